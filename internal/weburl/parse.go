@@ -1,0 +1,91 @@
+package weburl
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// MaxLength is the most bytes in an address, not counting its fragment. Common servers refuse a
+// longer request line.
+const MaxLength = 8192
+
+var (
+	// ErrScheme is the error for an address such as "mailto:…", which names no web page.
+	ErrScheme = errors.New("the address must start with http:// or https://")
+	// ErrTooLong is the error for an address of more than MaxLength bytes.
+	ErrTooLong = fmt.Errorf("the address is longer than the limit of %d bytes", MaxLength)
+)
+
+// Parse reads an absolute http or https address as a browser does.
+func Parse(raw string) (URL, error) { return URL{}.Resolve(raw) }
+
+// Resolve returns the address that a link to ref leads to from the page at u.
+func (u URL) Resolve(ref string) (URL, error) {
+	ref = strings.TrimFunc(ref, func(r rune) bool { return r <= ' ' })
+	scheme := schemeOf(ref)
+	if scheme != "" && !isWebScheme(scheme) {
+		return URL{}, ErrScheme
+	}
+	// The bound on the whole keeps the slow parser's work small; split enforces the exact one.
+	if len(ref) > 4*MaxLength {
+		return URL{}, ErrTooLong
+	}
+	link, fragment, _ := strings.Cut(ref, "#")
+	if isPlainFragment(fragment) {
+		if href, ok := u.joinPlain(scheme, link); ok {
+			return split(href, fragment)
+		}
+	}
+	return u.resolveByStandard(ref)
+}
+
+// standardParser adds "^" to the bytes escaped in a path, as the current standard does.
+var standardParser = sync.OnceValue(func() whatwg.Parser {
+	return whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')))
+})
+
+// resolveByStandard runs the whole state machine of the WHATWG URL Standard.
+func (u URL) resolveByStandard(ref string) (URL, error) {
+	var parsed *whatwg.Url
+	var err error
+	if u.IsZero() {
+		parsed, err = standardParser().Parse(ref)
+	} else {
+		parsed, err = standardParser().ParseRef(u.href, ref)
+	}
+	switch {
+	case err != nil && u.IsZero() && schemeOf(ref) == "":
+		return URL{}, ErrScheme
+	case err != nil:
+		return URL{}, fmt.Errorf("%.200q is not a web address: check its host name and port", ref)
+	case !isWebScheme(parsed.Scheme()):
+		return URL{}, ErrScheme
+	}
+	return split(parsed.Href(true), parsed.Fragment())
+}
+
+// schemeOf returns the scheme that ref starts with, or "".
+func schemeOf(ref string) string {
+	for i := range len(ref) {
+		switch c := ref[i]; {
+		case isLetter(c):
+		case i > 0 && (isDigit(c) || c == '+' || c == '-' || c == '.'):
+		case c == ':':
+			return ref[:i]
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+func isWebScheme(scheme string) bool {
+	return strings.EqualFold(scheme, "https") || strings.EqualFold(scheme, "http")
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

@@ -1,0 +1,97 @@
+package weburl
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"unicode"
+)
+
+// ParseTyped reads an address as a person types it. Without a scheme it means https, but http
+// for localhost, an IP address, or a port other than 443. What a browser would quietly repair
+// into another address, such as "http//example.org", is an error that says what to type.
+func ParseTyped(text string) (URL, error) {
+	text = strings.TrimSpace(text)
+	if err := findTypo(text); err != nil {
+		return URL{}, err
+	}
+	u, err := parseWithAnyScheme(text)
+	if err != nil {
+		return URL{}, err
+	}
+	if name := u.Hostname(); !isHostname(name) {
+		return URL{}, fmt.Errorf("%q is not a host name: write it like example.org", name)
+	}
+	return u, nil
+}
+
+func findTypo(text string) error {
+	if text == "" {
+		return errors.New("the address is empty: give one such as https://example.org")
+	}
+	if strings.ContainsFunc(text, unicode.IsSpace) {
+		return fmt.Errorf("%q has a space in it: remove it, or write it as %%20", text)
+	}
+	if strings.ContainsAny(text[:1], `/\.~`) && !strings.HasPrefix(text, "//") {
+		return fmt.Errorf("%q is a path: give a web address such as https://example.org", text)
+	}
+	end := strings.IndexAny(text, `:;/\`)
+	if end <= 0 {
+		return nil
+	}
+	word, rest := text[:end], strings.TrimLeft(text[end:], `:;/\`)
+	separator := text[end : len(text)-len(rest)]
+	switch {
+	case isWebScheme(word) && rest == "":
+		return fmt.Errorf("%q has no host name: give an address such as https://example.org", text)
+	case isWebScheme(word) && separator != "://":
+		return fmt.Errorf("%q is not a web address: did you mean %s://%s?", text, word, rest)
+	case isWebScheme(word) && isWebScheme(schemeOf(rest)):
+		return fmt.Errorf("%q has two schemes: did you mean %s?", text, rest)
+	case isWebScheme(word), separator[0] != ':', schemeOf(text) == "":
+		return nil
+	case separator == ":" && (strings.Contains(word, ".") || rest != "" && isDigit(rest[0])):
+		return nil // a host and its port
+	}
+	return fmt.Errorf("%q starts with %q: %w", text, word+separator, ErrScheme)
+}
+
+func parseWithAnyScheme(text string) (URL, error) {
+	if isWebScheme(schemeOf(text)) {
+		return Parse(text)
+	}
+	text = strings.TrimPrefix(text, "//")
+	secure, err := Parse("https://" + text)
+	if err != nil {
+		return URL{}, err
+	}
+	plain, err := Parse("http://" + text)
+	name := secure.Hostname()
+	switch {
+	case strings.HasSuffix(plain.Host(), ":443"):
+		return secure, nil
+	case hasPort(secure), isIP(name), name == "localhost", strings.HasSuffix(name, ".localhost"):
+		return plain, err
+	}
+	return secure, nil
+}
+
+func hasPort(u URL) bool {
+	return strings.LastIndexByte(u.Host(), ':') > strings.LastIndexByte(u.Host(), ']')
+}
+
+func isIP(name string) bool {
+	_, err := netip.ParseAddr(name)
+	return err == nil
+}
+
+// isHostname is stricter than the URL Standard, which lets "example,org" and "example..org" pass.
+func isHostname(name string) bool {
+	for label := range strings.SplitSeq(strings.TrimSuffix(name, "."), ".") {
+		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+			return isIP(name)
+		}
+	}
+	return true
+}
