@@ -1,0 +1,149 @@
+package change
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/freshet/freshet/internal/extract/maintext"
+)
+
+// entry is a block as it is compared.
+type entry struct {
+	*maintext.Block
+	clean   string   // the text with its noise masked
+	targets []string // the keys of Links
+
+	text  id // stands for clean, whatever its spacing
+	exact id // stands for text and targets together
+	card  id // the card this belongs to, if both pages have that card; otherwise 0
+
+	changed    bool
+	movedLinks []string // the links to show, because they are what changed
+}
+
+func isChanged(e *entry) bool { return e.changed }
+
+// An entry matches only within its own card, so that prices cannot trade places unseen.
+func (e *entry) textID() [2]id  { return [2]id{e.card, e.text} }
+func (e *entry) exactID() [2]id { return [2]id{e.card, e.exact} }
+
+// shown is the entry's text in a diff.
+func (e *entry) shown() string {
+	if len(e.movedLinks) == 0 {
+		return e.Text
+	}
+	return e.Text + " <" + strings.Join(e.movedLinks, "> <") + ">"
+}
+
+// read prepares a page's blocks, and parts the main ones from the rest.
+func read(blocks []maintext.Block, names *interner) (main, rest []*entry) {
+	entries := make([]entry, len(blocks))
+	for i := range blocks {
+		e := &entries[i]
+		e.Block = &blocks[i]
+		e.clean = maskNoise(normalize(e.Text))
+		if isBareClock(blocks, i) {
+			e.clean = mask
+		}
+		key := e.clean
+		if e.Kind != maintext.Preformatted {
+			key = squeeze(key, withinWords)
+		}
+		e.text = names.of(key)
+		if !e.Main {
+			rest = append(rest, e)
+			continue
+		}
+		e.targets = mapped(e.Links, targetKey)
+		e.exact = e.text
+		for _, target := range e.targets {
+			e.exact = names.join(e.exact, names.of(target))
+		}
+		main = append(main, e)
+	}
+	return main, rest
+}
+
+// normalize drops the differences between texts that read the same.
+func normalize(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '\u00ad', '\u200b', '\u200e', '\u200f', '\u2060', '\ufeff':
+			return -1
+		case '\u00a0', '\u2009', '\u202f':
+			return ' '
+		case '‘', '’':
+			return '\''
+		case '“', '”':
+			return '"'
+		}
+		return r
+	}, norm.NFC.String(text))
+}
+
+// squeeze drops white space, except between characters for which it matters.
+func squeeze(text string, matters func(left, right rune) bool) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	var last rune
+	spaced := false
+	for _, r := range text {
+		if unicode.IsSpace(r) {
+			spaced = true
+			continue
+		}
+		if spaced && matters(last, r) {
+			out.WriteByte(' ')
+		}
+		out.WriteRune(r)
+		last, spaced = r, false
+	}
+	return out.String()
+}
+
+func withinNumbers(left, right rune) bool { return unicode.IsDigit(left) && unicode.IsDigit(right) }
+
+// withinWords tells "not able" from "notable". Other spaces come and go with the markup.
+func withinWords(left, right rune) bool {
+	return unicode.IsLower(left) && unicode.IsLower(right) || withinNumbers(left, right)
+}
+
+// prose is the entry's clean text without the marks between table cells.
+func (e *entry) prose() string {
+	if e.Kind == maintext.TableRow {
+		return strings.ReplaceAll(e.clean, "|", " ")
+	}
+	return e.clean
+}
+
+// flatten returns the text of the entries with no trace of how it was cut into blocks.
+func flatten(entries []*entry) string {
+	return squeeze(strings.Join(mapped(entries, (*entry).prose), " "), withinNumbers)
+}
+
+// id stands for a text, or for a sequence of ids, within one comparison. It is never 0.
+type id int32
+
+// interner hands out ids. Unlike hashes, they cannot collide.
+type interner struct {
+	texts map[string]id
+	pairs map[[2]id]id
+	last  id
+}
+
+func (n *interner) of(text string) id { return intern(&n.texts, text, &n.last) }
+func (n *interner) join(a, b id) id   { return intern(&n.pairs, [2]id{a, b}, &n.last) }
+
+func intern[K comparable](known *map[K]id, key K, last *id) id {
+	if found, ok := (*known)[key]; ok {
+		return found
+	}
+	if *known == nil {
+		*known = map[K]id{}
+	}
+	*last++
+	(*known)[key] = *last
+	return *last
+}

@@ -1,0 +1,127 @@
+package change
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// markRetargeted marks the entries of a hunk whose links now lead elsewhere.
+//
+// A link that only appears or disappears is a matter of design, as when headings gain permalinks,
+// unless it leads to a document: "Results" turning into a link to a PDF is news.
+func markRetargeted(was, is []*entry) {
+	if len(was) == 0 || len(is) == 0 {
+		return
+	}
+	old, now := linksOf(was), linksOf(is)
+	key := func(l linkAt) string { return l.key() }
+	var lost, gained []linkAt
+	for _, h := range diff(mapped(old, key), mapped(now, key)) {
+		lost = append(lost, old[h.Start:h.End]...)
+		gained = append(gained, now[h.ReplStart:h.ReplEnd]...)
+	}
+	differing := slices.Concat(lost, gained)
+	if len(lost) == 0 || len(gained) == 0 {
+		differing = slices.DeleteFunc(differing, func(l linkAt) bool { return !isDocument(l.key()) })
+	}
+	for _, l := range differing {
+		l.owner.changed = true
+		l.owner.movedLinks = append(l.owner.movedLinks, l.owner.Links[l.index])
+	}
+	if len(differing) > 0 && len(was) == 1 && len(is) == 1 {
+		was[0].changed, is[0].changed = true, true
+	}
+}
+
+// linkAt is one link of an entry.
+type linkAt struct {
+	owner *entry
+	index int
+}
+
+func (l linkAt) key() string { return l.owner.targets[l.index] }
+
+// linksOf lists the entries' links. One link around several blocks counts once.
+func linksOf(entries []*entry) []linkAt {
+	var links []linkAt
+	for _, e := range entries {
+		for i := range e.targets {
+			links = append(links, linkAt{e, i})
+		}
+	}
+	return slices.CompactFunc(links, func(a, b linkAt) bool { return a.key() == b.key() })
+}
+
+func isDocument(target string) bool {
+	address, _, _ := strings.Cut(target, "?")
+	switch strings.ToLower(path.Ext(address)) {
+	case ".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".csv", ".ppt", ".pptx", ".odp", ".epub", ".zip", ".p7m":
+		return true
+	}
+	return false
+}
+
+// targetKey identifies what a link leads to, without the parts that differ at each load.
+func targetKey(link string) string {
+	if parsed, err := weburl.Parse(link); err == nil {
+		link = parsed.Key()
+	}
+	// A site that moves to HTTPS rewrites every link and changes none.
+	link = strings.TrimPrefix(strings.TrimPrefix(link, "https:"), "http:")
+	address, query, found := strings.Cut(link, "?")
+	if !found {
+		return link
+	}
+	parameters := strings.Split(query, "&")
+	signed := slices.ContainsFunc(parameters, isSignature)
+	parameters = slices.DeleteFunc(parameters, func(p string) bool {
+		return isPerLoad(p) || signed && (isSignature(p) || isSigningTerm(p))
+	})
+	if len(parameters) == 0 {
+		return address
+	}
+	slices.Sort(parameters)
+	return address + "?" + strings.Join(parameters, "&")
+}
+
+// isPerLoad recognises cache busters and form tokens. It leaves out "v" and "version", which
+// change when the file does.
+func isPerLoad(parameter string) bool {
+	name, value, _ := strings.Cut(strings.ToLower(parameter), "=")
+	switch name {
+	case "_", "cb", "cachebust", "cachebuster", "cache_bust", "nocache", "rnd", "rand", "random",
+		"nonce", "_wpnonce", "csrf", "csrf_token", "csrftoken", "_csrf", "_token", "authenticity_token", "p_auth", "sesskey", "form_key":
+		return true
+	case "t", "ts", "_t", "_ts", "timestamp":
+		return isUnixTime(value)
+	}
+	return isUnixTime(parameter)
+}
+
+func isUnixTime(value string) bool {
+	return (len(value) == 10 || len(value) == 13) && (value[0] == '1' || value[0] == '2') && strings.Trim(value, "0123456789") == ""
+}
+
+// isSignature recognises the proof that an address was issued by the server, and lately.
+func isSignature(parameter string) bool {
+	const minSignatureBytes = 8
+	name, value, _ := strings.Cut(strings.ToLower(parameter), "=")
+	switch name {
+	case "signature", "sig", "hmac", "token", "access_token", "jwt", "hdnts", "__token__", "x-amz-signature", "x-goog-signature":
+		return len(value) >= minSignatureBytes
+	}
+	return false
+}
+
+// isSigningTerm recognises what goes with a signature: who signed, and until when it holds.
+func isSigningTerm(parameter string) bool {
+	name, _, _ := strings.Cut(strings.ToLower(parameter), "=")
+	switch name {
+	case "expires", "expiry", "exp", "policy", "key-pair-id", "awsaccesskeyid", "googleaccessid", "se", "st", "skt", "ske":
+		return true
+	}
+	return strings.HasPrefix(name, "x-amz-") || strings.HasPrefix(name, "x-goog-")
+}

@@ -1,0 +1,136 @@
+package change
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/maintext"
+)
+
+// StandIn is the kind of page that a server sent with status 200 in place of the one asked for.
+type StandIn uint8
+
+// The kinds of stand-in.
+const (
+	None        StandIn = iota
+	Challenge           // a bot check, a block or a waiting room
+	Maintenance         // a maintenance notice, or a bare server or database error
+	NotFound
+)
+
+func (s StandIn) String() string {
+	return [...]string{"none", "challenge page", "maintenance page", "not-found page"}[s]
+}
+
+const (
+	// A stand-in has almost no text of its own, though it may wear the site's menus.
+	maxStandInBytes     = 700
+	maxStandInPageBytes = 6000
+	// maxBareBytes is the most text on a page that counts as having nothing else to say.
+	maxBareBytes = 400
+
+	// A text of minCollapseBytes or more has collapsed when at most one part in collapseRatio is left.
+	minCollapseBytes = 200
+	collapseRatio    = 4
+)
+
+// Collapsed reports whether the main text shrank to a fraction of itself, or a short text replaced
+// nearly all of it. That is how a stand-in looks when Recognize does not know its wording, but also
+// how some real edits look: it is a reason to seek more evidence, not a verdict.
+func Collapsed(before, after []maintext.Block) bool {
+	was, is := mainBytes(before), mainBytes(after)
+	shrank := was >= minCollapseBytes && is*collapseRatio <= was
+	if was == 0 || is > maxStandInBytes && !shrank {
+		return false
+	}
+	// Words that the page still shows anywhere are not lost, however they are now classified.
+	kept := sharedWordBytes(before, after)
+	return is == 0 && kept < 0.5 || shrank && kept < 0.5 || kept*collapseRatio <= 1
+}
+
+func mainBytes(blocks []maintext.Block) int {
+	total := 0
+	for i := range blocks {
+		if blocks[i].Main {
+			total += len(blocks[i].Text)
+		}
+	}
+	return total
+}
+
+// sharedWordBytes returns the share of the old main text whose words the new page has, apart from
+// those that it had outside its main text before.
+func sharedWordBytes(before, after []maintext.Block) float64 {
+	available := map[string]int{}
+	for _, b := range after {
+		for _, word := range splitWords(b.Text) {
+			available[word]++
+		}
+	}
+	var main []string
+	for _, b := range before {
+		if b.Main {
+			main = append(main, splitWords(b.Text)...)
+			continue
+		}
+		for _, word := range splitWords(b.Text) {
+			available[word]--
+		}
+	}
+	kept, total := 0, 0
+	for _, word := range main {
+		if word == " " {
+			continue
+		}
+		total += len(word)
+		if available[word] > 0 {
+			available[word]--
+			kept += len(word)
+		}
+	}
+	return float64(kept) / float64(max(total, 1))
+}
+
+// Recognize tells a stand-in from the page alone, given its title, blocks and number of scripts.
+// It errs towards None, because a real page taken for a stand-in would never be stored.
+func Recognize(title string, blocks []maintext.Block, scripts int) StandIn {
+	main, all := 0, 0
+	for i := range blocks {
+		if all += len(blocks[i].Text); blocks[i].Main {
+			main += len(blocks[i].Text)
+		}
+		if main > maxStandInBytes || all > maxStandInPageBytes {
+			return None
+		}
+	}
+	var lines []string
+	for _, b := range blocks {
+		if b.Main || all <= maxBareBytes {
+			lines = append(lines, fold(b.Text))
+		}
+	}
+	// A page names itself in its title or its first line, before or after the name of the site.
+	names := nameSeparator().Split(fold(head(title, maxBareBytes)), -1)
+	if len(lines) > 0 {
+		names = append(names, lines[0])
+	}
+	if len(lines) > 0 && describesErrors().MatchString(fold(title)+" "+strings.Join(lines, " ")) {
+		return None
+	}
+	for _, w := range wordings() {
+		switch {
+		case matchesAny(w.sentence, lines),
+			matchesAny(w.name, names) && (all <= maxBareBytes && len(lines) <= 2 || matchesAny(w.support, lines)),
+			w.kind == Challenge && scripts > 0 && all <= maxBareBytes && matchesAny(w.name, names):
+			return w.kind
+		}
+	}
+	return None
+}
+
+func fold(text string) string { return strings.ToLower(normalize(text)) }
+
+func matchesAny(pattern *regexp.Regexp, texts []string) bool {
+	return slices.ContainsFunc(texts, pattern.MatchString)
+}

@@ -1,0 +1,196 @@
+package change
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/freshet/freshet/internal/extract/maintext"
+)
+
+const (
+	// maxSummaryBytes bounds each field of a Summary, apart from the notice that it was cut.
+	maxSummaryBytes = 64 << 10
+	// maxLineBytes bounds a changed line of a diff, and maxContextBytes an unchanged one.
+	maxLineBytes    = 8 << 10
+	maxContextBytes = 200
+	contextLines    = 1
+
+	ellipsis  = "…"
+	cutNotice = "[cut at 64 KiB]"
+)
+
+// Summary is a Delta as text.
+type Summary struct {
+	// Added and Removed hold the text of those blocks, one a line.
+	Added, Removed string
+	// Diff is a unified diff of the main text, without noise or reordering. A link whose target
+	// changed follows its line, in angle brackets. It is for reading, not for patching.
+	Diff string
+}
+
+// line is a line of a diff.
+type line struct {
+	op   Op
+	text string
+}
+
+// Summary writes the delta out.
+func (d Delta) Summary() Summary {
+	return Summary{Added: list(d.Added), Removed: list(d.Removed), Diff: unified(refine(d.script))}
+}
+
+func list(blocks []maintext.Block) string {
+	var out strings.Builder
+	for i, b := range blocks {
+		if i > 0 {
+			out.WriteByte('\n')
+		}
+		out.WriteString(strings.ReplaceAll(b.Text, "\n", " "))
+		if out.Len() > maxSummaryBytes {
+			return head(out.String(), maxSummaryBytes) + "\n" + cutNotice
+		}
+	}
+	return out.String()
+}
+
+// refine breaks preformatted blocks into lines, of which only those that differ stay marked.
+func refine(script []line) []line {
+	var lines []line
+	add := func(op Op, texts []string) {
+		for _, text := range texts {
+			lines = append(lines, line{op, text})
+		}
+	}
+	for len(script) > 0 {
+		var same, was, is []string
+		same, was, is, script = nextEdit(script)
+		add(Same, same)
+		hunks := diff(was, is)
+		if len(hunks) == 0 {
+			// The same lines left one card and joined the next.
+			hunks = []hunk{{End: len(was), ReplEnd: len(is)}}
+		}
+		next := 0
+		for _, h := range hunks {
+			add(Same, is[next:h.ReplStart])
+			removed, added := was[h.Start:h.End], is[h.ReplStart:h.ReplEnd]
+			for i := range min(len(removed), len(added)) {
+				removed[i], added[i] = skipSharedStart(removed[i], added[i])
+			}
+			add(Removed, removed)
+			add(Added, added)
+			next = h.ReplEnd
+		}
+		add(Same, is[next:])
+	}
+	return lines
+}
+
+// nextEdit takes from a script its leading unchanged lines and the run of changed lines after them.
+func nextEdit(script []line) (same, was, is []string, rest []line) {
+	for ; len(script) > 0 && script[0].op == Same; script = script[1:] {
+		same = append(same, strings.Split(script[0].text, "\n")...)
+	}
+	for ; len(script) > 0 && script[0].op == Removed; script = script[1:] {
+		was = append(was, strings.Split(script[0].text, "\n")...)
+	}
+	for ; len(script) > 0 && script[0].op == Added; script = script[1:] {
+		is = append(is, strings.Split(script[0].text, "\n")...)
+	}
+	return same, was, is, script
+}
+
+// skipSharedStart keeps the first difference between two overlong lines from being cut off.
+func skipSharedStart(a, b string) (string, string) {
+	if max(len(a), len(b)) <= maxLineBytes {
+		return a, b
+	}
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if shared <= maxContextBytes {
+		return a, b
+	}
+	skip := runeStart(a, shared-maxContextBytes)
+	return ellipsis + a[skip:], ellipsis + b[skip:]
+}
+
+func unified(lines []line) string {
+	shown := make([]bool, len(lines))
+	for i, l := range lines {
+		if l.op != Same {
+			for j := max(0, i-contextLines); j <= min(len(lines)-1, i+contextLines); j++ {
+				shown[j] = true
+			}
+		}
+	}
+	var out strings.Builder
+	oldAt, newAt := 0, 0
+	for i := 0; i < len(lines); {
+		if !shown[i] {
+			i, oldAt, newAt = i+1, oldAt+1, newAt+1
+			continue
+		}
+		if out.Len() == 0 {
+			out.WriteString("--- before\n+++ after\n")
+		}
+		start := i
+		for i < len(lines) && shown[i] {
+			i++
+		}
+		body, oldCount, newCount, whole := hunkBody(lines[start:i], maxSummaryBytes-out.Len())
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(oldAt, oldCount), lineRange(newAt, newCount), body)
+		if !whole {
+			return out.String() + `\ ` + cutNotice + "\n"
+		}
+		oldAt, newAt = oldAt+oldCount, newAt+newCount
+	}
+	return out.String()
+}
+
+// hunkBody writes as many of the lines as there is room for, and counts them on each side.
+func hunkBody(lines []line, room int) (body string, oldCount, newCount int, whole bool) {
+	var out strings.Builder
+	for _, l := range lines {
+		text := " " + head(l.text, maxContextBytes)
+		switch l.op {
+		case Removed:
+			text = "-" + head(l.text, maxLineBytes)
+		case Added:
+			text = "+" + head(l.text, maxLineBytes)
+		}
+		if out.Len()+len(text) >= room {
+			return out.String(), oldCount, newCount, false
+		}
+		out.WriteString(text + "\n")
+		if l.op != Added {
+			oldCount++
+		}
+		if l.op != Removed {
+			newCount++
+		}
+	}
+	return out.String(), oldCount, newCount, true
+}
+
+// lineRange writes one side of a hunk's header. An empty range is named by the line above it.
+func lineRange(above, count int) string {
+	return fmt.Sprintf("%d,%d", above+min(count, 1), count)
+}
+
+// head returns the start of a text, with an ellipsis if there is more.
+func head(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return text[:runeStart(text, maxBytes)] + ellipsis
+}
+
+func runeStart(text string, at int) int {
+	for at > 0 && !utf8.RuneStart(text[at]) {
+		at--
+	}
+	return at
+}
