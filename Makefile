@@ -1,0 +1,27 @@
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+TESTFLAGS ?=
+FUZZTIME ?= 10s
+
+.PHONY: build test lint fuzz
+
+# One static binary.
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/freshet ./cmd/freshet
+
+# Needs only Go. A test that lacks a corpus or a server is skipped, unless FRESHET_NO_SKIP is set.
+test:
+	go test $(TESTFLAGS) ./...
+
+lint:
+	$(GOLANGCI_LINT) run ./...
+	cd bench && $(GOLANGCI_LINT) run ./...
+
+# Go fuzzes one target at a time.
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		targets=$$(go test -list '^Fuzz' $$package) || { echo "$$targets"; exit 1; }; \
+		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
