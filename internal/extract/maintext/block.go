@@ -1,6 +1,8 @@
 // Package maintext cuts a page into blocks of text and tells its main content from what surrounds it.
 package maintext
 
+import "strings"
+
 // Kind says how a block reads.
 type Kind uint8
 
@@ -25,9 +27,54 @@ type Block struct {
 	Unit int32
 	// Node is the element of the page tree that holds the block.
 	Node int32
-	Kind Kind
+	// First and Last are the nodes of the page tree where the block's text starts and ends.
+	First, Last int32
+	Kind        Kind
 	// Level is a heading's rank or a list item's depth, from 1.
 	Level uint8
 	// Main is true for main content, judged from this page alone.
 	Main bool
+}
+
+// Render returns the plain text of the blocks, one a line, with list items marked "- ".
+func Render(blocks []Block) string {
+	size := 0
+	for i := range blocks {
+		size += len(blocks[i].Text) + 1
+		if blocks[i].Kind == ListItem {
+			size += 2 * max(int(blocks[i].Level), 1)
+		}
+	}
+	var text strings.Builder
+	text.Grow(size)
+	for i := range blocks {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		if blocks[i].Kind == ListItem {
+			for range int(blocks[i].Level) - 1 {
+				text.WriteString("  ")
+			}
+			text.WriteString("- ")
+		}
+		text.WriteString(blocks[i].Text)
+	}
+	return text.String()
+}
+
+// MainOnly returns the main blocks, in a new slice.
+func MainOnly(blocks []Block) []Block {
+	count := 0
+	for i := range blocks {
+		if blocks[i].Main {
+			count++
+		}
+	}
+	main := make([]Block, 0, count)
+	for i := range blocks {
+		if blocks[i].Main {
+			main = append(main, blocks[i])
+		}
+	}
+	return main
 }

@@ -1,0 +1,276 @@
+package maintext
+
+import (
+	"bytes"
+	"slices"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+)
+
+const (
+	// maxListLevel bounds the indentation of a rendered list.
+	maxListLevel = 16
+	// maxCellSize is the most text in a cell of a data table; a longer one is a column of a layout.
+	maxCellSize = 1000
+	// maxLinksCompared bounds the search for a link that a block already has.
+	maxLinksCompared = 16
+)
+
+// interval is a half-open range of indexes.
+type interval struct{ from, to int32 }
+
+func (r interval) len() int32 { return r.to - r.from }
+
+func (r interval) holds(other interval) bool { return r.from <= other.from && other.to <= r.to }
+
+// piece is a block in the making, with what the classifier knows about it.
+type piece struct {
+	text, links interval
+	first, last htmldoc.Node
+	linked      int32 // bytes of text inside links
+	control     int32 // bytes of text inside buttons and other form controls
+	box         int32 // the innermost box around all of it
+	unit        int32
+	kind        Kind
+	level       uint8
+
+	pager     bool // has a link to the previous or the next page
+	hidden    bool
+	furniture bool // belongs to the site rather than to this page
+	banned    bool // not main even when nothing else is
+	main      bool
+}
+
+// frame is what an open element means for the text inside it.
+type frame struct {
+	node, end htmldoc.Node
+	anchor    htmldoc.Node // the link around the text, or 0
+	pieces    int32        // how many there were when the element opened
+	links     int32
+	kind      Kind
+	level     uint8
+	listDepth uint8
+
+	breaks, control, selected, pager bool
+}
+
+// cutter walks the tree once and cuts its text at the edges of block elements.
+type cutter struct {
+	*page
+	frame
+	current     piece
+	lastAnchor  htmldoc.Node // the last one whose target went into the current piece
+	cells       int          // begun in the current piece
+	startOfItem bool
+}
+
+func (p *page) cut() {
+	p.frames = p.frames[:0]
+	c := cutter{page: p, frame: frame{end: p.doc.Len() + 1}}
+	for n := htmldoc.Root; n < p.doc.Len(); {
+		for c.end <= n {
+			c.leave()
+		}
+		switch {
+		case p.doc.IsText(n):
+			p.decoded = p.doc.AppendText(p.decoded[:0], n)
+			c.write(n, p.decoded)
+			n++
+		case c.enter(n):
+			n++
+		default:
+			n = p.doc.End(n)
+		}
+	}
+	for len(p.frames) > 0 {
+		c.leave()
+	}
+}
+
+// enter opens an element, and reports whether to read what is inside it.
+func (c *cutter) enter(n htmldoc.Node) bool {
+	tag, isBlock := c.doc.Tag(n), c.doc.IsBlock(n)
+	if c.doc.IsUnseen(n) || c.Ignored != nil && c.Ignored[n] {
+		if isBlock {
+			c.lineBreak()
+		}
+		return false
+	}
+	if !isBlock && !c.showsInline(n, tag) {
+		return false
+	}
+	selects := c.Selected != nil && c.Selected[n] && !c.selected
+	if !isBlock && !selects && tag != atom.A && !isControl(tag) {
+		return true
+	}
+
+	breaks := selects || isBlock && c.kind != TableRow && (c.kind != Preformatted || tag == atom.Pre)
+	switch {
+	case breaks:
+		c.flush()
+	case c.kind == TableRow && (tag == atom.Td || tag == atom.Th):
+		c.startCell()
+	case isBlock:
+		c.lineBreak()
+	}
+	c.frames = append(c.frames, c.frame)
+	c.node, c.end, c.breaks = n, c.doc.End(n), breaks
+	c.frame.pieces, c.frame.links = int32(len(c.page.pieces)), int32(len(c.page.links))
+	c.selected = c.selected || selects
+	c.control = c.control || isControl(tag)
+	c.setKind(n, tag)
+	return true
+}
+
+func isControl(tag atom.Atom) bool {
+	return tag == atom.Button || tag == atom.Select || tag == atom.Label || tag == atom.Textarea
+}
+
+// showsInline deals with the inline elements whose text is not what they contain.
+func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom) bool {
+	switch tag {
+	case atom.Br:
+		c.lineBreak()
+		return false
+	case atom.Img, atom.Input, atom.Button, atom.Label:
+		c.space()
+	}
+	for name, value := range c.doc.RawAttrs(n) {
+		switch string(name) {
+		case "hidden", "style":
+			if hides(name, value) && !c.holdsBlock(n) {
+				return false
+			}
+		case "href", "data-cfemail":
+			if len(name) == len("href") && isPermalink(value, c.doc.RawText(n)) && c.doc.End(n) == n+2 {
+				return false
+			}
+			if address := c.doc.ProtectedEmail(n); address != nil {
+				c.write(n, address)
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// holdsBlock looks only at the start of an element, which keeps the walk linear.
+func (c *cutter) holdsBlock(n htmldoc.Node) bool {
+	for i := n + 1; i < min(c.doc.End(n), n+16); i++ {
+		if c.doc.IsBlock(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPermalink recognises the sign that site generators put after each heading.
+func isPermalink(href, text []byte) bool {
+	switch string(text) {
+	case "¶", "#", "§", "&para;", "&#182;", "🔗":
+		return bytes.IndexByte(href, '#') >= 0
+	}
+	return false
+}
+
+func (c *cutter) setKind(n htmldoc.Node, tag atom.Atom) {
+	if tag == atom.A {
+		c.enterAnchor(n)
+	}
+	if c.kind == TableRow || c.kind == Preformatted {
+		return
+	}
+	switch tag {
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		c.kind, c.level = Heading, tag.String()[1]-'0'
+	case atom.Pre, atom.Xmp, atom.Listing, atom.Plaintext:
+		c.kind, c.level = Preformatted, 0
+	case atom.Li:
+		c.listDepth = min(c.listDepth+1, maxListLevel)
+		c.startOfItem = true
+	case atom.Tr:
+		if c.isDataRow(n) {
+			c.kind, c.level = TableRow, 0
+		}
+	}
+}
+
+func (c *cutter) enterAnchor(n htmldoc.Node) {
+	href, found := c.doc.RawAttr(n, "href")
+	if !found || htmldoc.IsProtectedEmailLink(href) {
+		return
+	}
+	if c.doc.Tag(n-1) != atom.A && c.doc.Parent(n-1) != c.doc.Parent(n) && c.doc.Tag(c.doc.Parent(n-1)) == atom.A && c.kind != Preformatted {
+		c.space() // two links side by side are two words
+	}
+	c.anchor, c.pager = n, isPagerLink(c.doc, n)
+}
+
+// isDataRow tells a row of values from a row that lays out parts of the page.
+func (c *cutter) isDataRow(row htmldoc.Node) bool {
+	cells, size, lines := 0, 0, 0
+	for n := row + 1; n < c.doc.End(row); n++ {
+		switch c.doc.Tag(n) {
+		case atom.Td, atom.Th:
+			cells, size, lines = cells+1, 0, 0
+		case atom.Table, atom.H1, atom.H2, atom.H3, atom.H4, atom.Pre, atom.Nav:
+			return false
+		case atom.P, atom.Li, atom.Br, atom.Div:
+			lines++
+		case 0:
+			if c.doc.IsText(n) {
+				size += len(c.doc.RawText(n))
+			}
+		}
+		if size > maxCellSize || lines > 4 {
+			return false
+		}
+	}
+	return cells > 1
+}
+
+func (c *cutter) leave() {
+	tag := c.doc.Tag(c.node)
+	switch {
+	case c.breaks:
+		c.flush()
+		c.settleLooseLinks()
+	case tag == atom.A:
+		c.addLink()
+	case c.doc.IsBlock(c.node):
+		c.lineBreak()
+	default:
+		c.space()
+	}
+	c.startOfItem = c.startOfItem && tag != atom.Li
+	c.frame, c.frames = c.frames[len(c.frames)-1], c.frames[:len(c.frames)-1]
+}
+
+// addLink puts the open anchor's target among the current piece's links, once.
+func (c *cutter) addLink() {
+	if c.anchor == 0 || c.anchor == c.lastAnchor || c.Target == nil {
+		return
+	}
+	c.lastAnchor = c.anchor
+	recent := c.page.links[max(int(c.current.links.from), len(c.page.links)-maxLinksCompared):]
+	if target := c.Target(c.anchor); target != "" && !slices.Contains(recent, target) {
+		c.page.links = append(c.page.links, target)
+	}
+}
+
+// settleLooseLinks finds a block for the links without text that are left when an element ends: its
+// last block, or else the next one. Those of a logo or a row of icons belong to no neighbour.
+func (c *cutter) settleLooseLinks() {
+	count := int32(len(c.page.links))
+	switch last := len(c.page.pieces) - 1; {
+	case c.current.links.from == count:
+	case last >= int(c.frame.pieces):
+		c.page.pieces[last].links.to, c.current.links.from = count, count
+	case hintsOf(c.doc, c.node)&anyFurniture != 0:
+		kept := max(c.frame.links, c.current.links.from)
+		clear(c.page.links[kept:])
+		c.page.links = c.page.links[:kept]
+	}
+}

@@ -1,0 +1,80 @@
+package extract
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/extract/maintext"
+)
+
+// Rules are a user's corrections to what counts as a page's text. They do not affect its links.
+// A nil *Rules corrects nothing. Rules are safe for concurrent use.
+type Rules struct {
+	selects, ignores cascadia.SelectorGroup
+	ignoreText       []*regexp.Regexp
+}
+
+// NewRules compiles the CSS selectors of --select and --ignore and the regular expressions of
+// --ignore-text. It returns nil when there are none.
+func NewRules(selects, ignores, ignoreText []string) (*Rules, error) {
+	var rules *Rules
+	if len(selects)+len(ignores)+len(ignoreText) == 0 {
+		return rules, nil
+	}
+	rules = new(Rules)
+	var err error
+	if rules.selects, err = compileSelectors("--select", selects); err != nil {
+		return nil, err
+	}
+	if rules.ignores, err = compileSelectors("--ignore", ignores); err != nil {
+		return nil, err
+	}
+	for _, text := range ignoreText {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return nil, fmt.Errorf(`--ignore-text %q is not a regular expression (%w); write one such as 'Visitors: \d+'`, text, err)
+		}
+		rules.ignoreText = append(rules.ignoreText, pattern)
+	}
+	return rules, nil
+}
+
+func compileSelectors(flag string, selectors []string) (cascadia.SelectorGroup, error) {
+	var all cascadia.SelectorGroup
+	for _, selector := range selectors {
+		group, err := cascadia.ParseGroup(selector)
+		if err != nil {
+			return nil, fmt.Errorf("%s %q is not a CSS selector (%w); write one such as 'main', '#content' or 'div.news'", flag, selector, err)
+		}
+		all = append(all, group...)
+	}
+	return all, nil
+}
+
+// apply puts the rules into the options for one page.
+func (r *Rules) apply(doc *htmldoc.Doc, options *maintext.Options) {
+	if r == nil {
+		return
+	}
+	options.IgnoreText = r.ignoreText
+	if len(r.selects)+len(r.ignores) > 0 {
+		dom := doc.DOM()
+		options.Selected, options.Ignored = matches(r.selects, dom), matches(r.ignores, dom)
+	}
+}
+
+// matches marks, by node, the elements that any of the selectors match. It is nil without selectors.
+func matches(selectors cascadia.SelectorGroup, dom []*html.Node) []bool {
+	if len(selectors) == 0 {
+		return nil
+	}
+	matched := make([]bool, len(dom))
+	for n, node := range dom {
+		matched[n] = node.Type == html.ElementNode && selectors.Match(node)
+	}
+	return matched
+}
