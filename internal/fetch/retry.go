@@ -1,0 +1,98 @@
+package fetch
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/freshet/freshet/internal/fetch/pace"
+)
+
+const (
+	maxFaultRetries    = 2
+	maxThrottleRetries = 3
+	// Each pause is twice the one before.
+	firstFaultPause    = 250 * time.Millisecond
+	firstThrottlePause = 500 * time.Millisecond
+	// maxRetryAfter keeps one wild header from shutting a host out for good.
+	maxRetryAfter = 7 * 24 * time.Hour
+)
+
+// retries counts what has gone wrong with one hop so far.
+type retries struct {
+	faults, throttles int
+	timedOut          bool
+}
+
+// verdict is what follows from one try.
+type verdict struct {
+	outcome pace.Outcome
+	retry   bool
+	// pause delays this request alone; outcome.Hold delays all to the host.
+	pause time.Duration
+}
+
+func (r *retries) after(resp *Response, failure *Error, now time.Time) verdict {
+	if failure != nil {
+		return r.afterFailure(failure.Kind)
+	}
+	switch resp.Status {
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return r.afterThrottle(retryAfter(resp.Header, now))
+	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout:
+		return r.afterFault()
+	default:
+		return verdict{outcome: pace.Outcome{Signal: pace.Served}}
+	}
+}
+
+func (r *retries) afterFailure(kind ErrorKind) verdict {
+	switch kind {
+	case Broken:
+		return r.afterFault()
+	case Timeout:
+		v := r.afterFault()
+		v.retry = v.retry && !r.timedOut
+		r.timedOut = true
+		return v
+	default:
+		return verdict{}
+	}
+}
+
+func (r *retries) afterFault() verdict {
+	v := verdict{
+		outcome: pace.Outcome{Signal: pace.Strained},
+		retry:   r.faults < maxFaultRetries,
+		pause:   firstFaultPause << r.faults,
+	}
+	r.faults++
+	return v
+}
+
+func (r *retries) afterThrottle(asked time.Duration) verdict {
+	v := verdict{outcome: pace.Outcome{Signal: pace.Strained, Hold: asked}, retry: r.throttles < maxThrottleRetries}
+	if v.retry && asked <= 0 {
+		v.outcome.Hold = firstThrottlePause << r.throttles
+	}
+	r.throttles++
+	return v
+}
+
+// retryAfter returns the pause that a response asks for (RFC 9110 §10.2.3), or 0.
+func retryAfter(h http.Header, now time.Time) time.Duration {
+	value := h.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return min(time.Duration(uint32(seconds))*time.Second, maxRetryAfter)
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	// The date is by the server's clock, which may be wrong.
+	if sent, err := http.ParseTime(h.Get("Date")); err == nil {
+		now = sent
+	}
+	return min(max(until.Sub(now), 0), maxRetryAfter)
+}

@@ -1,0 +1,95 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/netip"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/freshet/freshet/internal/fetch/pace"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// Profile holds the settings of one source.
+type Profile struct {
+	Home weburl.URL
+	// Header is sent to Home's host and port only, and never over http if Home is https.
+	Header http.Header
+	// Timeout limits one request, body included, but not the wait for its turn.
+	Timeout        time.Duration
+	MaxConcurrency int
+	// AllowPrivate says that the operator added this source. If all of Home's addresses
+	// are private too, the session may reach private addresses.
+	AllowPrivate bool
+}
+
+// Session is one run of a source: its cookies, its counters and what it may reach.
+// It is safe for concurrent use.
+type Session struct {
+	fetcher *Fetcher
+	profile Profile
+	pace    *pace.Client
+	jar     jar
+	// Requests share these two, and copy one before adding to it.
+	homeHeader, otherHeader http.Header
+
+	transport atomic.Pointer[http.Transport] // nil until the guard has decided
+
+	requests, bytes atomic.Int64
+}
+
+// Session starts a session. Close it when the run ends.
+func (f *Fetcher) Session(p Profile) *Session {
+	p.Timeout = cmp.Or(p.Timeout, defaultTimeout)
+	s := &Session{fetcher: f, profile: p, pace: f.pacer.Client(cmp.Or(p.MaxConcurrency, defaultConcurrency))}
+	s.otherHeader, s.homeHeader = baseHeaders(f.config.UserAgent, p)
+	if !p.AllowPrivate || p.Home.IsZero() {
+		s.transport.Store(f.public)
+	}
+	return s
+}
+
+// Close withdraws the session's crawl delays and drops the connections that only it could use.
+func (s *Session) Close() {
+	s.pace.Close()
+	if t := s.transport.Load(); t != nil && t != s.fetcher.public {
+		t.CloseIdleConnections()
+	}
+}
+
+// SetCrawlDelay spaces all requests to u's host by d, for as long as the session lasts.
+func (s *Session) SetCrawlDelay(u weburl.URL, d time.Duration) { s.pace.SetCrawlDelay(u.Host(), d) }
+
+// Totals returns the requests tried, retries and redirects included, and the body bytes
+// received, before decompression.
+func (s *Session) Totals() (requests, bytes int64) { return s.requests.Load(), s.bytes.Load() }
+
+// transportFor decides, once, whether the source is a private one. A private source gets a pool of
+// its own with Home pinned to the addresses that earned it, so a name cannot claim to be private
+// and then serve links from the open internet.
+func (s *Session) transportFor(ctx context.Context, u weburl.URL) (*http.Transport, error) {
+	if t := s.transport.Load(); t != nil {
+		return t, nil
+	}
+	f, home := s.fetcher, s.profile.Home.Hostname()
+	addrs, err := f.lookup(ctx, home)
+	if err != nil {
+		if u.Hostname() == home {
+			return nil, err
+		}
+		return f.public, nil
+	}
+	t := f.public
+	if !slices.ContainsFunc(addrs, isPublic) {
+		fixed := make(map[string][]netip.Addr)
+		maps.Copy(fixed, f.config.Resolve)
+		fixed[home] = addrs
+		t = f.newTransport(fixed, nil)
+	}
+	s.transport.CompareAndSwap(nil, t)
+	return s.transport.Load(), nil
+}
