@@ -31,10 +31,14 @@ func Compare(before, after []maintext.Block) Delta {
 	var names interner
 	old, oldRest := read(before, &names)
 	now, nowRest := read(after, &names)
+	old, now = withoutCrossed(old, now, oldRest, nowRest), withoutCrossed(now, old, nowRest, oldRest)
 
-	old = reorder(old, now, sections, &names)
-	old = reorder(old, now, cards, &names)
-	hunks := align(old, now)
+	hunks := []hunk{{End: len(old), ReplEnd: len(now)}}
+	if !recut(old, now) {
+		old = reorder(old, now, sections, &names)
+		old = reorder(old, now, cards, &names)
+		hunks = align(old, now)
+	}
 	for _, h := range hunks {
 		judge(old[h.Start:h.End], now[h.ReplStart:h.ReplEnd])
 	}
@@ -53,7 +57,7 @@ func align(old, now []*entry) []hunk {
 	// Links take part at first, or a new "Download" would shift every "Download" below it by one.
 	for _, wide := range diff(mapped(old, (*entry).exactID), mapped(now, (*entry).exactID)) {
 		was, is := old[wide.Start:wide.End], now[wide.ReplStart:wide.ReplEnd]
-		if recut(was, is) && flatten(was) == flatten(is) {
+		if recut(was, is) {
 			hunks = append(hunks, wide)
 			continue
 		}

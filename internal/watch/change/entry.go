@@ -17,7 +17,7 @@ type entry struct {
 
 	text  id // stands for clean, whatever its spacing
 	exact id // stands for text and targets together
-	card  id // the card this belongs to, if both pages have that card; otherwise 0
+	owner id // the card or section this is in, if both pages have it; otherwise 0
 
 	changed    bool
 	movedLinks []string // the links to show, because they are what changed
@@ -25,9 +25,9 @@ type entry struct {
 
 func isChanged(e *entry) bool { return e.changed }
 
-// An entry matches only within its own card, so that prices cannot trade places unseen.
-func (e *entry) textID() [2]id  { return [2]id{e.card, e.text} }
-func (e *entry) exactID() [2]id { return [2]id{e.card, e.exact} }
+// An entry matches only within its own card or section, so that prices cannot trade places unseen.
+func (e *entry) textID() [2]id  { return [2]id{e.owner, e.text} }
+func (e *entry) exactID() [2]id { return [2]id{e.owner, e.exact} }
 
 // shown is the entry's text in a diff.
 func (e *entry) shown() string {
@@ -135,6 +135,11 @@ type interner struct {
 
 func (n *interner) of(text string) id { return intern(&n.texts, text, &n.last) }
 func (n *interner) join(a, b id) id   { return intern(&n.pairs, [2]id{a, b}, &n.last) }
+
+func (n *interner) fresh() id {
+	n.last++
+	return n.last
+}
 
 func intern[K comparable](known *map[K]id, key K, last *id) id {
 	if found, ok := (*known)[key]; ok {

@@ -19,25 +19,39 @@ func judge(was, is []*entry) {
 	both := slices.Concat(was, is)
 	switch {
 	case !slices.ContainsFunc(both, func(e *entry) bool { return e.clean != mask }):
-	case len(was) == 1 && len(is) == 1 && was[0].text == is[0].text:
-	case !recut(was, is) || textBytes(both) > maxDiffBytes && flatten(was) != flatten(is):
-		for _, e := range both {
-			e.changed = true
+	case slices.EqualFunc(was, is, func(a, b *entry) bool { return a.text == b.text }), recut(was, is):
+	case len(was) == 0, len(is) == 0, len(both) == 2, textBytes(both) > maxDiffBytes:
+		markAll(both)
+	case sameCut(was, is):
+		for i := range was {
+			if was[i].text != is[i].text {
+				was[i].changed, is[i].changed = true, true
+			}
 		}
-	case flatten(was) != flatten(is):
-		markEditedWords(was, is)
+	default:
+		if !markEditedWords(was, is) {
+			markAll(both)
+		}
 	}
 	markRetargeted(was, is)
 }
 
-// recut reports whether the two sides could be one text, cut into blocks in two ways.
-func recut(was, is []*entry) bool {
-	if len(was) == 0 || len(is) == 0 {
-		return false
+func markAll(entries []*entry) {
+	for _, e := range entries {
+		e.changed = true
 	}
-	// Rows against rows and code against code are compared as they stand: cells and indents count.
-	return !slices.EqualFunc(was, is, func(a, b *entry) bool {
-		return a.Kind == b.Kind && (len(was) == 1 || a.prose() != a.clean || strings.Contains(a.clean, "\n"))
+}
+
+// recut reports whether the two sides are one text, cut into blocks in two ways.
+func recut(was, is []*entry) bool {
+	return !sameCut(was, is) && flatten(was) == flatten(is)
+}
+
+// sameCut reports whether the two sides match block for block, but perhaps for their spacing.
+// Then the spacing counts: the column that a tick is in, or the indent of a line of code.
+func sameCut(was, is []*entry) bool {
+	return slices.EqualFunc(was, is, func(a, b *entry) bool {
+		return a.Kind == b.Kind && (a.text == b.text || flatten([]*entry{a}) == flatten([]*entry{b}))
 	})
 }
 
@@ -50,7 +64,8 @@ func textBytes(entries []*entry) int {
 }
 
 // markEditedWords marks the entries that gained or lost a word, and their counterparts.
-func markEditedWords(was, is []*entry) {
+// It reports whether there are any.
+func markEditedWords(was, is []*entry) bool {
 	oldWords, oldOwners := wordsOf(was)
 	newWords, newOwners := wordsOf(is)
 	hunks := diff(oldWords, newWords)
@@ -69,6 +84,7 @@ func markEditedWords(was, is []*entry) {
 		}
 		i, j = h.End, h.ReplEnd
 	}
+	return len(hunks) > 0
 }
 
 func wordsOf(entries []*entry) (words []string, owners []*entry) {
@@ -80,6 +96,19 @@ func wordsOf(entries []*entry) (words []string, owners []*entry) {
 		}
 	}
 	return words, owners
+}
+
+// withoutCrossed leaves out the main entries of one page that the other page has only outside its
+// main content, so that they cannot disturb the matching of their neighbours.
+func withoutCrossed(main, otherMain, ownRest, otherRest []*entry) []*entry {
+	crossed := map[id]bool{}
+	for _, e := range otherRest {
+		crossed[e.text] = true
+	}
+	for _, e := range slices.Concat(otherMain, ownRest) {
+		delete(crossed, e.text)
+	}
+	return slices.DeleteFunc(slices.Clone(main), func(e *entry) bool { return crossed[e.text] })
 }
 
 // excuseCrossings unmarks the main entries of one page that the other page has outside its main

@@ -17,15 +17,24 @@ func markRetargeted(was, is []*entry) {
 		return
 	}
 	old, now := linksOf(was), linksOf(is)
-	key := func(l linkAt) string { return l.key() }
-	var lost, gained []linkAt
-	for _, h := range diff(mapped(old, key), mapped(now, key)) {
-		lost = append(lost, old[h.Start:h.End]...)
-		gained = append(gained, now[h.ReplStart:h.ReplEnd]...)
+	hunks := diff(mapped(old, linkAt.key), mapped(now, linkAt.key))
+	sides := map[string]int{} // bit 1 is set for a target that was lost, bit 2 for one gained
+	for _, h := range hunks {
+		for _, l := range old[h.Start:h.End] {
+			sides[l.key()] |= 1
+		}
+		for _, l := range now[h.ReplStart:h.ReplEnd] {
+			sides[l.key()] |= 2
+		}
 	}
-	differing := slices.Concat(lost, gained)
-	if len(lost) == 0 || len(gained) == 0 {
-		differing = slices.DeleteFunc(differing, func(l linkAt) bool { return !isDocument(l.key()) })
+	var differing []linkAt
+	for _, h := range hunks {
+		replaced := h.Start < h.End && h.ReplStart < h.ReplEnd
+		for _, l := range slices.Concat(old[h.Start:h.End], now[h.ReplStart:h.ReplEnd]) {
+			if swapped := sides[l.key()] == 1|2; replaced || swapped || isDocument(l.key()) {
+				differing = append(differing, l)
+			}
+		}
 	}
 	for _, l := range differing {
 		l.owner.changed = true

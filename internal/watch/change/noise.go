@@ -42,7 +42,7 @@ const (
 	built     = `(?:built|created|served|cached|loaded|processed|erstellt|erzeugt|geladen|créée|chargée|creada|cargada|creata|caricata|criada|создана)`
 
 	ageCount   = `(?:\d+|an?|one|a few|less than an?|eine[mr]|wenigen|une?|quelques|un[oa]|unos|pochi|uma?|een)`
-	shortUnits = `(?:se[ckg][ou]nd\pL*|secs?|minu[tu]\pL*|mins?\.?|hours?|hrs?|stunden?|std\.?|heures?|horas?|or[ae]|uur|godz\pL*|timm\pL+|секунд\pL*|минут\pL*|час\pL*|[smh])`
+	shortUnits = `(?:se[ckg][ou]nd\pL*|secs?|minu[tu]\pL*|mins?\.?|hours?|hrs?|stunden?|std\.?|heures?|horas?|or[ae]|uur|godz\pL*|timm\pL+|секунд\pL*|минут\pL*|час\pL*|[sm])`
 	longUnits  = `(?:days?|weeks?|months?|years?|tag(?:en)?|wochen?|monat(?:en)?|jahr(?:en)?|jours?|semaines?|mois|ans?|d[ií]as?|semanas?|m[eê]s(?:es)?|a[nñ]os?|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|dag(?:en|ar)?|we(?:ek|ken)|maand(?:en)?|jaar|dni|dzień|tyg\pL+|miesi\pL+|veck\pL+|månad\pL*|д(?:ень|ня|ней)|недел\pL+|месяц\pL*|[dw])`
 	about      = `(?:(?:about|over|almost|etwa|environ|circa|cerca de) )?`
 
@@ -56,7 +56,7 @@ const (
 func ago(units string) string {
 	span := about + ageCount + `[ ']?` + units
 	span += `(?:,? (?:and )?\d+ ?` + shortUnits + `)?`
-	return wordStart + `(` + span + ` (?:ago|fa|geleden|temu|sedan|atrás|назад)|(?:vor|il y a|hace|há) ` + span + `)` + wordEnd
+	return wordStart + `(\d+ ?h ago|il y a \d+ ?h|` + span + ` (?:ago|fa|geleden|temu|sedan|atrás|назад)|(?:vor|il y a|hace|há) ` + span + `)` + wordEnd
 }
 
 // filter finds one kind of noise, in the first group of its pattern that matches.
@@ -84,7 +84,7 @@ var filters = sync.OnceValue(func() []filter {
 	)
 	return []filter{
 		// When and how fast the page was made.
-		newFilter(maxNoiseBytes, pageHints, page+` (?:`+generated+`|`+built+`):? (`+preposition+`(?:`+stamp+`|`+date+`)(?:,? `+within+duration+`)?|`+within+duration+`)`+wordEnd),
+		newFilter(maxNoiseBytes, pageHints, page+` (?:`+generated+`|`+built+`):? (`+preposition+stamp+`(?:,? `+within+duration+`)?|`+within+duration+`)`+wordEnd),
 		newFilter(maxNoiseBytes, madeHints, `(?:^|[(|·•.-] ?)`+generated+`(?: by [^:]{1,40}?)?:? (`+preposition+stamp+`(?:,? `+within+duration+`)?|`+within+duration+`)`+wordEnd),
 		newFilter(maxNoiseBytes, pageHints, page+` `+within+`(`+fineTiming+`) (?:`+generated+`|`+built+`)`),
 		newFilter(maxNoiseBytes, "time,zeit,temp,tijd", `(?:(?:generation|render(?:ing)?|execution|load|query) time|ladezeit|temps (?:de génération|d'exécution)|tiempo de (?:generación|carga)|tempo di (?:generazione|caricamento)|laadtijd) ?:? (`+fineTiming+`)`+wordEnd),
@@ -150,7 +150,7 @@ func containsAny(text string, parts []string) bool {
 var (
 	bareClock = lazyPattern(`^` + stamp + `$`)
 	toSecond  = lazyPattern(`\d:(\d\d:\d\d)`)
-	timeLabel = lazyPattern(`:$|deadline|due|clos|open|start|end|until|updat|modif|publish|last|frist|stand|aktualis|beginn|limite|jour|plazo|actualiz|scadenza|aggiorn|prazo|atualiz|bijgewerkt`)
+	timeLabel = lazyPattern(`:$|deadline|\b(?:due|ends?)\b|clos|open|start|until|updat|modif|publish|last|frist|stand|aktualis|beginn|limite|jour|plazo|actualiz|scadenza|aggiorn|prazo|atualiz|bijgewerkt`)
 )
 
 // isBareClock reports whether a block is only the time of day, to the second. A time that a person

@@ -14,7 +14,7 @@ const minStatementBytes = 40
 type piece struct {
 	start, end int
 	label      id
-	isCard     bool
+	binds      bool // its blocks mean what they do only together
 }
 
 // sections cuts a page at its headings. Each section is labelled by the heading above its own.
@@ -28,7 +28,7 @@ func sections(entries []*entry) []piece {
 		for len(open) > 0 && open[len(open)-1].Level >= e.Level {
 			open = open[:len(open)-1]
 		}
-		section := piece{start: i, end: len(entries)}
+		section := piece{start: i, end: len(entries), binds: true}
 		if len(open) > 0 {
 			section.label = open[len(open)-1].text
 		}
@@ -60,7 +60,7 @@ func cards(entries []*entry) []piece {
 			}
 		}
 		if run != fixed {
-			pieces = append(pieces, piece{start: i, end: end, label: label, isCard: end-i > 1})
+			pieces = append(pieces, piece{start: i, end: end, label: label, binds: end-i > 1})
 		}
 		i = end
 	}
@@ -105,9 +105,10 @@ func reorder(old, now []*entry, cut func([]*entry) []piece, names *interner) []*
 		}
 		paired[i] = true
 		queues[was[i].label] = append(queues[was[i].label], was[i])
-		if was[i].isCard && is[j].isCard {
+		if was[i].binds && is[j].binds {
+			owner := names.fresh()
 			for _, e := range slices.Concat(old[was[i].start:was[i].end], now[is[j].start:is[j].end]) {
-				e.card = id(j + 1)
+				e.owner = owner
 			}
 		}
 	}
