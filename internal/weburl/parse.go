@@ -1,6 +1,7 @@
 package weburl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -43,19 +44,34 @@ func (u URL) Resolve(ref string) (URL, error) {
 	return u.resolveByStandard(ref)
 }
 
-// standardParser adds "^" to the bytes escaped in a path, as the current standard does.
-var standardParser = sync.OnceValue(func() whatwg.Parser {
-	return whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')))
-})
+var pathEscapes = sync.OnceValue(func() *whatwg.PercentEncodeSet { return whatwg.PathPercentEncodeSet.Set('^') })
+
+// newStandardParser brings the library up to the current standard, which escapes "^" in a path
+// and takes an ASCII host name as it is. The library would refuse one with doubtful Punycode and
+// read "-1" as an IP address, so it is shown a stand-in. The parser is for one goroutine.
+func newStandardParser() whatwg.Parser {
+	var asciiName string
+	return whatwg.NewParser(
+		whatwg.WithPathPercentEncodeSet(pathEscapes()),
+		whatwg.WithPreParseHostFunc(func(_ *whatwg.Url, host string) string {
+			if asciiName = strings.ToLower(host); isASCIIName(asciiName) && len(asciiName) == len(host) {
+				return "invalid"
+			}
+			asciiName = ""
+			return host
+		}),
+		whatwg.WithPostParseHostFunc(func(_ *whatwg.Url, host string) string { return cmp.Or(asciiName, host) }),
+	)
+}
 
 // resolveByStandard runs the whole state machine of the WHATWG URL Standard.
 func (u URL) resolveByStandard(ref string) (URL, error) {
 	var parsed *whatwg.Url
 	var err error
 	if u.IsZero() {
-		parsed, err = standardParser().Parse(ref)
+		parsed, err = newStandardParser().Parse(ref)
 	} else {
-		parsed, err = standardParser().ParseRef(u.href, ref)
+		parsed, err = newStandardParser().ParseRef(u.href, ref)
 	}
 	switch {
 	case err != nil && u.IsZero() && schemeOf(ref) == "":

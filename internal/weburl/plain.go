@@ -1,7 +1,6 @@
 package weburl
 
 import (
-	"net/netip"
 	"strconv"
 	"strings"
 )
@@ -74,20 +73,23 @@ func isPlainHost(host string) bool {
 			return false
 		}
 	}
+	if isASCIIName(name) {
+		return true
+	}
+	return isIP(name) // which netip reads only in its usual spelling
+}
+
+// isASCIIName reports whether name is a host name in lower case. One whose last label starts
+// with a digit does not count: the standard may read it as IPv4, in one of many spellings.
+func isASCIIName(name string) bool {
 	for i := range len(name) {
-		if c := name[i]; (c < 'a' || c > 'z') && !isDigit(c) && c != '.' && c != '-' {
+		if c := name[i]; !isUnreserved(c) || 'A' <= c && c <= 'Z' {
 			return false
 		}
 	}
+	name = strings.TrimSuffix(name, ".")
 	lastLabel := name[strings.LastIndexByte(name, '.')+1:]
-	if lastLabel == "" {
-		return false
-	}
-	if isDigit(lastLabel[0]) { // the standard may read it as IPv4, in one of many spellings
-		_, err := netip.ParseAddr(name)
-		return err == nil
-	}
-	return !strings.Contains(name, "xn--") // Punycode has to be validated
+	return lastLabel != "" && !isDigit(lastLabel[0])
 }
 
 // isPlainRequestURI reports whether s has nothing to escape and no segment that may be "." or "..".

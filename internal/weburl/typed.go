@@ -36,6 +36,13 @@ func findTypo(text string) error {
 	if strings.ContainsAny(text[:1], `/\.~`) && !strings.HasPrefix(text, "//") {
 		return fmt.Errorf("%q is a path: give a web address such as https://example.org", text)
 	}
+	if at := strings.IndexAny(text, "@:/?#"); at >= 0 && text[at] == '@' {
+		return fmt.Errorf("%q looks like an e-mail address: give a web address such as https://example.org", text)
+	}
+	return findSchemeTypo(text)
+}
+
+func findSchemeTypo(text string) error {
 	end := strings.IndexAny(text, `:;/\`)
 	if end <= 0 {
 		return nil
@@ -46,9 +53,11 @@ func findTypo(text string) error {
 	case isWebScheme(word) && rest == "":
 		return fmt.Errorf("%q has no host name: give an address such as https://example.org", text)
 	case isWebScheme(word) && separator != "://":
-		return fmt.Errorf("%q is not a web address: did you mean %s://%s?", text, word, rest)
+		return fmt.Errorf("%q is not a web address: write it as %s://%s", text, word, rest)
 	case isWebScheme(word) && isWebScheme(schemeOf(rest)):
-		return fmt.Errorf("%q has two schemes: did you mean %s?", text, rest)
+		return fmt.Errorf("%q has two schemes: write it as %s", text, rest)
+	case separator == "//" && !strings.Contains(word, "."):
+		return fmt.Errorf("%q is not a web address: write it as https://%s", text, rest)
 	case isWebScheme(word), separator[0] != ':', schemeOf(text) == "":
 		return nil
 	case separator == ":" && (strings.Contains(word, ".") || rest != "" && isDigit(rest[0])):

@@ -15,7 +15,7 @@ func ParseDirectives(token string, values ...string) Directives {
 		for item := range strings.SplitSeq(strings.ToLower(value), ",") {
 			if name, rest, found := strings.Cut(item, ":"); found && isCrawlerName(strings.TrimSpace(name)) {
 				name = strings.TrimSpace(name)
-				forUs = name == "*" || name == "robots" || strings.EqualFold(name, productToken(token))
+				forUs = name == "*" || name == "robots" || strings.EqualFold(name, token)
 				item = rest
 			}
 			if forUs {
@@ -44,5 +44,5 @@ func isCrawlerName(name string) bool {
 	if name == "unavailable_after" || strings.HasPrefix(name, "max-") {
 		return false
 	}
-	return name == "*" || name != "" && productToken(name) == name
+	return name == "*" || productToken(name) != "" && !strings.Contains(name, " ")
 }

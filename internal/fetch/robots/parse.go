@@ -21,7 +21,7 @@ const (
 // Parse returns the rules that a robots.txt has for the crawler with the given product token.
 // Lines that cannot be read are skipped (RFC 9309 §2.3.1.5).
 func Parse(body []byte, token string) *Rules {
-	p := parser{token: productToken(token), listed: map[string]bool{}}
+	p := parser{token: token, listed: map[string]bool{}}
 	for line := range strings.FieldsFuncSeq(readablePart(body), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		p.read(splitLine(line))
 	}
@@ -71,16 +71,14 @@ func splitLine(line string) (key, value string) {
 	return strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
 }
 
-// productToken returns the name at the start of s: "Freshet" for "Freshet/1.0".
+// productToken returns the letters, "-" and "_" at the start of s (RFC 9309 §2.2.1): "Freshet"
+// for "Freshet/1.0".
 func productToken(s string) string {
-	if end := strings.IndexFunc(s, func(r rune) bool { return !isTokenRune(r) }); end >= 0 {
-		return s[:end]
-	}
-	return s
+	return s[:len(s)-len(strings.TrimLeftFunc(s, isTokenRune))]
 }
 
 func isTokenRune(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '_'
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '-' || r == '_'
 }
 
 type parser struct {
@@ -90,10 +88,13 @@ type parser struct {
 	sitemaps     []string
 	listed       map[string]bool
 
-	// The group being read.
-	forUs, forAnyone bool
-	hasRules         bool // so the next User-agent line starts another group
+	// Whom the next rule and the next Crawl-delay address. They differ because a Crawl-delay
+	// does not end a group, yet is meant only for the names just above it.
+	rulesFor, delayFor audience
+	hasRules, hasDelay bool // since the last User-agent line
 }
+
+type audience struct{ us, anyone bool }
 
 func (p *parser) read(key, value string) {
 	switch key {
@@ -103,12 +104,13 @@ func (p *parser) read(key, value string) {
 		p.hasRules = true
 		// An empty value is no pattern, and says nothing.
 		if pattern, err := weburl.ParsePattern(value); err == nil {
-			p.update(func(g *group) { g.rules = append(g.rules, rule{pattern, key == "allow"}) })
+			p.update(p.rulesFor, func(g *group) { g.rules = append(g.rules, rule{pattern, key == "allow"}) })
 		}
 	case "crawl-delay":
+		p.hasDelay = true
 		if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
 			delay := time.Duration(min(seconds, MaxCrawlDelay.Seconds()) * float64(time.Second))
-			p.update(func(g *group) { g.delay, g.hasDelay = max(g.delay, delay), true })
+			p.update(p.delayFor, func(g *group) { g.delay, g.hasDelay = max(g.delay, delay), true })
 		}
 	case "sitemap":
 		if value != "" && !p.listed[value] {
@@ -120,22 +122,25 @@ func (p *parser) read(key, value string) {
 
 func (p *parser) readAgent(value string) {
 	if p.hasRules {
-		p.forUs, p.forAnyone, p.hasRules = false, false, false
+		p.rulesFor = audience{}
 	}
+	if p.hasRules || p.hasDelay {
+		p.delayFor = audience{}
+	}
+	p.hasRules, p.hasDelay = false, false
 	switch {
 	case value == "*", strings.HasPrefix(value, "* "), strings.HasPrefix(value, "*\t"):
-		p.forAnyone = true
+		p.rulesFor.anyone, p.delayFor.anyone = true, true
 	case p.token != "" && strings.EqualFold(productToken(value), p.token):
-		p.forUs, p.named = true, true
+		p.rulesFor.us, p.delayFor.us, p.named = true, true, true
 	}
 }
 
-// update applies a record to the names that the current group has listed so far.
-func (p *parser) update(change func(*group)) {
-	if p.forUs {
+func (p *parser) update(addressed audience, change func(*group)) {
+	if addressed.us {
 		change(&p.ours)
 	}
-	if p.forAnyone {
+	if addressed.anyone {
 		change(&p.anyone)
 	}
 }
