@@ -77,25 +77,20 @@ func (r *rig) get(target string, req Request) *Response {
 	return resp
 }
 
-func (r *rig) fails(target string, req Request, kind ErrorKind) *Error {
+func (r *rig) fails(target string, req Request, kind ErrorKind) Error {
 	r.t.Helper()
 	_, err := r.try(target, req)
-	return wantKind(r.t, err, kind)
+	e, ok := errors.AsType[*Error](err)
+	if !ok || e.Kind != kind {
+		r.t.Fatalf("got %v, want an error of kind %d", err, kind)
+	}
+	if strings.ContainsAny(e.Error(), "\r\n") || len(e.Error()) > 500 {
+		r.t.Errorf("not one short line: %q", e.Error())
+	}
+	return *e
 }
 
 func (r *rig) elapsed() time.Duration { return r.clock.Now().Sub(time.Unix(1e9, 0)) }
-
-func wantKind(t *testing.T, err error, kind ErrorKind) *Error {
-	t.Helper()
-	e, ok := errors.AsType[*Error](err)
-	if !ok || e.Kind != kind {
-		t.Fatalf("got %v, want an error of kind %d", err, kind)
-	}
-	if strings.ContainsAny(e.Error(), "\r\n") || len(e.Error()) > 500 {
-		t.Errorf("not one short line: %q", e.Error())
-	}
-	return e
-}
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
@@ -217,7 +212,8 @@ func TestSecretsStayOnTheirHost(t *testing.T) {
 	equal(t, "up to https", trusts(parse(t, "http://example.org"), parse(t, "https://example.org")), true)
 
 	r.Down()
-	if text := r.fails(home, Request{}, Broken).Error(); strings.Contains(text, "@") || strings.Contains(text, "ann:") {
+	err := r.fails(home, Request{}, Broken)
+	if text := err.Error(); strings.Contains(text, "@") || strings.Contains(text, "ann:") {
 		t.Errorf("the error shows the login: %s", text)
 	}
 }
@@ -329,7 +325,7 @@ func TestTimeoutCoversTheBodyAndIsRetriedOnce(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		<-req.Context().Done()
 	})
-	if err := r.fails("/", Request{}, Timeout); errors.Is(err, context.DeadlineExceeded) {
+	if err := r.fails("/", Request{}, Timeout); errors.Is(&err, context.DeadlineExceeded) {
 		t.Error("a timeout looks like the end of the caller's context")
 	}
 	requests, _ := r.session.Totals()
