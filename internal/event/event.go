@@ -1,0 +1,101 @@
+// Package event defines the CloudEvents that Freshet logs and delivers.
+package event
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"time"
+)
+
+// Type says what happened.
+type Type string
+
+// The types of event.
+const (
+	PageCreated     Type = "freshet.page.created"
+	PageChanged     Type = "freshet.page.changed"
+	PageMissing     Type = "freshet.page.missing"
+	PageRestored    Type = "freshet.page.restored"
+	PageRemoved     Type = "freshet.page.removed"
+	PageReindexed   Type = "freshet.page.reindexed"
+	SourceFailing   Type = "freshet.source.failing"
+	SourceRecovered Type = "freshet.source.recovered"
+)
+
+// The kinds of page event.
+const (
+	KindPage = "Page"
+	KindFile = "File"
+)
+
+// Event is one thing that happened to a page, an item or a source.
+type Event struct {
+	ID         string    `json:"id"`
+	Sequence   Sequence  `json:"sequence,omitzero"`
+	Time       time.Time `json:"time"`
+	Type       Type      `json:"type"`
+	Source     string    `json:"source"`
+	Subject    string    `json:"subject,omitempty"`
+	SourceName string    `json:"sourcename,omitempty"`
+	Org        string    `json:"org,omitempty"`
+	PageID     string    `json:"pageid,omitempty"`
+	Revision   int       `json:"revision"`
+	Kind       string    `json:"kind,omitempty"`
+	Baseline   bool      `json:"baseline"`
+	Data       Data      `json:"data"`
+}
+
+// Data is an event's payload.
+type Data struct {
+	Text       string     `json:"text,omitempty"`
+	Attributes Attributes `json:"attributes,omitempty"`
+	Change
+	// Reason says why a page was removed or a source is failing.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Change is the difference between two versions of a page.
+type Change struct {
+	Added   string `json:"added,omitempty"`
+	Removed string `json:"removed,omitempty"`
+	Diff    string `json:"diff,omitempty"`
+}
+
+// Attributes are the named values that were extracted from a page or an item.
+type Attributes map[string][]string
+
+// Add appends a value to a name, unless the value is empty.
+func (a Attributes) Add(name, value string) {
+	if value != "" {
+		a[name] = append(a[name], value)
+	}
+}
+
+// First returns the first value of a name, or "".
+func (a Attributes) First(name string) string {
+	if values := a[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+// Origin names the source that an event comes from.
+type Origin struct {
+	Address, Name, Org string
+}
+
+// New starts an event about the page, item or source with this identity. Its id depends on
+// nothing else than the arguments that name the occurrence, so a repeat can be recognised.
+func (o Origin) New(t Type, identity string, revision int, at time.Time) Event {
+	sum := sha256.Sum256([]byte(o.Address + "\n" + identity + "\n" + string(t) + "\n" + strconv.Itoa(revision)))
+	return Event{
+		ID:         hex.EncodeToString(sum[:16]),
+		Time:       at.UTC().Truncate(time.Second),
+		Type:       t,
+		Source:     o.Address,
+		SourceName: o.Name,
+		Org:        o.Org,
+		Revision:   revision,
+	}
+}

@@ -1,0 +1,145 @@
+package source
+
+import (
+	"errors"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// ErrSuperseded is the answer to a commit from a run that no longer holds its source.
+var ErrSuperseded = errors.New("a newer run has taken over this source")
+
+// Fingerprint is equal for pages that are exact duplicates.
+type Fingerprint [16]byte
+
+// Copy is the archive's record of a page: everything that decides its events.
+type Copy struct {
+	Key, Address string
+	// Revision counts the page's events. It survives removal, so event ids never repeat.
+	Revision int
+	// Version numbers the current version and Versions counts those kept; both are 0 when the
+	// content is not stored.
+	Version, Versions int
+	// Withheld says why a page that was read is not stored. Its links and validators still are.
+	Withheld Reason
+	// Forgotten marks a record that is kept only for its revision.
+	Forgotten bool
+	// Missing is true from a 404 or 410 until the page returns.
+	Missing bool
+
+	ETag, LastModified    string
+	FileType, ContentType string
+	Title, Language       string
+	Size                  int64
+	BodyHash              [32]byte
+	// TextHash identifies the text that the current body gave when it was last extracted.
+	TextHash    uint64
+	Fingerprint Fingerprint
+	// Rules identifies the extractor and the selectors that were used.
+	Rules uint64
+	// Canonical is 1 if the page names itself as canonical, and -1 if it names another.
+	Canonical int
+	// Barren counts the pages without new content that led here, this one included.
+	Barren    int
+	ChangedAt time.Time
+}
+
+// Stored reports whether the archive holds the page's content.
+func (c *Copy) Stored() bool { return c.Version > 0 }
+
+// Page returns the catalog's record as far as the archive can supply it.
+func (c *Copy) Page() Page {
+	page := Page{State: Indexed}
+	page.Mirror(c)
+	switch {
+	case c.Missing:
+		page.State, page.Reason, page.Detail = Failing, NotFound, "the page was not found"
+	case !c.Stored():
+		page.State, page.Reason = Excluded, c.Withheld
+	}
+	return page
+}
+
+// Version is one state of a page's content.
+type Version struct {
+	Number      int
+	Seen        time.Time
+	ContentType string
+	Body        []byte
+	Text        string
+	// Change is what sets the version apart from the one before.
+	Change event.Change
+}
+
+// Action is what a Write does to a page's versions.
+type Action int
+
+// The actions.
+const (
+	KeepContent    Action = iota
+	AddVersion            // the page is new or has really changed
+	ReplaceBody           // the bytes differ and the content does not
+	ReplaceContent        // the same content reads differently under new rules
+	DropContent           // the page leaves the archive
+)
+
+// Write is the new state of one page, with the events that it causes.
+type Write struct {
+	Copy    Copy
+	Action  Action
+	Content Version
+	// Links replace the stored ones if SetLinks is true.
+	Links    []string
+	SetLinks bool
+	// Events are logged without their text, which is that of the page's version.
+	Events []event.Event
+}
+
+// Outlinks are the stored links of one page.
+type Outlinks struct {
+	Key    string
+	Barren int
+	Links  []string
+}
+
+// Commit is one transaction of a run on the archive.
+type Commit struct {
+	Source ID
+	// Epoch must still be the source's, or the commit is refused with ErrSuperseded.
+	Epoch  int64
+	Writes []Write
+	// Memory replaces the source's, unless it is nil.
+	Memory *Memory
+	// Events concern the source itself.
+	Events []event.Event
+}
+
+// Memory is what the archive remembers of a source as a whole.
+type Memory struct {
+	// Landings are the addresses that the source's own has redirected to, the latest last.
+	Landings []weburl.URL `json:"landings,omitempty"`
+	// Baseline is the reach of the last complete run; nil before the first.
+	Baseline *Reach `json:"baseline,omitempty"`
+	// Failing is true during an outage, and Revision counts the source's own events.
+	Failing  bool `json:"failing,omitempty"`
+	Revision int  `json:"revision,omitempty"`
+	// Template holds the hashes of the blocks that the site's pages share, oldest first.
+	Template []uint64 `json:"template,omitempty"`
+	// RobotsTxt stands in for the site's file while that cannot be read.
+	RobotsTxt *string `json:"robots_txt,omitempty"`
+}
+
+// Reach is the part of the settings that decides which pages get stored. A page beyond the
+// previous reach was already there, so it is not news.
+type Reach struct {
+	Include   []weburl.Pattern `json:"include,omitempty"`
+	Exclude   []weburl.Pattern `json:"exclude,omitempty"`
+	Sitemaps  []string         `json:"sitemaps,omitempty"`
+	Files     []string         `json:"files,omitempty"`
+	MaxSize   Size             `json:"max_size"`
+	RobotsTxt string           `json:"robots_txt,omitempty"`
+	// FullAt is the --max-pages that turned pages away; 0 if none was.
+	FullAt int `json:"full_at,omitempty"`
+}

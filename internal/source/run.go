@@ -1,0 +1,57 @@
+package source
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrRunning is the answer to starting a source that has a run in progress.
+var ErrRunning = errors.New("already running")
+
+// RunStatus says how a run stands or ended.
+type RunStatus string
+
+// The statuses of a run.
+const (
+	Running        RunStatus = "running"
+	Completed      RunStatus = "completed"
+	Interrupted    RunStatus = "interrupted"
+	Failed         RunStatus = "failed"
+	Postponed      RunStatus = "postponed"
+	AlreadyRunning RunStatus = "already_running"
+)
+
+// Run is the report of one reading of a source.
+type Run struct {
+	ID       string    `json:"id,omitempty"`
+	Source   string    `json:"source"`
+	Status   RunStatus `json:"status"`
+	Started  time.Time `json:"started,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
+	Error    string    `json:"error,omitempty"`
+	// Degraded is true if the run had to do without the catalog.
+	Degraded bool    `json:"degraded,omitempty"`
+	Requests int64   `json:"requests"`
+	Bytes    int64   `json:"bytes"`
+	Seconds  float64 `json:"seconds"`
+	Counts
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Counts say what became of the pages and items of a run.
+type Counts struct {
+	New          int `json:"new"`
+	Changed      int `json:"changed"`
+	Unchanged    int `json:"unchanged"`
+	Fresh        int `json:"fresh"`
+	Excluded     int `json:"excluded"`
+	Failed       int `json:"failed"`
+	Removed      int `json:"removed"`
+	ItemsNew     int `json:"items_new"`
+	ItemsChanged int `json:"items_changed"`
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	Done, Queued int
+}

@@ -1,0 +1,84 @@
+// Package source holds the nouns that every stage shares: a source and its settings, what is
+// known of its pages, and its runs.
+package source
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// ID identifies a source in every store. It follows from the address, so the stores agree on it
+// even when one of them has been lost.
+type ID int64
+
+// Source is an address that Freshet watches, with the settings in force for it.
+type Source struct {
+	ID     ID
+	URL    weburl.URL
+	Paused bool
+	Settings
+	// Chosen holds only what the user set, so that the rest follows the defaults.
+	Chosen    Choices
+	Overrides Overrides
+}
+
+// New returns the source at address, with the defaults for whatever was not chosen.
+func New(address weburl.URL, chosen Choices) (Source, error) {
+	s, err := build(address, chosen)
+	if err != nil {
+		return Source{}, err
+	}
+	return s, s.validate()
+}
+
+func build(address weburl.URL, chosen Choices) (Source, error) {
+	sum := sha256.Sum256([]byte(address.Key()))
+	s := Source{ID: ID(binary.BigEndian.Uint64(sum[:]) >> 1), URL: address, Chosen: chosen}
+	kind := Site
+	if chosen.Kind != nil {
+		kind = *chosen.Kind
+	}
+	s.Settings = defaults(kind, address)
+	return s, overlay(chosen, &s.Settings)
+}
+
+// With returns the source with other choices.
+func (s Source) With(chosen Choices) (Source, error) {
+	edited, err := New(s.URL, chosen)
+	edited.Paused, edited.Overrides = s.Paused, s.Overrides
+	return edited, err
+}
+
+// Origin names the source in its events.
+func (s *Source) Origin() event.Origin {
+	return event.Origin{Address: s.URL.Key(), Name: s.Name, Org: s.Org}
+}
+
+// definition is the stored form of a source.
+type definition struct {
+	URL       weburl.URL `json:"url"`
+	Paused    bool       `json:"paused,omitempty"`
+	Chosen    Choices    `json:"chosen"`
+	Overrides Overrides  `json:"overrides,omitempty"`
+}
+
+// Encode returns the source as the stores keep it.
+func (s *Source) Encode() (string, error) {
+	data, err := json.Marshal(definition{s.URL, s.Paused, s.Chosen, s.Overrides})
+	return string(data), err
+}
+
+// Decode reads what Encode wrote.
+func Decode(stored string) (Source, error) {
+	var d definition
+	if err := json.Unmarshal([]byte(stored), &d); err != nil {
+		return Source{}, err
+	}
+	s, err := build(d.URL, d.Chosen)
+	s.Paused, s.Overrides = d.Paused, d.Overrides
+	return s, err
+}

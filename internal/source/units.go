@@ -1,0 +1,127 @@
+package source
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Duration is a length of time that is also written in days and weeks: 90s, 6h, 3d, 2w.
+type Duration time.Duration
+
+// Day is 24 hours.
+const Day = Duration(24 * time.Hour)
+
+// Size is a number of bytes, written as 500KB or 20MB.
+type Size int64
+
+// The units of Size. As with Content-Length limits elsewhere, they are powers of 1024.
+const (
+	KB Size = 1 << (10 * (iota + 1))
+	MB
+	GB
+)
+
+type unit struct {
+	name  string
+	value int64
+}
+
+// Largest first, and each unit's usual spelling before its others.
+func durationUnits() []unit {
+	return []unit{
+		{"d", int64(Day)}, {"w", int64(7 * Day)}, {"h", int64(time.Hour)}, {"m", int64(time.Minute)},
+		{"s", int64(time.Second)}, {"ms", int64(time.Millisecond)},
+	}
+}
+
+func sizeUnits() []unit {
+	return []unit{
+		{"GB", int64(GB)}, {"GiB", int64(GB)}, {"G", int64(GB)}, {"MB", int64(MB)}, {"MiB", int64(MB)}, {"M", int64(MB)},
+		{"KB", int64(KB)}, {"KiB", int64(KB)}, {"K", int64(KB)}, {"B", 1}, {"", 1},
+	}
+}
+
+func (d Duration) String() string {
+	if d == 0 {
+		return "0"
+	}
+	return formatUnits(int64(time.Duration(d).Round(time.Millisecond)), durationUnits())
+}
+
+// MarshalText writes the duration in the largest unit that measures it exactly.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads a duration such as 90s, 1h30m or 2w.
+func (d *Duration) UnmarshalText(text []byte) error {
+	n, ok := parseUnits(string(text), durationUnits())
+	if !ok && string(text) != "0" {
+		return fmt.Errorf("%q is not a duration: write it as 90s, 6h, 3d or 2w", text)
+	}
+	*d = Duration(n)
+	return nil
+}
+
+func (s Size) String() string {
+	if s == 0 {
+		return "0B"
+	}
+	return formatUnits(int64(s), sizeUnits())
+}
+
+// MarshalText writes the size in the largest unit that measures it exactly.
+func (s Size) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a size such as 500KB, 1.5MB or a bare number of bytes.
+func (s *Size) UnmarshalText(text []byte) error {
+	n, ok := parseUnits(string(text), sizeUnits())
+	if !ok {
+		return fmt.Errorf("%q is not a size: write it as 500KB or 20MB", text)
+	}
+	*s = Size(n)
+	return nil
+}
+
+func formatUnits(n int64, units []unit) string {
+	for _, u := range units {
+		if n%u.value == 0 {
+			return strconv.FormatInt(n/u.value, 10) + u.name
+		}
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// parseUnits adds up a run of numbers, each followed by its unit.
+func parseUnits(text string, units []unit) (int64, bool) {
+	const numerals = "0123456789."
+	var total float64
+	text = strings.ReplaceAll(text, " ", "")
+	for first := true; first || text != ""; first = false {
+		rest := strings.TrimLeft(text, numerals)
+		number, err := strconv.ParseFloat(text[:len(text)-len(rest)], 64)
+		if err != nil {
+			return 0, false
+		}
+		end := strings.IndexAny(rest, numerals)
+		if end < 0 {
+			end = len(rest)
+		}
+		value, ok := unitValue(rest[:end], units)
+		if total += number * float64(value); !ok || total > math.MaxInt64/16 {
+			return 0, false
+		}
+		text = rest[end:]
+	}
+	return int64(math.Round(total)), true
+}
+
+func unitValue(name string, units []unit) (int64, bool) {
+	for _, u := range units {
+		if strings.EqualFold(u.name, name) {
+			return u.value, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,78 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+const (
+	maxNameLength  = 80
+	maxConcurrency = 256
+	// maxMaxSize keeps a body within what both databases take as one value.
+	maxMaxSize = 900 * MB
+)
+
+// InvalidError is a request that cannot be carried out as it was made.
+type InvalidError struct{ error }
+
+// Invalidf returns an InvalidError.
+func Invalidf(format string, args ...any) error { return InvalidError{fmt.Errorf(format, args...)} }
+
+func (e InvalidError) Unwrap() error { return e.error }
+
+func isNameRune(r rune) bool {
+	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '.' || r == '_' || r == '-'
+}
+
+func (s *Source) validate() error {
+	switch {
+	case s.Name == "" || len(s.Name) > maxNameLength || strings.ContainsAny(s.Name[:1], "-.") ||
+		strings.ContainsFunc(s.Name, func(r rune) bool { return !isNameRune(r) }):
+		return Invalidf("--name %q: use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit",
+			s.Name, maxNameLength)
+	case s.Kind != Site && s.Kind != SinglePage:
+		return Invalidf("--kind %q: use site or page", s.Kind)
+	case s.MaxPages < 0:
+		return Invalidf("--max-pages %d: give a positive number, or 0 for no limit", s.MaxPages)
+	case s.MaxSize < 1 || s.MaxSize > maxMaxSize:
+		return Invalidf("--max-size %s: give a size between 1B and %s", s.MaxSize, maxMaxSize)
+	case s.RevisitMin > s.RevisitMax:
+		return Invalidf("--revisit-min %s is longer than --revisit-max %s", s.RevisitMin, s.RevisitMax)
+	case s.MaxConcurrency < 1 || s.MaxConcurrency > maxConcurrency:
+		return Invalidf("--max-concurrency %d: give a number from 1 to %d", s.MaxConcurrency, maxConcurrency)
+	case s.Timeout <= 0:
+		return Invalidf("--timeout must be longer than 0, such as 30s")
+	case s.ErrorPause <= 0:
+		return Invalidf("--error-pause must be longer than 0, such as 3d")
+	case s.Cluster != ClusterAuto && s.Cluster != ClusterAlone:
+		return Invalidf("--cluster %q: use auto or alone", s.Cluster)
+	case s.KeepVersions < 1:
+		return Invalidf("--keep-versions %d: at least the current version is kept, so give 1 or more", s.KeepVersions)
+	}
+	if err := s.Render.validate(); err != nil {
+		return err
+	}
+	for _, address := range s.Sitemaps {
+		if _, err := s.URL.Resolve(address); err != nil {
+			return Invalidf("--sitemap %q: %w", address, err)
+		}
+	}
+	for _, line := range s.Headers {
+		// The line is not quoted back, as it may hold a credential.
+		name, value, found := strings.Cut(line, ":")
+		if !found || !httpguts.ValidHeaderFieldName(strings.TrimSpace(name)) || !httpguts.ValidHeaderFieldValue(value) {
+			return Invalidf("--header must be one line of the form 'Name: value'")
+		}
+	}
+	_, err := s.cron()
+	return err
+}
+
+func (r Render) validate() error {
+	if r != RenderAuto && r != RenderAlways && r != RenderNever {
+		return Invalidf("--render %q: use auto, always or never", r)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+// Package archive is the content store: pages with their versions, and the event log. It holds
+// everything that decides an event.
+package archive
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"time"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+//go:embed sqlite/*.sql
+var migrations embed.FS
+
+// Nothing works without the archive, so a write waits long for other processes.
+const patience = 30 * time.Second
+
+// Archive is an open archive.
+type Archive struct {
+	db    *sqldb.DB
+	codec *codec
+}
+
+// OpenSQLite opens the archive in the file at path, creating it if need be.
+func OpenSQLite(ctx context.Context, path string) (*Archive, error) {
+	steps, err := fs.Sub(migrations, "sqlite")
+	if err != nil {
+		return nil, err
+	}
+	codec, err := newCodec()
+	if err != nil {
+		return nil, err
+	}
+	db, err := sqldb.OpenSQLite(ctx, path, steps, patience)
+	if err != nil {
+		return nil, err
+	}
+	return &Archive{db: db, codec: codec}, nil
+}
+
+// Close closes the archive.
+func (a *Archive) Close() error { return a.db.Close() }
+
+// SaveSnapshot keeps a source's settings for the times when the catalog is down or lost.
+func (a *Archive) SaveSnapshot(ctx context.Context, s source.Source) error {
+	snapshot, err := s.Encode()
+	if err != nil {
+		return err
+	}
+	return a.db.Exec(ctx, sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot)
+}
+
+// DropSnapshot marks a source as removed. Its row stays, as its epoch must never go back.
+func (a *Archive) DropSnapshot(ctx context.Context, id source.ID) error {
+	return a.db.Exec(ctx, `UPDATE sources SET snapshot = NULL WHERE id = ?`, id)
+}
+
+// Snapshots returns every source as it was last saved.
+func (a *Archive) Snapshots(ctx context.Context) ([]source.Source, error) {
+	return sqldb.Select(ctx, a.db, sqldb.Text(source.Decode), `SELECT snapshot FROM sources WHERE snapshot IS NOT NULL`)
+}
+
+// Memory returns what the archive remembers of a source as a whole.
+func (a *Archive) Memory(ctx context.Context, id source.ID) (source.Memory, error) {
+	var (
+		memory source.Memory
+		stored string
+	)
+	found, err := a.db.Get(ctx, `SELECT memory FROM sources WHERE id = ?`, []any{id}, &stored)
+	if found {
+		err = json.Unmarshal([]byte(stored), &memory)
+	}
+	return memory, err
+}
+
+// RaiseEpoch starts a run: from now on, only commits that carry the epoch returned are taken.
+func (a *Archive) RaiseEpoch(ctx context.Context, id source.ID) (epoch int64, err error) {
+	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		_, err := tx.Get(`INSERT INTO sources (id, epoch) VALUES (?, 1)
+			ON CONFLICT (id) DO UPDATE SET epoch = sources.epoch + 1 RETURNING epoch`, []any{id}, &epoch)
+		return err
+	})
+	return epoch, err
+}
+
+// RequestStop asks the source's current run to stop, in whichever process it is.
+func (a *Archive) RequestStop(ctx context.Context, id source.ID) error {
+	return a.db.Exec(ctx, `UPDATE sources SET stopped_epoch = epoch WHERE id = ?`, id)
+}
+
+// StopRequested reports whether the run with this epoch was asked to stop.
+func (a *Archive) StopRequested(ctx context.Context, id source.ID, epoch int64) (bool, error) {
+	return a.db.Get(ctx, `SELECT 1 FROM sources WHERE id = ? AND stopped_epoch >= ?`, []any{id, epoch}, new(int))
+}

@@ -1,0 +1,140 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"math"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+// packedWrite is a write with its content compressed, which is done before the archive is locked.
+type packedWrite struct {
+	*source.Write
+	body, text, links []byte
+}
+
+// Commit stores a run's pages and logs their events in one transaction.
+func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
+	writes := make([]packedWrite, len(commit.Writes))
+	for i := range commit.Writes {
+		w := &commit.Writes[i]
+		writes[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.pack([]byte(w.Content.Text)), packLinks(w.Links)}
+	}
+	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		current, err := tx.Get(`SELECT 1 FROM sources WHERE id = ? AND epoch = ?`, []any{commit.Source, commit.Epoch}, new(int))
+		if err != nil {
+			return err
+		}
+		if !current {
+			return source.ErrSuperseded
+		}
+		c := committer{
+			tx:            tx,
+			source:        commit.Source,
+			saveCopy:      sqldb.Upsert("pages", "source_id, key", copyColumns) + " RETURNING id",
+			saveWithLinks: sqldb.Upsert("pages", "source_id, key", copyColumns+", links") + " RETURNING id",
+		}
+		for _, w := range writes {
+			if err := c.write(w); err != nil {
+				return err
+			}
+		}
+		if err := c.log(commit.Events, sql.NullInt64{}); err != nil || commit.Memory == nil {
+			return err
+		}
+		memory, err := json.Marshal(commit.Memory)
+		if err != nil {
+			return err
+		}
+		return tx.Exec(`UPDATE sources SET memory = ? WHERE id = ?`, string(memory), commit.Source)
+	})
+}
+
+type committer struct {
+	tx                      *sqldb.Tx
+	source                  source.ID
+	saveCopy, saveWithLinks string
+}
+
+func (c *committer) write(w packedWrite) error {
+	save, values := c.saveCopy, copyValues(c.source, &w.Copy)
+	if w.SetLinks {
+		save, values = c.saveWithLinks, append(values, w.links)
+	}
+	var page int64
+	if _, err := c.tx.Get(save, values, &page); err != nil {
+		return err
+	}
+	version, err := c.writeContent(page, w)
+	if err != nil {
+		return err
+	}
+	return c.log(w.Events, version)
+}
+
+// writeContent carries out the write's action, and returns the version that its events refer to.
+func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt64, err error) {
+	const insert = `INSERT INTO versions (page_id, number, seen, content_type, change, text, body) `
+	current := w.Copy.Version
+	switch w.Action {
+	case source.KeepContent:
+		if len(w.Events) > 0 {
+			_, err = c.tx.Get(`SELECT id FROM versions WHERE page_id = ? AND number = ?`, []any{page, current}, &version)
+		}
+	case source.AddVersion:
+		var change sql.NullString
+		if w.Content.Change != (event.Change{}) {
+			encoded, err := json.Marshal(w.Content.Change)
+			if err != nil {
+				return version, err
+			}
+			change = sql.NullString{String: string(encoded), Valid: true}
+		}
+		_, err = c.tx.Get(insert+`VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+			[]any{page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body}, &version)
+		if err == nil && current > w.Copy.Versions {
+			err = c.retire(page, `number <= ?`, int64(current-w.Copy.Versions))
+		}
+	case source.ReplaceBody:
+		_, err = c.tx.Get(`UPDATE versions SET content_type = ?, body = ? WHERE page_id = ? AND number = ? RETURNING id`,
+			[]any{w.Copy.ContentType, w.body, page, current}, &version)
+	case source.ReplaceContent:
+		// Logged events keep the old text, so the new one gets a row of its own.
+		var old int64
+		if _, err = c.tx.Get(`SELECT id FROM versions WHERE page_id = ? AND number = ?`, []any{page, current}, &old); err != nil {
+			return version, err
+		}
+		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ? FROM versions WHERE id = ? RETURNING id`,
+			[]any{w.Copy.ContentType, w.text, w.body, old}, &version)
+		if err == nil {
+			err = c.retire(page, `id = ?`, old)
+		}
+	case source.DropContent:
+		err = c.retire(page, `number <= ?`, math.MaxInt32)
+	}
+	return version, err
+}
+
+// retire takes versions from their page, leaving their text to the events logged so far.
+func (c *committer) retire(page int64, condition string, value int64) error {
+	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL,
+		pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE page_id = ? AND `+condition, page, value)
+}
+
+func (c *committer) log(events []event.Event, version sql.NullInt64) error {
+	for _, e := range events {
+		record, err := json.Marshal(event.Record(e))
+		if err != nil {
+			return err
+		}
+		if err := c.tx.Exec(`INSERT INTO events (time, source_id, version_id, record) VALUES (?, ?, ?, ?)`,
+			sqldb.Seconds(e.Time), int64(c.source), version, string(record)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

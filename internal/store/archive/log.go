@@ -1,0 +1,88 @@
+package archive
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+// EventsAfter returns up to limit events that follow a sequence, oldest first; 0 starts at the
+// oldest that is kept. A sequence that the log no longer reaches back to is refused.
+func (a *Archive) EventsAfter(ctx context.Context, after event.Sequence, limit int) ([]event.Event, error) {
+	events, err := sqldb.Select(ctx, a.db, a.scanEvent, `SELECT sequence, record, text
+		FROM events LEFT JOIN versions ON versions.id = version_id WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
+	if err != nil || after == 0 {
+		return events, err
+	}
+	// Read second, so that a pruning in between is noticed.
+	var pruned int64
+	if _, err := a.db.Get(ctx, `SELECT pruned_through FROM log`, nil, &pruned); err != nil {
+		return nil, err
+	}
+	if int64(after) < pruned {
+		return nil, source.Invalidf("the log no longer holds the events from %d to %d: "+
+			"go on from --after %[2]d, and raise --keep-events to keep them longer", after+1, pruned)
+	}
+	return events, nil
+}
+
+func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
+	var (
+		sequence     int64
+		record, text []byte
+	)
+	if err := row.Scan(&sequence, &record, &text); err != nil {
+		return e, err
+	}
+	if err := json.Unmarshal(record, &e); err != nil {
+		return e, err
+	}
+	e.Sequence = event.Sequence(sequence)
+	if len(text) > 0 {
+		text, err = a.codec.unpack(text)
+		e.Data.Text = string(text)
+	}
+	return e, err
+}
+
+// PruneEvents drops the events from before a time, and the texts that only they held on to.
+// The newest event always stays, so that no sequence is given twice.
+func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
+	const batch = 5000 // keeps each transaction short
+	for more := true; more; {
+		err := a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+			var oldest, newest, through int64
+			_, err := tx.Get(`SELECT coalesce((SELECT min(sequence) FROM events), 0), coalesce((SELECT max(sequence) FROM events), 0)`,
+				nil, &oldest, &newest)
+			if err != nil {
+				return err
+			}
+			end := min(oldest+batch, newest)
+			if _, err = tx.Get(`SELECT coalesce((SELECT sequence FROM events WHERE sequence < ? AND time >= ? ORDER BY sequence LIMIT 1), ?) - 1`,
+				[]any{end, sqldb.Seconds(before), end}, &through); err != nil {
+				return err
+			}
+			if more = through >= oldest; !more {
+				return nil
+			}
+			for _, statement := range []string{
+				`DELETE FROM events WHERE sequence <= ?`,
+				`DELETE FROM versions WHERE page_id IS NULL AND pinned_through <= ?`,
+				`UPDATE log SET pruned_through = ?`,
+			} {
+				if err := tx.Exec(statement, through); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

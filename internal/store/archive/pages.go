@@ -1,0 +1,91 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+const (
+	copyColumns = `address, revision, version, versions, withheld, forgotten, missing, etag, last_modified, file_type,
+		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at`
+	selectCopies = `SELECT key, ` + copyColumns + ` FROM pages WHERE source_id = ? AND `
+)
+
+func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
+	var (
+		bodyHash, fingerprint []byte
+		textHash, rules       int64
+	)
+	err = row.Scan(&c.Key, &c.Address, &c.Revision, &c.Version, &c.Versions, (*string)(&c.Withheld), &c.Forgotten,
+		&c.Missing, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
+		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt))
+	c.Address = cmp.Or(c.Address, c.Key)
+	c.TextHash, c.Rules = uint64(textHash), uint64(rules)
+	copy(c.BodyHash[:], bodyHash)
+	copy(c.Fingerprint[:], fingerprint)
+	return c, err
+}
+
+func copyValues(id source.ID, c *source.Copy) []any {
+	return []any{
+		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
+		c.Missing, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
+		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt),
+	}
+}
+
+// CopiesAfter returns up to limit records of a source that follow the key after, in the order of
+// their keys.
+func (a *Archive) CopiesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Copy, error) {
+	return sqldb.Select(ctx, a.db, scanCopy, selectCopies+`key > ? ORDER BY key LIMIT ?`, id, after, limit)
+}
+
+// Copies returns the records of those of the named pages that the archive knows.
+func (a *Archive) Copies(ctx context.Context, id source.ID, keys []string) ([]source.Copy, error) {
+	return sqldb.Select(ctx, a.db, scanCopy, selectCopies+`key IN (`+sqldb.Marks(len(keys))+`)`, sqldb.Args(id, keys)...)
+}
+
+// LinksAfter returns the links of up to limit pages that follow the key after, in the order of
+// their keys.
+func (a *Archive) LinksAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Outlinks, error) {
+	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (page source.Outlinks, err error) {
+		var packed []byte
+		if err := row.Scan(&page.Key, &page.Barren, &packed); err != nil {
+			return page, err
+		}
+		page.Links, err = unpackLinks(packed)
+		return page, err
+	}, `SELECT key, barren, links FROM pages WHERE source_id = ? AND key > ? AND length(links) > 0 ORDER BY key LIMIT ?`,
+		id, after, limit)
+}
+
+// Version returns a page's version with this number, or its current one for 0. It is false if
+// the archive does not keep that version.
+func (a *Archive) Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error) {
+	var (
+		v                  source.Version
+		change, text, body []byte
+	)
+	found, err := a.db.Get(ctx, `SELECT number, seen, versions.content_type, change, text, body
+		FROM pages JOIN versions ON page_id = pages.id
+		WHERE source_id = ? AND key = ? AND number = coalesce(nullif(?, 0), version)`,
+		[]any{id, key, number}, &v.Number, sqldb.Time(&v.Seen), &v.ContentType, &change, &text, &body)
+	if !found {
+		return v, false, err
+	}
+	if len(change) > 0 {
+		if err := json.Unmarshal(change, &v.Change); err != nil {
+			return v, false, err
+		}
+	}
+	if text, err = a.codec.unpack(text); err != nil {
+		return v, false, err
+	}
+	v.Text = string(text)
+	v.Body, err = a.codec.unpack(body)
+	return v, err == nil, err
+}

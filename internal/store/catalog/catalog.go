@@ -1,0 +1,122 @@
+// Package catalog is the management store: sources, the state of their pages, and their runs.
+// Nothing in it decides an event, so losing it costs only requests.
+package catalog
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"time"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+//go:embed sqlite/*.sql
+var migrations embed.FS
+
+// A crawl can do without the catalog, so it does not wait long for one that is locked.
+const patience = 3 * time.Second
+
+// Catalog is an open catalog.
+type Catalog struct{ db *sqldb.DB }
+
+// OpenSQLite opens the catalog in the file at path, creating it if need be.
+func OpenSQLite(ctx context.Context, path string) (*Catalog, error) {
+	steps, err := fs.Sub(migrations, "sqlite")
+	if err != nil {
+		return nil, err
+	}
+	db, err := sqldb.OpenSQLite(ctx, path, steps, patience)
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{db: db}, nil
+}
+
+// Close closes the catalog.
+func (c *Catalog) Close() error { return c.db.Close() }
+
+// Sources returns all sources, by name.
+func (c *Catalog) Sources(ctx context.Context) ([]source.Source, error) {
+	return sqldb.Select(ctx, c.db, sqldb.Text(source.Decode), `SELECT definition FROM sources ORDER BY name`)
+}
+
+// Source returns one source, and whether it exists.
+func (c *Catalog) Source(ctx context.Context, id source.ID) (source.Source, bool, error) {
+	var definition string
+	found, err := c.db.Get(ctx, `SELECT definition FROM sources WHERE id = ?`, []any{id}, &definition)
+	if !found {
+		return source.Source{}, false, err
+	}
+	s, err := source.Decode(definition)
+	return s, err == nil, err
+}
+
+// AddSource adds a source, unless one has its address. It reports whether it did.
+func (c *Catalog) AddSource(ctx context.Context, s source.Source) (added bool, err error) {
+	err = c.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		exists, err := tx.Get(`SELECT 1 FROM sources WHERE id = ?`, []any{s.ID}, new(int))
+		if err != nil || exists {
+			return err
+		}
+		added = true
+		return saveSource(tx, s)
+	})
+	return added && err == nil, err
+}
+
+// EditSource replaces a source with what edit makes of it, in one transaction, so that edits
+// made side by side are all kept.
+func (c *Catalog) EditSource(ctx context.Context, id source.ID, edit func(source.Source) (source.Source, error)) (source.Source, error) {
+	var s source.Source
+	err := c.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		var definition string
+		found, err := tx.Get(`SELECT definition FROM sources WHERE id = ?`, []any{id}, &definition)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return source.Invalidf("the source has just been removed")
+		}
+		if s, err = source.Decode(definition); err != nil {
+			return err
+		}
+		if s, err = edit(s); err != nil {
+			return err
+		}
+		return saveSource(tx, s)
+	})
+	return s, err
+}
+
+func saveSource(tx *sqldb.Tx, s source.Source) error {
+	taken, err := tx.Get(`SELECT 1 FROM sources WHERE name = ? AND id <> ?`, []any{s.Name, s.ID}, new(int))
+	if err != nil {
+		return err
+	}
+	if taken {
+		return source.Invalidf("another source is named %s: choose a different --name", s.Name)
+	}
+	definition, err := s.Encode()
+	if err != nil {
+		return err
+	}
+	return tx.Exec(sqldb.Upsert("sources", "id", "name, definition"), s.ID, s.Name, definition)
+}
+
+// RemoveSource deletes a source with its pages and runs.
+func (c *Catalog) RemoveSource(ctx context.Context, id source.ID) error {
+	return c.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		for _, statement := range []string{
+			`DELETE FROM pages WHERE source_id = ?`,
+			`DELETE FROM runs WHERE source_id = ?`,
+			`DELETE FROM sources WHERE id = ?`,
+		} {
+			if err := tx.Exec(statement, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+const (
+	pageColumns = `address, found_on, state, reason, detail, target, status, file_type, content_type, title, size,
+		versions, revision, changed_at, sitemap_date, sitemap_latest, header_date, last_visited, last_downloaded,
+		next_visit, history_changes, history_days, failures, blocks`
+	selectPages = `SELECT key, ` + pageColumns + ` FROM pages WHERE source_id = ? AND `
+)
+
+func scanPage(row sqldb.Scanner) (p source.Page, err error) {
+	err = row.Scan(&p.Key, &p.Address, &p.FoundOn, (*string)(&p.State), (*string)(&p.Reason), &p.Detail, &p.Target,
+		&p.Status, &p.FileType, &p.ContentType, &p.Title, &p.Size, &p.Versions, &p.Revision, sqldb.Time(&p.ChangedAt),
+		sqldb.Time(&p.SitemapDate), sqldb.Time(&p.SitemapLatest), sqldb.Time(&p.HeaderDate), sqldb.Time(&p.LastVisited),
+		sqldb.Time(&p.LastDownloaded), sqldb.Time(&p.NextVisit), &p.History.Changes, &p.History.Days, &p.Failures, &p.Blocks)
+	p.Address = cmp.Or(p.Address, p.Key)
+	return p, err
+}
+
+func pageValues(id source.ID, p *source.Page) []any {
+	return []any{
+		int64(id), p.Key, sqldb.Unless(p.Address, p.Key), p.FoundOn, string(p.State), string(p.Reason), p.Detail, p.Target,
+		p.Status, p.FileType, p.ContentType, p.Title, p.Size, p.Versions, p.Revision, sqldb.Seconds(p.ChangedAt),
+		sqldb.Seconds(p.SitemapDate), sqldb.Seconds(p.SitemapLatest), sqldb.Seconds(p.HeaderDate), sqldb.Seconds(p.LastVisited),
+		sqldb.Seconds(p.LastDownloaded), sqldb.Seconds(p.NextVisit), p.History.Changes, p.History.Days, p.Failures, p.Blocks,
+	}
+}
+
+// PagesAfter returns up to limit pages of a source that follow the key after, in the order of
+// their keys. A state, if given, leaves out the pages in any other.
+func (c *Catalog) PagesAfter(ctx context.Context, id source.ID, state source.State, after string, limit int) ([]source.Page, error) {
+	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key > ? AND ? IN ('', state) ORDER BY key LIMIT ?`,
+		id, after, string(state), limit)
+}
+
+// Pages returns those of the named pages that the catalog knows.
+func (c *Catalog) Pages(ctx context.Context, id source.ID, keys []string) ([]source.Page, error) {
+	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key IN (`+sqldb.Marks(len(keys))+`)`, sqldb.Args(id, keys)...)
+}
+
+// CountPages returns how many of a source's pages are in each state.
+func (c *Catalog) CountPages(ctx context.Context, id source.ID) (map[source.State]int, error) {
+	counts := map[source.State]int{}
+	_, err := sqldb.Select(ctx, c.db, func(row sqldb.Scanner) (state source.State, err error) {
+		var n int
+		err = row.Scan(&state, &n)
+		counts[state] = n
+		return state, err
+	}, `SELECT state, count(*) FROM pages WHERE source_id = ? GROUP BY state`, id)
+	return counts, err
+}
+
+// UpdatePages applies an update in one transaction.
+func (c *Catalog) UpdatePages(ctx context.Context, id source.ID, update source.PageUpdate) error {
+	save := sqldb.Upsert("pages", "source_id, key", pageColumns)
+	return c.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		for i := range update.Save {
+			if err := tx.Exec(save, pageValues(id, &update.Save[i])...); err != nil {
+				return err
+			}
+		}
+		for _, key := range update.Delete {
+			if err := tx.Exec(`DELETE FROM pages WHERE source_id = ? AND key = ?`, id, key); err != nil {
+				return err
+			}
+		}
+		for _, listing := range update.Listings {
+			date := sqldb.Seconds(listing.Date)
+			if err := tx.Exec(`UPDATE pages SET sitemap_latest = ?,
+					sitemap_date = CASE WHEN sitemap_date = 0 THEN ? ELSE sitemap_date END,
+					next_visit = CASE WHEN ? THEN 0 ELSE next_visit END
+				WHERE source_id = ? AND key = ?`, date, date, listing.Due, id, listing.Key); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
