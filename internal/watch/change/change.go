@@ -28,15 +28,14 @@ func Compare(before, after []maintext.Block) Delta {
 	if slices.EqualFunc(before, after, identical) {
 		return Delta{}
 	}
-	var names interner
+	names := interner{readings: make(map[string]reading, len(after))}
 	old, oldRest := read(before, &names)
 	now, nowRest := read(after, &names)
 	old, now = withoutCrossed(old, now, oldRest, nowRest), withoutCrossed(now, old, nowRest, oldRest)
 
 	hunks := []hunk{{End: len(old), ReplEnd: len(now)}}
 	if !recut(old, now) {
-		old = reorder(old, now, sections, &names)
-		old = reorder(old, now, cards, &names)
+		old = reorder(old, now, &names)
 		hunks = align(old, now)
 	}
 	for _, h := range hunks {

@@ -12,15 +12,20 @@ import (
 // entry is a block as it is compared.
 type entry struct {
 	*maintext.Block
-	clean   string   // the text with its noise masked
+	reading
 	targets []string // the keys of Links
 
-	text  id // stands for clean, whatever its spacing
 	exact id // stands for text and targets together
 	owner id // the card or section this is in, if both pages have it; otherwise 0
 
 	changed    bool
 	movedLinks []string // the links to show, because they are what changed
+}
+
+// reading is what a text says.
+type reading struct {
+	clean string // the text with its noise masked
+	text  id     // stands for clean, whatever its spacing
 }
 
 func isChanged(e *entry) bool { return e.changed }
@@ -43,15 +48,15 @@ func read(blocks []maintext.Block, names *interner) (main, rest []*entry) {
 	for i := range blocks {
 		e := &entries[i]
 		e.Block = &blocks[i]
-		e.clean = maskNoise(normalize(e.Text))
-		if isBareClock(blocks, i) {
-			e.clean = mask
+		switch {
+		case isBareClock(blocks, i):
+			e.reading = names.read(mask)
+		case e.Kind == maintext.Preformatted:
+			e.clean = maskNoise(normalize(e.Text))
+			e.text = names.of(e.clean)
+		default:
+			e.reading = names.read(e.Text)
 		}
-		key := e.clean
-		if e.Kind != maintext.Preformatted {
-			key = squeeze(key, withinWords)
-		}
-		e.text = names.of(key)
 		if !e.Main {
 			rest = append(rest, e)
 			continue
@@ -131,6 +136,19 @@ type interner struct {
 	texts map[string]id
 	pairs map[[2]id]id
 	last  id
+
+	readings map[string]reading
+}
+
+// read reads each text once, for most of them are on both pages.
+func (n *interner) read(text string) reading {
+	r, known := n.readings[text]
+	if !known {
+		r.clean = maskNoise(normalize(text))
+		r.text = n.of(squeeze(r.clean, withinWords))
+		n.readings[text] = r
+	}
+	return r
 }
 
 func (n *interner) of(text string) id { return intern(&n.texts, text, &n.last) }

@@ -11,7 +11,7 @@ import (
 // markRetargeted marks the entries of a hunk whose links now lead elsewhere.
 //
 // A link that only appears or disappears is a matter of design, as when headings gain permalinks,
-// unless it leads to a document: "Results" turning into a link to a PDF is news.
+// unless it offers a document or a contact: "Results" turning into a link to a PDF is news.
 func markRetargeted(was, is []*entry) {
 	if len(was) == 0 || len(is) == 0 {
 		return
@@ -31,7 +31,7 @@ func markRetargeted(was, is []*entry) {
 	for _, h := range hunks {
 		replaced := h.Start < h.End && h.ReplStart < h.ReplEnd
 		for _, l := range slices.Concat(old[h.Start:h.End], now[h.ReplStart:h.ReplEnd]) {
-			if swapped := sides[l.key()] == 1|2; replaced || swapped || isDocument(l.key()) {
+			if swapped := sides[l.key()] == 1|2; replaced || swapped || isDocument(l.key()) || isContact(l.key()) {
 				differing = append(differing, l)
 			}
 		}
@@ -62,6 +62,10 @@ func linksOf(entries []*entry) []linkAt {
 		}
 	}
 	return slices.CompactFunc(links, func(a, b linkAt) bool { return a.key() == b.key() })
+}
+
+func isContact(target string) bool {
+	return strings.HasPrefix(target, "mailto:") || strings.HasPrefix(target, "tel:")
 }
 
 func isDocument(target string) bool {

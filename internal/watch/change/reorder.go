@@ -1,111 +1,30 @@
 package change
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/freshet/freshet/internal/extract/maintext"
-)
+// maxCardDepth bounds how deep in one another cards may be reordered unnoticed.
+const maxCardDepth = 3
 
-// minStatementBytes is the length from which a paragraph means the same wherever it stands.
-// A shorter one may be a label or a value, and "Closed" means something else under "Tuesday".
-const minStatementBytes = 40
-
-// piece is a stretch of a page that may trade places with others under the same label.
-type piece struct {
-	start, end int
-	label      id
-	binds      bool // its blocks mean what they do only together
+// reorder returns the old page with the sections and cards that both pages have in their new order.
+func reorder(old, now []*entry, names *interner) []*entry {
+	old = permute(old, now, sections(old), sections(now), names)
+	for depth := range maxCardDepth {
+		old = permute(old, now, cards(old, depth, names), cards(now, depth, names), names)
+	}
+	return old
 }
 
-// sections cuts a page at its headings. Each section is labelled by the heading above its own.
-func sections(entries []*entry) []piece {
-	var pieces []piece
-	var open []*entry
-	for i, e := range entries {
-		if e.Kind != maintext.Heading || e.Unit != 0 {
-			continue
-		}
-		for len(open) > 0 && open[len(open)-1].Level >= e.Level {
-			open = open[:len(open)-1]
-		}
-		section := piece{start: i, end: len(entries), binds: true}
-		if len(open) > 0 {
-			section.label = open[len(open)-1].text
-		}
-		if len(pieces) > 0 {
-			pieces[len(pieces)-1].end = i
-		}
-		pieces, open = append(pieces, section), append(open, e)
-	}
-	return pieces
-}
-
-// cards finds the runs of cards, rows, list items or statements. Each run is labelled by the block
-// above it, so an item that goes from "Open" to "Closed" has not merely moved.
-func cards(entries []*entry) []piece {
-	ends := map[int32]int{}
-	for i, e := range entries {
-		ends[e.Unit] = i + 1
-	}
-	var pieces []piece
-	var label id
-	for i, run := 0, fixed; i < len(entries); {
-		e, end := entries[i], i+1
-		if e.Unit != 0 {
-			end = ends[e.Unit]
-		}
-		if form := formOf(e); form != run {
-			if run = form; i > 0 {
-				label = entries[i-1].text
-			}
-		}
-		if run != fixed {
-			pieces = append(pieces, piece{start: i, end: end, label: label, binds: end-i > 1})
-		}
-		i = end
-	}
-	return pieces
-}
-
-// form is what the members of a run have in common.
-type form uint8
-
-const (
-	fixed form = iota
-	unit
-	link
-	statement
-)
-
-func formOf(e *entry) form {
-	switch {
-	case e.Unit != 0, e.Kind == maintext.ListItem, e.Kind == maintext.TableRow:
-		return unit
-	case e.Kind != maintext.Paragraph:
-		return fixed
-	case len(e.Links) > 0:
-		return link
-	case len(e.Text) >= minStatementBytes:
-		return statement
-	}
-	return fixed
-}
-
-// reorder returns the old page with the pieces that both pages have in the new page's order.
-func reorder(old, now []*entry, cut func([]*entry) []piece, names *interner) []*entry {
-	was, is := cut(old), cut(now)
-	partner := pair(old, now, was, is, names)
-
-	// The old pieces under each label fill the places that they held, in their new order.
-	queues := map[id][]piece{}
+// permute lets the old pieces that are still there fill the places that they held, in their new
+// order, and gives the entries of each pair an owner in common.
+func permute(old, now []*entry, was, is []piece, names *interner) []*entry {
+	var queue []piece
 	paired := make([]bool, len(was))
-	for j, i := range partner {
+	for j, i := range pair(old, now, was, is, names) {
 		if i < 0 {
 			continue
 		}
-		paired[i] = true
-		queues[was[i].label] = append(queues[was[i].label], was[i])
-		if was[i].binds && is[j].binds {
+		paired[i], queue = true, append(queue, was[i])
+		if was[i].binds || is[j].binds {
 			owner := names.fresh()
 			for _, e := range slices.Concat(old[was[i].start:was[i].end], now[is[j].start:is[j].end]) {
 				e.owner = owner
@@ -115,13 +34,10 @@ func reorder(old, now []*entry, cut func([]*entry) []piece, names *interner) []*
 	ordered := make([]*entry, 0, len(old))
 	next := 0
 	for i, place := range was {
-		if !paired[i] {
-			continue
+		if paired[i] {
+			ordered = append(append(ordered, old[next:place.start]...), old[queue[0].start:queue[0].end]...)
+			next, queue = place.end, queue[1:]
 		}
-		p := queues[place.label][0]
-		queues[place.label] = queues[place.label][1:]
-		ordered = append(append(ordered, old[next:place.start]...), old[p.start:p.end]...)
-		next = place.end
 	}
 	return append(ordered, old[next:]...)
 }
@@ -136,6 +52,7 @@ func pair(old, now []*entry, was, is []piece, names *interner) []int {
 		}
 		return all
 	}
+	title := func(entries []*entry) id { return titleOf(entries).text }
 	partner := slices.Repeat([]int{-1}, len(is))
 	taken := make([]bool, len(was))
 	for _, identify := range []func([]*entry) id{whole, title} {
@@ -157,9 +74,4 @@ func pair(old, now []*entry, was, is []piece, names *interner) []int {
 		}
 	}
 	return partner
-}
-
-// title identifies a piece by its first heading, or else by its first block.
-func title(entries []*entry) id {
-	return entries[max(0, slices.IndexFunc(entries, func(e *entry) bool { return e.Kind == maintext.Heading }))].text
 }

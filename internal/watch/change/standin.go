@@ -106,27 +106,46 @@ func Recognize(title string, blocks []maintext.Block, scripts int) StandIn {
 	}
 	var lines []string
 	for _, b := range blocks {
-		if b.Main || all <= maxBareBytes {
+		// With so little to go by, main text is a guess: read all that is not a menu.
+		if len(b.Links) <= 1 && all <= maxBareBytes || len(b.Links) <= 2 && b.Main {
 			lines = append(lines, fold(b.Text))
 		}
 	}
-	// A page names itself in its title or its first line, before or after the name of the site.
-	names := nameSeparator().Split(fold(head(title, maxBareBytes)), -1)
-	if len(lines) > 0 {
-		names = append(names, lines[0])
-	}
-	if len(lines) > 0 && describesErrors().MatchString(fold(title)+" "+strings.Join(lines, " ")) {
-		return None
-	}
+	title = fold(head(title, maxBareBytes))
+	titles := nameSeparator().Split(title, -1)
 	for _, w := range wordings() {
-		switch {
-		case matchesAny(w.sentence, lines),
-			matchesAny(w.name, names) && (all <= maxBareBytes && len(lines) <= 2 || matchesAny(w.support, lines)),
-			w.kind == Challenge && scripts > 0 && all <= maxBareBytes && matchesAny(w.name, names):
+		if w.fits(titles, lines, scripts) && !describesErrors().MatchString(title+" "+strings.Join(lines, " ")) {
 			return w.kind
 		}
 	}
 	return None
+}
+
+// fits reports whether a page speaks this way, given the parts of its title and its lines of text.
+func (w wording) fits(titles, lines []string, scripts int) bool {
+	opening := lines[:min(len(lines), 2)]
+	if matchesAny(w.sentence, opening) {
+		return true
+	}
+	// A challenge is often nothing but a title and the script that poses it.
+	scripted := w.kind == Challenge && scripts > 0
+	if scripted && matchesAny(w.sentence, titles) && len(lines) <= 3 {
+		return true
+	}
+	named := len(lines) > 0 && w.name.MatchString(lines[0])
+	titled := matchesAny(w.name, titles) || matchesAny(w.sentence, titles)
+	if !named && !titled {
+		return false
+	}
+	switch {
+	case len(lines) == 0, len(lines) == 1 && (named || scripted):
+		return true
+	case w.kind == NotFound && named && titled && lines[0] != "404": // which could be a room
+		return true
+	case len(lines) == 2 && named && !strings.ContainsAny(lines[1], "0123456789"):
+		return true
+	}
+	return matchesAny(w.support, lines) || matchesAny(w.sentence, lines)
 }
 
 func fold(text string) string { return strings.ToLower(normalize(text)) }

@@ -9,7 +9,7 @@ import (
 // wording is how one kind of stand-in speaks, in lower case.
 type wording struct {
 	kind StandIn
-	// sentence begins a sentence that can mean little else.
+	// sentence can mean little else, in the first lines of a page.
 	sentence *regexp.Regexp
 	// name is a whole title or first line. It is enough on a page that says nothing more;
 	// any other page must also have the words in support.
@@ -61,7 +61,7 @@ func challenge() wording {
 			`accès refusé`, `un momento`, `comprobando (?:su|tu) navegador`, `acceso denegado`, `ci siamo quasi`, `accesso negato`,
 			`um momento`, `even geduld`, `проверка браузера`,
 		),
-		support: regexp.MustCompile(`javascript|cookies|captcha|ddos|ray id|you were a bot|permission to access|been blocked`),
+		support: regexp.MustCompile(`javascript|please wait|few seconds|captcha|ddos|ray id|you were a bot|permission to access|been blocked`),
 	}
 }
 
@@ -76,7 +76,7 @@ func maintenance() wording {
 	return wording{
 		kind: Maintenance,
 		sentence: sentences(
-			site+now+` (?:(?:down|offline|closed|unavailable) (?:for|due to)|under(?:going)?|in) `+planned+`maintenance(?: mode)?`+ends,
+			site+now+` (?:(?:down|offline|unavailable) (?:for|due to)|under(?:going)?|in) `+planned+`maintenance(?: mode)?`+ends,
 			`we(?: are|'re)`+now+` (?:down|offline) for `+planned+`maintenance`+ends,
 			site+now+` unavailable`+ends, `briefly unavailable for scheduled maintenance`,
 			`the server is temporarily unable to service your request`, `the server encountered an internal error`,
@@ -104,7 +104,7 @@ func maintenance() wording {
 func notFound() wording {
 	const (
 		code = `(?:(?:http )?(?:error|fehler|erreur|errore|erro|fout|błąd|ошибка) )?404(?: error)?`
-		name = `(?:(?:page|file) not found|nothing (?:found|here)|seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|pagina non trovata|` +
+		name = `(?:(?:page|file) not found|nothing here|seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|pagina non trovata|` +
 			`página não encontrada|pagina niet gevonden|nie znaleziono strony|strona nie została znaleziona|sidan (?:hittades inte|kunde inte hittas)|страница не найдена)`
 	)
 	return wording{
