@@ -18,6 +18,10 @@ type box struct {
 	hints  hint
 	// peers counts the boxes of its kind under its parent, itself included, if it is a card, entry or post.
 	peers int32
+	// score says how much prose lies close inside it; trust how likely its place is to hold content.
+	score, trust float64
+	// hasParagraph is true when one of its children is a paragraph of prose.
+	hasParagraph bool
 }
 
 func (p *page) findBoxes() {
@@ -61,6 +65,22 @@ func (p *page) piecesOf(b int32) []piece {
 }
 
 func (p *page) textOf(piece *piece) []byte { return p.text[piece.text.from:piece.text.to] }
+
+// within reports whether one box is inside another, or is that box.
+func (p *page) within(inner, outer int32) bool { return outer <= inner && inner < p.boxes[outer].end }
+
+// holds reports whether a box holds the piece with the given index.
+func (p *page) holds(b, piece int32) bool {
+	return p.boxes[b].pieces.from <= piece && piece < p.boxes[b].pieces.to
+}
+
+// around returns the innermost box with a hint from b outwards, or the root.
+func (p *page) around(b int32, hints hint) int32 {
+	for b != root && p.boxes[b].hints&hints == 0 {
+		b = p.boxes[b].parent
+	}
+	return b
+}
 
 // findUnits finds the runs of like siblings, and numbers each piece after the one that it belongs to.
 // Units nest, as the rows of a grid hold cards and cards hold lists. A piece's unit is the innermost

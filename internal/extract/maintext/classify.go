@@ -1,36 +1,178 @@
 package maintext
 
-// tally adds up pieces.
-type tally struct{ size, linked, weight int32 }
+const (
+	root int32 = 0  // the box around everything
+	none int32 = -1 // no piece
+)
 
-func (p *page) addUp() {
-	p.sums = append(p.sums[:0], tally{})
-	var sum tally
-	for i := range p.pieces {
-		if piece := &p.pieces[i]; !piece.furniture {
-			sum.size += piece.text.len()
-			sum.linked += piece.linked
-			sum.weight += piece.text.len() - piece.linked
+const (
+	// Where no landmark declares the content area, it has this weight and this share of the page's.
+	areaWeight = 300
+	areaShare  = 0.7
+	// A page is an article when its body has this weight and this share of the content area's.
+	articleWeight = 700
+	articleShare  = 0.55
+	// A body grows by text that adds this share to its weight and has this weight a byte.
+	// Its own further sections need only sectionPurity.
+	bodyGain, bodyPurity, sectionPurity = 0.5, 0.6, 0.3
+	// listingDensity is the link density from which links are the content, rather than a distraction from it.
+	listingDensity = 0.3
+	// leadWeight is the weight from which text near an article's body is taken to belong to it.
+	leadWeight = 80
+)
+
+// classify marks the main pieces. It finds the spot that is most surely content, drops what the
+// markup calls furniture, and widens the spot to the content area. Only when one run of prose
+// dominates that area does it narrow again, to that run and what is close to it.
+func (p *page) classify() {
+	p.weigh()
+	p.addUp()
+	if 2*p.weightUnder(widget) > p.weight(root) { // page builders call everything a widget
+		p.forget(widget)
+	}
+	p.rateTrust()
+	p.headline = p.findHeadline()
+	p.banTrails()
+	p.core = p.findCore()
+	if p.isDiscussion() {
+		p.forget(comments)
+	}
+	p.dropFurniture()
+	p.addUp()
+
+	price := p.findPrice()
+	area := p.findArea(price)
+	body := p.findBody(area)
+	isArticle := price == none && p.isArticle(body, area)
+	content := p.boxes[area].pieces
+	if isArticle {
+		content = p.boxes[body].pieces
+	}
+	content = p.fromHeadline(content, price)
+	if t := p.sum(content); t.linkDensity() < listingDensity && t.weight > articleWeight {
+		p.dropLinkLists(area)
+	}
+	p.keep(content)
+	p.keepOne(price)
+	if isArticle {
+		p.keepLead(body)
+		p.keepNotices(body, area)
+	}
+	p.dropEmptyHeadings()
+	p.fallBack()
+}
+
+// findArea widens the core to the landmark around it, or until it has the headline, the price
+// and most of the page's weight.
+func (p *page) findArea(price int32) int32 {
+	if declared := p.around(p.core, landmark); declared != root {
+		return declared
+	}
+	area := p.core
+	covers := func(piece int32) bool { return piece == none || p.holds(area, piece) }
+	for area != root && (p.weight(area) < max(areaShare*p.weight(root), areaWeight) || !covers(p.headline) || !covers(price)) {
+		area = p.boxes[area].parent
+	}
+	return area
+}
+
+// findBody widens the core for as long as that adds more of the same prose.
+func (p *page) findBody(area int32) int32 {
+	body := p.core
+	for b := p.core; b != area; {
+		isSection := p.isSection(b)
+		b = p.boxes[b].parent
+		inner, outer := p.tally(body), p.tally(b)
+		gain, size := outer.weight-inner.weight, outer.size-inner.size
+		if isSection && gain > sectionPurity*size || gain > bodyGain*inner.weight && gain > bodyPurity*size {
+			body = b
 		}
-		p.sums = append(p.sums, sum)
+	}
+	return body
+}
+
+// isSection reports whether a box is one part of a longer text: it has a subheading, or is one of
+// a series, or follows a heading and paragraphs of its parent's.
+func (p *page) isSection(b int32) bool {
+	box, parent := &p.boxes[b], &p.boxes[p.boxes[b].parent]
+	return p.pieces[box.pieces.from].kind == Heading && box.pieces.from != p.headline ||
+		box.peers > 2 && !p.holds(b, p.headline) ||
+		parent.hasParagraph && p.pieces[parent.pieces.from].kind == Heading
+}
+
+func (p *page) isArticle(body, area int32) bool {
+	t := p.tally(body)
+	return t.weight > max(articleWeight, articleShare*p.weight(area)) && t.linkDensity() < listingDensity
+}
+
+// fromHeadline cuts off the links and labels that come before the headline.
+func (p *page) fromHeadline(content interval, price int32) interval {
+	if content.from < p.headline && p.headline < content.to && (price == none || price > p.headline) {
+		before := p.sum(interval{content.from, p.headline})
+		if 10*before.weight < p.sum(content).weight && before.linkDensity() >= listingDensity {
+			content.from = p.headline
+		}
+	}
+	return content
+}
+
+func (p *page) keep(pieces interval) {
+	for i := pieces.from; i < pieces.to; i++ {
+		p.pieces[i].main = !p.pieces[i].furniture
 	}
 }
 
-func (p *page) weight(b int32) int32 {
-	return p.sums[p.boxes[b].pieces.to].weight - p.sums[p.boxes[b].pieces.from].weight
+func (p *page) keepOne(piece int32) {
+	if piece != none {
+		p.keep(interval{piece, piece + 1})
+	}
 }
 
-func (p *page) classify() {
-	p.addUp()
-	for b := range int32(len(p.boxes)) {
-		if hints := p.boxes[b].hints; hints&anyFurniture&^masthead != 0 && 2*p.weight(b) < p.weight(0) {
-			pieces := p.piecesOf(b)
-			for i := range pieces {
-				pieces[i].furniture = true
+// keepLead keeps an article's headline, and the summary, date and table of contents under it.
+func (p *page) keepLead(body int32) {
+	p.keepOne(p.headline)
+	for i := p.headline; i != none && i < p.boxes[body].pieces.from; i++ {
+		piece := &p.pieces[i]
+		if piece.weight >= leadWeight || piece.inward && piece.kind == ListItem || piece.linked == 0 && p.isFigure(interval{i, i + 1}) {
+			p.keepOne(i)
+		}
+	}
+}
+
+// keepNotices keeps what a reader would act on beside an article's body: prices, documents and notices.
+func (p *page) keepNotices(body, area int32) {
+	for i := p.boxes[area].pieces.from; i < p.boxes[area].pieces.to; i++ {
+		if p.isPrice(i) {
+			p.keepOne(i)
+		}
+	}
+	for inner := body; inner != area; inner = p.boxes[inner].parent {
+		outer := p.boxes[inner].parent
+		for b := outer + 1; b < p.boxes[outer].end; b = p.boxes[b].end {
+			if b != inner && (p.isNotice(b) || p.linksToDocument(b)) {
+				p.keep(p.boxes[b].pieces)
 			}
 		}
 	}
+}
+
+// isNotice recognises a line or a paragraph that stands alone, or under a heading of its own.
+func (p *page) isNotice(b int32) bool {
+	pieces := p.piecesOf(b)
+	if pieces[0].kind == Heading {
+		pieces = pieces[1:]
+	}
+	return len(pieces) == 1 && 2*pieces[0].linked < pieces[0].text.len()
+}
+
+// fallBack keeps more when nothing was kept: a page of nothing but links or labels still has text.
+func (p *page) fallBack() {
 	for i := range p.pieces {
-		p.pieces[i].main = !p.pieces[i].furniture
+		if p.pieces[i].main {
+			return
+		}
+	}
+	for i := range p.pieces {
+		p.pieces[i].main = !p.pieces[i].banned
 	}
 }

@@ -23,8 +23,6 @@ type interval struct{ from, to int32 }
 
 func (r interval) len() int32 { return r.to - r.from }
 
-func (r interval) holds(other interval) bool { return r.from <= other.from && other.to <= r.to }
-
 // piece is a block in the making, with what the classifier knows about it.
 type piece struct {
 	text, links interval
@@ -33,10 +31,13 @@ type piece struct {
 	control     int32 // bytes of text inside buttons and other form controls
 	box         int32 // the innermost box around all of it
 	unit        int32
+	weight      float64 // how much it reads like content, in bytes of prose
 	kind        Kind
 	level       uint8
 
 	pager     bool // has a link to the previous or the next page
+	inward    bool // has a link to a place in the page
+	summary   bool // is the label of a details element
 	hidden    bool
 	furniture bool // belongs to the site rather than to this page
 	banned    bool // not main even when nothing else is
@@ -53,7 +54,7 @@ type frame struct {
 	level     uint8
 	listDepth uint8
 
-	breaks, control, selected, pager bool
+	breaks, control, selected, pager, inward, summary bool
 }
 
 // cutter walks the tree once and cuts its text at the edges of block elements.
@@ -187,6 +188,8 @@ func (c *cutter) setKind(n htmldoc.Node, tag atom.Atom) {
 		c.kind, c.level = Heading, tag.String()[1]-'0'
 	case atom.Pre, atom.Xmp, atom.Listing, atom.Plaintext:
 		c.kind, c.level = Preformatted, 0
+	case atom.Summary:
+		c.summary = true
 	case atom.Li:
 		c.listDepth = min(c.listDepth+1, maxListLevel)
 		c.startOfItem = true
@@ -205,7 +208,7 @@ func (c *cutter) enterAnchor(n htmldoc.Node) {
 	if c.doc.Tag(n-1) != atom.A && c.doc.Parent(n-1) != c.doc.Parent(n) && c.doc.Tag(c.doc.Parent(n-1)) == atom.A && c.kind != Preformatted {
 		c.space() // two links side by side are two words
 	}
-	c.anchor, c.pager = n, isPagerLink(c.doc, n)
+	c.anchor, c.pager, c.inward = n, isPagerLink(c.doc, n), len(href) > 1 && href[0] == '#'
 }
 
 // isDataRow tells a row of values from a row that lays out parts of the page.

@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -13,12 +14,14 @@ import (
 type hint uint32
 
 const (
-	landmark   hint = 1 << iota // declared as the main content
-	article                     // a self-contained composition
-	prose                       // named as the body of an article
-	trail                       // breadcrumbs, or previous and next
-	navigation                  // menus
-	masthead                    // a header: of the site, or of an article
+	landmark hint = 1 << iota // declared as the main content
+	article                   // a self-contained composition
+	prose                     // named as the body of an article
+	pricing
+	footnote
+	trail      // breadcrumbs, or previous and next
+	navigation // menus
+	masthead   // a header: of the site, or of an article
 	footer
 	aside
 	overlay // dialogs and consent banners
@@ -27,10 +30,12 @@ const (
 	comments
 	caption
 	byline
-	form
+	details // of a post or a product: tags and counters, but also dates and prices
+	widget  // a part of a sidebar, or on some sites of anything
 	hidden
+	declared // the purpose comes from a tag or a role, which are surer than names
 
-	anyFurniture = trail | navigation | masthead | footer | aside | overlay | promotion | related | hidden
+	anyFurniture = trail | navigation | masthead | footer | aside | overlay | promotion | related | widget | hidden
 )
 
 func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
@@ -38,20 +43,26 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 	if tag == atom.Body || tag == atom.Html {
 		return 0
 	}
-	hints := tagHint(tag)
+	hints, named := tagHint(tag), hint(0)
+	if tag == atom.Form && asksVisitor(doc, n) {
+		named = promotion
+	}
+	if tag == atom.Figure && isPicture(doc, n) {
+		named = caption
+	}
 	for name, value := range doc.RawAttrs(n) {
 		switch string(name) {
 		case "class":
-			hints |= nameHints(value)
+			named |= nameHints(value)
 		case "id":
 			if !isSlug(tag, value) {
-				hints |= nameHints(value)
+				named |= nameHints(value)
 			}
 		case "role", "itemprop":
 			hints |= roleHint(value)
 		case "aria-label":
 			if len(value) < 24 {
-				hints |= nameHints(value) & trail
+				named |= nameHints(value) & trail
 			}
 		case "hidden", "style":
 			if hides(name, value) {
@@ -59,14 +70,20 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 			}
 		}
 	}
-	return hints
+	if named&footnote != 0 {
+		return 0
+	}
+	if hints&anyFurniture != 0 {
+		hints |= declared
+	}
+	return hints | named
 }
 
 // isSlug reports whether an id is probably made from a heading, and names a topic rather than a purpose.
 func isSlug(tag atom.Atom, id []byte) bool {
 	switch tag {
 	case atom.Div, atom.Ul, atom.Table, atom.Td, atom.Form, atom.Ol:
-		return bytes.IndexByte(id, '.') >= 0
+		return bytes.IndexByte(id, '.') >= 0 || bytes.Count(id, []byte("-")) > 2 || !bytes.ContainsFunc(id, unicode.IsLower) && bytes.IndexByte(id, '-') >= 0
 	}
 	return true
 }
@@ -97,8 +114,6 @@ func tagHint(tag atom.Atom) hint {
 		return overlay
 	case atom.Figcaption:
 		return caption
-	case atom.Form:
-		return form
 	}
 	return 0
 }
@@ -121,43 +136,59 @@ func roleHint(role []byte) hint {
 		return aside
 	case "dialog", "alertdialog", "tooltip":
 		return overlay
+	case "price":
+		return pricing
 	case "breadcrumb":
 		return trail
 	}
 	return 0
 }
 
-// nameHints reads the words of a class list or an id: "postShare-bar" has post, share and bar.
+// nameHints reads a class list or an id.
 func nameHints(names []byte) hint {
+	var hints hint
+	for len(names) > 0 {
+		var name []byte
+		name, names, _ = bytes.Cut(names, []byte(" "))
+		switch string(name) {
+		case "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "show-for-sr":
+			hints |= caption
+		case "noprint", "no-print", "d-print-none", "hidden-print", "robots-nocontent", "tag-list", "tag-cloud", "tagcloud":
+			hints |= related
+		default:
+			hints |= nameHint(name)
+		}
+	}
+	return hints
+}
+
+// nameHint reads the words of one name: "postShare-bar" has post, share and bar.
+func nameHint(name []byte) hint {
 	var hints, previous hint
 	var buffer [16]byte
-	for i := 0; i < len(names); {
+	for i := 0; i < len(name); {
 		word := buffer[:0]
-		for start := i; i < len(names) && isLetter(names[i]) && (i == start || names[i] >= 'a' || names[i-1] < 'a'); i++ {
+		for start := i; i < len(name) && isLetter(name[i]) && (i == start || name[i] >= 'a' || name[i-1] < 'a'); i++ {
 			if len(word) < len(buffer) {
-				word = append(word, names[i]|0x20)
+				word = append(word, name[i]|0x20)
 			}
-		}
-		if len(word) == 0 {
-			if names[i] <= ' ' {
-				previous = 0
-			}
-			i++
-			continue
 		}
 		switch string(word) {
-		case "has", "with", "no", "is", "tag", "category", "without":
-			// The rest of this class describes a state or a topic: "has-sidebar", "tag-cookies".
-			for i < len(names) && names[i] > ' ' {
-				i++
+		case "":
+			if name[i] == '[' || name[i] == ':' { // a rule of style, such as "top-[var(--nav-height)]"
+				return 0
 			}
+			i++
+		case "has", "with", "no", "is", "tag", "category", "without":
+			return hints // the rest is a state or a topic: "has-sidebar", "tag-cookies"
+		case "embed": // "social-embed" quotes a post
+			hints &^= promotion
 		case "article", "entry", "post", "story", "blog", "news":
 			previous = prose
 		case "body", "content", "text":
 			hints |= previous
 		default:
-			hints |= wordHint(word)
-			previous = 0
+			hints, previous = hints|wordHint(word), 0
 		}
 	}
 	return hints
@@ -168,7 +199,7 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func wordHint(word []byte) hint {
 	switch string(word) {
 	case "breadcrumb", "breadcrumbs", "crumbs", "crumb", "pager", "pagination", "paging", "navheader", "navfooter",
-		"docnav", "prevnext", "pagenav":
+		"docnav", "prevnext", "pagenav", "prev", "previous":
 		return trail
 	case "nav", "navbar", "navigation", "navi", "menu", "menus", "submenu", "megamenu", "mainmenu", "topnav", "subnav",
 		"mainnav", "sidenav", "toolbar", "skip", "topbar", "logo", "dropdown", "filter", "filters", "facet", "facets":
@@ -177,34 +208,57 @@ func wordHint(word []byte) hint {
 		return masthead
 	case "footer", "copyright", "colophon":
 		return footer
-	case "sidebar", "aside", "rail", "widget", "widgets":
+	case "sidebar", "aside", "rail":
 		return aside
+	case "widget", "widgets":
+		return widget
 	case "cookie", "cookies", "consent", "gdpr", "modal", "popup", "dialog", "drawer", "offcanvas", "tooltip", "login":
 		return overlay
 	case "ad", "ads", "advert", "advertisement", "advertising", "sponsor", "sponsored", "promo", "newsletter",
-		"subscribe", "subscription", "signup", "share", "sharing", "shares", "social", "follow":
+		"subscribe", "signup", "share", "sharing", "shares", "social", "follow", "cta":
 		return promotion
 	case "related", "recommended", "recommendations", "popular", "trending", "similar", "recent", "upsell", "tags":
 		return related
 	case "comment", "comments", "commentlist", "respond", "disqus":
 		return comments
-	case "caption", "credit", "credits":
+	case "caption", "credit", "credits", "gallery", "slideshow", "lightbox":
 		return caption
-	case "byline", "author", "bio", "meta":
+	case "byline", "author", "authors", "bio", "avatar", "username", "reactions":
 		return byline
+	case "price", "prices":
+		return pricing
+	case "footnote", "footnotes":
+		return footnote
+	case "meta":
+		return details
 	}
 	return 0
 }
 
-// isPagerLink reports whether an anchor declares that it leads to the previous, the next or the parent page.
-func isPagerLink(doc *htmldoc.Doc, anchor htmldoc.Node) bool {
-	for name, value := range doc.RawAttrs(anchor) {
-		switch string(name) {
-		case "rel":
-			return string(value) == "prev" || string(value) == "next" || string(value) == "up"
-		case "accesskey":
-			return len(value) == 1 && bytes.IndexByte([]byte("pnu"), value[0]|0x20) >= 0
+// lookahead bounds the nodes searched for what an element is about, which keeps the search linear.
+const lookahead = 100
+
+// asksVisitor recognises a form for signing in, subscribing or writing. An order form has other fields.
+func asksVisitor(doc *htmldoc.Doc, form htmldoc.Node) bool {
+	for n := form + 1; n < min(doc.End(form), form+lookahead); n++ {
+		kind, _ := doc.RawAttr(n, "type")
+		if doc.Tag(n) == atom.Textarea || string(kind) == "email" || string(kind) == "password" {
+			return true
 		}
 	}
 	return false
+}
+
+// isPicture tells a figure whose text can only be a caption from one with a table, a quotation or code.
+func isPicture(doc *htmldoc.Doc, figure htmldoc.Node) bool {
+	hasImage := false
+	for n := figure + 1; n < min(doc.End(figure), figure+lookahead); n++ {
+		switch doc.Tag(n) {
+		case atom.Img, atom.Video:
+			hasImage = true
+		case atom.Table, atom.Blockquote, atom.Pre, atom.H2, atom.H3, atom.H4:
+			return false
+		}
+	}
+	return hasImage
 }

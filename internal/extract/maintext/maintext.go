@@ -34,6 +34,9 @@ type page struct {
 	pieces []piece
 	boxes  []box
 
+	headline int32 // the piece that names the page, or none
+	core     int32 // the box where prose is densest
+
 	frames  []frame // the cutter's stack
 	decoded []byte  // the text node being read
 	sums    []tally // sums[i] adds up pieces[:i]

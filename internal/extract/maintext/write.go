@@ -31,7 +31,8 @@ func (c *cutter) write(n htmldoc.Node, text []byte) {
 	c.current.last = n
 	if c.anchor != 0 {
 		c.current.linked += added
-		c.current.pager = c.current.pager || c.pager
+		c.current.pager = c.current.pager || c.pager || isPagerLabel(c.text[before:])
+		c.current.inward = c.inward
 		c.addLink()
 	}
 	if c.control {
@@ -125,7 +126,7 @@ func (c *cutter) flush() {
 	}
 	piece.text.to, piece.links.to = int32(len(c.text)), int32(len(c.page.links))
 	piece.linked = min(piece.linked, piece.text.len())
-	piece.kind, piece.level, piece.main = c.kind, c.level, c.selected
+	piece.kind, piece.level, piece.main, piece.summary = c.kind, c.level, c.selected, c.summary
 	if c.startOfItem && c.kind == Paragraph {
 		piece.kind, piece.level = ListItem, c.listDepth
 	}

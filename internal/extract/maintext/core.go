@@ -1,0 +1,143 @@
+package maintext
+
+import (
+	"bytes"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+)
+
+// How much more or less prose counts in the search for the core, by the kind of box around it.
+const (
+	trustInProse     = 2
+	trustInLandmark  = 1.5
+	trustInFurniture = 0.4  // a wrapper of the whole page may be named after its sidebar
+	trustInRemote    = 0.07 // comments, footers and dialogs often have more prose than the content
+)
+
+const (
+	// beforeHeadline discounts the prose that comes before the headline.
+	beforeHeadline = 0.5
+	// inherited is the share of a division's score that passes to its parent. So the parent
+	// wins when it has two such divisions, and loses when it only wraps one.
+	inherited = 0.6
+	// A product's price has at most priceSize bytes, and is within so many pieces of the headline.
+	priceSize, pricesBefore, pricesAfter = 40, 8, 15
+)
+
+func (p *page) rateTrust() {
+	p.boxes[root].trust = 1
+	for b := root + 1; b < p.boxes[root].end; b++ {
+		hints, trust := p.boxes[b].hints, p.boxes[p.boxes[b].parent].trust
+		switch {
+		case hints&landmark != 0:
+			trust = trustInLandmark
+		case hints&prose != 0 && trust >= 1:
+			trust = trustInProse
+		case hints&overlay != 0 || hints&footer != 0 && hints&declared != 0:
+			trust = min(trust, trustInRemote) / 2
+		case hints&(comments|footer|hidden) != 0:
+			trust = min(trust, trustInRemote)
+		case hints&anyFurniture != 0:
+			trust = min(trust, trustInFurniture)
+		}
+		p.boxes[b].trust = trust
+	}
+}
+
+// findHeadline returns the heading that names the page, or none: an h1, or one that the title repeats.
+func (p *page) findHeadline() int32 {
+	headline, best := none, 0.0
+	title := []byte(p.Title)
+	for i := range p.pieces {
+		piece := &p.pieces[i]
+		text, score := p.textOf(piece), 0.0
+		switch {
+		case piece.kind == Heading && bytes.Contains(title, text):
+			score = 2 * float64(len(text)) / float64(len(title))
+		case piece.linked == 0 && 3*len(text) > len(title) && bytes.HasPrefix(title, text):
+			score = 0.4
+		}
+		if piece.kind == Heading && piece.level == 1 {
+			score += 0.5
+		}
+		if piece.linked > 0 { // more likely the site's name
+			score /= 2
+		}
+		if score *= min(1, 2*p.boxes[piece.box].trust); score > best {
+			headline, best = int32(i), score
+		}
+	}
+	return headline
+}
+
+// findPrice returns the price that stands near the headline on the page of a product, or none.
+func (p *page) findPrice() int32 {
+	near := interval{p.headline - pricesBefore, p.headline + pricesAfter}
+	if p.headline == none {
+		near = interval{p.boxes[p.core].pieces.from - 2*pricesAfter, p.boxes[p.core].pieces.from}
+	}
+	for i := max(near.from, 0); i < min(near.to, int32(len(p.pieces))); i++ {
+		if p.isPrice(i) {
+			return i
+		}
+	}
+	return none
+}
+
+// isPrice recognises a short text with a number, and with a currency or in a box named as a price.
+func (p *page) isPrice(i int32) bool {
+	piece := &p.pieces[i]
+	if piece.furniture || piece.linked > 0 || piece.kind == Preformatted || piece.text.len() > priceSize || !p.isFigure(interval{i, i + 1}) {
+		return false
+	}
+	box := &p.boxes[piece.box]
+	if box.hints&pricing != 0 || box.parent >= root && p.boxes[box.parent].hints&pricing != 0 {
+		return true
+	}
+	return bytes.ContainsFunc(p.textOf(piece), func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+}
+
+// findCore returns the box where prose is densest. It is surely content, though seldom all of it.
+func (p *page) findCore() int32 {
+	for i := range p.pieces {
+		box := &p.boxes[p.pieces[i].box]
+		if int32(i) < p.headline {
+			box.score += p.pieces[i].weight * box.trust * beforeHeadline
+		} else {
+			box.score += p.pieces[i].weight * box.trust
+		}
+	}
+	core, best := root, 0.0
+	for b := p.boxes[root].end - 1; b > root; b-- {
+		box, parent := &p.boxes[b], &p.boxes[p.boxes[b].parent]
+		if box.score > best {
+			core, best = b, box.score
+		}
+		if box.pieces.len() == 1 && p.weight(b) >= sentenceSize && box.hints&anyFurniture == 0 {
+			parent.hasParagraph = true
+		}
+		if box.pieces.len() == 1 || box.pieces == parent.pieces || p.isFlow(b) {
+			parent.score += box.score
+		} else {
+			parent.score += box.score * inherited
+		}
+	}
+	if p.boxes[root].score > best {
+		return root
+	}
+	// A paragraph or a list is never the whole of the content if it has neighbours.
+	for core != root && p.isFlow(core) {
+		core = p.boxes[core].parent
+	}
+	return core
+}
+
+// isFlow reports whether a box is part of running text, rather than a division of the page.
+func (p *page) isFlow(b int32) bool {
+	switch p.doc.Tag(p.boxes[b].node) {
+	case atom.P, atom.Ul, atom.Ol, atom.Dl, atom.Dd, atom.Blockquote, atom.Tbody, atom.Span, atom.Font, atom.Pre:
+		return true
+	}
+	return false
+}

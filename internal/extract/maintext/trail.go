@@ -1,0 +1,116 @@
+package maintext
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+)
+
+// maxTrailSize is the most text in a breadcrumb trail or in a bar of previous and next links.
+const maxTrailSize = 500
+
+// banTrails marks breadcrumbs and previous/next bars, which are never main. They repeat the
+// titles of other pages, so they would make one edit look like several.
+func (p *page) banTrails() {
+	for b := root + 1; b < p.boxes[root].end; b++ {
+		if p.boxes[b].hints&trail != 0 && p.mayBeTrail(b) {
+			p.ban(p.piecesOf(b))
+			b = p.boxes[b].end - 1
+		}
+	}
+	for i := range p.pieces {
+		piece := &p.pieces[i]
+		if piece.banned || piece.linked == 0 || piece.text.len() > maxTrailSize {
+			continue
+		}
+		if piece.pager && piece.text.len()-piece.linked < sentenceSize || isBreadcrumbs(piece, p.textOf(piece)) {
+			p.ban(p.barAround(int32(i)))
+		}
+	}
+}
+
+func (p *page) ban(pieces []piece) {
+	for i := range pieces {
+		pieces[i].banned, pieces[i].furniture = true, true
+	}
+}
+
+func (p *page) mayBeTrail(b int32) bool {
+	t := p.tally(b)
+	return t.size <= maxTrailSize && t.size < p.tally(root).size && !p.holds(b, p.headline)
+}
+
+// barAround widens a piece to the small table, list or run of links that it is in.
+func (p *page) barAround(i int32) []piece {
+	bar := p.pieces[i : i+1]
+	for b := p.pieces[i].box; b != root && p.mayBeTrail(b); b = p.boxes[b].parent {
+		if p.tally(b).linkDensity() < 0.8 && !isTableOrList(p.doc.Tag(p.boxes[b].node)) && p.boxes[b].pieces.len() > 1 {
+			break
+		}
+		if bar = p.piecesOf(b); len(bar) > 1 && isTableOrList(p.doc.Tag(p.boxes[b].node)) {
+			break
+		}
+	}
+	return bar
+}
+
+// isBreadcrumbs recognises "Home > Products > Lamps" by its links and arrows.
+func isBreadcrumbs(piece *piece, text []byte) bool {
+	if piece.kind == Preformatted || piece.kind == TableRow || 4*piece.linked < piece.text.len() {
+		return false
+	}
+	arrows := 0
+	for _, arrow := range [...]string{" > ", " » ", " › ", " → "} {
+		arrows += bytes.Count(text, []byte(arrow))
+	}
+	return arrows >= 2
+}
+
+// isPagerLink reports whether an anchor leads to the previous, the next or the parent page.
+func isPagerLink(doc *htmldoc.Doc, anchor htmldoc.Node) bool {
+	for name, value := range doc.RawAttrs(anchor) {
+		switch string(name) {
+		case "rel":
+			if string(value) == "prev" || string(value) == "next" || string(value) == "up" {
+				return true
+			}
+		case "accesskey":
+			if len(value) == 1 && bytes.IndexByte([]byte("pnu"), value[0]|0x20) >= 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isPagerLabel recognises the text of such a link where the markup does not say what it is.
+func isPagerLabel(text []byte) bool {
+	const longest = len("«  предыдущая  »")
+	if len(text) > longest {
+		return false
+	}
+	word := bytes.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(word) > 0 && word[0] < 0x80 && len(word) < 4 {
+		return false
+	}
+	var buffer [longest]byte
+	lower := buffer[:0]
+	for _, r := range string(word) {
+		lower = utf8.AppendRune(lower, unicode.ToLower(r))
+	}
+	switch string(lower) {
+	case "prev", "previous", "next", "previous page", "next page", "zurück", "vorherige", "nächste", "précédent",
+		"suivant", "anterior", "siguiente", "próximo", "precedente", "successivo", "vorige", "volgende", "poprzednia",
+		"następna", "назад", "предыдущая", "следующая", "上一页", "下一页", "前へ", "次へ", "이전", "다음":
+		return true
+	}
+	return false
+}
+
+func isTableOrList(tag atom.Atom) bool {
+	return tag == atom.Table || tag == atom.Tbody || tag == atom.Ul || tag == atom.Ol
+}

@@ -1,0 +1,89 @@
+package maintext
+
+import (
+	"bytes"
+	"strings"
+)
+
+// Sizes are in bytes of UTF-8, which needs no notion of a word and suits all scripts fairly well:
+// the scripts with fewer characters to a sentence have more bytes to a character.
+const (
+	// sentenceSize is the size from which text has its full weight. Labels and menu entries are shorter.
+	sentenceSize = 85
+	// maxWeight keeps one wall of text, such as a list of postcodes, from outweighing a page.
+	maxWeight = 1000
+	// titleSize is the size from which a link reads like the title of an entry in a listing.
+	titleSize = 25
+	// titleWeight is what a byte of such a title weighs, where a byte of prose weighs 1.
+	titleWeight = 0.15
+)
+
+// tally adds up the pieces that are not furniture.
+type tally struct{ size, linked, weight float64 }
+
+// linkDensity is the share of the text that is inside links.
+func (t tally) linkDensity() float64 { return t.linked / max(t.size, 1) }
+
+// weigh rates each piece on its own: long text outside links weighs most.
+func (p *page) weigh() {
+	for i := range p.pieces {
+		piece := &p.pieces[i]
+		size := float64(piece.text.len())
+		plain := max(size-float64(piece.linked+piece.control), 0)
+		piece.weight = min(plain*plain/size*min(1, (size+15)/(sentenceSize+15)), maxWeight)
+		if size > titleSize || piece.kind == Heading {
+			piece.weight += titleWeight * min(float64(piece.linked), sentenceSize)
+		}
+		// The button that opens an answer in an accordion is its heading.
+		isQuestion := piece.kind == Heading || bytes.HasSuffix(p.textOf(piece), []byte("?"))
+		piece.furniture = 2*piece.control > piece.text.len() && !isQuestion || isAdvertLabel(p.textOf(piece))
+	}
+}
+
+// addUp refreshes the running sums, from which any range is tallied in one step.
+func (p *page) addUp() {
+	var sum tally
+	p.sums = append(p.sums[:0], sum)
+	for i := range p.pieces {
+		if piece := &p.pieces[i]; !piece.furniture {
+			sum.size += float64(piece.text.len())
+			sum.linked += float64(piece.linked)
+			sum.weight += piece.weight
+		}
+		p.sums = append(p.sums, sum)
+	}
+}
+
+func (p *page) sum(pieces interval) tally {
+	to, from := p.sums[pieces.to], p.sums[pieces.from]
+	return tally{to.size - from.size, to.linked - from.linked, to.weight - from.weight}
+}
+
+func (p *page) tally(b int32) tally { return p.sum(p.boxes[b].pieces) }
+
+func (p *page) weight(b int32) float64 { return p.tally(b).weight }
+
+// weightUnder adds up the boxes that have a hint.
+func (p *page) weightUnder(hints hint) float64 {
+	weight := 0.0
+	for b := root; b < p.boxes[root].end; b++ {
+		if p.boxes[b].hints&hints != 0 {
+			weight += p.weight(b)
+			b = p.boxes[b].end - 1
+		}
+	}
+	return weight
+}
+
+// isAdvertLabel recognises the word that marks the place where a script will put an advertisement.
+func isAdvertLabel(text []byte) bool {
+	if len(text) > len("advertisement") {
+		return false
+	}
+	for _, label := range [...]string{"advertisement", "advert", "anzeige", "werbung", "publicité", "publicidad", "pubblicità", "reklama"} {
+		if len(text) == len(label) && strings.EqualFold(string(text), label) {
+			return true
+		}
+	}
+	return false
+}
