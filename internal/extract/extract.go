@@ -152,7 +152,8 @@ func (r *reader) fingerprint() [16]byte {
 	if !hasMain(r.page.Blocks) {
 		return xxh3.Hash128(r.in.Body).Bytes()
 	}
-	content := append(r.scratch[:0], r.page.Title...)
+	content := r.scratch[:0]
+	content = append(content, r.page.Title...)
 	for i := range r.page.Blocks {
 		if block := &r.page.Blocks[i]; block.Main {
 			content = binary.LittleEndian.AppendUint64(content, block.Hash)

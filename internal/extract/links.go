@@ -22,6 +22,8 @@ const (
 	// maxLinkText bounds the text kept for a link, and maxLinkNodes the nodes searched for it.
 	maxLinkText  = 300
 	maxLinkNodes = 64
+	// maxRawLinkText leaves room for the white space that is collapsed later.
+	maxRawLinkText = 4 * maxLinkText
 	// maxPooledLinks keeps one huge page from slowing the clearing of the maps for good.
 	maxPooledLinks = 2048
 )
@@ -162,7 +164,7 @@ func (r *reader) readLink(n htmldoc.Node) int32 {
 // withoutPlace drops a fragment that names a place in a page, and keeps one that may be a script route.
 func withoutPlace(href []byte) []byte {
 	before, fragment, found := bytes.Cut(href, []byte("#"))
-	mayBeRoute := len(fragment) > 0 && bytes.IndexByte([]byte("/!&"), fragment[0]) >= 0
+	mayBeRoute := len(fragment) > 0 && strings.IndexByte("/!&", fragment[0]) >= 0
 	if !found || mayBeRoute || bytes.HasSuffix(before, []byte("&")) || bytes.HasSuffix(before, []byte(" ")) {
 		return href
 	}
@@ -206,7 +208,7 @@ func (r *reader) describe(link *Link, n htmldoc.Node) {
 	}
 	from := len(r.scratch)
 	end := min(r.doc.End(n), n+maxLinkNodes)
-	for i := n + 1; i < end && len(r.scratch)-from < maxLinkText; i++ {
+	for i := n + 1; i < end && len(r.scratch)-from < maxRawLinkText; i++ {
 		switch {
 		case r.doc.IsText(i) && !r.doc.IsUnseen(r.doc.Parent(i)):
 			r.scratch = r.doc.AppendText(r.scratch, i)
@@ -215,8 +217,10 @@ func (r *reader) describe(link *Link, n htmldoc.Node) {
 		}
 	}
 	for i := n; i < end && len(bytes.TrimSpace(r.scratch[from:])) == 0; i++ {
-		r.scratch = append(r.scratch[:from], cmp.Or(r.doc.Attr(i, "alt"), r.doc.Attr(i, "title"), r.doc.Attr(i, "aria-label"))...)
+		label := cmp.Or(r.doc.Attr(i, "alt"), r.doc.Attr(i, "title"), r.doc.Attr(i, "aria-label"))
+		r.scratch = append(r.scratch[:from], label...)
 	}
+	r.scratch = r.scratch[:min(len(r.scratch), from+maxRawLinkText)]
 	link.textFrom, link.textTo = int32(from), int32(len(r.scratch))
 }
 

@@ -37,7 +37,8 @@ func Markdown(in Input, keep func(maintext.Block) bool) (string, error) {
 			continue
 		}
 		if address := doc.ProtectedEmail(n); address != nil {
-			*dom[n] = html.Node{Type: html.TextNode, Data: string(address), Parent: dom[n].Parent, PrevSibling: dom[n].PrevSibling, NextSibling: dom[n].NextSibling}
+			dom[n].Parent.InsertBefore(&html.Node{Type: html.TextNode, Data: string(address)}, dom[n])
+			dom[n].Parent.RemoveChild(dom[n])
 			n = doc.End(n) - 1
 		}
 		r.prepare(dom[n], rules)
@@ -119,14 +120,9 @@ func (r *reader) prepare(node *html.Node, rules maintext.Options) {
 		}
 	case atom.Noscript: // the converter would drop it
 		node.DataAtom, node.Data = atom.Div, "div"
-	case atom.Td, atom.Th:
-		node.Attr = slices.DeleteFunc(node.Attr, isHugeSpan)
+	case atom.Table:
+		boundTable(node)
 	}
-}
-
-// isHugeSpan finds the spans of 100 cells or more, for each of which the converter would write a cell.
-func isHugeSpan(attr html.Attribute) bool {
-	return (attr.Key == "colspan" || attr.Key == "rowspan") && len(attr.Val) > 2
 }
 
 // makeAbsolute resolves the address in an attribute, and reports whether a reader could follow it.

@@ -129,6 +129,16 @@ func (d *Doc) RawText(n Node) []byte {
 	return d.bytes(d.nodes[n].content)
 }
 
+// DecodedText returns a text node with its character references decoded. It uses the buffer only if it has any.
+func (d *Doc) DecodedText(n Node, buffer *[]byte) []byte {
+	raw := d.bytes(d.nodes[n].content)
+	if bytes.IndexByte(raw, '&') < 0 {
+		return raw
+	}
+	*buffer = d.AppendText((*buffer)[:0], n)
+	return *buffer
+}
+
 // AppendText appends the text in n, with character references decoded and white space as written.
 // It leaves out the unseen elements inside n.
 func (d *Doc) AppendText(dst []byte, n Node) []byte {

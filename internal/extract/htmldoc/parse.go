@@ -68,9 +68,12 @@ func (p *parser) run() {
 		switch {
 		case rest[0] != '<' || len(rest) < 3:
 			p.readText(rest)
+		case p.readPlainTag(rest):
 		case isLetter(rest[1]):
 			p.readStartTag(rest)
-		case rest[1] == '/' || !p.skipOddComment(rest):
+		case rest[1] != '/' && rest[1] != '!' && rest[1] != '?':
+			p.readText(rest)
+		case !p.skipOddComment(rest):
 			p.readToken()
 		}
 	}
@@ -98,7 +101,7 @@ func (p *parser) readText(rest []byte) {
 
 // skipOddComment passes over the comments whose end the lexer would miss.
 func (p *parser) skipOddComment(rest []byte) bool {
-	for _, start := range [...]string{"<!-->", "<!--->", "<![CDATA["} {
+	for _, start := range [...]string{"<!-->", "<!--->", "<![CDATA[", "</>"} {
 		if bytes.HasPrefix(rest, []byte(start)) {
 			_, after, _ := bytes.Cut(rest, []byte(">"))
 			p.skip(len(rest) - len(after))

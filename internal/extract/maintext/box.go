@@ -9,6 +9,9 @@ import (
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
+// maxClassCompared bounds the cost of comparing two boxes.
+const maxClassCompared = 128
+
 // box is an element that holds whole pieces. Boxes are in document order, from the root's.
 type box struct {
 	node   htmldoc.Node
@@ -135,7 +138,7 @@ func (p *page) alike(a, b int32) bool {
 // firstClass returns an element's first class up to any digit, so that "post-17" is like "post-18".
 func (p *page) firstClass(n htmldoc.Node) []byte {
 	class, _ := p.doc.RawAttr(n, "class")
-	class = bytes.TrimSpace(class)
+	class = bytes.TrimSpace(class[:min(len(class), maxClassCompared)])
 	for i, c := range class {
 		if c <= ' ' || i > 0 && '0' <= c && c <= '9' {
 			return class[:i]

@@ -80,11 +80,11 @@ func (p *page) findArea(price int32) int32 {
 func (p *page) findBody(area int32) int32 {
 	body := p.core
 	for b := p.core; b != area; {
-		isSection := p.isSection(b)
+		isSection, hasSequel := p.isSection(b), p.hasSequel(b)
 		b = p.boxes[b].parent
 		inner, outer := p.tally(body), p.tally(b)
 		gain, size := outer.weight-inner.weight, outer.size-inner.size
-		if isSection && gain > sectionPurity*size || gain > bodyGain*inner.weight && gain > bodyPurity*size {
+		if hasSequel || isSection && gain > sectionPurity*size || gain > bodyGain*inner.weight && gain > bodyPurity*size {
 			body = b
 		}
 	}
@@ -98,6 +98,21 @@ func (p *page) isSection(b int32) bool {
 	return p.pieces[box.pieces.from].kind == Heading && box.pieces.from != p.headline ||
 		box.peers > 2 && !p.holds(b, p.headline) ||
 		parent.hasParagraph && p.pieces[parent.pieces.from].kind == Heading
+}
+
+// hasSequel reports whether a box starts with a subheading, and a neighbour of its kind with one of the same rank.
+func (p *page) hasSequel(b int32) bool {
+	first, parent := p.boxes[b].pieces.from, p.boxes[b].parent
+	if p.pieces[first].kind != Heading || first == p.headline {
+		return false
+	}
+	for other := parent + 1; other < p.boxes[parent].end; other = p.boxes[other].end {
+		start := &p.piecesOf(other)[0]
+		if other != b && start.kind == Heading && start.level == p.pieces[first].level && !start.furniture && p.alike(b, other) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *page) isArticle(body, area int32) bool {

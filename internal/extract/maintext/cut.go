@@ -35,13 +35,14 @@ type piece struct {
 	kind        Kind
 	level       uint8
 
-	pager     bool // has a link to the previous or the next page
-	inward    bool // has a link to a place in the page
-	summary   bool // is the label of a details element
-	hidden    bool
-	furniture bool // belongs to the site rather than to this page
-	banned    bool // not main even when nothing else is
-	main      bool
+	pager      bool // has a link to the previous or the next page
+	pagerLabel bool // has a link that reads like one
+	inward     bool // has a link to a place in the page
+	summary    bool // is the label of a details element
+	hidden     bool
+	furniture  bool // belongs to the site rather than to this page
+	banned     bool // not main even when nothing else is
+	main       bool
 }
 
 // frame is what an open element means for the text inside it.
@@ -63,6 +64,7 @@ type cutter struct {
 	frame
 	current     piece
 	lastAnchor  htmldoc.Node // the last one whose target went into the current piece
+	endOfAnchor htmldoc.Node // of the last one opened
 	cells       int          // begun in the current piece
 	startOfItem bool
 }
@@ -76,8 +78,7 @@ func (p *page) cut() {
 		}
 		switch {
 		case p.doc.IsText(n):
-			p.decoded = p.doc.AppendText(p.decoded[:0], n)
-			c.write(n, p.decoded)
+			c.write(n, p.doc.DecodedText(n, &p.decoded))
 			n++
 		case c.enter(n):
 			n++
@@ -205,9 +206,10 @@ func (c *cutter) enterAnchor(n htmldoc.Node) {
 	if !found || htmldoc.IsProtectedEmailLink(href) {
 		return
 	}
-	if c.doc.Tag(n-1) != atom.A && c.doc.Parent(n-1) != c.doc.Parent(n) && c.doc.Tag(c.doc.Parent(n-1)) == atom.A && c.kind != Preformatted {
+	if n == c.endOfAnchor {
 		c.space() // two links side by side are two words
 	}
+	c.endOfAnchor = c.doc.End(n)
 	c.anchor, c.pager, c.inward = n, isPagerLink(c.doc, n), len(href) > 1 && href[0] == '#'
 }
 

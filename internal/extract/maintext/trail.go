@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -27,7 +28,8 @@ func (p *page) banTrails() {
 		if piece.banned || piece.linked == 0 || piece.text.len() > maxTrailSize {
 			continue
 		}
-		if piece.pager && piece.text.len()-piece.linked < sentenceSize || isBreadcrumbs(piece, p.textOf(piece)) {
+		plain := piece.text.len() - piece.linked
+		if piece.pager && plain < sentenceSize || piece.pagerLabel && plain < 2*piece.linked || isBreadcrumbs(piece, p.textOf(piece)) {
 			p.ban(p.barAround(int32(i)))
 		}
 	}
@@ -79,7 +81,7 @@ func isPagerLink(doc *htmldoc.Doc, anchor htmldoc.Node) bool {
 				return true
 			}
 		case "accesskey":
-			if len(value) == 1 && bytes.IndexByte([]byte("pnu"), value[0]|0x20) >= 0 {
+			if len(value) == 1 && strings.IndexByte("pnu", value[0]|0x20) >= 0 {
 				return true
 			}
 		}

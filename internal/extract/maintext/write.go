@@ -2,8 +2,6 @@ package maintext
 
 import (
 	"bytes"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
@@ -31,55 +29,14 @@ func (c *cutter) write(n htmldoc.Node, text []byte) {
 	c.current.last = n
 	if c.anchor != 0 {
 		c.current.linked += added
-		c.current.pager = c.current.pager || c.pager || isPagerLabel(c.text[before:])
+		c.current.pager = c.current.pager || c.pager
+		c.current.pagerLabel = c.current.pagerLabel || isPagerLabel(c.text[before:])
 		c.current.inward = c.inward
 		c.addLink()
 	}
 	if c.control {
 		c.current.control += added
 	}
-}
-
-// appendCollapsed turns each run of white space into one space, and drops invisible characters.
-func appendCollapsed(dst, text []byte, afterSpace bool) []byte {
-	for i := 0; i < len(text); {
-		start := i
-		for i < len(text) && (text[i]-'!' <= '~'-'!' || text[i] == ' ' && i > start && text[i-1] != ' ') {
-			i++
-		}
-		if i > start {
-			dst, afterSpace = append(dst, text[start:i]...), text[i-1] == ' '
-			continue
-		}
-		r, size := rune(text[i]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRune(text[i:])
-		}
-		switch {
-		case r == ' ' || r == '\n' || unicode.IsSpace(r):
-			if !afterSpace {
-				dst, afterSpace = append(dst, ' '), true
-			}
-		case !isInvisible(r):
-			dst, afterSpace = append(dst, text[i:i+size]...), false
-		}
-		i += size
-	}
-	return dst
-}
-
-// isInvisible covers control characters, the soft hyphen, the zero-width space and the byte order mark.
-func isInvisible(r rune) bool {
-	return r < ' ' || r == 0x7f || r == '\u00ad' || r == '\u200b' || r == '\ufeff'
-}
-
-func appendPreformatted(dst, text []byte) []byte {
-	for _, c := range text {
-		if c >= ' ' || c == '\n' || c == '\t' {
-			dst = append(dst, c)
-		}
-	}
-	return dst
 }
 
 func (c *cutter) space() {
