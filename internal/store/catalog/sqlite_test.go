@@ -1,0 +1,15 @@
+package catalog_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/freshet/freshet/internal/store/catalog"
+)
+
+func TestSQLite(t *testing.T) {
+	runSuite(t, func(t *testing.T) opener {
+		path := filepath.Join(t.TempDir(), "catalog.db")
+		return func() (*catalog.Catalog, error) { return catalog.OpenSQLite(t.Context(), path) }
+	})
+}

@@ -1,0 +1,107 @@
+package frontier_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/frontier"
+)
+
+func TestLocal(t *testing.T) {
+	runSuite(t, func(t *testing.T) opener {
+		dir := t.TempDir()
+		return func() *frontier.Local { return frontier.NewLocal(dir) }
+	})
+}
+
+// opener connects to the same frontier each time it is called, as separate processes would.
+type opener func() *frontier.Local
+
+// runSuite holds a back end to the frontier's contract. newStore makes an empty one.
+func runSuite(t *testing.T, newStore func(*testing.T) opener) {
+	for name, test := range map[string]func(*testing.T, opener){
+		"one run for a source at a time": testLock,
+		"a key is claimed once":          testClaim,
+		"leads leave in order":           testOrder,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, newStore(t)) })
+	}
+}
+
+func acquire(t *testing.T, open opener, id source.ID) *frontier.Queue {
+	t.Helper()
+	queue, err := open().Acquire(t.Context(), id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = queue.Release() })
+	return queue
+}
+
+func testLock(t *testing.T, open opener) {
+	wantRunning := func(want bool) {
+		t.Helper()
+		if running, err := open().Running(t.Context(), 1); err != nil || running != want {
+			t.Errorf("Running gave %t, %v; want %t", running, err, want)
+		}
+	}
+	wantRunning(false)
+	first := acquire(t, open, 1)
+	wantRunning(true)
+	if _, err := open().Acquire(t.Context(), 1); !errors.Is(err, source.ErrRunning) {
+		t.Errorf("a second run gave %v", err)
+	}
+	acquire(t, open, 2)
+
+	_, err := first.Claim(t.Context(), []string{"home"})
+	if err := errors.Join(err, first.Push(t.Context(), source.Lead{Address: "home"}), first.Release()); err != nil {
+		t.Fatal(err)
+	}
+	wantRunning(false)
+	next := acquire(t, open, 1)
+	if claimed, err := next.Claim(t.Context(), []string{"home"}); err != nil || len(claimed) != 1 || next.Len() != 0 {
+		t.Errorf("the next run does not start afresh: claimed %v, %d queued, %v", claimed, next.Len(), err)
+	}
+}
+
+func testClaim(t *testing.T, open opener) {
+	queue := acquire(t, open, 1)
+	if claimed, err := queue.Claim(t.Context(), []string{"a", "b", "a", "c"}); err != nil || !slices.Equal(claimed, []int{0, 1, 3}) {
+		t.Errorf("claimed %v, %v", claimed, err)
+	}
+	var (
+		workers sync.WaitGroup
+		total   atomic.Int64
+	)
+	for range 4 {
+		workers.Go(func() {
+			for n := range 500 {
+				claimed, _ := queue.Claim(t.Context(), []string{fmt.Sprint(n), "a"})
+				total.Add(int64(len(claimed)))
+			}
+		})
+	}
+	if workers.Wait(); total.Load() != 500 {
+		t.Errorf("500 keys were claimed %d times", total.Load())
+	}
+}
+
+func testOrder(t *testing.T, open opener) {
+	queue := acquire(t, open, 1)
+	leads := []source.Lead{
+		{Address: "/b", From: "/"}, {Address: "/c"}, {Address: "/aa"}, {Address: "/a", Tier: source.Spare}, {Address: "/", Tier: source.Doubtful},
+	}
+	if err := queue.Push(t.Context(), leads[4], leads[2], leads[0], leads[3], leads[1]); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range [][]source.Lead{leads[:3], leads[3:], nil} {
+		if got, err := queue.Pop(t.Context(), 3); err != nil || !slices.Equal(got, want) {
+			t.Errorf("popped %v, %v; want %v", got, err, want)
+		}
+	}
+}
