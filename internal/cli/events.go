@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/event"
+)
+
+type eventsCommand struct {
+	After  event.Sequence `placeholder:"SEQUENCE" help:"Start after this event. Default: at the oldest that is kept."`
+	Follow bool           `help:"Wait for new events at the end."`
+	Limit  int            `placeholder:"N" help:"Stop after N events. Default: no limit."`
+}
+
+func (*eventsCommand) Help() string {
+	return `With --json, each line is a CloudEvent. A baseline event records a page that was already there
+when Freshet first looked.
+
+Examples:
+
+	freshet events
+	freshet events --after 412 --follow --json`
+}
+
+func (cmd *eventsCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	if err := checkCount("--limit", cmd.Limit); err != nil {
+		return err
+	}
+	// Followed rows are printed one by one, so the widest type is allowed for from the start.
+	typeHeading := fmt.Sprintf("%-*s", len("page.created (baseline)"), "TYPE")
+	table := newTable(c, eventCells, "SEQUENCE", "TIME", typeHeading, "SOURCE", "SUBJECT")
+	for e, err := range a.Events(ctx, app.EventsRequest{After: cmd.After, Follow: cmd.Follow}) {
+		if err == nil {
+			err = table.add(e)
+		}
+		if err == nil && cmd.Follow {
+			err = table.flush()
+		}
+		if err != nil || table.count == cmd.Limit {
+			return cmp.Or(table.flush(), err)
+		}
+	}
+	if table.count == 0 {
+		c.hint("There are no events.")
+	}
+	return table.flush()
+}
+
+func eventCells(e *event.Event) []string {
+	kind := strings.TrimPrefix(string(e.Type), "freshet.")
+	if e.Baseline {
+		kind += " (baseline)"
+	}
+	subject := cmp.Or(e.Subject, e.Source)
+	if e.Data.Reason != "" {
+		subject += " (" + e.Data.Reason + ")"
+	}
+	return []string{strconv.FormatInt(int64(e.Sequence), 10), timeText(e.Time), kind, e.SourceName, subject}
+}

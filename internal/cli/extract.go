@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/freshet/freshet/internal/app"
+)
+
+type extractCommand struct {
+	Inputs []string  `arg:"" name:"input" help:"A file, which may be gzipped, an address, or - for standard input."`
+	URL    string    `placeholder:"BASE" help:"The address that relative links start from. Default: the page's own."`
+	Text   textFlags `embed:""`
+}
+
+func (*extractCommand) Help() string {
+	return `Use it to try --select, --ignore and --ignore-text, each of which can be repeated (*), before
+saving them to a source. With --json it also lists the links.
+
+Examples:
+
+	freshet extract example.org/about --ignore .related
+	freshet extract saved/*.html --json
+	freshet extract - --url https://example.org/ < page.html`
+}
+
+func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	options := app.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText}
+	// A wrong flag is reported once, before any input is read.
+	if _, err := a.Extract("", strings.NewReader("<p>"), options); err != nil {
+		return err
+	}
+	var outcome error
+	for _, input := range cmd.Inputs {
+		page, err := unlessInterrupted(ctx, func() (app.Extraction, error) { return extractInput(ctx, a, c, input, options) })
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			c.complain("%v", err)
+			outcome = reportedError{ExitFailed}
+		} else if err := c.extraction(&page); err != nil {
+			return err
+		}
+	}
+	return outcome
+}
+
+func extractInput(ctx context.Context, a *app.App, c *console, input string, options app.ExtractOptions) (app.Extraction, error) {
+	if input == "-" {
+		return a.Extract(input, c.In, options)
+	}
+	file, err := os.Open(input)
+	switch {
+	case err == nil:
+		defer file.Close()
+		return a.Extract(input, file, options)
+	case strings.Contains(input, "://"), errors.Is(err, fs.ErrNotExist) && startsWithHost(input):
+		return a.ExtractURL(ctx, input, options)
+	}
+	return app.Extraction{}, cannotRead(input, err)
+}
+
+// startsWithHost tells an address without a scheme from the name of a file that is missing.
+func startsWithHost(input string) bool {
+	first, _, _ := strings.Cut(input, "/")
+	switch strings.ToLower(path.Ext(first)) {
+	case ".html", ".htm", ".xhtml", ".xml", ".txt", ".json", ".pdf", ".gz":
+		return false
+	}
+	return first == "localhost" || strings.ContainsAny(first, ".:") && first[0] != '.'
+}
+
+func (c *console) extraction(page *app.Extraction) error {
+	if c.json {
+		return c.record(page)
+	}
+	for _, warning := range page.Warnings {
+		c.complain("%s: warning: %s", page.Input, warning)
+	}
+	c.field("input", page.Input)
+	c.field("title", page.Title)
+	c.field("language", page.Language)
+	c.field("links", nonZero(len(page.Links)))
+	c.say("")
+	c.text(page.Text)
+	c.say("")
+	return c.out.Flush()
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const globalGroup = "global"
+
+type globals struct {
+	Data       string           `placeholder:"DIR" help:"The folder that holds everything. Default: your data folder, ~/.local/share/freshet on Linux."`
+	JSON       bool             `help:"Print JSON Lines."`
+	UserAgent  string           `placeholder:"TEXT" help:"The User-Agent to send. Default: Freshet and its version."`
+	Resolve    []string         `placeholder:"HOST=IP[,IP]" sep:"none" help:"Use these addresses for a host, in place of DNS. Can be repeated."`
+	KeepEvents *source.Duration `placeholder:"D" help:"How long events stay in the log. Default: 90d."`
+}
+
+// fromVariables supplies each global flag that was not given from its FRESHET_ variable.
+func fromVariables(env Env) kong.ResolverFunc {
+	return func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (value any, err error) {
+		if flag.Group == nil || flag.Group.Key != globalGroup {
+			return nil, nil
+		}
+		text := env.Getenv("FRESHET_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))
+		switch {
+		case text == "":
+			return nil, nil
+		case flag.IsSlice():
+			return strings.Fields(text), nil
+		}
+		return text, nil
+	}
+}
+
+func (g *globals) config(env Env) (app.Config, error) {
+	config := app.Config{DataDir: g.Data, Version: env.Version, UserAgent: g.UserAgent, Resolve: g.Resolve}
+	if g.KeepEvents != nil {
+		if config.KeepEvents = *g.KeepEvents; config.KeepEvents <= 0 {
+			return config, source.Invalidf("--keep-events must be longer than 0, such as 90d")
+		}
+	}
+	if config.DataDir == "" {
+		config.DataDir = defaultDataDir(env)
+	}
+	if config.DataDir == "" {
+		return config, source.Invalidf("there is no home folder to keep the data in: name a folder with --data or FRESHET_DATA")
+	}
+	return config, nil
+}
+
+// dataFlag is what a suggested command needs in order to find the same data.
+func (g *globals) dataFlag(env Env) string {
+	if g.Data == "" || g.Data == env.Getenv("FRESHET_DATA") {
+		return ""
+	}
+	return " --data " + shellWord(g.Data)
+}
+
+// defaultDataDir follows each system's convention. It is empty if there is no home folder.
+func defaultDataDir(env Env) string {
+	base, below := env.Getenv("HOME"), ".local/share"
+	switch xdg := env.Getenv("XDG_DATA_HOME"); {
+	case filepath.IsAbs(xdg):
+		base, below = xdg, ""
+	case runtime.GOOS == "darwin":
+		below = "Library/Application Support"
+	case runtime.GOOS == "windows":
+		base, below = env.Getenv("LocalAppData"), ""
+	}
+	if base == "" {
+		return ""
+	}
+	return filepath.Join(base, below, "freshet")
+}

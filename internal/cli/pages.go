@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+type pagesCommand struct {
+	Source string       `arg:"" help:"A name or an address."`
+	State  source.State `placeholder:"STATE" help:"Only those that are indexed, excluded, failing, paused or redirect. Default: all."`
+}
+
+func (*pagesCommand) Help() string {
+	return `Examples:
+
+	freshet pages example.org
+	freshet pages example.org --state excluded --json`
+}
+
+func (cmd *pagesCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	pages, err := a.Pages(ctx, cmd.Source, cmd.State)
+	if err != nil {
+		return err
+	}
+	table := newTable(c, pageCells, "STATE", "REASON", "VERSIONS", "SIZE", "LAST VISITED", "URL")
+	if err := table.stream(pages); err != nil || table.count > 0 {
+		return err
+	}
+	if cmd.State != "" {
+		c.hint("No page is in the state %s.", cmd.State)
+	} else {
+		c.hint("There are no pages yet. Read them with `%s`.", c.command("crawl", cmd.Source))
+	}
+	return nil
+}
+
+func pageCells(p app.Page) []string {
+	var size string
+	if p.Size > 0 {
+		size = sizeText(p.Size)
+	}
+	return []string{string(p.State), string(p.Reason), strconv.Itoa(p.Versions), size, timeText(p.LastVisited), p.URL}
+}
+
+type whyCommand struct {
+	URL string `arg:"" help:"The address of a page or a file."`
+}
+
+func (*whyCommand) Help() string {
+	return `Example:
+
+	freshet why example.org/private/report`
+}
+
+func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	e, err := a.Why(ctx, cmd.URL)
+	if err != nil {
+		return aboutPage(err)
+	}
+	if c.json {
+		return c.record(e)
+	}
+	c.say("%s belongs to %s.", e.URL, e.Source)
+	c.say("%s", e.Why)
+	if e.FoundOn != "" {
+		c.say("It was found on %s.", e.FoundOn)
+	}
+	if !e.LastVisited.IsZero() {
+		c.say("It was last visited at %s.", timeText(e.LastVisited))
+	}
+	if e.LastModifiedFrom == source.FromContent {
+		c.say("It last changed at %s.", timeText(e.LastModified))
+	}
+	c.say("%s", e.Due)
+	if e.Remedy != "" {
+		c.say("%s", strings.TrimSpace(e.Remedy))
+	}
+	return nil
+}

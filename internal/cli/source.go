@@ -1,0 +1,281 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+type sourceCommand struct {
+	Add    sourceAddCommand    `cmd:"" help:"Add a source without reading it yet."`
+	List   sourceListCommand   `cmd:"" help:"List the sources."`
+	Show   sourceShowCommand   `cmd:"" help:"Show a source's state and settings."`
+	Set    sourceSetCommand    `cmd:"" help:"Change settings."`
+	Pause  sourcePauseCommand  `cmd:"" help:"Leave sources out of a crawl that does not name them."`
+	Resume sourceResumeCommand `cmd:"" help:"Undo a pause."`
+	Remove sourceRemoveCommand `cmd:"" help:"Delete a source and its pages."`
+}
+
+func (*sourceCommand) Help() string {
+	return `A source is a site or a single page that Freshet watches. Commands take its name or its address.
+
+Examples:
+
+	freshet source add example.org/docs/ --name docs
+	freshet source set docs --files pdf`
+}
+
+type sourceAddCommand struct {
+	Address  string       `arg:"" help:"The home page of a site, a folder in it, or one page."`
+	Settings settingFlags `embed:"" group:"settings"`
+}
+
+func (*sourceAddCommand) Help() string {
+	return `The address is tried first, unless --kind is given. A site that overlaps another is refused.
+
+Examples:
+
+	freshet source add example.org --exclude /calendar/
+	freshet source add example.org/prices --kind page --name prices`
+}
+
+func (cmd *sourceAddCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	choices, err := cmd.Settings.choices()
+	if err != nil {
+		return err
+	}
+	s, err := a.AddSource(ctx, cmd.Address, choices)
+	if err != nil {
+		return err
+	}
+	if c.json {
+		return c.record(s)
+	}
+	c.say("Added %s.", s.Name)
+	c.outline(&s)
+	c.hint("Read it now with `%s`.", c.command("crawl", s.Name))
+	return nil
+}
+
+// outline prints what is watched, and how closely.
+func (c *console) outline(s *app.Source) {
+	c.field("url", s.URL)
+	c.field("kind", string(s.Kind))
+	c.field("scope", s.Scope)
+	switch {
+	case s.Schedule == source.ScheduleOff:
+		c.field("longest delay", "no limit, as the schedule is off")
+	case s.Schedule == "":
+		c.field("longest delay", delayText(s.LongestDelay)+", plus the wait for a crawl")
+	default:
+		c.field("longest delay", delayText(s.LongestDelay)+", if crawls keep to the schedule "+s.Schedule)
+	}
+}
+
+// delayText rounds a long delay to days, as a change of the clocks makes it an odd number of hours.
+func delayText(delay source.Duration) string {
+	if delay > 3*source.Day {
+		delay = source.Duration(time.Duration(delay).Round(time.Duration(source.Day)))
+	}
+	return delay.String()
+}
+
+type sourceListCommand struct{}
+
+func (*sourceListCommand) Help() string {
+	return `Example:
+
+	freshet source list --json`
+}
+
+func (*sourceListCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	sources, err := a.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	if len(sources) == 0 {
+		c.hint("There are no sources yet. Add one with `%s`.", c.command("crawl", "ADDRESS"))
+	}
+	cells := func(s app.Source) []string {
+		var last source.Run
+		if s.LastRun != nil {
+			last = *s.LastRun
+		}
+		return []string{s.Name, string(s.Kind), s.Org, stateText(&s), timeText(last.Started), string(last.Status), s.URL}
+	}
+	return newTable(c, cells, "NAME", "KIND", "ORG", "STATE", "LAST RUN", "STATUS", "URL").list(sources)
+}
+
+func stateText(s *app.Source) string {
+	switch {
+	case s.Paused:
+		return "paused"
+	case s.Failing:
+		return "failing"
+	}
+	return "active"
+}
+
+type sourceShowCommand struct {
+	Source string `arg:"" help:"A name or an address."`
+}
+
+func (*sourceShowCommand) Help() string {
+	return `The values of headers are hidden.
+
+Example:
+
+	freshet source show example.org`
+}
+
+func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	s, err := a.Source(ctx, cmd.Source)
+	if err != nil {
+		return err
+	}
+	if c.json {
+		return c.record(s)
+	}
+	c.field("name", s.Name)
+	c.outline(&s)
+	c.field("state", stateText(&s))
+	var counts []string
+	for _, state := range slices.Sorted(maps.Keys(s.Pages)) {
+		counts = append(counts, fmt.Sprintf("%d %s", s.Pages[state], state))
+	}
+	c.field("pages", strings.Join(counts, ", "))
+	if run := s.LastRun; run != nil {
+		c.field("last run", timeText(run.Started)+", "+string(run.Status), run.Error)
+	}
+	c.say("")
+	c.settings(&s.Settings)
+	return nil
+}
+
+// selectionFlags name the sources that a command edits.
+type selectionFlags struct {
+	Sources []string `arg:"" optional:"" name:"source" help:"Names or addresses."`
+	All     bool     `xor:"selection" help:"Every source."`
+	InOrg   string   `xor:"selection" placeholder:"ORG" help:"Every source of this organisation."`
+}
+
+func (f *selectionFlags) selection() app.Selection {
+	return app.Selection{Refs: f.Sources, All: f.All, Org: f.InOrg}
+}
+
+// edited reports the outcome of an edit, such as "Paused".
+func (c *console) edited(outcome string, sources []app.Source, err error) error {
+	for _, s := range sources {
+		if err := c.answer(s, "%s %s.", outcome, s.Name); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+type sourceSetCommand struct {
+	Which    selectionFlags `embed:""`
+	Unset    []string       `placeholder:"NAME" sep:"none" help:"Restore the default of this setting. Can be repeated."`
+	Settings settingFlags   `embed:"" group:"settings"`
+}
+
+func (*sourceSetCommand) Help() string {
+	return `A flag that can be repeated replaces its whole list. Settings apply from the next run.
+
+Examples:
+
+	freshet source set example.org --exclude /tags/ --exclude '*?sort='
+	freshet source set --in-org council --files pdf
+	freshet source set --all --unset max-pages`
+}
+
+func (cmd *sourceSetCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	choices, err := cmd.Settings.choices()
+	if err != nil {
+		return err
+	}
+	sources, err := a.EditSources(ctx, cmd.Which.selection(), choices, cmd.Unset)
+	return c.edited("Changed", sources, err)
+}
+
+type sourcePauseCommand struct {
+	Which selectionFlags `embed:""`
+}
+
+func (*sourcePauseCommand) Help() string {
+	return `Example:
+
+	freshet source pause example.org`
+}
+
+func (cmd *sourcePauseCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	sources, err := a.SetPaused(ctx, cmd.Which.selection(), true)
+	return c.edited("Paused", sources, err)
+}
+
+type sourceResumeCommand struct {
+	Which selectionFlags `embed:""`
+}
+
+func (*sourceResumeCommand) Help() string {
+	return `Example:
+
+	freshet source resume --all`
+}
+
+func (cmd *sourceResumeCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	sources, err := a.SetPaused(ctx, cmd.Which.selection(), false)
+	return c.edited("Resumed", sources, err)
+}
+
+type sourceRemoveCommand struct {
+	Source string `arg:"" help:"A name or an address."`
+	Yes    bool   `short:"y" help:"Do not ask. Needed where there is no terminal."`
+}
+
+func (*sourceRemoveCommand) Help() string {
+	return `Its events stay in the log, which also records the removal of each page.
+
+Example:
+
+	freshet source remove example.org --yes`
+}
+
+func (cmd *sourceRemoveCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	s, err := a.Source(ctx, cmd.Source)
+	if err != nil {
+		return err
+	}
+	if !cmd.Yes {
+		if err := c.confirmRemoval(ctx, &s); err != nil {
+			return err
+		}
+	}
+	if err := a.RemoveSource(ctx, s.Name); err != nil {
+		return err
+	}
+	return c.answer(s, "Removed %s.", s.Name)
+}
+
+func (c *console) confirmRemoval(ctx context.Context, s *app.Source) error {
+	total := 0
+	for _, n := range s.Pages {
+		total += n
+	}
+	pages := counted(total, "page")
+	if !c.InIsTerminal || !c.ErrIsTerminal {
+		return source.Invalidf("removing %s deletes its %s for good: add --yes to go ahead", s.Name, pages)
+	}
+	yes, err := c.confirm(ctx, fmt.Sprintf("Remove %s and delete its %s for good?", s.Name, pages))
+	if err == nil && !yes {
+		return errors.New("nothing was removed")
+	}
+	return err
+}
