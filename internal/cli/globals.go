@@ -23,7 +23,7 @@ type globals struct {
 
 // fromVariables supplies each global flag that was not given from its FRESHET_ variable.
 func fromVariables(env Env) kong.ResolverFunc {
-	return func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (value any, err error) {
+	return func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 		if flag.Group == nil || flag.Group.Key != globalGroup {
 			return nil, nil
 		}
@@ -32,7 +32,11 @@ func fromVariables(env Env) kong.ResolverFunc {
 		case text == "":
 			return nil, nil
 		case flag.IsSlice():
-			return strings.Fields(text), nil
+			var values []any // the only kind of list that kong takes
+			for field := range strings.FieldsSeq(text) {
+				values = append(values, field)
+			}
+			return values, nil
 		}
 		return text, nil
 	}
