@@ -99,11 +99,15 @@ func (c *console) command(words ...string) string {
 // confirm asks a question, to which anything but yes is no.
 func (c *console) confirm(ctx context.Context, question string) (bool, error) {
 	c.aside(oneLine(question) + " [y/N] ")
-	return unlessInterrupted(ctx, func() (bool, error) {
+	yes, err := unlessInterrupted(ctx, func() (bool, error) {
 		line, _ := bufio.NewReader(c.In).ReadString('\n')
 		line = strings.ToLower(strings.TrimSpace(line))
 		return line == "y" || line == "yes", nil
 	})
+	if err != nil {
+		c.aside("\n") // ends the line of the question
+	}
+	return yes, err
 }
 
 // plainTerminal reports whether the terminal understands no escape codes.

@@ -69,10 +69,10 @@ func (c *console) outline(s *app.Source) {
 	c.field("url", s.URL)
 	c.field("kind", string(s.Kind))
 	c.field("scope", s.Scope)
-	switch {
-	case s.Schedule == source.ScheduleOff:
+	switch s.Schedule {
+	case source.ScheduleOff:
 		c.field("longest delay", "no limit, as the schedule is off")
-	case s.Schedule == "":
+	case "":
 		c.field("longest delay", delayText(s.LongestDelay)+", plus the wait for a crawl")
 	default:
 		c.field("longest delay", delayText(s.LongestDelay)+", if crawls keep to the schedule "+s.Schedule)

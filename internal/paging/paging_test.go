@@ -37,8 +37,8 @@ func TestEveryRecordComesOnce(t *testing.T) {
 
 func TestLeavingEarlyReadsNoMore(t *testing.T) {
 	store := &numbers{total: 9 * paging.PartSize}
-	for n := range paging.All(0, store.read, itself) {
-		if *n == paging.PartSize {
+	for n, err := range paging.All(0, store.read, itself) {
+		if err != nil || *n == paging.PartSize {
 			break
 		}
 	}
