@@ -23,6 +23,8 @@ type box struct {
 	peers int32
 	// score says how much prose lies close inside it; trust how likely its place is to hold content.
 	score, trust float64
+	// hidden is true when it, or a box around it, is not shown.
+	hidden bool
 	// hasParagraph is true when one of its children is a paragraph of prose.
 	hasParagraph bool
 }
@@ -45,6 +47,7 @@ func (p *page) findBoxes() {
 		}
 		slices.Reverse(p.boxes[start:])
 		for b := start; b < len(p.boxes); b++ {
+			p.boxes[b].hidden = p.boxes[open].hidden || p.boxes[b].hints&hidden != 0
 			p.boxes[b].parent, open = open, int32(b)
 		}
 		p.pieces[i].box = open

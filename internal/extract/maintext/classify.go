@@ -32,6 +32,10 @@ func (p *page) classify() {
 	}
 	p.rateTrust()
 	p.headline = p.findHeadline()
+	if p.commentsFollowHeadline() {
+		p.forget(comments)
+		p.rateTrust()
+	}
 	p.banTrails()
 	p.core = p.findCore()
 	if p.isDiscussion() {
@@ -154,7 +158,7 @@ func (p *page) keepLead(body int32) {
 	}
 }
 
-// keepNotices keeps what a reader would act on beside an article's body: prices, documents and notices.
+// keepNotices keeps what a reader would act on beside an article's body: prices, notices, facts and documents.
 func (p *page) keepNotices(body, area int32) {
 	for i := p.boxes[area].pieces.from; i < p.boxes[area].pieces.to; i++ {
 		if p.isPrice(i) {
@@ -164,7 +168,7 @@ func (p *page) keepNotices(body, area int32) {
 	for inner := body; inner != area; inner = p.boxes[inner].parent {
 		outer := p.boxes[inner].parent
 		for b := outer + 1; b < p.boxes[outer].end; b = p.boxes[b].end {
-			if b != inner && (p.isNotice(b) || p.linksToDocument(b)) {
+			if b != inner && (p.isNotice(b) || p.isFacts(b) || p.linksToDocument(b)) {
 				p.keep(p.boxes[b].pieces)
 			}
 		}
@@ -178,6 +182,17 @@ func (p *page) isNotice(b int32) bool {
 		pieces = pieces[1:]
 	}
 	return len(pieces) == 1 && 2*pieces[0].linked < pieces[0].text.len()
+}
+
+// isFacts recognises a list or a table without links, such as ingredients or opening hours.
+func (p *page) isFacts(b int32) bool {
+	entries := 0
+	for _, piece := range p.piecesOf(b) {
+		if !piece.furniture && piece.linked == 0 && (piece.kind == ListItem || piece.kind == TableRow) {
+			entries++
+		}
+	}
+	return entries > 1 && 3*entries >= len(p.piecesOf(b)) && p.tally(b).linkDensity() < menuDensity
 }
 
 // fallBack keeps more when nothing was kept: a page of nothing but links or labels still has text.

@@ -36,8 +36,9 @@ func TestMainContent(t *testing.T) {
 		{
 			"notices beside a long text",
 			`<main><h1>Pool</h1><p>Closed on Monday</p><div>` + paragraphs(10) + `</div><div class=note>Bring a towel</div>
-				<ul><li><a href=/f/call.pdf>Call</a><li><a href=/f/form.pdf>Form</a></ul></main>`,
-			[]string{"Pool", "Closed on Monday", "Bring a towel", "Call", "Form"}, nil,
+				<ul><li><a href=/f/call.pdf>Call</a><li><a href=/f/form.pdf>Form</a></ul>
+				<div><h3>Hours</h3><table><tr><td>Tuesday<td>9–17<tr><td>Friday<td>9–12</table></div></main>`,
+			[]string{"Pool", "Closed on Monday", "Bring a towel", "Call", "Form", "Friday"}, nil,
 		},
 		{
 			"product",
@@ -62,6 +63,11 @@ func TestMainContent(t *testing.T) {
 			"restaurant",
 			`<main><h1>Lunch</h1>` + paragraphs(2) + `<ul class=menu>` + strings.Repeat("<li>Soup of the day with bread, 6 euros", 12) + `</ul></main>`,
 			[]string{"Soup"}, nil,
+		},
+		{
+			"tabs and asides",
+			`<main><h1>Fair</h1>` + paragraphs(3) + `<aside>Sold out</aside><div role=tabpanel hidden>Doors open at 9</div></main>`,
+			[]string{"Sold out", "Doors open"}, nil,
 		},
 		{"short page", `<p>Office open</p>`, []string{"Office open"}, nil},
 		{"short page in a landmark", `<main><h1>Hours</h1><p>Office open</p><p><a href=/f/v1>Call</a></main>`, []string{"Hours", "Office open", "Call"}, nil},

@@ -39,7 +39,6 @@ type piece struct {
 	pagerLabel bool // has a link that reads like one
 	inward     bool // has a link to a place in the page
 	summary    bool // is the label of a details element
-	hidden     bool
 	furniture  bool // belongs to the site rather than to this page
 	banned     bool // not main even when nothing else is
 	main       bool
@@ -210,7 +209,9 @@ func (c *cutter) enterAnchor(n htmldoc.Node) {
 		c.space() // two links side by side are two words
 	}
 	c.endOfAnchor = c.doc.End(n)
-	c.anchor, c.pager, c.inward = n, isPagerLink(c.doc, n), len(href) > 1 && href[0] == '#'
+	c.anchor, c.pager = n, isPagerLink(c.doc, n)
+	_, place, _ := bytes.Cut(href, []byte("#"))
+	c.inward = len(place) > 0 && (href[0] == '#' || c.Target != nil && c.Target(n) == "")
 }
 
 // isDataRow tells a row of values from a row that lays out parts of the page.

@@ -26,7 +26,6 @@ func (p *page) drop(b int32) {
 	pieces := p.piecesOf(b)
 	for i := range pieces {
 		pieces[i].furniture = true
-		pieces[i].hidden = pieces[i].hidden || p.boxes[b].hints&hidden != 0
 	}
 }
 
@@ -43,6 +42,16 @@ func (p *page) isDiscussion() bool {
 		return true
 	}
 	return p.weight(p.core) < 2*sentenceSize && 2*p.weightUnder(comments) > p.weight(root)
+}
+
+// commentsFollowHeadline reports whether there is no article for the comments to be about.
+func (p *page) commentsFollowHeadline() bool {
+	for b := root; b < p.boxes[root].end && p.headline != none; b++ {
+		if from := p.boxes[b].pieces.from; p.boxes[b].hints&comments != 0 && from > p.headline && 2*p.weight(b) > p.weight(root) {
+			return p.sum(interval{p.headline + 1, from}).weight < 2*sentenceSize
+		}
+	}
+	return false
 }
 
 func (p *page) dropFurniture() {
@@ -70,6 +79,8 @@ func (p *page) isFurniture(b int32) bool {
 	case hints == details, hints&^details == byline && coreWeight < articleWeight,
 		hints == footer && p.around(b, article) != root:
 		return !p.isFigure(box.pieces)
+	case hints == aside && p.boxes[box.parent].trust > 1 && t.linked == 0 && t.size <= figureSize: // a notice
+		return false
 	case hints == aside && p.boxes[box.parent].hasParagraph: // a note in the running text
 		return t.linkDensity() >= listingDensity || t.weight < leadWeight
 	case box.hints&declared != 0, hints&(comments|overlay|footer|hidden) != 0:

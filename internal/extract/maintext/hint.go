@@ -19,6 +19,7 @@ const (
 	prose                     // named as the body of an article
 	pricing
 	footnote
+	panel      // of tabs or of an accordion: hidden, but one click away
 	trail      // breadcrumbs, or previous and next
 	navigation // menus
 	masthead   // a header: of the site, or of an article
@@ -60,8 +61,10 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 			}
 		case "role", "itemprop":
 			hints |= roleHint(value)
+		case "popover":
+			hints |= overlay
 		case "aria-label":
-			if len(value) < 24 {
+			if tag != atom.Section { // whose label is its title
 				named |= nameHints(value) & trail
 			}
 		case "hidden", "style":
@@ -73,6 +76,9 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 	if named&footnote != 0 {
 		return 0
 	}
+	if (hints|named)&panel != 0 {
+		hints &^= hidden
+	}
 	if hints&anyFurniture != 0 {
 		hints |= declared
 	}
@@ -83,7 +89,8 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 func isSlug(tag atom.Atom, id []byte) bool {
 	switch tag {
 	case atom.Div, atom.Ul, atom.Table, atom.Td, atom.Form, atom.Ol:
-		return bytes.IndexByte(id, '.') >= 0 || bytes.Count(id, []byte("-")) > 2 || !bytes.ContainsFunc(id, unicode.IsLower) && bytes.IndexByte(id, '-') >= 0
+		hyphens := bytes.Count(id, []byte("-"))
+		return hyphens > 2 || hyphens > 0 && !bytes.ContainsFunc(id, unicode.IsLower) || bytes.IndexByte(id, '.') >= 0
 	}
 	return true
 }
@@ -136,6 +143,8 @@ func roleHint(role []byte) hint {
 		return aside
 	case "dialog", "alertdialog", "tooltip":
 		return overlay
+	case "tabpanel", "region":
+		return panel
 	case "price":
 		return pricing
 	case "breadcrumb":
@@ -229,6 +238,8 @@ func wordHint(word []byte) hint {
 		return pricing
 	case "footnote", "footnotes":
 		return footnote
+	case "tab", "tabs", "accordion", "collapse", "collapsible", "faq", "answer":
+		return panel
 	case "meta":
 		return details
 	}

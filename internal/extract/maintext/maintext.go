@@ -75,7 +75,7 @@ func (p *page) blocks() []Block {
 	blocks := make([]Block, 0, len(p.pieces))
 	for i := range p.pieces {
 		piece := &p.pieces[i]
-		if piece.hidden && !piece.main {
+		if p.boxes[piece.box].hidden && !piece.main {
 			continue
 		}
 		block := Block{

@@ -34,9 +34,9 @@ func (p *page) weigh() {
 		if size > titleSize || piece.kind == Heading {
 			piece.weight += titleWeight * min(float64(piece.linked), sentenceSize)
 		}
-		// The button that opens an answer in an accordion is its heading.
-		isQuestion := piece.kind == Heading || bytes.HasSuffix(p.textOf(piece), []byte("?"))
-		piece.furniture = 2*piece.control > piece.text.len() && !isQuestion || isAdvertLabel(p.textOf(piece))
+		// The button that opens an answer in an accordion is its heading, and a row may be a checklist's.
+		isContent := piece.kind == Heading || piece.kind == TableRow || bytes.HasSuffix(p.textOf(piece), []byte("?"))
+		piece.furniture = 2*piece.control > piece.text.len() && !isContent || isAdvertLabel(p.textOf(piece))
 	}
 }
 
