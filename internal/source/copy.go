@@ -28,6 +28,8 @@ type Copy struct {
 	Forgotten bool
 	// Missing is true from a 404 or 410 until the page returns.
 	Missing bool
+	// Forced is true if the page was read under --force-index.
+	Forced bool
 
 	ETag, LastModified    string
 	FileType, ContentType string

@@ -55,3 +55,16 @@ type Counts struct {
 type Progress struct {
 	Done, Queued int
 }
+
+// Add adds other to the counts.
+func (c *Counts) Add(other Counts) {
+	c.New += other.New
+	c.Changed += other.Changed
+	c.Unchanged += other.Unchanged
+	c.Fresh += other.Fresh
+	c.Excluded += other.Excluded
+	c.Failed += other.Failed
+	c.Removed += other.Removed
+	c.ItemsNew += other.ItemsNew
+	c.ItemsChanged += other.ItemsChanged
+}

@@ -20,6 +20,7 @@ CREATE TABLE pages (
     withheld      TEXT NOT NULL,
     forgotten     INTEGER NOT NULL,
     missing       INTEGER NOT NULL,
+    forced        INTEGER NOT NULL,
     etag          TEXT NOT NULL,
     last_modified TEXT NOT NULL,
     file_type     TEXT NOT NULL,

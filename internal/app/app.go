@@ -1,0 +1,158 @@
+// Package app wires the stages to the stores, and offers each of Freshet's operations once, for
+// every face to call.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
+	"github.com/freshet/freshet/internal/store/catalog"
+	"github.com/freshet/freshet/internal/store/frontier"
+)
+
+// DefaultKeepEvents is how long events stay in the log unless Config says otherwise.
+const DefaultKeepEvents = 90 * source.Day
+
+// Config holds the settings that apply to all sources.
+type Config struct {
+	// DataDir holds the stores. It is created when one of them is first needed.
+	DataDir string
+	// Version goes into the default UserAgent.
+	Version   string
+	UserAgent string
+	// Resolve holds entries of the form HOST=IP[,IP], which replace DNS.
+	Resolve    []string
+	KeepEvents source.Duration
+	// Clock is the machine's unless a test gives another.
+	Clock clock.Clock
+}
+
+// App is Freshet on one set of stores. It is safe for concurrent use.
+//
+// An error that wraps a source.InvalidError is a mistake in the request, and one that wraps a
+// NotFoundError names something that does not exist.
+type App struct {
+	config   Config
+	clock    clock.Clock
+	fetcher  *fetch.Fetcher
+	frontier *frontier.Local
+
+	opening       sync.Mutex
+	openedArchive *archive.Archive
+	openedCatalog *catalog.Catalog
+}
+
+// NotFoundError says that a source, page, version or override does not exist.
+type NotFoundError struct{ error }
+
+func notFoundf(format string, args ...any) error { return NotFoundError{fmt.Errorf(format, args...)} }
+
+// New checks the configuration. The stores are opened by the first operation that needs them.
+func New(config Config) (*App, error) {
+	resolve, err := fetch.ParseResolve(config.Resolve)
+	if err != nil {
+		return nil, source.Invalidf("%w", err)
+	}
+	if !httpguts.ValidHeaderFieldValue(config.UserAgent) {
+		return nil, source.Invalidf("--user-agent must be one line of text")
+	}
+	config.KeepEvents = cmp.Or(config.KeepEvents, DefaultKeepEvents)
+	a := &App{config: config, clock: config.Clock, frontier: frontier.NewLocal(filepath.Join(config.DataDir, "locks"))}
+	if a.clock == nil {
+		a.clock = clock.System{}
+	}
+	a.fetcher = fetch.New(fetch.Config{
+		UserAgent: cmp.Or(config.UserAgent, fetch.DefaultUserAgent(config.Version)),
+		Resolve:   resolve,
+		Clock:     a.clock,
+	})
+	return a, nil
+}
+
+// Close closes the stores and connections.
+func (a *App) Close() error {
+	a.fetcher.Close()
+	a.opening.Lock()
+	defer a.opening.Unlock()
+	if a.openedCatalog != nil {
+		_ = a.openedCatalog.Close() // all was committed, and a catalog that is down has been reported
+	}
+	if a.openedArchive != nil {
+		return a.openedArchive.Close()
+	}
+	return nil
+}
+
+func (a *App) archive(ctx context.Context) (*archive.Archive, error) {
+	a.opening.Lock()
+	defer a.opening.Unlock()
+	if a.openedArchive != nil {
+		return a.openedArchive, nil
+	}
+	if err := os.MkdirAll(a.config.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the data folder %s (%w): name a writable one with --data",
+			a.config.DataDir, cmp.Or(errors.Unwrap(err), err))
+	}
+	var err error
+	a.openedArchive, err = archive.OpenSQLite(ctx, filepath.Join(a.config.DataDir, "archive.db"))
+	return a.openedArchive, err
+}
+
+// stores opens both stores. A catalog that is down is tried again by each call, so that work
+// goes back to normal unaided.
+func (a *App) stores(ctx context.Context) (*catalog.Catalog, *archive.Archive, error) {
+	arc, err := a.archive(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.opening.Lock()
+	defer a.opening.Unlock()
+	if a.openedCatalog == nil {
+		cat, err := catalog.OpenSQLite(ctx, filepath.Join(a.config.DataDir, "catalog.db"))
+		if err != nil {
+			return nil, arc, catalogDown(err)
+		}
+		if err := refill(ctx, cat, arc); err != nil {
+			return nil, arc, errors.Join(catalogDown(err), cat.Close())
+		}
+		a.openedCatalog = cat
+	}
+	return a.openedCatalog, arc, nil
+}
+
+func catalogDown(cause error) error { return fmt.Errorf("the catalog is down: %w", cause) }
+
+// refill gives a catalog that was lost its sources back.
+func refill(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) error {
+	// In this order, a source that is being removed meanwhile does not come back.
+	known, err := cat.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	snapshots, err := arc.Snapshots(ctx)
+	if err != nil {
+		return err
+	}
+	ids := make(map[source.ID]bool, len(known))
+	for _, s := range known {
+		ids[s.ID] = true
+	}
+	for _, s := range slices.DeleteFunc(snapshots, func(s source.Source) bool { return ids[s.ID] }) {
+		if _, err := cat.AddSource(ctx, s); err != nil && !errors.As(err, new(source.InvalidError)) {
+			return err
+		}
+	}
+	return nil
+}

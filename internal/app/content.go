@@ -1,0 +1,160 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/watch/template"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const htmlType = filetype.HTML
+
+// ContentOptions say which form of a page's content is wanted. The zero value is the main text
+// of its current version.
+type ContentOptions struct {
+	Version int
+	// Full takes in what surrounds the main content.
+	Full     bool
+	Markdown bool
+	// Raw asks for the body alone, which is all that a file has.
+	Raw bool
+}
+
+// Content is one version of a stored page.
+type Content struct {
+	Source      string    `json:"source"`
+	URL         string    `json:"url"`
+	Title       string    `json:"title,omitempty"`
+	Version     int       `json:"version"`
+	Seen        time.Time `json:"seen"`
+	ContentType string    `json:"content_type,omitempty"`
+	Text        string    `json:"text,omitempty"`
+	// Body is what the server sent, byte for byte, less any compression for the transfer.
+	Body []byte `json:"-"`
+}
+
+// Content returns a stored page. An address that redirects, or is a duplicate, gives the page that
+// is stored for it.
+func (a *App) Content(ctx context.Context, address string, options ContentOptions) (Content, error) {
+	d, found, version, err := a.storedVersion(ctx, address, options.Version)
+	if err != nil {
+		return Content{}, err
+	}
+	content := Content{
+		Source: found.source.Name, URL: found.copy.Key, Title: found.copy.Title, Version: version.Number,
+		Seen: version.Seen, ContentType: version.ContentType, Body: version.Body,
+	}
+	switch {
+	case options.Raw:
+		return content, nil
+	case found.copy.FileType != htmlType:
+		return content, fmt.Errorf("%s is a file (%s), and Freshet does not look inside files: get its bytes with --raw", content.URL, found.copy.FileType)
+	case !options.Full && !options.Markdown:
+		content.Text = version.Text
+		return content, nil
+	}
+	in := extract.Input{Body: version.Body, ContentType: version.ContentType}
+	if in.URL, err = weburl.Parse(found.copy.Address); err != nil {
+		return content, err
+	}
+	switch {
+	case options.Full && options.Markdown:
+		content.Text, err = extract.Markdown(in, nil)
+	case options.Full:
+		content.Text = maintext.Render(extract.HTML(in).Blocks)
+	default:
+		content.Text, err = d.mainMarkdown(ctx, &found.source, in)
+	}
+	return content, err
+}
+
+func (d *directory) mainMarkdown(ctx context.Context, s *source.Source, in extract.Input) (string, error) {
+	memory, err := d.archive.Memory(ctx, s.ID)
+	if err != nil {
+		return "", err
+	}
+	if in.Rules, err = extract.NewRules(s.Select, s.Ignore, s.IgnoreText); err != nil {
+		return "", err
+	}
+	shared := template.New(memory.Template)
+	return extract.Markdown(in, func(b maintext.Block) bool { return b.Main && !shared.Has(b.Hash) })
+}
+
+// Diff is what set one version of a page apart from the one before.
+type Diff struct {
+	Source  string    `json:"source"`
+	URL     string    `json:"url"`
+	Version int       `json:"version"`
+	Seen    time.Time `json:"seen"`
+	// Change is empty for a first version.
+	event.Change
+}
+
+// Span is a stretch of a diff by word; spans are printed one after another.
+type Span = change.Span
+
+// What became of a Span.
+const (
+	SpanSame    = change.Same
+	SpanAdded   = change.Added
+	SpanRemoved = change.Removed
+	SpanGap     = change.Gap
+)
+
+// Words returns the diff by word.
+func (d Diff) Words() []Span { return change.WordDiff(d.Diff) }
+
+// Diff returns the change that made a version of a page; for 0, its last change.
+func (a *App) Diff(ctx context.Context, address string, number int) (Diff, error) {
+	_, found, version, err := a.storedVersion(ctx, address, number)
+	if err != nil {
+		return Diff{}, err
+	}
+	return Diff{Source: found.source.Name, URL: found.copy.Key, Version: version.Number, Seen: version.Seen, Change: version.Change}, nil
+}
+
+func (a *App) storedVersion(ctx context.Context, address string, number int) (*directory, *located, source.Version, error) {
+	d, found, err := a.findPage(ctx, address)
+	if err == nil {
+		found, err = d.storedFor(ctx, found)
+	}
+	if err != nil {
+		return nil, nil, source.Version{}, err
+	}
+	c := found.copy
+	version, kept, err := d.archive.Version(ctx, found.source.ID, c.Key, number)
+	if err == nil && !kept {
+		err = notFoundf("%s has no version %d: the archive keeps its versions %d to %d", c.Key, number, c.Version-c.Versions+1, c.Version)
+	}
+	return d, found, version, err
+}
+
+// storedFor follows redirects and duplicates to the page that holds the content.
+func (d *directory) storedFor(ctx context.Context, asked *located) (*located, error) {
+	const maxSteps = 10
+	found := asked
+	for step := 0; !found.stored() && found.page != nil && found.page.Target != "" && step < maxSteps; step++ {
+		var err error
+		if found, err = d.lookUp(ctx, found.source, found.page.Target); err != nil {
+			return nil, err
+		}
+	}
+	if found.stored() {
+		return found, nil
+	}
+	if asked.page == nil {
+		page := asked.copy.Page()
+		asked.page = &page
+	}
+	why, remedy := explain(&asked.source, asked.page)
+	return nil, notFoundf("%s is not stored. %s", asked.page.Key, strings.TrimSpace(why+" "+remedy))
+}

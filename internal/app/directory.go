@@ -1,0 +1,129 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
+	"github.com/freshet/freshet/internal/store/catalog"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// directory is the list of sources at one moment, which turns what people type into a source.
+type directory struct {
+	archive *archive.Archive
+	// catalog is nil when it is down; down says why, and the sources are the archive's snapshots.
+	catalog *catalog.Catalog
+	down    error
+	sources []source.Source
+}
+
+func (a *App) directory(ctx context.Context) (*directory, error) {
+	cat, arc, err := a.stores(ctx)
+	if arc == nil {
+		return nil, err
+	}
+	d := &directory{archive: arc, catalog: cat, down: err}
+	if d.down == nil {
+		if d.sources, err = cat.Sources(ctx); err == nil {
+			return d, nil
+		}
+		d.catalog, d.down = nil, catalogDown(err)
+	}
+	d.sources, err = arc.Snapshots(ctx)
+	slices.SortFunc(d.sources, func(a, b source.Source) int { return cmp.Compare(a.Name, b.Name) })
+	return d, err
+}
+
+// managedDirectory is the directory for operations that cannot do without the catalog.
+func (a *App) managedDirectory(ctx context.Context) (*directory, error) {
+	d, err := a.directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.down
+}
+
+// managedSource finds a source for an operation that cannot do without the catalog.
+func (a *App) managedSource(ctx context.Context, ref string) (*directory, source.Source, error) {
+	d, err := a.managedDirectory(ctx)
+	if err != nil {
+		return nil, source.Source{}, err
+	}
+	s, err := d.find(ctx, ref)
+	return d, s, err
+}
+
+// find returns the source with this name or address.
+func (d *directory) find(ctx context.Context, ref string) (source.Source, error) {
+	if i := slices.IndexFunc(d.sources, func(s source.Source) bool { return s.Name == ref }); i >= 0 {
+		return d.sources[i], nil
+	}
+	addresses, _ := spellings(ref) // what is no address may still have been meant as a name
+	for _, address := range addresses {
+		if i := slices.IndexFunc(d.sources, func(s source.Source) bool { return s.URL.Key() == address.Key() }); i >= 0 {
+			return d.sources[i], nil
+		}
+	}
+	for _, s := range d.sources {
+		scope, err := d.scope(ctx, &s)
+		if err != nil {
+			return source.Source{}, err
+		}
+		if slices.ContainsFunc(addresses, func(u weburl.URL) bool { return scope.IsEntrance(u.Key()) }) {
+			return s, nil
+		}
+	}
+	return source.Source{}, notFoundf("no source has the name or address %q: `freshet source list` shows them all", withoutCredentials(ref))
+}
+
+// siteAround returns the site whose scope holds an address, and the address as that site spells it.
+func (d *directory) siteAround(ctx context.Context, address weburl.URL) (site *source.Source, page weburl.URL, err error) {
+	for i := range d.sources {
+		scope, err := d.scope(ctx, &d.sources[i])
+		if err != nil {
+			return nil, page, err
+		}
+		if d.sources[i].Kind == source.Site && scope.Contains(address) {
+			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + address.RequestURI())
+			return &d.sources[i], page, err
+		}
+	}
+	return nil, page, nil
+}
+
+func (d *directory) scope(ctx context.Context, s *source.Source) (source.Scope, error) {
+	memory, err := d.archive.Memory(ctx, s.ID)
+	return s.Scope(memory.Landings), err
+}
+
+// spellings returns the address that was typed, then those that may have been meant by it.
+func spellings(typed string) ([]weburl.URL, error) {
+	address, err := weburl.ParseTyped(typed)
+	if err != nil {
+		return nil, source.Invalidf("%w", err)
+	}
+	addresses := []weburl.URL{address}
+	paths := []string{address.RequestURI()}
+	if address.Query() == "" && !strings.HasSuffix(address.Path(), "/") {
+		paths = append(paths, address.Path()+"/")
+	}
+	for _, path := range paths {
+		for _, scheme := range []string{"https://", "http://"} {
+			if other, err := weburl.Parse(scheme + address.Host() + path); err == nil && other.Key() != address.Key() {
+				addresses = append(addresses, other)
+			}
+		}
+	}
+	return addresses, nil
+}
+
+func withoutCredentials(ref string) string {
+	if address, err := weburl.ParseTyped(ref); err == nil && strings.Contains(ref, "@") {
+		return address.Key()
+	}
+	return ref
+}

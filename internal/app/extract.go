@@ -1,0 +1,124 @@
+package app
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// maxExtractSize bounds what Extract reads, after unpacking.
+const maxExtractSize = 100 * source.MB
+
+// Extraction is what Freshet sees in one page.
+type Extraction struct {
+	Input    string   `json:"input"`
+	Title    string   `json:"title,omitempty"`
+	Language string   `json:"language,omitempty"`
+	Text     string   `json:"text,omitempty"`
+	Links    []string `json:"links,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// ExtractOptions say how a page is read.
+type ExtractOptions struct {
+	// Base is the address that relative links start from, in place of the page's own.
+	Base string
+	// Select, Ignore and IgnoreText are as in a source's settings.
+	Select, Ignore, IgnoreText []string
+}
+
+// Extract reads a page, which may be compressed with gzip, and touches no store. The name is for
+// the record and its errors.
+func (a *App) Extract(name string, page io.Reader, options ExtractOptions) (Extraction, error) {
+	body, err := readWhole(page)
+	if err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return extractBody(name, extract.Input{Body: body}, options)
+}
+
+// ExtractURL fetches a page and reads it. It touches no store.
+func (a *App) ExtractURL(ctx context.Context, address string, options ExtractOptions) (Extraction, error) {
+	addresses, err := spellings(address)
+	if err != nil {
+		return Extraction{}, err
+	}
+	s, err := source.New(addresses[0], source.Choices{})
+	if err != nil {
+		return Extraction{}, err
+	}
+	session := a.fetcher.Session(crawl.Profile(&s))
+	defer session.Close()
+	response, err := session.Get(ctx, fetch.Request{URL: s.URL, MaxBytes: int64(maxExtractSize)})
+	if err != nil {
+		return Extraction{}, err
+	}
+	name := withoutCredentials(address)
+	if response.Status >= http.StatusMultipleChoices {
+		return Extraction{}, fmt.Errorf("%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))
+	}
+	in := extract.Input{URL: response.URL, ContentType: response.Header.Get("Content-Type")}
+	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return extractBody(name, in, options)
+}
+
+func readWhole(r io.Reader) ([]byte, error) {
+	buffered := bufio.NewReader(r)
+	r = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		unpacked, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, err
+		}
+		r = unpacked
+	}
+	body, err := io.ReadAll(io.LimitReader(r, int64(maxExtractSize)+1))
+	if err == nil && len(body) > int(maxExtractSize) {
+		err = fmt.Errorf("it is over the limit of %s", maxExtractSize)
+	}
+	return body, err
+}
+
+func extractBody(name string, in extract.Input, options ExtractOptions) (Extraction, error) {
+	var err error
+	if in.Rules, err = extract.NewRules(options.Select, options.Ignore, options.IgnoreText); err != nil {
+		return Extraction{}, source.Invalidf("%w", err)
+	}
+	if options.Base != "" {
+		if in.URL, err = weburl.ParseTyped(options.Base); err != nil {
+			return Extraction{}, source.Invalidf("--url: %w", err)
+		}
+	}
+	if len(bytes.TrimSpace(in.Body)) == 0 {
+		return Extraction{}, fmt.Errorf("%s is empty", name)
+	}
+	// Text of any kind is read as HTML, as a fragment may start with anything.
+	head := in.Body[:min(len(in.Body), filetype.SniffBytes)]
+	if kind := filetype.Sniff(head, cmp.Or(in.ContentType, "text/html"), ""); kind != htmlType && kind != "txt" && kind != "xml" {
+		return Extraction{}, fmt.Errorf("%s is a file of type %s, not a page, and Freshet does not look inside files", name, kind)
+	}
+	page := extract.HTML(in)
+	record := Extraction{
+		Input: name, Title: page.Title, Language: page.Language, Warnings: page.Warnings,
+		Text: maintext.Render(maintext.MainOnly(page.Blocks)),
+	}
+	for _, link := range page.Links {
+		record.Links = append(record.Links, link.URL.String())
+	}
+	return record, nil
+}

@@ -1,0 +1,169 @@
+package app
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/fetch/robots"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// AddSource adds the source at an address. Unless its kind is chosen, the address is asked first,
+// so that a typo leaves nothing behind.
+func (a *App) AddSource(ctx context.Context, address string, choices source.Choices) (Source, error) {
+	choices, err := checked(choices)
+	if err != nil {
+		return Source{}, err
+	}
+	d, err := a.managedDirectory(ctx)
+	if err != nil {
+		return Source{}, err
+	}
+	s, err := a.draft(ctx, d, address, choices)
+	if err != nil {
+		return Source{}, err
+	}
+	var landings []weburl.URL
+	if choices.Kind == nil {
+		if landings, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
+			return Source{}, fmt.Errorf("%w (to add it all the same, give --kind)", err)
+		}
+	}
+	scope := s.Scope(landings)
+	if err := d.refuseOverlapWith(ctx, &s, &scope); err != nil {
+		return Source{}, err
+	}
+	if err := d.add(ctx, s); err != nil {
+		return Source{}, err
+	}
+	record, err := a.describe(ctx, d, s)
+	record.Scope = scope.String()
+	return record, err
+}
+
+// checked returns the choices in their usual spelling, once the stages that use them agree to them.
+func checked(choices source.Choices) (source.Choices, error) {
+	if _, err := extract.NewRules(choices.Select, choices.Ignore, choices.IgnoreText); err != nil {
+		return choices, source.Invalidf("%w", err)
+	}
+	if choices.RobotsTxt != nil && len(*choices.RobotsTxt) > robots.MaxBytes {
+		return choices, source.Invalidf("--robots-file is over the limit of %s", source.Size(robots.MaxBytes))
+	}
+	choices.Files = slices.Clone(choices.Files)
+	for i, name := range choices.Files {
+		var err error
+		if choices.Files[i], err = filetype.Normalize(name); err != nil {
+			return choices, source.Invalidf("--files: %w", err)
+		}
+	}
+	return choices, nil
+}
+
+// draft makes a source that is not saved yet, with a name that no other has.
+func (a *App) draft(ctx context.Context, d *directory, typed string, choices source.Choices) (source.Source, error) {
+	addresses, err := spellings(typed)
+	if err != nil {
+		return source.Source{}, err
+	}
+	address, choices, err := moveCredentials(addresses[0], choices)
+	if err != nil {
+		return source.Source{}, err
+	}
+	s, err := source.New(address, choices)
+	if err != nil {
+		return s, err
+	}
+	if !strings.Contains(typed, "://") && address.Scheme() == "https" && a.refusesConnections(ctx, &s) {
+		if address, err = weburl.Parse("http" + strings.TrimPrefix(address.String(), "https")); err != nil {
+			return s, err
+		}
+	}
+	if choices.Name == nil {
+		name := source.NameFor(address)
+		for n := 2; slices.ContainsFunc(d.sources, func(s source.Source) bool { return s.Name == name }); n++ {
+			name = fmt.Sprintf("%s-%d", source.NameFor(address), n)
+		}
+		choices.Name = &name
+	}
+	if s, err = source.New(address, choices); err != nil {
+		return s, err
+	}
+	for _, other := range d.sources {
+		if other.ID == s.ID {
+			return s, source.Invalidf("%s is already the source %s: change it with `freshet source set %[2]s`", s.URL, other.Name)
+		}
+	}
+	return s, d.refuseOverlap(ctx, &s)
+}
+
+// refusesConnections finds the sites that have no HTTPS at all. A bad certificate is not among
+// them: that is reported, not worked round.
+func (a *App) refusesConnections(ctx context.Context, s *source.Source) bool {
+	session := a.fetcher.Session(crawl.Profile(s))
+	defer session.Close()
+	address, err := s.URL.Resolve("/robots.txt")
+	if err != nil {
+		return false
+	}
+	_, err = session.Get(ctx, fetch.Request{URL: address, MaxBytes: 1, Truncate: true, Follow: func(fetch.Hop) bool { return false }})
+	var failure *fetch.Error
+	return errors.As(err, &failure) && failure.Kind == fetch.Connect
+}
+
+// moveCredentials turns a user name and password in an address into a header, which keeps them out
+// of every listing and event.
+func moveCredentials(address weburl.URL, choices source.Choices) (weburl.URL, source.Choices, error) {
+	if parsed, err := url.Parse(address.String()); err == nil && parsed.User != nil {
+		password, _ := parsed.User.Password()
+		token := base64.StdEncoding.EncodeToString([]byte(parsed.User.Username() + ":" + password))
+		choices.Headers = append(slices.Clone(choices.Headers), "Authorization: Basic "+token)
+	}
+	address, err := weburl.Parse(address.Origin() + address.RequestURI())
+	return address, choices, err
+}
+
+func (d *directory) refuseOverlap(ctx context.Context, s *source.Source) error {
+	scope, err := d.scope(ctx, s)
+	if err != nil {
+		return err
+	}
+	return d.refuseOverlapWith(ctx, s, &scope)
+}
+
+// refuseOverlapWith keeps two sites from reading, and reporting, the same pages.
+func (d *directory) refuseOverlapWith(ctx context.Context, s *source.Source, scope *source.Scope) error {
+	for _, other := range d.sources {
+		if other.ID == s.ID || other.Kind != source.Site || s.Kind != source.Site {
+			continue
+		}
+		theirs, err := d.scope(ctx, &other)
+		if err != nil {
+			return err
+		}
+		if scope.Overlaps(&theirs) {
+			return source.Invalidf("%s overlaps the site %s (%s): part them with --include or --exclude, or watch one page with --kind page",
+				s.URL, other.Name, theirs)
+		}
+	}
+	return nil
+}
+
+func (d *directory) add(ctx context.Context, s source.Source) error {
+	if d.down != nil {
+		return d.down
+	}
+	if _, err := d.catalog.AddSource(ctx, s); err != nil {
+		return err
+	}
+	return d.archive.SaveSnapshot(ctx, s)
+}

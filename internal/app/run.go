@@ -1,0 +1,184 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/crawl"
+)
+
+// run reads one source under its lock. It has its own copy of the directory, from which it
+// drops a catalog that stops answering.
+func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequest, progress func(source.Progress)) source.Run {
+	started := a.clock.Now()
+	run := source.Run{Source: t.source.Name, Status: source.Running, Started: wholeSeconds(started)}
+	finish := func(err error) {
+		now := a.clock.Now()
+		run.Finished, run.Seconds = wholeSeconds(now), now.Sub(started).Round(time.Millisecond).Seconds()
+		if run.Status = statusOf(err); err != nil && !errors.Is(err, context.Canceled) {
+			run.Error = err.Error()
+		}
+	}
+	queue, err := a.frontier.Acquire(ctx, t.source.ID)
+	if err != nil {
+		finish(err)
+		return run
+	}
+	defer func() { _ = queue.Release() }() // at worst, the lock goes with the process
+
+	run.ID = newRunID()
+	job := crawl.Job{
+		Source: t.source, Fetcher: a.fetcher, Archive: d.archive, Frontier: queue, Clock: a.clock,
+		Full: request.Full, Only: request.Only, Pages: t.pages, IgnoreRobots: request.IgnoreRobots, Progress: progress,
+		Tentative: t.isNew,
+	}
+	var result crawl.Result
+	if err = d.begin(ctx, &job, run); err == nil {
+		result, err = crawl.Run(ctx, job)
+	}
+	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, result.Warnings
+	finish(err)
+
+	ctx = context.WithoutCancel(ctx)
+	if result.CatalogError != nil {
+		d.catalog, d.down = nil, catalogDown(result.CatalogError)
+	}
+	if t.isNew && errors.As(err, new(*crawl.AddressError)) && a.remove(ctx, &d, job.Source) == nil {
+		run.ID = ""
+		return run
+	}
+	if d.catalog != nil {
+		if err := d.catalog.SaveRun(ctx, t.source.ID, run); err != nil {
+			d.down = catalogDown(err)
+		}
+	}
+	if d.down != nil {
+		run.Degraded = true
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%v; pages and events were saved, but not this run's details", d.down))
+	}
+	return run
+}
+
+// begin opens a run in both stores, and completes its job with the source as it is now.
+func (d *directory) begin(ctx context.Context, job *crawl.Job, run source.Run) (err error) {
+	// First, so that whoever sees the run listed can stop it.
+	if job.Epoch, err = d.archive.RaiseEpoch(ctx, job.Source.ID); err != nil {
+		return err
+	}
+	if d.catalog != nil {
+		s, found, err := d.catalog.Source(ctx, job.Source.ID)
+		if err == nil && !found {
+			d.catalog = nil
+			return errors.New("the source was removed before its run began")
+		}
+		if err == nil {
+			job.Source, err = s, d.catalog.SaveRun(ctx, s.ID, run)
+		}
+		if err == nil {
+			job.Catalog = d.catalog
+		} else if ctx.Err() == nil {
+			d.catalog, d.down = nil, catalogDown(err)
+		}
+	}
+	return d.archive.SaveSnapshot(ctx, job.Source)
+}
+
+func statusOf(err error) source.RunStatus {
+	switch {
+	case err == nil:
+		return source.Completed
+	case errors.Is(err, source.ErrRunning):
+		return source.AlreadyRunning
+	case errors.Is(err, context.Canceled), errors.Is(err, crawl.ErrStopped), errors.Is(err, source.ErrSuperseded):
+		return source.Interrupted
+	case errors.As(err, new(*crawl.PostponedError)):
+		return source.Postponed
+	}
+	return source.Failed
+}
+
+func newRunID() string {
+	var id [8]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
+func wholeSeconds(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+
+// Stop ends a source's run, in whichever process it is, and waits for it to save its work. It
+// reports whether there was a run.
+func (a *App) Stop(ctx context.Context, ref string) (bool, error) {
+	const (
+		poll     = 50 * time.Millisecond
+		patience = 30 * time.Second
+	)
+	d, err := a.directory(ctx)
+	if err != nil {
+		return false, err
+	}
+	s, err := d.find(ctx, ref)
+	if err != nil {
+		return false, err
+	}
+	for waited := time.Duration(0); waited < patience; waited += poll {
+		running, err := a.frontier.Running(ctx, s.ID)
+		if err != nil || !running {
+			return waited > 0, err
+		}
+		// Asked each time, as a run that has only just locked its source has no epoch yet.
+		if err := d.archive.RequestStop(ctx, s.ID); err != nil {
+			return true, err
+		}
+		if err := (clock.System{}).Sleep(ctx, poll); err != nil {
+			return true, err
+		}
+	}
+	return true, fmt.Errorf("%s was asked to stop and has not within %s: end its process, which loses nothing that was saved", s.Name, patience)
+}
+
+// Runs returns up to limit runs, the latest first: those of one source, or of all if ref is empty.
+func (a *App) Runs(ctx context.Context, ref string, limit int) ([]source.Run, error) {
+	d, err := a.managedDirectory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var s source.Source
+	if ref != "" {
+		if s, err = d.find(ctx, ref); err != nil {
+			return nil, err
+		}
+	}
+	return a.runs(ctx, d, s.ID, limit)
+}
+
+// runs shows a run that was killed, and so never said how it ended, as interrupted.
+func (a *App) runs(ctx context.Context, d *directory, id source.ID, limit int) ([]source.Run, error) {
+	runs, err := d.catalog.Runs(ctx, id, limit)
+	if err != nil {
+		return nil, err
+	}
+	for i, run := range runs {
+		if run.Status != source.Running {
+			continue
+		}
+		owner := slices.IndexFunc(d.sources, func(s source.Source) bool { return s.Name == run.Source })
+		if owner < 0 {
+			continue
+		}
+		running, err := a.frontier.Running(ctx, d.sources[owner].ID)
+		if err != nil {
+			return nil, err
+		}
+		if !running {
+			runs[i].Status = source.Interrupted
+		}
+	}
+	return runs, nil
+}

@@ -1,0 +1,106 @@
+package crawl
+
+import (
+	"context"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/watch/template"
+)
+
+// compare decides whether a stored page has really changed. The stored body is extracted again,
+// so both sides are read under the same rules and the same template.
+func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
+	old := &extract.Page{}
+	if v.copy.FileType == filetype.HTML {
+		var err error
+		if _, old, err = r.extractStored(ctx, v.url); err != nil {
+			return err
+		}
+	}
+	delta := r.delta(v, old.Blocks, page.Blocks)
+	if !delta.Empty() {
+		v.suspect = !v.forced && looksReplaced(old.Blocks, page.Blocks)
+		if err := r.consultSiblings(ctx, v, delta); err != nil || v.outcome == failed {
+			return err
+		}
+		delta = r.delta(v, old.Blocks, page.Blocks)
+	}
+	if delta.Empty() {
+		v.suspect = false
+		v.reextracted = xxh3.HashString(r.template.Text(old.Blocks)) != v.copy.TextHash
+		return nil
+	}
+	summary := event.Change(delta.Summary())
+	v.change = &summary
+	return nil
+}
+
+// comparedWhole is true for a site's home page, where a new banner or menu entry is the news.
+func (r *run) comparedWhole(v *visit) bool {
+	return r.Source.Kind == source.Site && v.key == r.home.Key() && len(r.Source.Select) == 0
+}
+
+func (r *run) delta(v *visit, before, after []maintext.Block) change.Delta {
+	if r.comparedWhole(v) {
+		return change.Compare(allMain(before), allMain(after))
+	}
+	return change.Compare(r.template.Apply(before), r.template.Apply(after))
+}
+
+func allMain(blocks []maintext.Block) []maintext.Block {
+	blocks = slices.Clone(blocks)
+	for i := range blocks {
+		blocks[i].Main = true
+	}
+	return blocks
+}
+
+// looksReplaced reports whether the main text has collapsed, or nothing of it is left.
+func looksReplaced(before, after []maintext.Block) bool {
+	if change.Collapsed(before, after) {
+		return true
+	}
+	return !template.Common([][]maintext.Block{after}, maintext.MainOnly(before))
+}
+
+// consultSiblings asks other pages whether a difference is the site's and not this page's: a
+// stand-in fails the visit, and what the pages share joins the template. They are fetched only
+// if their stored bodies leave the question open.
+func (r *run) consultSiblings(ctx context.Context, v *visit, delta change.Delta) error {
+	if !v.suspect && (r.comparedWhole(v) || len(r.Source.Select) > 0) {
+		return nil
+	}
+	jury := r.panel.jury(r.section(v.url))
+	stored, err := jury.storedPages(ctx, r, v.key)
+	if err != nil {
+		return err
+	}
+	if !v.suspect && len(delta.Added) <= len(delta.Removed) && !template.Common(stored, delta.Removed) {
+		return nil // an edit of the page's own text
+	}
+	var witnesses []template.Witness
+	for _, t := range jury.testimonies(ctx, r, v.key) {
+		if v.suspect && t.after.Fingerprint == v.fetched.Fingerprint && t.before.Fingerprint != v.copy.Fingerprint {
+			r.failAsSharedStandIn(v)
+			return nil
+		}
+		witnesses = append(witnesses, template.Witness{Before: t.before.Blocks, After: t.after.Blocks})
+	}
+	if !v.suspect {
+		r.template.Add(template.Shared(witnesses, delta.Added))
+	}
+	return ctx.Err()
+}
+
+func (r *run) failAsSharedStandIn(v *visit) {
+	v.fail(source.Blocked, "it and other pages all answered with one and the same new text, as a site does when it is unavailable")
+	r.warnings.addFor(v.key, "the site seems unavailable: one and the same text stood in for the content, so the stored pages were kept")
+}

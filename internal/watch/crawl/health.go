@@ -1,0 +1,140 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const (
+	// manyFailures in a row are put down to the site, unless other pages speak for it.
+	manyFailures = 3
+	// maxStreak failures in a row stop the run until that is settled.
+	maxStreak       = 25
+	healthWitnesses = 3
+)
+
+// health tells a failing page from a failing site.
+type health struct {
+	// streak holds the failures that no later success has yet shown to be their pages' own.
+	streak []*visit
+	// answered is true once a page has answered well, and witnesses are the first that did.
+	answered    bool
+	witnesses   []weburl.URL
+	homeChanged bool
+}
+
+// outageError ends a run whose whole source is down.
+type outageError struct{ error }
+
+func (e *outageError) Unwrap() error { return e.error }
+
+// unreachable is the error for a source that did not answer at all.
+func (r *run) unreachable(cause error) error {
+	if r.memory.Baseline == nil && r.stored == 0 {
+		cause = &AddressError{cause}
+	}
+	return &outageError{cause}
+}
+
+// succeeded returns the failures that came before a visit that went well.
+func (h *health) succeeded(v *visit) []*visit {
+	h.answered = true
+	if v.home {
+		h.homeChanged = v.change != nil
+		return nil // a front page often outlives its site, in a cache
+	}
+	if len(h.witnesses) < healthWitnesses && v.outcome != excluded {
+		h.witnesses = append(h.witnesses, v.url)
+	}
+	var cleared []*visit
+	h.streak = slices.DeleteFunc(h.streak, func(failure *visit) bool {
+		if failure.ticket < v.ticket {
+			cleared = append(cleared, failure)
+		}
+		return failure.ticket < v.ticket
+	})
+	return cleared
+}
+
+// isOwnFault reports whether a failure says nothing about the site.
+func (r *run) isOwnFault(v *visit) bool {
+	return !r.scope.OnHost(v.url) || v.reason == source.NotFound && (!v.copy.Stored() || v.copy.Missing)
+}
+
+// judgeStreak charges the failures that wait to their pages, or ends the run as an outage.
+func (r *run) judgeStreak(ctx context.Context) error {
+	streak := r.health.streak
+	r.health.streak = nil
+	// A few failures need no second opinion, unless nothing at all has answered.
+	if len(streak) == 0 || len(streak) < manyFailures && (r.health.answered || allGone(streak)) || r.siteAnswers(ctx, streak) {
+		r.candidates.add(streak...)
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	r.counts.Failed += len(streak)
+	return &outageError{fmt.Errorf("the site is unavailable, so its stored pages were kept: %s", streak[0].failure())}
+}
+
+func allGone(failures []*visit) bool {
+	return !slices.ContainsFunc(failures, func(v *visit) bool { return !v.gone() })
+}
+
+// siteAnswers asks pages that are known to be good.
+func (r *run) siteAnswers(ctx context.Context, streak []*visit) bool {
+	witnesses := slices.Clone(r.health.witnesses)
+	for _, member := range r.panel.sections[wholeSite] {
+		witnesses = append(witnesses, member.address)
+	}
+	witnesses = slices.DeleteFunc(witnesses, func(address weburl.URL) bool {
+		return slices.ContainsFunc(streak, func(v *visit) bool { return v.key == address.Key() })
+	})
+	if len(witnesses) == 0 {
+		// Only the home page is left. If it has changed, pages may well have gone with the change.
+		lost := slices.DeleteFunc(slices.Clone(streak), func(v *visit) bool { return !v.copy.Stored() })
+		if streak[0].home || len(lost) >= manyFailures && (!r.health.homeChanged || !allGone(lost)) {
+			return false
+		}
+		witnesses = []weburl.URL{r.home}
+	}
+	return slices.ContainsFunc(witnesses[:min(len(witnesses), healthWitnesses)], func(address weburl.URL) bool {
+		now := r.peek(ctx, address)
+		if now == nil || change.Recognize(now.Title, now.Blocks, now.Scripts) != change.None {
+			return false
+		}
+		standsIn := func(v *visit) bool { return v.fetched.Fingerprint == now.Fingerprint }
+		return address == r.home || !slices.ContainsFunc(streak, standsIn)
+	})
+}
+
+// failure says what went wrong, naming the page once.
+func (v *visit) failure() error {
+	if v.status == 0 {
+		return errors.New(v.detail)
+	}
+	return fmt.Errorf("%s: %s", v.key, v.detail)
+}
+
+// setFailing logs the start and the end of an outage, each once.
+func (r *run) setFailing(failing bool, reason string) {
+	if r.memory.Failing == failing {
+		return
+	}
+	r.memory.Failing, r.batch.memoryChanged = failing, true
+	r.memory.Revision++
+	kind := event.SourceRecovered
+	if failing {
+		kind = event.SourceFailing
+	}
+	e := r.Source.Origin().New(kind, "", r.memory.Revision, r.Clock.Now())
+	e.Subject, e.Data.Reason = e.Source, reason
+	r.batch.events = append(r.batch.events, e)
+}

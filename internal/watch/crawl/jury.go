@@ -1,0 +1,148 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const (
+	// jurySize leaves four witnesses when the page in question is itself on the jury.
+	jurySize = 5
+	// sitePanelSize leaves witnesses to spare when many pages fail.
+	sitePanelSize = 64
+	maxSections   = 256
+	wholeSite     = ""
+)
+
+// panel holds a sample of the stored pages, for the site and for each of its sections. The pages
+// are chosen by the hash of their address, so that the choice has nothing to do with which are due.
+type panel struct {
+	mu       sync.Mutex
+	sections map[string][]panelist
+	juries   map[string]*jury
+}
+
+type panelist struct {
+	lot     uint64
+	address weburl.URL
+}
+
+// section names the top folder that a page is in.
+func (r *run) section(address weburl.URL) string {
+	folder, _, nested := strings.Cut(strings.TrimPrefix(address.Path(), r.scope.Folder()), "/")
+	if !nested {
+		return wholeSite
+	}
+	return folder
+}
+
+func (p *panel) consider(section string, address weburl.URL) {
+	if p.sections == nil {
+		p.sections = map[string][]panelist{}
+	}
+	candidate := panelist{xxh3.HashString(address.RequestURI()), address}
+	p.sections[wholeSite] = draw(p.sections[wholeSite], candidate, sitePanelSize)
+	if members, known := p.sections[section]; section != wholeSite && (known || len(p.sections) < maxSections) {
+		p.sections[section] = draw(members, candidate, jurySize)
+	}
+}
+
+// draw keeps the members with the lowest lots.
+func draw(members []panelist, candidate panelist, size int) []panelist {
+	i, _ := slices.BinarySearchFunc(members, candidate, func(a, b panelist) int { return cmp.Compare(a.lot, b.lot) })
+	if i >= size {
+		return members
+	}
+	members = slices.Insert(members, i, candidate)
+	return members[:min(len(members), size)]
+}
+
+// jury returns the jury of a section, or the site's if the section is too small for its own.
+func (p *panel) jury(section string) *jury {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.sections[section]) < jurySize {
+		section = wholeSite
+	}
+	if p.juries[section] == nil {
+		if p.juries == nil {
+			p.juries = map[string]*jury{}
+		}
+		members := p.sections[section]
+		p.juries[section] = &jury{members: members[:min(len(members), jurySize)]}
+	}
+	return p.juries[section]
+}
+
+// jury is a few pages that are read at most once in a run, to judge what happens to others.
+type jury struct {
+	members []panelist
+
+	recall, hearing sync.Once
+	said            []testimony
+	err             error
+}
+
+// testimony is one page as it was stored, and as it is now; after is nil if it did not answer.
+type testimony struct {
+	address       weburl.URL
+	before, after *extract.Page
+}
+
+// storedPages returns the stored blocks of the jurors, but for the page in question.
+func (j *jury) storedPages(ctx context.Context, r *run, except string) ([][]maintext.Block, error) {
+	j.recall.Do(func() {
+		for _, member := range j.members {
+			t := testimony{address: member.address}
+			if _, t.before, j.err = r.extractStored(ctx, member.address); j.err != nil {
+				return
+			}
+			j.said = append(j.said, t)
+		}
+	})
+	var pages [][]maintext.Block
+	for i := range j.said {
+		if j.said[i].address.Key() != except {
+			pages = append(pages, j.said[i].before.Blocks)
+		}
+	}
+	return pages, j.err
+}
+
+// testimonies fetches the jurors, whose stored pages must have been read, and returns those that answered.
+func (j *jury) testimonies(ctx context.Context, r *run, except string) []testimony {
+	j.hearing.Do(func() {
+		for i := range j.said {
+			j.said[i].after = r.peek(ctx, j.said[i].address)
+		}
+	})
+	return slices.DeleteFunc(slices.Clone(j.said), func(t testimony) bool { return t.after == nil || t.address.Key() == except })
+}
+
+// peek reads a page without visiting it: nothing is saved. It returns nil unless the address
+// itself answers with a body.
+func (r *run) peek(ctx context.Context, address weburl.URL) *extract.Page {
+	if why, err := r.robots.refusal(ctx, address); err != nil || why != "" {
+		return nil
+	}
+	response, err := r.session.Get(ctx, fetch.Request{
+		URL:      address,
+		MaxBytes: int64(r.Source.MaxSize),
+		Follow:   func(hop fetch.Hop) bool { return hop.To.Key() == address.Key() },
+	})
+	if err != nil || response.Status != http.StatusOK {
+		return nil
+	}
+	return r.extract(address, response.Header.Get("Content-Type"), response.Body)
+}

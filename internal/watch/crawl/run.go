@@ -1,0 +1,180 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/revisit"
+	"github.com/freshet/freshet/internal/watch/template"
+	"github.com/freshet/freshet/internal/watch/trap"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// cautiousConcurrency is the ceiling of a run that has no catalog to tell it the site's pace.
+const cautiousConcurrency = 2
+
+// run is the state of one run.
+type run struct {
+	Job
+	started time.Time
+
+	// Workers share these. They are safe for concurrent use, or fixed once the workers start.
+	session  *fetch.Session
+	robots   *robotsFiles
+	scope    source.Scope
+	home     weburl.URL
+	forced   map[string]weburl.URL
+	baseline *baseline
+	rules    *extract.Rules
+	rulesID  uint64
+	template *template.Template
+	// learning is true while the first pages of a new site wait for its template.
+	learning atomic.Bool
+	panel    panel
+	probe    notFoundProbe
+	traps    trap.Detector
+	warnings warnings
+
+	// The coordinator owns the rest.
+	catalog    catalogGuard
+	memory     source.Memory
+	policy     revisit.Policy
+	siblings   revisit.Siblings
+	known      index
+	duplicates duplicates
+	health     health
+	listed     map[uint64]int64 // the sitemaps' entries and their dates
+	sampled    map[source.Fingerprint][]maintext.Block
+	candidates candidates
+	batch      batch
+	counts     source.Counts
+	done       int
+	// resumes is true if earlier runs have left pages in the stores.
+	resumes bool
+	// stored counts the pages in the archive, and reserved the visits that may add to them.
+	stored, reserved int
+	turnedAway       int
+}
+
+func newRun(ctx context.Context, job Job) (*run, error) {
+	s := &job.Source
+	memory, err := job.Archive.Memory(ctx, s.ID)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := extract.NewRules(s.Select, s.Ignore, s.IgnoreText)
+	if err != nil {
+		return nil, err
+	}
+	profile := Profile(s)
+	if job.Catalog == nil {
+		profile.MaxConcurrency = min(profile.MaxConcurrency, cautiousConcurrency)
+	}
+	r := &run{
+		Job:        job,
+		started:    job.Clock.Now(),
+		session:    job.Fetcher.Session(profile),
+		scope:      s.Scope(memory.Landings),
+		forced:     map[string]weburl.URL{},
+		baseline:   newBaseline(s, &memory),
+		rules:      rules,
+		rulesID:    xxh3.HashString(fmt.Sprintf("%d %q %q %q", extract.Version, s.Select, s.Ignore, s.IgnoreText)),
+		template:   template.New(memory.Template),
+		catalog:    catalogGuard{catalog: job.Catalog, source: s.ID},
+		memory:     memory,
+		policy:     revisit.For(s),
+		known:      index{},
+		listed:     map[uint64]int64{},
+		sampled:    map[source.Fingerprint][]maintext.Block{},
+		duplicates: newDuplicates(),
+	}
+	r.home = r.scope.Home()
+	r.robots = newRobotsFiles(r.session, s.RobotsTxt, job.IgnoreRobots)
+	r.learning.Store(s.Kind == source.Site && memory.Baseline == nil && len(memory.Template) == 0)
+	r.findForced()
+	return r, nil
+}
+
+// findForced names the forced pages on the host where the site is now found.
+func (r *run) findForced() {
+	for _, page := range r.Source.Overrides.Forced(r.home) {
+		r.forced[page.Key()] = page
+	}
+}
+
+// partial reports whether the run reads only the pages that it was given.
+func (r *run) partial() bool { return len(r.Only) > 0 || len(r.Pages) > 0 }
+
+// named reports whether a partial run was given this page.
+func (r *run) named(page weburl.URL) bool {
+	return slices.ContainsFunc(r.Only, func(p weburl.Pattern) bool { return p.Match(page.RequestURI()) }) ||
+		slices.ContainsFunc(r.Pages, func(u weburl.URL) bool { return u.Key() == page.Key() })
+}
+
+func (r *run) crawl(ctx context.Context) error {
+	if err := r.openRobots(ctx); err != nil {
+		return err
+	}
+	if err := r.seed(ctx); err != nil {
+		return err
+	}
+	r.resumes = len(r.known) > 0
+	if !r.partial() {
+		if err := r.enter(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.seedNamed(ctx); err != nil {
+		return err
+	}
+	return r.coordinate(ctx)
+}
+
+// conclude saves the candidates that are still waiting, and what the run's end says of the source.
+func (r *run) conclude(ctx context.Context, cause error) error {
+	if r.batch.failed {
+		return cause
+	}
+	if err := r.flush(ctx, true); err != nil {
+		return err
+	}
+	var outage *outageError
+	switch {
+	case errors.As(cause, new(*AddressError)) && r.Tentative:
+		return cause
+	case errors.As(cause, &outage):
+		r.setFailing(true, outage.Error())
+	case cause == nil:
+		if r.health.answered {
+			r.setFailing(false, "")
+		}
+		if !r.partial() && r.stored > 0 {
+			r.closeBaseline()
+		}
+	}
+	if err := r.commit(ctx); err != nil {
+		return err
+	}
+	return cause
+}
+
+func (r *run) report() []string {
+	for _, line := range r.traps.Report() {
+		r.warnings.add(line)
+	}
+	if r.turnedAway > 0 {
+		r.warnings.add(fmt.Sprintf("the site is at its --max-pages of %d, which left out %d; raise it to take them in",
+			r.Source.MaxPages, r.turnedAway))
+	}
+	return r.warnings.lines()
+}

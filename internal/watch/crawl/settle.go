@@ -1,0 +1,273 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/revisit"
+)
+
+// settlement is one page's future in the making.
+type settlement struct {
+	*run
+	v     *visit
+	write source.Write
+	page  source.Page
+	// deleted is true for a page that leaves the catalog too.
+	deleted bool
+}
+
+// settle decides what becomes of a page, and adds that to the batch. Every outcome comes through here.
+func (r *run) settle(ctx context.Context, v *visit) error {
+	if v.reserved {
+		r.reserved--
+	}
+	r.duplicates.catchUp(v)
+	if v.outcome == read {
+		if deferred, err := r.deferBehindKeeper(ctx, v); deferred || err != nil {
+			return err
+		}
+		if err := r.displaceKeeper(ctx, v); err != nil {
+			return err
+		}
+	}
+	s := r.open(v)
+	switch v.outcome {
+	case read:
+		s.store()
+	case unchanged:
+		s.confirm()
+	case excluded:
+		s.exclude(v.reason, v.detail)
+	case redirected:
+		s.redirect()
+	case failed:
+		s.fail()
+	case outOfScope:
+		s.delete(source.OutOfScope)
+	}
+	s.close()
+	return nil
+}
+
+// open starts from what the stores know. Where the catalog lags, the archive is right.
+func (r *run) open(v *visit) *settlement {
+	s := &settlement{run: r, v: v, write: source.Write{Copy: v.copy}, page: v.page}
+	c, page := &s.write.Copy, &s.page
+	c.Key, c.Address = v.key, cmp.Or(v.record.address(), v.url.String())
+	if v.copy.Forgotten {
+		c.Address = v.url.String()
+	}
+	page.FoundOn = cmp.Or(page.FoundOn, v.lead.From)
+	if !v.offline {
+		page.Reason, page.Detail, page.Target, page.Status = "", "", "", v.status
+	}
+	if listed := r.listed[xxh3.HashString(v.key)]; listed > unixSeconds(page.SitemapLatest) {
+		page.SitemapLatest = time.Unix(listed, 0).UTC()
+		page.SitemapDate = cmp.Or(page.SitemapDate, page.SitemapLatest)
+	}
+	return s
+}
+
+// close adds to the batch whatever differs from what the stores have.
+func (s *settlement) close() {
+	v, w, b := s.v, &s.write, &s.batch
+	isBlank := v.copy.Key == "" && w.Copy.Withheld == "" && !w.Copy.Stored()
+	if !isBlank && (w.Copy != v.copy || w.SetLinks || w.Action != source.KeepContent) {
+		b.writes = append(b.writes, *w)
+	}
+	if e, _ := s.known.get(v.key); e.standing != entered {
+		s.known.set(v.key, settled)
+	}
+	if s.deleted {
+		b.pages.Delete = append(b.pages.Delete, v.key)
+		return
+	}
+	s.page.Mirror(&w.Copy)
+	if f := &v.fetched; !w.Copy.Stored() && v.outcome == excluded {
+		s.page.FileType, s.page.ContentType, s.page.Size = f.FileType, f.ContentType, f.Size
+	}
+	if s.page != v.page {
+		b.pages.Save = append(b.pages.Save, s.page)
+	}
+}
+
+// visited records that the server answered for the page.
+func (s *settlement) visited(state source.State, changed bool) {
+	v, page := s.v, &s.page
+	page.State = state
+	if v.offline {
+		page.State = cmp.Or(v.page.State, state)
+		return
+	}
+	s.policy.Visited(page, changed, &s.siblings, v.at)
+	page.HeaderDate = cmp.Or(page.HeaderDate, v.headerDate)
+	if v.downloaded {
+		page.LastDownloaded = v.at
+	}
+}
+
+// takeFetched describes the page by the body just read, keeping its history.
+func (s *settlement) takeFetched() {
+	old, c := s.write.Copy, &s.write.Copy
+	*c = s.v.fetched
+	c.Key, c.Address, c.Revision, c.Version, c.Versions, c.ChangedAt = old.Key, old.Address, old.Revision, old.Version, old.Versions, old.ChangedAt
+	c.Withheld, c.Forgotten, c.Missing, c.Forced = "", false, false, s.v.forced
+	s.write.Links, s.write.SetLinks = s.v.links, s.v.setLinks
+}
+
+func (s *settlement) announce(kind event.Type) *event.Event {
+	return announce(&s.Source, &s.write, kind, s.v.at)
+}
+
+// store keeps a body that was read, unless it is a duplicate or there is no room.
+func (s *settlement) store() {
+	v, w := s.v, &s.write
+	if keeper, duplicate := s.duplicates.keeperFor(v); duplicate {
+		s.exclude(source.Duplicate, "")
+		s.page.Target = keeper
+		return
+	}
+	if !v.copy.Stored() && !v.forced && !v.home && s.full() {
+		s.exclude(source.PageLimit, "")
+		s.page.Status = 0 // so that each run decides anew
+		return
+	}
+	if v.blocks != nil {
+		s.writeText(v)
+	}
+	knownContent := s.duplicates.keep(v)
+	s.takeFetched()
+	c := &w.Copy
+	w.Content = source.Version{Seen: v.at, Body: v.body, Text: v.text}
+	if v.copy.Missing {
+		s.announce(event.PageRestored)
+	}
+	switch {
+	case !v.copy.Stored():
+		w.Action, c.Version, c.Versions = source.AddVersion, 1, 1
+		s.announce(event.PageCreated).Baseline = v.exposed || knownContent
+		s.stored++
+		s.batch.counts.New++
+	case v.change != nil:
+		w.Action, w.Content.Change = source.AddVersion, *v.change
+		c.Version, c.Versions, c.ChangedAt = c.Version+1, min(c.Versions+1, s.Source.KeepVersions), v.at
+		s.announce(event.PageChanged).Data.Change = *v.change
+		s.batch.counts.Changed++
+	case v.reextracted:
+		w.Action = source.ReplaceContent
+		s.announce(event.PageReindexed)
+		s.countUnchanged()
+	default:
+		w.Action, w.Content.Text = source.ReplaceBody, ""
+		s.countUnchanged()
+	}
+	s.visited(source.Indexed, v.change != nil)
+}
+
+func (s *settlement) countUnchanged() {
+	if s.v.offline {
+		s.batch.counts.Fresh++
+	} else {
+		s.batch.counts.Unchanged++
+	}
+}
+
+// confirm settles a page whose body is the one that was read before.
+func (s *settlement) confirm() {
+	c := &s.write.Copy
+	c.ETag, c.LastModified = s.v.fetched.ETag, s.v.fetched.LastModified
+	if c.Stored() {
+		s.countUnchanged()
+		s.visited(source.Indexed, false)
+		return
+	}
+	s.page.Reason, s.page.Target = source.Duplicate, s.duplicates.keepers[c.Fingerprint].key
+	s.batch.counts.Excluded++
+	s.visited(source.Excluded, false)
+}
+
+// leave takes the page's content out of the archive, if it is there.
+func (s *settlement) leave(reason source.Reason) {
+	if !s.write.Copy.Stored() {
+		return
+	}
+	s.duplicates.release(&s.write.Copy)
+	dropContent(&s.Source, &s.write, reason, s.v.at)
+	s.stored--
+	s.batch.counts.Removed++
+}
+
+func (s *settlement) exclude(reason source.Reason, detail string) {
+	v, c := s.v, &s.write.Copy
+	s.leave(reason)
+	if reason == source.NoIndex || reason == source.Duplicate {
+		s.takeFetched()
+		c.Withheld = reason
+		s.duplicates.addSpare(c)
+	} else if v.copy.Key != "" && !v.copy.Forgotten {
+		forgetCopy(&s.write)
+	}
+	if reason == source.PageLimit {
+		s.turnedAway++
+	}
+	s.batch.counts.Excluded++
+	if v.status != 0 {
+		s.visited(source.Excluded, false)
+	} else if !v.offline {
+		s.page.NextVisit, s.page.Failures, s.page.Blocks = time.Time{}, 0, 0
+	}
+	s.page.State, s.page.Reason, s.page.Detail = source.Excluded, reason, detail
+}
+
+// redirect lets a page's content go at once only if it has moved within the site. Any other
+// redirect may be a passing one, to a login or a notice, and has to be seen again and again.
+func (s *settlement) redirect() {
+	v, c := s.v, &s.write.Copy
+	s.page.Target, s.page.Detail = v.target.Key(), v.detail
+	moved := v.moved && (v.home || s.reaches(v.target) && !s.scope.IsEntrance(v.target.Key()))
+	if c.Stored() && !moved && s.page.Failures+1 < revisit.FailuresToPause {
+		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Redirect, v.at, time.Time{}
+		s.page.Failures++
+		s.duplicates.release(c)
+		return
+	}
+	s.leave(source.Redirected)
+	s.takeFetched()
+	c.Withheld = source.Redirected
+	s.visited(source.Redirect, false)
+}
+
+// fail never touches the page's content, until the page is given up.
+func (s *settlement) fail() {
+	v, c := s.v, &s.write.Copy
+	s.batch.counts.Failed++
+	s.page.Reason, s.page.Detail = v.reason, v.detail
+	if v.gone() && c.Stored() && !c.Missing {
+		s.duplicates.release(c)
+		c.Missing = true
+		s.announce(event.PageMissing)
+	}
+	switch {
+	case v.throttled && s.page.State == source.Paused:
+	case v.throttled:
+		s.page.State, s.page.NextVisit = source.Failing, time.Time{}
+	case s.scope.IsEntrance(v.key): // it is read on every run, and never given up
+		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Failing, v.at, time.Time{}
+		s.page.Failures++
+	case s.policy.Failed(&s.page, v.at):
+		s.delete(v.reason)
+	}
+}
+
+// delete takes a page out of both stores.
+func (s *settlement) delete(reason source.Reason) {
+	s.leave(reason)
+	forgetCopy(&s.write)
+	s.deleted = true
+}
