@@ -99,7 +99,7 @@ func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) e
 func (r *run) examineFile(v *visit, response *fetch.Response, directives robots.Directives) {
 	c := &v.copy
 	v.fetched.Fingerprint = source.Fingerprint(v.fetched.BodyHash[:])
-	v.fetched.Title = cmp.Or(v.lead.Text, c.Title, fileName(response))
+	v.fetched.Title = cmp.Or(c.Title, v.lead.Text, v.page.Title, fileName(response))
 	v.setLinks = true
 	switch {
 	case directives.NoIndex && !v.forced:
@@ -213,10 +213,7 @@ func (r *run) followLinks(ctx context.Context, v *visit, page *extract.Page) err
 			continue
 		}
 		lead := leadTo(link.URL, v.key, v.fetched.Barren)
-		lead.Exposed = v.exposed
-		if len(r.Source.Files) > 0 {
-			lead.Text = page.LinkText(link)
-		}
+		lead.Exposed, lead.Text = v.exposed, page.LinkText(link)
 		leads = append(leads, lead)
 	}
 	return r.Frontier.Push(ctx, leads...)

@@ -91,6 +91,7 @@ func (s *settlement) close() {
 	s.page.Mirror(&w.Copy)
 	if f := &v.fetched; !w.Copy.Stored() && v.outcome == excluded {
 		s.page.FileType, s.page.ContentType, s.page.Size = f.FileType, f.ContentType, f.Size
+		s.page.Title = cmp.Or(f.Title, v.page.Title, v.lead.Text) // a file's title, should it be wanted later
 	}
 	if s.page != v.page {
 		b.pages.Save = append(b.pages.Save, s.page)
@@ -248,6 +249,9 @@ func (s *settlement) fail() {
 	v, c := s.v, &s.write.Copy
 	s.batch.counts.Failed++
 	s.page.Reason, s.page.Detail = v.reason, v.detail
+	if s.partial() {
+		s.warnings.add(v.failure().Error())
+	}
 	if v.gone() && c.Stored() && !c.Missing {
 		s.duplicates.release(c)
 		c.Missing = true
