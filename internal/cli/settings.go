@@ -22,7 +22,7 @@ type settingFlags struct {
 	Kind           *source.Kind     `placeholder:"site|page" help:"A whole site, or one address. Default: site."`
 	Include        []weburl.Pattern `placeholder:"PATTERN" sep:"none" help:"* Read only these paths, written as in robots.txt, with * and $. Default: the folder of the address."`
 	Exclude        []weburl.Pattern `placeholder:"PATTERN" sep:"none" help:"* Leave out these paths."`
-	Sitemap        []string         `placeholder:"URL" sep:"none" help:"* A sitemap to read. Default: those in robots.txt, else /sitemap.xml."`
+	Sitemap        []string         `placeholder:"URL" sep:"none" help:"* A sitemap to read, besides those in robots.txt and /sitemap.xml."`
 	Files          []string         `placeholder:"TYPE" help:"File types to download, such as pdf,docx,csv. Default: none."`
 	MaxPages       *int             `placeholder:"N" help:"The most pages that the archive holds for this site. Default: no limit."`
 	MaxSize        *source.Size     `placeholder:"SIZE" help:"The largest body to store. Default: 20MB."`

@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // publicAddr is only ever classified, never dialled.
@@ -132,5 +134,21 @@ func TestParseResolve(t *testing.T) {
 		if _, err := ParseResolve([]string{entry}); err == nil || !strings.Contains(err.Error(), "HOST=IP") {
 			t.Errorf("%q: got %v", entry, err)
 		}
+	}
+}
+
+func TestASourceThatWasPublicCannotTurnPrivate(t *testing.T) {
+	site := testsite.New(t, testsite.Pages{"/": "inside"})
+	home, err := weburl.Parse(site.URL("/"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	fetcher := New(Config{})
+	defer fetcher.Close()
+	session := fetcher.Session(Profile{Home: home, AllowPrivate: true, WasPublic: true})
+	defer session.Close()
+	_, err = session.Get(t.Context(), Request{URL: home})
+	if failure, ok := errors.AsType[*Error](err); !ok || failure.Kind != Guarded || len(site.Requests()) > 0 {
+		t.Errorf("got %v after %d requests, want a refusal before any", err, len(site.Requests()))
 	}
 }

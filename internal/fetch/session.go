@@ -25,6 +25,9 @@ type Profile struct {
 	// AllowPrivate says that the operator added this source. If all of Home's addresses
 	// are private too, the session may reach private addresses.
 	AllowPrivate bool
+	// WasPublic says that Home has been found on a public address. It then counts as private only
+	// by Config.Resolve, so that whoever controls its DNS cannot turn it on the private network.
+	WasPublic bool
 }
 
 // Session is one run of a source: its cookies, its counters and what it may reach.
@@ -47,7 +50,7 @@ func (f *Fetcher) Session(p Profile) *Session {
 	p.Timeout = cmp.Or(p.Timeout, defaultTimeout)
 	s := &Session{fetcher: f, profile: p, pace: f.pacer.Client(cmp.Or(p.MaxConcurrency, defaultConcurrency))}
 	s.otherHeader, s.homeHeader = baseHeaders(f.config.UserAgent, p)
-	if !p.AllowPrivate || p.Home.IsZero() {
+	if !p.AllowPrivate || p.Home.IsZero() || p.WasPublic && f.config.Resolve[p.Home.Hostname()] == nil {
 		s.transport.Store(f.public)
 	}
 	return s
@@ -67,6 +70,9 @@ func (s *Session) SetCrawlDelay(u weburl.URL, d time.Duration) { s.pace.SetCrawl
 // Totals returns the requests tried, retries and redirects included, and the body bytes
 // received, before decompression.
 func (s *Session) Totals() (requests, bytes int64) { return s.requests.Load(), s.bytes.Load() }
+
+// Public reports whether the session has been confined to public addresses.
+func (s *Session) Public() bool { return s.transport.Load() == s.fetcher.public }
 
 // transportFor decides, once, whether the source is a private one. A private source gets a pool of
 // its own with Home pinned to the addresses that earned it, so a name cannot claim to be private

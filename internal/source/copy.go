@@ -122,6 +122,8 @@ type Commit struct {
 type Memory struct {
 	// Landings are the addresses that the source's own has redirected to, the latest last.
 	Landings []weburl.URL `json:"landings,omitempty"`
+	// Public is true once the source has answered from a public address.
+	Public bool `json:"public,omitempty"`
 	// Baseline is the reach of the last complete run; nil before the first.
 	Baseline *Reach `json:"baseline,omitempty"`
 	// Failing is true during an outage, and Revision counts the source's own events.

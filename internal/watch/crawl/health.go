@@ -81,7 +81,7 @@ func (r *run) judgeStreak(ctx context.Context) error {
 		return ctx.Err()
 	}
 	r.counts.Failed += len(streak)
-	return &outageError{fmt.Errorf("the site is unavailable, so its stored pages were kept: %s", streak[0].failure())}
+	return &outageError{fmt.Errorf("the site is unavailable, so its stored pages were kept: %w", streak[0].failure())}
 }
 
 func allGone(failures []*visit) bool {

@@ -153,6 +153,9 @@ func (r *run) openRobots(ctx context.Context) error {
 		if saved := r.memory.RobotsTxt; saved == nil || *saved != file.text {
 			r.memory.RobotsTxt, r.batch.memoryChanged = &file.text, true
 		}
+		if !r.memory.Public && r.session.Public() {
+			r.memory.Public, r.batch.memoryChanged = true, true
+		}
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -162,6 +165,13 @@ func (r *run) openRobots(ctx context.Context) error {
 		return nil
 	case errors.As(err, new(*PostponedError)):
 		return err
+	case hostRefuses(err):
+		failure, _ := errors.AsType[*fetch.Error](err)
+		aboutHome := *failure // the user typed the site's address, not that of its robots.txt
+		if failure.URL.Origin() == r.home.Origin() {
+			aboutHome.URL = r.home
+		}
+		return r.unreachable(&aboutHome)
 	default:
 		return r.unreachable(err)
 	}

@@ -77,6 +77,7 @@ func newRun(ctx context.Context, job Job) (*run, error) {
 		return nil, err
 	}
 	profile := Profile(s)
+	profile.WasPublic = memory.Public
 	if job.Catalog == nil {
 		profile.MaxConcurrency = min(profile.MaxConcurrency, cautiousConcurrency)
 	}

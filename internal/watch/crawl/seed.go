@@ -109,10 +109,10 @@ func (r *run) standing(rec *record, address weburl.URL) standing {
 // they did at its last visit.
 func (r *run) settingsDisagree(page *source.Page) bool {
 	_, forced := r.forced[page.Key]
-	switch {
-	case page.Reason == source.FormatDisabled:
+	switch page.Reason {
+	case source.FormatDisabled:
 		return r.wants(page.FileType)
-	case page.Reason == source.TooLarge:
+	case source.TooLarge:
 		return page.Size <= int64(r.Source.MaxSize)
 	default:
 		return page.Stored() && !forced && (!r.wants(page.FileType) || page.Size > int64(r.Source.MaxSize))

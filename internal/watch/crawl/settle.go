@@ -59,7 +59,7 @@ func (r *run) settle(ctx context.Context, v *visit) error {
 func (r *run) open(v *visit) *settlement {
 	s := &settlement{run: r, v: v, write: source.Write{Copy: v.copy}, page: v.page}
 	c, page := &s.write.Copy, &s.page
-	c.Key, c.Address = v.key, cmp.Or(v.record.address(), v.url.String())
+	c.Key, c.Address = v.key, cmp.Or(v.address(), v.url.String())
 	if v.copy.Forgotten {
 		c.Address = v.url.String()
 	}
