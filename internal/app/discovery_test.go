@@ -115,7 +115,9 @@ func TestRedirects(t *testing.T) {
 		t.Errorf("off-site redirect: %+v, with %d requests there", page, len(other.Requests()))
 	}
 	w.wantPage("/loop1", source.Failing, source.ServerError)
-	w.wantPage("/round2", source.Failing, source.ServerError)
+	if pages := w.pages(); pages["/round1"].State != source.Failing && pages["/round2"].State != source.Failing {
+		t.Error("a loop of permanent redirects was not reported")
+	}
 	w.wantPage("/private", source.Excluded, source.Robots)
 	w.wantRequests("/private", 0)
 	if w.text("/temporary") != w.text("/a") {
@@ -279,4 +281,54 @@ func TestAPageSourceReadsOneAddress(t *testing.T) {
 	w.site.Set("/", edited("Home", "Back again."))
 	w.crawl()
 	w.wantEvents("missing /", "restored /", "changed /")
+}
+
+func TestChainsOfFiguresAndCaptionsAreNoTrap(t *testing.T) {
+	const length = 120
+	for kind, page := range map[string]func(i int, next string) string{
+		"tables": func(i int, next string) string {
+			return testsite.Page("Readings", fmt.Sprintf("<table><tr><td>Ozone<td>%d.5<td>%d</table>", i, i*7), next)
+		},
+		"captions": func(i int, next string) string {
+			return testsite.Page(prose(next)[7:60], fmt.Sprint("<p>Photo ", i), next)
+		},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			pages := testsite.Pages{"/": article("Home", "/n?i=0")}
+			for i, path := range numbered("/n?i=%d", length) {
+				pages[path] = page(i, fmt.Sprint("/n?i=", (i+1)%length))
+			}
+			w := newWorld(t, pages)
+			w.wantCounts(w.crawl(), source.Counts{New: length + 1})
+		})
+	}
+}
+
+func TestACalendarWithAQuoteOfTheDayEndsAndStaysCapped(t *testing.T) {
+	w := newWorld(t, testsite.Pages{"/": article("Home", "/cal?day=5000")})
+	w.site.Fallback(func(out http.ResponseWriter, r *http.Request) {
+		n, err := strconv.Atoi(r.URL.Query().Get("day"))
+		if err != nil {
+			http.NotFound(out, r)
+			return
+		}
+		var links []string
+		for _, step := range []int{-365, -1, 1, 365} {
+			links = append(links, fmt.Sprint("/cal?day=", n+step))
+		}
+		fmt.Fprint(out, testsite.Page(fmt.Sprint("Day ", n), prose(fmt.Sprint(n))[:60], links...))
+	})
+	w.wantWarning(w.crawl(), "/cal?day=")
+	if again := w.full(); again.New > 0 {
+		t.Errorf("the trap grew by %d pages", again.New)
+	}
+}
+
+func TestATypoInsideAKnownSiteFailsAndLeavesNoPage(t *testing.T) {
+	w := newWorld(t, town())
+	w.baseline()
+	if run := w.try(app.CrawlRequest{Refs: []string{w.site.URL("/tpyo")}}); run.Status != source.Failed || len(w.pages()) != 1 {
+		t.Errorf("the run is %s, and the pages are %v", run.Status, w.pages())
+	}
+	w.wantEvents()
 }

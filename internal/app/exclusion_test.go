@@ -247,3 +247,46 @@ func TestDuplicatesThatChangeTogetherGiveOneEvent(t *testing.T) {
 	w.wantEvents("changed /a")
 	w.wantStored("/", "/a")
 }
+
+func TestAFileBehindARedirectToAnotherHostIsStoredAsLinked(t *testing.T) {
+	w := newWorld(t, testsite.Pages{"/": article("Home", "/call.pdf", "/download?id=4")})
+	cdn := testsite.New(t, nil)
+	cdn.Serve("/blob/1?sig=2", pdf("call"))
+	cdn.Serve("/blob/2?name=budget.pdf", pdf("budget"))
+	w.site.Redirect("/call.pdf", cdn.URL("/blob/1?sig=2"), http.StatusFound)
+	w.site.Redirect("/download?id=4", cdn.URL("/blob/2?name=budget.pdf"), http.StatusFound)
+	w.crawlWith(source.Choices{Files: []string{"pdf"}})
+	w.wantStored("/", "/call.pdf", "/download?id=4")
+}
+
+func TestAMovedPageKeepsItsRoom(t *testing.T) {
+	w := newWorld(t, town("/old"))
+	w.baseline(source.Choices{MaxPages: new(2)})
+	w.site.Set("/new", article("/old"))
+	w.site.Redirect("/old", "/new", http.StatusMovedPermanently)
+	w.full()
+	w.wantStored("/", "/new")
+}
+
+func TestLiftingANofollowHeaderOpensTheLinks(t *testing.T) {
+	w := newWorld(t, town("/a"))
+	w.site.Serve("/", testsite.Reply{Header: http.Header{"X-Robots-Tag": {"nofollow"}}, Body: article("Home", "/a")})
+	w.crawl()
+	w.wantStored("/")
+	w.site.Set("/", article("Home", "/a"))
+	w.full()
+	w.wantStored("/", "/a")
+}
+
+func TestAPassingRedirectDoesNotReplaceAKeeper(t *testing.T) {
+	pages := town("/a", "/b")
+	pages["/b"] = pages["/a"]
+	w := newWorld(t, pages)
+	w.baseline(always())
+	w.site.Redirect("/a", "/", http.StatusFound)
+	w.crawl()
+	w.site.Set("/a", pages["/a"])
+	w.crawl()
+	w.wantEvents()
+	w.wantStored("/", "/a")
+}

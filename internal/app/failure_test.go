@@ -19,13 +19,11 @@ func (w *world) nextNight() source.Run {
 	return w.crawl()
 }
 
-func (w *world) wantFailedRun() source.Run {
+func (w *world) wantFailedRun() {
 	w.t.Helper()
-	run := w.try(app.CrawlRequest{})
-	if run.Status != source.Failed {
+	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed {
 		w.t.Errorf("the run is %s, want failed", run.Status)
 	}
-	return run
 }
 
 func answer(status int, body string) http.HandlerFunc {
@@ -248,5 +246,42 @@ func TestWithoutTheCatalogACrawlGoesOnAndRaisesNoFalseEvent(t *testing.T) {
 				t.Errorf("the catalog has not caught up: %+v", page)
 			}
 		})
+	}
+}
+
+func TestARelaunchedSiteIsNoOutage(t *testing.T) {
+	for kind, fresh := range map[string][]string{"with new pages": numbered("/the-new-page-%d", 30), "with none": nil} {
+		t.Run(kind, func(t *testing.T) {
+			old := numbered("/p%d", 100)
+			w := newWorld(t, town(old...))
+			w.baseline(always())
+			for _, path := range old {
+				w.site.Remove(path)
+			}
+			for path, page := range town(fresh...) {
+				w.site.Set(path, page)
+			}
+			w.crawl()
+			w.wantEvents(slices.Concat(each("missing", old), each("created", fresh), []string{"changed /"})...)
+		})
+	}
+}
+
+func TestOnePageThatAsksForALongPauseDoesNotStarveTheSite(t *testing.T) {
+	paths := numbered("/p%02d", 60)
+	w := newWorld(t, town(paths...))
+	w.site.Serve("/p05", testsite.Reply{Status: http.StatusServiceUnavailable, Header: http.Header{"Retry-After": {"3600"}}})
+	if run := w.try(app.CrawlRequest{}); run.Status != source.Postponed {
+		t.Fatalf("the run is %s", run.Status)
+	}
+	w.restart(w.site.Forget)
+	if run := w.try(app.CrawlRequest{}); run.Status != source.Postponed || run.Requests > 0 {
+		t.Errorf("inside the pause, the run is %s after %d requests", run.Status, run.Requests)
+	}
+	w.clock.Advance(day)
+	w.try(app.CrawlRequest{})
+	w.wantStored(slices.Concat([]string{"/"}, paths[:5], paths[6:])...)
+	if page := w.pages()["/p05"]; page.Failures > 0 {
+		t.Errorf("a throttled page was charged: %+v", page)
 	}
 }

@@ -61,7 +61,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	}
 	if d.down != nil {
 		run.Degraded = true
-		run.Warnings = append(run.Warnings, fmt.Sprintf("%v; pages and events were saved, but not this run's details", d.down))
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%v; the run went on without it, and is not listed", d.down))
 	}
 	return run
 }

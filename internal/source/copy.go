@@ -30,6 +30,8 @@ type Copy struct {
 	Missing bool
 	// Forced is true if the page was read under --force-index.
 	Forced bool
+	// NoFollow is true if a header, which the body's hash does not cover, forbade its links.
+	NoFollow bool
 
 	ETag, LastModified    string
 	FileType, ContentType string
@@ -43,7 +45,7 @@ type Copy struct {
 	Rules uint64
 	// Canonical is 1 if the page names itself as canonical, and -1 if it names another.
 	Canonical int
-	// Barren counts the pages without new content that led here, this one included.
+	// Barren measures the pages with little new content that led here, this one included.
 	Barren    int
 	ChangedAt time.Time
 }
@@ -129,6 +131,8 @@ type Memory struct {
 	// Failing is true during an outage, and Revision counts the source's own events.
 	Failing  bool `json:"failing,omitempty"`
 	Revision int  `json:"revision,omitempty"`
+	// PostponedUntil is the end of the last long pause that the site asked for.
+	PostponedUntil time.Time `json:"postponed_until,omitzero"`
 	// Template holds the hashes of the blocks that the site's pages share, oldest first.
 	Template []uint64 `json:"template,omitempty"`
 	// RobotsTxt stands in for the site's file while that cannot be read.

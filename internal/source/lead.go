@@ -8,7 +8,7 @@ type Lead struct {
 	// From is the page or sitemap that led here, and Text the words of its link.
 	From, Text string
 	Tier       Tier
-	// Barren counts the pages without new content that led here, and Hops the redirects.
+	// Barren measures the pages with little new content that led here; Hops counts the redirects.
 	Barren, Hops int
 	// Exposed is true if only wider settings led here, so that the page is not news.
 	Exposed bool

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	copyColumns = `address, revision, version, versions, withheld, forgotten, missing, forced, etag, last_modified, file_type,
+	copyColumns = `address, revision, version, versions, withheld, forgotten, missing, forced, nofollow, etag, last_modified, file_type,
 		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at`
 	selectCopies = `SELECT key, ` + copyColumns + ` FROM pages WHERE source_id = ? AND `
 )
@@ -21,7 +21,7 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 		textHash, rules       int64
 	)
 	err = row.Scan(&c.Key, &c.Address, &c.Revision, &c.Version, &c.Versions, (*string)(&c.Withheld), &c.Forgotten,
-		&c.Missing, &c.Forced, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
+		&c.Missing, &c.Forced, &c.NoFollow, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
 		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt))
 	c.Address = cmp.Or(c.Address, c.Key)
 	c.TextHash, c.Rules = uint64(textHash), uint64(rules)
@@ -33,7 +33,7 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 func copyValues(id source.ID, c *source.Copy) []any {
 	return []any{
 		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
-		c.Missing, c.Forced, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
+		c.Missing, c.Forced, c.NoFollow, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
 		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt),
 	}
 }

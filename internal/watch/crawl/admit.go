@@ -51,12 +51,13 @@ func (r *run) screen(v *visit) bool {
 		return true
 	}
 	if _, listed := r.listed[xxh3.HashString(v.key)]; !listed && v.copy.Key == "" && !r.named(v.url) {
-		if why := r.traps.Check(v.url, v.lead.Barren, v.page.Reason == source.Trap); why != "" {
+		if why := r.traps.Check(v.url, v.lead.Barren); why != "" {
 			v.exclude(source.Trap, why)
 			return true
 		}
 	}
-	if v.needsRoom() && r.full() {
+	// A page that has moved here is about to free its room.
+	if v.needsRoom() && r.full() && v.lead.Hops == 0 {
 		v.exclude(source.PageLimit, "")
 		return true
 	}

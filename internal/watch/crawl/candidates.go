@@ -72,14 +72,20 @@ func (c *candidates) full() bool { return len(c.pending) >= batchPages || c.byte
 
 // receive takes in a visit that has come back.
 func (r *run) receive(ctx context.Context, v *visit) error {
+	c := &r.candidates
 	if v.err != nil {
+		if v.throttled { // the page that postponed the run is noted, so that the next run takes it last
+			c.add(v)
+		}
 		return v.err
 	}
 	r.done++
-	c := &r.candidates
+	if v.outcome == redirected && r.closesLoop(v) {
+		v.fail(source.ServerError, endlessRedirects)
+	}
 	switch {
 	case v.outcome == failed && !r.isOwnFault(v):
-		if r.health.streak = append(r.health.streak, v); len(r.health.streak) >= maxStreak {
+		if r.health.failed(v) {
 			return r.judgeStreak(ctx)
 		}
 	case v.suspect:
@@ -113,7 +119,7 @@ func (r *run) judgeSuspects() {
 	for _, v := range c.suspects {
 		if sharing[v.fetched.Fingerprint] > 1 {
 			r.failAsSharedStandIn(v)
-			r.health.streak = append(r.health.streak, v)
+			r.health.failed(v)
 		} else {
 			r.health.answered = true
 			c.add(v)

@@ -181,6 +181,11 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 			c.storedLinksDue = false
 			return c.followStoredLinks(ctx)
 		},
+		func(ctx context.Context) error {
+			leads := c.throttlers
+			c.throttlers = nil
+			return c.Frontier.Push(ctx, leads...)
+		},
 	}
 	// With pages still waiting, all that stops them is the room that these visits hold.
 	stalled := c.waiting() > 0

@@ -178,6 +178,13 @@ func (r *run) displaceKeeper(ctx context.Context, v *visit) error {
 	s := r.open(loser)
 	s.exclude(source.Duplicate, "")
 	s.page.Target = v.key
+	if r.baseline == nil && len(s.write.Events) > 0 { // it undoes a creation that was no news either
+		s.write.Events[0].Baseline = true
+	}
+	if !r.resumes {
+		r.batch.counts.New--
+		r.batch.counts.Removed--
+	}
 	s.close()
 	r.countResting(e.standing, -1)
 	if e.standing == queued || e.standing == queuedOffline {

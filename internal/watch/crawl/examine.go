@@ -23,6 +23,13 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
+const (
+	// maxParsingBytes bounds the HTML that a run parses at once, as a tree can be 15 times its size.
+	maxParsingBytes = 8 << 20
+	// maxSampleBlocks keeps a huge page from waiting, in memory, for the template.
+	maxSampleBlocks = 10_000
+)
+
 func headerDirectives(header http.Header) robots.Directives {
 	return robots.ParseDirectives(fetch.Token, header["X-Robots-Tag"]...)
 }
@@ -80,7 +87,8 @@ func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) e
 	v.fetched.Size, v.fetched.BodyHash = int64(len(v.body)), sha256.Sum256(v.body)
 	directives := headerDirectives(response.Header)
 	c := &v.copy
-	sameBody := v.fetched.BodyHash == c.BodyHash && v.fetched.ContentType == c.ContentType
+	v.fetched.NoFollow = directives.NoFollow
+	sameBody := v.fetched.BodyHash == c.BodyHash && v.fetched.ContentType == c.ContentType && v.fetched.NoFollow == c.NoFollow
 	if sameBody && c.Stored() && !c.Missing && c.Forced == v.forced && !directives.NoIndex && !r.underOldRules(c) {
 		etag, lastModified := v.fetched.ETag, v.fetched.LastModified
 		v.outcome, v.fetched, v.body = unchanged, *c, nil
@@ -122,6 +130,11 @@ func fileName(response *fetch.Response) string {
 }
 
 func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Directives) error {
+	weight := min(v.fetched.Size, maxParsingBytes)
+	if err := r.parsing.Acquire(ctx, weight); err != nil {
+		return err
+	}
+	defer r.parsing.Release(weight)
 	page := r.extract(v.url, v.fetched.ContentType, v.body)
 	if !v.forced {
 		if failAsStandIn(v, page); v.outcome == failed {
@@ -143,11 +156,11 @@ func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Direc
 		return nil
 	}
 	if v.fetched.Barren = v.copy.Barren; v.copy.Key == "" {
-		v.fetched.Barren = r.traps.Observe(v.url, v.lead.Barren, page.Blocks)
+		v.fetched.Barren = r.traps.Observe(v.url, v.lead.Barren, page.Title, page.Blocks)
 	}
 	if noIndex {
 		v.exclude(source.NoIndex, "")
-	} else if !r.learning.Load() {
+	} else if !r.learning.Load() || len(v.blocks) > maxSampleBlocks {
 		r.writeText(v)
 	}
 	v.setLinks = true

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/weburl"
@@ -16,7 +17,9 @@ const (
 	// manyFailures in a row are put down to the site, unless other pages speak for it.
 	manyFailures = 3
 	// maxStreak failures in a row stop the run until that is settled.
-	maxStreak       = 25
+	maxStreak = 25
+	// maxGoneStreak is the same for 404s, after which a relaunched site's new pages may yet come.
+	maxGoneStreak   = 20_000
 	healthWitnesses = 3
 )
 
@@ -25,9 +28,10 @@ type health struct {
 	// streak holds the failures that no later success has yet shown to be their pages' own.
 	streak []*visit
 	// answered is true once a page has answered well, and witnesses are the first that did.
-	answered    bool
-	witnesses   []weburl.URL
-	homeChanged bool
+	answered  bool
+	witnesses []weburl.URL
+	// broken counts the failures in the streak that are not a plain "gone".
+	broken int
 }
 
 // outageError ends a run whose whole source is down.
@@ -47,7 +51,6 @@ func (r *run) unreachable(cause error) error {
 func (h *health) succeeded(v *visit) []*visit {
 	h.answered = true
 	if v.home {
-		h.homeChanged = v.change != nil
 		return nil // a front page often outlives its site, in a cache
 	}
 	if len(h.witnesses) < healthWitnesses && v.outcome != excluded {
@@ -60,7 +63,18 @@ func (h *health) succeeded(v *visit) []*visit {
 		}
 		return failure.ticket < v.ticket
 	})
+	if len(h.streak) == 0 {
+		h.broken = 0
+	}
 	return cleared
+}
+
+// failed adds to the streak, and reports whether that is now too long to go on.
+func (h *health) failed(v *visit) bool {
+	if h.streak = append(h.streak, v); !v.gone() {
+		h.broken++
+	}
+	return h.broken >= maxStreak || len(h.streak) >= maxGoneStreak
 }
 
 // isOwnFault reports whether a failure says nothing about the site.
@@ -71,7 +85,7 @@ func (r *run) isOwnFault(v *visit) bool {
 // judgeStreak charges the failures that wait to their pages, or ends the run as an outage.
 func (r *run) judgeStreak(ctx context.Context) error {
 	streak := r.health.streak
-	r.health.streak = nil
+	r.health.streak, r.health.broken = nil, 0
 	// A few failures need no second opinion, unless nothing at all has answered.
 	if len(streak) == 0 || len(streak) < manyFailures && (r.health.answered || allGone(streak)) || r.siteAnswers(ctx, streak) {
 		r.candidates.add(streak...)
@@ -94,25 +108,37 @@ func (r *run) siteAnswers(ctx context.Context, streak []*visit) bool {
 	for _, member := range r.panel.sections[wholeSite] {
 		witnesses = append(witnesses, member.address)
 	}
-	witnesses = slices.DeleteFunc(witnesses, func(address weburl.URL) bool {
-		return slices.ContainsFunc(streak, func(v *visit) bool { return v.key == address.Key() })
-	})
-	if len(witnesses) == 0 {
-		// Only the home page is left. If it has changed, pages may well have gone with the change.
-		lost := slices.DeleteFunc(slices.Clone(streak), func(v *visit) bool { return !v.copy.Stored() })
-		if streak[0].home || len(lost) >= manyFailures && (!r.health.homeChanged || !allGone(lost)) {
-			return false
+	failing, standIns, lost := map[string]bool{}, map[source.Fingerprint]bool{}, map[string]bool{}
+	for _, v := range streak {
+		failing[v.key], standIns[v.fetched.Fingerprint] = true, true
+		if v.copy.Stored() {
+			lost[v.key] = true
 		}
-		witnesses = []weburl.URL{r.home}
 	}
-	return slices.ContainsFunc(witnesses[:min(len(witnesses), healthWitnesses)], func(address weburl.URL) bool {
-		now := r.peek(ctx, address)
-		if now == nil || change.Recognize(now.Title, now.Blocks, now.Scripts) != change.None {
-			return false
+	witnesses = slices.DeleteFunc(witnesses, func(address weburl.URL) bool { return failing[address.Key()] })
+	for _, address := range witnesses[:min(len(witnesses), healthWitnesses)] {
+		if now := r.peekContent(ctx, address); now != nil && !standIns[now.Fingerprint] {
+			return true
 		}
-		standsIn := func(v *visit) bool { return v.fetched.Fingerprint == now.Fingerprint }
-		return address == r.home || !slices.ContainsFunc(streak, standsIn)
-	})
+	}
+	if failing[r.home.Key()] || len(witnesses) > 0 && !allGone(streak) {
+		return false
+	}
+	// Only the home page is left to ask. Pages that it has stopped linking to may well be gone.
+	home := r.peekContent(ctx, r.home)
+	if home == nil || len(lost) < manyFailures {
+		return home != nil
+	}
+	return allGone(streak) && !slices.ContainsFunc(home.Links, func(link extract.Link) bool { return lost[link.URL.Key()] })
+}
+
+// peekContent returns a page as it is now, or nil if it does not answer with content.
+func (r *run) peekContent(ctx context.Context, address weburl.URL) *extract.Page {
+	page := r.peek(ctx, address)
+	if page == nil || change.Recognize(page.Title, page.Blocks, page.Scripts) != change.None {
+		return nil
+	}
+	return page
 }
 
 // failure says what went wrong, naming the page once.

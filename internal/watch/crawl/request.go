@@ -10,14 +10,10 @@ import (
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/revisit"
-	"github.com/freshet/freshet/internal/weburl"
 )
 
-const (
-	// maxForcedSize bounds a page that --force-index has freed from --max-size.
-	maxForcedSize = 900 * source.MB
-	maxMoves      = 10
-)
+// maxForcedSize bounds a page that --force-index has freed from --max-size.
+const maxForcedSize = 900 * source.MB
 
 // work does all of a visit that needs no other page: it runs in a worker.
 func (r *run) work(ctx context.Context, v *visit) {
@@ -78,20 +74,6 @@ func (r *run) trustsValidators(v *visit) bool {
 	return c.Withheld == source.Duplicate && !v.home && (c.FileType != filetype.HTML || c.Rules == r.rulesID)
 }
 
-// follows takes the redirects that a visitor's way to this page may hold, such as one that sets a
-// cookie. A page that has moved is left to a visit of its own, which is made once for all that
-// lead there.
-func (r *run) follows(ctx context.Context, v *visit, hop fetch.Hop) bool {
-	if hop.To.Key() == v.key {
-		return true
-	}
-	if hop.Permanent() && hop.From.Key() == v.key || !v.home && !r.reaches(hop.To) {
-		return false
-	}
-	why, err := r.robots.refusal(ctx, hop.To)
-	return err == nil && why == ""
-}
-
 // accepts decides from the headers and first bytes whether to download the rest.
 func (r *run) accepts(v *visit, response *fetch.Response, head []byte) bool {
 	contentType, path := response.Header.Get("Content-Type"), response.URL.Path()
@@ -111,11 +93,11 @@ func (r *run) accepts(v *visit, response *fetch.Response, head []byte) bool {
 func (r *run) failWith(v *visit, err error) {
 	var failure *fetch.Error
 	switch postponed := postponement(err); {
-	case postponed != nil && r.scope.OnHost(v.url):
-		v.err = postponed
 	case postponed != nil, errors.As(err, new(*PostponedError)):
 		v.fail(source.ServerError, err.Error())
-		v.throttled = true
+		if v.throttled = true; postponed != nil && r.scope.OnHost(v.url) {
+			v.err = postponed
+		}
 	case !errors.As(err, &failure):
 		v.fail(source.Network, err.Error())
 	case failure.Kind == fetch.TooLarge:
@@ -126,7 +108,7 @@ func (r *run) failWith(v *visit, err error) {
 	case failure.Kind == fetch.Guarded:
 		v.fail(source.Blocked, err.Error())
 	case failure.Kind == fetch.Redirects:
-		v.fail(source.ServerError, err.Error())
+		v.fail(source.ServerError, endlessRedirects)
 	default:
 		v.fail(source.Network, err.Error())
 	}
@@ -167,31 +149,6 @@ func reasonFor(status int) source.Reason {
 		return source.Blocked
 	}
 	return source.ServerError
-}
-
-// redirect records where a page leads, and queues that.
-func (r *run) redirect(ctx context.Context, v *visit, target weburl.URL, first fetch.Hop) error {
-	if v.lead.Hops >= maxMoves || v.lead.Hops > 0 && v.lead.From == target.Key() {
-		v.fail(source.ServerError, "its redirects go round in a loop, or on for more than 10 steps")
-		return nil
-	}
-	v.outcome, v.status, v.target, v.moved = redirected, first.Status, target, first.Permanent()
-	v.fetched = source.Copy{Barren: v.lead.Barren + 1}
-	v.links, v.setLinks = []string{target.String()}, true
-	switch {
-	case v.home: // enter follows it
-		return nil
-	case !r.reaches(target):
-		v.detail = "that is outside the source's scope, so it was not followed"
-		return nil
-	}
-	claimed, err := r.Frontier.Claim(ctx, []string{target.Key()})
-	if err != nil || len(claimed) == 0 {
-		return err
-	}
-	lead := leadTo(target, v.key, v.lead.Barren)
-	lead.Text, lead.Hops, lead.Exposed = v.lead.Text, v.lead.Hops+1, v.lead.Exposed
-	return r.Frontier.Push(ctx, lead)
 }
 
 func (v *visit) takeValidators(header http.Header) {

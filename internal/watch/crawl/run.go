@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -40,6 +42,7 @@ type run struct {
 	template *template.Template
 	// learning is true while the first pages of a new site wait for its template.
 	learning atomic.Bool
+	parsing  *semaphore.Weighted
 	panel    panel
 	probe    notFoundProbe
 	traps    trap.Detector
@@ -53,7 +56,12 @@ type run struct {
 	known      index
 	duplicates duplicates
 	health     health
-	listed     map[uint64]int64 // the sitemaps' entries and their dates
+	listed     map[uint64]int64  // the sitemaps' entries and their dates
+	moves      map[string]string // where each page has redirected to
+	// throttlers are the pages that put an earlier run off, which this one reads last.
+	throttlers []source.Lead
+	// typo is the failure of an unknown page that the user named.
+	typo       error
 	sampled    map[source.Fingerprint][]maintext.Block
 	candidates candidates
 	batch      batch
@@ -98,6 +106,8 @@ func newRun(ctx context.Context, job Job) (*run, error) {
 		listed:     map[uint64]int64{},
 		sampled:    map[source.Fingerprint][]maintext.Block{},
 		duplicates: newDuplicates(),
+		moves:      map[string]string{},
+		parsing:    semaphore.NewWeighted(maxParsingBytes),
 	}
 	r.home = r.scope.Home()
 	r.robots = newRobotsFiles(r.session, s.RobotsTxt, job.IgnoreRobots)
@@ -123,6 +133,9 @@ func (r *run) named(page weburl.URL) bool {
 }
 
 func (r *run) crawl(ctx context.Context) error {
+	if until := r.memory.PostponedUntil; until.After(r.started) {
+		return &PostponedError{Until: until, error: fmt.Errorf("%s asked not to be read before %s", r.home.Host(), until.Format(time.RFC3339))}
+	}
 	if err := r.openRobots(ctx); err != nil {
 		return err
 	}
@@ -149,8 +162,13 @@ func (r *run) conclude(ctx context.Context, cause error) error {
 	if err := r.flush(ctx, true); err != nil {
 		return err
 	}
-	var outage *outageError
+	var (
+		outage    *outageError
+		postponed *PostponedError
+	)
 	switch {
+	case errors.As(cause, &postponed) && !postponed.Until.IsZero():
+		r.memory.PostponedUntil, r.batch.memoryChanged = postponed.Until.UTC(), true
 	case errors.As(cause, new(*AddressError)) && r.Tentative:
 		return cause
 	case errors.As(cause, &outage):
@@ -166,7 +184,7 @@ func (r *run) conclude(ctx context.Context, cause error) error {
 	if err := r.commit(ctx); err != nil {
 		return err
 	}
-	return cause
+	return cmp.Or(cause, r.typo)
 }
 
 func (r *run) report() []string {

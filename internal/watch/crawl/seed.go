@@ -9,6 +9,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/trap"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -48,7 +49,11 @@ func (r *run) seed(ctx context.Context) error {
 			if rec.copy.Withheld == source.Duplicate {
 				lead.Tier = source.Spare
 			}
-			leads = append(leads, lead)
+			if rec.page.State == source.Failing && rec.page.Failures == 0 && !r.partial() {
+				r.throttlers = append(r.throttlers, lead)
+			} else {
+				leads = append(leads, lead)
+			}
 		}
 		if len(keys) == paging.PartSize {
 			if err := queue(); err != nil {
@@ -63,6 +68,9 @@ func (r *run) seed(ctx context.Context) error {
 func (r *run) remember(rec *record, address weburl.URL) {
 	isEntrance := r.scope.IsEntrance(rec.key())
 	r.duplicates.remember(&rec.copy, isEntrance)
+	if rec.page.Reason == source.Trap {
+		r.traps.Recall(address)
+	}
 	if !rec.copy.Stored() {
 		return
 	}
@@ -208,7 +216,7 @@ func (r *run) followStoredLink(ctx context.Context, from *source.Outlinks, link 
 
 func leadTo(address weburl.URL, from string, barren int) source.Lead {
 	lead := source.Lead{Address: address.String(), From: from, Barren: barren}
-	if barren > 1 {
+	if barren > trap.BarrenStep {
 		lead.Tier = source.Doubtful
 	}
 	return lead

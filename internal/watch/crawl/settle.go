@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -235,7 +236,6 @@ func (s *settlement) redirect() {
 	if c.Stored() && !moved && s.page.Failures+1 < revisit.FailuresToPause {
 		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Redirect, v.at, time.Time{}
 		s.page.Failures++
-		s.duplicates.release(c)
 		return
 	}
 	s.leave(source.Redirected)
@@ -249,6 +249,10 @@ func (s *settlement) fail() {
 	v, c := s.v, &s.write.Copy
 	s.batch.counts.Failed++
 	s.page.Reason, s.page.Detail = v.reason, v.detail
+	if v.page.Key == "" && v.copy.Key == "" && v.reason == source.NotFound && v.lead.From == "" && len(s.Pages) > 0 {
+		s.typo, s.deleted = fmt.Errorf("%w; check the address", v.failure()), true
+		return
+	}
 	if s.partial() {
 		s.warnings.add(v.failure().Error())
 	}

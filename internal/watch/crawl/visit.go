@@ -84,7 +84,7 @@ func (r *run) newVisit(lead source.Lead) (*visit, error) {
 }
 
 func (v *visit) exclude(reason source.Reason, detail string) {
-	v.outcome, v.reason, v.detail, v.body = excluded, reason, detail, nil
+	v.outcome, v.reason, v.detail, v.body, v.blocks = excluded, reason, detail, nil, nil
 }
 
 func (v *visit) fail(reason source.Reason, detail string) {

@@ -1,6 +1,7 @@
 package trap
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -12,9 +13,9 @@ import (
 const (
 	// minGist is the least text, in bytes, that says something.
 	minGist = 12
-	// gistsPerPage is how many new things are remembered of a page; one is enough to judge it.
-	gistsPerPage = 4
-	maxGists     = 200_000
+	// substantialNews is the new text, in bytes, that makes a page fruitful. No more is looked at.
+	substantialNews = 100
+	maxGists        = 200_000
 )
 
 // novelty remembers what the pages of a run have said.
@@ -23,36 +24,38 @@ type novelty struct {
 	buffer []byte
 }
 
-// adds reports whether a page's main content says anything that was not said before.
-func (n *novelty) adds(blocks []maintext.Block) bool {
+// add takes in a page, and returns how many bytes of its title and main content were not said before.
+func (n *novelty) add(title string, blocks []maintext.Block) int {
 	if n.gists == nil || len(n.gists) >= maxGists {
 		n.gists = map[uint64]struct{}{}
 	}
-	found := 0
-	for i := 0; i < len(blocks) && found < gistsPerPage; i++ {
-		if !blocks[i].Main {
-			continue
-		}
-		if n.buffer = appendGist(n.buffer[:0], blocks[i].Text); len(n.buffer) < minGist {
-			continue
-		}
-		hash := xxh3.Hash(n.buffer)
-		if _, said := n.gists[hash]; !said {
-			n.gists[hash] = struct{}{}
-			found++
+	news := n.addText(title, false)
+	for i := 0; i < len(blocks) && news < substantialNews; i++ {
+		if b := &blocks[i]; b.Main {
+			news += n.addText(b.Text, b.Kind == maintext.TableRow || b.Kind == maintext.Preformatted)
 		}
 	}
-	return found > 0
+	return news
 }
 
-// appendGist leaves out what a trap varies: numbers, and the odd identifier. Many words that mix
-// letters and digits are a list of codes, which is content.
-func appendGist(gist []byte, text string) []byte {
+func (n *novelty) addText(text string, tabular bool) int {
+	n.buffer = appendGist(n.buffer[:0], text, tabular)
+	hash := xxh3.Hash(n.buffer)
+	if _, said := n.gists[hash]; said || len(n.buffer) == 0 || len(n.buffer) < minGist && !tabular {
+		return 0
+	}
+	n.gists[hash] = struct{}{}
+	return len(n.buffer)
+}
+
+// appendGist leaves out what a trap varies: dates, counters and the odd identifier. The figures of
+// a table are content, and so are many words that mix letters and digits.
+func appendGist(gist []byte, text string, tabular bool) []byte {
 	const manyCodes, maxBytes = 5, 400
 	var codes []string
 	for word := range strings.FieldsSeq(text[:min(len(text), maxBytes)]) {
 		switch {
-		case !strings.ContainsAny(word, "0123456789"):
+		case !strings.ContainsAny(word, "0123456789"), tabular && !mayBeDate(word):
 			gist = append(gist, word...)
 		case len(word) > minGist && word[0] >= 0x80: // a script without spaces
 			gist = append(gist, strings.Map(withoutDigits, word)...)
@@ -64,6 +67,12 @@ func appendGist(gist []byte, text string) []byte {
 		gist = append(gist, strings.Join(codes, "")...)
 	}
 	return gist
+}
+
+// mayBeDate is true of a word with four digits in a row, as a year has, or with three numbers.
+func mayBeDate(word string) bool {
+	numbers := strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsDigit(r) })
+	return len(numbers) >= 3 || slices.ContainsFunc(numbers, func(number string) bool { return len(number) >= 4 })
 }
 
 func withoutDigits(r rune) rune {

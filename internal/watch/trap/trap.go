@@ -22,6 +22,9 @@ const (
 	// another, cap a family of addresses with and without a query.
 	MaxQueryStreak = 200
 	MaxPathStreak  = 1000
+	// BarrenStep is what a barren page adds to a chain or a streak. A thin one, which has only a line
+	// that is new, adds 1: that line may be a photo's caption, or a calendar's quote of the day.
+	BarrenStep = 10
 	// MaxSegments and MaxRepeats bound a path, and how often one folder's name recurs in it.
 	MaxSegments = 32
 	MaxRepeats  = 3
@@ -34,34 +37,55 @@ type Detector struct {
 	mu      sync.Mutex
 	said    novelty
 	streaks map[string]int
-	cut     map[string]int
+	// capped counts the addresses of each capped family that this run has cut.
+	capped map[string]int
 }
 
-// Observe takes in a new page that was reached through so many barren ones, and returns the
-// count for its own links.
-func (d *Detector) Observe(page weburl.URL, barren int, blocks []maintext.Block) int {
+// Recall takes in an address that an earlier run has cut, so that its family stays capped.
+func (d *Detector) Recall(address weburl.URL) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.said.adds(blocks) {
+	if endlessPath(address.Path()) == "" {
+		d.capFamily(Family(address), 0)
+	}
+}
+
+func (d *Detector) capFamily(family string, cut int) {
+	if d.capped == nil {
+		d.capped = map[string]int{}
+	}
+	if _, known := d.capped[family]; known || len(d.capped) < maxFamilies {
+		d.capped[family] += cut
+	}
+}
+
+// Observe takes in a new page at the end of a chain, and returns the chain for its own links.
+func (d *Detector) Observe(page weburl.URL, chain int, title string, blocks []maintext.Block) int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	step := BarrenStep
+	switch news := d.said.add(title, blocks); {
+	case news >= substantialNews:
 		if len(d.streaks) > 0 {
 			delete(d.streaks, Family(page))
 		}
 		return 0
+	case news > 0:
+		step = 1
 	}
-	if barren > 0 {
+	if chain > 0 {
 		if d.streaks == nil || len(d.streaks) >= maxFamilies {
 			d.streaks = map[string]int{}
 		}
-		d.streaks[Family(page)]++
+		d.streaks[Family(page)] += step
 	}
-	return barren + 1
+	return chain + step
 }
 
-// Check says why an address that was reached through so many barren pages is not to be fetched,
-// or returns "". cutBefore is true if an earlier run has cut the same address.
-func (d *Detector) Check(address weburl.URL, barren int, cutBefore bool) string {
+// Check says why an address at the end of a chain is not to be fetched, or returns "".
+func (d *Detector) Check(address weburl.URL, chain int) string {
 	why := endlessPath(address.Path())
-	if why == "" && barren == 0 {
+	if why == "" && chain == 0 {
 		return ""
 	}
 	family, limit := Family(address), MaxPathStreak
@@ -70,16 +94,12 @@ func (d *Detector) Check(address weburl.URL, barren int, cutBefore bool) string 
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if why == "" && (cutBefore || barren >= MaxChain || d.streaks[family] >= limit) {
-		why = fmt.Sprintf("addresses like %s kept leading to more of their kind, with no new content", family)
+	_, capped := d.capped[family]
+	if why == "" && (capped || chain >= MaxChain*BarrenStep || d.streaks[family] >= limit*BarrenStep) {
+		why = fmt.Sprintf("addresses like %s kept leading to more of their kind, with little or no new content", family)
 	}
 	if why != "" {
-		if d.cut == nil {
-			d.cut = map[string]int{}
-		}
-		if d.cut[family] > 0 || len(d.cut) < maxFamilies {
-			d.cut[family]++
-		}
+		d.capFamily(family, 1)
 	}
 	return why
 }
@@ -89,9 +109,11 @@ func (d *Detector) Report() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var lines []string
-	for _, family := range slices.Sorted(maps.Keys(d.cut)) {
-		lines = append(lines, fmt.Sprintf("capped %s as a crawler trap, leaving out %d; list real pages in a sitemap to have them read",
-			family, d.cut[family]))
+	for _, family := range slices.Sorted(maps.Keys(d.capped)) {
+		if cut := d.capped[family]; cut > 0 {
+			lines = append(lines, fmt.Sprintf("capped %s as a crawler trap: %d of its addresses, and whatever lies behind them, "+
+				"were not read; list real pages in a sitemap to have them read", family, cut))
+		}
 	}
 	return lines
 }

@@ -21,6 +21,7 @@ CREATE TABLE pages (
     forgotten     INTEGER NOT NULL,
     missing       INTEGER NOT NULL,
     forced        INTEGER NOT NULL,
+    nofollow      INTEGER NOT NULL,
     etag          TEXT NOT NULL,
     last_modified TEXT NOT NULL,
     file_type     TEXT NOT NULL,
