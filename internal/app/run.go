@@ -41,6 +41,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	}
 	var result crawl.Result
 	if err = d.begin(ctx, &job, run); err == nil {
+		job.Profile = crawl.Profile(&job.Source)
 		result, err = crawl.Run(ctx, job)
 	}
 	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, result.Warnings
@@ -53,6 +54,10 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	if t.isNew && errors.As(err, new(*crawl.AddressError)) && a.remove(ctx, &d, job.Source) == nil {
 		run.ID = ""
 		return run
+	}
+	if result.Kind != "" && d.catalog != nil {
+		// If this fails, the next run finds the kind again.
+		_, _ = d.edit(ctx, t.source.ID, choosing(source.Choices{Kind: &result.Kind}, nil))
 	}
 	if d.catalog != nil {
 		if err := d.catalog.SaveRun(ctx, t.source.ID, run); err != nil {

@@ -19,14 +19,18 @@ const (
 	PageRestored    Type = "freshet.page.restored"
 	PageRemoved     Type = "freshet.page.removed"
 	PageReindexed   Type = "freshet.page.reindexed"
+	ItemCreated     Type = "freshet.item.created"
+	ItemChanged     Type = "freshet.item.changed"
+	ItemRemoved     Type = "freshet.item.removed"
 	SourceFailing   Type = "freshet.source.failing"
 	SourceRecovered Type = "freshet.source.recovered"
 )
 
-// The kinds of page event.
+// The kinds that are not schema.org types.
 const (
-	KindPage = "Page"
-	KindFile = "File"
+	KindPage  = "Page"
+	KindFile  = "File"
+	KindEntry = "Entry"
 )
 
 // Event is one thing that happened to a page, an item or a source.
@@ -40,8 +44,10 @@ type Event struct {
 	SourceName string    `json:"sourcename,omitempty"`
 	Org        string    `json:"org,omitempty"`
 	PageID     string    `json:"pageid,omitempty"`
+	ItemID     string    `json:"itemid,omitempty"`
 	Revision   int       `json:"revision"`
 	Kind       string    `json:"kind,omitempty"`
+	Format     string    `json:"format,omitempty"`
 	Baseline   bool      `json:"baseline"`
 	Data       Data      `json:"data"`
 }
@@ -50,6 +56,8 @@ type Event struct {
 type Data struct {
 	Text       string     `json:"text,omitempty"`
 	Attributes Attributes `json:"attributes,omitempty"`
+	// Previous holds the former values of an item's attributes that changed; none for one that was absent.
+	Previous Attributes `json:"previous,omitempty"`
 	Change
 	// Reason says why a page was removed or a source is failing.
 	Reason string `json:"reason,omitempty"`
@@ -60,24 +68,6 @@ type Change struct {
 	Added   string `json:"added,omitempty"`
 	Removed string `json:"removed,omitempty"`
 	Diff    string `json:"diff,omitempty"`
-}
-
-// Attributes are the named values that were extracted from a page or an item.
-type Attributes map[string][]string
-
-// Add appends a value to a name, unless the value is empty.
-func (a Attributes) Add(name, value string) {
-	if value != "" {
-		a[name] = append(a[name], value)
-	}
-}
-
-// First returns the first value of a name, or "".
-func (a Attributes) First(name string) string {
-	if values := a[name]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
 }
 
 // Origin names the source that an event comes from.

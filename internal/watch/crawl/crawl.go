@@ -50,6 +50,7 @@ type Job struct {
 	Source   source.Source
 	Epoch    int64
 	Fetcher  *fetch.Fetcher
+	Profile  fetch.Profile
 	Archive  Archive
 	Catalog  Catalog // nil if it is down
 	Frontier Frontier
@@ -74,6 +75,8 @@ type Result struct {
 	source.Counts
 	Requests, Bytes int64
 	Warnings        []string
+	// Kind is what the source turned out to be, if its kind was not chosen; else "".
+	Kind source.Kind
 	// CatalogError is why the run went on without the catalog, if it lost it on the way.
 	CatalogError error
 }

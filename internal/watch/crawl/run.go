@@ -84,7 +84,7 @@ func newRun(ctx context.Context, job Job) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile := Profile(s)
+	profile := job.Profile
 	profile.WasPublic = memory.Public
 	if job.Catalog == nil {
 		profile.MaxConcurrency = min(profile.MaxConcurrency, cautiousConcurrency)
