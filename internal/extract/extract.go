@@ -14,6 +14,7 @@ import (
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -52,6 +53,13 @@ type Page struct {
 	Scripts int
 	// Blocks is all the visible text, in order.
 	Blocks []maintext.Block
+	// Items are the things that the page's markup tells of. Its main item, if it has one, is the first.
+	Items []source.Item
+	// Feeds are the absolute addresses of the feeds that the page advertises, each once, in order.
+	Feeds []string
+	// Hubs and Self are the WebSub links in the page's head.
+	Hubs []string
+	Self string
 	// Fingerprint is equal for exact duplicates. It covers the title, the main text and the raw
 	// JSON-LD, or the whole body where there is no main text.
 	Fingerprint [16]byte
@@ -73,6 +81,7 @@ func HTML(in Input) *Page {
 func (r *reader) read() *Page {
 	r.readMetadata()
 	r.readLinks()
+	r.readRelations()
 	options := maintext.Options{Title: r.page.Title, Target: r.target}
 	r.in.Rules.apply(r.doc, &options)
 	r.page.Blocks = maintext.Extract(r.doc, options)
@@ -115,9 +124,7 @@ func (r *reader) readMetadata() {
 		case atom.Base:
 			r.readBase(n)
 		case atom.Link:
-			if rel, _ := r.doc.RawAttr(n, "rel"); r.canonical == 0 && hasWord(rel, "canonical") {
-				r.canonical = n
-			}
+			r.relations = append(r.relations, n)
 		case atom.Meta:
 			r.readMeta(n)
 		case atom.Script:

@@ -51,7 +51,7 @@ type reader struct {
 
 	base       weburl.URL
 	hasBase    bool
-	canonical  htmldoc.Node
+	relations  []htmldoc.Node // the link elements
 	anchors    []htmldoc.Node // the elements that lead elsewhere
 	linkedData []htmldoc.Node
 
@@ -84,7 +84,7 @@ func (r *reader) release() {
 	clear(r.byAddress)
 	clear(r.links)
 	*r = reader{
-		anchors: r.anchors[:0], linkedData: r.linkedData[:0], links: r.links[:0], linkOf: r.linkOf[:0],
+		anchors: r.anchors[:0], relations: r.relations[:0], linkedData: r.linkedData[:0], links: r.links[:0], linkOf: r.linkOf[:0],
 		byReference: r.byReference, byAddress: r.byAddress, scratch: r.scratch[:0],
 	}
 	readers.Put(r)
@@ -114,11 +114,6 @@ func (r *reader) resolve(reference string) weburl.URL {
 }
 
 func (r *reader) readLinks() {
-	if r.canonical != 0 {
-		if href := r.doc.Attr(r.canonical, "href"); href != "" {
-			r.page.Canonical = r.resolve(href)
-		}
-	}
 	for _, n := range r.anchors {
 		r.linkOf[n] = noLink
 	}
