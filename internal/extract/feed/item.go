@@ -1,0 +1,117 @@
+package feed
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/when"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// The attributes of an entry, beside those that all formats share.
+const (
+	Updated         = "updated"
+	EnclosureURL    = "enclosureurl"
+	EnclosureType   = "enclosuretype"
+	EnclosureLength = "enclosurelength"
+	CommentsURL     = "commentsurl"
+	ExternalURL     = "externalurl"
+	Duration        = "duration"
+	Season          = "season"
+	Episode         = "episode"
+	VideoID         = "videoid"
+	ChannelID       = "channelid"
+	Place           = "place"
+)
+
+// draft gathers the attributes of one entry, in any format.
+type draft struct {
+	*reading
+	attributes event.Attributes
+}
+
+func (r *reading) newDraft() draft { return draft{r, event.Attributes{}} }
+
+func (r *reading) entryName() string { return "entry " + strconv.Itoa(r.entries) }
+
+// add appends a value that is neither empty nor there already.
+func (d draft) add(name, value string) {
+	switch values := d.attributes[name]; {
+	case slices.Contains(values, value):
+	case len(values) >= MaxValues:
+		d.warn("%s has more than the limit of %d values of %s; the rest were not read", d.entryName(), MaxValues, name)
+	default:
+		d.size += len(value)
+		d.attributes.Add(name, strings.Clone(value))
+	}
+}
+
+// set gives an attribute its only value, unless it has one.
+func (d draft) set(name, value string) {
+	if d.attributes[name] == nil {
+		d.add(name, value)
+	}
+}
+
+func (d draft) setDate(name, text string) {
+	if text == "" || d.attributes[name] != nil {
+		return
+	}
+	if moment, ok := when.Parse(text); ok {
+		d.set(name, moment.Format(time.RFC3339))
+	} else {
+		d.warn("%s: the date %.60q is unreadable or ambiguous, and was left out", d.entryName(), text)
+	}
+}
+
+// setDuration reads seconds, "MM:SS" or "HH:MM:SS", and writes seconds.
+func (d draft) setDuration(text string) {
+	text, _, _ = strings.Cut(text, ".")
+	parts := strings.SplitN(text, ":", 3)
+	var seconds uint64
+	for _, part := range parts {
+		n, err := strconv.ParseUint(part, 10, 32)
+		if err != nil {
+			return
+		}
+		seconds = seconds*60 + n
+	}
+	if seconds > 0 {
+		d.set(Duration, strconv.FormatUint(seconds, 10))
+	}
+}
+
+// addEnclosure notes an attached file. Publishers write a length of 0 for "unknown".
+func (d draft) addEnclosure(address, mediaType, length string) {
+	if address == "" || slices.Contains(d.attributes[EnclosureURL], address) {
+		return
+	}
+	d.add(EnclosureURL, address)
+	d.add(EnclosureType, strings.ToLower(oneLine(mediaType)))
+	if bytes, err := strconv.ParseUint(length, 10, 63); err == nil && bytes > 0 {
+		d.add(EnclosureLength, strconv.FormatUint(bytes, 10))
+	}
+	if strings.HasPrefix(mediaType, "image/") {
+		d.set(event.ImageURL, address)
+	}
+}
+
+// keep adds the entry to the feed, unless there is nothing to know it by.
+func (d draft) keep(id, body string) {
+	text := cmp.Or(body, d.attributes.First(event.Summary))
+	if id == "" && text == "" && len(d.attributes) == 0 {
+		d.warn("%s is empty, and was left out", d.entryName())
+		return
+	}
+	d.size += len(id) + len(body)
+	d.Items = append(d.Items, source.Item{
+		Kind: event.KindEntry, Format: d.Format, ID: strings.Clone(id), Attributes: d.attributes, Text: text,
+	})
+}
+
+// languageTag writes "en_US" as "en-US".
+func languageTag(text string) string { return strings.ReplaceAll(oneLine(text), "_", "-") }
