@@ -23,6 +23,9 @@ type Block struct {
 	Links []string
 	// Hash identifies Text, and so the same block on other pages. It is stored, so it must stay stable.
 	Hash uint64
+	// Place identifies where the block stands: the markup and the subheading of the nearest division
+	// around it. It is stored too.
+	Place uint64
 	// Unit numbers the card, list entry or post that the block belongs to; 0 outside any.
 	Unit int32
 	// Node is the element of the page tree that holds the block.

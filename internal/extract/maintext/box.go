@@ -23,6 +23,10 @@ type box struct {
 	peers int32
 	// score says how much prose lies close inside it; trust how likely its place is to hold content.
 	score, trust float64
+	// division is the nearest box, from this one outwards, that is a part of the page's layout.
+	division int32
+	// path is a hash of the markup from there to here; heading, of a division's latest subheading.
+	path, heading uint64
 	// hidden is true when it, or a box around it, is not shown.
 	hidden bool
 	// hasParagraph is true when one of its children is a paragraph of prose.

@@ -57,6 +57,8 @@ func Extract(doc *htmldoc.Doc, options Options) []Block {
 	p.cut()
 	p.findBoxes()
 	p.findUnits()
+	p.findPlaces()
+	p.headline = none
 	if options.Selected == nil && len(p.pieces) > 0 {
 		p.classify()
 	}
@@ -84,6 +86,7 @@ func (p *page) blocks() []Block {
 			Kind: piece.kind, Level: piece.level, Main: piece.main,
 		}
 		block.Hash = xxh3.HashString(block.Text)
+		block.Place = p.place(int32(i), block.Hash)
 		if piece.links.len() > 0 {
 			block.Links = links[piece.links.from:piece.links.to:piece.links.to]
 		}

@@ -143,7 +143,9 @@ func (r *run) addToSample(v *visit) {
 }
 
 func (r *run) learnTemplate() {
-	r.template.Add(template.Learn(slices.Collect(maps.Values(r.sampled))))
+	if len(r.Source.Select) == 0 {
+		r.template.Add(template.Learn(slices.Collect(maps.Values(r.sampled))))
+	}
 }
 
 func (r *run) flushOnTick(ctx context.Context) error {

@@ -28,7 +28,7 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 	delta := r.delta(v, old.Blocks, page.Blocks)
 	if !delta.Empty() {
 		v.suspect = !v.forced && looksReplaced(old.Blocks, page.Blocks)
-		if err := r.consultSiblings(ctx, v, delta); err != nil || v.outcome == failed {
+		if err := r.consultSiblings(ctx, v, template.Case{Before: old.Blocks, After: page.Blocks, Added: delta.Added, Removed: delta.Removed}); err != nil || v.outcome == failed {
 			return err
 		}
 		delta = r.delta(v, old.Blocks, page.Blocks)
@@ -45,12 +45,15 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 
 // comparedWhole is true for a site's home page, where a new banner or menu entry is the news.
 func (r *run) comparedWhole(v *visit) bool {
-	return r.Source.Kind == source.Site && v.key == r.home.Key() && len(r.Source.Select) == 0
+	return r.Source.Kind == source.Site && v.key == r.home.Key()
 }
 
 func (r *run) delta(v *visit, before, after []maintext.Block) change.Delta {
-	if r.comparedWhole(v) {
-		return change.Compare(allMain(before), allMain(after))
+	switch {
+	case len(r.Source.Select) > 0:
+		return change.Compare(before, after)
+	case r.comparedWhole(v):
+		return change.Compare(r.template.Still(allMain(before)), r.template.Still(allMain(after)))
 	}
 	return change.Compare(r.template.Apply(before), r.template.Apply(after))
 }
@@ -74,8 +77,9 @@ func looksReplaced(before, after []maintext.Block) bool {
 // consultSiblings asks other pages whether a difference is the site's and not this page's: a
 // stand-in fails the visit, and what the pages share joins the template. They are fetched only
 // if their stored bodies leave the question open.
-func (r *run) consultSiblings(ctx context.Context, v *visit, delta change.Delta) error {
-	if !v.suspect && (r.comparedWhole(v) || len(r.Source.Select) > 0) {
+func (r *run) consultSiblings(ctx context.Context, v *visit, c template.Case) error {
+	learns := len(r.Source.Select) == 0
+	if !v.suspect && !learns {
 		return nil
 	}
 	jury := r.panel.jury(r.section(v.url))
@@ -83,21 +87,52 @@ func (r *run) consultSiblings(ctx context.Context, v *visit, delta change.Delta)
 	if err != nil {
 		return err
 	}
-	if !v.suspect && len(delta.Added) <= len(delta.Removed) && !template.Common(stored, delta.Removed) {
+	mayBeShared := learns && !r.comparedWhole(v) && c.MayBeShared(stored)
+	var boxes []uint64
+	if learns {
+		boxes = c.Boxes(stored)
+	}
+	if !v.suspect && !mayBeShared && len(boxes) == 0 {
 		return nil // an edit of the page's own text
 	}
+
 	var witnesses []template.Witness
-	for _, t := range jury.testimonies(ctx, r, v.key) {
+	heard, agreeing := 0, 0
+	for t := range jury.testimonies(ctx, r, v.key) {
 		if v.suspect && t.after.Fingerprint == v.fetched.Fingerprint && t.before.Fingerprint != v.copy.Fingerprint {
 			r.failAsSharedStandIn(v)
 			return nil
 		}
-		witnesses = append(witnesses, template.Witness{Before: t.before.Blocks, After: t.after.Blocks})
+		if w := t.witness(); !looksReplaced(w.Before, w.After) {
+			witnesses = append(witnesses, w)
+			if mayBeShared && c.Concerns(w) {
+				agreeing++
+			}
+		}
+		if heard++; heard-agreeing >= enoughDissent {
+			break
+		}
 	}
-	if !v.suspect {
-		r.template.Add(template.Shared(witnesses, delta.Added))
+	if mayBeShared && (agreeing > 0 || len(stored) == 0 && r.Source.Kind == source.Site) {
+		r.template.Add(c.Shared(witnesses, r.panel.homePage(ctx, r)))
+	}
+	if len(boxes) > 0 && !r.comparedWhole(v) {
+		r.template.Add(c.Stale(witnesses))
+	}
+	if c.MayRotate(boxes, witnesses) {
+		r.findRotation(ctx, jury, c, boxes)
 	}
 	return ctx.Err()
+}
+
+// findRotation reads pages again until one of the boxes is seen to differ from one request to the next.
+func (r *run) findRotation(ctx context.Context, jury *jury, c template.Case, boxes []uint64) {
+	for twice := range jury.rereadings(ctx, r) {
+		if keys := c.Rotating(boxes, twice.witness()); len(keys) > 0 {
+			r.template.Add(keys)
+			return
+		}
+	}
 }
 
 func (r *run) failAsSharedStandIn(v *visit) {

@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 	"context"
+	"iter"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,12 +14,17 @@ import (
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/watch/template"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
-	// jurySize leaves four witnesses when the page in question is itself on the jury.
-	jurySize = 5
+	// jurySize is large enough that a sentence added to a few pages is not taken for a banner.
+	jurySize = 8
+	// enoughDissent is how many jurors without the difference end a hearing.
+	enoughDissent = 3
+	// maxRereadings bounds the requests that a jury spends on finding a box that rotates.
+	maxRereadings = 8
 	// sitePanelSize leaves witnesses to spare when many pages fail.
 	sitePanelSize = 64
 	maxSections   = 256
@@ -31,6 +37,9 @@ type panel struct {
 	mu       sync.Mutex
 	sections map[string][]panelist
 	juries   map[string]*jury
+
+	visitHome sync.Once
+	home      []maintext.Block
 }
 
 type panelist struct {
@@ -89,15 +98,24 @@ func (p *panel) jury(section string) *jury {
 type jury struct {
 	members []panelist
 
-	recall, hearing sync.Once
-	said            []testimony
-	err             error
+	recall sync.Once
+	err    error
+
+	// mu is held during a request, so that pages with the same question wait for one answer.
+	mu    sync.Mutex
+	said  []testimony
+	again []testimony
 }
 
 // testimony is one page as it was stored, and as it is now; after is nil if it did not answer.
 type testimony struct {
 	address       weburl.URL
 	before, after *extract.Page
+	heard         bool
+}
+
+func (t testimony) witness() template.Witness {
+	return template.Witness{Before: t.before.Blocks, After: t.after.Blocks}
 }
 
 // storedPages returns the stored blocks of the jurors, but for the page in question.
@@ -120,14 +138,64 @@ func (j *jury) storedPages(ctx context.Context, r *run, except string) ([][]main
 	return pages, j.err
 }
 
-// testimonies fetches the jurors, whose stored pages must have been read, and returns those that answered.
-func (j *jury) testimonies(ctx context.Context, r *run, except string) []testimony {
-	j.hearing.Do(func() {
+// testimonies yields the jurors that answer, fetching each when it is first needed. Their stored
+// pages must have been read.
+func (j *jury) testimonies(ctx context.Context, r *run, except string) iter.Seq[testimony] {
+	return func(yield func(testimony) bool) {
 		for i := range j.said {
-			j.said[i].after = r.peek(ctx, j.said[i].address)
+			if j.said[i].address.Key() == except {
+				continue
+			}
+			if t := j.hear(ctx, r, i); t.after != nil && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+func (j *jury) hear(ctx context.Context, r *run, i int) testimony {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	t := &j.said[i]
+	if !t.heard {
+		t.heard, t.after = true, r.peek(ctx, t.address)
+	}
+	return *t
+}
+
+// rereadings yields a juror as it answered in this run, and as it answers each further request.
+func (j *jury) rereadings(ctx context.Context, r *run) iter.Seq[testimony] {
+	return func(yield func(testimony) bool) {
+		for i := range maxRereadings {
+			if t := j.reread(ctx, r, i); t.after != nil && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+func (j *jury) reread(ctx context.Context, r *run, i int) testimony {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if i == len(j.again) {
+		var t testimony
+		if answered := slices.DeleteFunc(slices.Clone(j.said), func(t testimony) bool { return t.after == nil }); len(answered) > 0 {
+			first := answered[i%len(answered)]
+			t = testimony{address: first.address, before: first.after, after: r.peek(ctx, first.address)}
+		}
+		j.again = append(j.again, t)
+	}
+	return j.again[i]
+}
+
+// homePage returns the blocks that the home page has now, or none if it does not answer.
+func (p *panel) homePage(ctx context.Context, r *run) []maintext.Block {
+	p.visitHome.Do(func() {
+		if page := r.peek(ctx, r.home); page != nil {
+			p.home = page.Blocks
 		}
 	})
-	return slices.DeleteFunc(slices.Clone(j.said), func(t testimony) bool { return t.after == nil || t.address.Key() == except })
+	return p.home
 }
 
 // peek reads a page without visiting it: nothing is saved. It returns nil unless the address

@@ -18,6 +18,8 @@ type Template struct {
 	mu     sync.RWMutex
 	order  []uint64
 	blocks map[uint64]struct{}
+	// rotating counts the keys that stand for boxes.
+	rotating uint64
 }
 
 // New returns the template that Hashes saved.
@@ -35,10 +37,12 @@ func (t *Template) Add(hashes []uint64) {
 		if _, known := t.blocks[hash]; !known {
 			t.blocks[hash] = struct{}{}
 			t.order = append(t.order, hash)
+			t.rotating += hash & isBox
 		}
 	}
 	for len(t.order) > MaxBlocks {
 		delete(t.blocks, t.order[0])
+		t.rotating -= t.order[0] & isBox
 		t.order = t.order[1:]
 	}
 }
@@ -50,40 +54,46 @@ func (t *Template) Hashes() []uint64 {
 	return slices.Clone(t.order)
 }
 
-// Has reports whether a block is shared.
+// Has reports whether the template has the text with this hash, in whatever place.
 func (t *Template) Has(hash uint64) bool {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	_, shared := t.blocks[hash]
-	return shared
+	return slices.ContainsFunc(t.order, func(key uint64) bool { return key&(textBits|isBox) == hash&textBits })
 }
 
-// Apply returns the blocks of a page with those of the template no longer main. The template
-// accounts for one occurrence of each: a headline in a shared box may also be the page's own.
+// Apply returns the blocks of a page with those of the template no longer main.
 func (t *Template) Apply(page []maintext.Block) []maintext.Block {
+	return t.demote(t.Still(page), blockKey)
+}
+
+// Still returns the blocks of a page with those of its rotating boxes no longer main.
+func (t *Template) Still(page []maintext.Block) []maintext.Block {
 	t.mu.RLock()
-	defer t.mu.RUnlock()
-	if len(t.blocks) == 0 {
+	rotates := t.rotating > 0
+	t.mu.RUnlock()
+	if !rotates {
 		return page
 	}
-	place := map[uint64]int{}
+	sizes := placeSizes(page)
+	return t.demote(page, func(b *maintext.Block) uint64 { return boxKey(b.Place, sizes[b.Place]) })
+}
+
+func (t *Template) demote(page []maintext.Block, key func(*maintext.Block) uint64) []maintext.Block {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	cloned := false
 	for i := range page {
-		if _, shared := t.blocks[page[i].Hash]; shared {
-			if earlier, seen := place[page[i].Hash]; !seen || page[earlier].Main {
-				place[page[i].Hash] = i
-			}
+		if !page[i].Main {
+			continue
 		}
-	}
-	applied, cloned := page, false
-	for _, i := range place {
-		if page[i].Main {
+		if _, shared := t.blocks[key(&page[i])]; shared {
 			if !cloned {
-				applied, cloned = slices.Clone(page), true
+				page, cloned = slices.Clone(page), true
 			}
-			applied[i].Main = false
+			page[i].Main = false
 		}
 	}
-	return applied
+	return page
 }
 
 // Text returns a page's main text without the template, unless that would leave none.
@@ -93,3 +103,16 @@ func (t *Template) Text(page []maintext.Block) string {
 	}
 	return maintext.Render(maintext.MainOnly(page))
 }
+
+// A block's key has its text in the upper half and its place in the lower. The lowest bit tells
+// the key of a rotating box.
+const (
+	textBits uint64 = 0xffffffff << 32
+	isBox    uint64 = 1
+)
+
+// blockKey includes the block's place, as a headline in a shared box may also be a listing's own.
+func blockKey(b *maintext.Block) uint64 { return b.Hash&textBits | b.Place&^(textBits|isBox) }
+
+// boxKey includes the number of blocks, so that a page with text of its own in such a place keeps it.
+func boxKey(place uint64, blocks int) uint64 { return (place + uint64(blocks)<<1) | isBox }

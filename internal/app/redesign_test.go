@@ -1,0 +1,68 @@
+package app_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestOnARealSiteOnlyEditsOfTheContentChangePages(t *testing.T) {
+	w, root := newManual(t)
+	files, err := filepath.Glob(filepath.Join(root, "*.html"))
+	w.check(err)
+	// nginx derives its validators from a file's size and its time in whole seconds.
+	stamp := time.Now().Add(-time.Hour)
+	rewrite := func(files []string, edit func(string) string) {
+		stamp = stamp.Add(time.Minute)
+		for _, file := range files {
+			w.rewrite(file, edit)
+			w.check(os.Chtimes(file, stamp, stamp))
+		}
+	}
+	wantHomeAlone := func(added string) {
+		t.Helper()
+		w.full()
+		if events := w.wantEvents("changed " + w.start); len(events) == 1 && !strings.Contains(events[0].Data.Added, added) {
+			t.Errorf("added = %q, want %q in it", events[0].Data.Added, added)
+		}
+	}
+	w.baseline()
+
+	rewrite(files, strings.NewReplacer(
+		`>Prev</a>`, `>Earlier</a>`, `>Next</a>`, `>Onward</a>`, `>Up</a>`, `>Chapter</a>`,
+		`>Home</a>`, `>Contents</a> <a href="sql-commands.html">Commands</a>`,
+		`<hr /></div>`, `<hr /></div><div><p>Version 15 reaches the end of its life in November. Plan your upgrade now.</p></div>`,
+	).Replace)
+	wantHomeAlone("Plan your upgrade now")
+
+	bars := regexp.MustCompile(`(?s)<div class="nav(header|footer)">.*?</table>(<hr />)?</div>`)
+	body := regexp.MustCompile(`<body[^>]*>`)
+	restyle := strings.NewReplacer(`<div class="`, `<div class="x-`, `<pre class="`, `<pre class="code `, "<p>", "\n<p class=\"copy\">",
+		"</body>", `</div></div><div><p>Written by the project's contributors, and free for all to copy.</p></div></body>`)
+	rewrite(files, func(page string) string {
+		return body.ReplaceAllLiteralString(restyle.Replace(bars.ReplaceAllString(page, "")),
+			`<body><div class="top"><a href="index.html">The Manual</a> <a href="tutorial.html">Learn</a> <a href="sql.html">Look up</a></div>`+
+				`<div class="shell"><div class="column">`)
+	})
+	wantHomeAlone("The Manual")
+
+	word := regexp.MustCompile(`<p class="copy">[^<]{40,}? the `)
+	var want []string
+	for i := 0; len(want) < 50; i += 13 {
+		page, err := os.ReadFile(files[i])
+		w.check(err)
+		if at := word.FindIndex(page); at != nil && filepath.Base(files[i]) != "index.html" {
+			rewrite(files[i:i+1], func(page string) string { return page[:at[1]-len("the ")] + "yonder " + page[at[1]:] })
+			want = append(want, "changed "+w.start+filepath.Base(files[i]))
+		}
+	}
+	w.full()
+	for _, e := range w.wantEvents(want...) {
+		if !strings.Contains(e.Data.Added, "yonder") || strings.Contains(e.Data.Added, "\n") {
+			t.Errorf("%s: added = %q", e.Subject, e.Data.Added)
+		}
+	}
+}

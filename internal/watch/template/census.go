@@ -1,0 +1,95 @@
+package template
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/freshet/freshet/internal/extract/maintext"
+)
+
+// census counts the pages that have each text, each text in a place, and each place.
+type census struct {
+	pages               int
+	texts, keys, places map[uint64]int
+	// settled holds the texts that most of the pages have in one and the same place.
+	settled map[uint64]bool
+}
+
+func count(pages ...[]maintext.Block) census {
+	c := census{
+		pages: len(pages), texts: map[uint64]int{}, keys: map[uint64]int{}, places: map[uint64]int{}, settled: map[uint64]bool{},
+	}
+	for _, page := range pages {
+		addOnce(c.texts, page, func(b *maintext.Block) uint64 { return b.Hash })
+		addOnce(c.keys, page, blockKey)
+		addOnce(c.places, page, func(b *maintext.Block) uint64 { return b.Place })
+		for i := range page {
+			if c.most(c.keys[blockKey(&page[i])]) {
+				c.settled[page[i].Hash] = true
+			}
+		}
+	}
+	return c
+}
+
+func addOnce(counts map[uint64]int, page []maintext.Block, key func(*maintext.Block) uint64) {
+	seen := make(map[uint64]bool, len(page))
+	for i := range page {
+		if k := key(&page[i]); !seen[k] {
+			seen[k] = true
+			counts[k]++
+		}
+	}
+}
+
+func (c census) most(n int) bool { return n > 0 && n*4 >= c.pages*3 }
+
+// inPlace reports whether a block with a shared text stands where the template has it. Elsewhere
+// it is the page's own, unless it is a lone paragraph, which takes its place from each page's layout.
+func (c census) inPlace(b *maintext.Block, linkedInPlace map[uint64]int) bool {
+	return !c.settled[b.Hash] && b.Kind != maintext.Heading || c.most(c.keys[blockKey(b)]) ||
+		b.Kind == maintext.Paragraph && (len(b.Links) == 0 && b.Unit == 0 || len(b.Links) > 0 && linkedInPlace[b.Place] == 1)
+}
+
+// linkedByPlace counts the blocks with links in each place of a page.
+func linkedByPlace(page []maintext.Block) map[uint64]int {
+	linked := map[uint64]int{}
+	for i := range page {
+		if len(page[i].Links) > 0 {
+			linked[page[i].Place]++
+		}
+	}
+	return linked
+}
+
+func placeSizes(page []maintext.Block) map[uint64]int {
+	sizes := map[uint64]int{}
+	for i := range page {
+		sizes[page[i].Place]++
+	}
+	return sizes
+}
+
+// Common reports whether the text of any of the blocks is on most of the pages.
+func Common(pages [][]maintext.Block, blocks []maintext.Block) bool {
+	c := count(pages...)
+	for i := range blocks {
+		if c.most(c.texts[blocks[i].Hash]) {
+			return true
+		}
+	}
+	return false
+}
+
+// substantial is false for labels, which pages share by chance: "Description" and "In stock" are content.
+func substantial(b *maintext.Block) bool {
+	const minBytes = 24
+	return !isPrice(b) && (len(b.Links) > 0 || b.Kind != maintext.Heading && len(b.Text) >= minBytes)
+}
+
+// isPrice keeps prices out of the template, since a whole range of products may share one.
+func isPrice(b *maintext.Block) bool {
+	const maxBytes = 32
+	return len(b.Text) <= maxBytes && strings.ContainsFunc(b.Text, unicode.IsDigit) &&
+		strings.ContainsFunc(b.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+}
