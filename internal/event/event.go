@@ -49,7 +49,10 @@ type Event struct {
 	Kind       string    `json:"kind,omitempty"`
 	Format     string    `json:"format,omitempty"`
 	Baseline   bool      `json:"baseline"`
-	Data       Data      `json:"data"`
+	// Subscription and Truncated are set only in an event that is being delivered.
+	Subscription string `json:"subscription,omitempty"`
+	Truncated    bool   `json:"truncated,omitempty"`
+	Data         Data   `json:"data"`
 }
 
 // Data is an event's payload.

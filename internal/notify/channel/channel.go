@@ -1,0 +1,111 @@
+// Package channel holds what all channels share: the parcel to send, the ways in which it can be
+// refused, an HTTP client and the keeping of rates.
+package channel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/notify/message"
+)
+
+// Timeout bounds one attempt to send, apart from the wait for its turn.
+const Timeout = 20 * time.Second
+
+// Mask stands in for a secret.
+const Mask = "***"
+
+// Dial opens a connection.
+type Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
+// Parcel is one delivery. Programs get exactly one event; people get one event or a summary.
+type Parcel struct {
+	Subscription string
+	Events       []event.Event
+	// Total counts the events that a summary stands for, if they are more than Events.
+	Total int
+	// Secrets are the webhook keys, the current one first.
+	Secrets []string
+}
+
+// Message is the parcel for a person.
+func (p Parcel) Message() message.Message {
+	if len(p.Events) == 1 && p.Total <= 1 {
+		return message.For(p.Subscription, &p.Events[0])
+	}
+	return message.Summary(p.Subscription, p.Events, p.Total)
+}
+
+// CloudEvent is the parcel for a program.
+func (p Parcel) CloudEvent() (id string, body []byte, err error) {
+	if len(p.Events) != 1 {
+		return "", nil, fmt.Errorf("a program gets one event at a time, not %d", len(p.Events))
+	}
+	if body, err = p.Events[0].Delivered(p.Subscription); err != nil {
+		return "", nil, &Refusal{Kind: Rejected, Reason: err.Error()}
+	}
+	return p.Events[0].ID, body, nil
+}
+
+// Sender delivers to one destination, a parcel at a time. Its errors hold no secret.
+type Sender interface {
+	// Send returns nil once the receiver has the parcel. An error that is no *Refusal counts as Wait.
+	Send(ctx context.Context, p Parcel) error
+	Close() error
+}
+
+// RefusalKind says what to do about a refusal.
+type RefusalKind int
+
+// The kinds of refusal.
+const (
+	// Wait asks for the parcel again later.
+	Wait RefusalKind = iota
+	// Rejected refuses this parcel for good.
+	Rejected
+	// Gone says that the destination takes nothing more.
+	Gone
+	// Moved asks to save MovedTo as the destination, and to send the parcel there.
+	Moved
+)
+
+// Refusal is a receiver's reason for not taking a parcel.
+type Refusal struct {
+	Kind RefusalKind
+	// RetryAfter is how long the receiver asks to be left alone, or 0.
+	RetryAfter time.Duration
+	MovedTo    string
+	Reason     string
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// Scrub masks each secret in a text, also where it is percent-encoded.
+func Scrub(text string, secrets ...string) string {
+	var forms []string
+	for _, secret := range secrets {
+		if secret != "" {
+			forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret))
+		}
+	}
+	// The longest goes first, since one secret may hold another.
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, form := range forms {
+		text = strings.ReplaceAll(text, form, Mask)
+	}
+	return text
+}
+
+// IsLoopback reports whether a host name means this machine, where a connection needs no TLS.
+func IsLoopback(hostname string) bool {
+	addr, err := netip.ParseAddr(hostname)
+	return strings.EqualFold(hostname, "localhost") || err == nil && addr.IsLoopback()
+}

@@ -1,0 +1,116 @@
+// Package discord posts to Discord's webhooks.
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/notify/message"
+)
+
+const (
+	maxTitleUnits       = 256
+	maxDescriptionUnits = 4096
+	// interval keeps to the 30 messages a minute that a channel takes from webhooks.
+	interval      = 2 * time.Second
+	maxRetryAfter = 7 * 24 * 60 * 60
+)
+
+// Sender posts to one webhook.
+type Sender struct {
+	Client *channel.Client
+	Pacer  *channel.Pacer
+	URL    *url.URL
+}
+
+type post struct {
+	Embeds   []embed `json:"embeds"`
+	Mentions struct {
+		Parse [0]string `json:"parse"`
+	} `json:"allowed_mentions"`
+}
+
+type embed struct {
+	Title       string `json:"title"`
+	URL         string `json:"url,omitempty"`
+	Description string `json:"description,omitempty"`
+	// A footer is never read as Markdown.
+	Footer struct {
+		Text string `json:"text"`
+	} `json:"footer"`
+}
+
+// Send posts the parcel as one embed.
+func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
+	m := p.Message().Fit(func(m message.Message) bool { return message.Length(description(m)) <= maxDescriptionUnits })
+	e := embed{Title: title(m.Title), URL: m.Link, Description: description(m)}
+	e.Footer.Text = m.Footer()
+	body, err := channel.JSON(post{Embeds: []embed{e}})
+	if err != nil {
+		return err
+	}
+	// Unless told to wait, Discord answers 204 even for a message that it loses.
+	address, query := *s.URL, s.URL.Query()
+	query.Set("wait", "true")
+	address.RawQuery = query.Encode()
+	return s.Pacer.Do(ctx, channel.Rate{Key: "discord:" + s.URL.Host + s.URL.Path, Count: 1, Per: interval}, func() error {
+		reply, err := s.Client.Post(ctx, channel.Request{URL: &address, Body: body})
+		if err != nil || reply.OK() {
+			return err
+		}
+		return refusal(reply)
+	})
+}
+
+// Close does nothing: the connections belong to the client.
+func (Sender) Close() error { return nil }
+
+func refusal(reply *channel.Reply) *channel.Refusal {
+	var answer struct {
+		Message    string  `json:"message"`
+		RetryAfter float64 `json:"retry_after"`
+	}
+	if json.Unmarshal(reply.Body, &answer) != nil {
+		return reply.Refusal(string(reply.Body))
+	}
+	r := reply.Refusal(answer.Message)
+	if answer.RetryAfter > 0 {
+		r.RetryAfter = time.Duration(min(answer.RetryAfter, maxRetryAfter) * float64(time.Second))
+	}
+	if reply.Status == http.StatusUnauthorized || reply.Status == http.StatusNotFound {
+		r.Kind = channel.Gone
+		r.Reason += "; make a new webhook in the channel's settings"
+	}
+	return r
+}
+
+// title cuts before it escapes, so that no cut parts a backslash from its sign.
+func title(text string) string {
+	for limit := len([]rune(text)); message.Length(escape(text)) > maxTitleUnits; limit-- {
+		text = message.OneLine(text, limit)
+	}
+	return escape(text)
+}
+
+func description(m message.Message) string {
+	// The title stays outside the link, in whose label Discord would show the backslashes.
+	link := func(title, address string) string { return escape(title) + " [open](" + address + ")" }
+	return message.Join("\n", m.Body(message.Style{Text: escape, Link: link})...)
+}
+
+// escape puts a backslash before each sign of Discord's Markdown.
+func escape(text string) string {
+	var out strings.Builder
+	for i, r := range message.Inert(text) {
+		if strings.ContainsRune("\\*_~`|<>[]#", r) || i == 0 && r == '-' {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

@@ -1,0 +1,176 @@
+package channel
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/notify/message"
+)
+
+const (
+	maxIdleConns   = 256
+	idleTimeout    = time.Minute
+	maxReplyBytes  = 64 << 10
+	maxReasonRunes = 200
+	// shortestSecret tells a token from a part of an address such as v1, which is no use to mask.
+	shortestSecret = 4
+)
+
+// Client posts over one pool of connections, and never follows a redirect.
+type Client struct {
+	transport *http.Transport
+	userAgent string
+	clock     clock.Clock
+}
+
+// NewClient returns a client that connects with dial. Only for a nil dial does it use the
+// environment's proxy, which would carry requests past an address guard.
+func NewClient(dial Dial, userAgent string, c clock.Clock) *Client {
+	transport := &http.Transport{
+		DialContext:            dial,
+		ForceAttemptHTTP2:      true,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: idleTimeout / 2},
+		TLSHandshakeTimeout:    Timeout,
+		DisableCompression:     true,
+		MaxIdleConns:           maxIdleConns,
+		MaxIdleConnsPerHost:    maxIdleConns,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxReplyBytes,
+	}
+	if dial == nil {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return &Client{transport: transport, userAgent: cmp.Or(userAgent, "Freshet"), clock: c}
+}
+
+// Close ends the idle connections.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
+
+// Request is a POST.
+type Request struct {
+	// URL may hold a user and password, which are sent as Basic authentication.
+	URL    *url.URL
+	Header http.Header
+	Body   []byte
+	// Secrets are masked in errors, as are those of URL.
+	Secrets []string
+	// Timeout and MaxReply replace the usual limits, if set.
+	Timeout  time.Duration
+	MaxReply int64
+}
+
+// JSON encodes a request's body.
+func JSON(payload any) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(payload)
+	return body.Bytes(), err
+}
+
+// Reply is the answer to a Request.
+type Reply struct {
+	Status     int
+	Body       []byte
+	RetryAfter time.Duration
+	request    Request
+}
+
+// Post sends a request, as JSON unless it says otherwise. Any status is a reply and no error.
+func (c *Client) Post(ctx context.Context, r Request) (*Reply, error) {
+	timeout := cmp.Or(r.Timeout, Timeout)
+	attempt, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	reply, err := c.post(attempt, r)
+	switch {
+	case err == nil:
+		return reply, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case attempt.Err() != nil:
+		return nil, fmt.Errorf("%s did not answer within %s", r.URL.Host, timeout)
+	default:
+		return nil, fmt.Errorf("cannot reach %s: %s", r.URL.Host, r.quote(err.Error()))
+	}
+}
+
+func (c *Client) post(ctx context.Context, r Request) (*Reply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL.String(), bytes.NewReader(r.Body))
+	if err != nil {
+		return nil, errors.Unwrap(err) // the wrapper quotes the address
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", c.userAgent)
+	if user := r.URL.User; user != nil {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
+	}
+	maps.Copy(request.Header, r.Header)
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	// The status is the verdict, even if the rest of the answer is lost.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, cmp.Or(r.MaxReply, maxReplyBytes)))
+	return &Reply{Status: response.StatusCode, Body: body, RetryAfter: fetch.RetryAfter(response.Header, c.clock.Now()), request: r}, nil
+}
+
+// quote makes a short line of a stranger's words, which may repeat what it was sent.
+func (r Request) quote(text string) string {
+	var secrets []string
+	parts := strings.FieldsFunc(r.URL.Path+"/"+r.URL.EscapedPath(), func(r rune) bool { return r == '/' })
+	for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
+		value := pair[strings.IndexByte(pair, '=')+1:]
+		decoded, _ := url.QueryUnescape(value)
+		parts = append(parts, value, decoded)
+	}
+	for _, part := range parts {
+		if len(part) >= shortestSecret {
+			secrets = append(secrets, part)
+		}
+	}
+	if password, _ := r.URL.User.Password(); password != "" {
+		secrets = append(secrets, password)
+	} else {
+		secrets = append(secrets, r.URL.User.Username())
+	}
+	return message.OneLine(Scrub(text, append(secrets, r.Secrets...)...), maxReasonRunes)
+}
+
+// OK reports whether the receiver took the request.
+func (r *Reply) OK() bool { return r.Status/100 == 2 }
+
+// Refusal sorts a reply that is not OK by its status alone, and quotes what the receiver said.
+func (r *Reply) Refusal(said string) *Refusal {
+	refusal := &Refusal{RetryAfter: r.RetryAfter}
+	switch r.Status {
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		refusal.Kind = Rejected
+	case http.StatusGone:
+		refusal.Kind = Gone
+	}
+	switch {
+	case r.Status/100 == 3:
+		said = "redirects are not followed, so give the final address"
+	case strings.HasPrefix(strings.TrimSpace(said), "<"):
+		said = "" // an error page says no more than its status
+	default:
+		said = r.request.quote(said)
+	}
+	status := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", r.request.URL.Host, r.Status, http.StatusText(r.Status)))
+	refusal.Reason = message.Join(": ", status, said)
+	return refusal
+}

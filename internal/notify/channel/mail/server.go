@@ -1,0 +1,87 @@
+package mail
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	netmail "net/mail"
+	"net/url"
+	"strconv"
+	"strings"
+
+	gomail "github.com/wneessen/go-mail"
+
+	"github.com/freshet/freshet/internal/notify/channel"
+)
+
+const form = "smtp://USER:PASSWORD@HOST:587?from=ADDRESS, or smtps://… for TLS from the start"
+
+// Server is the operator's mail server.
+type Server struct {
+	host, user, password string
+	port                 int
+	implicitTLS          bool
+	startTLS             gomail.TLSPolicy
+	from                 *netmail.Address
+}
+
+// ParseServer reads the value of FRESHET_SMTP.
+func ParseServer(text string) (*Server, error) {
+	if text == "" {
+		return nil, errors.New("FRESHET_SMTP is not set: set it to " + form)
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Hostname() == "" || u.Scheme != "smtp" && u.Scheme != "smtps" || len(u.Path) > 1 || u.Fragment != "" {
+		return nil, errors.New("FRESHET_SMTP is not a mail server's address: write " + form + ", and percent-encode signs in the password")
+	}
+	s := &Server{host: u.Hostname(), user: u.User.Username(), implicitTLS: u.Scheme == "smtps", startTLS: gomail.TLSMandatory}
+	s.password, _ = u.User.Password()
+	port := "587"
+	if s.implicitTLS {
+		port = "465"
+	}
+	if s.port, err = strconv.Atoi(cmp.Or(u.Port(), port)); err != nil || s.port < 1 || s.port > 65535 {
+		return nil, errors.New("FRESHET_SMTP has no valid port: write " + form)
+	}
+	// A plus belongs to the address, as in from=me+freshet@example.org.
+	query, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B"))
+	from, startTLS := query.Get("from"), query.Get("starttls")
+	query.Del("from")
+	query.Del("starttls")
+	if err != nil || len(query) > 0 || startTLS != "" && startTLS != "on" && startTLS != "off" {
+		return nil, errors.New("FRESHET_SMTP takes only the options from=ADDRESS and starttls=on or off")
+	}
+	if startTLS == "off" || startTLS == "" && channel.IsLoopback(s.host) {
+		s.startTLS = gomail.NoTLS
+	}
+	if from == "" && strings.Contains(s.user, "@") {
+		from = s.user
+	}
+	if from == "" && channel.IsLoopback(s.host) {
+		from = "freshet@localhost"
+	}
+	if s.from, err = netmail.ParseAddress(from); err != nil {
+		return nil, errors.New("FRESHET_SMTP names no valid sender: add ?from=ADDRESS")
+	}
+	s.from.Name = cmp.Or(s.from.Name, "Freshet")
+	return s, nil
+}
+
+func (s *Server) client() (*gomail.Client, error) {
+	options := []gomail.Option{gomail.WithPort(s.port), gomail.WithTimeout(channel.Timeout), gomail.WithTLSPolicy(s.startTLS), gomail.WithoutNoop()}
+	if s.implicitTLS {
+		options = append(options, gomail.WithSSL())
+	}
+	if s.user != "" {
+		auth := gomail.SMTPAuthAutoDiscover
+		if !s.implicitTLS && s.startTLS == gomail.NoTLS {
+			auth = gomail.SMTPAuthPlainNoEnc
+		}
+		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(s.user), gomail.WithPassword(s.password))
+	}
+	client, err := gomail.NewClient(s.host, options...)
+	if err != nil {
+		return nil, fmt.Errorf("FRESHET_SMTP: %w", err)
+	}
+	return client, nil
+}

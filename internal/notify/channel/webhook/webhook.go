@@ -1,0 +1,100 @@
+// Package webhook posts structured CloudEvents, signed as Standard Webhooks.
+package webhook
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/notify/channel"
+)
+
+const (
+	secretPrefix = "whsec_"
+	minKeyBytes  = 24
+	newKeyBytes  = 32
+	maxKeyBytes  = 64
+)
+
+// NewSecret returns a random signing secret.
+func NewSecret() string {
+	key := make([]byte, newKeyBytes)
+	rand.Read(key)
+	return secretPrefix + base64.StdEncoding.EncodeToString(key)
+}
+
+// Key returns the bytes that a secret signs with.
+func Key(secret string) ([]byte, error) {
+	encoded, prefixed := strings.CutPrefix(secret, secretPrefix)
+	key, err := base64.StdEncoding.DecodeString(encoded)
+	if !prefixed || err != nil || len(key) < minKeyBytes || len(key) > maxKeyBytes {
+		return nil, fmt.Errorf("a webhook secret is %s and then %d to %d bytes in base64; leave it out to have one made",
+			secretPrefix, minKeyBytes, maxKeyBytes)
+	}
+	return key, nil
+}
+
+// Sender posts to one address.
+type Sender struct {
+	Client *channel.Client
+	Clock  clock.Clock
+	URL    *url.URL
+}
+
+// Send posts the parcel's event, with a signature for each of its secrets.
+func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
+	id, body, err := p.CloudEvent()
+	if err != nil {
+		return err
+	}
+	id, timestamp := headerID(id), strconv.FormatInt(s.Clock.Now().Unix(), 10)
+	request := channel.Request{URL: s.URL, Body: body, Header: http.Header{
+		"Content-Type":      {event.ContentType},
+		"Webhook-Id":        {id},
+		"Webhook-Timestamp": {timestamp},
+		// This is not sent. It lets net/http try again when a kept connection turns out to be closed.
+		"Idempotency-Key": nil,
+	}}
+	var signatures []string
+	for _, secret := range p.Secrets {
+		key, err := Key(secret)
+		if err != nil {
+			return err
+		}
+		mac := hmac.New(sha256.New, key)
+		mac.Write([]byte(id + "." + timestamp + "."))
+		mac.Write(body)
+		signatures = append(signatures, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+		request.Secrets = append(request.Secrets, strings.TrimPrefix(secret, secretPrefix))
+	}
+	if len(signatures) > 0 {
+		request.Header.Set("Webhook-Signature", strings.Join(signatures, " "))
+	}
+	reply, err := s.Client.Post(ctx, request)
+	if err != nil || reply.OK() {
+		return err
+	}
+	return reply.Refusal(string(reply.Body))
+}
+
+// Close does nothing: the connections belong to the client.
+func (Sender) Close() error { return nil }
+
+// headerID is the event's id, or a hash of one that a header cannot hold or whose dot would blur what is signed.
+func headerID(id string) string {
+	if id != "" && !strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' || r == '.' }) {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return hex.EncodeToString(sum[:16])
+}

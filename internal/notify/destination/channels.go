@@ -1,0 +1,102 @@
+package destination
+
+import (
+	"errors"
+	"net"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/notify/channel/discord"
+	"github.com/freshet/freshet/internal/notify/channel/mail"
+	"github.com/freshet/freshet/internal/notify/channel/nats"
+	"github.com/freshet/freshet/internal/notify/channel/ntfy"
+	"github.com/freshet/freshet/internal/notify/channel/slack"
+	"github.com/freshet/freshet/internal/notify/channel/telegram"
+	"github.com/freshet/freshet/internal/notify/channel/webhook"
+)
+
+// Config is what the operator has set up. Every field may be left out.
+type Config struct {
+	TelegramToken, TelegramAPI, SMTP, UserAgent string
+	// Dial makes every connection to a host that a destination names. The Telegram API and the
+	// mail server are the operator's own choice, and are reached directly.
+	Dial  channel.Dial
+	Clock clock.Clock
+}
+
+// Channels opens senders, which share its connections and the services' rates. It is safe for concurrent use.
+type Channels struct {
+	config Config
+	// guarded reaches the hosts that destinations name, and direct those that the operator did.
+	guarded, direct *channel.Client
+	pacer           *channel.Pacer
+	nats            *nats.Pool
+}
+
+// NewChannels connects to nothing until something is sent.
+func NewChannels(config Config) *Channels {
+	if config.Clock == nil {
+		config.Clock = clock.System{}
+	}
+	if config.Dial == nil {
+		config.Dial = (&net.Dialer{Timeout: channel.Timeout}).DialContext
+	}
+	return &Channels{
+		config:  config,
+		guarded: channel.NewClient(config.Dial, config.UserAgent, config.Clock),
+		direct:  channel.NewClient(nil, config.UserAgent, config.Clock),
+		pacer:   channel.NewPacer(config.Clock),
+		nats:    nats.NewPool(config.Dial),
+	}
+}
+
+// Check says which setting a destination lacks. It sends nothing.
+func (c *Channels) Check(d Destination) error {
+	sender, err := c.Open(d)
+	if err != nil {
+		return err
+	}
+	return sender.Close()
+}
+
+// Open returns a sender, which the caller closes. It is cheap, and sends nothing.
+func (c *Channels) Open(d Destination) (channel.Sender, error) {
+	switch d.channel {
+	case Webhook:
+		return webhook.Sender{Client: c.guarded, Clock: c.config.Clock, URL: d.server}, nil
+	case Telegram:
+		bot, err := c.Telegram()
+		if err != nil {
+			return nil, err
+		}
+		return telegram.Sender{Client: bot, Chat: d.target}, nil
+	case Mail:
+		server, err := mail.ParseServer(c.config.SMTP)
+		if err != nil {
+			return nil, err
+		}
+		return mail.Sender{Server: server, Clock: c.config.Clock, To: d.target}, nil
+	case NATS:
+		return c.nats.Open(d.server, d.target), nil
+	case Ntfy:
+		return ntfy.Sender{Client: c.guarded, Pacer: c.pacer, Server: d.server, Topic: d.target}, nil
+	case Slack:
+		return slack.Sender{Client: c.guarded, Pacer: c.pacer, URL: d.server}, nil
+	case Discord:
+		return discord.Sender{Client: c.guarded, Pacer: c.pacer, URL: d.server}, nil
+	default:
+		return nil, errors.New("the destination is empty")
+	}
+}
+
+// Telegram returns the bot, whose replies count towards the same rates as deliveries.
+func (c *Channels) Telegram() (*telegram.Client, error) {
+	return telegram.NewClient(c.config.TelegramToken, c.config.TelegramAPI, c.direct, c.pacer)
+}
+
+// Close ends the connections.
+func (c *Channels) Close() {
+	c.guarded.Close()
+	c.direct.Close()
+	c.nats.Close()
+}
