@@ -3,6 +3,7 @@
 package revisit
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -12,12 +13,23 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// halfLife is how long it takes an observation to lose half its weight.
-	halfLife = 90 * day
-	// scale is the window of a page that changes once a day.
-	scale = 1 * day
 	// downloadEvery bounds how long a server's validators are believed.
 	downloadEvery = 30 * day
+)
+
+// Times are measured in the source's longest window, which makes that the one dial between delay and
+// requests, for a site read nightly as for a page read all day. bench/revisit scores the values.
+const (
+	// halfLife is how many longest windows it takes an observation to lose half its weight.
+	halfLife = 6
+	// quietGap is the time between changes, in longest windows, that earns a page the longest.
+	quietGap = 19
+	// firstGap is the time between changes, in longest windows, assumed on a site with no history.
+	firstGap = 1.0 / 14
+	// keptAfterChange is the weight that a change leaves to the past, since changes come in bursts.
+	keptAfterChange = 0.5
+	// unseenChanges keeps the estimated rate of a page that never changed above zero.
+	unseenChanges = 0.1
 )
 
 // Policy holds a source's settings for revisits.
@@ -39,21 +51,41 @@ func For(s *source.Source) Policy {
 // Visited records a visit that succeeded, and learns from it. A page that is new starts from the
 // history of its siblings.
 func (p Policy) Visited(page *source.Page, changed bool, siblings *Siblings, now time.Time) {
-	h := &page.History
-	if page.LastVisited.IsZero() || *h == (source.History{}) {
-		*h = siblings.prior(page)
+	h := page.History
+	if page.LastVisited.IsZero() || h == (source.History{}) {
+		h = cmp.Or(siblings.typical(page), source.History{Changes: 1, Days: firstGap * p.longestDays()})
 	} else {
-		elapsed := max(now.Sub(page.LastVisited), 0)
-		decay := math.Exp2(-float64(elapsed) / float64(halfLife))
-		h.Changes, h.Days = h.Changes*decay, h.Days*decay+float64(elapsed)/float64(day)
+		elapsed := days(max(now.Sub(page.LastVisited), 0))
+		h = weighted(h, math.Exp2(-elapsed/(halfLife*p.longestDays())))
+		h.Days += elapsed
 	}
 	if changed {
+		h = weighted(h, keptAfterChange)
 		h.Changes++
 	}
-	// Spacing visits by 1/sqrt(rate) gives the least mean delay for a given number of fetches.
-	window := time.Duration(min(float64(scale)/math.Sqrt(h.Changes/h.Days), float64(p.max)))
-	page.LastVisited, page.NextVisit = now, now.Add(max(window, p.min))
+	page.History, page.LastVisited, page.NextVisit = h, now, now.Add(p.window(h))
 	page.Failures, page.Blocks = 0, 0
+	// A page that a lost catalog finds again may never answer anything but 304.
+	page.LastDownloaded = cmp.Or(page.LastDownloaded, now)
+}
+
+// window spaces visits by 1/sqrt(rate), which gives the least mean delay for a given number of fetches.
+func (p Policy) window(h source.History) time.Duration {
+	gap := h.Days / (h.Changes + unseenChanges)
+	share := math.Sqrt(gap / (quietGap * p.longestDays()))
+	if share >= 1 {
+		return p.max
+	}
+	return max(time.Duration(share*float64(p.max)), p.min)
+}
+
+// longestDays is the unit of learning. A source that checks every page in every run learns by the day.
+func (p Policy) longestDays() float64 { return days(cmp.Or(p.max, day)) }
+
+func days(d time.Duration) float64 { return float64(d) / float64(day) }
+
+func weighted(h source.History, weight float64) source.History {
+	return source.History{Changes: h.Changes * weight, Days: h.Days * weight}
 }
 
 // NextVisit returns when a page falls due under the settings as they are now; zero means at once.

@@ -1,49 +1,49 @@
 package revisit
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/freshet/freshet/internal/source"
 )
 
-const (
-	maxFolders = 10_000
-	// priorChanges is the weight of what a new page borrows, in changes of its own.
-	priorChanges = 1.0
-	// unknownDays is the assumed time between changes on a site with no history.
-	unknownDays = 1.0
-)
+const maxFolders = 10_000
 
 // Siblings sums up the histories of a site's pages by folder, for new pages to borrow from.
 // The zero value knows of none.
 type Siblings struct {
-	site    source.History
-	folders map[string]source.History
+	site    pool
+	folders map[string]pool
+}
+
+type pool struct {
+	sum   source.History
+	pages int
 }
 
 // Add takes in the history of a page.
 func (s *Siblings) Add(page *source.Page) {
+	if page.History == (source.History{}) {
+		return
+	}
 	if s.folders == nil {
-		s.folders = map[string]source.History{}
+		s.folders = map[string]pool{}
 	}
-	s.site = sum(s.site, page.History)
+	s.site = s.site.with(page.History)
 	folder := folderOf(page.Key)
-	if h, known := s.folders[folder]; known || len(s.folders) < maxFolders {
-		s.folders[folder] = sum(h, page.History)
+	if p, known := s.folders[folder]; known || len(s.folders) < maxFolders {
+		s.folders[folder] = p.with(page.History)
 	}
 }
 
-func (s *Siblings) prior(page *source.Page) source.History {
-	for _, h := range []source.History{s.folders[folderOf(page.Key)], s.site} {
-		if h.Changes > 0 {
-			return source.History{Changes: priorChanges, Days: priorChanges * h.Days / h.Changes}
-		}
-	}
-	return source.History{Changes: priorChanges, Days: priorChanges * unknownDays}
+// typical returns the mean history of the page's folder, or else of its site; zero if there is none.
+func (s *Siblings) typical(page *source.Page) source.History {
+	p := cmp.Or(s.folders[folderOf(page.Key)], s.site)
+	return weighted(p.sum, 1/float64(max(p.pages, 1)))
 }
 
-func sum(a, b source.History) source.History {
-	return source.History{Changes: a.Changes + b.Changes, Days: a.Days + b.Days}
+func (p pool) with(h source.History) pool {
+	return pool{source.History{Changes: p.sum.Changes + h.Changes, Days: p.sum.Days + h.Days}, p.pages + 1}
 }
 
 func folderOf(key string) string {
