@@ -1,0 +1,179 @@
+// Package match finds the queries that an event matches, among millions, without trying each.
+//
+// A query is filed under a clue for each way in which it can match: a rare word, a value or a range
+// that it requires. An entry also carries the marks of two more requirements, which rule out most
+// entries without a look at their query. The queries that remain are evaluated in full.
+package match
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/freshet/freshet/internal/notify/query"
+)
+
+// Index holds queries by id. It is safe for concurrent use.
+type Index struct {
+	// editing admits one edit at a time, which works out its clues before it stops any matching.
+	editing sync.Mutex
+	editor  *query.Reader
+
+	// mu guards the tables. It is held to change entries and to collect them, never to read an
+	// event or to evaluate a query.
+	mu     sync.RWMutex
+	slotOf map[int64]slot
+	slots  []standing
+	free   []slot
+	keyed  map[query.Key][]entry
+	ranged map[query.Key]*interval
+
+	readers sync.Pool
+}
+
+// slot is an index into Index.slots.
+type slot uint32
+
+type standing struct {
+	id    int64
+	query *query.Query
+}
+
+type entry struct {
+	slot  slot
+	marks [2]query.Mark
+}
+
+// NewIndex returns an empty index.
+func NewIndex() *Index {
+	return &Index{
+		editor:  query.NewReader(),
+		slotOf:  map[int64]slot{},
+		keyed:   map[query.Key][]entry{},
+		ranged:  map[query.Key]*interval{},
+		readers: sync.Pool{New: func() any { return query.NewReader() }},
+	}
+}
+
+// Set files a query under an id, in place of any that it had. A concurrent Match sees one or the other.
+func (x *Index) Set(id int64, q *query.Query) {
+	x.editing.Lock()
+	defer x.editing.Unlock()
+	stale, clues := x.cluesOf(id), x.editor.Clues(q)
+
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.unfile(id, stale)
+	s := slot(len(x.slots))
+	if last := len(x.free) - 1; last >= 0 {
+		s, x.free = x.free[last], x.free[:last]
+	} else {
+		x.slots = append(x.slots, standing{})
+	}
+	x.slotOf[id], x.slots[s] = s, standing{id, q}
+	for _, clue := range clues {
+		if e := (entry{s, clue.Marks}); clue.Ranged {
+			x.ranged[clue.Key] = x.ranged[clue.Key].insert(newInterval(clue.Low, clue.High, e))
+		} else {
+			x.keyed[clue.Key] = append(x.keyed[clue.Key], e)
+		}
+	}
+}
+
+// Remove forgets the query of an id, if there is one.
+func (x *Index) Remove(id int64) {
+	x.editing.Lock()
+	defer x.editing.Unlock()
+	stale := x.cluesOf(id)
+
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.unfile(id, stale)
+}
+
+func (x *Index) cluesOf(id int64) []query.Clue {
+	if q := x.Query(id); q != nil {
+		return x.editor.Clues(q)
+	}
+	return nil
+}
+
+func (x *Index) unfile(id int64, clues []query.Clue) {
+	s, filed := x.slotOf[id]
+	if !filed {
+		return
+	}
+	for _, clue := range clues {
+		e := entry{s, clue.Marks}
+		if clue.Ranged {
+			if x.ranged[clue.Key] = x.ranged[clue.Key].remove(newInterval(clue.Low, clue.High, e)); x.ranged[clue.Key] == nil {
+				delete(x.ranged, clue.Key)
+			}
+			continue
+		}
+		entries := x.keyed[clue.Key]
+		last := len(entries) - 1
+		entries[slices.Index(entries, e)] = entries[last]
+		if x.keyed[clue.Key] = entries[:last]; last == 0 {
+			delete(x.keyed, clue.Key)
+		}
+	}
+	delete(x.slotOf, id)
+	x.slots[s] = standing{}
+	x.free = append(x.free, s)
+}
+
+// Query returns the query of an id, or nil. Its Explain says why an event matched.
+func (x *Index) Query(id int64) *query.Query {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	if s, filed := x.slotOf[id]; filed {
+		return x.slots[s].query
+	}
+	return nil
+}
+
+// Len returns the number of queries.
+func (x *Index) Len() int {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return len(x.slotOf)
+}
+
+// Match returns the ids of the queries that an event matches, in ascending order.
+func (x *Index) Match(d *query.Document) []int64 {
+	reader := x.readers.Get().(*query.Reader)
+	defer x.readers.Put(reader)
+	var ids []int64
+	reader.Read(d, func(facts *query.Facts) {
+		for _, candidate := range x.candidates(facts) {
+			if candidate.query.Match(d) {
+				ids = append(ids, candidate.id)
+			}
+		}
+	})
+	return ids
+}
+
+// candidates returns the queries of which the facts show a clue, each once and by ascending id.
+func (x *Index) candidates(facts *query.Facts) []standing {
+	found := make([]standing, 0, 32)
+	x.mu.RLock()
+	for _, key := range facts.Keys {
+		for _, e := range x.keyed[key] {
+			if facts.Shows(e.marks) {
+				found = append(found, x.slots[e.slot])
+			}
+		}
+	}
+	for _, extent := range facts.Extents {
+		x.ranged[extent.Key].reachedBy(extent, func(e entry) {
+			if facts.Shows(e.marks) {
+				found = append(found, x.slots[e.slot])
+			}
+		})
+	}
+	x.mu.RUnlock()
+	slices.SortFunc(found, func(a, b standing) int { return cmp.Compare(a.id, b.id) })
+	return slices.Compact(found)
+}

@@ -1,0 +1,138 @@
+package query
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/blevesearch/snowballstem"
+	stemdutch "github.com/blevesearch/snowballstem/dutch"
+	stemenglish "github.com/blevesearch/snowballstem/english"
+	stemfrench "github.com/blevesearch/snowballstem/french"
+	stemgerman "github.com/blevesearch/snowballstem/german"
+	stemitalian "github.com/blevesearch/snowballstem/italian"
+	stemportuguese "github.com/blevesearch/snowballstem/portuguese"
+	stemrussian "github.com/blevesearch/snowballstem/russian"
+	stemspanish "github.com/blevesearch/snowballstem/spanish"
+	"github.com/zeebo/xxh3"
+)
+
+const (
+	// headLength is the number of leading bytes that all forms of a word share.
+	headLength = 2
+	// maxStemmed is the length in bytes beyond which a run of letters is no word of any language.
+	maxStemmed = 64
+	// maxRemembered bounds a stemCache, to about 20 MB.
+	maxRemembered = 200_000
+)
+
+// stem identifies the forms of a word. It is a 64-bit hash, so two different stems are taken for
+// the same about once in 10^19 comparisons.
+type stem uint64
+
+// stemOf takes a word as words yields it.
+func stemOf(word string, l language) stem {
+	return stem(xxh3.HashString(stemText(word, l)) + uint64(head(word)))
+}
+
+// head returns the start of a word. It is part of the stem, so that only words with the same head
+// need stemming to be compared; this gives up "dying" for "die".
+func head(word string) uint16 {
+	if len(word) < headLength {
+		return uint16(word[0])
+	}
+	return uint16(word[0]) | uint16(word[1])<<8
+}
+
+func inflects(word string) bool {
+	return len(word) > headLength && len(word) <= maxStemmed && word[0] < 0xd4 && !isDigit(word[0]) && !isDigit(word[len(word)-1])
+}
+
+func stemText(word string, l language) string {
+	if !inflects(word) {
+		return word
+	}
+	env := snowballstem.NewEnv(restoreAccents(word, l))
+	first, _ := utf8.DecodeRuneInString(word)
+	switch {
+	case unicode.Is(unicode.Cyrillic, first):
+		stemrussian.Stem(env)
+	case l == english:
+		stemenglish.Stem(env)
+	case l == italian:
+		stemitalian.Stem(env)
+	case l == german:
+		stemgerman.Stem(env)
+	case l == french:
+		stemfrench.Stem(env)
+	case l == spanish:
+		stemspanish.Stem(env)
+	case l == portuguese:
+		stemportuguese.Stem(env)
+	case l == dutch:
+		stemdutch.Stem(env)
+	}
+	if stemmed := env.Current(); !strings.HasPrefix(word, stemmed) {
+		return joinWords(stemmed)
+	}
+	return env.Current()
+}
+
+// restoreAccents puts back the accents by which a stemmer knows an ending. Words lose theirs before
+// they are stemmed, so that "informacion" and "información" cannot get different stems.
+func restoreAccents(word string, l language) string {
+	var endings [][2]string
+	switch l {
+	case french:
+		endings = [][2]string{{"ee", "ée"}, {"ees", "ées"}, {"ite", "ité"}, {"ites", "ités"}, {"iere", "ière"}, {"ieres", "ières"}, {"erent", "èrent"}}
+	case spanish:
+		endings = [][2]string{{"cion", "ción"}, {"ia", "ía"}, {"ias", "ías"}, {"ian", "ían"}, {"io", "ió"}, {"ios", "ió"}}
+	case portuguese:
+		endings = [][2]string{{"ao", "ão"}, {"oes", "ão"}, {"avel", "ável"}, {"aveis", "ável"}, {"ivel", "ível"}, {"iveis", "ível"}}
+	}
+	for _, ending := range endings {
+		if start, found := strings.CutSuffix(word, ending[0]); found {
+			return start + ending[1]
+		}
+	}
+	return word
+}
+
+// stemCache remembers the stems of recent words, by the word's hash. A nil cache remembers nothing.
+type stemCache map[uint64][languages]stem
+
+func (c stemCache) stem(word string, l language) stem {
+	if c == nil || !inflects(word) {
+		return stemOf(word, l)
+	}
+	hash := xxh3.HashString(word)
+	stems := c[hash]
+	if stems[l] == 0 {
+		stems[l] = stemOf(word, l)
+		c.remember(hash, stems)
+	}
+	return stems[l]
+}
+
+// all returns a word's stem in every language.
+func (c stemCache) all(word string) [languages]stem {
+	hash := xxh3.HashString(word)
+	stems := c[hash]
+	known := stems
+	for l := range languages {
+		if stems[l] == 0 {
+			stems[l] = stemOf(word, l)
+		}
+	}
+	if stems != known {
+		c.remember(hash, stems)
+	}
+	return stems
+}
+
+func (c stemCache) remember(hash uint64, stems [languages]stem) {
+	if len(c) >= maxRemembered {
+		clear(c)
+	}
+	c[hash] = stems
+}
