@@ -11,6 +11,8 @@ require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/bits-and-blooms/bitset v1.20.0 // indirect
 	github.com/gdgvda/cron v0.7.0 // indirect
+	github.com/go-json-experiment/json v0.0.0-20251027170946-4849db3c2f7e // indirect
+	github.com/kaptinlin/jsonrepair v0.2.15 // indirect
 	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
 	github.com/nlnwa/whatwg-url v0.6.2 // indirect
 	github.com/tdewolff/parse/v2 v2.25.0 // indirect

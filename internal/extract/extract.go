@@ -1,5 +1,5 @@
-// Package extract turns the bytes of a page into its title, links and text. It is pure: it has no
-// network, clock or store.
+// Package extract turns the bytes of a page into its title, links, text and items. It is pure: it
+// has no network, clock or store.
 package extract
 
 import (
@@ -19,7 +19,7 @@ import (
 )
 
 // Version is raised whenever extraction of the same body can give another result.
-const Version = 1
+const Version = 2
 
 const (
 	// maxTitle bounds a title in bytes: one whose end tag is missing runs to the end of the page.
@@ -60,8 +60,8 @@ type Page struct {
 	// Hubs and Self are the WebSub links in the page's head.
 	Hubs []string
 	Self string
-	// Fingerprint is equal for exact duplicates. It covers the title, the main text and the raw
-	// JSON-LD, or the whole body where there is no main text.
+	// Fingerprint is equal for exact duplicates. It covers the title, the main text, the items and
+	// the raw JSON-LD, or the whole body where there is no main text.
 	Fingerprint [16]byte
 	// Warnings tell the user what was left out or could not be done as asked.
 	Warnings []string
@@ -90,6 +90,7 @@ func (r *reader) read() *Page {
 		options.Selected = nil
 		r.page.Blocks = maintext.Extract(r.doc, options)
 	}
+	r.readItems()
 	r.page.Fingerprint = r.fingerprint()
 	return r.page
 }
@@ -169,6 +170,7 @@ func (r *reader) fingerprint() [16]byte {
 	for _, script := range r.linkedData {
 		content = append(append(content, 0), r.doc.RawText(script)...)
 	}
+	content = r.appendItems(content)
 	r.scratch = content
 	return xxh3.Hash128(content).Bytes()
 }

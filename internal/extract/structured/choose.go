@@ -1,0 +1,235 @@
+package structured
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/event"
+)
+
+// role is what a type is to a watcher.
+type role int
+
+const (
+	// detail describes something else, or the site: a rating, an address, a breadcrumb.
+	detail role = iota
+	// container holds things: a web page, a list.
+	container
+	// party is a person or an organisation, which is most often the publisher.
+	party
+	// writing is an article or a post.
+	writing
+	thing
+)
+
+func roleOf(kind string) role {
+	switch kind {
+	case "WebSite", "Website", "Webpage", "ItemList", "ListItem", "OfferCatalog", "DataFeed", "DataFeedItem", "Blog", "WebPageElement",
+		"ImageGallery", "MediaGallery", "VideoGallery":
+		return container
+	case "BreadcrumbList", "Breadcrumb", "SiteNavigationElement", "WPHeader", "WPFooter", "WPSideBar", "WPSidebar", "WPAdBlock",
+		"ImageObject", "Rating", "AggregateRating", "PostalAddress", "ContactPoint", "GeoCoordinates", "Brand", "Comment",
+		"UserComments", "Answer", "EntryPoint", "PropertyValue", "QuantitativeValue", "InteractionCounter", "Table",
+		"NutritionInformation", "HowToStep", "HowToSection", "MerchantReturnPolicy", "OfferShippingDetails", "Language":
+		return detail
+	case "Person", "Corporation", "OnlineStore", "OnlineBusiness", "NGO":
+		return party
+	case event.KindEntry, "CreativeWork", "BlogPosting", "SocialMediaPosting", "DiscussionForumPosting", "LiveBlogPosting", "Report":
+		return writing
+	}
+	switch {
+	case isForeign(kind), strings.HasSuffix(kind, "Action"), strings.HasSuffix(kind, "Specification"):
+		return detail
+	case strings.HasSuffix(kind, "Page"):
+		return container
+	case strings.HasSuffix(kind, "Organization"):
+		return party
+	case strings.HasSuffix(kind, "Article"):
+		return writing
+	}
+	return thing
+}
+
+// kind returns the type that says most about the entity, or "".
+func (e *Entity) kind() (kind string) {
+	for _, name := range e.Types {
+		if kind == "" || kind == "Thing" || roleOf(name) > roleOf(kind) {
+			kind = name
+		}
+	}
+	return kind
+}
+
+func (e *Entity) role() role {
+	if len(e.Types) == 0 {
+		return detail
+	}
+	return roleOf(e.kind())
+}
+
+// candidate is an entity that may become an item.
+type candidate struct {
+	*Entity
+	// listed marks a member of a list, and declared the one mainEntity of a page.
+	listed, declared bool
+}
+
+// choose returns the entities that are neither furniture nor part of another.
+func (r *reader) choose(roots []*Entity) []candidate {
+	c := chooser{reader: r, seen: map[*Entity]int{}}
+	for _, root := range roots {
+		c.visit(candidate{Entity: root}, 0)
+	}
+	// In a flat graph an item's author and offers stand beside it. What nothing refers to
+	// claims its parts first; of a cycle, the first member claims the rest.
+	referred, parts := map[*Entity]bool{}, map[*Entity]bool{}
+	for _, found := range c.found {
+		c.markParts(found.Entity, found.Entity, referred)
+	}
+	var chosen []candidate
+	for _, found := range c.found {
+		if !referred[found.Entity] {
+			c.markParts(found.Entity, found.Entity, parts)
+		}
+	}
+	for _, found := range c.found {
+		if !parts[found.Entity] || found.listed || found.declared || found.has("mainentityofpage") {
+			c.markParts(found.Entity, found.Entity, parts)
+			chosen = append(chosen, found)
+		}
+	}
+	return r.withoutWrappers(chosen)
+}
+
+type chooser struct {
+	*reader
+	found []candidate
+	seen  map[*Entity]int // index in found, or -1
+}
+
+func (c *chooser) visit(next candidate, depth int) {
+	e := next.Entity
+	if i, seen := c.seen[e]; seen {
+		if i >= 0 {
+			c.found[i].listed = c.found[i].listed || next.listed
+			c.found[i].declared = c.found[i].declared || next.declared
+		}
+		return
+	}
+	isItem := c.isItem(next)
+	if isItem {
+		c.seen[e], c.found = len(c.found), append(c.found, next)
+	} else if e.role() != party { // which may yet turn out to be listed
+		c.seen[e] = -1
+	}
+	opens := e.role() == container || len(e.Types) == 0
+	for _, p := range e.Properties {
+		if !c.spend(1) || depth > MaxJSONDepth {
+			return
+		}
+		if p.Entity == nil {
+			continue
+		}
+		switch p.Name {
+		case "mainentity":
+			if opens || e.kind() == "CreativeWork" {
+				only := len(e.all(p.Name)) == 1 && e.kind() != "FAQPage"
+				c.visit(candidate{p.Entity, !only, only}, depth+1)
+			}
+		case "itemlistelement", "item", "blogpost", "blogposts", "datafeedelement":
+			if opens {
+				c.visit(candidate{Entity: p.Entity, listed: true}, depth+1)
+			}
+		case "event", "events", "makesoffer", "hasoffercatalog":
+			if e.role() != detail || opens {
+				c.visit(candidate{Entity: p.Entity, listed: true}, depth+1)
+			}
+		case "author", "publisher", "creator", "copyrightholder", "provider", "ispartof":
+		default:
+			if opens && p.Entity.role() != party {
+				c.visit(candidate{Entity: p.Entity}, depth+1)
+			}
+		}
+	}
+}
+
+func (c *chooser) isItem(e candidate) bool {
+	switch e.role() {
+	case detail:
+		return false
+	case container:
+		return e.kind() == "ListItem" && e.has("name") && e.has("url") && !e.has("item")
+	case party:
+		return e.listed || e.declared && !c.isPublisher(e.Entity) || c.isSubject(e.Entity)
+	case writing:
+		return e.has("name", "headline", "datepublished", "url") || !e.weak && e.has("description") || e.kind() == event.KindEntry && e.has("text")
+	}
+	isBusiness := e.has("address", "logo", "telephone", "openinghours", "openinghoursspecification")
+	return len(e.Properties) > 0 && (e.listed || !isBusiness || e.has("offers", "startdate") || !c.isPublisher(e.Entity))
+}
+
+// isPublisher reports whether an entity's address is the front page of this site.
+func (r *reader) isPublisher(e *Entity) bool {
+	address := r.resolve(r.first(e, "url"))
+	if address.IsZero() {
+		address = r.resolve(e.ID)
+	}
+	if address.IsZero() || address.RequestURI() != "/" {
+		return false
+	}
+	return !r.isSubject(e)
+}
+
+// isSubject reports whether an inner page has the entity's name as its heading, as a profile does.
+func (r *reader) isSubject(e *Entity) bool {
+	if !r.URL.IsZero() && r.URL.RequestURI() == "/" {
+		return false
+	}
+	name := lettersOf(r.first(e, "name"))
+	// A site's name is often the h1 of every page, but it starts the title only of the front page.
+	return name != "" && slices.Contains(r.headings(), name) && (r.Title == "" || strings.HasPrefix(r.headings()[0], name)) &&
+		!e.has("logo", "potentialaction")
+}
+
+func (c *chooser) markParts(owner, e *Entity, parts map[*Entity]bool) {
+	for pending := []*Entity{e}; len(pending) > 0; {
+		e, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		for _, p := range e.Properties {
+			if !c.spend(1) {
+				return
+			}
+			if p.Entity != nil && p.Entity != owner && !parts[p.Entity] && isDescriptive(p) {
+				parts[p.Entity], pending = true, append(pending, p.Entity)
+			}
+		}
+	}
+}
+
+// withoutWrappers drops the articles that are beside the content, or only wrap it.
+func (r *reader) withoutWrappers(all []candidate) []candidate {
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.weak && r.isAside(c.node) })
+	type group struct {
+		format string
+		parent int32
+	}
+	groupOf := func(c candidate) group { // the members of a list are often wrapped one by one
+		parent := r.Doc.Parent(c.node)
+		if parent > 0 && r.onlyChild(parent) == c.node {
+			parent = r.Doc.Parent(parent)
+		}
+		return group{string(c.Format), parent}
+	}
+	siblings := map[group]int{}
+	for _, c := range all {
+		if c.weak {
+			siblings[groupOf(c)]++
+		}
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool {
+		if !c.weak || c.has("datepublished") || siblings[groupOf(c)] > 1 {
+			return false
+		}
+		address := r.addressOf(c.Entity)
+		return address.IsZero() || r.isThisPage(address)
+	})
+}

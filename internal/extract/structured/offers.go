@@ -1,0 +1,169 @@
+package structured
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/price"
+)
+
+const (
+	offersPrice        = "offersprice"
+	offersCurrency     = "offerspricecurrency"
+	offersAvailability = "offersavailability"
+)
+
+// offer is an entity that may name a price.
+type offer struct {
+	*Entity
+	amounts                []string // lowest first
+	currency, availability string
+	// label orders the offers of one price.
+	label string
+	// own is false for an item or a variant that carries the properties of an offer itself.
+	own bool
+}
+
+// addOffers flattens an item's offers from the cheapest up, so that their order on the page does not matter.
+func (f *flattener) addOffers(item *Entity) {
+	offers := f.appendOffers(nil, item, false, map[*Entity]bool{})
+	slices.SortStableFunc(offers, func(a, b offer) int {
+		if len(a.amounts) == 0 || len(b.amounts) == 0 {
+			return cmp.Or(cmp.Compare(len(b.amounts), len(a.amounts)), cmp.Compare(a.label, b.label))
+		}
+		return cmp.Or(price.Compare(a.amounts[0], b.amounts[0]), cmp.Compare(a.label, b.label))
+	})
+	for _, o := range offers {
+		for _, amount := range o.amounts {
+			f.addAmount(offersPrice, amount)
+		}
+		f.add(offersCurrency, o.currency)
+		f.add(offersAvailability, o.availability)
+	}
+	for _, o := range offers {
+		if o.own {
+			f.walk("offers", o.Entity)
+		}
+	}
+	f.values = min(f.values, MaxValues/2) // thousands of offers must not cost an item its name
+}
+
+func (f *flattener) appendOffers(offers []offer, e *Entity, own bool, seen map[*Entity]bool) []offer {
+	if seen[e] || !f.spend(valueSteps) {
+		return offers
+	}
+	if seen[e] = true; len(seen) > MaxValues {
+		f.warn("an item passes the limit of %d values; the rest were left out", MaxValues)
+		return offers
+	}
+	if own || e.has("price", "lowprice", "pricespecification", "availability") {
+		offers = append(offers, f.readOffer(e, own))
+	}
+	for _, name := range [...]string{"offers", "offerdetails", "hasvariant"} {
+		for _, p := range e.all(name) {
+			if !f.spend(1) {
+				return offers
+			}
+			if p.Entity != nil {
+				offers = f.appendOffers(offers, p.Entity, name != "hasvariant", seen)
+			} else if found, ok := f.priceOf(p, e); ok && found.Alone {
+				offers = append(offers, offer{amounts: []string{found.Amount}, currency: price.Code(found.Symbol, f.Language)})
+			}
+		}
+	}
+	return offers
+}
+
+func (f *flattener) readOffer(e *Entity, own bool) offer {
+	o := offer{Entity: e, own: own}
+	stock := f.first(e, "availability")
+	if refs := e.all("availability"); stock == "" && len(refs) > 0 && refs[0].Entity != nil {
+		stock = refs[0].Entity.ID
+	}
+	term, _ := schemaTerm(stock)
+	o.availability = availability(cmp.Or(term, stock))
+	f.readAmounts(&o, e, "price")
+	f.readAmounts(&o, e, "lowprice")
+	// A price for each kilogram or month counts only where there is no other.
+	for _, perUnit := range [...]bool{false, true} {
+		if len(o.amounts) > 0 {
+			break
+		}
+		for _, p := range e.all("pricespecification") {
+			if s := p.Entity; f.spend(1) && s != nil && f.isAskingPrice(s) && s.has("referencequantity") == perUnit {
+				f.readAmounts(&o, s, "price")
+				f.readAmounts(&o, s, "minprice")
+			}
+		}
+	}
+	// Shop systems write 0 for what they cannot sell.
+	if isUnavailable(o.availability) || e.has("highprice") && len(o.amounts) > 1 {
+		o.amounts = slices.DeleteFunc(o.amounts, func(amount string) bool { return amount == "0" })
+	}
+	slices.SortFunc(o.amounts, price.Compare)
+	o.currency = cmp.Or(f.currencyOf(e), o.currency)
+	o.label = strings.Join([]string{o.availability, o.currency, f.first(e, "sku"), f.first(e, "url"), f.first(e, "name")}, "\x00")
+	return o
+}
+
+func (f *flattener) readAmounts(o *offer, e *Entity, name string) {
+	for _, p := range e.all(name) {
+		if !f.spend(valueSteps) {
+			return
+		}
+		if found, ok := f.priceOf(p, e); ok {
+			o.amounts = append(o.amounts, found.Amount)
+			o.currency = cmp.Or(o.currency, f.currencyOf(e), price.Code(found.Symbol, f.Language))
+		}
+	}
+}
+
+// isAskingPrice is false for a former or recommended price, a members' price, and a charge for delivery or payment.
+func (r *reader) isAskingPrice(specification *Entity) bool {
+	return !strings.Contains(specification.kind(), "Charge") && !specification.has("validformembertier") &&
+		!containsAny(r.first(specification, "pricetype"), "ListPrice", "Strikethrough", "MSRP", "SRP", "RegularPrice", "Minimum")
+}
+
+func (r *reader) currencyOf(e *Entity) string {
+	return price.Code(r.first(e, "pricecurrency", "currency"), r.Language)
+}
+
+func (r *reader) priceOf(p Property, owner *Entity) (price.Price, bool) {
+	locale := price.Locale{Language: r.Language, Currency: r.currencyOf(owner)}
+	if p.shownIn != 0 {
+		return price.Text(r.text(p), locale)
+	}
+	return price.Markup(r.text(p), locale)
+}
+
+// availability returns schema.org's constant for its usual spellings, and any other text as it is.
+func availability(text string) string {
+	letters := lettersOf(text)
+	switch letters {
+	case "available", "availablefororder":
+		return "InStock"
+	case "oos", "unavailable", "notavailable":
+		return "OutOfStock"
+	}
+	for _, constant := range [...]string{"InStock", "OutOfStock", "SoldOut", "PreOrder", "PreSale", "BackOrder", "Discontinued",
+		"LimitedAvailability", "InStoreOnly", "OnlineOnly", "MadeToOrder", "Reserved"} {
+		if strings.EqualFold(letters, constant) {
+			return constant
+		}
+	}
+	return text
+}
+
+func isUnavailable(availability string) bool {
+	return availability == "OutOfStock" || availability == "SoldOut" || availability == "Discontinued"
+}
+
+func condition(text string) string {
+	for _, word := range [...]string{"New", "Used", "Refurbished", "Damaged"} {
+		if strings.EqualFold(text, word) {
+			return word + "Condition"
+		}
+	}
+	return text
+}

@@ -1,0 +1,183 @@
+package structured
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// The evidence that a page is about an item.
+const (
+	alone     = 1 // nothing else of its kind is on the page
+	named     = 2 // the page's title or heading is its name
+	addressed = 4 // it gives the page as its address, or the page declares it
+
+	maxHeadings = 4
+)
+
+// headings returns the letters of the page's title, and then of its first headings.
+func (r *reader) headings() []string {
+	if r.titles == nil {
+		r.titles = []string{lettersOf(r.Title)}
+		for _, n := range r.marks.headings[:min(len(r.marks.headings), maxHeadings)] {
+			r.titles = append(r.titles, lettersOf(shorten(r.shownText(n), maxSummary)))
+		}
+	}
+	return r.titles
+}
+
+// namesPage allows for the site's name and a few words around an item's.
+func namesPage(name, title string) bool {
+	if name == "" || title == "" {
+		return false
+	}
+	return strings.HasPrefix(title, name) || strings.Contains(title, name) && 3*len(name) > len(title) ||
+		strings.Contains(name, title) && 2*len(title) > len(name)
+}
+
+func (r *reader) evidence(d *draft, kinds map[[2]string]int) (score int) {
+	here := r.isThisPage(d.address)
+	if d.declared || here && d.address.Fragment() == "" && !d.listed {
+		score += addressed
+	}
+	if d.listed {
+		return score
+	}
+	elsewhere := !d.address.IsZero() && !here
+	isAlone := kinds[[2]string{string(d.Format), d.Kind}] == 1
+	if slices.ContainsFunc(r.headings(), func(title string) bool { return namesPage(d.name, title) }) && (!elsewhere || isAlone && !d.weak) {
+		score += named
+	}
+	// A list of events or notices that is down to one is still a list, and has a heading of its own.
+	mayBeList := score == 0 && len(r.headings()) > 1 && !isProduct(d.Kind) && d.Kind != "Recipe" && (roleOf(d.Kind) != writing || d.Kind == event.KindEntry)
+	if isAlone && !mayBeList && (score > 0 || !elsewhere) {
+		score += alone
+	}
+	return score
+}
+
+// rank orders the kinds that one page may be marked as: the recipe comes before the post that holds it.
+func rank(d *draft, score int) int {
+	switch {
+	case isProduct(d.Kind) && (score > alone || d.Attributes.First(offersPrice) != ""), d.Kind == "Recipe":
+		if score > alone || d.Kind == "Recipe" {
+			return 5
+		}
+		return 2
+	case isOffer(d.Kind), d.Kind == "Review", d.Kind == "Question", strings.HasSuffix(d.Kind, "Object"):
+		return 1
+	case score == alone:
+		return 2
+	case roleOf(d.Kind) == thing:
+		return 4
+	}
+	return 3
+}
+
+// settleMain puts the item that the page is about first, and merges the other tellings of it.
+func (r *reader) settleMain(drafts []*draft) []*draft {
+	kinds := map[[2]string]int{}
+	for _, d := range drafts {
+		kinds[[2]string{string(d.Format), d.Kind}]++
+	}
+	scores := map[*draft]int{}
+	var claimants []*draft
+	for _, d := range drafts {
+		if score := r.evidence(d, kinds); score > 0 {
+			scores[d], claimants = score, append(claimants, d)
+		}
+	}
+	order := func(a, b *draft) int {
+		return cmp.Or(cmp.Compare(rank(b, scores[b]), rank(a, scores[a])), cmp.Compare(scores[b], scores[a]))
+	}
+	slices.SortStableFunc(claimants, order)
+	if len(claimants) == 0 {
+		return r.withOpenGraph(nil, drafts)
+	}
+	best := claimants[0]
+	if slices.ContainsFunc(claimants[1:], func(d *draft) bool { return order(best, d) == 0 && d.Format == best.Format && d.Kind == best.Kind }) {
+		// These are variants or a list. To pick one would let the page's address pass from one to another.
+		return append(claimants, slices.DeleteFunc(drafts, func(d *draft) bool { return scores[d] > 0 })...)
+	}
+
+	var main *draft
+	var rest, tellings []*draft
+	for _, d := range drafts { // the most reliable first
+		switch alike := areAlike(best.Kind, d.Kind) && d.Kind != event.KindEntry; {
+		case d == best, scores[d] > 0 && alike && d.Format != best.Format && (scores[d] > alone || !best.differs(d, "sku")):
+			if main == nil {
+				main = d
+			} else {
+				main.merge(d)
+			}
+		case scores[d] > 0 && roleOf(d.Kind) == writing && (scores[d] > alone || d.weak),
+			scores[d] > 0 && isOffer(d.Kind) && isProduct(best.Kind):
+			tellings = append(tellings, d)
+		default:
+			rest = append(rest, d)
+		}
+	}
+	for _, d := range tellings {
+		main.merge(d.sharedPart())
+	}
+	return r.withOpenGraph(main, rest)
+}
+
+// sharedPart returns what a draft of another kind can say about a thing.
+func (d *draft) sharedPart() *draft {
+	part := *d
+	part.ID, part.Attributes = "", event.Attributes{}
+	for _, name := range [...]string{event.Title, event.Summary, event.Author, event.Categories, event.Language, event.ImageURL,
+		event.Published, offersPrice, offersCurrency, offersAvailability} {
+		if values := d.Attributes[name]; values != nil {
+			part.Attributes[name] = values
+		}
+	}
+	return &part
+}
+
+// withOpenGraph lets OpenGraph complete the main item, or be it, and returns all the drafts.
+func (r *reader) withOpenGraph(main *draft, rest []*draft) []*draft {
+	if len(r.marks.metas) > 0 {
+		if e := r.readOpenGraph(); main != nil || len(e.Types) > 0 {
+			main = withTelling(main, r.newDraft(candidate{Entity: e}), len(rest))
+		}
+	}
+	if main == nil {
+		return rest
+	}
+	// Next to an item's own page, teasers are suggestions that change at every visit.
+	if isProduct(main.Kind) || main.Kind == "Recipe" || main.node != 0 {
+		rest = slices.DeleteFunc(rest, func(d *draft) bool { return d.weak && (d.node < main.node || !r.isList(main, d)) })
+	}
+	main.Main = true
+	return append([]*draft{main}, rest...)
+}
+
+// isList reports whether a teaser is the content of a page that is only dressed as a post.
+func (r *reader) isList(main, teaser *draft) bool {
+	return roleOf(main.Kind) == writing && teaser.node < r.Doc.End(main.node)
+}
+
+func withTelling(main, og *draft, others int) *draft {
+	switch {
+	case main == nil:
+		// Shops call their listings products too.
+		if og.name == "" || isProduct(og.Kind) && others > 1 && og.Attributes.First(offersPrice) == "" {
+			return nil
+		}
+		return og
+	case og.Kind != "" && main.Format == source.Article:
+		og.merge(main)
+		og.Attributes[event.Title] = main.Attributes[event.Title] // without the site's name
+		return og
+	case og.Kind != "" && areAlike(main.Kind, og.Kind) && main.Kind != event.KindEntry:
+		main.merge(og)
+	case og.Kind != "" || namesPage(main.name, og.name):
+		main.merge(og.sharedPart())
+	}
+	return main
+}
