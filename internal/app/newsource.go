@@ -35,8 +35,14 @@ func (a *App) AddSource(ctx context.Context, address string, choices source.Choi
 	}
 	var landings []weburl.URL
 	if choices.Kind == nil {
-		if landings, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
+		var isFeed bool
+		if landings, isFeed, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
 			return Source{}, fmt.Errorf("%w (to add it all the same, give --kind)", err)
+		}
+		if isFeed {
+			if s, err = s.With(s.Chosen.Merge(source.Choices{Kind: new(source.Feed)})); err != nil {
+				return Source{}, err
+			}
 		}
 	}
 	scope := s.Scope(landings)

@@ -11,6 +11,9 @@ import (
 // ErrSuperseded is the answer to a commit from a run that no longer holds its source.
 var ErrSuperseded = errors.New("a newer run has taken over this source")
 
+// FeedType is the FileType of the document that a feed source reads. It is no page, and has no events.
+const FeedType = "feed"
+
 // Fingerprint is equal for pages that are exact duplicates.
 type Fingerprint [16]byte
 
@@ -108,12 +111,17 @@ type Outlinks struct {
 	Links  []string
 }
 
+// AnyEpoch lets a commit through as long as its source exists.
+const AnyEpoch = -1
+
 // Commit is one transaction of a run on the archive.
 type Commit struct {
 	Source ID
-	// Epoch must still be the source's, or the commit is refused with ErrSuperseded.
+	// Epoch must still be the source's, or the commit is refused with ErrSuperseded. Items that were
+	// pushed belong to no run, and have AnyEpoch.
 	Epoch  int64
 	Writes []Write
+	Items  []ItemWrite
 	// Memory replaces the source's, unless it is nil.
 	Memory *Memory
 	// Events concern the source itself.
@@ -137,6 +145,8 @@ type Memory struct {
 	Template []uint64 `json:"template,omitempty"`
 	// RobotsTxt stands in for the site's file while that cannot be read.
 	RobotsTxt *string `json:"robots_txt,omitempty"`
+	// RobotsRead is when that copy was fetched. It is kept for sources that are polled.
+	RobotsRead time.Time `json:"robots_read,omitzero"`
 }
 
 // Reach is the part of the settings that decides which pages get stored. A page beyond the

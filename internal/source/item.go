@@ -1,6 +1,11 @@
 package source
 
-import "github.com/freshet/freshet/internal/event"
+import (
+	"errors"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+)
 
 // Format names the markup that an item was read from.
 type Format string
@@ -31,4 +36,60 @@ type Item struct {
 	Text string `json:"text,omitempty"`
 	// Main is true for the item that its page is about.
 	Main bool `json:"-"`
+}
+
+// ErrItemConflict is the answer to a commit whose items another writer has changed meanwhile.
+var ErrItemConflict = errors.New("the source's items were changed by another writer at the same moment; read it again")
+
+// Alias is the hash of something that an item is known by: its id, address, SKU or content.
+type Alias int64
+
+// Hold says that an item's creation is not announced yet, as its own page may have more to tell.
+type Hold int8
+
+// The holds.
+const (
+	Announced Hold = iota
+	HeldNews
+	HeldBaseline
+)
+
+// ItemRecord is the archive's record of an item.
+type ItemRecord struct {
+	// ID is the itemid of the item's events, and Revision grows with each of them.
+	ID       string
+	Revision int
+	// Item is the state that was last announced, or taken over in silence.
+	Item Item
+	// Aliases lead to this record. The first gave it its ID, and stays.
+	Aliases []Alias
+	// Owner is the key of the one page whose word counts for the item; "" in a source without pages.
+	Owner string
+	// LeftAt is when the owner stopped listing the item; zero while it does.
+	LeftAt time.Time
+	Hold   Hold
+	// Removed is true once the source has said that the item is deleted.
+	Removed bool
+}
+
+// ItemQuery asks for the items that some pages list, and those known by some aliases.
+type ItemQuery struct {
+	Owners  []string
+	Aliases []Alias
+}
+
+// KnownItems answers an ItemQuery.
+type KnownItems struct {
+	Records []ItemRecord
+	// Floor is the highest revision that an item which was forgotten had reached.
+	Floor int
+}
+
+// ItemWrite is the new state of one item, with the events that it causes.
+type ItemWrite struct {
+	Record ItemRecord
+	// Before is the record as it was read, and nil for a new one. If the stored one is no longer at
+	// its revision, the commit is refused with ErrItemConflict.
+	Before *ItemRecord
+	Events []event.Event
 }

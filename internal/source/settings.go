@@ -15,6 +15,7 @@ type Kind string
 const (
 	Site       Kind = "site"
 	SinglePage Kind = "page"
+	Feed       Kind = "feed"
 )
 
 // Render says when a page is opened in a browser.

@@ -32,8 +32,8 @@ func (s *Source) validate() error {
 		strings.ContainsFunc(s.Name, func(r rune) bool { return !isNameRune(r) }):
 		return Invalidf("--name %q: use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit",
 			s.Name, maxNameLength)
-	case s.Kind != Site && s.Kind != SinglePage:
-		return Invalidf("--kind %q: use site or page", s.Kind)
+	case s.Kind != Site && s.Kind != SinglePage && s.Kind != Feed:
+		return Invalidf("--kind %q: use site, page or feed", s.Kind)
 	case s.MaxPages < 0:
 		return Invalidf("--max-pages %d: give a positive number, or 0 for no limit", s.MaxPages)
 	case s.MaxSize < 1 || s.MaxSize > maxMaxSize:

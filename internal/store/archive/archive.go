@@ -54,8 +54,12 @@ func (a *Archive) SaveSnapshot(ctx context.Context, s source.Source) error {
 	return a.db.Exec(ctx, sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot)
 }
 
-// DropSnapshot marks a source as removed. Its row stays, as its epoch must never go back.
+// DropSnapshot marks a source as removed, and forgets its items. Its row stays, as its epoch and
+// its items' revisions must never go back.
 func (a *Archive) DropSnapshot(ctx context.Context, id source.ID) error {
+	if err := a.forgetItems(ctx, `source_id = ?`, int64(id)); err != nil {
+		return err
+	}
 	return a.db.Exec(ctx, `UPDATE sources SET snapshot = NULL WHERE id = ?`, id)
 }
 

@@ -24,12 +24,19 @@ func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
 		w := &commit.Writes[i]
 		writes[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.pack([]byte(w.Content.Text)), packLinks(w.Links)}
 	}
+	items, err := a.packItems(commit.Items)
+	if err != nil {
+		return err
+	}
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
-		current, err := tx.Get(`SELECT 1 FROM sources WHERE id = ? AND epoch = ?`, []any{commit.Source, commit.Epoch}, new(int))
-		if err != nil {
+		var (
+			epoch  int64
+			exists bool
+		)
+		if _, err := tx.Get(`SELECT epoch, snapshot IS NOT NULL FROM sources WHERE id = ?`, []any{commit.Source}, &epoch, &exists); err != nil {
 			return err
 		}
-		if !current {
+		if (epoch == 0 || epoch != commit.Epoch) && (commit.Epoch != source.AnyEpoch || !exists) {
 			return source.ErrSuperseded
 		}
 		c := committer{
@@ -37,9 +44,16 @@ func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
 			source:        commit.Source,
 			saveCopy:      sqldb.Upsert("pages", "source_id, key", copyColumns) + " RETURNING id",
 			saveWithLinks: sqldb.Upsert("pages", "source_id, key", copyColumns+", links") + " RETURNING id",
+			saveItem:      sqldb.Upsert("items", "source_id, id", "revision, owner, left_at, hold, removed, version_id, state"),
+			saveAlias:     sqldb.Upsert("item_aliases", "source_id, alias", "item_id"),
 		}
 		for _, w := range writes {
 			if err := c.write(w); err != nil {
+				return err
+			}
+		}
+		for _, w := range items {
+			if err := c.writeItem(w); err != nil {
 				return err
 			}
 		}
@@ -58,6 +72,7 @@ type committer struct {
 	tx                      *sqldb.Tx
 	source                  source.ID
 	saveCopy, saveWithLinks string
+	saveItem, saveAlias     string
 }
 
 func (c *committer) write(w packedWrite) error {
@@ -127,6 +142,9 @@ func (c *committer) retire(page int64, condition string, value int64) error {
 
 func (c *committer) log(events []event.Event, version sql.NullInt64) error {
 	for _, e := range events {
+		if version.Valid {
+			e.Data.Text = ""
+		}
 		record, err := json.Marshal(event.Record(e))
 		if err != nil {
 			return err

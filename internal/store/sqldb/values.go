@@ -75,3 +75,9 @@ func Text[T any](decode func(string) (T, error)) func(Scanner) (T, error) {
 		return decode(text)
 	}
 }
+
+// Column reads a row of one column.
+func Column[T any](row Scanner) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}

@@ -32,7 +32,7 @@ func (r *run) screen(v *visit) bool {
 	if v.forced || v.home {
 		return false
 	}
-	if !r.reaches(v.url) {
+	if !r.reaches(v.url) || r.Source.Kind == source.Feed {
 		v.outcome = outOfScope
 		return true
 	}

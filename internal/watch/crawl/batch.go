@@ -9,6 +9,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -16,6 +17,7 @@ import (
 type batch struct {
 	writes        []source.Write
 	events        []event.Event
+	views         []items.View
 	memoryChanged bool
 	pages         source.PageUpdate
 	// counts are added to the run's once they are true of the archive.
@@ -34,8 +36,8 @@ func (r *run) commit(ctx context.Context) error {
 	if b.memoryChanged {
 		commit.Memory = &r.memory
 	}
-	if len(b.writes) > 0 || b.memoryChanged {
-		if err := r.Archive.Commit(ctx, commit); err != nil {
+	if len(b.writes)+len(b.views) > 0 || b.memoryChanged {
+		if err := r.commitWithItems(ctx, commit, b.views); err != nil {
 			r.batch.failed = true
 			return err
 		}
@@ -56,16 +58,18 @@ func announce(s *source.Source, w *source.Write, kind event.Type, at time.Time) 
 		e.Kind = event.KindFile
 	}
 	e.Data.Attributes = event.Attributes{}
-	e.Data.Attributes.Add("title", c.Title)
-	e.Data.Attributes.Add("language", c.Language)
-	e.Data.Attributes.Add("objecturl", c.Key)
+	e.Data.Attributes.Add(event.Title, c.Title)
+	e.Data.Attributes.Add(event.Language, c.Language)
+	e.Data.Attributes.Add(event.ObjectURL, c.Key)
 	w.Events = append(w.Events, e)
 	return &w.Events[len(w.Events)-1]
 }
 
 // dropContent takes a stored page out of the archive.
 func dropContent(s *source.Source, w *source.Write, reason source.Reason, at time.Time) {
-	announce(s, w, event.PageRemoved, at).Data.Reason = string(reason)
+	if w.Copy.FileType != source.FeedType {
+		announce(s, w, event.PageRemoved, at).Data.Reason = string(reason)
+	}
 	w.Action = source.DropContent
 	w.Copy.Version, w.Copy.Versions, w.Copy.Missing, w.Copy.ChangedAt = 0, 0, false, time.Time{}
 }

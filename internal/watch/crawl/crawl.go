@@ -1,4 +1,4 @@
-// Package crawl carries out one run of a site or a page.
+// Package crawl carries out one run of a site, a page or a feed.
 //
 // One goroutine, the coordinator, owns the run's state. It hands visits to workers, which fetch,
 // extract and compare, and settles what comes back in batches: each batch is one transaction on
@@ -14,11 +14,13 @@ import (
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Archive is the content store, as a run needs it.
 type Archive interface {
+	items.Store
 	Memory(ctx context.Context, id source.ID) (source.Memory, error)
 	CopiesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Copy, error)
 	Copies(ctx context.Context, id source.ID, keys []string) ([]source.Copy, error)
@@ -119,7 +121,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	<-watching
 	err = r.conclude(context.WithoutCancel(ctx), err)
 
-	result := Result{Counts: r.counts, Warnings: r.report(), CatalogError: r.catalog.err}
+	result := Result{Counts: r.counts, Warnings: r.report(), Kind: r.detected, CatalogError: r.catalog.err}
 	result.Requests, result.Bytes = r.session.Totals()
 	return result, err
 }

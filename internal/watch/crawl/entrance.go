@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -19,10 +20,18 @@ const maxLandings = 8
 // enter visits the address given, and whatever it redirects to. It comes before all other pages,
 // as it settles the scope and shows whether the site is there at all.
 func (r *run) enter(ctx context.Context) error {
+	if r.Source.Kind == source.Feed {
+		return r.enterFeed(ctx)
+	}
 	lead := source.Lead{Address: r.Source.URL.String()}
 	var visits []*visit
 	for {
 		v, err := r.visitHome(ctx, lead)
+		if errors.Is(err, errIsFeed) {
+			if err = r.becomeFeed(); err == nil {
+				return r.enterFeed(ctx)
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -49,6 +58,9 @@ func (r *run) visitHome(ctx context.Context, lead source.Lead) (*visit, error) {
 	}
 	if err := r.load(ctx, v); err != nil {
 		return nil, err
+	}
+	if r.provesFeed(v, nil) {
+		return nil, errIsFeed
 	}
 	r.work(ctx, v)
 	if e, known := r.known.get(v.key); known {
@@ -102,6 +114,9 @@ func (r *run) arrive(ctx context.Context, visits []*visit) error {
 			return r.unreachable(home.failure())
 		}
 		return &outageError{home.failure()}
+	case r.Source.Kind == source.Feed:
+		r.counts.Failed++
+		return &outageError{home.failure()}
 	case r.Source.Kind != source.Site && home.gone(), r.siteAnswers(ctx, []*visit{home}):
 		r.warnings.add(home.failure().Error())
 		r.health.answered = true
@@ -122,20 +137,23 @@ func (r *run) arrive(ctx context.Context, visits []*visit) error {
 }
 
 // Locate checks that a source that is about to be added answers at its address, and returns the
-// addresses that this redirects to.
-func Locate(ctx context.Context, fetcher *fetch.Fetcher, s *source.Source) ([]weburl.URL, error) {
+// addresses that this redirects to, and whether it is a feed.
+func Locate(ctx context.Context, fetcher *fetch.Fetcher, s *source.Source) (landings []weburl.URL, isFeed bool, err error) {
 	session := fetcher.Session(Profile(s))
 	defer session.Close()
 	files := newRobotsFiles(session, s.RobotsTxt, false)
 	switch why, err := files.refusal(ctx, s.URL); {
 	case why != "", errors.As(err, new(*PostponedError)), postponement(err) != nil:
-		return nil, nil // the host is there, and asks not to be read now
+		return nil, false, nil // the host is there, and asks not to be read now
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	}
 	response, err := session.Get(ctx, fetch.Request{
-		URL:    s.URL,
-		Accept: func(*fetch.Response, []byte) bool { return false },
+		URL: s.URL,
+		Accept: func(_ *fetch.Response, head []byte) bool {
+			isFeed = feed.Is(head)
+			return false
+		},
 		Follow: func(hop fetch.Hop) bool {
 			why, err := files.refusal(ctx, hop.To)
 			return err == nil && why == ""
@@ -143,11 +161,11 @@ func Locate(ctx context.Context, fetcher *fetch.Fetcher, s *source.Source) ([]we
 	})
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	case response.Status == http.StatusNotFound || response.Status == http.StatusGone:
-		return nil, fmt.Errorf("%s answered %s; check the address", response.URL.Key(), statusText(response.Status))
-	case response.URL.Key() == s.URL.Key():
-		return nil, nil
+		return nil, false, fmt.Errorf("%s answered %s; check the address", response.URL.Key(), statusText(response.Status))
+	case isFeed, response.URL.Key() == s.URL.Key():
+		return nil, isFeed, nil
 	}
-	return []weburl.URL{response.URL}, nil
+	return []weburl.URL{response.URL}, false, nil
 }

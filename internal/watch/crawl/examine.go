@@ -20,6 +20,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/robots"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -37,6 +38,10 @@ func headerDirectives(header http.Header) robots.Directives {
 // examineUnmodified handles a 304.
 func (r *run) examineUnmodified(ctx context.Context, v *visit, response *fetch.Response) error {
 	v.status = http.StatusOK
+	if v.copy.FileType == source.FeedType {
+		v.outcome, v.fetched = unchanged, v.copy
+		return nil
+	}
 	if headerDirectives(response.Header).NoIndex && !v.forced {
 		v.fetched = v.copy
 		v.exclude(source.NoIndex, "")
@@ -50,7 +55,7 @@ func (r *run) examineUnmodified(ctx context.Context, v *visit, response *fetch.R
 }
 
 func (r *run) underOldRules(c *source.Copy) bool {
-	return c.FileType == filetype.HTML && c.Rules != r.rulesID
+	return (c.FileType == filetype.HTML || c.FileType == source.FeedType) && c.Rules != r.rulesID
 }
 
 // examineStored extracts the stored body under today's rules.
@@ -62,6 +67,7 @@ func (r *run) examineStored(ctx context.Context, v *visit) error {
 	v.outcome, v.fetched, v.body = read, v.copy, body
 	r.takePage(v, page)
 	r.writeText(v)
+	v.views = []items.View{{Items: page.Items, Reread: true}}
 	v.reextracted = v.fetched.TextHash != v.copy.TextHash
 	return nil
 }
@@ -85,7 +91,13 @@ func (r *run) extract(address weburl.URL, contentType string, body []byte) *extr
 func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) error {
 	v.outcome, v.body = read, response.Body
 	v.fetched.Size, v.fetched.BodyHash = int64(len(v.body)), sha256.Sum256(v.body)
+	if r.provesFeed(v, v.body) {
+		return errIsFeed
+	}
 	directives := headerDirectives(response.Header)
+	if r.Source.Kind == source.Feed {
+		v.fetched.FileType, directives = source.FeedType, robots.Directives{} // feeds are kept out of search engines, not readers
+	}
 	c := &v.copy
 	v.fetched.NoFollow = directives.NoFollow
 	sameBody := v.fetched.BodyHash == c.BodyHash && v.fetched.ContentType == c.ContentType && v.fetched.NoFollow == c.NoFollow
@@ -96,6 +108,9 @@ func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) e
 		return nil
 	}
 	v.exposed = !c.Stored() && r.exposed(v)
+	if v.fetched.FileType == source.FeedType {
+		return r.examineFeed(ctx, v, response.URL)
+	}
 	if v.fetched.FileType != filetype.HTML {
 		r.examineFile(v, response, directives)
 		return nil
@@ -155,6 +170,10 @@ func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Direc
 	if v.outcome == failed {
 		return nil
 	}
+	if err := r.rereadItems(ctx, v); err != nil {
+		return err
+	}
+	v.views = append(v.views, items.View{Items: page.Items})
 	if v.fetched.Barren = v.copy.Barren; v.copy.Key == "" {
 		v.fetched.Barren = r.traps.Observe(v.url, v.lead.Barren, page.Title, page.Blocks)
 	}

@@ -23,6 +23,7 @@ func (r *run) follows(ctx context.Context, v *visit, hop fetch.Hop) bool {
 	switch {
 	case hop.To.Key() == v.key:
 		return true
+	case r.Source.Kind == source.Feed: // it stays under the address given, which is asked each time
 	case !r.reaches(hop.To) && r.leadsToFile(v.url, hop.To):
 	case !r.reaches(hop.To) && !v.home:
 		return false
@@ -43,6 +44,10 @@ func (r *run) leadsToFile(linked, target weburl.URL) bool {
 
 // redirect records where a page leads, and queues that.
 func (r *run) redirect(ctx context.Context, v *visit, target weburl.URL, first fetch.Hop) error {
+	if r.Source.Kind == source.Feed {
+		v.fail(source.Blocked, "it redirects to "+target.Key()+", which robots.txt does not let Freshet read")
+		return nil
+	}
 	if v.lead.Hops >= maxMoves {
 		v.fail(source.ServerError, endlessRedirects)
 		return nil

@@ -82,12 +82,12 @@ func (r *run) accepts(v *visit, response *fetch.Response, head []byte) bool {
 		fileType = filetype.Sniff(head, contentType, path)
 	}
 	v.fetched.FileType, v.fetched.ContentType, v.status = fileType, contentType, response.Status
-	if fileType == filetype.HTML {
+	if fileType == filetype.HTML && r.Source.Kind != source.Feed {
 		// A file stays under the address that was linked: what that redirects to is often signed, and
 		// differs each time.
 		return response.URL.Key() == v.key && (v.forced || r.scope.Contains(v.url))
 	}
-	return v.forced || r.wants(fileType) || r.scope.IsEntrance(v.key)
+	return v.forced || r.wants(fileType) || v.home || r.scope.IsEntrance(v.key)
 }
 
 func (r *run) failWith(v *visit, err error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/robots"
@@ -87,6 +88,17 @@ func (f *robotsFiles) refusalBy(site *robots.Rules, address weburl.URL) string {
 // load returns an origin's file. A saved copy, if there is one, stands in while only the file is
 // out of order.
 func (f *robotsFiles) load(ctx context.Context, address weburl.URL, saved *string) *robotsFile {
+	return f.open(address, func() (string, error) {
+		text, err := f.download(ctx, address)
+		if err != nil && saved != nil && ctx.Err() == nil && !hostRefuses(err) {
+			return *saved, nil
+		}
+		return text, err
+	})
+}
+
+// open returns an origin's file, which the first call reads.
+func (f *robotsFiles) open(address weburl.URL, read func() (string, error)) *robotsFile {
 	f.mu.Lock()
 	file, known := f.files[address.Origin()]
 	if !known {
@@ -99,10 +111,7 @@ func (f *robotsFiles) load(ctx context.Context, address weburl.URL, saved *strin
 		return file
 	}
 	defer close(file.ready)
-	file.text, file.err = f.download(ctx, address)
-	if file.err != nil && saved != nil && ctx.Err() == nil && !hostRefuses(file.err) {
-		file.text, file.err = *saved, nil
-	}
+	file.text, file.err = read()
 	file.rules = parseRobots(file.text)
 	if delay := f.policy(file.rules).CrawlDelay(); delay > 0 {
 		f.session.SetCrawlDelay(address, delay)
@@ -147,11 +156,21 @@ func hostRefuses(err error) bool {
 
 // openRobots reads the robots.txt of the source's host, without which the run cannot begin.
 func (r *run) openRobots(ctx context.Context) error {
+	// A source that is polled would otherwise spend half its requests on it (RFC 9309 §2.4).
+	const maxAge = 24 * time.Hour
+	polled := r.Source.Kind != source.Site
+	if saved := r.memory.RobotsTxt; saved != nil && polled && !r.Full && r.started.Sub(r.memory.RobotsRead) < maxAge {
+		r.robots.open(r.home, func() (string, error) { return *saved, nil })
+		return nil
+	}
 	file := r.robots.load(ctx, r.home, r.memory.RobotsTxt)
 	switch err := file.err; {
 	case err == nil:
 		if saved := r.memory.RobotsTxt; saved == nil || *saved != file.text {
 			r.memory.RobotsTxt, r.batch.memoryChanged = &file.text, true
+		}
+		if polled {
+			r.memory.RobotsRead, r.batch.memoryChanged = r.started.UTC(), true
 		}
 		if !r.memory.Public && r.session.Public() {
 			r.memory.Public, r.batch.memoryChanged = true, true

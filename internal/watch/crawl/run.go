@@ -16,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/watch/revisit"
 	"github.com/freshet/freshet/internal/watch/template"
 	"github.com/freshet/freshet/internal/watch/trap"
@@ -56,8 +57,11 @@ type run struct {
 	known      index
 	duplicates duplicates
 	health     health
-	listed     map[uint64]int64  // the sitemaps' entries and their dates
-	moves      map[string]string // where each page has redirected to
+	items      items.Tracker
+	// detected is the kind that the source has turned out to be.
+	detected source.Kind
+	listed   map[uint64]int64  // the sitemaps' entries and their dates
+	moves    map[string]string // where each page has redirected to
 	// throttlers are the pages that put an earlier run off, which this one reads last.
 	throttlers []source.Lead
 	// typo is the failure of an unknown page that the user named.
@@ -113,6 +117,10 @@ func newRun(ctx context.Context, job Job) (*run, error) {
 	r.robots = newRobotsFiles(r.session, s.RobotsTxt, job.IgnoreRobots)
 	r.learning.Store(s.Kind == source.Site && memory.Baseline == nil && len(memory.Template) == 0)
 	r.findForced()
+	r.items = items.Tracker{Source: &r.Source, Store: job.Archive}
+	if s.Kind == source.Site && !r.partial() {
+		r.items.WillRead = func(address weburl.URL) bool { return r.scope.Contains(address) }
+	}
 	return r, nil
 }
 
@@ -161,6 +169,11 @@ func (r *run) conclude(ctx context.Context, cause error) error {
 	}
 	if err := r.flush(ctx, true); err != nil {
 		return err
+	}
+	if cause == nil {
+		if err := r.releaseItems(ctx); err != nil {
+			return err
+		}
 	}
 	var (
 		outage    *outageError

@@ -130,6 +130,10 @@ func (s *settlement) announce(kind event.Type) *event.Event {
 // store keeps a body that was read, unless it is a duplicate or there is no room.
 func (s *settlement) store() {
 	v, w := s.v, &s.write
+	if v.fetched.FileType == source.FeedType {
+		s.storeFeed()
+		return
+	}
 	if keeper, duplicate := s.duplicates.keeperFor(v); duplicate {
 		s.exclude(source.Duplicate, "")
 		s.page.Target = keeper
@@ -147,6 +151,7 @@ func (s *settlement) store() {
 	s.takeFetched()
 	c := &w.Copy
 	w.Content = source.Version{Seen: v.at, Body: v.body, Text: v.text}
+	s.showItems(s.baseline == nil || !v.copy.Stored() && (v.exposed || knownContent))
 	if v.copy.Missing {
 		s.announce(event.PageRestored)
 	}
@@ -200,6 +205,7 @@ func (s *settlement) leave(reason source.Reason) {
 		return
 	}
 	s.duplicates.release(&s.write.Copy)
+	s.withdrawItems()
 	dropContent(&s.Source, &s.write, reason, s.v.at)
 	s.stored--
 	s.batch.counts.Removed++
@@ -258,6 +264,7 @@ func (s *settlement) fail() {
 	}
 	if v.gone() && c.Stored() && !c.Missing {
 		s.duplicates.release(c)
+		s.withdrawItems()
 		c.Missing = true
 		s.announce(event.PageMissing)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -50,6 +51,8 @@ type visit struct {
 	text     string
 	links    []string
 	setLinks bool
+	// views show the page's items: as the stored body has them under new rules, then as they are now.
+	views []items.View
 	// change is nil unless the page has really changed.
 	change *event.Change
 	// reextracted is true if the stored content reads differently under today's rules.

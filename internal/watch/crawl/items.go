@@ -1,0 +1,91 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
+)
+
+// rereadItems notes what the stored body shows under today's rules, if it was read under others,
+// so that old and new items are compared under the same ones.
+func (r *run) rereadItems(ctx context.Context, v *visit) error {
+	if !v.copy.Stored() || !r.underOldRules(&v.copy) {
+		return nil
+	}
+	_, old, err := r.extractStored(ctx, v.url)
+	if err == nil {
+		v.views = append(v.views, items.View{Items: old.Items, Reread: true})
+	}
+	return err
+}
+
+// showItems adds to the batch the views of a page that is stored.
+func (s *settlement) showItems(baseline bool) {
+	for _, view := range s.v.views {
+		if len(view.Items)+len(view.Deleted) > 0 || s.v.copy.Stored() {
+			view.Owner, view.Baseline, view.At = s.itemOwner(), baseline, s.v.at
+			s.batch.views = append(s.batch.views, view)
+		}
+	}
+}
+
+// withdrawItems lets other pages speak for the items of one that is gone.
+func (s *settlement) withdrawItems() {
+	if owner := s.itemOwner(); owner != "" {
+		s.batch.views = append(s.batch.views, items.View{Owner: owner, At: s.v.at})
+	}
+}
+
+// itemOwner is "" for a feed, whose entries stay the same wherever it is found.
+func (s *settlement) itemOwner() string {
+	if s.write.Copy.FileType == source.FeedType {
+		return ""
+	}
+	return s.v.key
+}
+
+// commitWithItems commits, deciding on the items again if a push has changed them meanwhile.
+func (r *run) commitWithItems(ctx context.Context, commit source.Commit, views []items.View) error {
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		outcome, err := r.items.Reconcile(ctx, views...)
+		if err == nil {
+			err = r.commitItems(ctx, commit, outcome)
+		}
+		if !errors.Is(err, source.ErrItemConflict) || attempt == attempts {
+			return err
+		}
+	}
+}
+
+func (r *run) commitItems(ctx context.Context, commit source.Commit, outcome items.Outcome) error {
+	commit.Items = outcome.Writes
+	if err := r.Archive.Commit(ctx, commit); err != nil {
+		return err
+	}
+	r.counts.ItemsNew += outcome.New
+	r.counts.ItemsChanged += outcome.Changed
+	for _, key := range outcome.Stale {
+		if e, _ := r.known.get(key); e.standing == restingFresh && !r.partial() {
+			if err := r.summon(ctx, source.Lead{Address: key}, key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// releaseItems announces the items whose own pages have not spoken for them.
+func (r *run) releaseItems(ctx context.Context) error {
+	for {
+		outcome, err := r.items.Release(ctx, r.Clock.Now())
+		if err != nil || len(outcome.Writes) == 0 {
+			return err
+		}
+		if err := r.commitItems(ctx, source.Commit{Source: r.Source.ID, Epoch: r.Epoch}, outcome); err != nil {
+			return err
+		}
+	}
+}

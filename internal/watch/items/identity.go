@@ -1,0 +1,174 @@
+package items
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// marks are what an item can be recognised by. Any but the content may be empty.
+type marks struct {
+	id, address, sku, title, date string
+	content, text                 string
+}
+
+func marksOf(item *source.Item) *marks {
+	a := item.Attributes
+	m := &marks{
+		id: plainID(item.ID), sku: cmp.Or(a.First("sku"), a.First("offerssku")), title: a.First(event.Title), date: a.First(event.Published),
+		content: strconv.FormatUint(contentHash(item), 36), text: strconv.FormatUint(xxh3.HashString(item.Text), 36),
+	}
+	m.address, _ = plainAddress(a.First(event.ObjectURL))
+	return m
+}
+
+func plainID(id string) string {
+	if address, ok := plainAddress(id); ok {
+		return address
+	}
+	return id
+}
+
+// clue is one way to recognise an item. They are tried in this order.
+type clue uint8
+
+const (
+	byEverything clue = iota
+	byID
+	byAddress
+	bySKU
+	byAddressAndTitle
+	byContent
+	// byWords finds the entries of a feed that has moved, and so changed every id and link.
+	byWords
+	clues
+)
+
+// key returns what two items must share to be one by this clue; "" if the item lacks it.
+func (m *marks) key(c clue) string {
+	switch {
+	case c == byEverything:
+		return m.id + "\n" + m.content + "\n" + m.date
+	case c == byID:
+		return m.id
+	case c == byAddress:
+		return m.address
+	case c == bySKU:
+		return m.sku
+	case c == byAddressAndTitle && m.address != "" && m.title != "":
+		return m.address + "\n" + m.title
+	case c == byContent:
+		return m.content
+	case c == byWords && m.date != "" && m.title != "":
+		return m.title + "\n" + m.date + "\n" + m.text
+	}
+	return ""
+}
+
+// alias hashes a key for the archive, where it is stored: the numbers of the clues must not change.
+func alias(c clue, key string) source.Alias {
+	return source.Alias(xxh3.HashString(strconv.Itoa(int(c)) + key))
+}
+
+func idAlias(id string) source.Alias { return alias(byID, plainID(id)) }
+
+// sighting is an item in a view.
+type sighting struct {
+	item *source.Item
+	*marks
+	// usable holds the clues whose key no other item of the view has: an id that several share is none.
+	usable [clues]bool
+	// aliases are those that the item should be found by, the best first.
+	aliases []source.Alias
+	record  *record
+}
+
+// lastAlias is what a new item is known by if all its aliases are taken.
+func (s *sighting) lastAlias() source.Alias { return alias(byEverything, s.key(byEverything)) }
+
+// sight returns a view's items, less those that it repeats.
+func sight(view *View) []*sighting {
+	var (
+		seen   []*sighting
+		counts [clues]map[string]int
+	)
+	for c := range clues {
+		counts[c] = make(map[string]int, len(view.Items))
+	}
+	for i := range view.Items {
+		s := &sighting{item: &view.Items[i], marks: marksOf(&view.Items[i])}
+		if counts[byEverything][s.key(byEverything)] > 0 {
+			continue
+		}
+		for c := range clues {
+			counts[c][s.key(c)]++
+		}
+		seen = append(seen, s)
+	}
+	for _, s := range seen {
+		for c := range clues {
+			key := s.key(c)
+			s.usable[c] = key != "" && (counts[c][key] == 1 || c == byAddress && s.item.Main)
+			if s.usable[c] && (c == byID || c == byAddress || c == bySKU || c == byContent && (view.Owner == "" || s.aliases == nil)) {
+				s.aliases = append(s.aliases, alias(c, key))
+			}
+		}
+	}
+	return seen
+}
+
+// pair gives each sighting the record that it is, if any. No record goes to two.
+func pair(view *View, seen []*sighting, candidates []*record) {
+	taken := make(map[*record]bool, len(seen))
+	for c := range clues {
+		if !slices.ContainsFunc(seen, func(s *sighting) bool { return s.record == nil }) {
+			return
+		}
+		byKey := map[string][]*record{}
+		for _, r := range candidates {
+			if !taken[r] {
+				key := r.marks().key(c)
+				byKey[key] = append(byKey[key], r)
+			}
+		}
+		for _, s := range seen {
+			if s.record != nil || !s.usable[c] {
+				continue
+			}
+			alike := byKey[s.key(c)]
+			if i := slices.IndexFunc(alike, func(r *record) bool { return !taken[r] && s.is(r, c, view) }); i >= 0 {
+				s.record, taken[alike[i]] = alike[i], true
+			}
+		}
+	}
+}
+
+// is checks a clue against the other marks, as publishers reuse ids, links and SKUs for other things.
+func (s *sighting) is(r *record, c clue, view *View) bool {
+	m := r.marks()
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	inFeed := view.Owner == ""
+	sameDate := inFeed && s.date != "" && s.date == m.date
+	switch {
+	case c == byEverything:
+		return true
+	case c == byID:
+		return sameDate || !differ(s.address, m.address) || !differ(s.title, m.title)
+	case c == bySKU:
+		return !differ(s.address, m.address) || !differ(s.title, m.title)
+	case !inFeed:
+		return c == byContent || c == byAddressAndTitle || c == byAddress && (r.Owner != view.Owner || r.Item.Main == s.item.Main)
+	case sameDate:
+		return true
+	case s.content == m.content:
+		// Some feeds make up an id and a date on each request; others say the same thing again months later.
+		return r.LeftAt.IsZero() || !differ(s.id, m.id) || !differ(s.date, m.date)
+	}
+	otherID, otherTitle, otherDate := differ(s.id, m.id), differ(s.title, m.title), differ(s.date, m.date)
+	return !(otherID && otherTitle || otherID && otherDate || otherTitle && otherDate)
+}
