@@ -56,6 +56,8 @@ func (a *App) Content(ctx context.Context, address string, options ContentOption
 	switch {
 	case options.Raw:
 		return content, nil
+	case found.copy.FileType == source.FeedType:
+		return content, fmt.Errorf("%s is a feed: `freshet events` lists its entries, and --raw gives the document", content.URL)
 	case found.copy.FileType != htmlType:
 		return content, fmt.Errorf("%s is a file (%s), and Freshet does not look inside files: get its bytes with --raw", content.URL, found.copy.FileType)
 	case !options.Full && !options.Markdown:

@@ -11,6 +11,7 @@ import (
 	"net/http"
 
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
@@ -22,14 +23,18 @@ import (
 // maxExtractSize bounds what Extract reads, after unpacking.
 const maxExtractSize = 100 * source.MB
 
-// Extraction is what Freshet sees in one page.
+// Extraction is what Freshet sees in one page or feed.
 type Extraction struct {
 	Input    string   `json:"input"`
 	Title    string   `json:"title,omitempty"`
 	Language string   `json:"language,omitempty"`
 	Text     string   `json:"text,omitempty"`
 	Links    []string `json:"links,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	// Feeds are those that a page advertises.
+	Feeds []string `json:"feeds,omitempty"`
+	// Items has a page's main item first.
+	Items    []source.Item `json:"items,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
 }
 
 // ExtractOptions say how a page is read.
@@ -107,6 +112,9 @@ func extractBody(name string, in extract.Input, options ExtractOptions) (Extract
 	if len(bytes.TrimSpace(in.Body)) == 0 {
 		return Extraction{}, fmt.Errorf("%s is empty", name)
 	}
+	if feed.Is(in.Body) {
+		return extractFeed(name, in)
+	}
 	// Text of any kind is read as HTML, as a fragment may start with anything.
 	head := in.Body[:min(len(in.Body), filetype.SniffBytes)]
 	if kind := filetype.Sniff(head, cmp.Or(in.ContentType, "text/html"), ""); kind != htmlType && kind != "txt" && kind != "xml" {
@@ -114,11 +122,19 @@ func extractBody(name string, in extract.Input, options ExtractOptions) (Extract
 	}
 	page := extract.HTML(in)
 	record := Extraction{
-		Input: name, Title: page.Title, Language: page.Language, Warnings: page.Warnings,
+		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items, Warnings: page.Warnings,
 		Text: maintext.Render(maintext.MainOnly(page.Blocks)),
 	}
 	for _, link := range page.Links {
 		record.Links = append(record.Links, link.URL.String())
 	}
 	return record, nil
+}
+
+func extractFeed(name string, in extract.Input) (Extraction, error) {
+	parsed, err := feed.Parse(in.Body, in.ContentType, in.URL)
+	if err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Warnings: parsed.Warnings}, nil
 }

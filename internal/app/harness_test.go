@@ -158,23 +158,31 @@ func (w *world) events() []event.Event {
 }
 
 // wantEvents checks the events since the last call, each written as "changed /a". A baseline
-// event is "baseline /a", and a removal names its reason: "removed /a noindex".
+// event is "baseline /a", and a removal names its reason: "removed /a noindex". An item is
+// named by its title: "item changed Kettle".
 func (w *world) wantEvents(want ...string) []event.Event {
 	w.t.Helper()
 	events := w.events()
+	w.wantSame("events", want, w.describe(events))
+	return events
+}
+
+func (w *world) describe(events []event.Event) []string {
 	var got []string
 	for _, e := range events {
 		line := string(e.Type)[strings.LastIndexByte(string(e.Type), '.')+1:]
 		if e.Baseline {
 			line = "baseline"
 		}
-		if e.PageID != "" {
+		switch {
+		case e.ItemID != "":
+			line = "item " + line + " " + e.Data.Attributes.First(event.Title)
+		case e.PageID != "":
 			line = strings.TrimSpace(line + " " + w.path(e.Subject) + " " + e.Data.Reason)
 		}
 		got = append(got, line)
 	}
-	w.wantSame("events", want, got)
-	return events
+	return got
 }
 
 func (w *world) wantSame(what string, want, got []string) {

@@ -121,6 +121,19 @@ func TestANewPageBorrowsTheWindowOfItsSiblings(t *testing.T) {
 	}
 }
 
+func TestNewPagesBorrowFromTheirOwnFolder(t *testing.T) {
+	w := newWorld(t, town("/news/a", "/law/a"))
+	w.baseline()
+	w.busyNights(28, "/news/a")
+	for path, page := range town("/news/a", "/law/a", "/news/b", "/law/b") {
+		w.site.Set(path, page)
+	}
+	w.nextNight()
+	if news, law := w.window("/news/b"), w.window("/law/b"); news <= 0 || news > day || law < 4*day {
+		t.Errorf("the new page among busy ones has a window of %s, and that among quiet ones %s", news, law)
+	}
+}
+
 func TestWithNothingDueOnlyRobotsSitemapsAndTheHomePageAreRead(t *testing.T) {
 	w := newWorld(t, town("/a", "/b"))
 	w.serveDates(lastmods{"/a": newYear(2020)})

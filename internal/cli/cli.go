@@ -42,7 +42,7 @@ type commands struct {
 	Show     showCommand     `cmd:"" help:"Print a stored page."`
 	Diff     diffCommand     `cmd:"" help:"Show a page's last change."`
 	Why      whyCommand      `cmd:"" help:"Say why a page is or is not indexed, and when it is due."`
-	Extract  extractCommand  `cmd:"" help:"Show what Freshet sees in a page, without storing it."`
+	Extract  extractCommand  `cmd:"" help:"Show what Freshet sees in a page or feed, without storing it."`
 	Events   eventsCommand   `cmd:"" help:"Print the event log, oldest first."`
 }
 

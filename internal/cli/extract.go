@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
 )
 
 type extractCommand struct {
@@ -18,7 +21,9 @@ type extractCommand struct {
 }
 
 func (*extractCommand) Help() string {
-	return `Use it to try --select, --ignore and --ignore-text, each of which can be repeated (*), before
+	return `It lists the items of a page or a feed with the attributes that a subscription can name.
+
+Use it also to try --select, --ignore and --ignore-text, each of which can be repeated (*), before
 saving them to a source. With --json it also lists the links.
 
 Examples:
@@ -86,8 +91,37 @@ func (c *console) extraction(page *app.Extraction) error {
 	c.field("title", page.Title)
 	c.field("language", page.Language)
 	c.field("links", nonZero(len(page.Links)))
-	c.say("")
-	c.text(page.Text)
+	c.field("feeds", page.Feeds...)
+	c.field("items", nonZero(len(page.Items)))
+	if page.Text != "" {
+		c.say("")
+		c.text(page.Text)
+	}
+	for i := range page.Items {
+		c.item(&page.Items[i])
+	}
 	c.say("")
 	return c.out.Flush()
+}
+
+// item lists the attributes that a query can name, each value on a line.
+func (c *console) item(item *source.Item) {
+	const maxShown = 100
+	c.say("")
+	c.say("%s (%s)", item.Kind, item.Format)
+	names := slices.Sorted(maps.Keys(item.Attributes))
+	width := 0
+	for _, name := range names {
+		width = max(width, len(name))
+	}
+	for _, name := range names {
+		label := name
+		for _, value := range item.Attributes[name] {
+			if runes := []rune(value); len(runes) > maxShown {
+				value = string(runes[:maxShown-1]) + "…"
+			}
+			c.say("  %-*s  %s", width, label, strings.Join(strings.Fields(value), " "))
+			label = ""
+		}
+	}
 }

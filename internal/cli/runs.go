@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -72,7 +73,7 @@ func (cmd *runsCommand) Run(ctx context.Context, a *app.App, c *console) error {
 }
 
 func runHeadings() []string {
-	return []string{"SOURCE", "STATUS", "NEW", "CHANGED", "UNCHANGED", "FRESH", "EXCLUDED", "FAILED", "REMOVED", "TIME"}
+	return []string{"SOURCE", "STATUS", "NEW", "CHANGED", "UNCHANGED", "FRESH", "EXCLUDED", "FAILED", "REMOVED", "ITEMS", "TIME"}
 }
 
 func runCells(run source.Run) []string {
@@ -83,7 +84,11 @@ func runCells(run source.Run) []string {
 	for _, n := range []int{run.New, run.Changed, run.Unchanged, run.Fresh, run.Excluded, run.Failed, run.Removed} {
 		cells = append(cells, strconv.Itoa(n))
 	}
-	return append(cells, secondsText(run.Seconds))
+	items := "0"
+	if run.ItemsNew+run.ItemsChanged > 0 {
+		items = fmt.Sprintf("%d new, %d changed", run.ItemsNew, run.ItemsChanged)
+	}
+	return append(cells, items, secondsText(run.Seconds))
 }
 
 func checkCount(flag string, n int) error {

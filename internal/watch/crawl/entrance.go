@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"golang.org/x/net/publicsuffix"
 
@@ -84,9 +85,14 @@ func (r *run) land(address weburl.URL) error {
 	if len(landings) > maxLandings {
 		landings = slices.Delete(landings, 1, 2) // the first is the one most likely to have set the scope
 	}
-	r.memory.Landings, r.batch.memoryChanged = landings, true
-	r.scope = r.Source.Scope(landings)
+	r.setLandings(landings)
 	return nil
+}
+
+func (r *run) setLandings(landings []weburl.URL) {
+	r.memory.Landings, r.batch.memoryChanged = landings, true
+	r.memory.RobotsRead = time.Time{} // the saved file may be another host's
+	r.scope = r.Source.Scope(landings)
 }
 
 func domain(address weburl.URL) string {

@@ -28,15 +28,10 @@ func (r *run) provesFeed(v *visit, body []byte) bool {
 func (r *run) becomeFeed() (err error) {
 	r.detected = source.Feed
 	r.Source, err = r.Source.With(r.Source.Chosen.Merge(source.Choices{Kind: &r.detected}))
-	r.setFeedAddress(nil)
+	r.setLandings(nil)
 	r.learning.Store(false)
 	r.items.WillRead = nil
 	return err
-}
-
-func (r *run) setFeedAddress(advertised []weburl.URL) {
-	r.memory.Landings, r.batch.memoryChanged = advertised, true
-	r.scope = r.Source.Scope(advertised)
 }
 
 // enterFeed reads a feed: the one at the address given, or the one that the page there advertises.
@@ -56,7 +51,7 @@ func (r *run) enterFeed(ctx context.Context) error {
 	if err == nil && v.outcome == redirected {
 		advertised := v.target
 		if v, err = r.visitHome(ctx, source.Lead{Address: advertised.String(), From: v.key, Hops: 1}); err == nil && v.outcome != failed {
-			r.setFeedAddress([]weburl.URL{advertised})
+			r.setLandings([]weburl.URL{advertised})
 		}
 	}
 	if err != nil {
