@@ -154,8 +154,10 @@ func TestAFeedIsRecognisedWhateverItsContentType(t *testing.T) {
 	for _, contentType := range []string{"text/plain", "application/octet-stream", "text/html"} {
 		t.Run(contentType, func(t *testing.T) {
 			w := newWorld(t, nil)
-			w.site.Serve("/", testsite.Reply{ContentType: contentType, Body: rss(posts(2, 1)...)})
-			added, err := w.app.AddSource(t.Context(), w.site.URL("/?again"), source.Choices{})
+			for _, path := range []string{"/", "/again"} {
+				w.site.Serve(path, testsite.Reply{ContentType: contentType, Body: rss(posts(2, 1)...)})
+			}
+			added, err := w.app.AddSource(t.Context(), w.site.URL("/again"), source.Choices{})
 			if err != nil || added.Kind != source.Feed {
 				t.Errorf("added as a %s (%v)", added.Kind, err)
 			}
