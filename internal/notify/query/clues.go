@@ -74,6 +74,8 @@ type requirement struct {
 	low, high float64
 }
 
+func (r *requirement) sameFact(other *requirement) bool { return r.keys == other.keys }
+
 // way is the requirements of one way to match. An empty way is open to every event.
 type way []*requirement
 
@@ -169,14 +171,16 @@ func weakest(ways []way) int {
 func (w way) choose() (anchor *requirement, others way) {
 	others = make(way, 0, len(w))
 	for _, r := range w {
-		i := slices.IndexFunc(others, func(other *requirement) bool { return other.keys == r.keys })
-		if i < 0 {
-			others = append(others, r)
-		} else if r.ranged {
-			others[i] = rangeOf(r.keys[0], max(r.low, others[i].low), min(r.high, others[i].high))
+		if r.ranged {
+			if i := slices.IndexFunc(others, r.sameFact); i >= 0 {
+				others[i] = rangeOf(r.keys[0], max(r.low, others[i].low), min(r.high, others[i].high))
+				continue
+			}
 		}
+		others = append(others, r)
 	}
 	slices.SortStableFunc(others, func(a, b *requirement) int { return cmp.Compare(b.rarity, a.rarity) })
+	others = slices.CompactFunc(others, (*requirement).sameFact)
 	if i := slices.IndexFunc(others, func(r *requirement) bool { return !r.markOnly }); i >= 0 {
 		anchor = others[i]
 		others = slices.Delete(others, i, i+1)

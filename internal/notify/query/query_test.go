@@ -2,6 +2,7 @@ package query_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/freshet/freshet/internal/event"
@@ -49,5 +50,48 @@ func TestExplain(t *testing.T) {
 		if got := parse(t, text).Explain(query.NewDocument(priceDrop())); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestMatch(t *testing.T) {
+	changedPage := &event.Event{Type: event.PageChanged, Data: event.Data{
+		Text: "Old grants. New tenders.", Change: event.Change{Added: "New tenders.", Removed: "Closed calls."},
+	}}
+	newItem := priceDrop()
+	newItem.Type, newItem.Data.Previous = event.ItemCreated, nil
+	offers := func(now, before []string) *event.Event {
+		return &event.Event{Type: event.ItemChanged, Data: event.Data{
+			Attributes: event.Attributes{"p": now}, Previous: event.Attributes{"p": before},
+		}}
+	}
+	for _, c := range []struct {
+		event       *event.Event
+		all, noneOf string
+	}{
+		{changedPage, "added:tender removed:call grant changed(text) has(added)", "added:grant OR call OR changed(title)"},
+		{newItem, "added:iphone added:testers", "has(removed) OR changed(*) OR dropped(offersprice)"},
+		{priceDrop(), "changed(gift) removed:mug org = TRENTO revision > 1 baseline = false", "mug OR trento OR rose(*) OR dropped(color)"},
+		{priceDrop(), "source = http://SHOP.example startdate <= 2027-03-01", "startdate > 5 OR offersprice < 2027-01-01 OR title < 5"},
+		{offers([]string{"120", "80"}, []string{"80", "120"}), "p < 100", "changed(p) OR dropped(p) OR rose(p)"},
+		{offers([]string{"1499.9"}, nil), "p > 1000 changed(p)", "p < 1000 OR rose(p)"},
+		{offers([]string{"0.27"}, []string{"0.3"}), "dropped(p, 10%) dropped(p, 0.03)", "dropped(p, 0.0300000000000000001)"},
+		{offers([]string{"-5"}, []string{"-10"}), "rose(p, 50%) p < 0 p > -5.1 p = -05.0", "p < -5 OR rose(p, 51%)"},
+		{offers([]string{"9007199254740993"}, nil), "p > 9007199254740992", "p = 9007199254740992"},
+	} {
+		d := query.NewDocument(c.event)
+		if !parse(t, c.all).Match(d) {
+			t.Errorf("%s does not match", c.all)
+		}
+		if why := parse(t, c.noneOf).Explain(d); why != nil {
+			t.Errorf("%s matches: %q", c.noneOf, why)
+		}
+	}
+}
+
+func TestExplanationsAreShortLines(t *testing.T) {
+	d := entry("en", "", "one\r\n\ttwo\x1b "+strings.Repeat("я", 100))
+	want := []string{"has(text) (one two " + strings.Repeat("я", 51) + "…)"}
+	if got := parse(t, "has(text)").Explain(d); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
