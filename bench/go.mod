@@ -2,7 +2,11 @@ module github.com/freshet/freshet/bench
 
 go 1.26.0
 
-require github.com/freshet/freshet v0.0.0
+require (
+	github.com/mmcdole/gofeed v1.4.2
+	github.com/freshet/freshet v0.0.0
+	golang.org/x/net v0.64.0
+)
 
 require (
 	github.com/JohannesKaufmann/dom v0.3.1 // indirect
@@ -15,10 +19,10 @@ require (
 	github.com/go-json-experiment/json v0.0.0-20251027170946-4849db3c2f7e // indirect
 	github.com/kaptinlin/jsonrepair v0.2.15 // indirect
 	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
+	github.com/mmcdole/goxpp/v2 v2.0.0 // indirect
 	github.com/nlnwa/whatwg-url v0.6.2 // indirect
 	github.com/tdewolff/parse/v2 v2.25.0 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect
-	golang.org/x/net v0.64.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.44.0 // indirect
 )

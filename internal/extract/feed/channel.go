@@ -15,15 +15,17 @@ func (r *reading) readChannel(root *element) {
 	if root == nil || root.name == "entry" {
 		return
 	}
+	r.size = 0 // entries that used up the limit must not cost the feed its own links
 	channel := root
 	for e := range root.all("channel") {
 		channel = e
 		break
 	}
 	r.Title = oneLine(r.prose(channel.first("title", "dc:title")).text)
-	r.Language = languageTag(cmp.Or(r.value(channel.first("language", "dc:language")), channel.language()))
-	r.inherit(event.Language, r.Language)
-	if r.Format == source.Atom { // RFC 4287 §4.2.1
+	language := languageTag(r.value(channel.first("language", "dc:language")))
+	r.Language = cmp.Or(language, languageTag(channel.language))
+	r.inherit(event.Language, language) // xml:lang has reached the entries already
+	if r.Format == source.Atom {        // RFC 4287 §4.2.1
 		d := r.newDraft()
 		d.readAuthors(channel)
 		r.inherit(event.Author, d.attributes[event.Author]...)

@@ -21,10 +21,10 @@ type element struct {
 	children            []*element
 	// prefixes maps the prefixes that it declares to the usual ones.
 	prefixes map[string]string
-	// xmlBase and xmlLang are its own attributes of those names.
-	xmlBase, xmlLang string
+	// language is the xml:lang in force in it; xmlBase is only its own attribute.
+	language, xmlBase string
 	// base caches the address that its links are relative to.
-	base weburl.URL
+	base *weburl.URL
 }
 
 // usualPrefix names the namespaces that are read, however their addresses are misspelt. It returns
@@ -46,6 +46,13 @@ func usualPrefix(namespace string) string {
 		}
 	}
 	return ""
+}
+
+func (e *element) bind(written, usual string) {
+	if e.prefixes == nil {
+		e.prefixes = map[string]string{}
+	}
+	e.prefixes[written] = usual
 }
 
 // prefixFor returns the usual prefix for one that is written in e. One that was never declared is
@@ -122,31 +129,23 @@ func (r *reading) baseOf(e *element) weburl.URL {
 	if e == nil {
 		return r.address
 	}
-	if e.base.IsZero() {
-		e.base = r.baseOf(e.parent)
+	if e.base == nil {
+		e.base = new(r.baseOf(e.parent))
 		if e.xmlBase != "" {
 			if base, err := e.base.Resolve(r.unescape(e.xmlBase)); err == nil {
-				e.base = base
+				e.base = &base
 			}
 		}
 	}
-	return e.base
+	return *e.base
 }
 
-// link resolves a reference that is written in e. Addresses count towards MaxText here, since a long
-// base makes them far longer than they were written.
+// link resolves a reference that is written in e. Each use of a base counts towards MaxText, since
+// a long one makes addresses far longer than they were written.
 func (r *reading) link(e *element, ref string) string {
-	address := resolve(r.baseOf(e), ref)
-	r.size += len(address)
-	return address
-}
-
-// language returns the xml:lang in force in e.
-func (e *element) language() string {
-	for ; e != nil; e = e.parent {
-		if e.xmlLang != "" {
-			return e.xmlLang
-		}
+	if ref == "" || r.size > MaxText {
+		return ""
 	}
-	return ""
+	r.size += len(r.baseOf(e.parent).String())
+	return resolve(r.baseOf(e), ref)
 }

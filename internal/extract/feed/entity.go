@@ -6,12 +6,8 @@ import (
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
-const (
-	// MaxExpansion bounds the bytes that the entities which a feed declares may add to it.
-	MaxExpansion = 1 << 20
-
-	maxReference = 64
-)
+// MaxExpansion bounds the bytes that the entities which a feed declares may add to it.
+const MaxExpansion = 1 << 20
 
 // entities holds what a document's DTD declares.
 type entities struct {
@@ -48,7 +44,7 @@ func (r *reading) unescape(s string) string {
 		}
 		if r.entities.expanded+len(value) > MaxExpansion {
 			r.warn("the feed's entities expand beyond the limit of %d MiB; the rest were left as written", MaxExpansion>>20)
-			r.entities.values = nil
+			clear(r.entities.values)
 			return reference
 		}
 		r.entities.expanded += len(value)
@@ -77,7 +73,7 @@ func replaceReferences(s string, replacement func(reference string) string) stri
 			return out.String()
 		}
 		end := 1
-		for end < min(len(s), maxReference) && (s[end] == '#' || isNameByte(s[end], false)) {
+		for end < min(len(s), maxName) && (s[end] == '#' || isNameByte(s[end], false)) {
 			end++
 		}
 		if end < len(s) && s[end] == ';' {

@@ -17,11 +17,16 @@ func (r *reading) readEntry(e *element) {
 		e.first("description", "summary", "atom:summary", "dc:description", "itunes:summary", "media:description", "itunes:subtitle"),
 		media.first("media:description"))
 	body := e.first("content:encoded", "content", "atom:content", "xhtml:body", "body", "fullitem")
+	if description, brief := e.first("description"), e.first("summary"); body == nil && description != nil && brief != nil {
+		if summary, body = description, brief; brief.start < description.start {
+			summary, body = brief, description
+		}
+	}
 	summaryProse, bodyProse := r.prose(summary), r.prose(body)
 
 	d.set(event.Title, oneLine(r.prose(title).text))
 	d.set(event.Summary, summaryProse.text)
-	d.set(event.Language, languageTag(cmp.Or(r.value(e.first("dc:language", "language")), cmp.Or(body, summary, title, e).language())))
+	d.set(event.Language, languageTag(cmp.Or(r.value(e.first("dc:language", "language")), cmp.Or(body, summary, title, e).language)))
 	d.readDates(e)
 	d.readAuthors(e)
 	if d.attributes[event.Author] == nil {
@@ -66,7 +71,7 @@ func (r *reading) label(e *element) string {
 	if looksLikeHTML(value, true) {
 		return oneLine(r.fromHTML(value).text)
 	}
-	return oneLine(replaceReferences(value, standardReference))
+	return plainLine(value)
 }
 
 // personName takes the name out of "jo@example.org (Jo)", "Jo (jo@example.org)" or "Jo <jo@example.org>".
@@ -87,12 +92,17 @@ func personName(text string) string {
 }
 
 func (d draft) readCategories(e *element) {
-	for category := range e.all("category", "atom:category", "dc:subject", "itunes:category", "media:category") {
-		d.add(event.Categories, oneLine(cmp.Or(d.attr(category, "term"), d.attr(category, "text"), d.label(category), d.attr(category, "label"))))
-	}
-	for _, holder := range [...]*element{e, e.first("media:group")} {
-		for keywords := range holder.all("itunes:keywords", "media:keywords", "tags") {
-			for keyword := range strings.SplitSeq(d.label(keywords), ",") {
+	for _, child := range e.children {
+		switch child.name {
+		case "category", "atom:category", "dc:subject", "media:category":
+			d.add(event.Categories, oneLine(cmp.Or(d.attr(child, "term"), d.label(child), d.attr(child, "label"))))
+		case "itunes:category":
+			d.add(event.Categories, oneLine(d.attr(child, "text")))
+			d.readCategories(child)
+		case "media:group":
+			d.readCategories(child)
+		case "itunes:keywords", "media:keywords", "tags":
+			for keyword := range strings.SplitSeq(d.label(child), ",") {
 				d.add(event.Categories, strings.TrimSpace(keyword))
 			}
 		}
@@ -102,9 +112,6 @@ func (d draft) readCategories(e *element) {
 func (d draft) readLinks(e *element) {
 	var otherForm string
 	for link := range e.all("link", "atom:link") {
-		if d.size > MaxText {
-			break
-		}
 		address, mediaType := d.link(link, cmp.Or(d.attr(link, "href"), d.value(link))), d.attr(link, "type")
 		isPage := mediaType == "" || strings.Contains(mediaType, "html")
 		switch rel := d.relation(link); {

@@ -106,11 +106,8 @@ func (r *reading) brokeOff() {
 
 // admit counts one more entry, and reports whether the limits allow it.
 func (r *reading) admit() bool {
-	switch r.entries++; {
-	case r.entries > MaxItems:
+	if r.entries++; r.entries > MaxItems {
 		r.cut("the feed has more than the limit of %d entries; the rest were not read", MaxItems)
-	case r.size > MaxText:
-		r.cut("the feed has more than the limit of %d MiB of text; the rest was not read", MaxText>>20)
 	}
 	return !r.Truncated
 }

@@ -107,7 +107,10 @@ func (d draft) keep(id, body string) {
 		d.warn("%s is empty, and was left out", d.entryName())
 		return
 	}
-	d.size += len(id) + len(body)
+	if d.size += len(id) + len(body); d.size > MaxText {
+		d.cut("the feed has more than the limit of %d MiB of text; the rest was not read", MaxText>>20)
+		return
+	}
 	d.Items = append(d.Items, source.Item{
 		Kind: event.KindEntry, Format: d.Format, ID: strings.Clone(id), Attributes: d.attributes, Text: text,
 	})

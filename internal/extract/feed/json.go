@@ -96,7 +96,7 @@ func (r *reading) readJSON(text string) {
 			r.brokeOff()
 		}
 	}
-	r.Title, r.Language = oneLine(string(header.Title)), languageTag(string(header.Language))
+	r.Title, r.Language = plainLine(string(header.Title)), languageTag(string(header.Language))
 	r.Self = resolve(r.address, string(header.Self))
 	for _, hub := range header.Hubs {
 		if !strings.EqualFold(string(hub.Type), "rssCloud") {
@@ -130,8 +130,8 @@ func (r *reading) readJSONItem(item *jsonItem) {
 	link := func(ref scalar) string { return resolve(r.address, string(ref)) }
 	d := r.newDraft()
 	body := r.fromHTML(string(item.HTML))
-	d.set(event.Title, oneLine(string(item.Title)))
-	d.set(event.Summary, tidy(string(item.Summary)))
+	d.set(event.Title, plainLine(string(item.Title)))
+	d.set(event.Summary, tidy(replaceReferences(string(item.Summary), standardReference)))
 	d.set(event.ObjectURL, link(item.URL))
 	d.set(ExternalURL, link(item.ExternalURL))
 	d.set(event.ImageURL, link(cmp.Or(item.Image, item.Banner, scalar(body.image))))
@@ -140,7 +140,7 @@ func (r *reading) readJSONItem(item *jsonItem) {
 	d.setDate(Updated, string(item.Modified))
 	d.addJSONAuthors(item.Authors, item.Author)
 	for _, tag := range item.Tags {
-		d.add(event.Categories, oneLine(string(tag)))
+		d.add(event.Categories, plainLine(string(tag)))
 	}
 	for _, file := range item.Attachments {
 		d.addEnclosure(link(file.URL), string(file.Type), string(file.Size))
@@ -155,7 +155,7 @@ func (d draft) addJSONAuthors(authors, author list[jsonAuthor]) {
 		authors = author
 	}
 	for _, a := range authors {
-		d.add(event.Author, oneLine(string(a.Name)))
+		d.add(event.Author, plainLine(string(a.Name)))
 	}
 }
 
@@ -168,7 +168,8 @@ func unmarshal(text string, into any) error {
 	return err
 }
 
-// repairJSON escapes the line breaks and tabs in strings, and drops a comma before a closing bracket.
+// repairJSON escapes the line breaks, tabs and quotes in strings, and drops a comma before a
+// closing bracket.
 func repairJSON(text string) []byte {
 	out := make([]byte, 0, len(text))
 	inString := false
@@ -177,6 +178,8 @@ func repairJSON(text string) []byte {
 		case inString && c == '\\' && i+1 < len(text):
 			out = append(out, c, text[i+1])
 			i++
+		case inString && c == '"' && !endsString(text[i+1:]):
+			out = append(out, `\"`...)
 		case inString && c == '\n':
 			out = append(out, `\n`...)
 		case inString && c < ' ':
@@ -188,6 +191,12 @@ func repairJSON(text string) []byte {
 		}
 	}
 	return out
+}
+
+// endsString judges a quote by what follows it, since templates leave those in a title unescaped.
+func endsString(after string) bool {
+	after = strings.TrimLeft(after, " \t")
+	return after == "" || strings.Contains(",:}]\r\n", after[:1])
 }
 
 func startsWithCloser(text string) bool {
@@ -209,7 +218,7 @@ func members(text string) iter.Seq2[string, bool] {
 		for i := start; i < len(text); i++ {
 			switch c := text[i]; {
 			case c == '"':
-				inString = !inString
+				inString = !inString || !endsString(text[i+1:])
 			case inString:
 				if c == '\\' {
 					i++

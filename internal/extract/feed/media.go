@@ -18,16 +18,17 @@ func (d draft) readMedia(e *element) {
 	}
 	for _, holder := range slices.Concat(holders, contents) {
 		for image := range holder.all("media:thumbnail", "itunes:image") {
-			if d.attributes[event.ImageURL] == nil {
-				d.set(event.ImageURL, d.link(image, cmp.Or(d.attr(image, "url"), d.attr(image, "href"), d.value(image))))
-			}
+			d.set(event.ImageURL, d.link(image, cmp.Or(d.attr(image, "url"), d.attr(image, "href"), d.value(image))))
+		}
+	}
+	for link := range e.all("itunes:link") {
+		if d.relation(link) == "image" {
+			d.set(event.ImageURL, d.link(link, d.attr(link, "href")))
 		}
 	}
 	d.setDuration(d.value(e.first("itunes:duration")))
 	for _, file := range slices.Concat(slices.Collect(e.all("enclosure")), contents) {
-		if d.size <= MaxText {
-			d.readFile(file)
-		}
+		d.readFile(file)
 	}
 	d.set(Season, d.label(e.first("itunes:season")))
 	d.set(Episode, d.label(e.first("itunes:episode")))
@@ -55,7 +56,7 @@ func namesPicture(address string) bool {
 // readPlace reads GeoRSS, simple or GML, and W3C Geo. A line or an area is placed at its first point.
 func (d draft) readPlace(e *element) {
 	d.set(Place, d.label(e.first("georss:featurename")))
-	where := e.first("georss:where")
+	where := e.first("georss:where", "gml:point")
 	shape := cmp.Or(e.first("georss:point", "georss:line", "georss:polygon", "georss:box", "georss:circle"), positions(where))
 	position := d.value(shape)
 	if shape == nil {
@@ -69,7 +70,7 @@ func (d draft) readPlace(e *element) {
 	if len(numbers) == 1 {
 		numbers = strings.Split(numbers[0], ",")
 	}
-	if len(numbers) >= 2 {
+	if len(numbers) >= 2 && d.inDegrees(shape) {
 		latitude, longitude := degrees(numbers[0], 90), degrees(numbers[1], 180)
 		if latitude != "" && longitude != "" {
 			d.set(event.Latitude, latitude)
@@ -78,6 +79,16 @@ func (d draft) readPlace(e *element) {
 		}
 	}
 	d.warn("%s: the position %.60q is not a latitude and a longitude, and was left out", d.entryName(), position)
+}
+
+// inDegrees reports whether a shape's reference system is WGS 84, which is the default, or its European twin.
+func (r *reading) inDegrees(shape *element) bool {
+	for ; shape != nil && strings.HasPrefix(shape.name, "gml:"); shape = shape.parent {
+		if system := r.attr(shape, "srsname"); system != "" {
+			return slices.Contains([]string{"4326", "4979", "4258"}, system[strings.LastIndexAny(system, ":/#")+1:])
+		}
+	}
+	return true
 }
 
 // positions finds the first list of coordinates in a GML shape.

@@ -9,6 +9,9 @@ const (
 	cdataStart = "<![CDATA["
 	cdataEnd   = "]]>"
 	spaces     = " \t\r\n"
+
+	// maxName bounds the name of a tag or an entity, and a language tag.
+	maxName = 128
 )
 
 type tokenKind uint8
@@ -119,7 +122,7 @@ func scanTag(s string) (t token, length int) {
 		t.kind, from = endTag, 2
 	}
 	to := from
-	for to < len(s) && isNameByte(s[to], to == from) {
+	for to < min(len(s), maxName) && isNameByte(s[to], to == from) {
 		to++
 	}
 	if to == from || to == len(s) || !strings.Contains(spaces+"/>", s[to:to+1]) {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
@@ -71,12 +72,21 @@ func isScriptMessage(tag string) bool { return tag == "br" || tag == "b" || tag 
 
 func rootFormat(root token, text string) source.Format {
 	switch _, name := splitName(root.name); {
-	case name == "rss", name == "rdf" && (strings.Contains(text, "purl.org/rss/1.0") || strings.Contains(text, "<channel")):
+	case name == "rss", name == "rdf" && (strings.Contains(text, "<channel") || hasRSSNamespace(root)):
 		return source.RSS
 	case name == "feed", name == "entry" && strings.Contains(root.text, "/Atom"):
 		return source.Atom
 	}
 	return ""
+}
+
+func hasRSSNamespace(root token) bool {
+	for _, value := range attributes(root.text) {
+		if usualPrefix(value) == "rss" {
+			return true
+		}
+	}
+	return false
 }
 
 // wideEncoding recognises UTF-16 and UTF-32 by a byte order mark, or by the zeros of a first
@@ -116,7 +126,8 @@ func outranks(label, contentType string) bool {
 	return served == "" || declared != "utf-8" && (served == "utf-8" || served == "windows-1252")
 }
 
-// withoutControls drops the characters that XML forbids, and byte order marks.
+// withoutControls drops the characters that XML forbids, and byte order marks. Those from U+0080
+// to U+009F are Windows-1252 punctuation that was once taken for Latin-1.
 func withoutControls(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -124,6 +135,8 @@ func withoutControls(s string) string {
 			return ' '
 		case r < ' ' && r != '\t' && r != '\n' && r != '\r', r == 0x7f, r == 0xfeff, r == 0xfffe, r == 0xffff:
 			return -1
+		case r >= 0x80 && r <= 0x9f:
+			return charmap.Windows1252.DecodeByte(byte(r))
 		}
 		return r
 	}, s)

@@ -27,7 +27,7 @@ func (r *reading) prose(e *element) prose {
 	}
 	kind, mode := strings.ToLower(r.attr(e, "type")), r.attr(e, "mode")
 	isXHTML := strings.Contains(kind, "xhtml") || e.name == "xhtml:body"
-	if mode != "escaped" && mode != "base64" && (isXHTML || strings.Contains(kind, "html")) && hasTags(e.content) {
+	if mode != "escaped" && mode != "base64" && isXHTML && hasTags(e.content) {
 		return r.fromHTML(r.inlineHTML(e.content))
 	}
 	value := r.value(e)
@@ -45,7 +45,7 @@ func (r *reading) prose(e *element) prose {
 	switch {
 	case strings.Contains(kind, "html"), strings.HasSuffix(kind, "xml"):
 		return r.fromHTML(value)
-	case kind == "text", kind == "plain", kind == "text/plain", isTitle && r.Format == source.Atom && !hasTags(e.content):
+	case kind == "text", kind == "plain", kind == "text/plain", isTitle && r.Format == source.Atom && kind == "" && mode == "" && !hasTags(e.content):
 		return prose{text: tidy(value)}
 	case looksLikeHTML(value, isTitle):
 		return r.fromHTML(value)
@@ -109,7 +109,26 @@ func (r *reading) fromHTML(markup string) prose {
 		r.warn("%s has more than the limit of %d HTML nodes; the rest of its text was not read", r.entryName(), htmldoc.MaxNodes)
 	}
 	text := maintext.Render(maintext.Extract(doc, maintext.Options{}))
+	if text == "" {
+		text = pictureText(doc)
+	}
 	return prose{text: strings.TrimSpace(withoutControls(text)), image: firstImage(doc)}
+}
+
+// pictureText returns the first description of a picture, which is all the text that a comic has.
+func pictureText(doc *htmldoc.Doc) (text string) {
+	for n := htmldoc.Root; n < doc.Len() && text == ""; n++ {
+		if doc.Tag(n) == atom.Img {
+			text = oneLine(doc.Attr(n, "alt"))
+		} else if doc.Tag(n) == atom.Svg {
+			for part := range doc.Children(n) {
+				if !doc.IsText(part) && (doc.Name(part) == "title" || doc.Name(part) == "desc") {
+					text = cmp.Or(text, doc.Text(part))
+				}
+			}
+		}
+	}
+	return text
 }
 
 // firstImage passes over counting pixels, emoji and inline data.
@@ -143,5 +162,8 @@ func tidy(text string) string {
 	}
 	return out.String()
 }
+
+// plainLine is oneLine for text that should be plain, but often has HTML's character references.
+func plainLine(text string) string { return oneLine(replaceReferences(text, standardReference)) }
 
 func oneLine(text string) string { return strings.ReplaceAll(tidy(text), "\n", " ") }

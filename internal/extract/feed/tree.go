@@ -40,6 +40,9 @@ func (r *reading) readXML(text string) {
 	for !r.Truncated && (b.root == nil || b.open != nil) {
 		b.step()
 	}
+	if rest := text[b.scanner.at:]; strings.Contains(rest, "</item>") || strings.Contains(rest, "</entry>") {
+		r.cut("entries follow the end of the feed, and were not read")
+	}
 	r.readChannel(b.root)
 }
 
@@ -54,13 +57,7 @@ func (b *builder) step() {
 	case startTag:
 		b.start(t)
 	case endTag:
-		for e := b.open; e != nil; e = e.parent {
-			if strings.EqualFold(e.tag, t.name) {
-				b.closeInside(e, t.start)
-				b.close(t.start)
-				break
-			}
-		}
+		b.end(t)
 	case cdata:
 		if t.unclosed {
 			b.repaired("a CDATA section")
@@ -78,17 +75,17 @@ func (b *builder) start(t token) {
 	// An extension or inline content may have an <item> of its own; elsewhere it starts the next entry.
 	if isEntry && b.entry != nil && (b.open == b.entry || inText && b.open.name != "content") {
 		b.closeInside(b.entry.parent, t.start)
-		e.parent = b.open
+		e = b.newElement(t)
 	}
 	switch {
-	case b.depth >= maxDepth:
-		b.warn("elements nested deeper than the limit of %d were not read", maxDepth)
-		return
 	case isEntry && b.entry == nil:
 		if !b.admit() {
 			return
 		}
 		b.entry, b.inEntry = e, 0
+	case b.depth >= maxDepth:
+		b.warn("%s has elements nested deeper than the limit of %d, which were not read", b.place(), maxDepth)
+		return
 	case b.open != nil && !b.adopt(e):
 		return
 	}
@@ -97,6 +94,20 @@ func (b *builder) start(t token) {
 	b.depth++
 	if t.empty {
 		b.close(e.contentStart)
+	}
+}
+
+// end closes the nearest open element of that name. An end tag that has none is passed over.
+func (b *builder) end(t token) {
+	for e := b.open; e != nil; e = e.parent {
+		if strings.EqualFold(e.tag, t.name) {
+			b.closeInside(e, t.start)
+			b.close(t.start)
+			return
+		}
+	}
+	if t.name == "item" || t.name == "entry" {
+		b.warn("what follows %s lacks its <%s> tag, and was left out", b.entryName(), t.name)
 	}
 }
 
@@ -118,21 +129,24 @@ func (b *builder) adopt(e *element) bool {
 
 func (b *builder) newElement(t token) *element {
 	e := &element{tag: t.name, attributes: t.text, start: t.start, contentStart: b.scanner.at, parent: b.open}
+	if b.open != nil {
+		e.language = b.open.language
+	}
 	for name, value := range attributes(t.text) {
 		switch {
 		case name == "xml:base":
 			e.xmlBase = value
-		case name == "xml:lang":
-			e.xmlLang = value
+		case name == "xml:lang" && len(value) <= maxName:
+			e.language = value
 		case name == "xmlns", strings.HasPrefix(name, "xmlns:"):
 			written := strings.TrimPrefix(name[len("xmlns"):], ":")
-			if e.prefixes == nil {
-				e.prefixes = map[string]string{}
-			}
-			e.prefixes[written] = cmp.Or(usualPrefix(b.unescape(value)), strings.ToLower(written))
+			e.bind(written, cmp.Or(usualPrefix(b.unescape(value)), strings.ToLower(written)))
 		}
 	}
 	written, local := splitName(t.name)
+	if b.root == nil && local != "rdf" {
+		e.bind(written, "") // whatever namespace the root claims is the format's own
+	}
 	e.name = local
 	if prefix := e.prefixFor(written); prefix != "" && prefix != string(b.Format) {
 		e.name = prefix + ":" + local
@@ -145,12 +159,11 @@ func (b *builder) newElement(t token) *element {
 func (b *builder) closeInside(outer *element, at int) {
 	for e := b.open; e != outer; e = b.open {
 		end := at
-		if e.parent == b.entry || e == b.entry || b.entry == nil {
-			b.repaired("<" + e.tag[:min(len(e.tag), 40)] + ">")
-		}
+		b.repaired("<" + e.tag + ">")
 		if e != b.entry && e.name != "channel" && len(e.children) > 0 {
 			end = e.children[0].start
 			e.parent.children = append(e.parent.children, e.children...)
+			e.children = nil
 		}
 		b.close(end)
 	}
@@ -168,7 +181,7 @@ func (b *builder) close(at int) {
 }
 
 func (b *builder) repaired(what string) {
-	b.warn("%s: %s is not closed; it was read as far as it goes", b.place(), strings.ToValidUTF8(what, ""))
+	b.warn("%s: %s is not closed; it was read as far as it goes", b.place(), what)
 }
 
 func (b *builder) place() string {

@@ -23,6 +23,8 @@ func parseDay(s string) (time.Time, bool) {
 		}
 	}
 	switch {
+	case month == 0 && len(numbers) == 1 && numbers[0] != s: // not a bare year
+		return time.Time{}, false
 	case month == 0:
 		return numericDay(numbers, strings.Count(s, ".") >= 2)
 	case len(numbers) == 1:
