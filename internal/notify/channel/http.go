@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -142,12 +144,16 @@ func (r Request) quote(text string) string {
 			secrets = append(secrets, part)
 		}
 	}
-	if password, _ := r.URL.User.Password(); password != "" {
-		secrets = append(secrets, password)
-	} else {
-		secrets = append(secrets, r.URL.User.Username())
+	return message.OneLine(Scrub(text, slices.Concat(secrets, UserSecrets(r.URL.User), r.Secrets)...), maxReasonRunes)
+}
+
+// UserSecrets returns the forms in which the secret of an account travels: its password, or a token that stands alone.
+func UserSecrets(user *url.Userinfo) []string {
+	if user == nil {
+		return nil
 	}
-	return message.OneLine(Scrub(text, append(secrets, r.Secrets...)...), maxReasonRunes)
+	password, _ := user.Password()
+	return []string{cmp.Or(password, user.Username()), base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))}
 }
 
 // OK reports whether the receiver took the request.

@@ -114,11 +114,7 @@ func (s *sender) Send(ctx context.Context, p channel.Parcel) error {
 		return ctx.Err()
 	}
 	address := s.server.address
-	secret, hasPassword := address.User.Password()
-	if !hasPassword {
-		secret = address.User.Username()
-	}
-	refusal := &channel.Refusal{Reason: fmt.Sprintf("NATS at %s: %s", address.Host, channel.Scrub(err.Error(), secret))}
+	refusal := &channel.Refusal{Reason: fmt.Sprintf("NATS at %s: %s", address.Host, channel.Scrub(err.Error(), channel.UserSecrets(address.User)...))}
 	answer, answered := errors.AsType[*jetstream.APIError](err)
 	switch {
 	case errors.Is(err, nats.ErrMaxPayload), answered && answer.ErrorCode == errMessageTooLarge:
