@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -109,18 +110,18 @@ func Sample(now time.Time) event.Event {
 
 // Fit leaves out the last lines or entries until the message fits a channel, or none is left.
 func (m Message) Fit(fits func(Message) bool) Message {
-	for !fits(m) {
-		switch {
-		case len(m.Entries) > 0:
-			m.Entries = m.Entries[:len(m.Entries)-1]
-		case len(m.Lines) > 0:
-			m.Lines = m.Lines[:len(m.Lines)-1]
-		default:
-			return m
-		}
-		m.Omitted++
+	if fits(m) {
+		return m
 	}
-	return m
+	keep := func(n int) Message {
+		short := m
+		short.Lines = m.Lines[:min(n, len(m.Lines))]
+		short.Entries = m.Entries[:n-len(short.Lines)]
+		short.Omitted += len(m.Lines) + len(m.Entries) - n
+		return short
+	}
+	tooMany := sort.Search(len(m.Lines)+len(m.Entries), func(n int) bool { return !fits(keep(n)) })
+	return keep(max(tooMany-1, 0))
 }
 
 // Style is a channel's markup.

@@ -63,7 +63,7 @@ func Inert(text string) string {
 		rest := text[i:]
 		switch {
 		case r == '@' && (!inWord || previous > unicode.MaxASCII),
-			r == '/' && !inWord && previous != '/' && previous != ':' && len(rest) > 1 && rest[1] != ' ',
+			r == '/' && !inWord && !strings.ContainsRune("/<>", previous) && len(rest) > 1 && rest[1] != ' ' && rest[1] != '/',
 			strings.HasPrefix(rest, "://") && !endsInWebScheme(text[:i]):
 			out.WriteString(Joiner)
 		}
