@@ -65,14 +65,7 @@ func (d draft) readAuthors(e *element) {
 	}
 }
 
-// label reads a short name, which publishers often escape twice.
-func (r *reading) label(e *element) string {
-	value := r.value(e)
-	if looksLikeHTML(value, true) {
-		return oneLine(r.fromHTML(value).text)
-	}
-	return plainLine(value)
-}
+func (r *reading) label(e *element) string { return r.plainLine(r.value(e)) }
 
 // personName takes the name out of "jo@example.org (Jo)", "Jo (jo@example.org)" or "Jo <jo@example.org>".
 func personName(text string) string {

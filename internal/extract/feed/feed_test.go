@@ -158,6 +158,7 @@ func TestEntryValues(t *testing.T) {
 		{"<title>R&D: 1 < 2 &eacute;&amp;#8217;\u0092</title>", "title", "R&D: 1 < 2 é’’", ""},
 		{"<title>The &lt;dialog&gt; element</title>", "title", "The <dialog> element", ""},
 		{"<title><![CDATA[<em>New</em> bridge]]></title>", "title", "New bridge", ""},
+		{"<description>One\rTwo\r\nThree</description>", "summary", "One\nTwo\nThree", ""},
 		{"<description>Use vector&lt;int&gt;</description>", "summary", "Use vector<int>", ""},
 		{"<description><p>One<p>Two<br></description>", "summary", "One\nTwo", ""},
 		{`<description>&lt;img src="a.png" alt="A cat"&gt;</description>`, "summary", "A cat", ""},

@@ -70,19 +70,23 @@ func (d draft) setDate(name, text string) {
 
 // setDuration reads seconds, "MM:SS" or "HH:MM:SS", and writes seconds.
 func (d draft) setDuration(text string) {
-	text, _, _ = strings.Cut(text, ".")
-	parts := strings.SplitN(text, ":", 3)
-	var seconds uint64
-	for _, part := range parts {
-		n, err := strconv.ParseUint(part, 10, 32)
-		if err != nil {
+	var seconds int64
+	for _, part := range strings.SplitN(text, ":", 3) {
+		n, ok := wholeNumber(part)
+		if !ok {
 			return
 		}
 		seconds = seconds*60 + n
 	}
 	if seconds > 0 {
-		d.set(Duration, strconv.FormatUint(seconds, 10))
+		d.set(Duration, strconv.FormatInt(seconds, 10))
 	}
+}
+
+// wholeNumber reads a size or a count of seconds in any of JSON's spellings, and rounds it down.
+func wholeNumber(text string) (int64, bool) {
+	n, err := strconv.ParseFloat(text, 64)
+	return int64(n), err == nil && n >= 0 && n < 1e15
 }
 
 // addEnclosure notes an attached file. Publishers write a length of 0 for "unknown".
@@ -92,8 +96,8 @@ func (d draft) addEnclosure(address, mediaType, length string) {
 	}
 	d.add(EnclosureURL, address)
 	d.add(EnclosureType, strings.ToLower(oneLine(mediaType)))
-	if bytes, err := strconv.ParseUint(length, 10, 63); err == nil && bytes > 0 {
-		d.add(EnclosureLength, strconv.FormatUint(bytes, 10))
+	if bytes, ok := wholeNumber(length); ok && bytes > 0 {
+		d.add(EnclosureLength, strconv.FormatInt(bytes, 10))
 	}
 	if strings.HasPrefix(mediaType, "image/") {
 		d.set(event.ImageURL, address)

@@ -96,7 +96,7 @@ func (r *reading) readJSON(text string) {
 			r.brokeOff()
 		}
 	}
-	r.Title, r.Language = plainLine(string(header.Title)), languageTag(string(header.Language))
+	r.Title, r.Language = r.plainLine(string(header.Title)), languageTag(string(header.Language))
 	r.Self = resolve(r.address, string(header.Self))
 	for _, hub := range header.Hubs {
 		if !strings.EqualFold(string(hub.Type), "rssCloud") {
@@ -130,7 +130,7 @@ func (r *reading) readJSONItem(item *jsonItem) {
 	link := func(ref scalar) string { return resolve(r.address, string(ref)) }
 	d := r.newDraft()
 	body := r.fromHTML(string(item.HTML))
-	d.set(event.Title, plainLine(string(item.Title)))
+	d.set(event.Title, r.plainLine(string(item.Title)))
 	d.set(event.Summary, tidy(replaceReferences(string(item.Summary), standardReference)))
 	d.set(event.ObjectURL, link(item.URL))
 	d.set(ExternalURL, link(item.ExternalURL))
@@ -140,7 +140,7 @@ func (r *reading) readJSONItem(item *jsonItem) {
 	d.setDate(Updated, string(item.Modified))
 	d.addJSONAuthors(item.Authors, item.Author)
 	for _, tag := range item.Tags {
-		d.add(event.Categories, plainLine(string(tag)))
+		d.add(event.Categories, r.plainLine(string(tag)))
 	}
 	for _, file := range item.Attachments {
 		d.addEnclosure(link(file.URL), string(file.Type), string(file.Size))
@@ -155,7 +155,7 @@ func (d draft) addJSONAuthors(authors, author list[jsonAuthor]) {
 		authors = author
 	}
 	for _, a := range authors {
-		d.add(event.Author, plainLine(string(a.Name)))
+		d.add(event.Author, d.plainLine(string(a.Name)))
 	}
 }
 

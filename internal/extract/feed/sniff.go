@@ -114,7 +114,8 @@ func decode(body []byte, contentType string) string {
 	} else if m := declaredEncoding().FindSubmatch(body[:min(len(body), 1024)]); m != nil && outranks(string(m[1]), contentType) {
 		contentType = "text/xml; charset=" + string(m[1])
 	}
-	return withoutControls(string(htmldoc.Decode(body, contentType)))
+	text := strings.ReplaceAll(string(htmldoc.Decode(body, contentType)), "\r\n", "\n") // XML 1.0 §2.11
+	return withoutControls(strings.ReplaceAll(text, "\r", "\n"))
 }
 
 // outranks reports whether the document's own label is the better claim. The header comes first

@@ -163,7 +163,12 @@ func tidy(text string) string {
 	return out.String()
 }
 
-// plainLine is oneLine for text that should be plain, but often has HTML's character references.
-func plainLine(text string) string { return oneLine(replaceReferences(text, standardReference)) }
+// plainLine is oneLine for text that should be plain, but often has HTML's tags or references.
+func (r *reading) plainLine(text string) string {
+	if looksLikeHTML(text, true) {
+		return oneLine(r.fromHTML(text).text)
+	}
+	return oneLine(replaceReferences(text, standardReference))
+}
 
 func oneLine(text string) string { return strings.ReplaceAll(tidy(text), "\n", " ") }
