@@ -30,6 +30,8 @@ type CrawlRequest struct {
 	Only []weburl.Pattern
 	// IgnoreRobots disregards the site's robots.txt.
 	IgnoreRobots bool
+	// Probe learns the pace afresh.
+	Probe bool
 
 	// Progress, if set, is called a few times a second for each source that is being read, and
 	// Finished with each report. No two calls overlap.

@@ -40,8 +40,10 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 		Tentative: t.isNew,
 	}
 	var result crawl.Result
+	paces := &paceMemory{clock: a.clock}
 	if err = d.begin(ctx, &job, run); err == nil {
-		job.Profile = crawl.Profile(&job.Source)
+		paces.catalog = d.catalog
+		job.Profile = paces.profile(&job.Source, request.Probe)
 		result, err = crawl.Run(ctx, job)
 	}
 	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, result.Warnings
@@ -60,7 +62,10 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 		_, _ = d.edit(ctx, t.source.ID, choosing(source.Choices{Kind: &result.Kind}, nil))
 	}
 	if d.catalog != nil {
-		if err := d.catalog.SaveRun(ctx, t.source.ID, run); err != nil {
+		if err = paces.save(ctx); err == nil {
+			err = d.catalog.SaveRun(ctx, t.source.ID, run)
+		}
+		if err != nil {
 			d.down = catalogDown(err)
 		}
 	}

@@ -24,6 +24,8 @@ type Source struct {
 	LastRun *source.Run `json:"last_run,omitempty"`
 	// Pages counts the pages in each state. Lists of sources leave it out.
 	Pages map[source.State]int `json:"pages,omitempty"`
+	// Pace is nil until a run has ended. Lists of sources leave it out.
+	Pace *Pace `json:"pace,omitempty"`
 }
 
 // Selection names the sources to edit: by name or address, all, or those of an organisation.
@@ -48,7 +50,7 @@ func (a *App) Sources(ctx context.Context) ([]Source, error) {
 	return records, nil
 }
 
-// Source returns the source with this name or address, with its pages counted.
+// Source returns the source with this name or address, with its pace and its pages counted.
 func (a *App) Source(ctx context.Context, ref string) (Source, error) {
 	d, err := a.directory(ctx)
 	if err != nil {
@@ -59,9 +61,13 @@ func (a *App) Source(ctx context.Context, ref string) (Source, error) {
 		return Source{}, err
 	}
 	record, err := a.describe(ctx, d, s)
-	if err == nil && d.catalog != nil {
-		record.Pages, err = d.catalog.CountPages(ctx, s.ID)
+	if err != nil || d.catalog == nil {
+		return record, err
 	}
+	if record.Pages, err = d.catalog.CountPages(ctx, s.ID); err != nil {
+		return record, err
+	}
+	record.Pace, err = a.pace(ctx, d, &s)
 	return record, err
 }
 

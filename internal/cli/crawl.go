@@ -15,6 +15,7 @@ type crawlCommand struct {
 	Full         bool             `group:"run" help:"Fetch every page, due or not, paused or not."`
 	Only         []weburl.Pattern `group:"run" placeholder:"PATTERN" sep:"none" help:"Do so for these paths alone. Can be repeated."`
 	IgnoreRobots bool             `group:"run" help:"Disregard the site's robots.txt."`
+	Probe        bool             `group:"run" help:"Forget the learned pace, and find it again."`
 	Settings     settingFlags     `embed:"" group:"settings"`
 }
 
@@ -35,7 +36,9 @@ func (cmd *crawlCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	if err != nil {
 		return err
 	}
-	request := app.CrawlRequest{Refs: cmd.Sources, Choices: choices, Full: cmd.Full, Only: cmd.Only, IgnoreRobots: cmd.IgnoreRobots}
+	request := app.CrawlRequest{
+		Refs: cmd.Sources, Choices: choices, Full: cmd.Full, Only: cmd.Only, IgnoreRobots: cmd.IgnoreRobots, Probe: cmd.Probe,
+	}
 	runs, err := crawlWithProgress(ctx, a, c, request)
 	if len(runs) == 0 && err == nil {
 		return explainNoRuns(ctx, a, c)

@@ -16,7 +16,7 @@ import (
 type sourceCommand struct {
 	Add    sourceAddCommand    `cmd:"" help:"Add a source without reading it yet."`
 	List   sourceListCommand   `cmd:"" help:"List the sources."`
-	Show   sourceShowCommand   `cmd:"" help:"Show a source's state and settings."`
+	Show   sourceShowCommand   `cmd:"" help:"Show a source's state, learned pace and settings."`
 	Set    sourceSetCommand    `cmd:"" help:"Change settings."`
 	Pause  sourcePauseCommand  `cmd:"" help:"Leave sources out of a crawl that does not name them."`
 	Resume sourceResumeCommand `cmd:"" help:"Undo a pause."`
@@ -154,9 +154,35 @@ func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) e
 	if run := s.LastRun; run != nil {
 		c.field("last run", timeText(run.Started)+", "+string(run.Status), run.Error)
 	}
+	if s.Pace != nil {
+		c.pace(s.Pace)
+	}
 	c.say("")
 	c.settings(&s.Settings)
 	return nil
+}
+
+func (c *console) pace(p *app.Pace) {
+	const maxNamed = 5
+	c.field("pace", limitText(p.Limit))
+	if p.Cluster == nil {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(p.Cluster.Hosts), func(host string) bool { return host == p.Host })
+	names := strings.Join(others[:min(len(others), maxNamed)], ", ")
+	if len(others) > maxNamed {
+		names += fmt.Sprintf(" and %d more", len(others)-maxNamed)
+	}
+	c.field("shared with", names)
+	c.field("shared pace", limitText(p.Cluster.Limit))
+}
+
+func limitText(l app.Limit) string {
+	text := counted(l.Concurrency, "request") + " at once"
+	if l.Rate > 0 {
+		text += fmt.Sprintf(", %g a second", l.Rate)
+	}
+	return text
 }
 
 // selectionFlags name the sources that a command edits.

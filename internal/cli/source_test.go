@@ -71,3 +71,12 @@ func TestOverrides(t *testing.T) {
 	s.ok("override", "remove", "town", "/private")
 	s.fails(cli.ExitUsage, "no override", "override", "remove", "town", "/private")
 }
+
+func TestShowGivesThePaceAndTheCluster(t *testing.T) {
+	s := newShell(t)
+	s.crawled()
+	neighbour := testsite.New(t, testsite.Pages{"/": "<p>The library is open.</p>"})
+	s.ok("crawl", neighbour.URL("/"), "--probe")
+	s.contains(s.ok("source", "show", "town"), " at once", "shared with", strings.TrimPrefix(neighbour.URL(""), "http://"))
+	s.contains(s.ok("source", "show", "town", "--json"), `"pace":{"host":`, `"cluster":{"hosts":[`)
+}

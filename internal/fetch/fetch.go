@@ -63,6 +63,9 @@ func newFetcher(c Config, resolver *net.Resolver, roots *x509.CertPool) *Fetcher
 	return f
 }
 
+// Pacer returns the pacer, for sharing its limits with other processes.
+func (f *Fetcher) Pacer() *pace.Pacer { return f.pacer }
+
 // Close drops the connections that are kept for reuse.
 func (f *Fetcher) Close() { f.public.CloseIdleConnections() }
 

@@ -267,7 +267,7 @@ func TestRetryAfterHoldsTheHostForAllSessions(t *testing.T) {
 	for i := range 30 {
 		feed := parse(t, r.URL(fmt.Sprint("/feed", i)))
 		wg.Go(func() {
-			s := r.fetcher.Session(Profile{Home: feed, AllowPrivate: true, MaxConcurrency: 1})
+			s := r.fetcher.Session(Profile{Home: feed, AllowPrivate: true})
 			defer s.Close()
 			if resp, err := s.Get(t.Context(), Request{URL: feed}); err != nil || resp.Status != 200 {
 				t.Errorf("%s: %+v, %v", feed, resp, err)
@@ -277,7 +277,9 @@ func TestRetryAfterHoldsTheHostForAllSessions(t *testing.T) {
 	wg.Wait()
 	equal(t, "requests", arrived.Load(), 31)
 	equal(t, "requests during the hold", early.Load(), 0)
-	equal(t, "wait", r.elapsed(), 120*time.Second)
+	if spread := r.elapsed() - 120*time.Second; spread < 5*time.Second || spread > 30*time.Second {
+		t.Errorf("the feeds were read within %s of the hold's end, want them spaced", spread)
+	}
 }
 
 func TestLongRetryAfterPostpones(t *testing.T) {

@@ -94,6 +94,7 @@ func tooManyHops(hops []Hop, next weburl.URL) error {
 // getHop requests one address, as often as the retry rule allows.
 func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops []Hop) (*Response, error) {
 	clock := s.fetcher.config.Clock
+	s.introduce(ctx, u)
 	var tries retries
 	for {
 		if err := ctx.Err(); err != nil {
@@ -106,13 +107,15 @@ func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops [
 			return nil, err
 		}
 		resp := &Response{URL: u, Hops: hops}
-		failure := s.exchange(ctx, req, resp)
+		watch := &stopwatch{clock: clock}
+		failure := s.exchange(ctx, req, resp, watch)
 		if err := ctx.Err(); err != nil {
 			slot.Release(pace.Outcome{})
 			return nil, err
 		}
 		now := clock.Now()
 		next := tries.after(resp, failure, now)
+		next.outcome.Latency, next.outcome.Addr = watch.read()
 		slot.Release(next.outcome)
 		switch {
 		case next.outcome.Hold > pace.MaxWait:
@@ -130,21 +133,21 @@ func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops [
 }
 
 // exchange makes one request to resp.URL and fills in resp.
-func (s *Session) exchange(ctx context.Context, req *Request, resp *Response) *Error {
+func (s *Session) exchange(ctx context.Context, req *Request, resp *Response, watch *stopwatch) *Error {
 	ctx, cancel := context.WithTimeout(ctx, s.profile.Timeout)
 	defer cancel()
-	if err := s.roundTrip(ctx, req, resp); err != nil {
+	if err := s.roundTrip(ctx, req, resp, watch); err != nil {
 		return classify(ctx, resp.URL, s.profile.Timeout, err)
 	}
 	return nil
 }
 
-func (s *Session) roundTrip(ctx context.Context, req *Request, resp *Response) error {
+func (s *Session) roundTrip(ctx context.Context, req *Request, resp *Response, watch *stopwatch) error {
 	transport, err := s.transportFor(ctx, resp.URL)
 	if err != nil {
 		return err
 	}
-	out := s.newRequest(ctx, req, resp.URL)
+	out := s.newRequest(watch.attach(ctx), req, resp.URL)
 	s.requests.Add(1)
 	in, err := transport.RoundTrip(out)
 	if err != nil {

@@ -14,7 +14,9 @@ const (
 	maxThrottleRetries = 3
 	// Each pause is twice the one before.
 	firstFaultPause    = 250 * time.Millisecond
-	firstThrottlePause = 500 * time.Millisecond
+	firstThrottlePause = time.Second
+	// pacedThrottles is how many of a page's refusals can cut the rate. Any more point to the page.
+	pacedThrottles = 2
 	// maxRetryAfter keeps one wild header from shutting a host out for good.
 	maxRetryAfter = 7 * 24 * time.Hour
 )
@@ -62,17 +64,23 @@ func (r *retries) afterFailure(kind ErrorKind) verdict {
 }
 
 func (r *retries) afterFault() verdict {
-	v := verdict{
-		outcome: pace.Outcome{Signal: pace.Strained},
-		retry:   r.faults < maxFaultRetries,
-		pause:   firstFaultPause << r.faults,
+	v := verdict{retry: r.faults < maxFaultRetries, pause: firstFaultPause << r.faults}
+	// A page that is broken for good slows its host once, not with each try.
+	if r.faults == 0 {
+		v.outcome.Signal = pace.Strained
 	}
 	r.faults++
 	return v
 }
 
 func (r *retries) afterThrottle(asked time.Duration) verdict {
-	v := verdict{outcome: pace.Outcome{Signal: pace.Strained, Hold: asked}, retry: r.throttles < maxThrottleRetries}
+	v := verdict{outcome: pace.Outcome{Hold: asked}, retry: r.throttles < maxThrottleRetries}
+	switch {
+	case r.throttles < pacedThrottles:
+		v.outcome.Signal = pace.Refused
+	case !v.retry:
+		v.outcome.Signal = pace.Unavailable
+	}
 	if v.retry && asked <= 0 {
 		v.outcome.Hold = firstThrottlePause << r.throttles
 	}

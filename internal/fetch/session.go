@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,12 @@ type Profile struct {
 	// WasPublic says that Home has been found on a public address. It then counts as private only
 	// by Config.Resolve, so that whoever controls its DNS cannot turn it on the private network.
 	WasPublic bool
+	// Alone keeps the session out of the pace that hosts on the same addresses share.
+	Alone bool
+	// Probe learns the pace afresh.
+	Probe bool
+	// Memory keeps the pace between runs. It may be nil.
+	Memory PaceMemory
 }
 
 // Session is one run of a source: its cookies, its counters and what it may reach.
@@ -36,11 +43,15 @@ type Session struct {
 	fetcher *Fetcher
 	profile Profile
 	pace    *pace.Client
-	jar     jar
+	// met holds a *sync.Once for each host, which introduces it to the pacer.
+	met sync.Map
+	jar jar
 	// Requests share these two, and copy one before adding to it.
 	homeHeader, otherHeader http.Header
 
 	transport atomic.Pointer[http.Transport] // nil until the guard has decided
+	// homeAddrs are those by which it decided, if it had to look.
+	homeAddrs atomic.Pointer[[]netip.Addr]
 
 	requests, bytes atomic.Int64
 }
@@ -48,7 +59,8 @@ type Session struct {
 // Session starts a session. Close it when the run ends.
 func (f *Fetcher) Session(p Profile) *Session {
 	p.Timeout = cmp.Or(p.Timeout, defaultTimeout)
-	s := &Session{fetcher: f, profile: p, pace: f.pacer.Client(cmp.Or(p.MaxConcurrency, defaultConcurrency))}
+	terms := pace.Terms{MaxConcurrency: cmp.Or(p.MaxConcurrency, defaultConcurrency), Alone: p.Alone, Probe: p.Probe}
+	s := &Session{fetcher: f, profile: p, pace: f.pacer.Client(terms)}
 	s.otherHeader, s.homeHeader = baseHeaders(f.config.UserAgent, p)
 	if !p.AllowPrivate || p.Home.IsZero() || p.WasPublic && f.config.Resolve[p.Home.Hostname()] == nil {
 		s.transport.Store(f.public)
@@ -56,8 +68,12 @@ func (f *Fetcher) Session(p Profile) *Session {
 	return s
 }
 
-// Close withdraws the session's crawl delays and drops the connections that only it could use.
+// Close hands over the learned pace, withdraws the session's crawl delays and drops the
+// connections that only it could use.
 func (s *Session) Close() {
+	if s.profile.Memory != nil {
+		s.profile.Memory.Remember(s.pace.Learned())
+	}
 	s.pace.Close()
 	if t := s.transport.Load(); t != nil && t != s.fetcher.public {
 		t.CloseIdleConnections()
@@ -96,6 +112,8 @@ func (s *Session) transportFor(ctx context.Context, u weburl.URL) (*http.Transpo
 		fixed[home] = addrs
 		t = f.newTransport(fixed, nil)
 	}
-	s.transport.CompareAndSwap(nil, t)
+	if s.transport.CompareAndSwap(nil, t) {
+		s.homeAddrs.Store(&addrs)
+	}
 	return s.transport.Load(), nil
 }

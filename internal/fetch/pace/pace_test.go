@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/source"
 )
 
-func acquire(t *testing.T, c *Client, host string) Slot {
+func acquire(t *testing.T, c *Client, host string) *Slot {
 	t.Helper()
 	slot, err := c.Acquire(t.Context(), host)
 	if err != nil {
@@ -47,36 +48,21 @@ func starts(t *testing.T, c *Client, n int, outcome func(i int) Outcome) []int {
 	return seconds
 }
 
-func served(int) Outcome { return Outcome{Signal: Served} }
+func served(int) Outcome { return Outcome{Signal: Served, Latency: time.Second} }
 
 func TestConcurrencyRampsUpToTheCeiling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		got := starts(t, New(clock.System{}).Client(4), 12, served)
-		if want := []int{0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4}; !slices.Equal(got, want) {
+		got := starts(t, New(clock.System{}).Client(Terms{MaxConcurrency: 4}), 20, served)
+		if want := []int{0, 1, 2, 3, 4, 4, 5, 5, 6, 6, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8}; !slices.Equal(got, want) {
 			t.Errorf("started at %v, want %v", got, want)
 		}
 	})
 }
 
-func TestStrainHalvesConcurrencyAndSlowsItsGrowth(t *testing.T) {
-	var r rule
-	for _, step := range []struct {
-		signal      Signal
-		times, want int
-	}{{Served, 100, 8}, {Silent, 5, 8}, {Strained, 1, 4}, {Served, 3, 4}, {Served, 1, 5}, {Strained, 9, 1}} {
-		for range step.times {
-			r.observe(step.signal, 8)
-		}
-		if r.concurrency() != step.want {
-			t.Fatalf("after %+v the concurrency is %d", step, r.concurrency())
-		}
-	}
-}
-
 func TestCrawlDelayBindsEveryClientUntilItsOwnerCloses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(clock.System{})
-		owner, other := p.Client(8), p.Client(8)
+		owner, other := p.Client(Terms{MaxConcurrency: 8}), p.Client(Terms{MaxConcurrency: 8})
 		owner.SetCrawlDelay("a", 10*time.Second)
 		other.SetCrawlDelay("a", 0)
 		if got, want := starts(t, other, 3, served), []int{0, 10, 20}; !slices.Equal(got, want) {
@@ -87,7 +73,7 @@ func TestCrawlDelayBindsEveryClientUntilItsOwnerCloses(t *testing.T) {
 			t.Errorf("with a short delay, started at %v, want %v", got, want)
 		}
 		owner.Close()
-		if got, want := starts(t, other, 3, served), []int{0, 0, 0}; !slices.Equal(got, want) {
+		if got, want := starts(t, other, 3, served), []int{0, 0, 1}; !slices.Equal(got, want) {
 			t.Errorf("after Close, started at %v, want %v", got, want)
 		}
 	})
@@ -99,12 +85,12 @@ func TestHoldStopsOneHostOnly(t *testing.T) {
 		go func() {
 			time.Sleep(time.Minute)
 			before := time.Now()
-			acquire(t, p.Client(8), "b").Release(Outcome{})
+			acquire(t, p.Client(Terms{MaxConcurrency: 8}), "b").Release(Outcome{})
 			if waited := time.Since(before); waited > 0 {
 				t.Errorf("another host waited %s", waited)
 			}
 		}()
-		got := starts(t, p.Client(1), 30, func(i int) Outcome {
+		got := starts(t, p.Client(Terms{MaxConcurrency: 1}), 30, func(i int) Outcome {
 			if i == 2 {
 				return Outcome{Signal: Strained, Hold: 120 * time.Second}
 			}
@@ -119,13 +105,15 @@ func TestHoldStopsOneHostOnly(t *testing.T) {
 func TestLongHoldPostponesAndOutlivesIdleHosts(t *testing.T) {
 	now := clock.NewVirtual(time.Unix(1e9, 0))
 	p := New(now)
-	c := p.Client(8)
+	c := p.Client(Terms{MaxConcurrency: 8})
 	until := now.Now().Add(time.Hour)
 	acquire(t, c, "a").Release(Outcome{Hold: time.Hour})
-	acquire(t, c, "idle").Release(Outcome{})
+	acquire(t, c, "idle").Release(Outcome{Addr: loopback(1)})
+	c.Close()
 	now.Advance(59 * time.Minute)
-	acquire(t, c, "new").Release(Outcome{})
-	if p.hosts["idle"] != nil {
+	c = p.Client(Terms{})
+	c.Needs("new")
+	if p.hosts["idle"] != nil || len(p.tenants) > 0 {
 		t.Error("an idle host is remembered for good")
 	}
 	_, err := c.Acquire(t.Context(), "a")
@@ -139,7 +127,7 @@ func TestLongHoldPostponesAndOutlivesIdleHosts(t *testing.T) {
 func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(clock.System{})
-		c := p.Client(1000)
+		c := p.Client(Terms{MaxConcurrency: 1000})
 		ctx, cancel := context.WithCancel(t.Context())
 		var inFlight atomic.Int64
 		hang := func(host string) {
@@ -151,9 +139,7 @@ func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 		}
 		for i := range 10 {
 			host := fmt.Sprint("hanging", i)
-			for range 100 {
-				acquire(t, c, host).Release(served(0))
-			}
+			c.Meet(host, nil, []source.HostPace{{Host: host, Own: source.Pace{Concurrency: MaxPerHost}}})
 			for range 100 {
 				go hang(host)
 			}
@@ -169,8 +155,48 @@ func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 		}
 		cancel()
 		synctest.Wait()
-		if left := len(p.first) + len(p.extra); left != 0 {
+		if left := p.first + p.extra; left != 0 {
 			t.Errorf("%d places were not given back", left)
 		}
 	})
+}
+
+func TestFeedIsNotQueuedBehindACrawlOfItsHost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := New(clock.System{})
+		var crawling sync.WaitGroup
+		crawling.Go(func() { starts(t, p.Client(Terms{MaxConcurrency: 1}), 30, served) })
+		time.Sleep(1500 * ms)
+		if got := starts(t, p.Client(Terms{MaxConcurrency: 8}), 1, served); got[0] != 0 {
+			t.Errorf("the feed waited %d s", got[0])
+		}
+		crawling.Wait()
+	})
+}
+
+func TestPageThatIsAlwaysRefusedLeavesNoRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := New(clock.System{}).Client(Terms{})
+		for _, signal := range []Signal{Served, Refused, Served, Refused, Served} {
+			acquire(t, c, "a").Release(Outcome{Signal: signal})
+		}
+		if c.Learned()[0].Own.Rate == 0 {
+			t.Error("refusals set no rate")
+		}
+		acquire(t, c, "a").Release(Outcome{Signal: Unavailable})
+		if rate := c.Learned()[0].Own.Rate; rate != 0 {
+			t.Errorf("the rate is still %g", rate)
+		}
+	})
+}
+
+func BenchmarkAcquireAndRelease(b *testing.B) {
+	c := New(clock.System{}).Client(Terms{MaxConcurrency: 16})
+	for b.Loop() {
+		slot, err := c.Acquire(b.Context(), "a")
+		if err != nil {
+			b.Fatal(err)
+		}
+		slot.Release(Outcome{Signal: Served, Latency: ms, Addr: loopback(1)})
+	}
 }

@@ -27,6 +27,8 @@ func runSuite(t *testing.T, newStore func(*testing.T) opener) {
 		"old runs are pruned":                 testRunsPruned,
 		"a killed run ends as interrupted":    testKilledRun,
 		"removal takes pages and runs":        testRemoval,
+		"shared addresses make a cluster":     testClusters,
+		"a cluster is bounded":                testClusterBound,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

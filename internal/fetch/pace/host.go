@@ -1,0 +1,106 @@
+package pace
+
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/source"
+)
+
+// maxSharedHold is the longest that two members' refusals stop the members that have had none.
+const maxSharedHold = 5 * time.Second
+
+// host is one name and port.
+type host struct {
+	name      string
+	rule      rule
+	cluster   *cluster
+	addresses []source.HostAddress
+	// located is when its name was last looked up, and recalled is true once its saved pace has been taken up.
+	located  time.Time
+	recalled bool
+
+	lanes     int // of open clients
+	inFlight  int
+	ceiling   int // the highest MaxConcurrency of its busy lanes
+	hasFirst  bool
+	delays    []time.Duration
+	lastStart time.Time
+	heldUntil time.Time
+	postponed bool
+}
+
+func (h *host) hold(now time.Time, d time.Duration) {
+	h.heldUntil = later(h.heldUntil, now.Add(d))
+	h.postponed = h.postponed || d > MaxWait
+}
+
+// trouble remembers the last member of a cluster to have had trouble of one kind.
+type trouble struct {
+	host *host
+	at   time.Time
+}
+
+// spreads notes that h has trouble, and reports whether another member has just had it too.
+func (t *trouble) spreads(h *host, now time.Time) bool {
+	spread := t.host != nil && t.host != h && now.Sub(t.at) <= together
+	*t = trouble{h, now}
+	return spread
+}
+
+func (t *trouble) afflicts(h *host, now time.Time) bool {
+	return t.host == h && now.Sub(t.at) <= together
+}
+
+// learn passes an outcome to the rules. Trouble is the host's own until another member has it too.
+func (h *host) learn(now time.Time, s *Slot, o Outcome) {
+	c := h.cluster
+	member := s.cluster == c
+	switch o.Signal {
+	case Served:
+		if h.rule.served(now, s.own, o.Latency) {
+			c.slow = trouble{h, now}
+		}
+		if member {
+			m := s.shared
+			if c.slow.afflicts(h, now) {
+				m.window = -1 // if the cluster is slow, the others will show it
+			}
+			c.rule.served(now, m, o.Latency)
+		}
+	case Strained:
+		h.rule.strained(s.own)
+		if member && c.strain.spreads(h, now) {
+			c.rule.strained(s.shared)
+		}
+	case Refused:
+		if !member || !c.takesRefusal(now, s, o.Hold) {
+			h.rule.refused(now, s.own)
+		}
+	case Unavailable:
+		if h.rule.throttle.hasServed {
+			h.rule.throttle.undo(now)
+		}
+		if member && c.rule.throttle.hasServed {
+			c.rule.throttle.undo(now)
+		}
+	case Silent:
+	}
+}
+
+// takesRefusal cuts the cluster's rate if a refusal is not its member's alone, and reports whether that is so.
+func (c *cluster) takesRefusal(now time.Time, s *Slot, hold time.Duration) bool {
+	t, earlier := &c.rule.throttle, c.refusal.host
+	spread := c.refusal.spreads(s.lane.host, now)
+	// A cluster that has a rate has shown that its members share one.
+	suspected := t.probing() || t.rate > 0 && earlier != s.lane.host
+	if !spread && !suspected && s.shared.throttle == t.cuts {
+		t.discount()
+		return false
+	}
+	if spread {
+		earlier.rule.throttle.undo(now)
+	}
+	c.rule.refused(now, s.shared)
+	c.heldUntil = later(c.heldUntil, now.Add(min(hold, maxSharedHold)))
+	return true
+}
