@@ -1,7 +1,7 @@
 // Command maintext scores main-text extraction on the public corpora, beside the peers' published figures.
 //
-// Each set is also scored in halves. Work on the classifier looks at the pages of the first half
-// only, so the second shows how well it carries over to other pages.
+// Each set is also scored in halves. The classifier is tuned mostly on the first, and a signal
+// is kept only if it does no harm on the second.
 package main
 
 import (

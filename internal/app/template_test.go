@@ -127,7 +127,7 @@ func TestABannerThatIsRewordedChangesTheHomePageAlone(t *testing.T) {
 					continue
 				}
 				l.publish()
-				l.visit("/p1")
+				l.visit("/p0")
 				l.full()
 				l.wantChanged("/")
 			}
@@ -235,13 +235,13 @@ func TestARealChangeBesideANewBannerIsShownAlone(t *testing.T) {
 }
 
 func TestOneSentenceAddedToAFewPagesChangesEach(t *testing.T) {
-	for _, size := range [][2]int{{3, 3}, {5, 4}, {8, 3}, {30, 4}} {
+	for i, size := range [][2]int{{3, 3}, {3, 3}, {5, 4}, {5, 4}, {8, 3}, {30, 4}} {
 		t.Run(fmt.Sprint(size), func(t *testing.T) {
 			l := newLayout(t, size[0])
 			l.begin()
 			few := l.paths[:size[1]]
 			for _, path := range few {
-				l.extra[path] = "<p>" + roadworks + "</p>"
+				l.extra[path] = []string{"", "<h2>Update</h2>"}[i%2] + "<p>" + roadworks + "</p>"
 			}
 			l.publish()
 			l.full()
@@ -353,4 +353,54 @@ func TestASelectorWatchesWhatTheTemplateHolds(t *testing.T) {
 	l.publish()
 	l.visit("/p1")
 	l.wantDiff(l.wantChanged("/p1")["/p1"], headline(4), headline(1))
+}
+
+func TestTheFootersAddressIsContentOnTheContactPage(t *testing.T) {
+	l := newLayout(t, 8)
+	publish := func(number int) {
+		address := fmt.Sprintf("<p>Town Hall, %d Market Square, Exampleton</p>", number)
+		l.below, l.extra["/p2"] = "<div>"+address+"</div>", address
+		l.publish()
+	}
+	publish(1)
+	l.baseline()
+	publish(2)
+	l.full()
+	l.wantDiff(l.wantChanged("/", "/p2")["/p2"], "Town Hall, 2 Market Square, Exampleton", "Town Hall, 1 Market Square, Exampleton")
+}
+
+func TestABannerUnderEachPagesOwnSubheadingChangesTheHomePageAlone(t *testing.T) {
+	l := newLayout(t, 20)
+	for _, path := range l.paths {
+		l.extra[path] = "<h2>More on " + path + "</h2>" + prose("more"+path)
+	}
+	l.begin()
+	l.below = "<p>" + roadworks + ` <a href="https://maps.example/">See the map</a></p>`
+	l.publish()
+	l.visit("/p3", "/p4")
+	l.wantEvents()
+	l.clock.Advance(day)
+	l.full()
+	l.wantEvents("changed /")
+	l.below = ""
+	l.publish()
+	l.full()
+	l.wantEvents("changed /")
+}
+
+func TestOrdinaryEditsCostFewRequests(t *testing.T) {
+	l := newLayout(t, 20)
+	l.begin()
+	l.extra["/p3"], l.extra["/p4"] = "<p>"+roadworks+"</p>", "<p>The pool has opened for the summer.</p>"
+	l.publish()
+	l.visit("/p3", "/p4")
+	l.wantEvents("changed /p3", "changed /p4")
+	requests := l.site.Count("/")
+	for _, path := range l.paths {
+		requests += l.site.Count(path)
+	}
+	// A page that is itself on the jury needs one other witness.
+	if requests > 2+3+1 {
+		t.Errorf("%d requests for two edited pages", requests)
+	}
 }

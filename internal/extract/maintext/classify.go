@@ -61,6 +61,7 @@ func (p *page) classify() {
 	if isArticle {
 		p.keepLead(body)
 		p.keepNotices(body, area)
+		p.dropPlugs(body)
 	}
 	p.dropEmptyHeadings()
 	p.fallBack()

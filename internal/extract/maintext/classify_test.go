@@ -34,6 +34,14 @@ func TestMainContent(t *testing.T) {
 			[]string{"Share this", "Related", "Another story", "First!"},
 		},
 		{
+			"plugs in an article",
+			`<article><h1>Bridge</h1>` + paragraphs(4) + `<p>Related: <a href=/a>The ferry returns</a><p>You may also like…<p><a href=/b>Ten walks</a>` +
+				paragraphs(4) + `<p>Related: fees rise, says <a href=/c>the treasurer</a><p><a href=/d>Book a seat</a>
+				<p><a href="https://chat.example/send?text=https://town.example/">Tell a friend</a><p><a rel=tag href=/t>rivers</a></article>`,
+			[]string{"council", "fees rise", "Book a seat"},
+			[]string{"ferry", "also like", "Ten walks", "Tell a friend", "rivers"},
+		},
+		{
 			"notices beside a long text",
 			`<main><h1>Pool</h1><p>Closed on Monday</p><div>` + paragraphs(10) + `</div><div class=note>Bring a towel</div>
 				<ul><li><a href=/f/call.pdf>Call</a><li><a href=/f/form.pdf>Form</a></ul>

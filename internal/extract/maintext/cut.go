@@ -210,6 +210,7 @@ func (c *cutter) enterAnchor(n htmldoc.Node) {
 	}
 	c.endOfAnchor = c.doc.End(n)
 	c.anchor, c.pager = n, isPagerLink(c.doc, n)
+	c.control = c.control || isAction(c.doc, n, href)
 	_, place, _ := bytes.Cut(href, []byte("#"))
 	c.inward = len(place) > 0 && (href[0] == '#' || c.Target != nil && c.Target(n) == "")
 }

@@ -144,7 +144,11 @@ func (p *page) isTeaser(b int32) bool {
 
 func (p *page) linksToDocument(b int32) bool {
 	pieces := p.piecesOf(b)
-	for _, link := range p.links[pieces[0].links.from:pieces[len(pieces)-1].links.to] {
+	return hasDocument(p.links[pieces[0].links.from:pieces[len(pieces)-1].links.to])
+}
+
+func hasDocument(links []string) bool {
+	for _, link := range links {
 		link, _, _ = strings.Cut(link, "?")
 		switch strings.ToLower(path.Ext(link)) {
 		case ".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".csv", ".ppt", ".pptx", ".zip", ".gz":

@@ -45,21 +45,34 @@ func addOnce(counts map[uint64]int, page []maintext.Block, key func(*maintext.Bl
 func (c census) most(n int) bool { return n > 0 && n*4 >= c.pages*3 }
 
 // inPlace reports whether a block with a shared text stands where the template has it. Elsewhere
-// it is the page's own, unless it is a lone paragraph, which takes its place from each page's layout.
-func (c census) inPlace(b *maintext.Block, linkedInPlace map[uint64]int) bool {
-	return !c.settled[b.Hash] && b.Kind != maintext.Heading || c.most(c.keys[blockKey(b)]) ||
-		b.Kind == maintext.Paragraph && (len(b.Links) == 0 && b.Unit == 0 || len(b.Links) > 0 && linkedInPlace[b.Place] == 1)
+// it is the page's own, as the footer's address is on a contact page. The exception is a lone
+// paragraph, which takes its place from the layout of each page.
+func (c census) inPlace(b *maintext.Block, page tally) bool {
+	switch {
+	case c.most(c.keys[blockKey(b)]):
+		return true
+	case page.texts[b.Hash] > 1:
+		return false
+	case !c.settled[b.Hash]:
+		return true
+	case len(b.Links) > 0:
+		return b.Kind == maintext.Paragraph && page.linked[b.Place] == 1
+	}
+	return b.Kind == maintext.Paragraph && b.Unit == 0
 }
 
-// linkedByPlace counts the blocks with links in each place of a page.
-func linkedByPlace(page []maintext.Block) map[uint64]int {
-	linked := map[uint64]int{}
+// tally counts the blocks of one page that have each text, and those with links in each place.
+type tally struct{ texts, linked map[uint64]int }
+
+func tallyOf(page []maintext.Block) tally {
+	t := tally{texts: make(map[uint64]int, len(page)), linked: map[uint64]int{}}
 	for i := range page {
+		t.texts[page[i].Hash]++
 		if len(page[i].Links) > 0 {
-			linked[page[i].Place]++
+			t.linked[page[i].Place]++
 		}
 	}
-	return linked
+	return t
 }
 
 func placeSizes(page []maintext.Block) map[uint64]int {

@@ -16,9 +16,9 @@ func Learn(sample [][]maintext.Block) []uint64 {
 	all := count(sample...)
 	var keys []uint64
 	for _, page := range sample {
-		linked := linkedByPlace(page)
+		here := tallyOf(page)
 		shared := func(i int) bool {
-			return 0 <= i && i < len(page) && all.most(all.texts[page[i].Hash]) && all.inPlace(&page[i], linked)
+			return 0 <= i && i < len(page) && all.most(all.texts[page[i].Hash]) && all.inPlace(&page[i], here)
 		}
 		// A label goes with the shared link that it heads, or whose card it is on.
 		labels := func(i, link int) bool {

@@ -6,19 +6,25 @@ import (
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 
+// maxBoxes bounds the places of one page that are tested for rotation.
+const maxBoxes = 32
+
 // Boxes returns the places of the removed blocks that are a small part of the page, and that most
 // of the stored pages have too.
 func (c Case) Boxes(stored [][]maintext.Block) []uint64 {
-	size, total := map[uint64]int{}, 0
+	size, mainSize, total := map[uint64]int{}, map[uint64]int{}, 0
 	for i := range c.After {
-		size[c.After[i].Place] += len(c.After[i].Text)
-		total += len(c.After[i].Text)
+		b := &c.After[i]
+		size[b.Place] += len(b.Text)
+		if b.Main {
+			mainSize[b.Place], total = mainSize[b.Place]+len(b.Text), total+len(b.Text)
+		}
 	}
 	all := count(stored...)
 	var places []uint64
 	for i := range c.Removed {
 		place := c.Removed[i].Place
-		if size[place] > 0 && 2*size[place] < total && all.most(all.places[place]) && !slices.Contains(places, place) {
+		if len(places) < maxBoxes && size[place] > 0 && 2*mainSize[place] < total && all.most(all.places[place]) && !slices.Contains(places, place) {
 			places = append(places, place)
 		}
 	}

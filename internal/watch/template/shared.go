@@ -62,18 +62,21 @@ func (c Case) Shared(witnesses []Witness, home []maintext.Block) []uint64 {
 	}
 	onHome := count(home).texts
 	came := moved(after, before, func(b *maintext.Block) bool { return onHome[b.Hash] > 0 })
-	// What has given way to the template's text was the template's too.
+	// What has given way to the template's text, or has gone with its whole box, was the template's too.
 	taken := map[uint64]bool{}
+	slices.Sort(came)
 	for i := range c.Added {
-		if slices.Contains(came, blockKey(&c.Added[i])) {
+		if _, shared := slices.BinarySearch(came, blockKey(&c.Added[i])); shared {
 			taken[c.Added[i].Place] = true
 		}
 	}
-	went := moved(before, after, func(b *maintext.Block) bool { return taken[b.Place] })
+	left := placeSizes(c.After)
+	went := moved(before, after, func(b *maintext.Block) bool { return taken[b.Place] || len(witnesses) > 0 && left[b.Place] == 0 })
 	return append(came, went...)
 }
 
 // moved returns the keys of the shared blocks that the pages have in one state and not in the other.
+// It takes more than a few pages to show that, unless the block refills a box or is vouched for.
 func moved(pages, others [][]maintext.Block, vouched func(*maintext.Block) bool) []uint64 {
 	only := make([][]maintext.Block, len(pages))
 	states := make([]census, len(pages))
@@ -84,19 +87,20 @@ func moved(pages, others [][]maintext.Block, vouched func(*maintext.Block) bool)
 	all, fresh := count(pages...), count(only...)
 	var keys []uint64
 	for p, page := range only {
-		linked, own := linkedByPlace(pages[p]), ownPlaces(pages[p], all)
+		here, own := tallyOf(pages[p]), ownPlaces(pages[p], all)
 		sure := func(i int) bool {
 			if i < 0 || i >= len(page) || !substantial(&page[i]) {
 				return false
 			}
 			b, n := &page[i], all.texts[page[i].Hash]
-			return all.most(n) && all.inPlace(b, linked) && (n > fewPages || n > 1 && !own[b.Place] || vouched(b))
+			inBox := n > 1 && !own[b.Place] && (len(b.Links) > 0 || states[p].places[b.Place] > 0)
+			return all.most(n) && all.inPlace(b, here) && (n > fewPages || inBox || vouched(b))
 		}
 		for i := range page {
 			b := &page[i]
 			// A label that takes the place of another, as "Sold out" does, is the page's news.
-			label := !substantial(b) && !isPrice(b) && fresh.most(fresh.texts[b.Hash]) && all.inPlace(b, linked) &&
-				(sure(i-1) || sure(i+1) || vouched(b) || len(pages) > 1 && states[p].places[b.Place] == 0)
+			label := !substantial(b) && !isPrice(b) && fresh.most(fresh.texts[b.Hash]) && all.inPlace(b, here) &&
+				(sure(i-1) || sure(i+1) || vouched(b) || fresh.texts[b.Hash] > fewPages && states[p].places[b.Place] == 0)
 			if label || sure(i) {
 				keys = append(keys, blockKey(b))
 			}
@@ -124,10 +128,12 @@ func (c Case) Stale(witnesses []Witness) []uint64 {
 		pages = append(pages, w.After)
 	}
 	all := count(pages...)
-	own, linked := ownPlaces(c.After, all), linkedByPlace(c.After)
+	own, was, is := ownPlaces(c.After, all), tallyOf(c.Before).linked, tallyOf(c.After).linked
 	var keys []uint64
 	for i := range c.Removed {
-		if b := &c.Removed[i]; len(witnesses) > 1 && len(b.Links) > 0 && linked[b.Place] > 1 && !own[b.Place] && all.most(all.places[b.Place]) {
+		b := &c.Removed[i]
+		refilled := is[b.Place] > 1 && is[b.Place] == was[b.Place]
+		if len(witnesses) > 1 && len(b.Links) > 0 && refilled && !own[b.Place] && all.most(all.places[b.Place]) {
 			keys = append(keys, blockKey(b))
 		}
 	}

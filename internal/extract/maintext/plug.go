@@ -1,0 +1,59 @@
+package maintext
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+)
+
+// isAction recognises a link that works as a button or a tag: it shares the page, or files it under a topic.
+func isAction(doc *htmldoc.Doc, anchor htmldoc.Node, href []byte) bool {
+	if rel, _ := doc.RawAttr(anchor, "rel"); string(rel) == "tag" {
+		return true
+	}
+	address, query, _ := bytes.Cut(href, []byte("?"))
+	// A sharing link passes on the address of the page.
+	return bytes.Contains(query, []byte("http")) &&
+		(bytes.Contains(address, []byte("/share")) || bytes.HasSuffix(address, []byte("/send")) || bytes.HasSuffix(address, []byte("/tweet")))
+}
+
+// maxPlugLabel is the most text in a label that introduces a plug.
+const maxPlugLabel = 32
+
+// dropPlugs drops the links that an editor puts between an article's paragraphs to promote other
+// pages: "Related: <link>", or such a label alone and the lines of links under it.
+func (p *page) dropPlugs(body int32) {
+	pieces := p.piecesOf(body)
+	for i := 0; i < len(pieces); i++ {
+		text := p.textOf(&pieces[i])
+		if pieces[i].linked == 0 && len(text) > maxPlugLabel {
+			continue
+		}
+		label, rest, _ := bytes.Cut(text, []byte(":"))
+		if len(label) > maxPlugLabel || int(pieces[i].linked)+1 < len(rest) || !isPlugLabel(label) {
+			continue
+		}
+		end := i + 1
+		for len(rest) == 0 && end < len(pieces) && 4*pieces[end].linked > 3*pieces[end].text.len() && !pieces[end].inward {
+			end++
+		}
+		if (len(rest) > 0 || end > i+1) && !hasDocument(p.links[pieces[i].links.from:pieces[end-1].links.to]) {
+			for ; i < end; i++ {
+				pieces[i].main = false
+			}
+			i--
+		}
+	}
+}
+
+func isPlugLabel(label []byte) bool {
+	switch strings.ToLower(string(bytes.Trim(label, " .…!"))) {
+	case "related", "related story", "related stories", "related article", "related articles", "related posts", "read also",
+		"also read", "read more", "read next", "don't miss", "don’t miss", "you may also like", "you might also like",
+		"lesen sie auch", "auch interessant", "lire aussi", "à lire aussi", "lee también", "leia também", "leggi anche",
+		"lees ook", "читайте также":
+		return true
+	}
+	return false
+}
