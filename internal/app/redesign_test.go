@@ -66,3 +66,26 @@ func TestOnARealSiteOnlyEditsOfTheContentChangePages(t *testing.T) {
 		}
 	}
 }
+
+func TestARedesignOfASmallSiteChangesTheHomePageAlone(t *testing.T) {
+	l := newLayout(t, 7)
+	l.below = newsBox(3)
+	l.begin()
+	redesign := func(newest int) {
+		for _, path := range append([]string{"/"}, l.paths...) {
+			l.site.Set(path, `<title>About `+path+`</title><div><div>Welcome to Exampleton, the town on the river</div>`+
+				`<div><h1>About `+path+`</h1><div>`+prose(path)+l.extra[path]+`</div></div>`+
+				`<section><h4>In the news</h4>`+headlines(newest, newest-3)+`</section><div>Made with care by the council's own staff.</div></div>`)
+		}
+	}
+	redesign(4)
+	l.visit("/p5")
+	l.wantEvents()
+	l.full()
+	l.wantEvents("changed /")
+
+	l.extra["/p2"] = "<p>" + roadworks + "</p>"
+	redesign(5)
+	l.full()
+	l.wantDiff(l.wantChanged("/", "/p2")["/p2"], roadworks, "")
+}

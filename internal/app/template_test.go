@@ -13,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/watch/change"
 )
 
 // layout is a town's site whose pages share what stands above and below their own text.
@@ -288,6 +289,13 @@ func TestOneDigitOrOneLinkTargetCountsAndCostsNoOtherRequest(t *testing.T) {
 	l.visit("/p1", "/p2")
 	changes := l.wantChanged("/p1", "/p2")
 	l.wantDiff(changes["/p1"], "A permit costs 45 euros a year.", "A permit costs 40 euros a year.")
+	var words []string
+	for _, span := range (app.Diff{Change: changes["/p1"]}).Words() {
+		if span.Op == change.Added || span.Op == change.Removed {
+			words = append(words, span.Text)
+		}
+	}
+	l.wantSame("edited words", []string{"40", "45"}, words)
 	if diff := changes["/p2"].Diff; !strings.Contains(diff, "call-v1.pdf") || !strings.Contains(diff, "call-v2.pdf") {
 		t.Errorf("the diff lacks a target: %q", diff)
 	}
