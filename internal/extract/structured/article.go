@@ -201,7 +201,7 @@ const maxNameBytes = 512
 func (r *reader) isNamed(n htmldoc.Node, words ...string) bool {
 	for name, value := range r.Doc.RawAttrs(n) {
 		switch string(name) {
-		case "class", "id", "itemprop", "data-testid", "data-test":
+		case "class", "id", "itemprop", "name", "data-testid", "data-test":
 			if containsAny(strings.ToLower(string(value[:min(len(value), maxNameBytes)])), words...) {
 				return true
 			}

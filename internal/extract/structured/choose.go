@@ -1,10 +1,14 @@
 package structured
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // role is what a type is to a watcher.
@@ -78,6 +82,11 @@ type candidate struct {
 func (r *reader) choose(roots []*Entity) []candidate {
 	c := chooser{reader: r, seen: map[*Entity]int{}}
 	for _, root := range roots {
+		if root.isBusiness() && root.Format == roots[0].Format {
+			c.businesses++
+		}
+	}
+	for _, root := range roots {
 		c.visit(candidate{Entity: root}, 0)
 	}
 	// In a flat graph an item's author and offers stand beside it. What nothing refers to
@@ -103,8 +112,9 @@ func (r *reader) choose(roots []*Entity) []candidate {
 
 type chooser struct {
 	*reader
-	found []candidate
-	seen  map[*Entity]int // index in found, or -1
+	found      []candidate
+	seen       map[*Entity]int // index in found, or -1
+	businesses int
 }
 
 func (c *chooser) visit(next candidate, depth int) {
@@ -119,7 +129,7 @@ func (c *chooser) visit(next candidate, depth int) {
 	isItem := c.isItem(next)
 	if isItem {
 		c.seen[e], c.found = len(c.found), append(c.found, next)
-	} else if e.role() != party { // which may yet turn out to be listed
+	} else if e.role() != party && e.kind() != "ListItem" || next.listed { // those two may yet turn out to be listed
 		c.seen[e] = -1
 	}
 	opens := e.role() == container || len(e.Types) == 0
@@ -158,37 +168,42 @@ func (c *chooser) isItem(e candidate) bool {
 	case detail:
 		return false
 	case container:
-		return e.kind() == "ListItem" && e.has("name") && e.has("url") && !e.has("item")
+		return e.kind() == "ListItem" && e.listed && e.has("name") && e.has("url") && !e.has("item")
 	case party:
-		return e.listed || e.declared && !c.isPublisher(e.Entity) || c.isSubject(e.Entity)
+		return e.listed || !c.isPublisher(e.Entity) && (e.declared || c.isSubject(e.Entity))
 	case writing:
 		return e.has("name", "headline", "datepublished", "url") || !e.weak && e.has("description") || e.kind() == event.KindEntry && e.has("text")
 	}
-	isBusiness := e.has("address", "logo", "telephone", "openinghours", "openinghoursspecification")
-	return len(e.Properties) > 0 && (e.listed || !isBusiness || e.has("offers", "startdate") || !c.isPublisher(e.Entity))
+	if !e.isBusiness() || e.listed {
+		return len(e.Properties) > 0
+	}
+	// One business that the page is not about is its publisher; several are a directory.
+	isUntitled := c.Title == "" && len(c.marks.headings) == 0
+	return !c.isPublisher(e.Entity) && (e.declared || c.businesses > 1 || isUntitled || c.isSubject(e.Entity))
+}
+
+// isBusiness goes by properties, since schema.org has hundreds of types of business.
+func (e *Entity) isBusiness() bool {
+	return e.role() == thing && !isProduct(e.kind()) && !e.has("offers", "startdate", "dateposted") &&
+		e.has("address", "logo", "telephone", "openinghours", "openinghoursspecification")
 }
 
 // isPublisher reports whether an entity's address is the front page of this site.
 func (r *reader) isPublisher(e *Entity) bool {
-	address := r.resolve(r.first(e, "url"))
-	if address.IsZero() {
-		address = r.resolve(e.ID)
-	}
+	address := r.resolve(cmp.Or(r.first(e, "url"), e.ID))
 	if address.IsZero() || address.RequestURI() != "/" {
 		return false
 	}
-	return !r.isSubject(e)
+	site := func(u weburl.URL) string { return strings.TrimPrefix(u.Hostname(), "www.") }
+	return site(address) == site(r.URL) || site(address) == site(r.Canonical) || !r.isSubject(e)
 }
 
-// isSubject reports whether an inner page has the entity's name as its heading, as a profile does.
+// isSubject reports whether a page is headed with the entity's name, as a profile is. A site's name
+// is often the h1 of every page, but it seldom starts their titles.
 func (r *reader) isSubject(e *Entity) bool {
-	if !r.URL.IsZero() && r.URL.RequestURI() == "/" {
-		return false
-	}
-	name := lettersOf(r.first(e, "name"))
-	// A site's name is often the h1 of every page, but it starts the title only of the front page.
-	return name != "" && slices.Contains(r.headings(), name) && (r.Title == "" || strings.HasPrefix(r.headings()[0], name)) &&
-		!e.has("logo", "potentialaction")
+	name, title := lettersOf(r.first(e, "name")), r.headings()[0]
+	isHeading := slices.Contains(r.headings()[1:], name) || len(r.marks.headings) == 0 && title == name
+	return name != "" && isHeading && (title == "" || strings.HasPrefix(title, name))
 }
 
 func (c *chooser) markParts(owner, e *Entity, parts map[*Entity]bool) {
@@ -207,17 +222,17 @@ func (c *chooser) markParts(owner, e *Entity, parts map[*Entity]bool) {
 
 // withoutWrappers drops the articles that are beside the content, or only wrap it.
 func (r *reader) withoutWrappers(all []candidate) []candidate {
-	all = slices.DeleteFunc(all, func(c candidate) bool { return c.weak && r.isAside(c.node) })
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.node != 0 && c.role() != thing && r.isAside(c.node) })
 	type group struct {
-		format string
-		parent int32
+		format source.Format
+		parent htmldoc.Node
 	}
 	groupOf := func(c candidate) group { // the members of a list are often wrapped one by one
 		parent := r.Doc.Parent(c.node)
 		if parent > 0 && r.onlyChild(parent) == c.node {
 			parent = r.Doc.Parent(parent)
 		}
-		return group{string(c.Format), parent}
+		return group{c.Format, parent}
 	}
 	siblings := map[group]int{}
 	for _, c := range all {

@@ -28,7 +28,14 @@ func openGraphName(doc *htmldoc.Doc, n htmldoc.Node) []byte {
 	return nil
 }
 
-// readOpenGraph returns what the page says of itself. It has no type if that is only "this is a page".
+// openGraph returns what the page says of itself. It has no type if that is only "this is a page".
+func (r *reader) openGraph() *Entity {
+	if r.self == nil {
+		r.self = r.readOpenGraph()
+	}
+	return r.self
+}
+
 func (r *reader) readOpenGraph() *Entity {
 	e, offer := &Entity{Format: source.OpenGraph}, &Entity{Format: source.OpenGraph}
 	var kind, salePrice string

@@ -187,7 +187,8 @@ func (s *shelf) readStock(n htmldoc.Node) {
 		return
 	}
 	tag := s.Doc.Tag(n)
-	isButton := tag == atom.Button || tag == atom.A || tag == atom.Input && s.Doc.Attr(n, "type") == "submit"
+	isButton := tag == atom.Button || tag == atom.A || tag == atom.Input && (s.Doc.Attr(n, "type") == "submit" || s.Doc.Attr(n, "type") == "button") ||
+		s.Doc.Attr(n, "role") == "button"
 	if !isButton && len(bytes.TrimSpace(s.Doc.RawText(n))) == 0 {
 		return
 	}
@@ -202,7 +203,11 @@ func (s *shelf) readStock(n htmldoc.Node) {
 	case startsWithAny(label, "in stock", "auf lager", "sofort lieferbar", "en stock", "em stock", "em estoque", "op voorraad",
 		"skladem", "в наличии"):
 		s.stock = "InStock"
-	case isButton && !s.hasAttr(n, "disabled") && !s.isNamed(n, "disabled") && startsWithAny(label, "add to cart", "add to basket",
+	case !isButton || s.hasAttr(n, "disabled") || s.Doc.Attr(n, "aria-disabled") == "true" || s.isNamed(n, "disabled"):
+	case s.isNamed(n, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag", "add-cart", "addcart",
+		"buy-button", "buybutton", "btn-buy", "buy-now", "buynow"):
+		s.stock = "InStock"
+	case startsWithAny(label, "add to cart", "add to basket",
 		"add to bag", "add to shopping", "buy now", "in den warenkorb", "ajouter au panier", "añadir al carrito", "añadir a la cesta",
 		"agregar al carr", "aggiungi al carrello", "adicionar ao carrinho", "comprar", "in winkelwagen", "do koszyka",
 		"dodaj do koszyka", "do košíku", "do košíka", "в корзину", "купить", "sepete ekle", "カートに入れる", "加入购物车", "加入購物車"):

@@ -89,6 +89,7 @@ type reader struct {
 	steps    int       // left
 	warnings []string
 	titles   []string // see headings
+	self     *Entity  // see openGraph
 }
 
 func (r *reader) readEntities() []*Entity {

@@ -38,7 +38,15 @@ func namesPage(name, title string) bool {
 		strings.Contains(name, title) && 2*len(title) > len(name)
 }
 
-func (r *reader) evidence(d *draft, kinds map[[2]string]int) (score int) {
+// group is the drafts of one kind in one syntax.
+type group struct {
+	format source.Format
+	kind   string
+}
+
+func (d *draft) group() group { return group{d.Format, d.Kind} }
+
+func (r *reader) evidence(d *draft, kinds map[group]int) (score int) {
 	here := r.isThisPage(d.address)
 	if d.declared || here && d.address.Fragment() == "" && !d.listed {
 		score += addressed
@@ -46,8 +54,9 @@ func (r *reader) evidence(d *draft, kinds map[[2]string]int) (score int) {
 	if d.listed {
 		return score
 	}
-	elsewhere := !d.address.IsZero() && !here
-	isAlone := kinds[[2]string{string(d.Format), d.Kind}] == 1
+	isAlone := kinds[d.group()] == 1
+	// A product's page has many addresses, so it is enough that the page calls itself a product.
+	elsewhere := !d.address.IsZero() && !here && (!isAlone || !isProduct(d.Kind) || r.openGraph().kind() != "Product")
 	if slices.ContainsFunc(r.headings(), func(title string) bool { return namesPage(d.name, title) }) && (!elsewhere || isAlone && !d.weak) {
 		score += named
 	}
@@ -62,11 +71,8 @@ func (r *reader) evidence(d *draft, kinds map[[2]string]int) (score int) {
 // rank orders the kinds that one page may be marked as: the recipe comes before the post that holds it.
 func rank(d *draft, score int) int {
 	switch {
-	case isProduct(d.Kind) && (score > alone || d.Attributes.First(offersPrice) != ""), d.Kind == "Recipe":
-		if score > alone || d.Kind == "Recipe" {
-			return 5
-		}
-		return 2
+	case isProduct(d.Kind) && score > alone, d.Kind == "Recipe":
+		return 5
 	case isOffer(d.Kind), d.Kind == "Review", d.Kind == "Question", strings.HasSuffix(d.Kind, "Object"):
 		return 1
 	case score == alone:
@@ -79,9 +85,9 @@ func rank(d *draft, score int) int {
 
 // settleMain puts the item that the page is about first, and merges the other tellings of it.
 func (r *reader) settleMain(drafts []*draft) []*draft {
-	kinds := map[[2]string]int{}
+	kinds := map[group]int{}
 	for _, d := range drafts {
-		kinds[[2]string{string(d.Format), d.Kind}]++
+		kinds[d.group()]++
 	}
 	scores := map[*draft]int{}
 	var claimants []*draft
@@ -98,7 +104,7 @@ func (r *reader) settleMain(drafts []*draft) []*draft {
 		return r.withOpenGraph(nil, drafts)
 	}
 	best := claimants[0]
-	if slices.ContainsFunc(claimants[1:], func(d *draft) bool { return order(best, d) == 0 && d.Format == best.Format && d.Kind == best.Kind }) {
+	if slices.ContainsFunc(claimants[1:], func(d *draft) bool { return order(best, d) == 0 && d.group() == best.group() }) {
 		// These are variants or a list. To pick one would let the page's address pass from one to another.
 		return append(claimants, slices.DeleteFunc(drafts, func(d *draft) bool { return scores[d] > 0 })...)
 	}
@@ -141,32 +147,38 @@ func (d *draft) sharedPart() *draft {
 
 // withOpenGraph lets OpenGraph complete the main item, or be it, and returns all the drafts.
 func (r *reader) withOpenGraph(main *draft, rest []*draft) []*draft {
-	if len(r.marks.metas) > 0 {
-		if e := r.readOpenGraph(); main != nil || len(e.Types) > 0 {
-			main = withTelling(main, r.newDraft(candidate{Entity: e}), len(rest))
-		}
+	if e := r.openGraph(); len(e.Properties) > 0 && (main != nil || len(e.Types) > 0) {
+		main = withTelling(main, r.newDraft(candidate{Entity: e}), rest)
 	}
 	if main == nil {
 		return rest
 	}
-	// Next to an item's own page, teasers are suggestions that change at every visit.
-	if isProduct(main.Kind) || main.Kind == "Recipe" || main.node != 0 {
-		rest = slices.DeleteFunc(rest, func(d *draft) bool { return d.weak && (d.node < main.node || !r.isList(main, d)) })
-	}
+	rest = slices.DeleteFunc(rest, func(d *draft) bool { return r.accompanies(d, main) })
 	main.Main = true
 	return append([]*draft{main}, rest...)
 }
 
-// isList reports whether a teaser is the content of a page that is only dressed as a post.
-func (r *reader) isList(main, teaser *draft) bool {
-	return roleOf(main.Kind) == writing && teaser.node < r.Doc.End(main.node)
+// accompanies recognises what comes with a page's main item: its questions, its clips, and teasers
+// for other pages, which may change at every visit.
+func (r *reader) accompanies(d, main *draft) bool {
+	switch {
+	case d.Kind == "Question", d.Kind == "VideoObject" && !d.listed:
+		return true
+	case roleOf(d.Kind) != writing || d.node == 0:
+		return false
+	case roleOf(main.Kind) != writing:
+		return true
+	}
+	// A list is often dressed as a post, by its head or by an element around it.
+	return main.node != 0 && (d.node < main.node || d.node >= r.Doc.End(main.node))
 }
 
-func withTelling(main, og *draft, others int) *draft {
+func withTelling(main, og *draft, others []*draft) *draft {
 	switch {
 	case main == nil:
-		// Shops call their listings products too.
-		if og.name == "" || isProduct(og.Kind) && others > 1 && og.Attributes.First(offersPrice) == "" {
+		// Sites call their listings products and articles too.
+		isListing := slices.ContainsFunc(others, func(d *draft) bool { return areAlike(d.Kind, og.Kind) })
+		if og.name == "" || isListing && og.Attributes.First(offersPrice) == "" && og.Attributes.First(event.Published) == "" {
 			return nil
 		}
 		return og
