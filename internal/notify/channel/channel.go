@@ -78,7 +78,7 @@ const (
 )
 
 // Refusal is a receiver's reason for not taking a parcel.
-type Refusal struct {
+type Refusal struct { //nolint:errname // it is an answer to act on, as much as an error
 	Kind RefusalKind
 	// RetryAfter is how long the receiver asks to be left alone, or 0.
 	RetryAfter time.Duration

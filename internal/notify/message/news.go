@@ -121,10 +121,10 @@ func changedAttributes(d event.Data) []string {
 		// Something that is back in stock is news only at its price.
 		others = append(others, facts(d.Attributes)[0])
 	}
-	if lines := append(prices, others...); len(d.Previous) > 0 {
-		return lines
+	if len(d.Previous) == 0 {
+		return changedLines(d.Change)
 	}
-	return changedLines(d.Change)
+	return append(prices, others...)
 }
 
 func priceChange(name string, before, after event.Attributes) string {

@@ -82,7 +82,7 @@ func Send(t testing.TB, sender channel.Sender, parcels ...channel.Parcel) {
 }
 
 // Refused fails the test unless the parcel is refused in this way.
-func Refused(t testing.TB, sender channel.Sender, p channel.Parcel, want channel.RefusalKind) *channel.Refusal {
+func Refused(t testing.TB, sender channel.Sender, p channel.Parcel, want channel.RefusalKind) channel.Refusal {
 	t.Helper()
 	err := sender.Send(t.Context(), p)
 	if err == nil {
@@ -95,7 +95,7 @@ func Refused(t testing.TB, sender channel.Sender, p channel.Parcel, want channel
 	if refusal.Kind != want {
 		t.Fatalf("%q is a refusal of kind %d, want %d", refusal.Reason, refusal.Kind, want)
 	}
-	return refusal
+	return *refusal
 }
 
 // Holds fails the test unless the text holds each part.

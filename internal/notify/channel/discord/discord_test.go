@@ -93,6 +93,6 @@ func TestRefusals(t *testing.T) {
 	f, sender := start(t, "hunter2")
 	f.limited = true
 	if r := channeltest.Refused(t, sender, p, channel.Wait); r.RetryAfter != 2500*time.Millisecond {
-		t.Errorf("%+v", *r)
+		t.Errorf("%+v", r)
 	}
 }

@@ -1,9 +1,13 @@
 package mail_test
 
 import (
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -81,6 +85,32 @@ func TestAccountsAndRecipients(t *testing.T) {
 		reason := channeltest.Refused(t, open(t, wrong, "me@example.org"), p, channel.Wait).Reason
 		channeltest.Holds(t, reason, hint)
 		channeltest.Lacks(t, reason, "hunter")
+	}
+}
+
+func TestTLS(t *testing.T) {
+	// httptest has a certificate for 127.0.0.1, and for no name of this machine.
+	donor := httptest.NewTLSServer(nil)
+	donor.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "server.pem")
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	if err := os.WriteFile(file, both, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux takes its roots from SSL_CERT_FILE")
+	}
+	t.Setenv("SSL_CERT_FILE", file)
+	for scheme, option := range map[string]string{"smtp": "--smtp-require-starttls", "smtps": "--smtp-require-tls"} {
+		smtp, _ := start(t, "--smtp-tls-cert", file, "--smtp-tls-key", file, "--smtp-auth-accept-any", option)
+		server, p := scheme+"://me:hunter2@"+smtp+"?starttls=on", channeltest.Change("a", "b")
+		channeltest.Send(t, open(t, server, "me@example.org"), p)
+		misnamed := open(t, strings.Replace(server, "127.0.0.1", "localhost", 1), "me@example.org")
+		channeltest.Holds(t, channeltest.Refused(t, misnamed, p, channel.Wait).Reason, "certificate")
 	}
 }
 

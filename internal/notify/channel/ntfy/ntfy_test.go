@@ -60,7 +60,7 @@ func TestTheDefaultBurstIsNeverExceeded(t *testing.T) {
 	}
 	r := channeltest.Refused(t, channeltest.Open(t, channels, "ntfy://"+address+"/other"), p, channel.Wait)
 	if r.RetryAfter != 5*time.Minute || strings.Contains(r.Reason, "429") {
-		t.Errorf("%+v", *r)
+		t.Errorf("%+v", r)
 	}
 }
 
@@ -69,7 +69,7 @@ func TestAStricterServerIsWaitedFor(t *testing.T) {
 	sender := channeltest.Open(t, channeltest.Channels(t, destination.Config{}), "ntfy://"+address+"/deals")
 	channeltest.Send(t, sender, channeltest.Change("a", "b"))
 	if r := channeltest.Refused(t, sender, channeltest.Change("a", "c"), channel.Wait); r.RetryAfter < 5*time.Second || !strings.Contains(r.Reason, "429") {
-		t.Errorf("%+v", *r)
+		t.Errorf("%+v", r)
 	}
 }
 

@@ -48,7 +48,11 @@ type style struct {
 // Send posts the parcel as one message.
 func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 	m := p.Message().Fit(func(m message.Message) bool { return message.Length(plain(m)) <= maxTextUnits })
-	body, err := channel.JSON(post{Text: plain(m), Blocks: blocks(m)})
+	rich := blocks(m)
+	if message.Length(plain(m)) > maxTextUnits {
+		m.Link = "" // escaping has made it too long for the text, but the blocks have it
+	}
+	body, err := channel.JSON(post{Text: plain(m), Blocks: rich})
 	if err != nil {
 		return err
 	}

@@ -103,6 +103,6 @@ func TestRefusals(t *testing.T) {
 	}
 	f.last = f.clock.Now()
 	if r := channeltest.Refused(t, open("hunter2"), p, channel.Wait); r.RetryAfter != 30*time.Second {
-		t.Errorf("%+v", *r)
+		t.Errorf("%+v", r)
 	}
 }

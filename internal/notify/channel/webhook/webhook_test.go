@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -82,7 +81,7 @@ func TestStatusesAreSortedAndRedirectsAreNotFollowed(t *testing.T) {
 		})
 		r := channeltest.Refused(t, open(t, address), channeltest.Change("a", "b"), want)
 		if r.RetryAfter != 90*time.Second || !strings.Contains(r.Reason, fmt.Sprint("answered ", status)) {
-			t.Errorf("%d: %+v", status, *r)
+			t.Errorf("%d: %+v", status, r)
 		}
 	}
 }
@@ -133,32 +132,5 @@ func TestSecrets(t *testing.T) {
 		if err := destination.CheckSecret("whsec_" + key); (err == nil) != valid || destination.CheckSecret(key) == nil {
 			t.Errorf("%d bytes: %v", size, err)
 		}
-	}
-}
-
-// BenchmarkFanOut sends one event to 1,000 webhooks, 16 at a time, from cold connections.
-func BenchmarkFanOut(b *testing.B) {
-	address := serve(b, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
-	p := channeltest.Change("Kettle", strings.Repeat("A line that was added.\n", 100))
-	p.Secrets = []string{destination.NewSecret()}
-	for b.Loop() {
-		channels := channeltest.Channels(b, destination.Config{})
-		queue := make(chan channel.Sender)
-		var workers sync.WaitGroup
-		for range 16 {
-			workers.Go(func() {
-				for sender := range queue {
-					if err := sender.Send(b.Context(), p); err != nil {
-						b.Error(err)
-					}
-				}
-			})
-		}
-		for i := range 1000 {
-			queue <- channeltest.Open(b, channels, fmt.Sprint(address, "/", i))
-		}
-		close(queue)
-		workers.Wait()
-		channels.Close()
 	}
 }
