@@ -24,15 +24,16 @@ import (
 func main() {
 	most := flag.Int("subscriptions", 1_000_000, "the number of subscriptions in the largest index")
 	span := flag.Duration("time", 5*time.Second, "the CPU time for which each index is measured")
+	dense := flag.Bool("dense", true, "also measure queries whose words are drawn as often as pages use them")
 	profile := flag.String("cpuprofile", "", "write a profile of the largest index's matching to this file")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*most, *span, *profile); err != nil {
+	if err := run(*most, *dense, *span, *profile); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(most int, span time.Duration, profile string) error {
+func run(most int, dense bool, span time.Duration, profile string) error {
 	pages, err := readPages()
 	if err != nil {
 		return err
@@ -55,6 +56,9 @@ func run(most int, span time.Duration, profile string) error {
 		subscriptions int
 		profile       string
 	}{{even, 1000, ""}, {even, most, profile}, {byUse, most, ""}} {
+		if c.words == byUse && !dense {
+			continue
+		}
 		r, err := measure(stock.queries(c.subscriptions, c.words), events, span, c.profile)
 		if err != nil {
 			return err

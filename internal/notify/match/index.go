@@ -7,10 +7,12 @@ package match
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/freshet/freshet/internal/notify/query"
+	"github.com/freshet/freshet/internal/notify/query/hashed"
 )
 
 // Index holds queries by id. It is safe for concurrent use.
@@ -25,7 +27,7 @@ type Index struct {
 	slotOf map[int64]slot
 	slots  []standing
 	free   []slot
-	keyed  map[query.Key][]entry
+	keyed  hashed.Table[query.Key, []entry]
 	ranged map[query.Key]*interval
 
 	readers sync.Pool
@@ -49,7 +51,6 @@ func NewIndex() *Index {
 	return &Index{
 		editor:  query.NewReader(),
 		slotOf:  map[int64]slot{},
-		keyed:   map[query.Key][]entry{},
 		ranged:  map[query.Key]*interval{},
 		readers: sync.Pool{New: func() any { return query.NewReader() }},
 	}
@@ -75,7 +76,8 @@ func (x *Index) Set(id int64, q *query.Query) {
 		if e := (entry{s, clue.Marks}); clue.Ranged {
 			x.ranged[clue.Key] = x.ranged[clue.Key].insert(newInterval(clue.Low, clue.High, e))
 		} else {
-			x.keyed[clue.Key] = append(x.keyed[clue.Key], e)
+			entries := x.keyed.Put(clue.Key)
+			*entries = append(*entries, e)
 		}
 	}
 }
@@ -111,11 +113,11 @@ func (x *Index) unfile(id int64, clues []query.Clue) {
 			}
 			continue
 		}
-		entries := x.keyed[clue.Key]
-		last := len(entries) - 1
-		entries[slices.Index(entries, e)] = entries[last]
-		if x.keyed[clue.Key] = entries[:last]; last == 0 {
-			delete(x.keyed, clue.Key)
+		entries := x.keyed.Get(clue.Key)
+		last := len(*entries) - 1
+		(*entries)[slices.Index(*entries, e)] = (*entries)[last]
+		if *entries = (*entries)[:last]; last == 0 {
+			x.keyed.Delete(clue.Key)
 		}
 	}
 	delete(x.slotOf, id)
@@ -157,23 +159,50 @@ func (x *Index) Match(d *query.Document) []int64 {
 
 // candidates returns the queries of which the facts show a clue, each once and by ascending id.
 func (x *Index) candidates(facts *query.Facts) []standing {
-	found := make([]standing, 0, 32)
 	x.mu.RLock()
-	for _, key := range facts.Keys {
-		for _, e := range x.keyed[key] {
-			if facts.Shows(e.marks) {
-				found = append(found, x.slots[e.slot])
-			}
-		}
-	}
+	slots := x.keyedSlots(make([]slot, 0, 64), facts)
 	for _, extent := range facts.Extents {
 		x.ranged[extent.Key].reachedBy(extent, func(e entry) {
 			if facts.Shows(e.marks) {
-				found = append(found, x.slots[e.slot])
+				slots = append(slots, e.slot)
 			}
 		})
+	}
+	found := make([]standing, len(slots))
+	for i, s := range slots {
+		found[i] = x.slots[s]
 	}
 	x.mu.RUnlock()
 	slices.SortFunc(found, func(a, b standing) int { return cmp.Compare(a.id, b.id) })
 	return slices.Compact(found)
+}
+
+// keyedSlots adds the slots of the entries under the event's keys whose marks it shows. Most of
+// its time would go in waiting for memory, so each stage first asks for all that the next will read.
+func (x *Index) keyedSlots(slots []slot, facts *query.Facts) []slot {
+	const batch, entriesPerCacheLine, warmEntries = 64, 8, 64
+	for keys := range slices.Chunk(facts.Keys, batch) {
+		x.keyed.Warm(keys)
+		lists := make([][]entry, 0, batch)
+		for _, key := range keys {
+			if entries := x.keyed.Get(key); entries != nil {
+				lists = append(lists, *entries)
+			}
+		}
+		var sum slot
+		for _, entries := range lists {
+			for i := 0; i < warmEntries; i += entriesPerCacheLine {
+				sum += entries[min(i, len(entries)-1)].slot
+			}
+		}
+		runtime.KeepAlive(sum) // or the compiler drops the loads
+		for _, entries := range lists {
+			for _, e := range entries {
+				if facts.Shows(e.marks) {
+					slots = append(slots, e.slot)
+				}
+			}
+		}
+	}
+	return slots
 }

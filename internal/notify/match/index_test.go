@@ -166,7 +166,7 @@ func TestIndexAgreesWithPlainEvaluation(t *testing.T) {
 		for id := range plain {
 			x.Remove(id)
 		}
-		if left := x.Len() + len(x.keyed) + len(x.ranged); left != 0 {
+		if left := x.Len() + x.keyed.Len() + len(x.ranged); left != 0 {
 			t.Errorf("seed %d: %d entries outlive their queries", seed, left)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 )
@@ -17,11 +19,11 @@ type Key uint64
 // Mark is a Key cut short, to be kept beside each entry of an index.
 type Mark uint16
 
-// Mark returns the key's mark. No key has the mark 0, which stands for no requirement.
-func (k Key) Mark() Mark { return max(Mark(k>>48), 1) }
+// marks returns a key's two marks, as in a Bloom filter.
+func (k Key) marks() [2]Mark { return [2]Mark{Mark(k >> 48), Mark(k >> 16)} }
 
-// Anything is a key of every event.
-const Anything Key = 0
+// Anything is a key of every event. No key is 0.
+const Anything Key = 1
 
 // Clue is something that an event must show for a query to match in one of its ways.
 type Clue struct {
@@ -30,7 +32,7 @@ type Clue struct {
 	Key       Key
 	Ranged    bool
 	Low, High float64
-	// Marks are those of further facts.
+	// Marks are one each of two further facts, or both of one. They are 0 if there is none.
 	Marks [2]Mark
 }
 
@@ -56,11 +58,11 @@ func keyOf(kind Key, text string) Key { return combine(kind, Key(xxh3.HashString
 
 func combine(a, b Key) Key {
 	k := (a*0x9e3779b97f4a7c15 ^ b) * 0xbf58476d1ce4e5b9
-	return k ^ k>>29
+	return k ^ k>>29 | 1<<32
 }
 
 func pairKey(first, second stem) Key          { return combine(combine(factPair, Key(first)), Key(second)) }
-func valueKey(attribute, text string) Key     { return keyOf(keyOf(factValue, attribute), text) }
+func valueKey(attribute string, hash Key) Key { return combine(keyOf(factValue, attribute), hash) }
 func extentKey(attribute string, s scale) Key { return keyOf(factExtent+Key(s), attribute) }
 
 // requirement is a fact that a condition needs.
@@ -95,12 +97,12 @@ func (r *Reader) Clues(q *Query) []Clue {
 		anchor, others := w.choose()
 		first := len(clues)
 		for l := range languages {
-			var clue Clue
+			clue := Clue{Key: Anything}
 			if anchor != nil {
 				clue = Clue{Key: anchor.keys[l], Ranged: anchor.ranged, Low: anchor.low, High: anchor.high}
 			}
-			for i, other := range others[:min(len(others), len(clue.Marks))] {
-				clue.Marks[i] = other.keys[l].Mark()
+			if len(others) > 0 {
+				clue.Marks = [2]Mark{others[0].keys[l].marks()[0], others[min(1, len(others)-1)].keys[l].marks()[1]}
 			}
 			if !slices.Contains(clues[first:], clue) {
 				clues = append(clues, clue)
@@ -273,21 +275,36 @@ func prefixRequirements(prefix string) way {
 	return w
 }
 
-// maxKeyedValue is the number of a value's leading bytes that its key depends on.
-const maxKeyedValue = 48
+// hashForEqual is the same for the texts that = takes to be equal. It reads only the start of a long one.
+func (v *quantity) hashForEqual(attribute, text string) Key {
+	const enough = 48
+	switch {
+	case v.scale == numbers:
+		text = v.number.String()
+	case attribute == nameSource, attribute == nameType:
+		text = trimAffixes(attribute, text)
+	}
+	start := make([]byte, 0, enough+utf8.UTFMax)
+	for _, r := range text {
+		if !unicode.IsSpace(r) {
+			start = utf8.AppendRune(start, lower(r))
+		}
+		if len(start) >= enough {
+			break
+		}
+	}
+	return Key(xxh3.Hash(start))
+}
 
 func comparisonRequirement(attribute, operand string, s *step) *requirement {
 	wanted := readQuantity(operand)
 	if s.test == testEqual && wanted.scale != dates {
-		if wanted.scale == numbers {
-			operand = wanted.number.String()
-		}
 		rarity := rarityValue
 		switch attribute {
 		case nameType, "kind", "format", "baseline", "revision", "language", "offerspricecurrency", "offersavailability":
 			rarity = rarityCommon
 		}
-		return fixed(valueKey(attribute, operand[:min(len(operand), maxKeyedValue)]), rarity)
+		return fixed(valueKey(attribute, wanted.hashForEqual("", operand)), rarity)
 	}
 	low, high := wanted.position(), wanted.position()
 	if wanted.scale == dates && !wanted.timed {

@@ -18,10 +18,11 @@ type Document struct {
 	values []value
 
 	read     bool // whether the fields below are filled
+	serials  bool // whether the tokens include those of serial values, which few queries want
 	tokens   []token
 	chains   [256]int32 // for each chainOf, one more than the index of its first token
 	language language
-	stems    stemCache
+	stems    *stemCache
 }
 
 // value is one value of an attribute, of the envelope or of a change.
@@ -166,17 +167,20 @@ func (v *value) under(attribute string) bool {
 }
 
 // readWords splits the values into tokens, and chains those that start alike.
-func (d *Document) readWords() {
-	if d.read {
+func (d *Document) readWords(serials bool) {
+	if d.read && (d.serials || !serials) {
 		return
 	}
-	d.read = true
+	d.read, d.serials, d.chains = true, serials, [256]int32{}
 	size := 0
 	for _, v := range d.values {
 		size += len(v.text)
 	}
 	d.tokens = make([]token, 0, size/5+8)
 	for i, v := range d.values {
+		if v.roles&serial != 0 && !d.serials {
+			continue
+		}
 		for _, word := range words(v.text) {
 			d.tokens = append(d.tokens, token{word: word, value: int32(i), roles: v.roles})
 		}
@@ -204,7 +208,7 @@ func (d *Document) stemAt(i int) stem {
 // findWords returns the index of the token at which a phrase first occurs, or -1. The phrase is as
 // joinWords returns it.
 func (d *Document) findWords(attribute, phrase string, prefix bool) int {
-	d.readWords()
+	d.readWords(isSerial(attribute))
 	sought := make([]token, 0, 8)
 	for word := range strings.SplitSeq(phrase, " ") {
 		sought = append(sought, token{word: word})

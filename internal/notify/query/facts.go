@@ -2,8 +2,6 @@ package query
 
 import (
 	"slices"
-	"unicode"
-	"unicode/utf8"
 )
 
 // Reader finds the clues of queries and the facts of events, for an index. It remembers the stems
@@ -14,7 +12,7 @@ type Reader struct {
 }
 
 // NewReader returns a reader that has seen no words.
-func NewReader() *Reader { return &Reader{stems: stemCache{}} }
+func NewReader() *Reader { return &Reader{} }
 
 // Facts are what an event shows, in the terms of a Clue.
 type Facts struct {
@@ -41,7 +39,7 @@ func (f *Facts) Shows(marks [2]Mark) bool {
 // Read calls use with the facts of an event. They last until it returns, and meanwhile the
 // queries that are tested on the event share the reader's stems.
 func (r *Reader) Read(d *Document, use func(*Facts)) {
-	d.stems = r.stems
+	d.stems = &r.stems
 	defer func() { d.stems = nil }()
 	f := &r.facts
 	f.reset()
@@ -65,13 +63,15 @@ func (f *Facts) reset() {
 	}
 	clear(f.keyed)
 	clear(f.marks[:])
-	f.marks[0] = 1
-	f.Keys, f.Extents = append(f.Keys[:0], Anything), f.Extents[:0]
+	f.mark(0) // that of no requirement
+	f.Keys, f.Extents = f.Keys[:0], f.Extents[:0]
+	f.add(Anything)
 }
 
 func (f *Facts) mark(key Key) {
-	m := key.Mark()
-	f.marks[m/64] |= 1 << (m % 64)
+	for _, m := range key.marks() {
+		f.marks[m/64] |= 1 << (m % 64)
+	}
 }
 
 func (f *Facts) add(key Key) {
@@ -91,14 +91,15 @@ func (f *Facts) add(key Key) {
 // slotOf returns the place in keyed that holds a key, or else the empty one where it belongs.
 func (f *Facts) slotOf(key Key) *Key {
 	for i := key; ; i++ {
-		if slot := &f.keyed[i&Key(len(f.keyed)-1)]; *slot == key || *slot == Anything {
+		if slot := &f.keyed[i&Key(len(f.keyed)-1)]; *slot == key || *slot == 0 {
 			return slot
 		}
 	}
 }
 
 func (f *Facts) addWords(d *Document) {
-	d.readWords()
+	d.readWords(false)
+	d.stems.fill(d.tokens, d.language)
 	inAdded, inRemoved := keyOf(factPlace, nameAdded), keyOf(factPlace, nameRemoved)
 	var place Key
 	for i := range d.tokens {
@@ -106,7 +107,7 @@ func (f *Facts) addWords(d *Document) {
 		if t.roles&serial != 0 {
 			continue
 		}
-		s := d.stemAt(i)
+		s := t.stem
 		f.add(Key(s))
 		if i > 0 && d.tokens[i-1].value == t.value {
 			f.mark(pairKey(d.tokens[i-1].stem, s))
@@ -136,40 +137,18 @@ func (f *Facts) addValues(d *Document) {
 	for i := range d.values {
 		v := &d.values[i]
 		seen := readQuantity(v.text)
-		var whole string
-		if seen.scale == numbers {
-			whole = seen.number.String()
-		} else {
-			whole = wholeValue(v.name, leading(v))
-		}
+		whole := seen.hashForEqual(v.name, v.text)
 		for _, attribute := range [...]string{v.name, AnyAttribute, nameAdded, nameRemoved} {
 			if !v.under(attribute) {
 				continue
 			}
 			f.add(keyOf(factPresent, attribute))
-			f.add(valueKey(attribute, whole[:min(len(whole), maxKeyedValue)]))
+			f.add(valueKey(attribute, whole))
 			if seen.scale != unordered {
 				f.extend(extentKey(attribute, seen.scale), seen.position())
 			}
 		}
 	}
-}
-
-// leading returns enough of a value to give the bytes that its key depends on.
-func leading(v *value) string {
-	if v.name == nameSource || v.name == nameType {
-		return v.text
-	}
-	count := 0
-	for at, r := range v.text {
-		if count >= maxKeyedValue {
-			return v.text[:at]
-		}
-		if r > ' ' && r < utf8.RuneSelf || !unicode.IsSpace(r) {
-			count++
-		}
-	}
-	return v.text
 }
 
 func (f *Facts) extend(key Key, position float64) {

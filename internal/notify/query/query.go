@@ -4,6 +4,7 @@ package query
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -30,7 +31,7 @@ type step struct {
 	attribute, operand, written span
 }
 
-type span struct{ from, to uint32 }
+type span struct{ from, to uint16 }
 
 type test uint8
 
@@ -75,6 +76,9 @@ func Parse(text string) (*Query, error) {
 	}
 	c.canonical = string(c.text)
 	c.add(tree)
+	if len(c.text) > math.MaxUint16 {
+		return nil, tooLong(1, "with its ligatures spelt out, the query")
+	}
 	return &Query{text: string(c.text), canonical: len(c.canonical), steps: slices.Clone(c.steps)}, nil
 }
 
@@ -151,7 +155,7 @@ func (c *compiler) place(s string) span {
 		from = len(c.text)
 		c.text = append(c.text, s...)
 	}
-	return span{uint32(from), uint32(from + len(s))}
+	return span{uint16(from), uint16(from + len(s))}
 }
 
 func (op Op) test() (test, outcomes) {

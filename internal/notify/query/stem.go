@@ -1,9 +1,8 @@
 package query
 
 import (
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	stemdutch "github.com/blevesearch/snowballstem/dutch"
@@ -15,6 +14,8 @@ import (
 	stemrussian "github.com/blevesearch/snowballstem/russian"
 	stemspanish "github.com/blevesearch/snowballstem/spanish"
 	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/notify/query/hashed"
 )
 
 const (
@@ -22,17 +23,17 @@ const (
 	headLength = 2
 	// maxStemmed is the length in bytes beyond which a run of letters is no word of any language.
 	maxStemmed = 64
-	// maxRemembered bounds a stemCache, to about 20 MB.
-	maxRemembered = 200_000
+	// maxRemembered bounds a stemCache, to about 17 MB.
+	maxRemembered = 120_000
 )
 
-// stem identifies the forms of a word. It is a 64-bit hash, so two different stems are taken for
+// stem identifies the forms of a word. It is a 63-bit hash, so two different stems are taken for
 // the same about once in 10^19 comparisons.
 type stem uint64
 
 // stemOf takes a word as words yields it.
 func stemOf(word string, l language) stem {
-	return stem(xxh3.HashString(stemText(word, l)) + uint64(head(word)))
+	return stem(xxh3.HashString(stemText(word, l)) + uint64(head(word)) | 1<<32) // never 0
 }
 
 // head returns the start of a word. It is part of the stem, so that only words with the same head
@@ -44,6 +45,7 @@ func head(word string) uint16 {
 	return uint16(word[0]) | uint16(word[1])<<8
 }
 
+// inflects rules out numbers and codes, and by their first byte in UTF-8 the scripts after Cyrillic.
 func inflects(word string) bool {
 	return len(word) > headLength && len(word) <= maxStemmed && word[0] < 0xd4 && !isDigit(word[0]) && !isDigit(word[len(word)-1])
 }
@@ -52,10 +54,13 @@ func stemText(word string, l language) string {
 	if !inflects(word) {
 		return word
 	}
+	cyrillic := word[0] >= 0xd0 // inflects has ruled out the scripts that follow it
+	if l == unstemmed && !cyrillic {
+		return word
+	}
 	env := snowballstem.NewEnv(restoreAccents(word, l))
-	first, _ := utf8.DecodeRuneInString(word)
 	switch {
-	case unicode.Is(unicode.Cyrillic, first):
+	case cyrillic:
 		stemrussian.Stem(env)
 	case l == english:
 		stemenglish.Stem(env)
@@ -98,41 +103,56 @@ func restoreAccents(word string, l language) string {
 	return word
 }
 
-// stemCache remembers the stems of recent words, by the word's hash. A nil cache remembers nothing.
-type stemCache map[uint64][languages]stem
+// stemCache remembers the stems of recent words. A nil cache remembers nothing.
+type stemCache struct {
+	// An entry fills one line of the processor's cache, which leaves no room for the unstemmed word.
+	words  hashed.Table[uint64, [unstemmed]stem]
+	hashes []uint64
+}
 
-func (c stemCache) stem(word string, l language) stem {
-	if c == nil || !inflects(word) {
+func hashOf(word string) uint64 { return xxh3.HashString(word) | 1<<32 }
+
+func (c *stemCache) stem(word string, l language) stem {
+	if c == nil {
 		return stemOf(word, l)
 	}
-	hash := xxh3.HashString(word)
-	stems := c[hash]
-	if stems[l] == 0 {
-		stems[l] = stemOf(word, l)
-		c.remember(hash, stems)
-	}
-	return stems[l]
+	return c.lookUp(hashOf(word), word, l)
 }
 
 // all returns a word's stem in every language.
-func (c stemCache) all(word string) [languages]stem {
-	hash := xxh3.HashString(word)
-	stems := c[hash]
-	known := stems
+func (c *stemCache) all(word string) (stems [languages]stem) {
+	hash := hashOf(word)
 	for l := range languages {
-		if stems[l] == 0 {
-			stems[l] = stemOf(word, l)
-		}
-	}
-	if stems != known {
-		c.remember(hash, stems)
+		stems[l] = c.lookUp(hash, word, l)
 	}
 	return stems
 }
 
-func (c stemCache) remember(hash uint64, stems [languages]stem) {
-	if len(c) >= maxRemembered {
-		clear(c)
+// fill gives each token its stem.
+func (c *stemCache) fill(tokens []token, l language) {
+	const batch = 256
+	for some := range slices.Chunk(tokens, batch) {
+		c.hashes = c.hashes[:0]
+		for i := range some {
+			c.hashes = append(c.hashes, hashOf(some[i].word))
+		}
+		c.words.Warm(c.hashes)
+		for i := range some {
+			some[i].stem = c.lookUp(c.hashes[i], some[i].word, l)
+		}
 	}
-	c[hash] = stems
+}
+
+func (c *stemCache) lookUp(hash uint64, word string, l language) stem {
+	if l == unstemmed || !inflects(word) {
+		return stemOf(word, l)
+	}
+	if c.words.Len() >= maxRemembered {
+		c.words = hashed.Table[uint64, [unstemmed]stem]{}
+	}
+	known := &c.words.Put(hash)[l]
+	if *known == 0 {
+		*known = stemOf(word, l)
+	}
+	return *known
 }

@@ -18,6 +18,10 @@ import (
 func words(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for at := 0; at < len(text); {
+			if text[at] == ' ' {
+				at++
+				continue
+			}
 			end, ascii := endOfRun(text, at)
 			if end == at {
 				_, size := utf8.DecodeRuneInString(text[at:])
@@ -138,7 +142,14 @@ func appendFolded(word []byte, r rune) []byte {
 }
 
 // lower goes by way of upper case, which joins the two Greek sigmas and the Turkish i's.
-func lower(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
+func lower(r rune) rune {
+	if r >= utf8.RuneSelf {
+		return unicode.ToLower(unicode.ToUpper(r))
+	} else if r >= 'A' && r <= 'Z' {
+		return r - 'A' + 'a'
+	}
+	return r
+}
 
 func hasWords(text string) bool {
 	for range words(text) {
@@ -161,12 +172,23 @@ func joinWords(text string) string {
 
 // wholeValue is the form in which = compares a value of an attribute.
 func wholeValue(attribute, text string) string {
-	text = strings.Map(lower, oneLine(text))
+	return strings.Map(lower, oneLine(trimAffixes(attribute, text)))
+}
+
+// trimAffixes removes what need not be typed of a source's address or of a type.
+func trimAffixes(attribute, text string) string {
 	switch attribute {
 	case nameSource:
-		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(text, "https://"), "http://"), "/")
+		return strings.TrimSuffix(trimPrefixFold(trimPrefixFold(text, "https://"), "http://"), "/")
 	case nameType:
-		return strings.TrimPrefix(text, "freshet.")
+		return trimPrefixFold(text, "freshet.")
+	}
+	return text
+}
+
+func trimPrefixFold(text, prefix string) string {
+	if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
+		return text[len(prefix):]
 	}
 	return text
 }
