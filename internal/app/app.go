@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,14 @@ type Config struct {
 	// Resolve holds entries of the form HOST=IP[,IP], which replace DNS.
 	Resolve    []string
 	KeepEvents source.Duration
+	// AllowPrivate lets remote callers give private addresses, for sources and destinations.
+	AllowPrivate bool
+	// PublicURL is where other servers reach this one, without a final slash; "" if they cannot.
+	PublicURL string
+	// Getenv reads the FRESHET_ variables that have no flag. Nil means that none is set.
+	Getenv func(name string) string
+	// Log receives what happens in the background. Nil discards it.
+	Log *slog.Logger
 	// Clock is the machine's unless a test gives another.
 	Clock clock.Clock
 }
@@ -44,6 +53,12 @@ type Config struct {
 // An error that wraps a source.InvalidError is a mistake in the request, and one that wraps a
 // NotFoundError names something that does not exist.
 type App struct {
+	*core
+	caller Caller
+}
+
+// core is what all callers share.
+type core struct {
 	config   Config
 	clock    clock.Clock
 	fetcher  *fetch.Fetcher
@@ -69,7 +84,11 @@ func New(config Config) (*App, error) {
 		return nil, source.Invalidf("--user-agent must be one line of text")
 	}
 	config.KeepEvents = cmp.Or(config.KeepEvents, DefaultKeepEvents)
-	a := &App{config: config, clock: config.Clock, frontier: frontier.NewLocal(filepath.Join(config.DataDir, "locks"))}
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Getenv == nil {
+		config.Getenv = func(string) string { return "" }
+	}
+	a := &App{core: &core{config: config, clock: config.Clock, frontier: frontier.NewLocal(filepath.Join(config.DataDir, "locks"))}}
 	if a.clock == nil {
 		a.clock = clock.System{}
 	}

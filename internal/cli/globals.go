@@ -43,7 +43,7 @@ func fromVariables(env Env) kong.ResolverFunc {
 }
 
 func (g *globals) config(env Env) (app.Config, error) {
-	config := app.Config{DataDir: g.Data, Version: env.Version, UserAgent: g.UserAgent, Resolve: g.Resolve}
+	config := app.Config{DataDir: g.Data, Version: env.Version, UserAgent: g.UserAgent, Resolve: g.Resolve, Getenv: env.Getenv}
 	if g.KeepEvents != nil {
 		if config.KeepEvents = *g.KeepEvents; config.KeepEvents <= 0 {
 			return config, source.Invalidf("--keep-events must be longer than 0, such as 90d")

@@ -83,6 +83,16 @@ func (f *Fetcher) lookup(ctx context.Context, hostname string) ([]netip.Addr, er
 	return f.resolver.LookupNetIP(ctx, "ip", hostname)
 }
 
+// Dial returns a way to open connections that are not fetches, such as deliveries. It follows
+// --resolve, and if guarded it refuses private addresses.
+func (f *Fetcher) Dial(guarded bool) func(ctx context.Context, network, address string) (net.Conn, error) {
+	d := &dialer{fixed: f.config.Resolve, net: net.Dialer{Timeout: connectTimeout, Resolver: f.resolver}}
+	if guarded {
+		d.net.Control = publicOnly
+	}
+	return d.dial
+}
+
 // newTransport returns a connection pool that uses no proxy, and no DNS for the fixed hosts.
 func (f *Fetcher) newTransport(fixed map[string][]netip.Addr, control dialControl) *http.Transport {
 	d := &dialer{fixed: fixed, net: net.Dialer{Timeout: connectTimeout, Resolver: f.resolver, Control: control}}

@@ -20,6 +20,8 @@ type Source struct {
 	ID     ID
 	URL    weburl.URL
 	Paused bool
+	// Guarded is true for a source that may be read at public addresses only, as the operator did not add it.
+	Guarded bool
 	Settings
 	// Chosen holds only what the user set, so that the rest follows the defaults.
 	Chosen    Choices
@@ -49,7 +51,7 @@ func build(address weburl.URL, chosen Choices) (Source, error) {
 // With returns the source with other choices.
 func (s Source) With(chosen Choices) (Source, error) {
 	edited, err := New(s.URL, chosen)
-	edited.Paused, edited.Overrides = s.Paused, s.Overrides
+	edited.Paused, edited.Guarded, edited.Overrides = s.Paused, s.Guarded, s.Overrides
 	return edited, err
 }
 
@@ -62,13 +64,14 @@ func (s *Source) Origin() event.Origin {
 type definition struct {
 	URL       weburl.URL `json:"url"`
 	Paused    bool       `json:"paused,omitempty"`
+	Guarded   bool       `json:"guarded,omitempty"`
 	Chosen    Choices    `json:"chosen"`
 	Overrides Overrides  `json:"overrides,omitempty"`
 }
 
 // Encode returns the source as the stores keep it.
 func (s *Source) Encode() (string, error) {
-	data, err := json.Marshal(definition{s.URL, s.Paused, s.Chosen, s.Overrides})
+	data, err := json.Marshal(definition{s.URL, s.Paused, s.Guarded, s.Chosen, s.Overrides})
 	return string(data), err
 }
 
@@ -79,6 +82,6 @@ func Decode(stored string) (Source, error) {
 		return Source{}, err
 	}
 	s, err := build(d.URL, d.Chosen)
-	s.Paused, s.Overrides = d.Paused, d.Overrides
+	s.Paused, s.Guarded, s.Overrides = d.Paused, d.Guarded, d.Overrides
 	return s, err
 }

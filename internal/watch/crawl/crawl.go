@@ -143,7 +143,7 @@ func Profile(s *source.Source) fetch.Profile {
 		Header:         s.Header(),
 		Timeout:        time.Duration(s.Timeout),
 		MaxConcurrency: s.MaxConcurrency,
-		AllowPrivate:   true,
+		AllowPrivate:   !s.Guarded,
 	}
 }
 
