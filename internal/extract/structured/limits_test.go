@@ -1,8 +1,8 @@
 package structured
 
 import (
-	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -14,7 +14,7 @@ import (
 func repeat(count int, pattern string) string {
 	var text strings.Builder
 	for i := range count {
-		text.WriteString(strings.NewReplacer("%[1]d", fmt.Sprint(i), "%[2]d", fmt.Sprint(i+1)).Replace(pattern))
+		text.WriteString(strings.ReplaceAll(strings.ReplaceAll(pattern, "%[1]d", strconv.Itoa(i)), "%[2]d", strconv.Itoa(i+1)))
 	}
 	return text.String()
 }
@@ -35,12 +35,16 @@ func TestLimits(t *testing.T) {
 		{"nested scopes", scope + `><b itemprop="name">A</b>` + strings.Repeat(`<div itemprop="a" itemscope>`, 5000), "6 levels", 1},
 		{"itemref", product(`"sku":"1"`) + repeat(2000, scope+` itemref="x"></div>`) + `<div id="x">` + strings.Repeat(`<br>`, 2000), "steps", 1},
 		{"long value", product(`"color":"` + strings.Repeat("é", MaxValueBytes) + `"`), "65536 bytes", 1},
+		{"many broken blocks", strings.Repeat(ld(`{a:"`+strings.Repeat("x", MaxRepairBytes/3)+`"}`), 300) + product(`"sku":"1"`), "bytes for repair", 1},
+		{"long block with a last comma", product(repeat(MaxRepairBytes/8, `"p%[1]d":1,`)), "after repair", 1},
 		{"long broken block", ld(`{`+strings.Repeat(`a:1,`, MaxRepairBytes)+`}`) + product(`"sku":"1"`), "bytes for repair", 1},
 	} {
-		items, warnings := read(t, c.html)
-		if len(items) != c.items || !strings.Contains(strings.Join(warnings, "\n"), c.limit) {
-			t.Errorf("%s: got %d items and %q, want %d and %q", c.name, len(items), warnings, c.items, c.limit)
-		}
+		t.Run(c.name, func(t *testing.T) {
+			items, warnings := read(t, c.html)
+			if len(items) != c.items || !strings.Contains(strings.Join(warnings, "\n"), c.limit) {
+				t.Errorf("got %d items and %q, want %d and %q", len(items), warnings, c.items, c.limit)
+			}
+		})
 	}
 }
 

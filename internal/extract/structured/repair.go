@@ -12,16 +12,25 @@ import (
 
 // repair makes valid JSON of a broken block.
 func (r *reader) repair(text []byte) ([]byte, error) {
-	text = unwrap(text)
+	text, rest := unwrap(text)
 	if len(text) == 0 {
 		return nil, errors.New("it holds no whole object")
+	}
+	text, depth := tidy(text)
+	if depth > MaxJSONDepth {
+		return nil, errTooDeep
 	}
 	if json.Valid(text) {
 		return text, nil
 	}
-	if len(text) > MaxRepairBytes || !r.spend(len(text)) {
-		return nil, fmt.Errorf("it passes the limit of %d bytes for repair", MaxRepairBytes)
+	// Completed, it would be an item that has lost some of its properties.
+	if bytes.ContainsAny(rest, `",:`) {
+		return nil, errors.New("it breaks off before its end")
 	}
+	if r.repaired+len(text) > MaxRepairBytes {
+		return nil, fmt.Errorf("it passes the page's limit of %d bytes for repair", MaxRepairBytes)
+	}
+	r.repaired += len(text)
 	repaired, err := jsonrepair.Repair(string(text))
 	if err != nil || !json.Valid([]byte(repaired)) {
 		return nil, errors.New("it could not be repaired")
@@ -29,9 +38,8 @@ func (r *reader) repair(text []byte) ([]byte, error) {
 	return []byte(repaired), nil
 }
 
-// unwrap returns a copy of the JSON without the comment or CDATA marks around it, and with spaces
-// for control characters. It ends at the last bracket, so a value that was cut off is never completed.
-func unwrap(text []byte) []byte {
+// unwrap returns the JSON without the comment or CDATA marks around it, and what follows its last bracket.
+func unwrap(text []byte) (inner, after []byte) {
 	if comment, rest, closed := bytes.Cut(text, []byte("-->")); closed && bytes.HasPrefix(comment, []byte("<!--")) && !bytes.Contains(comment, []byte("{")) {
 		text = rest
 	}
@@ -46,18 +54,54 @@ func unwrap(text []byte) []byte {
 	}
 	start, end := bytes.IndexAny(text, "{["), bytes.LastIndexAny(text, "}]")
 	if start < 0 || end < start {
-		return nil
+		return nil, nil
 	}
-	text = bytes.Clone(text[start : end+1])
-	for i, inString := 0, false; i < len(text); i++ {
+	return text[start : end+1], text[end+1:]
+}
+
+// tidy mends the commonest faults in one pass: control characters, a comma before a closing bracket,
+// and a number such as 19,99, of which jsonrepair would keep the 19. It also tells how deep the JSON nests.
+func tidy(text []byte) (tidied []byte, deepest int) {
+	tidied = make([]byte, 0, len(text))
+	depth, inString := 0, false
+	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case c == '\\':
+		case c == '\\' && i+1 < len(text):
+			tidied = append(tidied, c)
 			i++
 		case c == '"':
 			inString = !inString
 		case c < ' ' && (inString || c != '\n'): // a line feed may end a comment
-			text[i] = ' '
+			tidied = append(tidied, ' ')
+			continue
+		case inString:
+		case c == '{', c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}', c == ']':
+			depth = max(depth-1, 0)
+			if last := len(bytes.TrimRight(tidied, " \n")) - 1; last >= 0 && tidied[last] == ',' {
+				tidied[last] = ' '
+			}
+		case c == ':':
+			if number, length := numberWithComma(text[i+1:]); length > 0 {
+				tidied = fmt.Appendf(tidied, `:"%s"`, number)
+				i += length
+				continue
+			}
 		}
+		tidied = append(tidied, text[i])
 	}
-	return text
+	return tidied, deepest
+}
+
+// numberWithComma returns the number that a value starts with, and where it ends, if it has a comma in it.
+func numberWithComma(value []byte) (number []byte, end int) {
+	number = bytes.TrimLeft(value, " ")
+	start := len(value) - len(number)
+	number = bytes.TrimRight(number[:len(number)-len(bytes.TrimLeft(number, "0123456789.,"))], ",")
+	if len(number) == 0 || !isDigit(number[0]) || !bytes.Contains(number, []byte(",")) {
+		return nil, 0
+	}
+	return number, start + len(number)
 }

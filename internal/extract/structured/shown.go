@@ -118,7 +118,20 @@ func (s *shelf) isPassedOver(n htmldoc.Node) bool {
 		bytes.Contains(bytes.ReplaceAll(style, []byte(" "), nil), []byte("display:none")) {
 		return true
 	}
-	return s.isOtherPrice(n) || s.skipsLinks && (s.Doc.Tag(n) == atom.Article || strings.HasSuffix(s.Doc.Attr(n, "itemtype"), "/Product")) && s.best().Amount != ""
+	return s.isOtherPrice(n) || s.skipsLinks && s.isOtherProduct(n)
+}
+
+// isOtherProduct recognises a card: one that is headed with a link, or any that comes after a price.
+func (s *shelf) isOtherProduct(n htmldoc.Node) bool {
+	tag := s.Doc.Tag(n)
+	if s.best().Amount != "" && (tag == atom.Article || strings.HasSuffix(s.Doc.Attr(n, "itemtype"), "/Product")) {
+		return true
+	}
+	if tag != atom.Li && tag != atom.Article {
+		return false
+	}
+	heading := s.readCard(n).heading
+	return heading != 0 && s.linkOfHeading(heading, n) != ""
 }
 
 // isOtherPrice recognises a former price, a saving, an instalment and the cost of delivery.
@@ -154,6 +167,8 @@ func (s *shelf) readRest(n htmldoc.Node) {
 	for child := range s.Doc.Children(n) {
 		if s.Doc.IsText(child) {
 			text = append(s.Doc.AppendText(text, child), ' ')
+		} else if s.Doc.Tag(child) == atom.Sup {
+			text = append(append(text, s.shownText(child)...), ' ')
 		}
 	}
 	s.offer(n, string(text))

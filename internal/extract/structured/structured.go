@@ -32,8 +32,8 @@ const (
 	MaxValueBytes = 64 << 10
 	// MaxJSONDepth bounds the nesting of a JSON-LD block.
 	MaxJSONDepth = 64
-	// MaxRepairBytes bounds a JSON-LD block that is repaired if it is broken.
-	MaxRepairBytes = 128 << 10
+	// MaxRepairBytes bounds the broken JSON-LD of a page that goes to jsonrepair, whose time is quadratic.
+	MaxRepairBytes = 32 << 10
 	// MaxSteps bounds the work of reading a page's markup, and again that of making items of it.
 	// A step is one element, or bytesPerStep bytes of a value.
 	MaxSteps = 2_000_000
@@ -87,6 +87,7 @@ type reader struct {
 	entities []*Entity // all of them, nested or not
 	room     int       // entities left to the syntax being read
 	steps    int       // left
+	repaired int       // bytes
 	warnings []string
 	titles   []string // see headings
 	self     *Entity  // see openGraph

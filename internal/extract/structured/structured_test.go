@@ -159,7 +159,8 @@ func TestBrokenJSONLD(t *testing.T) {
 		{"missing brace", ld(`{"@type":"Product","name":"Lamp","offers":{"price":"12"}`), want{"offersprice": "12"}},
 		{"cut off in a price", ld(`{"@type":"Product","name":"Lamp","offers":{"price":12`) + ld(fair), want{"name": "Fair"}},
 		{"cut off after a part", ld(`{"@type":"Product","brand":{"name":"A"},"name":"Lamp","offers":{"price":12`) + ld(fair), want{"name": "Fair"}},
-		{"decimal comma", product(`"offers":{"price":19,99}`) + ld(fair), want{"name": "Fair"}},
+		{"decimal comma", product(`"offers":{"price": 19,99,"sku":"1"}`), want{"offersprice": "19.99", "offerssku": "1"}},
+		{"thousands", product(`"offers":{"price":1,299.50}`), want{"offersprice": "1299.5"}},
 		{"not JSON", ld(`<?php echo $json ?>`) + ld(fair), want{"name": "Fair"}},
 	}
 	checkOnlyItem(t, cases)

@@ -61,7 +61,8 @@ func (r *reader) evidence(d *draft, kinds map[group]int) (score int) {
 		score += named
 	}
 	// A list of events or notices that is down to one is still a list, and has a heading of its own.
-	mayBeList := score == 0 && len(r.headings()) > 1 && !isProduct(d.Kind) && d.Kind != "Recipe" && (roleOf(d.Kind) != writing || d.Kind == event.KindEntry)
+	standsAlone := isProduct(d.Kind) || d.Kind == "Recipe" || isOffer(d.Kind) && d.name == "" || roleOf(d.Kind) == writing && d.Kind != event.KindEntry
+	mayBeList := score == 0 && len(r.headings()) > 1 && !standsAlone
 	if isAlone && !mayBeList && (score > 0 || !elsewhere) {
 		score += alone
 	}
