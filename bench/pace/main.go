@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -18,6 +19,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/freshet/freshet/bench/internal/binary"
 )
 
 const (
@@ -54,70 +57,90 @@ func scenarios() []scenario {
 		scenario{name: "Ten hosts, bucket of 50, halved", rate: 50, hosts: 10, halves: true})
 }
 
+// plan is what the flags ask for.
+type plan struct {
+	binary, dir, only string
+	length            time.Duration
+	runs              int
+}
+
 func main() {
-	binary := flag.String("freshet", "", "the binary to run; by default it is built from the folder above")
-	length := flag.Duration("for", 2*time.Minute, "the length of each run")
-	only := flag.String("only", "", "run the scenarios whose name holds this text")
+	var p plan
+	flag.StringVar(&p.binary, "freshet", "", "the binary to run; by default it is built from the folder above")
+	flag.StringVar(&p.dir, "keep", "", "a folder that keeps the stores, so that the next call goes on with later runs")
+	flag.StringVar(&p.only, "only", "", "run the scenarios whose name holds this text")
+	flag.DurationVar(&p.length, "for", 2*time.Minute, "the length of each run")
+	flag.IntVar(&p.runs, "runs", 2, "runs against each server")
 	flag.Parse()
-	if err := run(*binary, *only, *length); err != nil {
+	if err := p.run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(binary, only string, length time.Duration) error {
+func (p plan) run() (err error) {
+	chosen := slices.DeleteFunc(scenarios(), func(s scenario) bool { return !strings.Contains(s.name, p.only) })
+	if len(chosen) == 0 || p.length <= 2*followWithin {
+		return fmt.Errorf("-only must match a scenario, and -for be over %s", 2*followWithin)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	dir, err := os.MkdirTemp("", "freshet-pace")
+	scratch, err := os.MkdirTemp("", "freshet-pace")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	if binary == "" {
-		binary = filepath.Join(dir, "freshet")
-		if out, err := exec.CommandContext(ctx, "go", "-C", "..", "build", "-o", binary, "./cmd/freshet").CombinedOutput(); err != nil {
-			return fmt.Errorf("cannot build freshet; run this from bench/, or give -freshet: %w\n%s", err, out)
-		}
+	defer os.RemoveAll(scratch)
+	if p.binary, err = binary.Freshet(ctx, p.binary, scratch); err != nil {
+		return err
 	}
-	chosen := slices.DeleteFunc(scenarios(), func(s scenario) bool { return !strings.Contains(s.name, only) })
-	if len(chosen) == 0 || length <= 2*followWithin {
-		return fmt.Errorf("-only must match a scenario, and -for be over %s", 2*followWithin)
-	}
+	p.dir = cmp.Or(p.dir, scratch)
 	rows, errs := make([]string, len(chosen)), make([]error, len(chosen))
 	var running sync.WaitGroup
 	for i, s := range chosen {
-		s.length = length
-		running.Go(func() { rows[i], errs[i] = s.play(ctx, binary, filepath.Join(dir, fmt.Sprint(i))) })
+		s.length = p.length
+		running.Go(func() { rows[i], errs[i] = p.play(ctx, s) })
 	}
 	running.Wait()
 	fmt.Print("| Server | Run | Capacity used | Refused | Latency | Least share | Target |\n|---|---|--:|--:|--:|--:|---|\n", strings.Join(rows, ""))
 	return errors.Join(errs...)
 }
 
-// play makes two runs on one data folder, or one if the capacity is halved, and returns their rows.
-func (s scenario) play(ctx context.Context, binary, data string) (rows string, err error) {
-	srv, err := listen(s)
+// play makes a scenario's runs on one data folder, and returns their rows.
+func (p plan) play(ctx context.Context, s scenario) (rows string, missed error) {
+	data := filepath.Join(p.dir, s.name)
+	// A host's name includes its port, so later runs need the same one.
+	note, port, done := filepath.Join(data, "bench.txt"), "0", 0
+	if text, err := os.ReadFile(note); err == nil {
+		if _, err := fmt.Sscan(string(text), &port, &done); err != nil {
+			return "", fmt.Errorf("%s: %w", note, err)
+		}
+	}
+	srv, err := listen(s, port)
 	if err != nil {
 		return "", err
 	}
 	defer srv.http.Close()
-	for run, maxRefused := range []float64{0.02, 0.01} {
-		if err := srv.crawl(ctx, binary, data, run); err != nil {
+	for run := done; run < done+p.runs && (run == 0 || !s.halves); run++ {
+		if err := srv.crawl(ctx, p.binary, data, run); err != nil {
 			return rows, fmt.Errorf("%s: %w", s.name, err)
+		}
+		maxRefused := 0.01
+		if run == 0 {
+			maxRefused = 0.02
 		}
 		row, met := s.judge(srv.takeLog(), maxRefused)
 		rows += fmt.Sprintf("| %s | %d | %s |\n", s.name, run+1, row)
 		if !met {
-			err = fmt.Errorf("%s: run %d missed its target", s.name, run+1)
+			missed = fmt.Errorf("%s: run %d missed its target", s.name, run+1)
 		}
-		if s.halves {
-			break
+		if err := os.WriteFile(note, fmt.Appendln(nil, srv.port, run+1), 0o600); err != nil {
+			return rows, err
 		}
 	}
-	return rows, err
+	return rows, missed
 }
 
 // crawl runs freshet until the server has had requests for the scenario's length.
-func (s *server) crawl(ctx context.Context, binary, data string, run int) error {
+func (s *server) crawl(ctx context.Context, freshet, data string, run int) error {
 	args := []string{"--data", data, "crawl", "--full", "--kind", "site", "--render", "never", "--max-concurrency", "64"}
 	var homes []string
 	for i := range s.hosts {
@@ -135,7 +158,7 @@ func (s *server) crawl(ctx context.Context, binary, data string, run int) error 
 		}
 	}()
 	var output bytes.Buffer
-	cmd := exec.CommandContext(ctx, binary, append(args, homes...)...)
+	cmd := exec.CommandContext(ctx, freshet, append(args, homes...)...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Minute
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	if err := cmd.Run(); !s.isOver() {

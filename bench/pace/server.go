@@ -35,8 +35,8 @@ type visit struct {
 func address(i int) string { return fmt.Sprintf("127.0.0.%d", 1+i%addresses) }
 
 // listen serves a scenario on one port of each loopback address.
-func listen(s scenario) (*server, error) {
-	srv := &server{scenario: s, port: "0"}
+func listen(s scenario, port string) (*server, error) {
+	srv := &server{scenario: s, port: port}
 	srv.http.Handler = srv
 	for i := range addresses {
 		listener, err := net.Listen("tcp", net.JoinHostPort(address(i), srv.port))

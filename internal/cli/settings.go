@@ -33,7 +33,7 @@ type settingFlags struct {
 	ErrorPause     *source.Duration `placeholder:"D" help:"The first pause of a page that keeps failing. Default: 3d."`
 	MaxConcurrency *int             `placeholder:"N" help:"The most requests at once. Default: 8."`
 	Timeout        *source.Duration `placeholder:"D" help:"The limit for one request. Default: 30s."`
-	Cluster        *string          `placeholder:"auto|alone" help:"Only saved: sites on the same servers do not yet share a pace. Default: auto."`
+	Cluster        *string          `placeholder:"auto|alone" help:"Sites on the same addresses share one pace, unless alone. Default: auto."`
 	Render         *source.Render   `placeholder:"MODE" help:"auto, always or never. Only saved: pages are not yet opened in a browser. Default: auto."`
 	Text           textFlags        `embed:""`
 	Header         []string         `placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the source's own host only."`

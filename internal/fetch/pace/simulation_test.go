@@ -2,6 +2,7 @@ package pace
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -17,6 +18,8 @@ import (
 )
 
 const ms = time.Millisecond
+
+var seed = flag.Uint64("seed", 1, "of the simulated servers' latencies")
 
 // server is a model of one, on the virtual clock of a synctest bubble.
 type server struct {
@@ -67,7 +70,7 @@ func (s *server) change(edit func()) {
 func (s *server) serve(host string) Outcome {
 	s.mu.Lock()
 	if s.random == nil {
-		s.random = rand.New(rand.NewPCG(1, 2))
+		s.random = rand.New(rand.NewPCG(*seed, 2))
 	}
 	now := time.Now()
 	v := visit{at: now, host: host, cost: s.cost(s.random)}

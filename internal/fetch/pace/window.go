@@ -25,6 +25,8 @@ const (
 	maxBaseline   = 24
 	// spreadMemory is over how many answers the spread of latencies is averaged.
 	spreadMemory = 256
+	// slowestMemory is over how many answers the slowest one fades.
+	slowestMemory = 128
 
 	// After the window has rested for this long, and for maxRests batches, the usual latency is measured again.
 	recheckAfter = 15 * time.Second
@@ -65,6 +67,10 @@ type window struct {
 	peak        float64
 	batch, base batch
 	spread      spread
+	// After a change the quick answers come first, and would flatter the server. So a batch leaves out
+	// the time from the first of them that the slowest recent one would have needed on top.
+	firstAnswer time.Time
+	slowest     time.Duration
 
 	// measuring is true while the batch is to become the base.
 	measuring bool
@@ -103,7 +109,7 @@ func (w *window) resume(p source.Pace) {
 // set ends the batch.
 func (w *window) set(limit int) {
 	if limit = min(max(limit, 1), MaxPerHost); limit != w.limit {
-		w.limit = limit
+		w.limit, w.firstAnswer = limit, time.Time{}
 		w.changes++
 	}
 	w.batch, w.peak = batch{}, 0
@@ -120,11 +126,22 @@ func (w *window) shrink(factor float64) {
 	w.set(int(float64(w.used()) * factor))
 }
 
+// isEarly reports whether an answer has come too soon after a change to be typical.
+func (w *window) isEarly(now time.Time, latency time.Duration) bool {
+	if w.firstAnswer.IsZero() {
+		w.firstAnswer = now
+	}
+	w.slowest = max(latency, w.slowest-w.slowest/slowestMemory)
+	return w.limit > 1 && w.batch.n == 0 && now.Sub(w.firstAnswer) < w.slowest-max(latency, latencyFloor)
+}
+
 // served adds an answer to the batch, and reports whether the server has slowed down.
 func (w *window) served(now time.Time, latency time.Duration) (slowed bool) {
 	x, b := logarithm(latency), &w.batch
 	w.spread.add(x)
-	// The quick answers of a round come first, so a batch spans two.
+	if w.isEarly(now, latency) {
+		return false
+	}
 	if b.n, b.sum = b.n+1, b.sum+x; b.n < float64(max(minBatch, 2*w.used())) {
 		return false
 	}
@@ -138,7 +155,7 @@ func (w *window) served(now time.Time, latency time.Duration) (slowed bool) {
 	baseDoubt := w.spread.doubt(w.base)
 	excess, both := b.mean()-w.base.mean(), math.Hypot(doubt, baseDoubt)
 	switch {
-	case excess-2.5*both > math.Log(slowRatio):
+	case excess-3*both > math.Log(slowRatio):
 		w.measuring, w.slowed = true, slowdown{limit: w.used(), mean: b.mean()}
 		w.set(w.used() / 2)
 		return true
@@ -169,9 +186,12 @@ func (w *window) served(now time.Time, latency time.Duration) (slowed bool) {
 func (w *window) measured(now time.Time) {
 	mean, doubt := w.batch.mean(), w.spread.doubt(w.batch)
 	if w.slowed.limit > 0 && w.slowed.mean-mean > math.Log(cleanRatio)+doubt {
+		if w.slowed.limit < w.ceiling {
+			w.patience = 0 // a lower ceiling is a new one, or a run of costly pages
+		}
 		w.ceiling, w.slowed.ours = w.slowed.limit, true
-		if w.used() > 1 && mean-w.base.mean() > math.Log(cleanRatio)+doubt {
-			// There may be a queue still.
+		if w.used() > 1 && mean-w.base.mean() > doubt {
+			// There may be a queue still, which must not pass for the usual latency.
 			w.slowed.limit, w.slowed.mean = w.used(), mean
 			w.set(w.used() / 2)
 			return
