@@ -13,7 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
-//go:embed sqlite/*.sql
+//go:embed sqlite/*.sql postgres/*.sql
 var migrations embed.FS
 
 // Nothing works without the archive, so a write waits long for other processes.
@@ -27,7 +27,18 @@ type Archive struct {
 
 // OpenSQLite opens the archive in the file at path, creating it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Archive, error) {
-	steps, err := fs.Sub(migrations, "sqlite")
+	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) { return sqldb.OpenSQLite(ctx, path, steps, patience) })
+}
+
+// OpenPostgres opens the archive in the database at address, where it has a schema of its own.
+func OpenPostgres(ctx context.Context, address string) (*Archive, error) {
+	return open(sqldb.Postgres, func(steps fs.FS) (*sqldb.DB, error) {
+		return sqldb.OpenPostgres(ctx, address, "freshet_archive", steps, patience)
+	})
+}
+
+func open(dialect sqldb.Dialect, connect func(steps fs.FS) (*sqldb.DB, error)) (*Archive, error) {
+	steps, err := fs.Sub(migrations, string(dialect))
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +46,7 @@ func OpenSQLite(ctx context.Context, path string) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqldb.OpenSQLite(ctx, path, steps, patience)
+	db, err := connect(steps)
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +56,21 @@ func OpenSQLite(ctx context.Context, path string) (*Archive, error) {
 // Close closes the archive.
 func (a *Archive) Close() error { return a.db.Close() }
 
+// Jobs opens the connections of the job queue, whose tables live in the archive.
+func (a *Archive) Jobs(ctx context.Context) (*sqldb.Guest, error) { return a.db.Guest(ctx) }
+
+// execOf runs one statement that writes a source's rows.
+func (a *Archive) execOf(ctx context.Context, id source.ID, query string, args ...any) error {
+	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error { return tx.Exec(query, args...) })
+}
+
 // SaveSnapshot keeps a source's settings for the times when the catalog is down or lost.
 func (a *Archive) SaveSnapshot(ctx context.Context, s source.Source) error {
 	snapshot, err := s.Encode()
 	if err != nil {
 		return err
 	}
-	return a.db.Exec(ctx, sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot)
+	return a.execOf(ctx, s.ID, sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot)
 }
 
 // DropSnapshot marks a source as removed, and forgets its items. Its row stays, as its epoch and
@@ -60,7 +79,7 @@ func (a *Archive) DropSnapshot(ctx context.Context, id source.ID) error {
 	if err := a.forgetItems(ctx, `source_id = ?`, int64(id)); err != nil {
 		return err
 	}
-	return a.db.Exec(ctx, `UPDATE sources SET snapshot = NULL WHERE id = ?`, id)
+	return a.execOf(ctx, id, `UPDATE sources SET snapshot = NULL WHERE id = ?`, id)
 }
 
 // Snapshots returns every source as it was last saved.
@@ -83,7 +102,7 @@ func (a *Archive) Memory(ctx context.Context, id source.ID) (source.Memory, erro
 
 // RaiseEpoch starts a run: from now on, only commits that carry the epoch returned are taken.
 func (a *Archive) RaiseEpoch(ctx context.Context, id source.ID) (epoch int64, err error) {
-	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+	err = a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
 		_, err := tx.Get(`INSERT INTO sources (id, epoch) VALUES (?, 1)
 			ON CONFLICT (id) DO UPDATE SET epoch = sources.epoch + 1 RETURNING epoch`, []any{id}, &epoch)
 		return err
@@ -93,7 +112,7 @@ func (a *Archive) RaiseEpoch(ctx context.Context, id source.ID) (epoch int64, er
 
 // RequestStop asks the source's current run to stop, in whichever process it is.
 func (a *Archive) RequestStop(ctx context.Context, id source.ID) error {
-	return a.db.Exec(ctx, `UPDATE sources SET stopped_epoch = epoch WHERE id = ?`, id)
+	return a.execOf(ctx, id, `UPDATE sources SET stopped_epoch = epoch WHERE id = ?`, id)
 }
 
 // StopRequested reports whether the run with this epoch was asked to stop.

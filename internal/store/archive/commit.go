@@ -28,7 +28,7 @@ func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
 	if err != nil {
 		return err
 	}
-	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+	return a.db.InTxOf(ctx, int64(commit.Source), func(tx *sqldb.Tx) error {
 		var (
 			epoch  int64
 			exists bool

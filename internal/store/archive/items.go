@@ -218,16 +218,22 @@ func (a *Archive) forgetItems(ctx context.Context, condition string, value int64
 		if err != nil || len(batch) == 0 {
 			return err
 		}
-		err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
-			for _, d := range batch {
-				if err := forget(tx, d); err != nil {
-					return err
+		bySource := map[source.ID][]doomed{}
+		for _, d := range batch {
+			bySource[d.source] = append(bySource[d.source], d)
+		}
+		for id, items := range bySource {
+			err = a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
+				for _, d := range items {
+					if err := forget(tx, d); err != nil {
+						return err
+					}
 				}
+				return nil
+			})
+			if err != nil {
+				return err
 			}
-			return nil
-		})
-		if err != nil {
-			return err
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
-//go:embed sqlite/*.sql
+//go:embed sqlite/*.sql postgres/*.sql
 var migrations embed.FS
 
 // A crawl can do without the catalog, so it does not wait long for one that is locked.
@@ -23,11 +23,22 @@ type Catalog struct{ db *sqldb.DB }
 
 // OpenSQLite opens the catalog in the file at path, creating it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Catalog, error) {
-	steps, err := fs.Sub(migrations, "sqlite")
+	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) { return sqldb.OpenSQLite(ctx, path, steps, patience) })
+}
+
+// OpenPostgres opens the catalog in the database at address, where it has a schema of its own.
+func OpenPostgres(ctx context.Context, address string) (*Catalog, error) {
+	return open(sqldb.Postgres, func(steps fs.FS) (*sqldb.DB, error) {
+		return sqldb.OpenPostgres(ctx, address, "freshet_catalog", steps, patience)
+	})
+}
+
+func open(dialect sqldb.Dialect, connect func(steps fs.FS) (*sqldb.DB, error)) (*Catalog, error) {
+	steps, err := fs.Sub(migrations, string(dialect))
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqldb.OpenSQLite(ctx, path, steps, patience)
+	db, err := connect(steps)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func (c *Catalog) CountPages(ctx context.Context, id source.ID) (map[source.Stat
 // UpdatePages applies an update in one transaction.
 func (c *Catalog) UpdatePages(ctx context.Context, id source.ID, update source.PageUpdate) error {
 	save := sqldb.Upsert("pages", "source_id, key", pageColumns)
-	return c.db.InTx(ctx, func(tx *sqldb.Tx) error {
+	return c.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
 		for i := range update.Save {
 			if err := tx.Exec(save, pageValues(id, &update.Save[i])...); err != nil {
 				return err
@@ -75,7 +75,7 @@ func (c *Catalog) UpdatePages(ctx context.Context, id source.ID, update source.P
 			date := sqldb.Seconds(listing.Date)
 			if err := tx.Exec(`UPDATE pages SET sitemap_latest = ?,
 					sitemap_date = CASE WHEN sitemap_date = 0 THEN ? ELSE sitemap_date END,
-					next_visit = CASE WHEN ? THEN 0 ELSE next_visit END
+					next_visit = CASE WHEN ? = 1 THEN 0 ELSE next_visit END
 				WHERE source_id = ? AND key = ?`, date, date, listing.Due, id, listing.Key); err != nil {
 				return err
 			}

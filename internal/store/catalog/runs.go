@@ -18,7 +18,7 @@ func (c *Catalog) SaveRun(ctx context.Context, id source.ID, run source.Run) err
 	if err != nil {
 		return err
 	}
-	return c.db.InTx(ctx, func(tx *sqldb.Tx) error {
+	return c.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
 		if err := tx.Exec(`UPDATE runs SET status = ? WHERE source_id = ? AND status = ?`,
 			source.Interrupted, id, source.Running); err != nil {
 			return err

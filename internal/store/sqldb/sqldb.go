@@ -1,4 +1,5 @@
-// Package sqldb opens and migrates the SQL databases behind the catalog and the archive.
+// Package sqldb opens and migrates the SQL databases behind the catalog and the archive, and runs
+// the same statements on SQLite and on PostgreSQL.
 package sqldb
 
 import (
@@ -7,64 +8,53 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
 )
 
 const maxConnections = 8
 
+// Dialect is a kind of database. It is also the name of the folder that holds its migrations.
+type Dialect string
+
+// The dialects.
+const (
+	SQLite   Dialect = "sqlite"
+	Postgres Dialect = "postgres"
+)
+
 // DB is a migrated database. Its errors name it and say what to do.
 type DB struct {
 	pool *sql.DB
-	path string
-	// SQLite has one writer. Ours take turns here, as its own waiting is a poll that can starve one.
+	// name is the path of a file, or the address of a server without its password.
+	name     string
+	patience time.Duration
+	server   *server // nil on SQLite
+	// Our writers take turns here, as SQLite's own waiting is a poll that can starve one, and
+	// PostgreSQL's takes up a connection.
 	writing sync.Mutex
 }
 
-// OpenSQLite opens the file at path, creating and migrating it as needed. A write waits up to
-// patience for other processes.
-func OpenSQLite(ctx context.Context, path string, migrations fs.FS, patience time.Duration) (*DB, error) {
-	options := url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()),
-			"synchronous(NORMAL)",
-			"journal_size_limit(67108864)",
-		},
+// Dialect is for the few statements that cannot be written once.
+func (db *DB) Dialect() Dialect {
+	if db.server != nil {
+		return Postgres
 	}
-	file := url.URL{Path: filepath.ToSlash(path)}
-	pool, err := sql.Open("sqlite", "file:"+file.EscapedPath()+"?"+options.Encode())
-	if err != nil {
-		return nil, err
-	}
-	pool.SetMaxOpenConns(maxConnections)
-	pool.SetMaxIdleConns(maxConnections)
-	db := &DB{pool: pool, path: path}
-	if err := db.migrate(ctx, migrations); err != nil {
-		return nil, errors.Join(db.explain(err), pool.Close())
-	}
-	return db, nil
+	return SQLite
 }
 
-func (db *DB) migrate(ctx context.Context, migrations fs.FS) (err error) {
-	// Two processes that migrate at once collide, whatever the busy timeout.
-	lock := flock.New(db.path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return err
+// Migrating runs work while no other process migrates the database.
+func (db *DB) Migrating(ctx context.Context, work func() error) error {
+	if db.server != nil {
+		return db.explain(db.migratingPostgres(ctx, work))
 	}
-	defer func() { err = errors.Join(err, lock.Close()) }()
+	return db.explain(db.migratingSQLite(ctx, work))
+}
 
-	// In this order: the page size of a new file is fixed once it is in WAL mode.
-	if _, err := db.pool.ExecContext(ctx, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL"); err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db.pool, migrations, goose.WithDisableGlobalRegistry(true))
+func (db *DB) migrate(ctx context.Context, dialect goose.Dialect, migrations fs.FS) error {
+	provider, err := goose.NewProvider(dialect, db.pool, migrations, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -90,6 +80,9 @@ func (db *DB) Exec(ctx context.Context, query string, args ...any) error {
 
 // Get runs a query for one row, and reports whether there was one.
 func (db *DB) Get(ctx context.Context, query string, args []any, into ...any) (bool, error) {
+	ctx, cancel := db.bounded(ctx)
+	defer cancel()
+	query, args = db.adapt(query, args)
 	found, err := scanOne(db.pool.QueryRowContext(ctx, query, args...), into)
 	return found, db.explain(err)
 }
@@ -101,6 +94,9 @@ type Scanner interface {
 
 // Select runs a query and reads all its rows, so that no read stays open while they are used.
 func Select[T any](ctx context.Context, db *DB, scan func(Scanner) (T, error), query string, args ...any) ([]T, error) {
+	ctx, cancel := db.bounded(ctx)
+	defer cancel()
+	query, args = db.adapt(query, args)
 	rows, err := db.pool.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, db.explain(err)
