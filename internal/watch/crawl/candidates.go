@@ -112,12 +112,11 @@ func (r *run) receive(ctx context.Context, v *visit) error {
 // judgeSuspects fails the suspects that share their new text, and passes the others.
 func (r *run) judgeSuspects() {
 	c := &r.candidates
-	sharing := map[source.Fingerprint]int{}
 	for _, v := range c.suspects {
-		sharing[v.fetched.Fingerprint]++
-	}
-	for _, v := range c.suspects {
-		if sharing[v.fetched.Fingerprint] > 1 {
+		sharesText := func(other *visit) bool {
+			return other != v && (other.fetched.Fingerprint == v.fetched.Fingerprint || other.gists.converge(v.gists))
+		}
+		if slices.ContainsFunc(c.suspects, sharesText) {
 			r.failAsSharedStandIn(v)
 			r.health.failed(v)
 		} else {

@@ -27,8 +27,12 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 	}
 	delta := r.delta(v, old.Blocks, page.Blocks)
 	if !delta.Empty() {
-		v.suspect = !v.forced && looksReplaced(old.Blocks, page.Blocks)
-		if err := r.consultSiblings(ctx, v, template.Case{Before: old.Blocks, After: page.Blocks, Added: delta.Added, Removed: delta.Removed}); err != nil || v.outcome == failed {
+		if v.suspect = !v.forced && looksReplaced(old.Blocks, page.Blocks); v.suspect {
+			if err := r.trySuspect(ctx, v, old, page); err != nil || v.outcome == failed {
+				return err
+			}
+		}
+		if err := r.consultSiblings(ctx, v, template.Case{Before: old.Blocks, After: page.Blocks, Added: delta.Added, Removed: delta.Removed}); err != nil {
 			return err
 		}
 		delta = r.delta(v, old.Blocks, page.Blocks)
@@ -66,20 +70,10 @@ func allMain(blocks []maintext.Block) []maintext.Block {
 	return blocks
 }
 
-// looksReplaced reports whether the main text has collapsed, or nothing of it is left.
-func looksReplaced(before, after []maintext.Block) bool {
-	if change.Collapsed(before, after) {
-		return true
-	}
-	return !template.Common([][]maintext.Block{after}, maintext.MainOnly(before))
-}
-
-// consultSiblings asks other pages whether a difference is the site's and not this page's: a
-// stand-in fails the visit, and what the pages share joins the template. They are fetched only
-// if their stored bodies leave the question open.
+// consultSiblings asks other pages whether a difference is the site's and not this page's. What
+// they share joins the template. They are fetched only if their stored bodies leave the question open.
 func (r *run) consultSiblings(ctx context.Context, v *visit, c template.Case) error {
-	learns := len(r.Source.Select) == 0
-	if !v.suspect && !learns {
+	if len(r.Source.Select) > 0 {
 		return nil
 	}
 	jury := r.panel.jury(r.section(v.url))
@@ -87,22 +81,15 @@ func (r *run) consultSiblings(ctx context.Context, v *visit, c template.Case) er
 	if err != nil {
 		return err
 	}
-	mayBeShared := learns && !r.comparedWhole(v) && c.MayBeShared(stored)
-	var boxes []uint64
-	if learns {
-		boxes = c.Boxes(stored)
-	}
-	if !v.suspect && !mayBeShared && len(boxes) == 0 {
+	mayBeShared := !r.comparedWhole(v) && c.MayBeShared(stored)
+	boxes := c.Boxes(stored)
+	if !mayBeShared && len(boxes) == 0 {
 		return nil // an edit of the page's own text
 	}
 
 	var witnesses []template.Witness
 	heard, agreeing := 0, 0
 	for t := range jury.testimonies(ctx, r, v.key) {
-		if v.suspect && t.after.Fingerprint == v.fetched.Fingerprint && t.before.Fingerprint != v.copy.Fingerprint {
-			r.failAsSharedStandIn(v)
-			return nil
-		}
 		if w := t.witness(); !looksReplaced(w.Before, w.After) {
 			witnesses = append(witnesses, w)
 			if mayBeShared && c.Concerns(w) {
@@ -133,9 +120,4 @@ func (r *run) findRotation(ctx context.Context, jury *jury, c template.Case, box
 			return
 		}
 	}
-}
-
-func (r *run) failAsSharedStandIn(v *visit) {
-	v.fail(source.Blocked, "it and other pages all answered with one and the same new text, as a site does when it is unavailable")
-	r.warnings.addFor(v.key, "the site seems unavailable: one and the same text stood in for the content, so the stored pages were kept")
 }

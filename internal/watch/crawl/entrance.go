@@ -40,6 +40,9 @@ func (r *run) enter(ctx context.Context) error {
 		if v.outcome != redirected {
 			return r.arrive(ctx, visits)
 		}
+		if err := r.diversion(ctx, v); err != nil {
+			return err
+		}
 		if err := r.land(v.target); err != nil {
 			return err
 		}

@@ -164,10 +164,7 @@ func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Direc
 			return err
 		}
 	}
-	if v.outcome != failed && (v.suspect || !v.copy.Stored()) && r.isSoftNotFound(ctx, v) {
-		v.fail(source.NotFound, "the server answered with the page that it gives for any unknown address")
-	}
-	if v.outcome == failed {
+	if v.outcome == failed || !v.copy.Stored() && r.failAsSoftNotFound(ctx, v) {
 		return nil
 	}
 	if err := r.rereadItems(ctx, v); err != nil {

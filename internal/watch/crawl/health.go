@@ -30,7 +30,7 @@ type health struct {
 	// answered is true once a page has answered well, and witnesses are the first that did.
 	answered  bool
 	witnesses []weburl.URL
-	// broken counts the failures in the streak that are not a plain "gone".
+	// broken counts the failures in the streak that are no 404, hard or soft.
 	broken int
 }
 
@@ -71,7 +71,7 @@ func (h *health) succeeded(v *visit) []*visit {
 
 // failed adds to the streak, and reports whether that is now too long to go on.
 func (h *health) failed(v *visit) bool {
-	if h.streak = append(h.streak, v); !v.gone() {
+	if h.streak = append(h.streak, v); v.reason != source.NotFound {
 		h.broken++
 	}
 	return h.broken >= maxStreak || len(h.streak) >= maxGoneStreak
@@ -99,7 +99,7 @@ func (r *run) judgeStreak(ctx context.Context) error {
 }
 
 func allGone(failures []*visit) bool {
-	return !slices.ContainsFunc(failures, func(v *visit) bool { return !v.gone() })
+	return !slices.ContainsFunc(failures, func(v *visit) bool { return v.reason != source.NotFound })
 }
 
 // siteAnswers asks pages that are known to be good.
@@ -117,7 +117,7 @@ func (r *run) siteAnswers(ctx context.Context, streak []*visit) bool {
 	}
 	witnesses = slices.DeleteFunc(witnesses, func(address weburl.URL) bool { return failing[address.Key()] })
 	for _, address := range witnesses[:min(len(witnesses), healthWitnesses)] {
-		if now := r.peekContent(ctx, address); now != nil && !standIns[now.Fingerprint] {
+		if now := r.peekContent(ctx, address); now != nil && !standIns[now.Fingerprint] && !r.hasCollapsed(ctx, address, now) {
 			return true
 		}
 	}
@@ -139,6 +139,12 @@ func (r *run) peekContent(ctx context.Context, address weburl.URL) *extract.Page
 		return nil
 	}
 	return page
+}
+
+// hasCollapsed reports whether a page has lost its stored text, and so cannot speak for its site.
+func (r *run) hasCollapsed(ctx context.Context, address weburl.URL, now *extract.Page) bool {
+	_, stored, err := r.extractStored(ctx, address)
+	return err == nil && change.Collapsed(stored.Blocks, now.Blocks)
 }
 
 // failure says what went wrong, naming the page once.

@@ -201,6 +201,15 @@ func (p *panel) homePage(ctx context.Context, r *run) []maintext.Block {
 // peek reads a page without visiting it: nothing is saved. It returns nil unless the address
 // itself answers with a body.
 func (r *run) peek(ctx context.Context, address weburl.URL) *extract.Page {
+	response := r.ask(ctx, address)
+	if response == nil || response.Status != http.StatusOK {
+		return nil
+	}
+	return r.extract(address, response.Header.Get("Content-Type"), response.Body)
+}
+
+// ask returns what the address itself answers, or nil.
+func (r *run) ask(ctx context.Context, address weburl.URL) *fetch.Response {
 	if why, err := r.robots.refusal(ctx, address); err != nil || why != "" {
 		return nil
 	}
@@ -209,8 +218,8 @@ func (r *run) peek(ctx context.Context, address weburl.URL) *extract.Page {
 		MaxBytes: int64(r.Source.MaxSize),
 		Follow:   func(hop fetch.Hop) bool { return hop.To.Key() == address.Key() },
 	})
-	if err != nil || response.Status != http.StatusOK {
+	if err != nil {
 		return nil
 	}
-	return r.extract(address, response.Header.Get("Content-Type"), response.Body)
+	return response
 }

@@ -59,6 +59,7 @@ type visit struct {
 	reextracted bool
 	// suspect is true if the new text looks like a stand-in, which only its siblings can settle.
 	suspect bool
+	gists   gists
 	exposed bool
 }
 

@@ -1,0 +1,28 @@
+package change
+
+import (
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/extract/maintext"
+)
+
+// particulars are what a notice says of the request that it answers: an address, a time, a reference.
+var particulars = lazyPattern(`[\w.:%?=&-]*[\d/][\w./:%?=&-]*`)
+
+// Gist identifies a title and main text by their wording alone, so that it is the same for each
+// copy of a notice.
+func Gist(title string, blocks []maintext.Block) uint64 {
+	text := head(title+"\n"+maintext.Render(maintext.MainOnly(blocks)), maxStandInPageBytes)
+	return xxh3.HashString(particulars().ReplaceAllString(text, ""))
+}
+
+// Gained returns the main blocks whose text the page did not have before.
+func Gained(before, after []maintext.Block) []maintext.Block {
+	had := make(map[string]bool, len(before))
+	for i := range before {
+		had[before[i].Text] = true
+	}
+	return slices.DeleteFunc(maintext.MainOnly(after), func(b maintext.Block) bool { return had[b.Text] })
+}
