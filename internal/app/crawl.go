@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -85,7 +86,11 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 	if err := group.Wait(); err != nil || ctx.Err() != nil || slices.ContainsFunc(runs, failed) {
 		return runs, err
 	}
-	return runs, d.archive.PruneEvents(ctx, a.clock.Now().Add(-time.Duration(a.config.KeepEvents)))
+	keep := time.Duration(a.config.KeepEvents)
+	if err := d.archive.ForgetItems(ctx, a.clock.Now().Add(-max(keep, items.Memory))); err != nil {
+		return runs, err
+	}
+	return runs, d.archive.PruneEvents(ctx, a.clock.Now().Add(-keep))
 }
 
 // plan works out what a request reads. It saves new sources and settings only once all is found right.

@@ -65,6 +65,8 @@ type ItemRecord struct {
 	Aliases []Alias
 	// Owner is the key of the one page whose word counts for the item; "" in a source without pages.
 	Owner string
+	// Heir is the key of the other page that showed the item last. It is asked when the owner drops the item.
+	Heir string
 	// LeftAt is when the owner stopped listing the item; zero while it does.
 	LeftAt time.Time
 	Hold   Hold

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
@@ -22,6 +23,7 @@ type itemState struct {
 	source.Item
 	Main    bool           `json:"main,omitempty"`
 	Aliases []source.Alias `json:"aliases"`
+	Heir    string         `json:"heir,omitempty"`
 }
 
 func (a *Archive) unpackState(packed []byte) (state itemState, err error) {
@@ -41,7 +43,7 @@ func (a *Archive) scanItem(row sqldb.Scanner) (r source.ItemRecord, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.Item, r.Item.Main, r.Aliases = state.Item, state.Main, state.Aliases
+	r.Item, r.Item.Main, r.Aliases, r.Heir = state.Item, state.Main, state.Aliases, state.Heir
 	text, err = a.codec.unpack(text)
 	r.Item.Text = string(text)
 	return r, err
@@ -101,7 +103,7 @@ func (a *Archive) packItems(writes []source.ItemWrite) ([]packedItem, error) {
 	packed := make([]packedItem, len(writes))
 	for i := range writes {
 		w := &writes[i]
-		state := itemState{w.Record.Item, w.Record.Item.Main, w.Record.Aliases}
+		state := itemState{w.Record.Item, w.Record.Item.Main, w.Record.Aliases, w.Record.Heir}
 		state.Text = ""
 		plain, err := json.Marshal(state)
 		if err != nil {
@@ -176,6 +178,11 @@ func (c *committer) moveAliases(item string, before, after []source.Alias) error
 		}
 	}
 	return nil
+}
+
+// ForgetItems deletes the items that no page or feed has listed since a time. Their texts go with their events.
+func (a *Archive) ForgetItems(ctx context.Context, before time.Time) error {
+	return a.forgetItems(ctx, `left_at > 0 AND left_at < ?`, sqldb.Seconds(before))
 }
 
 // forgetItems deletes the items that meet a condition, and raises their sources' floors.

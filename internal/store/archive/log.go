@@ -49,12 +49,9 @@ func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
 	return e, err
 }
 
-// PruneEvents drops the events from before a time, the items that have not been listed since, and
-// the texts that only they held on to. The newest event always stays, so that no sequence is given twice.
+// PruneEvents drops the events from before a time, and the texts that only they held on to.
+// The newest event always stays, so that no sequence is given twice.
 func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
-	if err := a.forgetItems(ctx, `left_at > 0 AND left_at < ?`, sqldb.Seconds(before)); err != nil {
-		return err
-	}
 	const batch = 5000 // keeps each transaction short
 	for more := true; more; {
 		err := a.db.InTx(ctx, func(tx *sqldb.Tx) error {

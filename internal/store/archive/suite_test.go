@@ -33,6 +33,9 @@ func runSuite(t *testing.T, newStore func(*testing.T) opener) {
 		"pruning refuses a cursor left behind": testPruning,
 		"sources are apart":                    testSourcesApart,
 		"two openers write at once":            testTwoWriters,
+		"an item comes back as it was written": testItemRoundTrip,
+		"an item has one writer at a time":     testItemConflict,
+		"items are listed, held and forgotten": testItemsForgotten,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

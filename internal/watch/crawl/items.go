@@ -3,9 +3,11 @@ package crawl
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/items"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // rereadItems notes what the stored body shows under today's rules, if it was read under others,
@@ -74,7 +76,31 @@ func (r *run) commitItems(ctx context.Context, commit source.Commit, outcome ite
 			}
 		}
 	}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(outcome.Heirs))) {
+		if err := r.inheritItems(ctx, key); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// inheritItems gives a page the items that it shows and that no other page speaks for any more.
+// It may never change again, and they would be forgotten while it lists them.
+func (r *run) inheritItems(ctx context.Context, key string) error {
+	copies, err := r.Archive.Copies(ctx, r.Source.ID, []string{key})
+	if err != nil || len(copies) == 0 || !copies[0].Stored() || copies[0].Missing {
+		return err
+	}
+	address, err := weburl.Parse(copies[0].Address)
+	if err != nil {
+		return err
+	}
+	_, page, err := r.extractStored(ctx, address)
+	if err != nil {
+		return err
+	}
+	view := items.View{Owner: key, Items: page.Items, Reread: true, Partial: true, At: r.Clock.Now()}
+	return r.commitWithItems(ctx, source.Commit{Source: r.Source.ID, Epoch: r.Epoch}, []items.View{view})
 }
 
 // releaseItems announces the items whose own pages have not spoken for them.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,14 +15,14 @@ import (
 // marks are what an item can be recognised by. Any but the content may be empty.
 type marks struct {
 	id, address, sku, title, date string
-	content, text                 string
+	start, content, text          string
 }
 
 func marksOf(item *source.Item) *marks {
 	a := item.Attributes
 	m := &marks{
 		id: plainID(item.ID), sku: cmp.Or(a.First("sku"), a.First("offerssku")), title: a.First(event.Title), date: a.First(event.Published),
-		content: strconv.FormatUint(contentHash(item), 36), text: strconv.FormatUint(xxh3.HashString(item.Text), 36),
+		start: a.First("startdate"), content: strconv.FormatUint(contentHash(item), 36), text: strconv.FormatUint(xxh3.HashString(item.Text), 36),
 	}
 	m.address, _ = plainAddress(a.First(event.ObjectURL))
 	return m
@@ -151,16 +152,15 @@ func pair(view *View, seen []*sighting, candidates []*record) {
 // is checks a clue against the other marks, as publishers reuse ids, links and SKUs for other things.
 func (s *sighting) is(r *record, c clue, view *View) bool {
 	m := r.marks()
-	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
 	inFeed := view.Owner == ""
 	sameDate := inFeed && s.date != "" && s.date == m.date
 	switch {
 	case c == byEverything:
 		return true
-	case c == byID:
+	case c == byID && inFeed:
 		return sameDate || !differ(s.address, m.address) || !differ(s.title, m.title)
-	case c == bySKU:
-		return !differ(s.address, m.address) || !differ(s.title, m.title)
+	case c == byID, c == bySKU:
+		return s.agrees(m, r.Owner == view.Owner)
 	case !inFeed:
 		return c == byContent || c == byAddressAndTitle || c == byAddress && (r.Owner != view.Owner || r.Item.Main == s.item.Main)
 	case sameDate:
@@ -171,4 +171,28 @@ func (s *sighting) is(r *record, c clue, view *View) bool {
 	}
 	otherID, otherTitle, otherDate := differ(s.id, m.id), differ(s.title, m.title), differ(s.date, m.date)
 	return !(otherID && otherTitle || otherID && otherDate || otherTitle && otherDate)
+}
+
+// agrees decides about two items of pages that have an id or a SKU in common.
+func (m *marks) agrees(other *marks, samePage bool) bool {
+	switch {
+	case differ(m.address, other.address):
+		return !differ(m.title, other.title) && !differ(m.sku, other.sku) && !differ(m.start, other.start)
+	case samePage, m.address != "" && other.address != "":
+		return true
+	}
+	// A listing often shortens a name.
+	return !differ(m.title, other.title) || shareWord(m.title, other.title)
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+func shareWord(a, b string) bool {
+	hasWordOf := func(title, other string) bool {
+		const maxWords = 20
+		words := strings.Fields(strings.ToLower(other))
+		title = strings.ToLower(title)
+		return slices.ContainsFunc(words[:min(len(words), maxWords)], func(word string) bool { return len(word) > 2 && strings.Contains(title, word) })
+	}
+	return hasWordOf(a, b) || hasWordOf(b, a)
 }

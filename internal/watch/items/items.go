@@ -10,6 +10,9 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
+// Memory is the least time for which an item is remembered after it was last listed.
+const Memory = 90 * 24 * time.Hour
+
 // Store is the archive, as a Tracker needs it.
 type Store interface {
 	Items(ctx context.Context, id source.ID, query source.ItemQuery) (source.KnownItems, error)
@@ -38,6 +41,8 @@ type Outcome struct {
 	New, Changed int
 	// Stale names pages that should be read now, as another shows their item at a different price.
 	Stale []string
+	// Heirs names pages whose stored bodies should be viewed again, as they may show an item that its owner has dropped.
+	Heirs []string
 }
 
 // Tracker follows one source's items through a run. It is not safe for concurrent use.
@@ -52,7 +57,7 @@ type Tracker struct {
 	standbys map[string]standby
 }
 
-// maxStandbys bounds Tracker.standbys. An item past it waits for the next change of its page.
+// maxStandbys bounds Tracker.standbys. An item past it is handed over through Outcome.Heirs.
 const maxStandbys = 10_000
 
 // standby takes over if the owner turns out to have dropped the item, as when a listing pushes it

@@ -190,6 +190,10 @@ func (l *ledger) standBy(view *View, s *sighting) {
 	if l.standbys == nil {
 		l.standbys = map[string]standby{}
 	}
+	if r.Heir != view.Owner {
+		r.Heir = view.Owner
+		l.touch(r)
+	}
 	if other, taken := l.standbys[r.ID]; (!taken || !other.item.Main) && len(l.standbys) < maxStandbys && (s.item.Main || !r.Item.Main) {
 		l.standbys[r.ID] = standby{view.Owner, *s.item}
 	}
@@ -200,10 +204,15 @@ func (l *ledger) standBy(view *View, s *sighting) {
 
 func (l *ledger) leave(r *record, view *View) {
 	if next, found := l.standbys[r.ID]; found && next.owner != r.Owner {
+		delete(l.standbys, r.ID)
 		l.take(r, next.owner, &next.item, view)
+		r.Heir = ""
 		return
 	}
-	r.LeftAt = view.At
+	if r.Heir != "" {
+		l.outcome.Heirs = append(l.outcome.Heirs, r.Heir)
+	}
+	r.LeftAt, r.Heir = view.At, ""
 	l.touch(r)
 }
 
@@ -212,6 +221,9 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 	was, moved, revived := r.Item, r.Owner != owner, r.Removed
 	if moved {
 		l.byOwner[owner] = append(l.byOwner[owner], r)
+		if r.LeftAt.IsZero() {
+			r.Heir = r.Owner
+		}
 	}
 	if moved || revived || !r.LeftAt.IsZero() {
 		r.Owner, r.LeftAt, r.Removed = owner, time.Time{}, false

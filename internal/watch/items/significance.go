@@ -53,10 +53,15 @@ func plainValue(name, value string) string {
 		}
 		return address
 	}
-	if whole, fraction, _ := strings.Cut(strings.TrimPrefix(value, "-"), "."); isDigits(whole) && isDigits(fraction) {
+	if whole, fraction, _ := strings.Cut(strings.TrimPrefix(value, "-"), "."); isDigits(whole) && isDigits(fraction) && !isLabel(name) {
 		return strings.TrimSuffix(strings.TrimRight(value, "0"), ".")
 	}
 	return change.Stable(value)
+}
+
+// isLabel is true where 1.10 is not 1.1.
+func isLabel(name string) bool {
+	return name == event.Title || strings.HasSuffix(name, "name") || strings.HasSuffix(name, "version")
 }
 
 func isMedia(name string) bool {

@@ -1,0 +1,135 @@
+package app_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"testing"
+
+	sdk "github.com/cloudevents/sdk-go/v2/event"
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testsite"
+)
+
+// checkCloudEvents holds each event, as logged and as delivered, to the schema, and passes it through the official SDK.
+func (w *world) checkCloudEvents(events []event.Event) {
+	w.t.Helper()
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	schema, err := compiler.Compile(filepath.Join(corpus.Dir(w.t, "cloudevents"), "cloudevents.schema.json"))
+	w.check(err)
+	for _, e := range events {
+		logged, err := e.MarshalJSON()
+		w.check(err)
+		delivered, err := e.Delivered("all")
+		w.check(err)
+		for _, sent := range [][]byte{logged, delivered} {
+			var (
+				received      sdk.Event
+				before, after any
+			)
+			w.check(json.Unmarshal(sent, &before))
+			if err := schema.Validate(before); err != nil {
+				w.t.Errorf("%.200s: %v", sent, err)
+			}
+			w.check(received.UnmarshalJSON(sent))
+			w.check(received.Validate())
+			again, err := received.MarshalJSON()
+			w.check(err)
+			w.check(json.Unmarshal(again, &after))
+			if diff := cmp.Diff(before, after); diff != "" {
+				w.t.Errorf("the SDK altered %s of %s:\n%s", e.Type, e.Subject, diff)
+			}
+		}
+	}
+}
+
+func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
+	const awkward = `"id2":true,"data":"x","data_base64":"x","specversion":"9","time":"now","dataschema":"a b","größe":"1\u0000\u2028","url":"/k?a=[1]|{é}"`
+	kettle := func(price string) string { return detailPage("Kettle", ware("Kettle", price, awkward)) }
+	w := newWorld(t, town("/k", "/a", "/b?q=[é]|^"))
+	w.site.Set("/k", kettle("9.99"))
+	w.site.Set("/b?q=[%C3%A9]|^", article("Odd address"))
+	w.crawlWith(source.Choices{Org: new("council")})
+	w.site.Set("/k", kettle("8.50"))
+	w.site.Set("/", edited("Home", "Closed today.", "/k", "/a"))
+	w.site.Remove("/a")
+	w.full()
+	w.site.Set("/a", article("/a"))
+	w.full()
+	w.crawlWith(source.Choices{Ignore: []string{"h1"}, Exclude: w.patterns("/a")})
+	w.site.Intercept(func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusInternalServerError) })
+	for range 5 {
+		w.clock.Advance(day)
+		w.try(app.CrawlRequest{Full: true})
+	}
+	w.site.Intercept(nil)
+	w.clock.Advance(day)
+	w.full()
+
+	const feed = "/feed[1]|?tag[]=a|{b}^&off=5%"
+	other := testsite.New(t, nil)
+	for _, content := range []string{`<entry><id>1</id><title>A</title></entry>`, `<at:deleted-entry ref="1"/>`} {
+		other.Fallback(func(out http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(out, `<feed xmlns:at="http://purl.org/atompub/tombstones/1.0">`+content+`</feed>`)
+		})
+		w.run(app.CrawlRequest{Refs: []string{other.URL(feed)}})
+	}
+
+	events, seen := w.events(), map[event.Type]bool{}
+	for _, e := range events {
+		seen[e.Type] = true
+	}
+	for _, kind := range []event.Type{
+		event.PageCreated, event.PageChanged, event.PageMissing, event.PageRestored, event.PageRemoved, event.PageReindexed,
+		event.ItemCreated, event.ItemChanged, event.ItemRemoved, event.SourceFailing, event.SourceRecovered,
+	} {
+		if !seen[kind] {
+			t.Errorf("no %s was raised", kind)
+		}
+	}
+	w.checkCloudEvents(events)
+}
+
+func TestRealPagesAndFeedsGiveCloudEventsAndThenNone(t *testing.T) {
+	w := newWorld(t, nil)
+	var request app.CrawlRequest
+	bodies := map[string]string{}
+	for name, set := range map[string]struct {
+		files string
+		kind  source.Kind
+	}{"pages-products": {"html/[0-3]*", source.SinglePage}, "pages-recipes": {"html/[a-c]*", source.SinglePage}, "feeds-real": {"*/[A-D]*", source.Feed}} {
+		files, err := filepath.Glob(filepath.Join(corpus.Dir(t, name), set.files))
+		if w.check(err); len(files) == 0 {
+			t.Fatalf("%s has no %s", name, set.files)
+		}
+		for _, file := range files {
+			body, err := corpus.ReadFile(file)
+			w.check(err)
+			path := "/" + filepath.Base(file) + "/"
+			w.site.Set(path, string(body))
+			bodies[path], request.Refs = string(body), append(request.Refs, w.site.URL(path))
+			w.run(app.CrawlRequest{Refs: []string{w.site.URL(path)}, Choices: source.Choices{Kind: &set.kind}})
+		}
+	}
+	events := w.events()
+	if len(events) < 2*len(bodies) {
+		t.Errorf("%d sources gave only %d events", len(bodies), len(events))
+	}
+	w.checkCloudEvents(events)
+
+	w.restart(func() {})
+	for path, body := range bodies {
+		w.site.Set(path, body+"\n") // other bytes, so that it is read again
+	}
+	request.Full = true
+	w.run(request)
+	w.wantEvents()
+}
