@@ -55,6 +55,16 @@ func compileSelectors(flag string, selectors []string) (cascadia.SelectorGroup, 
 	return all, nil
 }
 
+// Cut returns a text without what --ignore-text matches.
+func (r *Rules) Cut(text string) string {
+	if r != nil {
+		for _, pattern := range r.ignoreText {
+			text = pattern.ReplaceAllString(text, "")
+		}
+	}
+	return text
+}
+
 // apply puts the rules into the options for one page.
 func (r *Rules) apply(doc *htmldoc.Doc, options *maintext.Options) {
 	if r == nil {

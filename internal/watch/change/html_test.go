@@ -50,6 +50,7 @@ func TestPages(t *testing.T) {
 	}{
 		{"build stamp", site(`<p>Page built 10:41:07 in 0.21 s</p>`), site(`<p>Page built 11:02:33 in 0.18 s</p>`), ""},
 		{"nonce and token", site(fmt.Sprintf(tokens, "a1")), site(fmt.Sprintf(tokens, "b2")), ""},
+		{"session in a link", site(`<p><a href="/a?sid=0123456789abcdef01234567">More</a></p>`), site(`<p><a href="/a?sid=fedcba9876543210fedcba98">More</a></p>`), ""},
 		{"cards reordered", site(each(card, "A B C")), site(each(card, "C A B")), ""},
 		{"cards reordered, one new", site(each(card, "A B C")), site(each(card, "C A D B")), "+D\n"},
 		{"obfuscated address", site(fmt.Sprintf(protected, "2140614459404c514d440f4e5346")), site(fmt.Sprintf(protected, "5c3d1c39243d312c303972332e3b")), ""},

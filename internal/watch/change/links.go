@@ -108,6 +108,9 @@ func isPerLoad(parameter string) bool {
 	case "_", "cb", "cachebust", "cachebuster", "cache_bust", "nocache", "rnd", "rand", "random",
 		"nonce", "_wpnonce", "csrf", "csrf_token", "csrftoken", "_csrf", "_token", "authenticity_token", "p_auth", "sesskey", "form_key":
 		return true
+	case "sid", "sessionid", "session_id": // a short one numbers a story, or a council's sitting
+		const minSessionBytes = 24
+		return len(value) >= minSessionBytes
 	case "t", "ts", "_t", "_ts", "timestamp":
 		return isUnixTime(value)
 	}

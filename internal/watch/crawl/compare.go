@@ -19,8 +19,8 @@ import (
 // so both sides are read under the same rules and the same template.
 func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 	old := &extract.Page{}
+	var err error
 	if v.copy.FileType == filetype.HTML {
-		var err error
 		if _, old, err = r.extractStored(ctx, v.url); err != nil {
 			return err
 		}
@@ -37,8 +37,16 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 		}
 		delta = r.delta(v, old.Blocks, page.Blocks)
 	}
+	if delta, err = r.withDepartures(ctx, v, delta, old.Blocks, page.Blocks); err != nil {
+		return err
+	}
 	if delta.Empty() {
 		v.suspect = false
+		if delta, err = r.retitled(ctx, v, old, page); err != nil {
+			return err
+		}
+	}
+	if delta.Empty() {
 		v.reextracted = xxh3.HashString(r.template.Text(old.Blocks)) != v.copy.TextHash
 		return nil
 	}
@@ -60,6 +68,31 @@ func (r *run) delta(v *visit, before, after []maintext.Block) change.Delta {
 		return change.Compare(r.template.Still(allMain(before)), r.template.Still(allMain(after)))
 	}
 	return change.Compare(r.template.Apply(before), r.template.Apply(after))
+}
+
+// withDepartures adds to a difference what this page alone has done to the template's blocks, such as
+// pointing its "Download" at a new file.
+func (r *run) withDepartures(ctx context.Context, v *visit, delta change.Delta, before, after []maintext.Block) (change.Delta, error) {
+	if len(r.Source.Select) > 0 || r.comparedWhole(v) {
+		return delta, nil
+	}
+	departures := r.template.Departures(before, after)
+	if len(departures) == 0 {
+		return delta, nil
+	}
+	compare := func() change.Delta {
+		return change.Compare(r.template.ApplyExcept(before, departures), r.template.ApplyExcept(after, departures))
+	}
+	if all := compare(); len(all.Removed) == len(delta.Removed) {
+		return delta, nil // noise, such as a token in a link
+	}
+	testimonies, _, err := r.fewWitnesses(ctx, v)
+	witnesses := make([]template.Witness, len(testimonies))
+	for i, t := range testimonies {
+		witnesses[i] = t.witness()
+	}
+	departures = template.Own(departures, witnesses)
+	return compare(), err
 }
 
 func allMain(blocks []maintext.Block) []maintext.Block {

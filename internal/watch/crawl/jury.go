@@ -153,6 +153,21 @@ func (j *jury) testimonies(ctx context.Context, r *run, except string) iter.Seq[
 	}
 }
 
+// fewWitnesses returns the first jurors that answer, and how many could have.
+func (r *run) fewWitnesses(ctx context.Context, v *visit) (witnesses []testimony, jurors int, err error) {
+	jury := r.panel.jury(r.section(v.url))
+	stored, err := jury.storedPages(ctx, r, v.key)
+	if err != nil {
+		return nil, 0, err
+	}
+	for t := range jury.testimonies(ctx, r, v.key) {
+		if witnesses = append(witnesses, t); len(witnesses) == enoughDissent {
+			break
+		}
+	}
+	return witnesses, len(stored), ctx.Err()
+}
+
 func (j *jury) hear(ctx context.Context, r *run, i int) testimony {
 	j.mu.Lock()
 	defer j.mu.Unlock()
