@@ -43,11 +43,12 @@ linters:
     depguard:
       rules:
         nouns:
-          files: ["**/internal/source/**", "**/internal/event/**", "**/internal/weburl/**", "**/internal/clock/**", "!$test"]
+          files: ["**/internal/source/**", "**/internal/event/**", "**/internal/subscription/**", "**/internal/weburl/**", "**/internal/clock/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/freshet/freshet/internal/source
             - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/clock
           deny:
@@ -86,6 +87,7 @@ linters:
           allow:
             - github.com/freshet/freshet/internal/source
             - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/store
@@ -102,6 +104,7 @@ linters:
           allow:
             - github.com/freshet/freshet/internal/source
             - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/app

@@ -60,6 +60,8 @@ type core struct {
 	fetcher  *fetch.Fetcher
 	frontier *frontier.Local
 
+	notifier notifier
+
 	opening       sync.Mutex
 	openedArchive *archive.Archive
 	openedCatalog *catalog.Catalog
@@ -99,6 +101,7 @@ func New(config Config) (*App, error) {
 // Close closes the stores and connections.
 func (a *App) Close() error {
 	a.fetcher.Close()
+	a.notifier.close()
 	a.opening.Lock()
 	defer a.opening.Unlock()
 	if a.openedCatalog != nil {

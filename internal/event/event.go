@@ -4,6 +4,7 @@ package event
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"strconv"
 	"time"
 )
@@ -64,6 +65,8 @@ type Data struct {
 	Change
 	// Reason says why a page was removed or a source is failing.
 	Reason string `json:"reason,omitempty"`
+	// Payload is the data of a published event as it was given, where that had a shape of its own.
+	Payload json.RawMessage `json:"payload,omitempty"`
 }
 
 // Change is the difference between two versions of a page.

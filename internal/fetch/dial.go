@@ -56,6 +56,12 @@ func isPublic(addr netip.Addr) bool {
 	return ssrf.New().SafeAddr(addr) == nil
 }
 
+// IsPrivateHost reports whether the guard is sure to refuse a host, whatever DNS says.
+func IsPrivateHost(hostname string) bool {
+	addr, err := netip.ParseAddr(hostname)
+	return strings.EqualFold(hostname, "localhost") || err == nil && !isPublic(addr)
+}
+
 // guardError is the guard's refusal of an address.
 type guardError struct{ addr netip.Addr }
 

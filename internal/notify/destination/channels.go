@@ -50,6 +50,13 @@ func NewChannels(config Config) *Channels {
 	}
 }
 
+// Through returns channels that reach destinations' hosts with another dial, and share the services' rates with these.
+func (c *Channels) Through(dial channel.Dial) *Channels {
+	other := *c
+	other.guarded, other.nats = channel.NewClient(dial, c.config.UserAgent, c.config.Clock), nats.NewPool(dial)
+	return &other
+}
+
 // Check says which setting a destination lacks. It sends nothing.
 func (c *Channels) Check(d Destination) error {
 	sender, err := c.Open(d)

@@ -53,6 +53,14 @@ func (d Destination) Channel() string { return d.channel }
 // ForPeople reports whether the destination gets messages rather than CloudEvents.
 func (d Destination) ForPeople() bool { return d.channel != Webhook && d.channel != NATS }
 
+// Hostname is the host that the destination names, or "" if the operator's settings say where to connect.
+func (d Destination) Hostname() string {
+	if d.server == nil {
+		return ""
+	}
+	return d.server.Hostname()
+}
+
 // String is the destination with every secret masked. Two destinations may look alike.
 func (d Destination) String() string { return d.shown }
 

@@ -66,6 +66,9 @@ func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
 				[]any{end, sqldb.Seconds(before), end}, &through); err != nil {
 				return err
 			}
+			if through, err = spareUndelivered(tx, through); err != nil {
+				return err
+			}
 			if more = through >= oldest; !more {
 				return nil
 			}

@@ -89,3 +89,14 @@ func (a *Archive) Version(ctx context.Context, id source.ID, key string, number 
 	v.Body, err = a.codec.unpack(body)
 	return v, err == nil, err
 }
+
+// CurrentText returns the text of a page's current version, without reading its body.
+func (a *Archive) CurrentText(ctx context.Context, id source.ID, key string) (string, error) {
+	var text []byte
+	_, err := a.db.Get(ctx, `SELECT text FROM pages JOIN versions ON page_id = pages.id AND number = version
+		WHERE source_id = ? AND key = ?`, []any{id, key}, &text)
+	if err == nil {
+		text, err = a.codec.unpack(text)
+	}
+	return string(text), err
+}

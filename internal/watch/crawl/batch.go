@@ -50,8 +50,13 @@ func (r *run) commit(ctx context.Context) error {
 
 // announce adds an event to a write, and raises the page's revision for it.
 func announce(s *source.Source, w *source.Write, kind event.Type, at time.Time) *event.Event {
-	c := &w.Copy
-	c.Revision++
+	w.Copy.Revision++
+	w.Events = append(w.Events, Event(s, &w.Copy, kind, at))
+	return &w.Events[len(w.Events)-1]
+}
+
+// Event describes a page as its record has it, without its text.
+func Event(s *source.Source, c *source.Copy, kind event.Type, at time.Time) event.Event {
 	e := s.Origin().New(kind, c.Key, c.Revision, at)
 	e.Subject, e.PageID, e.Kind = c.Key, weburl.ID(c.Key), event.KindPage
 	if c.FileType != filetype.HTML {
@@ -61,8 +66,7 @@ func announce(s *source.Source, w *source.Write, kind event.Type, at time.Time) 
 	e.Data.Attributes.Add(event.Title, c.Title)
 	e.Data.Attributes.Add(event.Language, c.Language)
 	e.Data.Attributes.Add(event.ObjectURL, c.Key)
-	w.Events = append(w.Events, e)
-	return &w.Events[len(w.Events)-1]
+	return e
 }
 
 // dropContent takes a stored page out of the archive.

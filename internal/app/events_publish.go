@@ -1,0 +1,61 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// MaxPublished is the most events that one call of Publish takes.
+const MaxPublished = 1000
+
+// Published says what became of an event that was published.
+type Published struct {
+	ID     string `json:"id"`
+	Source string `json:"source"`
+	// Duplicate is true if an event with this source and id was there already, and so this one was left out.
+	Duplicate bool `json:"duplicate"`
+}
+
+// Publish adds the caller's own CloudEvents, each in the JSON format, to the log, where subscriptions
+// match them. It takes all or none. Those of a caller that is limited to an organisation become that organisation's.
+func (a *App) Publish(ctx context.Context, encoded []json.RawMessage) ([]Published, error) {
+	if err := a.caller.mayEdit(); err != nil {
+		return nil, err
+	}
+	if len(encoded) > MaxPublished {
+		return nil, source.Invalidf("a batch is limited to %d events: send several", MaxPublished)
+	}
+	now, events := a.clock.Now(), make([]event.Event, len(encoded))
+	for i, raw := range encoded {
+		e, err := event.Decode(raw)
+		if err != nil && len(encoded) > 1 {
+			return nil, source.Invalidf("event %d of the batch: %w", i+1, err)
+		} else if err != nil {
+			return nil, source.Invalidf("%w", err)
+		}
+		if a.caller.Org != "" {
+			e.Org = a.caller.Org
+		}
+		if e.Time.IsZero() {
+			e.Time = now.UTC().Truncate(time.Second)
+		}
+		events[i] = e
+	}
+	arc, err := a.archive(ctx)
+	if err != nil {
+		return nil, err
+	}
+	isNew, err := arc.Publish(ctx, events, now)
+	if err != nil {
+		return nil, err
+	}
+	receipts := make([]Published, len(events))
+	for i, e := range events {
+		receipts[i] = Published{ID: e.ID, Source: e.Source, Duplicate: !isNew[i]}
+	}
+	return receipts, nil
+}

@@ -1,0 +1,210 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/notify/query"
+	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// A survey looks at this many things, so that it answers within a second or two.
+const (
+	surveyedItems  = 20_000
+	surveyedPages  = 2_000
+	surveyedEvents = 2_000
+)
+
+const (
+	previewSamples   = 10
+	attributeSamples = 5
+	maxSampleRunes   = 80
+)
+
+// QueryNode is a query's syntax tree, or a part of it.
+type QueryNode = query.Node
+
+// QuerySyntaxError is wrapped by the error for a wrong query, and gives its column.
+type QuerySyntaxError = query.SyntaxError
+
+// Query is a valid query in both its forms.
+type Query struct {
+	// Text is canonical: it shows every AND and bracket.
+	Text string    `json:"query"`
+	Tree QueryNode `json:"tree"`
+}
+
+// Preview is what a query finds in the archive.
+type Preview struct {
+	Query
+	Warnings []string `json:"warnings,omitempty"`
+	// Now counts the items and pages that match as they stand, and Samples are the first of them.
+	Now     int     `json:"matches_now"`
+	Samples []Match `json:"samples"`
+	// Recent counts the matches among the latest events that were no baseline, and RecentSamples are the newest.
+	Recent        int     `json:"matches_recent"`
+	RecentSamples []Match `json:"recent_samples"`
+	// Partial is true if there were too many items or pages to look at all.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Attribute is a name that queries can use.
+type Attribute struct {
+	Name string `json:"name"`
+	// Count is how many of the items, pages and events that were looked at have it.
+	Count   int      `json:"count"`
+	Samples []string `json:"samples"`
+}
+
+func parseQuery(text string) (*query.Query, error) {
+	q, err := query.Parse(text)
+	if err != nil {
+		return nil, source.Invalidf("%w", err)
+	}
+	return q, nil
+}
+
+// ParseQuery reads a query's text.
+func (*App) ParseQuery(text string) (Query, error) {
+	q, err := parseQuery(text)
+	if err != nil {
+		return Query{}, err
+	}
+	return Query{q.String(), q.Tree()}, nil
+}
+
+// BuildQuery writes a query's tree as text.
+func (*App) BuildQuery(tree QueryNode) (Query, error) {
+	q, err := query.Build(tree)
+	if err != nil {
+		return Query{}, source.Invalidf("%w", err)
+	}
+	return Query{q.String(), q.Tree()}, nil
+}
+
+// PreviewQuery tries a query on what an organisation has; for "", on all that the caller sees.
+func (a *App) PreviewQuery(ctx context.Context, text, org string) (Preview, error) {
+	q, err := parseQuery(text)
+	if err != nil {
+		return Preview{}, err
+	}
+	p := Preview{Query: Query{q.String(), q.Tree()}, Samples: []Match{}, RecentSamples: []Match{}}
+	seen := map[string]bool{}
+	p.Partial, err = a.survey(ctx, org, func(e *event.Event) {
+		for name := range e.Data.Attributes {
+			seen[name] = true
+		}
+		count, samples := &p.Now, &p.Samples
+		if e.Sequence != 0 {
+			count, samples = &p.Recent, &p.RecentSamples
+		}
+		if why := q.Explain(query.NewDocument(e)); why != nil {
+			if *count++; len(*samples) < previewSamples {
+				*samples = append(*samples, matchRecord(e, e.Time, why))
+			}
+		}
+	})
+	for _, name := range q.Attributes() {
+		if seen[name] || query.Builtin(name) {
+			continue
+		}
+		warning := fmt.Sprintf("the attribute %s has not been seen", name)
+		if nearest := query.Nearest(name, slices.Collect(maps.Keys(seen))); nearest != "" {
+			warning += fmt.Sprintf(": did you mean %s?", nearest)
+		} else {
+			warning += " yet, and a condition on a missing attribute is false"
+		}
+		p.Warnings = append(p.Warnings, warning)
+	}
+	return p, err
+}
+
+// Attributes lists the attributes that an organisation's items, pages and latest events have, the
+// commonest first; for "", those of all that the caller sees. The envelope's kind, format and source are among them.
+func (a *App) Attributes(ctx context.Context, org string) ([]Attribute, error) {
+	seen := map[string]Attribute{}
+	note := func(name, value string) {
+		if value == "" {
+			return
+		}
+		attribute := seen[name]
+		attribute.Name, attribute.Count = name, attribute.Count+1
+		if len(attribute.Samples) < attributeSamples {
+			if value = message.OneLine(value, maxSampleRunes); !slices.Contains(attribute.Samples, value) {
+				attribute.Samples = append(attribute.Samples, value)
+			}
+		}
+		seen[name] = attribute
+	}
+	_, err := a.survey(ctx, org, func(e *event.Event) {
+		for name := range e.Data.Attributes {
+			note(name, e.Data.Attributes.First(name))
+		}
+		note("kind", e.Kind)
+		note("format", e.Format)
+		note("source", cmp.Or(e.SourceName, e.Source))
+	})
+	attributes := slices.AppendSeq([]Attribute{}, maps.Values(seen))
+	slices.SortFunc(attributes, func(x, y Attribute) int { return cmp.Or(y.Count-x.Count, cmp.Compare(x.Name, y.Name)) })
+	return attributes, err
+}
+
+// survey shows look the current state of items and pages, each source having its share, as events without a
+// sequence. Then it shows the latest events that could be delivered, the newest first.
+func (a *App) survey(ctx context.Context, org string, look func(*event.Event)) (partial bool, err error) {
+	if org, err = a.caller.orgFor(org); err != nil {
+		return false, err
+	}
+	arc, err := a.archive(ctx)
+	if err != nil {
+		return false, err
+	}
+	sources, err := sourcesOf(ctx, arc, org)
+	if err != nil {
+		return false, err
+	}
+	// take looks at a share of what is left of a budget, and leaves what it does not use to the next source.
+	take := func(states iter.Seq2[event.Event, error], budget *int, sharers int) error {
+		share := max(*budget/sharers, 1)
+		for e, err := range states {
+			if err != nil || share == 0 {
+				partial = true
+				return err
+			}
+			look(&e)
+			share, *budget = share-1, *budget-1
+		}
+		return nil
+	}
+	itemBudget, pageBudget := surveyedItems, surveyedPages
+	for i := range sources {
+		if err := cmp.Or(take(a.itemStates(ctx, arc, &sources[i]), &itemBudget, len(sources)-i),
+			take(a.pageStates(ctx, arc, &sources[i]), &pageBudget, len(sources)-i)); err != nil {
+			return false, err
+		}
+	}
+	read := func(before event.Sequence, limit int) ([]event.Event, error) {
+		return arc.LatestEvents(ctx, before, limit)
+	}
+	left := surveyedEvents
+	for e, err := range paging.All(math.MaxInt64, read, func(e *event.Event) event.Sequence { return e.Sequence }) {
+		if err != nil {
+			return false, err
+		}
+		if !e.Baseline && e.Type != event.PageReindexed && (org == "" || e.Org == org) {
+			look(e)
+		}
+		if left--; left == 0 {
+			break
+		}
+	}
+	return partial, nil
+}

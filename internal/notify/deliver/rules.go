@@ -1,0 +1,51 @@
+package deliver
+
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/subscription"
+)
+
+const (
+	firstWait   = time.Second
+	longestWait = time.Hour
+	// patience is how long a destination may fail before its route pauses.
+	patience = 3 * 24 * time.Hour
+
+	// A person gets up to allowance messages in quick succession, and one more for each refill that passes.
+	allowance = 10
+	refill    = time.Minute
+	// burst is the most matches waiting together that each get a message.
+	burst = 5
+)
+
+// failed is a route's health after an attempt that is to be made again.
+func failed(h subscription.Health, refusal *channel.Refusal, now time.Time) subscription.Health {
+	if h.Failures == 0 {
+		h.FailingSince = now
+	}
+	wait := min(firstWait<<min(h.Failures, 20), longestWait)
+	h.Failures, h.Cause, h.Due = h.Failures+1, refusal.Reason, now.Add(max(wait, refusal.RetryAfter))
+	if refusal.Kind == channel.Gone {
+		h.Paused, h.Cause = true, "the destination is gone: "+h.Cause
+	} else if now.Sub(h.FailingSince) >= patience {
+		h.Paused, h.Cause = true, "it has failed for three days: "+h.Cause
+	}
+	return h
+}
+
+// messagesLeft is what remains of a person's allowance.
+func messagesLeft(h subscription.Health, now time.Time) int {
+	return allowance - int((max(h.Rested.Sub(now), 0)+refill-1)/refill)
+}
+
+// spent returns when the allowance is whole again after a message. A summary counts for a burst, so that
+// a flood that goes on is told about once a minute.
+func spent(h subscription.Health, summary bool, now time.Time) time.Time {
+	used := max(h.Rested.Sub(now), 0) + refill
+	if summary {
+		used += (burst - 1) * refill
+	}
+	return now.Add(min(used, allowance*refill))
+}

@@ -1,0 +1,153 @@
+package dispatch
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/notify/query"
+	"github.com/freshet/freshet/internal/subscription"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// StoryMemory is how long a story is remembered. A site may find an article weeks after its feed did.
+const StoryMemory = 30 * 24 * time.Hour
+
+// sameVisit is the most that the events of one reading of a page lie apart.
+const sameVisit = 2 * time.Second
+
+// dueTimes says which routes get a match, and when.
+func dueTimes(s *subscription.Subscription, entering, news bool, now time.Time) map[int64]time.Time {
+	due := make(map[int64]time.Time, len(s.Routes))
+	for _, r := range s.Routes {
+		switch {
+		case r.ForPeople && news:
+			due[r.ID] = now.Add(s.Digest)
+		case !r.ForPeople && (entering || s.Notify == ""):
+			due[r.ID] = now
+		}
+	}
+	return due
+}
+
+// enters reports whether an event that matches is one that `--notify enter` sends. It needs no memory
+// of what matched before, since a change carries the former state.
+func enters(q *query.Query, e *event.Event) bool {
+	named := q.Attributes()
+	switch e.Type {
+	case event.PageCreated, event.PageChanged, event.ItemCreated:
+		return true
+	case event.ItemChanged:
+		for _, name := range named {
+			if _, changed := e.Data.Previous[name]; changed || name == "text" && e.Data.Change != (event.Change{}) {
+				return true
+			}
+		}
+		return !q.Match(query.NewDocument(former(e)))
+	default:
+		return slices.Contains(named, "type")
+	}
+}
+
+// former is an item as it was before a change. It has no type, as nothing happened to it then.
+func former(e *event.Event) *event.Event {
+	was := *e
+	was.Type, was.Data = "", event.Data{Attributes: event.Attributes{}}
+	maps.Copy(was.Data.Attributes, e.Data.Attributes)
+	maps.Copy(was.Data.Attributes, e.Data.Previous)
+	added := map[string]bool{}
+	for line := range strings.Lines(e.Data.Added) {
+		added[strings.TrimSpace(line)] = true
+	}
+	var text strings.Builder
+	for line := range strings.Lines(e.Data.Text) {
+		if !added[strings.TrimSpace(line)] {
+			text.WriteString(line)
+		}
+	}
+	was.Data.Text = text.String() + "\n" + e.Data.Removed
+	return &was
+}
+
+// foldPages leaves the telling of a visit to the page's items, which say more than its text.
+func foldPages(hits []hit) {
+	type place struct {
+		subscription int64
+		source, page string
+	}
+	told := map[place][]time.Time{}
+	for _, h := range hits {
+		if e := h.event; h.news && e.PageID != "" && (e.Type == event.ItemCreated || e.Type == event.ItemChanged) {
+			at := place{h.subscription.ID, e.Source, e.PageID}
+			told[at] = append(told[at], e.Time)
+		}
+	}
+	for i, h := range hits {
+		if e := h.event; e.Type == event.PageCreated || e.Type == event.PageChanged {
+			together := func(t time.Time) bool { return t.Sub(e.Time).Abs() <= sameVisit }
+			hits[i].news = h.news && !slices.ContainsFunc(told[place{h.subscription.ID, e.Source, e.PageID}], together)
+		}
+	}
+}
+
+// foldStories takes the news out of what another reporter has told already, and returns the reports to
+// remember. Reports are counted, so that one feed's entries that share a link are all told.
+func (d *Dispatcher) foldStories(ctx context.Context, hits []hit) (map[subscription.Report]int, error) {
+	reports := make([]subscription.Report, len(hits))
+	var stories []int64
+	for i, h := range hits {
+		if story := storyOf(h.event); h.news && story != "" {
+			reports[i] = subscription.Report{Story: hash(h.subscription.ID, story), Reporter: hash(h.event.Source, h.event.ItemID != "")}
+			stories = append(stories, reports[i].Story)
+		}
+	}
+	counts, err := d.store.Reports(ctx, stories)
+	if err != nil {
+		return nil, err
+	}
+	told := map[int64]int{}
+	for r, count := range counts {
+		told[r.Story] = max(told[r.Story], count)
+	}
+	for i, r := range reports {
+		if r != (subscription.Report{}) {
+			counts[r]++
+			hits[i].news = counts[r] > told[r.Story]
+			told[r.Story] = max(told[r.Story], counts[r])
+		}
+	}
+	return counts, nil
+}
+
+// storyOf is the same for the events that tell the same thing, whoever reports it; "" if that cannot be known.
+func storyOf(e *event.Event) string {
+	address, err := weburl.Parse(e.Subject)
+	if err != nil {
+		return ""
+	}
+	_, place, _ := strings.Cut(address.Key(), "://")
+	place = strings.TrimSuffix(strings.TrimPrefix(place, "www."), "/")
+	switch e.Type {
+	case event.PageCreated, event.ItemCreated:
+		return place
+	case event.PageChanged, event.ItemChanged:
+		now := event.Attributes{}
+		for name := range e.Data.Previous {
+			now[name] = e.Data.Attributes[name]
+		}
+		return fmt.Sprintln(place, e.Data.Previous, now, e.Data.Added, e.Data.Removed)
+	default:
+		return ""
+	}
+}
+
+func hash(parts ...any) int64 {
+	h := fnv.New64a()
+	fmt.Fprintln(h, parts...)
+	return int64(h.Sum64())
+}
