@@ -18,9 +18,11 @@ const (
 	Microformats Format = "microformats"
 	OpenGraph    Format = "opengraph"
 	Article      Format = "article"
-	RSS          Format = "rss"
-	Atom         Format = "atom"
-	JSONFeed     Format = "jsonfeed"
+	// Shown is no markup: the item was read from what the page shows.
+	Shown    Format = "html"
+	RSS      Format = "rss"
+	Atom     Format = "atom"
+	JSONFeed Format = "jsonfeed"
 )
 
 // Item is one thing that a page or a feed tells of: a product, an event, an entry.

@@ -21,6 +21,9 @@ func TestWhatIsAnItem(t *testing.T) {
 		{"sidebar and comments", `<aside>` + a + `</aside><ol class="comment-list"><li>` + post + `</ol>`, ""},
 		{"other vocabularies", `<span typeof="mw:File" property="dc:title">x</span><p typeof="foaf:Document"><b property="name">x</b>`, ""},
 		{"template", `<template>` + a + `</template>`, ""},
+		{"a price and nothing to buy", `<title>Fees</title><h1>Fees</h1><p class="price">5 €</p><button>Print</button>`, ""},
+		{"a listing without markup", `<title>Lamps</title><h1>Lamps</h1>` +
+			strings.Repeat(`<div class="card"><a href="/p/8"><img src="a.png"></a><p class="price">5 €</p><button>Add to cart</button></div>`, 2), ""},
 
 		{"product among furniture", furniture + product(`"sku":"1"`), "*Product Lamp /p/7"},
 		{"main entity", ld(`{"@type":"ProfilePage","mainEntity":{"@type":"Person","name":"Desk"}}`), "*Person Desk /p/7"},

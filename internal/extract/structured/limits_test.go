@@ -95,6 +95,7 @@ func FuzzMicroformats(f *testing.F) {
 }
 
 func FuzzOpenGraphAndArticles(f *testing.F) {
+	f.Add(`<title>A</title><h1>A</h1><li class=c><a href=b><img src=c></a><p class=price>£2<button>Buy now</button><li class=c><h2><a href=d>B`)
 	f.Add(og("og:type", "article", "og:title", "A", "article:tag", "b", "og:price:amount", "1") + `<article><h1>A</h1><time>2027-01-05</time><img src=a><p>x</article><article><h2><a href=b>B`)
 	f.Fuzz(checkItems)
 }

@@ -17,6 +17,9 @@ const maxRivals = 8
 func (r *reader) assemble(candidates []candidate) []source.Item {
 	drafts := r.mergeAll(candidates)
 	drafts = r.settleMain(drafts)
+	if d := r.unmarkedProduct(drafts); d != nil {
+		drafts = slices.Insert(drafts, 0, d)
+	}
 	items := make([]source.Item, 0, len(drafts))
 	shared := map[string]int{}
 	for _, d := range drafts {

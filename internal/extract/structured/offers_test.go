@@ -25,6 +25,8 @@ func TestOffers(t *testing.T) {
 		{"shown", scope + `<p>Free delivery over 50 €<p class="price"><del>30 €</del> 19<sup>99</sup> €</p><button>Add to cart</button>`,
 			want{"offersprice": "19.99", "offerspricecurrency": "EUR", "offersavailability": "InStock"}},
 		{"shown for JSON-LD", product(`"sku":"1"`) + `<p class="price">£0.50</p><h1>Lamp</h1><span class="price-old">£30</span><b>£25</b>`, want{"offersprice": "25"}},
+		{"no markup at all", `<title>Lamp | Shop</title><h1>Lamp</h1><p class="price">£25</p><input type="submit" value="Add to basket">`,
+			want{"kind": "Product", "format": "html", "title": "Lamp", "offersprice": "25", "offersavailability": "InStock", "objecturl": pageURL}},
 		{"markup before what is shown", product(`"offers":{"price":20}`) + `<h1>Lamp</h1><p class="price">£25`, want{"offersprice": "20"}},
 		{"only other products' prices", product(`"sku":"1"`) + `<h1>Lamp</h1><p>Sold out</p><button disabled>Add to cart</button>
 			<a href="/p/8"><b class="price">£5</b></a><div class="related"><b class="price">£6</b></div>

@@ -86,6 +86,7 @@ type shelf struct {
 	skipsLinks bool
 	// tagged is the first price in an element that is named as one, and bare the first that stands alone.
 	tagged, bare price.Price
+	tag          htmldoc.Node // where tagged was found
 	stock        string
 }
 
@@ -190,7 +191,7 @@ func (s *shelf) offer(n htmldoc.Node, text string) {
 	switch {
 	case !ok || found.Amount == "0":
 	case isTagged && (found.Symbol != "" || found.Alone):
-		s.tagged = found
+		s.tagged, s.tag = found, n
 	case found.Symbol != "" && found.Alone && s.bare.Amount == "":
 		s.bare = found
 	}
@@ -207,27 +208,37 @@ func (s *shelf) readStock(n htmldoc.Node) {
 	if !isButton && len(bytes.TrimSpace(s.Doc.RawText(n))) == 0 {
 		return
 	}
-	label := s.label(n, strings.ToLower)
-	if tag == atom.Input {
-		label = strings.ToLower(s.Doc.Attr(n, "value"))
-	}
-	switch {
+	switch label := s.buttonLabel(n); {
 	case startsWithAny(label, "out of stock", "sold out", "currently unavailable", "not in stock", "ausverkauft", "nicht verfügbar",
 		"nicht auf lager", "rupture de stock", "épuisé", "agotado", "esaurito", "non disponibile", "esgotado", "uitverkocht", "нет в наличии"):
 		s.stock = "OutOfStock"
 	case startsWithAny(label, "in stock", "auf lager", "sofort lieferbar", "en stock", "em stock", "em estoque", "op voorraad",
 		"skladem", "в наличии"):
 		s.stock = "InStock"
-	case !isButton || s.hasAttr(n, "disabled") || s.Doc.Attr(n, "aria-disabled") == "true" || s.isNamed(n, "disabled"):
-	case s.isNamed(n, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag", "add-cart", "addcart",
-		"buy-button", "buybutton", "btn-buy", "buy-now", "buynow"):
-		s.stock = "InStock"
-	case startsWithAny(label, "add to cart", "add to basket",
-		"add to bag", "add to shopping", "buy now", "in den warenkorb", "ajouter au panier", "añadir al carrito", "añadir a la cesta",
-		"agregar al carr", "aggiungi al carrello", "adicionar ao carrinho", "comprar", "in winkelwagen", "do koszyka",
-		"dodaj do koszyka", "do košíku", "do košíka", "в корзину", "купить", "sepete ekle", "カートに入れる", "加入购物车", "加入購物車"):
+	case isButton && s.buys(n, label) && !s.hasAttr(n, "disabled") && s.Doc.Attr(n, "aria-disabled") != "true" && !s.isNamed(n, "disabled"):
 		s.stock = "InStock"
 	}
+}
+
+// buys reports whether a button with this label, in lower case, is one to buy with.
+func (r *reader) buys(button htmldoc.Node, label string) bool {
+	return r.isNamed(button, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag",
+		"add-cart", "addcart", "buy-button", "buybutton", "buy_button", "btn-buy", "buy-btn", "buy-now", "buynow") ||
+		startsWithAny(label, "add to cart", "add to basket", "add to bag", "add to trolley", "add to shopping", "add to your basket",
+			"add to your bag", "add to your cart", "buy now",
+			"in den warenkorb", "in den einkaufswagen", "ajouter au panier", "añadir al carrito", "añadir a la cesta", "agregar al carr",
+			"aggiungi al carrello", "adicionar ao carrinho", "comprar", "in winkelwagen", "in winkelmand", "do koszyka", "dodaj do koszyka",
+			"do košíku", "do košíka", "přidat do košíku", "vložit do košíku", "pridať do košíka", "vložiť do košíka", "kosárba", "adaugă în coș",
+			"lägg i varukorg", "læg i kurv", "legg i handle", "lisää ostoskoriin", "в корзину", "добавить в корзину", "купить", "купити",
+			"sepete ekle", "カートに入れる", "加入购物车", "加入購物車", "장바구니")
+}
+
+// buttonLabel returns the text of a button in lower case.
+func (r *reader) buttonLabel(n htmldoc.Node) string {
+	if r.Doc.Tag(n) == atom.Input {
+		return strings.ToLower(r.Doc.Attr(n, "value"))
+	}
+	return r.label(n, strings.ToLower)
 }
 
 func startsWithAny(text string, phrases ...string) bool {

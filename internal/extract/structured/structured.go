@@ -42,6 +42,7 @@ const (
 	// valueSteps is the cost of keeping a value, apart from its text.
 	valueSteps  = 4
 	maxWarnings = 10
+	maxButtons  = 40
 )
 
 // Page is a parsed page and what is known of it.
@@ -143,10 +144,12 @@ type marks struct {
 	scripts, scopes, typed, classed, metas, articles []htmldoc.Node
 	// headings are the h1 elements.
 	headings []htmldoc.Node
+	// buttons are the first after a heading, of which one may be to buy.
+	buttons []htmldoc.Node
 }
 
 func (m *marks) isEmpty() bool {
-	return len(m.scripts)+len(m.scopes)+len(m.typed)+len(m.classed)+len(m.metas)+len(m.articles) == 0
+	return len(m.scripts)+len(m.scopes)+len(m.typed)+len(m.classed)+len(m.metas)+len(m.articles)+len(m.buttons) == 0
 }
 
 // findMarks is all the work that a page without markup costs.
@@ -169,6 +172,11 @@ func findMarks(doc *htmldoc.Doc) marks {
 			m.articles = append(m.articles, n)
 		case atom.H1:
 			m.headings = append(m.headings, n)
+		case atom.Button, atom.Input:
+			kind, _ := doc.RawAttr(n, "type")
+			if len(m.headings) > 0 && len(m.buttons) < maxButtons && (doc.Tag(n) == atom.Button || string(kind) == "submit") {
+				m.buttons = append(m.buttons, n)
+			}
 		}
 		for name, value := range doc.RawAttrs(n) {
 			switch string(name) {
