@@ -44,6 +44,8 @@ type commands struct {
 	Why      whyCommand      `cmd:"" help:"Say why a page is or is not indexed, and when it is due."`
 	Extract  extractCommand  `cmd:"" help:"Show what Freshet sees in a page or feed, without storing it."`
 	Events   eventsCommand   `cmd:"" help:"Print the event log, oldest first."`
+	Sub      subCommand      `cmd:"" help:"Subscribe to the events that match a query."`
+	Telegram telegramCommand `cmd:"" help:"Link Telegram chats to the bot."`
 }
 
 const description = `Freshet keeps a copy of web sites and reports what changes in them.

@@ -41,9 +41,12 @@ func (cmd *crawlCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	}
 	runs, err := crawlWithProgress(ctx, a, c, request)
 	if len(runs) == 0 && err == nil {
-		return explainNoRuns(ctx, a, c)
+		return cmp.Or(explainNoRuns(ctx, a, c), c.deliver(ctx, a))
 	}
 	printErr := c.report(runs)
+	if err == nil && ctx.Err() == nil {
+		err = c.deliver(ctx, a)
+	}
 	if err != nil {
 		return err
 	}

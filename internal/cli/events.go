@@ -12,6 +12,7 @@ import (
 )
 
 type eventsCommand struct {
+	Query  string         `arg:"" optional:"" help:"Print only the events that match, as a subscription would. Put it in quotes."`
 	After  event.Sequence `placeholder:"SEQUENCE" help:"Start after this event. Default: at the oldest that is kept."`
 	Follow bool           `help:"Wait for new events at the end."`
 	Limit  int            `placeholder:"N" help:"Stop after N events. Default: no limit."`
@@ -24,6 +25,7 @@ when Freshet first looked.
 Examples:
 
 	freshet events
+	freshet events 'kind = Product dropped(offersprice, 10%)'
 	freshet events --after 412 --follow --json`
 }
 
@@ -34,7 +36,7 @@ func (cmd *eventsCommand) Run(ctx context.Context, a *app.App, c *console) error
 	// Followed rows are printed one by one, so the widest type is allowed for from the start.
 	typeHeading := fmt.Sprintf("%-*s", len("page.created (baseline)"), "TYPE")
 	table := newTable(c, eventCells, "SEQUENCE", "TIME", typeHeading, "SOURCE", "SUBJECT")
-	for e, err := range a.Events(ctx, app.EventsRequest{After: cmd.After, Follow: cmd.Follow}) {
+	for e, err := range a.Events(ctx, app.EventsRequest{Query: cmd.Query, After: cmd.After, Follow: cmd.Follow}) {
 		if err == nil {
 			err = table.add(e)
 		}
@@ -42,13 +44,28 @@ func (cmd *eventsCommand) Run(ctx context.Context, a *app.App, c *console) error
 			err = table.flush()
 		}
 		if err != nil || table.count == cmd.Limit {
-			return cmp.Or(table.flush(), err)
+			return cmp.Or(table.flush(), c.pointAt(cmd.Query, err))
 		}
 	}
-	if table.count == 0 {
+	if table.count == 0 && cmd.Query != "" {
+		return explainNoMatch(ctx, a, c, cmd.Query)
+	} else if table.count == 0 {
 		c.hint("There are no events.")
 	}
 	return table.flush()
+}
+
+// explainNoMatch tells a person how a query was read, and which of its attributes are unknown.
+func explainNoMatch(ctx context.Context, a *app.App, c *console, query string) error {
+	if !c.ErrIsTerminal {
+		return nil
+	}
+	p, err := a.PreviewQuery(ctx, query, "")
+	if err == nil {
+		c.hint("No event matches %s", p.Text)
+		c.warn(p.Warnings)
+	}
+	return err
 }
 
 func eventCells(e *event.Event) []string {
