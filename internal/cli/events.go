@@ -74,6 +74,9 @@ func eventCells(e *event.Event) []string {
 		kind += " (baseline)"
 	}
 	subject := cmp.Or(e.Subject, e.Source)
+	if e.ItemID != "" { // a page may hold many
+		subject = strings.TrimSpace(subject + " " + itemText(e))
+	}
 	if e.Data.Reason != "" {
 		subject += " (" + e.Data.Reason + ")"
 	}

@@ -117,10 +117,7 @@ func (c *console) item(item *source.Item) {
 	for _, name := range names {
 		label := name
 		for _, value := range item.Attributes[name] {
-			if runes := []rune(value); len(runes) > maxShown {
-				value = string(runes[:maxShown-1]) + "…"
-			}
-			c.say("  %-*s  %s", width, label, strings.Join(strings.Fields(value), " "))
+			c.say("  %-*s  %s", width, label, excerpt(value, maxShown))
 			label = ""
 		}
 	}
