@@ -94,3 +94,28 @@ func TestOnePageThatLosesASharedSentenceHasChanged(t *testing.T) {
 	}
 	l.wantChanged()
 }
+
+func TestABannerThatOnlyANewPageWasStoredWithChangesTheHomePageAlone(t *testing.T) {
+	l := newLayout(t, 10)
+	l.begin()
+	l.above, l.paths = "<div><p>"+roadworks+"</p></div>", append(l.paths, "/new")
+	l.publish()
+	l.crawl()
+	l.wantEvents("changed /", "created /new")
+	l.above = ""
+	l.publish()
+	l.full()
+	l.wantChanged("/")
+}
+
+func TestABannerThatLingersInACacheChangesTheHomePageAlone(t *testing.T) {
+	l := newLayout(t, 10)
+	l.above = "<div><p>" + roadworks + "</p></div>"
+	l.begin()
+	l.above = ""
+	for _, path := range []string{"/", "/p3"} {
+		l.site.Set(path, l.page(path, ""))
+	}
+	l.full()
+	l.wantChanged("/")
+}

@@ -59,6 +59,13 @@ func TestAnOutageInDisguiseChangesAndDeletesNoPage(t *testing.T) {
 			}
 			fmt.Fprint(out, "<html><h1>It works!</h1><p>The web server is installed.</p>")
 		},
+		"a redirect of all but the home page": func(out http.ResponseWriter, r *http.Request) {
+			if slices.Contains(paths, r.URL.Path) {
+				http.Redirect(out, r, "/pause", http.StatusFound)
+				return
+			}
+			fmt.Fprint(out, map[string]string{"/": article("Home", paths...), "/pause": article("Pause")}[r.URL.Path])
+		},
 		"a redirect to a notice": func(out http.ResponseWriter, r *http.Request) {
 			if r.URL.Path != "/pause" && r.URL.Path != "/robots.txt" {
 				http.Redirect(out, r, "/pause?from="+r.URL.Path, http.StatusFound)
@@ -90,6 +97,21 @@ func TestAHomePageThatAloneRedirectsIsNoOutage(t *testing.T) {
 	w.site.Redirect("/", "/summer", http.StatusFound)
 	w.crawl()
 	w.wantEvents("created /summer")
+}
+
+func TestARelaunchThatSendsOldPagesHomeIsNoOutage(t *testing.T) {
+	old := named(40)
+	w := newWorld(t, town(old...))
+	w.baseline(always())
+	for _, path := range old {
+		w.site.Redirect(path, "/", http.StatusFound)
+	}
+	w.site.Set("/", article("Home", "/new"))
+	w.site.Set("/new", article("/new"))
+	for range 13 {
+		w.nextNight()
+	}
+	w.wantStored("/", "/new")
 }
 
 func TestPagesThatAllCloseUnderAHealthyHomePageHaveChanged(t *testing.T) {

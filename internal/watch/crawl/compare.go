@@ -37,6 +37,9 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 		}
 		delta = r.delta(v, old.Blocks, page.Blocks)
 	}
+	if r.comparedWhole(v) {
+		r.panel.front.Store(&template.Witness{Before: old.Blocks, After: page.Blocks})
+	}
 	if delta, err = r.withDepartures(ctx, v, delta, old.Blocks, page.Blocks); err != nil {
 		return err
 	}
@@ -87,12 +90,39 @@ func (r *run) withDepartures(ctx context.Context, v *visit, delta change.Delta, 
 		return delta, nil // noise, such as a token in a link
 	}
 	testimonies, _, err := r.fewWitnesses(ctx, v)
+	witnesses := witnessesOf(testimonies)
+	if front := r.panel.front.Load(); front != nil { // the others may come from a cache
+		witnesses = append(witnesses, *front)
+	}
+	departures = template.Own(departures, witnesses)
+	return compare(), err
+}
+
+// learnFromNewPage keeps a banner out of a page that is new, and so the first to be stored with it.
+// The banner may be gone before any other page is due.
+func (r *run) learnFromNewPage(ctx context.Context, v *visit, blocks []maintext.Block) error {
+	if len(r.panel.sections[wholeSite]) == 0 || len(r.Source.Select) > 0 || r.comparedWhole(v) {
+		return nil
+	}
+	home := r.panel.knownHome(ctx, r)
+	if !template.Echoes(r.template.Apply(blocks), home) {
+		return nil
+	}
+	testimonies, _, err := r.fewWitnesses(ctx, v)
+	sample := [][]maintext.Block{blocks, home}
+	for _, t := range testimonies {
+		sample = append(sample, t.after.Blocks)
+	}
+	r.template.Add(template.Learn(sample))
+	return err
+}
+
+func witnessesOf(testimonies []testimony) []template.Witness {
 	witnesses := make([]template.Witness, len(testimonies))
 	for i, t := range testimonies {
 		witnesses[i] = t.witness()
 	}
-	departures = template.Own(departures, witnesses)
-	return compare(), err
+	return witnesses
 }
 
 func allMain(blocks []maintext.Block) []maintext.Block {

@@ -167,6 +167,11 @@ func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Direc
 	if v.outcome == failed || !v.copy.Stored() && r.failAsSoftNotFound(ctx, v) {
 		return nil
 	}
+	if !v.copy.Stored() {
+		if err := r.learnFromNewPage(ctx, v, page.Blocks); err != nil {
+			return err
+		}
+	}
 	if err := r.rereadItems(ctx, v); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -40,6 +41,12 @@ type panel struct {
 
 	visitHome sync.Once
 	home      []maintext.Block
+	// front is the home page as it was stored and as this run found it, once they have been compared.
+	front      atomic.Pointer[template.Witness]
+	recallHome sync.Once
+	storedHome []maintext.Block
+
+	detour detour
 }
 
 type panelist struct {
@@ -211,6 +218,19 @@ func (p *panel) homePage(ctx context.Context, r *run) []maintext.Block {
 		}
 	})
 	return p.home
+}
+
+// knownHome returns the latest blocks of the home page that cost no request.
+func (p *panel) knownHome(ctx context.Context, r *run) []maintext.Block {
+	if front := p.front.Load(); front != nil {
+		return front.After
+	}
+	p.recallHome.Do(func() {
+		if _, page, err := r.extractStored(ctx, r.home); err == nil {
+			p.storedHome = page.Blocks
+		}
+	})
+	return p.storedHome
 }
 
 // peek reads a page without visiting it: nothing is saved. It returns nil unless the address

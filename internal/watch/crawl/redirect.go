@@ -52,6 +52,9 @@ func (r *run) redirect(ctx context.Context, v *visit, target weburl.URL, first f
 		v.fail(source.ServerError, endlessRedirects)
 		return nil
 	}
+	if !first.Permanent() && r.failAsDiverted(ctx, v, target) {
+		return nil
+	}
 	v.outcome, v.status, v.target, v.moved = redirected, first.Status, target, first.Permanent()
 	v.fetched = source.Copy{Barren: v.lead.Barren}
 	v.links, v.setLinks = []string{target.String()}, true

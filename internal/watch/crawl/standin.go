@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/watch/template"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -92,27 +94,48 @@ func (r *run) failAsSharedStandIn(v *visit) {
 	r.warnings.addFor(v.key, "the site seems unavailable: one and the same text stood in for the content, so the stored pages were kept")
 }
 
-// diversion returns an outage if the stored pages now go, for the time being, where the home page does.
+// detour is where the first few stored pages are all sent for the time being, asked at most once in a run.
+type detour struct {
+	once sync.Once
+	// path leaves out the query, which often names the page to come back to.
+	path  string
+	pages int
+}
+
+// diverted returns how many pages were seen to redirect to the target, or 0 if one does not.
+func (r *run) diverted(ctx context.Context, target weburl.URL) int {
+	d := &r.panel.detour
+	d.once.Do(func() {
+		members := r.panel.sections[wholeSite]
+		for _, member := range members[:min(len(members), healthWitnesses)] {
+			response := r.ask(ctx, member.address)
+			if response == nil || response.Location.IsZero() || d.pages > 0 && response.Location.Path() != d.path {
+				d.pages = 0
+				return
+			}
+			d.path, d.pages = response.Location.Path(), d.pages+1
+		}
+	})
+	if d.path != target.Path() {
+		return 0
+	}
+	return d.pages
+}
+
+// failAsDiverted fails a stored page that is sent where the others are, and reports whether it did.
+// Like a 404 on many pages, that is an outage unless the site speaks against it.
+func (r *run) failAsDiverted(ctx context.Context, v *visit, target weburl.URL) bool {
+	if v.home || !v.copy.Stored() || r.diverted(ctx, target) < healthWitnesses {
+		return false
+	}
+	v.fail(source.NotFound, "it and other pages all redirect to "+target.Key())
+	return true
+}
+
+// diversion returns an outage if the stored pages now go where the home page does.
 func (r *run) diversion(ctx context.Context, home *visit) error {
-	if home.moved || r.scope.IsEntrance(home.target.Key()) {
-		return nil
-	}
-	diverted := 0
-	for _, member := range r.panel.sections[wholeSite] {
-		if r.scope.IsEntrance(member.address.Key()) {
-			continue
-		}
-		response := r.ask(ctx, member.address)
-		// The query often names the page to come back to.
-		if response == nil || response.Location.IsZero() || response.Location.Path() != home.target.Path() {
-			return ctx.Err()
-		}
-		if diverted++; diverted == healthWitnesses {
-			break
-		}
-	}
-	if diverted == 0 {
-		return nil
+	if home.moved || r.scope.IsEntrance(home.target.Key()) || r.diverted(ctx, home.target) == 0 {
+		return ctx.Err()
 	}
 	r.counts.Failed++
 	return &outageError{fmt.Errorf("the site is unavailable, so its stored pages were kept: they all redirect to %s", home.target.Key())}

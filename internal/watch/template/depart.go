@@ -49,7 +49,8 @@ func Own(departures []Departure, witnesses []Witness) []Departure {
 		holding, steady := 0, 0
 		for i := range witnesses {
 			targets, holds := is[i][d.key]
-			if len(without(d.targets, targets)) < len(d.targets) {
+			_, held := was[i][d.key]
+			if held && !holds || len(without(d.targets, targets)) < len(d.targets) {
 				return true
 			}
 			if holds {
@@ -62,7 +63,7 @@ func Own(departures []Departure, witnesses []Witness) []Departure {
 		if len(d.targets) > 0 {
 			return steady == 0 // a link that moves on every page may move on every request
 		}
-		return holding < 2 || holding < len(witnesses)
+		return holding < 2 || 2*holding <= len(witnesses)
 	})
 }
 

@@ -33,3 +33,17 @@ func Learn(sample [][]maintext.Block) []uint64 {
 	}
 	return keys
 }
+
+// Echoes reports whether a page has main text that another has in the same place.
+func Echoes(page, other []maintext.Block) bool {
+	keys := make(map[uint64]bool, len(other))
+	for i := range other {
+		keys[blockKey(&other[i])] = true
+	}
+	for i := range page {
+		if b := &page[i]; b.Main && substantial(b) && keys[blockKey(b)] {
+			return true
+		}
+	}
+	return false
+}
