@@ -53,6 +53,7 @@ require (
 	github.com/tidwall/pretty v1.2.1 // indirect
 	github.com/tidwall/sjson v1.2.5 // indirect
 	go.uber.org/zap v1.27.0 // indirect
+	github.com/valkey-io/valkey-go v1.0.80 // indirect
 )
 
 require (

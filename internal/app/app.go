@@ -6,16 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"path/filepath"
-	"sync"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/store/archive"
-	"github.com/freshet/freshet/internal/store/catalog"
 	"github.com/freshet/freshet/internal/store/frontier"
 )
 
@@ -26,6 +22,9 @@ const DefaultKeepEvents = 90 * source.Day
 type Config struct {
 	// DataDir holds the stores. It is created when one of them is first needed.
 	DataDir string
+	// Catalog and Archive are addresses of PostgreSQL, and Frontier one of Redis. Each that is set
+	// replaces the store in DataDir.
+	Catalog, Archive, Frontier string
 	// Version goes into the default UserAgent.
 	Version   string
 	UserAgent string
@@ -58,13 +57,11 @@ type core struct {
 	config   Config
 	clock    clock.Clock
 	fetcher  *fetch.Fetcher
-	frontier *frontier.Local
+	frontier frontier.Frontier
 
 	notifier notifier
 
-	opening       sync.Mutex
-	openedArchive *archive.Archive
-	openedCatalog *catalog.Catalog
+	opened openedStores
 }
 
 // NotFoundError says that a source, page, version or override does not exist.
@@ -86,7 +83,7 @@ func New(config Config) (*App, error) {
 	if config.Getenv == nil {
 		config.Getenv = func(string) string { return "" }
 	}
-	a := &App{core: &core{config: config, clock: config.Clock, frontier: frontier.NewLocal(filepath.Join(config.DataDir, "locks"))}}
+	a := &App{core: &core{config: config, clock: config.Clock}}
 	if a.clock == nil {
 		a.clock = clock.System{}
 	}
@@ -95,20 +92,12 @@ func New(config Config) (*App, error) {
 		Resolve:   resolve,
 		Clock:     a.clock,
 	})
-	return a, nil
+	return a, a.chooseStores()
 }
 
 // Close closes the stores and connections.
 func (a *App) Close() error {
 	a.fetcher.Close()
 	a.notifier.close()
-	a.opening.Lock()
-	defer a.opening.Unlock()
-	if a.openedCatalog != nil {
-		_ = a.openedCatalog.Close() // all was committed, and a catalog that is down has been reported
-	}
-	if a.openedArchive != nil {
-		return a.openedArchive.Close()
-	}
-	return nil
+	return a.closeStores()
 }

@@ -44,6 +44,7 @@ func newWorld(t *testing.T, pages testsite.Pages) *world {
 	w := &world{t: t, site: testsite.New(t, pages), clock: clock.NewVirtual(time.Date(2027, 1, 4, 2, 0, 0, 0, time.UTC))}
 	w.start = w.site.URL("/")
 	w.config = app.Config{DataDir: t.TempDir(), Clock: w.clock, Resolve: []string{"example.org=127.0.0.1", "www.example.org=127.0.0.1"}}
+	useBackEnd(t, &w.config)
 	w.open()
 	t.Cleanup(func() { w.check(w.app.Close()) })
 	return w
@@ -291,6 +292,7 @@ func each(verb string, paths []string) []string {
 
 // database opens one of the stores' files behind Freshet's back.
 func (w *world) database(file string) *sql.DB {
+	w.needFiles()
 	db, err := sql.Open("sqlite", filepath.Join(w.config.DataDir, file)+"?_pragma=busy_timeout(10000)")
 	if err != nil {
 		w.t.Error(err)

@@ -44,7 +44,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	if err = d.begin(ctx, &job, run); err == nil {
 		paces.catalog = d.catalog
 		job.Profile = paces.profile(&job.Source, request.Probe)
-		result, err = crawl.Run(ctx, job)
+		result, err = runHeld(ctx, queue, job)
 	}
 	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, result.Warnings
 	finish(err)
@@ -106,7 +106,7 @@ func statusOf(err error) source.RunStatus {
 		return source.Completed
 	case errors.Is(err, source.ErrRunning):
 		return source.AlreadyRunning
-	case errors.Is(err, context.Canceled), errors.Is(err, crawl.ErrStopped), errors.Is(err, source.ErrSuperseded):
+	case errors.Is(err, context.Canceled), errors.Is(err, crawl.ErrStopped), errors.Is(err, source.ErrSuperseded), cutOff(err):
 		return source.Interrupted
 	case errors.As(err, new(*crawl.PostponedError)):
 		return source.Postponed
@@ -168,7 +168,6 @@ func (a *App) Runs(ctx context.Context, ref string, limit int) ([]source.Run, er
 	return a.runs(ctx, d, s.ID, limit)
 }
 
-// runs shows a run that was killed, and so never said how it ended, as interrupted.
 func (a *App) runs(ctx context.Context, d *directory, id source.ID, limit int) ([]source.Run, error) {
 	runs, err := d.catalog.Runs(ctx, id, limit)
 	if err != nil {
@@ -182,12 +181,8 @@ func (a *App) runs(ctx context.Context, d *directory, id source.ID, limit int) (
 		if owner < 0 {
 			continue
 		}
-		running, err := a.frontier.Running(ctx, d.sources[owner].ID)
-		if err != nil {
+		if err := a.bringUpToDate(ctx, d.sources[owner].ID, &runs[i]); err != nil {
 			return nil, err
-		}
-		if !running {
-			runs[i].Status = source.Interrupted
 		}
 	}
 	return runs, nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"net/url"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -15,6 +16,9 @@ const globalGroup = "global"
 
 type globals struct {
 	Data       string           `placeholder:"DIR" help:"The folder that holds everything. Default: your data folder, ~/.local/share/freshet on Linux."`
+	Catalog    string           `placeholder:"URL" help:"Keep sources and runs in PostgreSQL: postgres://USER:PASSWORD@HOST/DATABASE."`
+	Archive    string           `placeholder:"URL" help:"Keep pages and events in PostgreSQL. It may be the catalog's database."`
+	Frontier   string           `placeholder:"URL" help:"Keep locks, queues and the live pace in Redis or Valkey: redis://HOST:6379."`
 	JSON       bool             `help:"Print JSON Lines."`
 	UserAgent  string           `placeholder:"TEXT" help:"The User-Agent to send. Default: Freshet and its version."`
 	Resolve    []string         `placeholder:"HOST=IP[,IP]" sep:"none" help:"Use these addresses for a host, in place of DNS. Can be repeated."`
@@ -44,6 +48,7 @@ func fromVariables(env Env) kong.ResolverFunc {
 
 func (g *globals) config(env Env) (app.Config, error) {
 	config := app.Config{DataDir: g.Data, Version: env.Version, UserAgent: g.UserAgent, Resolve: g.Resolve, Getenv: env.Getenv}
+	config.Catalog, config.Archive, config.Frontier = g.Catalog, g.Archive, g.Frontier
 	if g.KeepEvents != nil {
 		if config.KeepEvents = *g.KeepEvents; config.KeepEvents <= 0 {
 			return config, source.Invalidf("--keep-events must be longer than 0, such as 90d")
@@ -52,7 +57,7 @@ func (g *globals) config(env Env) (app.Config, error) {
 	if config.DataDir == "" {
 		config.DataDir = defaultDataDir(env)
 	}
-	if config.DataDir == "" {
+	if config.DataDir == "" && (g.Catalog == "" || g.Archive == "" || g.Frontier == "") {
 		return config, source.Invalidf("there is no home folder to keep the data in: name a folder with --data or FRESHET_DATA")
 	}
 	return config, nil
@@ -60,10 +65,27 @@ func (g *globals) config(env Env) (app.Config, error) {
 
 // dataFlag is what a suggested command needs in order to find the same data.
 func (g *globals) dataFlag(env Env) string {
-	if g.Data == "" || g.Data == env.Getenv("FRESHET_DATA") {
-		return ""
+	var flags strings.Builder
+	for _, flag := range [][2]string{{"data", g.Data}, {"catalog", g.Catalog}, {"archive", g.Archive}, {"frontier", g.Frontier}} {
+		name, value := flag[0], flag[1]
+		if value == "" || value == env.Getenv("FRESHET_"+strings.ToUpper(name)) {
+			continue
+		}
+		if name != "data" && (strings.Contains(value, "password=") || hasPassword(value)) {
+			value = "URL"
+		}
+		flags.WriteString(" --" + name + " " + shellWord(value))
 	}
-	return " --data " + shellWord(g.Data)
+	return flags.String()
+}
+
+func hasPassword(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return true
+	}
+	_, has := u.User.Password()
+	return has
 }
 
 // defaultDataDir follows each system's convention. It is empty if there is no home folder.

@@ -36,6 +36,9 @@ type Run struct {
 	Seconds  float64 `json:"seconds"`
 	Counts
 	Warnings []string `json:"warnings,omitempty"`
+	// Done and Queued count the visits behind and ahead of a run that is still running.
+	Done   int `json:"done,omitempty"`
+	Queued int `json:"queued,omitempty"`
 }
 
 // Counts say what became of the pages and items of a run.
@@ -53,7 +56,9 @@ type Counts struct {
 
 // Progress is how far a run has come.
 type Progress struct {
-	Done, Queued int
+	Done, Queued    int
+	Requests, Bytes int64
+	Counts
 }
 
 // Add adds other to the counts.

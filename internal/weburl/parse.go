@@ -10,9 +10,9 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
 
-// MaxLength is the most bytes in an address, not counting its fragment. Common servers refuse a
-// longer request line.
-const MaxLength = 8192
+// MaxLength is the most bytes in an address, not counting its fragment. An address is a key in the
+// stores, and an entry of an index in PostgreSQL holds 2,704 bytes.
+const MaxLength = 2600
 
 var (
 	// ErrScheme is the error for an address such as "mailto:…", which names no web page.

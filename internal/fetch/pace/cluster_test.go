@@ -117,6 +117,8 @@ func TestNewMemberKeepsToTheSavedPaceUnlessItProbes(t *testing.T) {
 
 type listener struct{ heard []string }
 
+func (*listener) Join(context.Context, string) {}
+
 func (l *listener) Throttled(host string, hold time.Duration) {
 	l.heard = append(l.heard, fmt.Sprint(host, " ", hold))
 }

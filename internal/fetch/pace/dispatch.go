@@ -2,8 +2,8 @@ package pace
 
 import (
 	"context"
-	"math"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -21,6 +21,7 @@ type lane struct {
 	turn            uint64 // when it last started a request
 	delay           time.Duration
 	met             bool
+	joined          sync.Once
 }
 
 func (l *lane) idle() bool { return l.inFlight == 0 && len(l.waiting) == 0 }
@@ -85,8 +86,8 @@ func (c *cluster) survey(now time.Time) load {
 	return total
 }
 
-// part scales a limit to this process's share of it.
-func (c *cluster) part(limit int) int { return int(math.Ceil(float64(limit) * c.share)) }
+// part scales a limit to this process's share of it. It rounds down, so that the parts stay within the whole.
+func (c *cluster) part(limit int) int { return max(int(float64(limit)*c.share+rounding), 1) }
 
 // opens says when the lane's next request may start, if its host has room for one.
 func (l *lane) opens(now time.Time) (at time.Time, room bool) {
@@ -94,7 +95,7 @@ func (l *lane) opens(now time.Time) (at time.Time, room bool) {
 	limit := c.part(min(h.rule.window.limit, h.ceiling))
 	at = h.heldUntil
 	if len(h.delays) > 0 {
-		limit, at = 1, later(at, h.lastStart.Add(slices.Max(h.delays)))
+		limit, at = 1, later(at, h.lastStart.Add(slices.Max(h.delays)*time.Duration(max(h.readers, 1))))
 	}
 	if h.inFlight >= limit || l.inFlight >= l.terms.MaxConcurrency {
 		return at, false

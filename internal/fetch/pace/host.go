@@ -20,6 +20,7 @@ type host struct {
 	recalled bool
 
 	lanes     int // of open clients
+	readers   int // the processes at work on it, if there are peers
 	inFlight  int
 	ceiling   int // the highest MaxConcurrency of its busy lanes
 	hasFirst  bool

@@ -132,6 +132,11 @@ func (c *Client) Acquire(ctx context.Context, name string) (*Slot, error) {
 	p := c.pacer
 	p.mu.Lock()
 	l := c.lane(name)
+	if peers := p.peers; peers != nil {
+		p.mu.Unlock()
+		l.joined.Do(func() { peers.Join(ctx, name) })
+		p.mu.Lock()
+	}
 	s := &Slot{pacer: p, lane: l}
 	if l.idle() {
 		l.host.cluster.busy = append(l.host.cluster.busy, l)

@@ -49,7 +49,8 @@ func newRule() rule { return rule{window: window{limit: 1}} }
 
 // start notes a request that makes inFlight in all. share is this process's part of the limit.
 func (r *rule) start(now time.Time, inFlight int, share float64) mark {
-	r.window.peak = max(r.window.peak, float64(inFlight)/share)
+	// The highest limit of which inFlight is this process's whole part.
+	r.window.peak = max(r.window.peak, float64(inFlight+1)/share-1)
 	r.throttle.start(now, 1/share)
 	return mark{r.window.changes, r.throttle.cuts}
 }

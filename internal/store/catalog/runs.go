@@ -11,17 +11,19 @@ import (
 // KeptRuns is how many runs the catalog keeps for each source.
 const KeptRuns = 200
 
-// SaveRun records a run as it stands. Its caller holds the source's lock, so any other run
-// that still says it is running was killed.
+// SaveRun records a run as it stands. A run that is starting holds the source's lock, so any other
+// that still says it is running was killed. One that is ending may have lost the lock to the next.
 func (c *Catalog) SaveRun(ctx context.Context, id source.ID, run source.Run) error {
 	report, err := json.Marshal(run)
 	if err != nil {
 		return err
 	}
 	return c.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
-		if err := tx.Exec(`UPDATE runs SET status = ? WHERE source_id = ? AND status = ?`,
-			source.Interrupted, id, source.Running); err != nil {
-			return err
+		if run.Status == source.Running {
+			if err := tx.Exec(`UPDATE runs SET status = ? WHERE source_id = ? AND status = ?`,
+				source.Interrupted, id, source.Running); err != nil {
+				return err
+			}
 		}
 		if err := tx.Exec(sqldb.Upsert("runs", "id", "source_id, status, report"), run.ID, id, run.Status, string(report)); err != nil {
 			return err

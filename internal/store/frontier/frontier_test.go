@@ -3,7 +3,9 @@ package frontier_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,12 +17,12 @@ import (
 func TestLocal(t *testing.T) {
 	runSuite(t, func(t *testing.T) opener {
 		dir := t.TempDir()
-		return func() *frontier.Local { return frontier.NewLocal(dir) }
+		return func() frontier.Frontier { return frontier.NewLocal(dir) }
 	})
 }
 
 // opener connects to the same frontier each time it is called, as separate processes would.
-type opener func() *frontier.Local
+type opener func() frontier.Frontier
 
 // runSuite holds a back end to the frontier's contract. newStore makes an empty one.
 func runSuite(t *testing.T, newStore func(*testing.T) opener) {
@@ -28,12 +30,14 @@ func runSuite(t *testing.T, newStore func(*testing.T) opener) {
 		"one run for a source at a time": testLock,
 		"a key is claimed once":          testClaim,
 		"leads leave in order":           testOrder,
+		"any order is that of a sort":    testLargeQueue,
+		"progress is seen from outside":  testProgress,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newStore(t)) })
 	}
 }
 
-func acquire(t *testing.T, open opener, id source.ID) *frontier.Queue {
+func acquire(t *testing.T, open opener, id source.ID) frontier.Queue {
 	t.Helper()
 	queue, err := open().Acquire(t.Context(), id)
 	if err != nil {
@@ -104,4 +108,51 @@ func testOrder(t *testing.T, open opener) {
 			t.Errorf("popped %v, %v; want %v", got, err, want)
 		}
 	}
+}
+
+func testLargeQueue(t *testing.T, open opener) {
+	queue, random := acquire(t, open, 1), rand.New(rand.NewPCG(1, 2))
+	leads, keys := make([]source.Lead, 10_000), make([]string, 10_000)
+	for i := range leads {
+		keys[i] = fmt.Sprint(strings.Repeat("é", random.IntN(200)), i)
+		leads[i] = source.Lead{Address: keys[i], Tier: source.Tier(random.IntN(3)), Text: "\"é\x00", Hops: i, Download: true}
+	}
+	for _, want := range []int{len(keys), 0} {
+		if claimed, err := queue.Claim(t.Context(), keys); err != nil || len(claimed) != want {
+			t.Fatalf("claimed %d, %v; want %d", len(claimed), err, want)
+		}
+	}
+	leads = append(leads, leads[0])
+	if err := queue.Push(t.Context(), leads...); err != nil || queue.Len() != len(leads) {
+		t.Fatalf("%d queued, %v", queue.Len(), err)
+	}
+	got, err := queue.Pop(t.Context(), 2*len(leads))
+	if err != nil || len(got) != len(leads) || queue.Len() != 0 {
+		t.Fatalf("popped %d, %v", len(got), err)
+	}
+	for i, lead := range got {
+		if lead != leads[lead.Hops] || i > 0 && lead.Before(&got[i-1]) {
+			t.Fatalf("lead %d is altered or out of order: %+v", i, lead)
+		}
+	}
+}
+
+func testProgress(t *testing.T, open opener) {
+	want := func(progress source.Progress, running bool) {
+		t.Helper()
+		if got, is, err := open().Progress(t.Context(), 1); err != nil || got != progress || is != running {
+			t.Errorf("got %+v, %t, %v; want %+v, %t", got, is, err, progress, running)
+		}
+	}
+	want(source.Progress{}, false)
+	queue, progress := acquire(t, open, 1), source.Progress{Done: 3, Queued: 4, Requests: 5, Counts: source.Counts{New: 2}}
+	want(source.Progress{}, true)
+	queue.Report(t.Context(), progress)
+	want(progress, true)
+	if err := queue.Release(); err != nil {
+		t.Fatal(err)
+	}
+	want(source.Progress{}, false)
+	acquire(t, open, 1)
+	want(source.Progress{}, true)
 }

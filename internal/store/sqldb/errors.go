@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -28,6 +29,16 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.name, e.problem) }
 
 func (e *Error) Unwrap() error { return e.cause }
+
+// Disconnected reports whether err is the loss of a connection to a server, rather than its refusal.
+func Disconnected(err error) bool {
+	var refusal *pgconn.PgError
+	if errors.As(err, &refusal) {
+		return strings.HasPrefix(refusal.Code, classShutdown) || refusal.Code == idleInTransaction
+	}
+	var failure *Error
+	return errors.As(err, &failure) && strings.HasPrefix(failure.problem, noAnswer)
+}
 
 // explain turns the errors of the driver and of the file system into an *Error.
 func (db *DB) explain(err error) error {
@@ -88,9 +99,11 @@ const (
 	lockNotAvailable   = "55P03"
 )
 
+const noAnswer = "PostgreSQL does not answer"
+
 // postgresProblem is "" for an error that is not the server's or the connection's.
 func postgresProblem(err error) string {
-	const unreachable = "PostgreSQL does not answer (%v): check that it is running, and that this machine can reach it"
+	const unreachable = noAnswer + " (%v): check that it is running, and that this machine can reach it"
 	var (
 		refusal *pgconn.PgError
 		network *net.OpError
@@ -107,7 +120,7 @@ func postgresProblem(err error) string {
 		return fmt.Sprintf(unreachable, network.Err)
 	case errors.As(err, &connect):
 		return fmt.Sprintf(unreachable, connect.Unwrap())
-	case errors.Is(err, driver.ErrBadConn), errors.Is(err, pgconn.ErrConnClosed), errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, driver.ErrBadConn), errors.Is(err, pgconn.ErrConnClosed), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, sql.ErrTxDone):
 		return fmt.Sprintf(unreachable, "the connection was lost")
 	}
 	return ""

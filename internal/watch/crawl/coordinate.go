@@ -94,7 +94,9 @@ func (c *coordinator) await(ctx context.Context, ticks <-chan time.Time) error {
 		return c.takeListing(ctx, listing)
 	case <-ticks:
 		if c.Progress != nil {
-			c.Progress(source.Progress{Done: c.done, Queued: c.waiting() + len(c.candidates.underWay)})
+			p := source.Progress{Done: c.done, Queued: c.waiting() + len(c.candidates.underWay), Counts: c.counts}
+			p.Requests, p.Bytes = c.session.Totals()
+			c.Progress(p)
 		}
 		return c.flushOnTick(ctx)
 	case <-ctx.Done():
