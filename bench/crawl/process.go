@@ -24,7 +24,9 @@ type cost struct {
 	cpu, wall time.Duration
 	memory    int64 // the peak of its resident bytes
 	// pages counts the HTML pages that it downloaded.
-	pages, requests int
+	pages int
+	// broken is the part of requests that went to links which had failed.
+	requests, broken int
 }
 
 func measure(cmd *exec.Cmd) (cost, error) {
@@ -59,7 +61,7 @@ func median(runs []cost) cost {
 
 func (c *cost) add(other cost) {
 	c.cpu, c.wall, c.memory = c.cpu+other.cpu, c.wall+other.wall, max(c.memory, other.memory)
-	c.pages, c.requests = c.pages+other.pages, c.requests+other.requests
+	c.pages, c.requests, c.broken = c.pages+other.pages, c.requests+other.requests, c.broken+other.broken
 }
 
 func (c cost) speed() float64 { return float64(c.pages) / c.cpu.Seconds() }
@@ -78,8 +80,8 @@ func (b *bench) crawl(ctx context.Context, data, home string, first bool, args .
 		return c, err
 	}
 	var run struct {
-		Status                 string
-		New, Changed, Requests int
+		Status                         string
+		New, Changed, Failed, Requests int
 	}
 	if err := json.Unmarshal(out.Bytes(), &run); err != nil {
 		return c, err
@@ -87,7 +89,7 @@ func (b *bench) crawl(ctx context.Context, data, home string, first bool, args .
 	if run.Status != "completed" || !first && run.New+run.Changed > 0 {
 		return c, fmt.Errorf("%s gave %s", cmd, &out)
 	}
-	c.pages, c.requests = run.New, run.Requests
+	c.pages, c.requests, c.broken = run.New, run.Requests, run.Failed
 	return c, nil
 }
 

@@ -33,12 +33,12 @@ func report(sites []*site) {
 			speed(wget2), speed(bareFetch), speed(firstCrawl)/speed(collyTuned), speed(firstCrawl)/speed(collyLazyGC))
 	}
 
-	fmt.Print("\n| Freshet | Pages | HTML | Stores | Peak memory | All due, CPU of the first crawl | Nothing due, requests |\n",
-		"|---|--:|--:|--:|--:|--:|--:|\n")
+	fmt.Print("\n| Freshet | Pages | HTML | Stores | Peak memory | All due, CPU of the first crawl | Nothing due, requests | Broken links tried again |\n",
+		"|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	for _, r := range rows {
-		first := r.costs[firstCrawl]
-		fmt.Printf("| %s | %d | %d MB | %.0f%% | %d MB | %.0f%% | %d |\n", r.name, first.pages, r.html/megabyte, 100*float64(r.stores)/float64(r.html),
-			first.memory/megabyte, 100*r.costs[allDue].cpu.Seconds()/first.cpu.Seconds(), r.costs[nothingDue].requests)
+		first, idle := r.costs[firstCrawl], r.costs[nothingDue]
+		fmt.Printf("| %s | %d | %d MB | %.0f%% | %d MB | %.0f%% | %d | %d |\n", r.name, first.pages, r.html/megabyte, 100*float64(r.stores)/float64(r.html),
+			first.memory/megabyte, 100*r.costs[allDue].cpu.Seconds()/first.cpu.Seconds(), idle.requests-idle.broken, idle.broken)
 	}
 
 	fmt.Print("\n| All sites | Pages | CPU | Wall time | Peak memory |\n|---|--:|--:|--:|--:|\n")

@@ -1,8 +1,10 @@
 package archive
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
@@ -10,25 +12,42 @@ import (
 
 // codec compresses what the archive stores.
 type codec struct {
-	encoder *zstd.Encoder
+	// packers are pooled, so that a batch uses the same one throughout and its tables stay in the processor's cache.
+	packers sync.Pool
 	decoder *zstd.Decoder
 }
 
+// packer is an encoder with its working memory.
+type packer struct {
+	encoder *zstd.Encoder
+	out     []byte
+}
+
+// maxPooledBytes keeps one huge page from holding its memory for good.
+const maxPooledBytes = 4 << 20
+
+func newPacker() any {
+	// The options are fixed and valid, and nothing else can fail.
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1))
+	return &packer{encoder: encoder}
+}
+
 func newCodec() (*codec, error) {
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
-	if err != nil {
-		return nil, err
-	}
 	decoder, err := zstd.NewReader(nil)
-	return &codec{encoder: encoder, decoder: decoder}, err
+	return &codec{packers: sync.Pool{New: newPacker}, decoder: decoder}, err
 }
 
 func (c *codec) pack(data []byte) []byte {
 	if len(data) == 0 {
 		return nil
 	}
-	const usualRatio = 3
-	return c.encoder.EncodeAll(data, make([]byte, 0, len(data)/usualRatio))
+	p := c.packers.Get().(*packer)
+	p.out = p.encoder.EncodeAll(data, p.out[:0])
+	if len(data) > maxPooledBytes {
+		return p.out
+	}
+	defer c.packers.Put(p)
+	return bytes.Clone(p.out)
 }
 
 func (c *codec) unpack(packed []byte) ([]byte, error) {
