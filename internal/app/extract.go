@@ -123,7 +123,7 @@ func extractBody(name string, in extract.Input, options ExtractOptions) (Extract
 	page := extract.HTML(in)
 	record := Extraction{
 		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items, Warnings: page.Warnings,
-		Text: maintext.Render(maintext.MainOnly(page.Blocks)),
+		Text: maintext.RenderMain(page.Blocks),
 	}
 	for _, link := range page.Links {
 		record.Links = append(record.Links, link.URL.String())

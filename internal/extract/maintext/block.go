@@ -40,9 +40,17 @@ type Block struct {
 }
 
 // Render returns the plain text of the blocks, one a line, with list items marked "- ".
-func Render(blocks []Block) string {
+func Render(blocks []Block) string { return render(blocks, false) }
+
+// RenderMain is Render for the main blocks alone.
+func RenderMain(blocks []Block) string { return render(blocks, true) }
+
+func render(blocks []Block, mainOnly bool) string {
 	size := 0
 	for i := range blocks {
+		if mainOnly && !blocks[i].Main {
+			continue
+		}
 		size += len(blocks[i].Text) + 1
 		if blocks[i].Kind == ListItem {
 			size += 2 * max(int(blocks[i].Level), 1)
@@ -50,10 +58,13 @@ func Render(blocks []Block) string {
 	}
 	var text strings.Builder
 	text.Grow(size)
+	separator := ""
 	for i := range blocks {
-		if i > 0 {
-			text.WriteByte('\n')
+		if mainOnly && !blocks[i].Main {
+			continue
 		}
+		text.WriteString(separator)
+		separator = "\n"
 		if blocks[i].Kind == ListItem {
 			for range int(blocks[i].Level) - 1 {
 				text.WriteString("  ")

@@ -20,7 +20,7 @@ type codec struct {
 // packer is an encoder with its working memory.
 type packer struct {
 	encoder *zstd.Encoder
-	out     []byte
+	in, out []byte
 }
 
 // maxPooledBytes keeps one huge page from holding its memory for good.
@@ -43,11 +43,26 @@ func (c *codec) pack(data []byte) []byte {
 	}
 	p := c.packers.Get().(*packer)
 	p.out = p.encoder.EncodeAll(data, p.out[:0])
-	if len(data) > maxPooledBytes {
-		return p.out
+	return c.finish(p)
+}
+
+func (c *codec) packText(text string) []byte {
+	if text == "" {
+		return nil
 	}
-	defer c.packers.Put(p)
-	return bytes.Clone(p.out)
+	p := c.packers.Get().(*packer)
+	p.in = append(p.in[:0], text...)
+	p.out = p.encoder.EncodeAll(p.in, p.out[:0])
+	return c.finish(p)
+}
+
+// finish returns a packer's output, and the packer to the pool.
+func (c *codec) finish(p *packer) []byte {
+	packed := bytes.Clone(p.out)
+	if cap(p.in)+cap(p.out) <= maxPooledBytes {
+		c.packers.Put(p)
+	}
+	return packed
 }
 
 func (c *codec) unpack(packed []byte) ([]byte, error) {
@@ -59,11 +74,17 @@ func (c *codec) unpack(packed []byte) ([]byte, error) {
 }
 
 // Every run reads all the links of a site, so they get a codec that is quick on short input.
-func packLinks(links []string) []byte {
+func (c *codec) packLinks(links []string) []byte {
 	if len(links) == 0 {
 		return nil
 	}
-	return s2.Encode(nil, []byte(strings.Join(links, "\n")))
+	p := c.packers.Get().(*packer)
+	p.in = append(p.in[:0], links[0]...)
+	for _, link := range links[1:] {
+		p.in = append(append(p.in, '\n'), link...)
+	}
+	p.out = s2.Encode(p.out[:cap(p.out)], p.in)
+	return c.finish(p)
 }
 
 func unpackLinks(packed []byte) ([]string, error) {

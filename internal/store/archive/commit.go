@@ -22,7 +22,7 @@ func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
 	writes := make([]packedWrite, len(commit.Writes))
 	for i := range commit.Writes {
 		w := &commit.Writes[i]
-		writes[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.pack([]byte(w.Content.Text)), packLinks(w.Links)}
+		writes[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.packText(w.Content.Text), a.codec.packLinks(w.Links)}
 	}
 	items, err := a.packItems(commit.Items)
 	if err != nil {
@@ -42,8 +42,8 @@ func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
 		c := committer{
 			tx:            tx,
 			source:        commit.Source,
-			saveCopy:      sqldb.Upsert("pages", "source_id, key", copyColumns) + " RETURNING id",
-			saveWithLinks: sqldb.Upsert("pages", "source_id, key", copyColumns+", links") + " RETURNING id",
+			saveCopy:      sqldb.Upsert("pages", "source_id, key", copyColumns),
+			saveWithLinks: sqldb.Upsert("pages", "source_id, key", copyColumns+", links"),
 			saveItem:      sqldb.Upsert("items", "source_id, id", "revision, owner, left_at, hold, removed, version_id, state"),
 			saveAlias:     sqldb.Upsert("item_aliases", "source_id, alias", "item_id"),
 		}
@@ -80,8 +80,8 @@ func (c *committer) write(w packedWrite) error {
 	if w.SetLinks {
 		save, values = c.saveWithLinks, append(values, w.links)
 	}
-	var page int64
-	if _, err := c.tx.Get(save, values, &page); err != nil {
+	page, err := c.tx.Save(save, values, `SELECT id FROM pages WHERE source_id = ? AND key = ?`, int64(c.source), w.Copy.Key)
+	if err != nil {
 		return err
 	}
 	version, err := c.writeContent(page, w)
@@ -109,8 +109,9 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 			}
 			change = sql.NullString{String: string(encoded), Valid: true}
 		}
-		_, err = c.tx.Get(insert+`VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-			[]any{page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body}, &version)
+		version.Valid = true
+		version.Int64, err = c.tx.Insert(insert+`VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body)
 		if err == nil && current > w.Copy.Versions {
 			err = c.retire(page, `number <= ?`, int64(current-w.Copy.Versions))
 		}

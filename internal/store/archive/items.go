@@ -111,7 +111,7 @@ func (a *Archive) packItems(writes []source.ItemWrite) ([]packedItem, error) {
 		}
 		packed[i] = packedItem{ItemWrite: w, state: a.codec.pack(plain), newText: w.Before == nil || w.Before.Item.Text != w.Record.Item.Text}
 		if packed[i].newText {
-			packed[i].text = a.codec.pack([]byte(w.Record.Item.Text))
+			packed[i].text = a.codec.packText(w.Record.Item.Text)
 		}
 	}
 	return packed, nil
@@ -154,7 +154,8 @@ func (c *committer) replaceText(old sql.NullInt64, text []byte) (version sql.Nul
 		err = c.tx.Exec(`UPDATE versions SET pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE id = ?`, old)
 	}
 	if err == nil && text != nil {
-		_, err = c.tx.Get(`INSERT INTO versions (number, seen, content_type, text) VALUES (0, 0, '', ?) RETURNING id`, []any{text}, &version)
+		version.Valid = true
+		version.Int64, err = c.tx.Insert(`INSERT INTO versions (number, seen, content_type, text) VALUES (0, 0, '', ?)`, text)
 	}
 	return version, err
 }

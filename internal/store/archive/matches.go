@@ -107,7 +107,7 @@ func (a *Archive) addMatch(tx *sqldb.Tx, f subscription.Finding, routes map[int6
 			return err
 		}
 		if err := tx.Exec(`INSERT INTO kept_events (id, sequence, record, text) VALUES (?, ?, ?, ?)`,
-			int64(f.Event), int64(e.Sequence), string(record), a.codec.pack([]byte(f.State.Data.Text))); err != nil {
+			int64(f.Event), int64(e.Sequence), string(record), a.codec.packText(f.State.Data.Text)); err != nil {
 			return err
 		}
 	}

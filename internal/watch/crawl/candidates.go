@@ -172,6 +172,7 @@ func (r *run) flush(ctx context.Context, all bool) error {
 	})
 	// Candidates that are in hand are saved even if the run is being interrupted.
 	ctx = context.WithoutCancel(ctx)
+	r.batch.pages.Save = slices.Grow(r.batch.pages.Save, len(visits))
 	for _, v := range visits {
 		if err := r.settle(ctx, v); err != nil {
 			r.batch.failed = true

@@ -98,10 +98,10 @@ func (t *Template) demote(page []maintext.Block, key func(*maintext.Block) uint6
 
 // Text returns a page's main text without the template, unless that would leave none.
 func (t *Template) Text(page []maintext.Block) string {
-	if own := maintext.MainOnly(t.Apply(page)); len(own) > 0 {
-		return maintext.Render(own)
+	if own := maintext.RenderMain(t.Apply(page)); own != "" {
+		return own
 	}
-	return maintext.Render(maintext.MainOnly(page))
+	return maintext.RenderMain(page)
 }
 
 // A block's key has its text in the upper half and its place in the lower. The lowest bit tells

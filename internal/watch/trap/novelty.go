@@ -55,7 +55,7 @@ func appendGist(gist []byte, text string, tabular bool) []byte {
 	var codes []string
 	for word := range strings.FieldsSeq(text[:min(len(text), maxBytes)]) {
 		switch {
-		case !strings.ContainsAny(word, "0123456789"), tabular && !mayBeDate(word):
+		case !hasDigit(word), tabular && !mayBeDate(word):
 			gist = append(gist, word...)
 		case len(word) > minGist && word[0] >= 0x80: // a script without spaces
 			gist = append(gist, strings.Map(withoutDigits, word)...)
@@ -67,6 +67,15 @@ func appendGist(gist []byte, text string, tabular bool) []byte {
 		gist = append(gist, strings.Join(codes, "")...)
 	}
 	return gist
+}
+
+func hasDigit(word string) bool {
+	for i := range len(word) {
+		if word[i]-'0' <= 9 {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeDate is true of a word with four digits in a row, as a year has, or with three numbers.
