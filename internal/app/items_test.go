@@ -200,6 +200,19 @@ func TestAListingSpeaksForAnItemWhoseOwnPageIsGone(t *testing.T) {
 	w.wantItemEvents("changed Kettle")
 }
 
+func TestAListingThatLagsDoesNotBringBackAnOldPrice(t *testing.T) {
+	listing := func(price string) string {
+		return listingPage("Shop", []string{ware("Kettle", price, `"url":"/kettle"`)}, "/kettle")
+	}
+	w := newWorld(t, testsite.Pages{"/": article("Home", "/shop"), "/shop": listing("100"), "/kettle": detailPage("Kettle", ware("Kettle", "100"))})
+	w.baseline()
+	w.revise("/kettle", detailPage("Kettle", ware("Kettle", "80")))
+	w.wantItemEvents("changed Kettle")
+	w.revise("/kettle", article("Kettle"))
+	w.revise("/shop", listing("80"))
+	w.wantItemEvents()
+}
+
 func TestAnItemThatLeavesAndReturnsIsNotNew(t *testing.T) {
 	kettle, lamp := ware("Kettle", "100", `"sku":"K"`), ware("Lamp", "30", `"sku":"L"`)
 	w := newPageWorld(t, listingPage("Shop", []string{kettle, lamp}))

@@ -67,13 +67,19 @@ type ItemRecord struct {
 	Aliases []Alias
 	// Owner is the key of the one page whose word counts for the item; "" in a source without pages.
 	Owner string
-	// Heir is the key of the other page that showed the item last. It is asked when the owner drops the item.
-	Heir string
+	Heir  Heir
 	// LeftAt is when the owner stopped listing the item; zero while it does.
 	LeftAt time.Time
 	Hold   Hold
 	// Removed is true once the source has said that the item is deleted.
 	Removed bool
+}
+
+// Heir is the last page other than its owner that showed an item. It is asked when the owner drops the item.
+type Heir struct {
+	Page string `json:"page"`
+	// Ahead is true if it has shown another price or availability since the item last changed.
+	Ahead bool `json:"ahead,omitempty"`
 }
 
 // ItemQuery asks for the items that some pages list, and those known by some aliases.

@@ -23,7 +23,7 @@ type itemState struct {
 	source.Item
 	Main    bool           `json:"main,omitempty"`
 	Aliases []source.Alias `json:"aliases"`
-	Heir    string         `json:"heir,omitempty"`
+	Heir    source.Heir    `json:"heir,omitzero"`
 }
 
 func (a *Archive) unpackState(packed []byte) (state itemState, err error) {

@@ -48,7 +48,7 @@ func byAlias(aliases ...source.Alias) source.ItemQuery { return source.ItemQuery
 
 func testItemRoundTrip(f *fixture) {
 	kettle := product("kettle", math.MinInt64, 2)
-	kettle.Item.ID, kettle.Item.Main, kettle.Heir, kettle.Hold = "#k", true, "/more", source.HeldBaseline
+	kettle.Item.ID, kettle.Item.Main, kettle.Heir, kettle.Hold = "#k", true, source.Heir{Page: "/more", Ahead: true}, source.HeldBaseline
 	f.ok(f.commitItems(itemWrite(nil, kettle)))
 	f.same("by owner and alias", f.items(source.ItemQuery{Owners: []string{"/list"}, Aliases: kettle.Aliases}).Records, []source.ItemRecord{kettle})
 	f.wantItems("in another source", f.another(2).items(byAlias(2)).Records)

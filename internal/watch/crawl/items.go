@@ -52,7 +52,7 @@ func (s *settlement) itemOwner() string {
 func (r *run) commitWithItems(ctx context.Context, commit source.Commit, views []items.View) error {
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
-		outcome, err := r.items.Reconcile(ctx, views...)
+		outcome, err := r.reconcile(ctx, views)
 		if err == nil {
 			err = r.commitItems(ctx, commit, outcome)
 		}
@@ -76,31 +76,47 @@ func (r *run) commitItems(ctx context.Context, commit source.Commit, outcome ite
 			}
 		}
 	}
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(outcome.Heirs))) {
-		if err := r.inheritItems(ctx, key); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 
-// inheritItems gives a page the items that it shows and that no other page speaks for any more.
-// It may never change again, and they would be forgotten while it lists them.
-func (r *run) inheritItems(ctx context.Context, key string) error {
+// reconcile lets other pages take over the items that the views have dropped. Those pages may never
+// change again, and the items would be forgotten while they list them.
+func (r *run) reconcile(ctx context.Context, views []items.View) (items.Outcome, error) {
+	outcome, err := r.items.Reconcile(ctx, views...)
+	if err != nil || len(outcome.Heirs) == 0 {
+		return outcome, err
+	}
+	all := slices.Clone(views)
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(outcome.Heirs))) {
+		shown, err := r.itemsOn(ctx, key, views)
+		if err != nil {
+			return items.Outcome{}, err
+		}
+		all = append(all, items.View{Owner: key, Items: shown, Inherited: true, At: r.Clock.Now()})
+	}
+	return r.items.Reconcile(ctx, all...)
+}
+
+// itemsOn returns what a page shows: in the views about to be committed, or else in its stored body.
+func (r *run) itemsOn(ctx context.Context, key string, views []items.View) ([]source.Item, error) {
+	for _, view := range slices.Backward(views) {
+		if view.Owner == key {
+			return view.Items, nil
+		}
+	}
 	copies, err := r.Archive.Copies(ctx, r.Source.ID, []string{key})
 	if err != nil || len(copies) == 0 || !copies[0].Stored() || copies[0].Missing {
-		return err
+		return nil, err
 	}
 	address, err := weburl.Parse(copies[0].Address)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	_, page, err := r.extractStored(ctx, address)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	view := items.View{Owner: key, Items: page.Items, Reread: true, Partial: true, At: r.Clock.Now()}
-	return r.commitWithItems(ctx, source.Commit{Source: r.Source.ID, Epoch: r.Epoch}, []items.View{view})
+	return page.Items, nil
 }
 
 // releaseItems announces the items whose own pages have not spoken for them.

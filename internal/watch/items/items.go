@@ -32,7 +32,9 @@ type View struct {
 	Baseline bool
 	// Reread is true for stored content read under new rules: nothing in it is news.
 	Reread bool
-	At     time.Time
+	// Inherited is true for a page named in Outcome.Heirs. Only the items that were left to it count.
+	Inherited bool
+	At        time.Time
 }
 
 // Outcome is what is to be committed for some views.
@@ -41,7 +43,8 @@ type Outcome struct {
 	New, Changed int
 	// Stale names pages that should be read now, as another shows their item at a different price.
 	Stale []string
-	// Heirs names pages whose stored bodies should be viewed again, as they may show an item that its owner has dropped.
+	// Heirs names pages that may show an item which its owner has dropped. The views should be
+	// reconciled again, followed by an Inherited one of each.
 	Heirs []string
 }
 
@@ -52,19 +55,6 @@ type Tracker struct {
 	// WillRead, if set, reports whether the run reads the page at an address. The creation of an
 	// item that links such a page is held, until that page has had its say or Release is called.
 	WillRead func(weburl.URL) bool
-
-	// standbys holds the items that this run has seen on pages that do not own them.
-	standbys map[string]standby
-}
-
-// maxStandbys bounds Tracker.standbys. An item past it is handed over through Outcome.Heirs.
-const maxStandbys = 10_000
-
-// standby takes over if the owner turns out to have dropped the item, as when a listing pushes it
-// on to its next page.
-type standby struct {
-	owner string
-	item  source.Item
 }
 
 // Reconcile compares views, in order, with the archive. If committing the outcome ends in

@@ -78,6 +78,10 @@ func (l *ledger) apply(view *View, seen []*sighting) {
 		}
 	}
 	pair(view, seen, candidates)
+	if view.Inherited {
+		l.inherit(view, seen)
+		return
+	}
 	if view.Owner == "" {
 		seen = oldestFirst(seen)
 	}
@@ -185,35 +189,38 @@ func (l *ledger) update(view *View, s *sighting) {
 	l.take(r, view.Owner, s.item, view)
 }
 
+// standBy notes a page that can take over if the owner drops the item, as when a listing pushes it on to its next page.
 func (l *ledger) standBy(view *View, s *sighting) {
 	r := s.record
-	if l.standbys == nil {
-		l.standbys = map[string]standby{}
-	}
-	if r.Heir != view.Owner {
-		r.Heir = view.Owner
-		l.touch(r)
-	}
-	if other, taken := l.standbys[r.ID]; (!taken || !other.item.Main) && len(l.standbys) < maxStandbys && (s.item.Main || !r.Item.Main) {
-		l.standbys[r.ID] = standby{view.Owner, *s.item}
-	}
-	if !view.Baseline && !view.Reread && len(previousTerms(s.item, &r.Item)) > 0 {
+	heir := source.Heir{Page: view.Owner, Ahead: !view.Baseline && !view.Reread && len(previousTerms(s.item, &r.Item)) > 0}
+	if heir.Ahead {
 		l.outcome.Stale = append(l.outcome.Stale, r.Owner)
+	}
+	if r.Heir != heir {
+		r.Heir = heir
+		l.touch(r)
 	}
 }
 
 func (l *ledger) leave(r *record, view *View) {
-	if next, found := l.standbys[r.ID]; found && next.owner != r.Owner {
-		delete(l.standbys, r.ID)
-		l.take(r, next.owner, &next.item, view)
-		r.Heir = ""
-		return
+	if r.Heir.Page != "" {
+		l.outcome.Heirs = append(l.outcome.Heirs, r.Heir.Page)
 	}
-	if r.Heir != "" {
-		l.outcome.Heirs = append(l.outcome.Heirs, r.Heir)
-	}
-	r.LeftAt, r.Heir = view.At, ""
+	r.LeftAt = view.At
 	l.touch(r)
+}
+
+// inherit gives a page the items that were left to it, unless it was read before their price moved.
+func (l *ledger) inherit(view *View, seen []*sighting) {
+	for _, s := range seen {
+		switch r := s.record; {
+		case r == nil || r.LeftAt.IsZero() || r.Heir.Page != view.Owner:
+		case r.Heir.Ahead || len(previousTerms(&r.Item, s.item)) == 0:
+			l.update(view, s)
+		default:
+			l.outcome.Stale = append(l.outcome.Stale, view.Owner)
+		}
+	}
 }
 
 // take makes item, as owner shows it, the record's state, and announces the difference.
@@ -222,7 +229,9 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 	if moved {
 		l.byOwner[owner] = append(l.byOwner[owner], r)
 		if r.LeftAt.IsZero() {
-			r.Heir = r.Owner
+			r.Heir = source.Heir{Page: r.Owner}
+		} else if r.Heir.Page == owner {
+			r.Heir = source.Heir{}
 		}
 	}
 	if moved || revived || !r.LeftAt.IsZero() {
@@ -234,7 +243,7 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 	former, text := difference(&was, item, reworded)
 	changed := len(former) > 0 || !text.Empty()
 	if changed || reworded || view.Reread || was.Main != item.Main {
-		r.Item, r.cached = *item, nil
+		r.Item, r.cached, r.Heir.Ahead = *item, nil, false
 		l.touch(r)
 	}
 	switch {
