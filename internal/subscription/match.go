@@ -66,7 +66,8 @@ type Delivery struct {
 
 // Lease is the right to send along a route, for one holder at a time.
 type Lease struct {
-	Route  int64
+	Route int64
+	// Holder is the name of a process, a slash, and what tells its turns apart.
 	Holder string
 	Until  time.Time
 }

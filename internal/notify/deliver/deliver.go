@@ -3,6 +3,7 @@ package deliver
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"sync"
@@ -84,7 +85,7 @@ func (c *Courier) Deliver(ctx context.Context, routes []int64, round Round) ([]R
 		makeWay := sync.OnceFunc(func() { <-starting })
 		timer := time.AfterFunc(headStart, makeWay)
 		group.Go(func() {
-			t := turn{Courier: c, round: round, lease: subscription.Lease{Route: id, Holder: c.Holder}}
+			t := turn{Courier: c, round: round, lease: subscription.Lease{Route: id, Holder: c.Holder + "/" + rand.Text()}}
 			err := t.take(ctx)
 			timer.Stop()
 			makeWay()

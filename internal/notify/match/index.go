@@ -148,9 +148,17 @@ func (x *Index) Match(d *query.Document) []int64 {
 	defer x.readers.Put(reader)
 	var ids []int64
 	reader.Read(d, func(facts *query.Facts) {
-		for _, candidate := range x.candidates(facts) {
-			if candidate.query.Match(d) {
-				ids = append(ids, candidate.id)
+		const batch = 64
+		for candidates := range slices.Chunk(x.candidates(facts), batch) {
+			queries := make([]*query.Query, 0, batch)
+			for _, candidate := range candidates {
+				queries = append(queries, candidate.query)
+			}
+			query.Warm(queries)
+			for _, candidate := range candidates {
+				if candidate.query.Match(d) {
+					ids = append(ids, candidate.id)
+				}
 			}
 		}
 	})

@@ -176,7 +176,7 @@ func (d *Document) readWords(serials bool) {
 	for _, v := range d.values {
 		size += len(v.text)
 	}
-	d.tokens = make([]token, 0, size/5+8)
+	d.tokens = slices.Grow(d.tokens[:0], size/5+8)
 	for i, v := range d.values {
 		if v.roles&serial != 0 && !d.serials {
 			continue

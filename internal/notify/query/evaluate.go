@@ -2,6 +2,7 @@ package query
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -10,6 +11,19 @@ import (
 
 // Match reports whether the query holds for an event.
 func (q *Query) Match(d *Document) bool { return q.holds(0, d) }
+
+// Warm brings queries into the processor's cache. Among millions, waiting for one after another would take
+// longer than evaluating them.
+func Warm(queries []*Query) {
+	sum := 0
+	for _, q := range queries {
+		sum += len(q.text) + len(q.steps)
+	}
+	for _, q := range queries {
+		sum += int(q.text[0]) + int(q.text[len(q.text)-1]) + int(q.steps[0].end) + int(q.steps[len(q.steps)-1].end)
+	}
+	runtime.KeepAlive(sum) // or the compiler drops the loads
+}
 
 func (q *Query) holds(i int, d *Document) bool {
 	s := &q.steps[i]

@@ -9,7 +9,12 @@ import (
 type Reader struct {
 	stems stemCache
 	facts Facts
+	// tokens is lent to each document in turn, which spares the largest allocation of a match.
+	tokens []token
 }
+
+// maxKeptTokens keeps one huge page from holding its memory for good.
+const maxKeptTokens = 1 << 16
 
 // NewReader returns a reader that has seen no words.
 func NewReader() *Reader { return &Reader{} }
@@ -33,14 +38,19 @@ type Extent struct {
 
 // Shows reports whether the event may have the facts of both marks.
 func (f *Facts) Shows(marks [2]Mark) bool {
-	return f.marks[marks[0]/64]>>(marks[0]%64)&(f.marks[marks[1]/64]>>(marks[1]%64))&1 != 0
+	return f.marks[marks[0]/64]&(1<<(marks[0]%64)) != 0 && f.marks[marks[1]/64]&(1<<(marks[1]%64)) != 0
 }
 
 // Read calls use with the facts of an event. They last until it returns, and meanwhile the
 // queries that are tested on the event share the reader's stems.
 func (r *Reader) Read(d *Document, use func(*Facts)) {
-	d.stems = &r.stems
-	defer func() { d.stems = nil }()
+	d.stems, d.tokens, d.read = &r.stems, r.tokens, false
+	defer func() {
+		if cap(d.tokens) <= maxKeptTokens {
+			r.tokens = d.tokens
+		}
+		d.stems, d.tokens, d.read = nil, nil, false
+	}()
 	f := &r.facts
 	f.reset()
 	f.addWords(d)

@@ -130,10 +130,10 @@ func (a *Archive) SettleRoute(ctx context.Context, lease subscription.Lease, des
 	return goOn, err
 }
 
-// ReleaseLeases ends the leases of a holder that is known to have stopped.
+// ReleaseLeases ends the leases of a process that is known to have stopped.
 func (a *Archive) ReleaseLeases(ctx context.Context, holder string) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
-		if err := tx.Exec(`UPDATE routes SET holder = '', lease_until = 0 WHERE due_ms > 0 AND holder = ?`, holder); err != nil {
+		if err := tx.Exec(`UPDATE routes SET holder = '', lease_until = 0 WHERE due_ms > 0 AND holder LIKE ?`, holder+"/%"); err != nil {
 			return err
 		}
 		return tx.Exec(`UPDATE bot SET holder = '', lease_until = 0 WHERE holder = ?`, holder)
