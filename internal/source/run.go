@@ -3,6 +3,8 @@ package source
 import (
 	"errors"
 	"time"
+
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // ErrRunning is the answer to starting a source that has a run in progress.
@@ -13,6 +15,7 @@ type RunStatus string
 
 // The statuses of a run.
 const (
+	Queued         RunStatus = "queued"
 	Running        RunStatus = "running"
 	Completed      RunStatus = "completed"
 	Interrupted    RunStatus = "interrupted"
@@ -20,6 +23,18 @@ const (
 	Postponed      RunStatus = "postponed"
 	AlreadyRunning RunStatus = "already_running"
 )
+
+// RunOptions apply to one run alone.
+type RunOptions struct {
+	// Full fetches every page unconditionally, due or not. Only does so for the pages that match, and
+	// reads no others.
+	Full bool             `json:"full,omitempty"`
+	Only []weburl.Pattern `json:"only,omitempty"`
+	// IgnoreRobots disregards the site's robots.txt.
+	IgnoreRobots bool `json:"ignore_robots,omitempty"`
+	// Probe learns the pace afresh.
+	Probe bool `json:"probe,omitempty"`
+}
 
 // Run is the report of one reading of a source.
 type Run struct {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"strings"
 	"time"
 	_ "time/tzdata" // CRON_TZ must work on machines without a zone database
 
@@ -23,6 +24,58 @@ func (s *Settings) cron() (cron.Schedule, error) {
 	return schedule, nil
 }
 
+// NextSlot returns the first time after a moment that the schedule names, in that moment's zone
+// unless it names its own. It is false if the schedule is off or learned, or names no such time.
+func (s *Settings) NextSlot(after time.Time) (time.Time, bool) {
+	schedule, err := s.cron()
+	if schedule == nil || err != nil {
+		return time.Time{}, false
+	}
+	fields := strings.Fields(s.Schedule)
+	if _, name, found := strings.Cut(fields[0], "TZ="); found {
+		zone, err := time.LoadLocation(name)
+		if err != nil {
+			return time.Time{}, false
+		}
+		after, fields = after.In(zone), fields[1:]
+	}
+	// A schedule for every hour follows the time that passes, and so runs through a repeated hour.
+	if fields[0] == "@every" || fields[0] == "@hourly" || len(fields) > 1 && fields[1] == "*" {
+		next := schedule.Next(after)
+		return next, !next.IsZero()
+	}
+	// Any other follows the wall clock, which is read as UTC so that no hour is missing or repeated.
+	onWall := Settings{Schedule: "CRON_TZ=UTC " + strings.Join(fields, " ")}
+	if schedule, err = onWall.cron(); err != nil {
+		return time.Time{}, false
+	}
+	for wall := schedule.Next(wallClock(after)); !wall.IsZero(); wall = schedule.Next(wall) {
+		if next := firstShowing(wall, after.Location()); next.After(after) {
+			return next, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func wallClock(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+// firstShowing returns the first moment when a zone's clocks show a time. One that summer time
+// skips is taken as if the clocks had not been put forward yet.
+func firstShowing(wall time.Time, zone *time.Location) time.Time {
+	under := func(reference time.Time) time.Time {
+		_, offset := reference.In(zone).Zone()
+		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
+	}
+	early, late := under(wall.Add(-time.Duration(Day))), under(wall.Add(time.Duration(Day)))
+	if !wallClock(early).Equal(wall) && wallClock(late).Equal(wall) {
+		return late
+	}
+	return early
+}
+
 // LongestDelay is the longest that a change can go unnoticed while runs keep to the schedule: the
 // longest window, and then the longest wait for a run. It is false when the schedule is off.
 func (s *Settings) LongestDelay(now time.Time) (Duration, bool) {
@@ -35,7 +88,7 @@ func (s *Settings) LongestDelay(now time.Time) (Duration, bool) {
 	}
 	const runsAhead = 64
 	var gap time.Duration
-	run := schedule.Next(now)
+	run := schedule.Next(now.UTC()) // summer time would add an hour twice a year
 	for range runsAhead {
 		next := schedule.Next(run)
 		gap = max(gap, next.Sub(run))
