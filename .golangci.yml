@@ -108,6 +108,8 @@ linters:
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/app
+            - github.com/freshet/freshet/internal/api # the command line starts the other faces
+            - github.com/freshet/freshet/internal/dashboard
           deny:
             - { pkg: github.com/freshet/freshet, desc: a face imports only app and the nouns }
         nothing-imports-a-face:

@@ -59,6 +59,11 @@ type core struct {
 	fetcher  *fetch.Fetcher
 	frontier frontier.Frontier
 
+	tally      tally
+	doorkeeper doorkeeper
+	// These wake the worker of this process, if it has one. Those of others look for themselves.
+	scheduleChanged, eventsLogged signal
+
 	notifier notifier
 
 	opened openedStores
@@ -66,6 +71,11 @@ type core struct {
 
 // NotFoundError says that a source, page, version or override does not exist.
 type NotFoundError struct{ error }
+
+// DownError says that an operation needs the catalog, which is down.
+type DownError struct{ error }
+
+func (e DownError) Unwrap() error { return e.error }
 
 func notFoundf(format string, args ...any) error { return NotFoundError{fmt.Errorf(format, args...)} }
 
@@ -83,7 +93,7 @@ func New(config Config) (*App, error) {
 	if config.Getenv == nil {
 		config.Getenv = func(string) string { return "" }
 	}
-	a := &App{core: &core{config: config, clock: config.Clock}}
+	a := &App{core: &core{config: config, clock: config.Clock, scheduleChanged: newSignal(), eventsLogged: newSignal()}}
 	if a.clock == nil {
 		a.clock = clock.System{}
 	}

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -57,9 +56,9 @@ func (a *App) Content(ctx context.Context, address string, options ContentOption
 	case options.Raw:
 		return content, nil
 	case found.copy.FileType == source.FeedType:
-		return content, fmt.Errorf("%s is a feed: `freshet events` lists its entries, and --raw gives the document", content.URL)
+		return content, notFoundf("%s is a feed: `freshet events` lists its entries, and --raw gives the document", content.URL)
 	case found.copy.FileType != htmlType:
-		return content, fmt.Errorf("%s is a file (%s), and Freshet does not look inside files: get its bytes with --raw", content.URL, found.copy.FileType)
+		return content, notFoundf("%s is a file (%s), and Freshet does not look inside files: get its bytes with --raw", content.URL, found.copy.FileType)
 	case !options.Full && !options.Markdown:
 		content.Text = version.Text
 		return content, nil
@@ -122,6 +121,23 @@ func (a *App) Diff(ctx context.Context, address string, number int) (Diff, error
 		return Diff{}, err
 	}
 	return Diff{Source: found.source.Name, URL: found.copy.Key, Version: version.Number, Seen: version.Seen, Change: version.Change}, nil
+}
+
+// Versions returns the change that made each version that is kept of a page, the latest first.
+func (a *App) Versions(ctx context.Context, address string) ([]Diff, error) {
+	d, found, err := a.findPage(ctx, address)
+	if err == nil {
+		found, err = d.storedFor(ctx, found)
+	}
+	if err != nil {
+		return nil, err
+	}
+	versions, err := d.archive.Versions(ctx, found.source.ID, found.copy.Key)
+	diffs := make([]Diff, len(versions))
+	for i, v := range versions {
+		diffs[i] = Diff{Source: found.source.Name, URL: found.copy.Key, Version: v.Number, Seen: v.Seen, Change: v.Change}
+	}
+	return diffs, err
 }
 
 func (a *App) storedVersion(ctx context.Context, address string, number int) (*directory, *located, source.Version, error) {

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -47,12 +45,18 @@ type target struct {
 	pages []weburl.URL
 	// isNew is true if the request made the source, which is dropped if its address proves wrong.
 	isNew bool
+	// runID is given for a run that was asked of a server, and interim is as in schedule.Plan.
+	runID   string
+	interim bool
 }
 
 // Crawl reads sources side by side, and returns their reports in the order of the request. A run
 // that fails or is interrupted says so in its report; an error means that the request was wrong
 // or that the stores could not be used.
 func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, error) {
+	if err := a.caller.mayAdminister(); err != nil {
+		return nil, err
+	}
 	d, targets, err := a.plan(ctx, request)
 	if err != nil {
 		return nil, err
@@ -72,7 +76,7 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 			}
 		}
 		group.Go(func() error {
-			runs[i] = a.run(ctx, *d, t, &request, progress)
+			runs[i], _ = a.run(ctx, *d, t, &request, progress)
 			if request.Finished != nil {
 				reporting.Lock()
 				defer reporting.Unlock()
@@ -86,11 +90,7 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 	if err := group.Wait(); err != nil || ctx.Err() != nil || slices.ContainsFunc(runs, failed) {
 		return runs, err
 	}
-	keep := time.Duration(a.config.KeepEvents)
-	if err := d.archive.ForgetItems(ctx, a.clock.Now().Add(-max(keep, items.Memory))); err != nil {
-		return runs, err
-	}
-	return runs, d.archive.PruneEvents(ctx, a.clock.Now().Add(-keep))
+	return runs, a.prune(ctx)
 }
 
 // plan works out what a request reads. It saves new sources and settings only once all is found right.
@@ -169,6 +169,6 @@ func (a *App) target(ctx context.Context, d *directory, ref string, choices sour
 	if s, err = a.draft(ctx, d, ref, choices); err != nil {
 		return target{}, err
 	}
-	d.sources = append(d.sources, s)
+	d.take(s)
 	return target{source: s, isNew: true}, nil
 }

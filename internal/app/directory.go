@@ -18,10 +18,28 @@ type directory struct {
 	// catalog is nil when it is down; down says why, and the sources are the archive's snapshots.
 	catalog *catalog.Catalog
 	down    error
-	sources []source.Source
+	// sources are those that the caller sees, and all those whose names and scopes are taken. Both
+	// are in the order of their names, and shared with other operations.
+	sources, all []source.Source
 }
 
 func (a *App) directory(ctx context.Context) (*directory, error) {
+	d, err := a.wholeDirectory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.all = d.sources; a.caller.Org != "" {
+		d.sources = nil
+		for i := range d.all {
+			if a.caller.sees(d.all[i].Org) {
+				d.sources = append(d.sources, d.all[i])
+			}
+		}
+	}
+	return d, nil
+}
+
+func (a *App) wholeDirectory(ctx context.Context) (*directory, error) {
 	cat, arc, err := a.stores(ctx)
 	if arc == nil {
 		return nil, err
@@ -57,10 +75,38 @@ func (a *App) managedSource(ctx context.Context, ref string) (*directory, source
 	return d, s, err
 }
 
+// editableSource is managedSource for an operation that changes the source.
+func (a *App) editableSource(ctx context.Context, ref string) (*directory, source.Source, error) {
+	if err := a.caller.mayEdit(); err != nil {
+		return nil, source.Source{}, err
+	}
+	return a.managedSource(ctx, ref)
+}
+
+// named returns the source with this name, or nil.
+func (d *directory) named(name string) *source.Source {
+	if i, found := positionByName(d.sources, name); found {
+		return &d.sources[i]
+	}
+	return nil
+}
+
+func positionByName(sources []source.Source, name string) (int, bool) {
+	return slices.BinarySearchFunc(sources, name, func(s source.Source, name string) int { return cmp.Compare(s.Name, name) })
+}
+
+// take counts in a source that is not saved yet.
+func (d *directory) take(s source.Source) {
+	for _, list := range []*[]source.Source{&d.sources, &d.all} {
+		i, _ := positionByName(*list, s.Name)
+		*list = slices.Insert(slices.Clip(*list), i, s)
+	}
+}
+
 // find returns the source with this name or address.
 func (d *directory) find(ctx context.Context, ref string) (source.Source, error) {
-	if i := slices.IndexFunc(d.sources, func(s source.Source) bool { return s.Name == ref }); i >= 0 {
-		return d.sources[i], nil
+	if s := d.named(ref); s != nil {
+		return *s, nil
 	}
 	addresses, _ := spellings(ref) // what is no address may still have been meant as a name
 	for _, address := range addresses {
@@ -69,6 +115,9 @@ func (d *directory) find(ctx context.Context, ref string) (source.Source, error)
 		}
 	}
 	for _, s := range d.sources {
+		if !strings.Contains(ref, ".") && !strings.Contains(ref, ":") {
+			break // a bare word is no address that a source has moved to
+		}
 		scope, err := d.scope(ctx, &s)
 		if err != nil {
 			return source.Source{}, err
@@ -83,11 +132,14 @@ func (d *directory) find(ctx context.Context, ref string) (source.Source, error)
 // siteAround returns the site whose scope holds an address, and the address as that site spells it.
 func (d *directory) siteAround(ctx context.Context, address weburl.URL) (site *source.Source, page weburl.URL, err error) {
 	for i := range d.sources {
+		if d.sources[i].Kind != source.Site {
+			continue
+		}
 		scope, err := d.scope(ctx, &d.sources[i])
 		if err != nil {
 			return nil, page, err
 		}
-		if d.sources[i].Kind == source.Site && scope.Contains(address) {
+		if scope.Contains(address) {
 			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + address.RequestURI())
 			return &d.sources[i], page, err
 		}

@@ -28,13 +28,10 @@ type EventsRequest struct {
 // Events yields what the caller sees of the log, oldest first. An error is yielded once, and ends it.
 func (a *App) Events(ctx context.Context, request EventsRequest) iter.Seq2[*event.Event, error] {
 	return func(yield func(*event.Event, error) bool) {
-		q, err := parseQuery(cmp.Or(request.Query, "*"))
+		wanted, err := a.eventFilter(request.Query)
 		if err != nil {
 			yield(nil, err)
 			return
-		}
-		wanted := func(e *event.Event) bool {
-			return a.caller.sees(e.Org) && (request.Query == "" || q.Match(query.NewDocument(e)))
 		}
 		arc, err := a.archive(ctx)
 		read := func(after event.Sequence, limit int) ([]event.Event, error) {
@@ -53,4 +50,54 @@ func (a *App) Events(ctx context.Context, request EventsRequest) iter.Seq2[*even
 		}
 		yield(nil, err)
 	}
+}
+
+func (a *App) eventFilter(text string) (func(*event.Event) bool, error) {
+	q, err := parseQuery(cmp.Or(text, "*"))
+	return func(e *event.Event) bool {
+		return a.caller.sees(e.Org) && (text == "" || q.Match(query.NewDocument(e)))
+	}, err
+}
+
+// EventList returns one part of what Events does. It looks at a bounded number of events, so a part
+// may be short or empty and yet have a next.
+func (a *App) EventList(ctx context.Context, text string, after event.Sequence, limit int) (Listing[event.Event], error) {
+	const maxLookedAt = 10_000
+	list := Listing[event.Event]{Items: []event.Event{}}
+	wanted, err := a.eventFilter(text)
+	if err != nil {
+		return list, err
+	}
+	arc, err := a.archive(ctx)
+	if err != nil {
+		return list, err
+	}
+	limit = listLimit(limit)
+	for lookedAt := 0; lookedAt < maxLookedAt; {
+		size := min(max(limit+1, lookedAt), paging.PartSize)
+		events, err := arc.EventsAfter(ctx, after, size)
+		for i := range events {
+			if len(list.Items) == limit {
+				list.Next = after.String()
+				return list, nil
+			}
+			if after = events[i].Sequence; wanted(&events[i]) {
+				list.Items = append(list.Items, events[i])
+			}
+		}
+		if lookedAt += size; len(events) < size {
+			return list, err
+		}
+	}
+	list.Next = after.String()
+	return list, nil
+}
+
+// LastSequence returns the sequence of the newest event, or 0.
+func (a *App) LastSequence(ctx context.Context) (event.Sequence, error) {
+	arc, err := a.archive(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return arc.LastSequence(ctx)
 }

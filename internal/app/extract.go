@@ -65,15 +65,19 @@ func (a *App) ExtractURL(ctx context.Context, address string, options ExtractOpt
 	if err != nil {
 		return Extraction{}, err
 	}
+	if err := cmp.Or(a.caller.mayEdit(), a.refusePrivate(ctx, s.URL)); err != nil {
+		return Extraction{}, err
+	}
+	s.Guarded = a.guarded()
 	session := a.fetcher.Session(crawl.Profile(&s))
 	defer session.Close()
 	response, err := session.Get(ctx, fetch.Request{URL: s.URL, MaxBytes: int64(maxExtractSize)})
 	if err != nil {
-		return Extraction{}, err
+		return Extraction{}, UnreachableError{err}
 	}
 	name := withoutCredentials(address)
 	if response.Status >= http.StatusMultipleChoices {
-		return Extraction{}, fmt.Errorf("%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))
+		return Extraction{}, UnreachableError{fmt.Errorf("%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))}
 	}
 	in := extract.Input{URL: response.URL, ContentType: response.Header.Get("Content-Type")}
 	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {

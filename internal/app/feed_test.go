@@ -157,7 +157,7 @@ func TestAFeedIsRecognisedWhateverItsContentType(t *testing.T) {
 			for _, path := range []string{"/", "/again"} {
 				w.site.Serve(path, testsite.Reply{ContentType: contentType, Body: rss(posts(2, 1)...)})
 			}
-			added, err := w.app.AddSource(t.Context(), w.site.URL("/again"), source.Choices{})
+			added, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL("/again")})
 			if err != nil || added.Kind != source.Feed {
 				t.Errorf("added as a %s (%v)", added.Kind, err)
 			}

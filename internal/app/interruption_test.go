@@ -108,7 +108,7 @@ func TestATypoLeavesNothingBehind(t *testing.T) {
 		if run := w.try(app.CrawlRequest{Refs: []string{address}}); run.Status != source.Failed || strings.Contains(run.Error, "\n") {
 			t.Errorf("%s: the run is %s: %s", address, run.Status, run.Error)
 		}
-		if _, err := w.app.AddSource(t.Context(), address, source.Choices{}); err == nil {
+		if _, err := w.app.AddSource(t.Context(), app.NewSource{Address: address}); err == nil {
 			t.Errorf("%s was added", address)
 		}
 	}
@@ -123,7 +123,7 @@ func TestRemovingASourceLogsItsPagesAndRevisionsGoOn(t *testing.T) {
 	w := newWorld(t, town("/a"))
 	w.crawl()
 	first := w.events()
-	if _, err := w.app.AddSource(t.Context(), w.site.URL("/news/"), source.Choices{Kind: new(source.Site)}); err == nil {
+	if _, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL("/news/"), Choices: source.Choices{Kind: new(source.Site)}}); err == nil {
 		t.Error("a site inside another was added")
 	}
 	w.check(w.app.RemoveSource(t.Context(), name))

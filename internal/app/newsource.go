@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -18,26 +19,46 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
+// UnreachableError says that an address which was given did not answer as it should.
+type UnreachableError struct{ error }
+
+func (e UnreachableError) Unwrap() error { return e.error }
+
+// NewSource is a source that is to be added.
+type NewSource struct {
+	Address string
+	Choices source.Choices
+	Paused  bool
+}
+
 // AddSource adds the source at an address. Unless its kind is chosen, the address is asked first,
 // so that a typo leaves nothing behind.
-func (a *App) AddSource(ctx context.Context, address string, choices source.Choices) (Source, error) {
-	choices, err := checked(choices)
-	if err != nil {
+func (a *App) AddSource(ctx context.Context, wanted NewSource) (Source, error) {
+	choices, err := checked(wanted.Choices)
+	if err = cmp.Or(a.caller.mayEdit(), err); err != nil {
 		return Source{}, err
 	}
+	if choices.Org != nil || a.caller.Org != "" {
+		org, err := a.caller.orgFor(*cmp.Or(choices.Org, new("")))
+		if choices.Org = &org; err != nil {
+			return Source{}, err
+		}
+	}
+	defer a.scheduleChanged.raise()
 	d, err := a.managedDirectory(ctx)
 	if err != nil {
 		return Source{}, err
 	}
-	s, err := a.draft(ctx, d, address, choices)
+	s, err := a.draft(ctx, d, wanted.Address, choices)
 	if err != nil {
 		return Source{}, err
 	}
+	s.Paused = wanted.Paused
 	var landings []weburl.URL
 	if choices.Kind == nil {
 		var isFeed bool
 		if landings, isFeed, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
-			return Source{}, fmt.Errorf("%w (to add it all the same, give --kind)", err)
+			return Source{}, UnreachableError{fmt.Errorf("%w (to add it all the same, give --kind)", err)}
 		}
 		if isFeed {
 			if s, err = s.With(s.Chosen.Merge(source.Choices{Kind: new(source.Feed)})); err != nil {
@@ -89,6 +110,10 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 	if err != nil {
 		return s, err
 	}
+	if err := a.refusePrivate(ctx, address); err != nil {
+		return s, err
+	}
+	s.Guarded = a.guarded()
 	if !strings.Contains(typed, "://") && address.Scheme() == "https" && a.refusesConnections(ctx, &s) {
 		if address, err = weburl.Parse("http" + strings.TrimPrefix(address.String(), "https")); err != nil {
 			return s, err
@@ -96,7 +121,10 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 	}
 	if choices.Name == nil {
 		name := source.NameFor(address)
-		for n := 2; slices.ContainsFunc(d.sources, func(s source.Source) bool { return s.Name == name }); n++ {
+		for n := 2; ; n++ {
+			if _, taken := positionByName(d.all, name); !taken {
+				break
+			}
 			name = fmt.Sprintf("%s-%d", source.NameFor(address), n)
 		}
 		choices.Name = &name
@@ -104,8 +132,13 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 	if s, err = source.New(address, choices); err != nil {
 		return s, err
 	}
-	for _, other := range d.sources {
-		if other.ID == s.ID {
+	s.Guarded = a.guarded()
+	for i := range d.all {
+		switch other := &d.all[i]; {
+		case other.ID != s.ID:
+		case d.named(other.Name) == nil:
+			return s, watchedElsewhere(&s)
+		default:
 			return s, source.Invalidf("%s is already the source %s: change it with `freshet source set %[2]s`", s.URL, other.Name)
 		}
 	}
@@ -148,20 +181,28 @@ func (d *directory) refuseOverlap(ctx context.Context, s *source.Source) error {
 
 // refuseOverlapWith keeps two sites from reading, and reporting, the same pages.
 func (d *directory) refuseOverlapWith(ctx context.Context, s *source.Source, scope *source.Scope) error {
-	for _, other := range d.sources {
+	for i := range d.all {
+		other := &d.all[i]
 		if other.ID == s.ID || other.Kind != source.Site || s.Kind != source.Site {
 			continue
 		}
-		theirs, err := d.scope(ctx, &other)
+		theirs, err := d.scope(ctx, other)
 		if err != nil {
 			return err
 		}
 		if scope.Overlaps(&theirs) {
+			if d.named(other.Name) == nil {
+				return watchedElsewhere(s)
+			}
 			return source.Invalidf("%s overlaps the site %s (%s): part them with --include or --exclude, or watch one page with --kind page",
 				s.URL, other.Name, theirs)
 		}
 	}
 	return nil
+}
+
+func watchedElsewhere(s *source.Source) error {
+	return source.Invalidf("%s is not available to this organisation: ask the operator", s.URL)
 }
 
 func (d *directory) add(ctx context.Context, s source.Source) error {

@@ -18,7 +18,7 @@ type Override struct {
 // AddOverride adds an exception for the pages that match a pattern, or for the one page with that
 // address. What it sets is merged into an override with the same pattern. Its own Pattern is ignored.
 func (a *App) AddOverride(ctx context.Context, ref, pattern string, o source.Override) (Override, error) {
-	d, s, err := a.managedSource(ctx, ref)
+	d, s, err := a.editableSource(ctx, ref)
 	if err != nil {
 		return Override{}, err
 	}
@@ -43,7 +43,7 @@ func (a *App) AddOverride(ctx context.Context, ref, pattern string, o source.Ove
 
 // RemoveOverride deletes the override with this pattern.
 func (a *App) RemoveOverride(ctx context.Context, ref, pattern string) error {
-	d, s, err := a.managedSource(ctx, ref)
+	d, s, err := a.editableSource(ctx, ref)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -62,11 +63,8 @@ func pageRecord(s *source.Source, p *source.Page) Page {
 
 // Pages returns a source's pages by address: those in one state, or all if state is empty.
 func (a *App) Pages(ctx context.Context, ref string, state source.State) (iter.Seq2[Page, error], error) {
-	if !slices.Contains([]source.State{"", source.Indexed, source.Excluded, source.Failing, source.Paused, source.Redirect}, state) {
-		return nil, source.Invalidf("--state %q: use indexed, excluded, failing, paused or redirect", state)
-	}
 	d, s, err := a.managedSource(ctx, ref)
-	if err != nil {
+	if err = cmp.Or(checkState(state), err); err != nil {
 		return nil, err
 	}
 	read := func(after string, limit int) ([]source.Page, error) {
@@ -81,6 +79,50 @@ func (a *App) Pages(ctx context.Context, ref string, state source.State) (iter.S
 			}
 		}
 	}, nil
+}
+
+func checkState(state source.State) error {
+	if !slices.Contains([]source.State{"", source.Indexed, source.Excluded, source.Failing, source.Paused, source.Redirect}, state) {
+		return source.Invalidf("--state %q: use indexed, excluded, failing, paused or redirect", state)
+	}
+	return nil
+}
+
+// PageList returns one part of what Pages does.
+func (a *App) PageList(ctx context.Context, ref string, state source.State, cursor string, limit int) (Listing[Page], error) {
+	list := Listing[Page]{Items: []Page{}}
+	after, badCursor := positionOf(cursor)
+	d, s, err := a.managedSource(ctx, ref)
+	if err = cmp.Or(err, checkState(state), badCursor); err != nil {
+		return list, err
+	}
+	limit = listLimit(limit)
+	pages, err := d.catalog.PagesAfter(ctx, s.ID, state, after, limit+1)
+	if len(pages) > limit {
+		pages, list.Next = pages[:limit], cursorAt(pages[limit-1].Key)
+	}
+	for i := range pages {
+		list.Items = append(list.Items, pageRecord(&s, &pages[i]))
+	}
+	return list, err
+}
+
+// PageAddress returns the address of the page with an id.
+func (a *App) PageAddress(ctx context.Context, id string) (string, error) {
+	d, err := a.managedDirectory(ctx)
+	if err != nil {
+		return "", err
+	}
+	pages, err := d.catalog.PagesWithID(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	for _, p := range pages {
+		if slices.ContainsFunc(d.sources, func(s source.Source) bool { return s.ID == p.Source }) {
+			return p.Key, nil
+		}
+	}
+	return "", notFoundf("no page has the id %q", id)
 }
 
 // located is what the stores know of one address. Either record may be missing.

@@ -1,24 +1,28 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/watch/schedule"
 )
 
 // run reads one source under its lock. It has its own copy of the directory, from which it
-// drops a catalog that stops answering.
-func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequest, progress func(source.Progress)) source.Run {
+// drops a catalog that stops answering. The report says how the run went; the error is set only if
+// it does not count as the source's run, since it could not start, was cut off or left no trace.
+func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequest, progress func(source.Progress)) (run source.Run, void error) {
 	started := a.clock.Now()
-	run := source.Run{Source: t.source.Name, Status: source.Running, Started: wholeSeconds(started)}
+	run = source.Run{Source: t.source.Name, Status: source.Running, Started: wholeSeconds(started)}
+	defer a.tally.begin()(&run)
+	defer a.eventsLogged.raise()
 	finish := func(err error) {
 		now := a.clock.Now()
 		run.Finished, run.Seconds = wholeSeconds(now), now.Sub(started).Round(time.Millisecond).Seconds()
@@ -29,15 +33,15 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	queue, err := a.frontier.Acquire(ctx, t.source.ID)
 	if err != nil {
 		finish(err)
-		return run
+		return run, err
 	}
 	defer func() { _ = queue.Release() }() // at worst, the lock goes with the process
 
-	run.ID = newRunID()
+	run.ID = cmp.Or(t.runID, newRunID())
 	job := crawl.Job{
 		Source: t.source, Fetcher: a.fetcher, Archive: d.archive, Frontier: queue, Clock: a.clock,
 		Full: request.Full, Only: request.Only, Pages: t.pages, IgnoreRobots: request.IgnoreRobots, Progress: progress,
-		Tentative: t.isNew,
+		Tentative: t.isNew, Interim: t.interim,
 	}
 	var result crawl.Result
 	paces := &paceMemory{clock: a.clock}
@@ -55,7 +59,14 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	}
 	if t.isNew && errors.As(err, new(*crawl.AddressError)) && a.remove(ctx, &d, job.Source) == nil {
 		run.ID = ""
-		return run
+		return run, err
+	}
+	if run.Status == source.Interrupted && !errors.Is(err, crawl.ErrStopped) {
+		void = err
+	} else if len(job.Only)+len(job.Pages) == 0 {
+		t.source = job.Source
+		t.source.Kind = cmp.Or(result.Kind, t.source.Kind)
+		void = a.track(ctx, d.archive, &t, outcomeOf(&run, &result, err))
 	}
 	if result.Kind != "" && d.catalog != nil {
 		// If this fails, the next run finds the kind again.
@@ -73,7 +84,15 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 		run.Degraded = true
 		run.Warnings = append(run.Warnings, fmt.Sprintf("%v; the run went on without it, and is not listed", d.down))
 	}
-	return run
+	return run, void
+}
+
+func outcomeOf(run *source.Run, result *crawl.Result, err error) schedule.Outcome {
+	outcome := schedule.Outcome{Started: run.Started, Finished: run.Finished, Status: run.Status, Reading: result.Reading}
+	if postponed := new(*crawl.PostponedError); errors.As(err, postponed) && !(*postponed).Until.IsZero() {
+		outcome.NotBefore = wholeSeconds((*postponed).Until.Add(time.Second - 1))
+	}
+	return outcome
 }
 
 // begin opens a run in both stores, and completes its job with the source as it is now.
@@ -130,17 +149,21 @@ func (a *App) Stop(ctx context.Context, ref string) (bool, error) {
 		patience = 30 * time.Second
 	)
 	d, err := a.directory(ctx)
-	if err != nil {
+	if err = cmp.Or(a.caller.mayEdit(), err); err != nil {
 		return false, err
 	}
 	s, err := d.find(ctx, ref)
 	if err != nil {
 		return false, err
 	}
+	ordered, err := d.cancelOrder(ctx, s.ID)
+	if err != nil {
+		return false, err
+	}
 	for waited := time.Duration(0); waited < patience; waited += poll {
 		running, err := a.frontier.Running(ctx, s.ID)
 		if err != nil || !running {
-			return waited > 0, err
+			return ordered || waited > 0, err
 		}
 		// Asked each time, as a run that has only just locked its source has no epoch yet.
 		if err := d.archive.RequestStop(ctx, s.ID); err != nil {
@@ -155,35 +178,41 @@ func (a *App) Stop(ctx context.Context, ref string) (bool, error) {
 
 // Runs returns up to limit runs, the latest first: those of one source, or of all if ref is empty.
 func (a *App) Runs(ctx context.Context, ref string, limit int) ([]source.Run, error) {
+	return a.runsBefore(ctx, ref, 0, limit)
+}
+
+func (a *App) runsBefore(ctx context.Context, ref string, before int64, limit int) ([]source.Run, error) {
 	d, err := a.managedDirectory(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var s source.Source
-	if ref != "" {
-		if s, err = d.find(ctx, ref); err != nil {
+	var ids []source.ID
+	switch {
+	case ref != "":
+		s, err := d.find(ctx, ref)
+		if ids = append(ids, s.ID); err != nil {
 			return nil, err
 		}
+	case a.caller.Org != "":
+		ids = make([]source.ID, len(d.sources))
+		for i := range ids {
+			ids[i] = d.sources[i].ID
+		}
 	}
-	return a.runs(ctx, d, s.ID, limit)
-}
-
-func (a *App) runs(ctx context.Context, d *directory, id source.ID, limit int) ([]source.Run, error) {
-	runs, err := d.catalog.Runs(ctx, id, limit)
+	runs, err := d.catalog.Runs(ctx, ids, before, limit)
 	if err != nil {
 		return nil, err
 	}
-	for i, run := range runs {
-		if run.Status != source.Running {
-			continue
-		}
-		owner := slices.IndexFunc(d.sources, func(s source.Source) bool { return s.Name == run.Source })
-		if owner < 0 {
-			continue
-		}
-		if err := a.bringUpToDate(ctx, d.sources[owner].ID, &runs[i]); err != nil {
-			return nil, err
+	return runs, a.refreshRuns(ctx, d, runs)
+}
+
+func (a *App) refreshRuns(ctx context.Context, d *directory, runs []source.Run) error {
+	for i := range runs {
+		if owner := d.named(runs[i].Source); owner != nil && runs[i].Status == source.Running {
+			if err := a.bringUpToDate(ctx, owner.ID, &runs[i]); err != nil {
+				return err
+			}
 		}
 	}
-	return runs, nil
+	return nil
 }

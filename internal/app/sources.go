@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/crawl"
@@ -19,6 +20,8 @@ type Source struct {
 	Scope string `json:"scope"`
 	// LongestDelay is how long a change can go unnoticed; 0 if the schedule is off.
 	LongestDelay source.Duration `json:"longest_delay,omitempty"`
+	// NextRun is when a server reads the source next. It lies in the past if that is overdue.
+	NextRun time.Time `json:"next_run,omitzero"`
 	// Failing is true while the whole source is down.
 	Failing bool        `json:"failing,omitempty"`
 	LastRun *source.Run `json:"last_run,omitempty"`
@@ -48,6 +51,28 @@ func (a *App) Sources(ctx context.Context) ([]Source, error) {
 		}
 	}
 	return records, nil
+}
+
+// SourceList lists the sources by name.
+func (a *App) SourceList(ctx context.Context, cursor string, limit int) (Listing[Source], error) {
+	list := Listing[Source]{Items: []Source{}}
+	d, err := a.directory(ctx)
+	if err != nil {
+		return list, err
+	}
+	first, _ := positionByName(d.sources, cursor)
+	part := d.sources[first:]
+	if limit = listLimit(limit); len(part) > limit {
+		part, list.Next = part[:limit], part[limit].Name
+	}
+	for _, s := range part {
+		record, err := a.describe(ctx, d, s)
+		if err != nil {
+			return list, err
+		}
+		list.Items = append(list.Items, record)
+	}
+	return list, nil
 }
 
 // Source returns the source with this name or address, with its pace and its pages counted.
@@ -84,10 +109,14 @@ func (a *App) describe(ctx context.Context, d *directory, s source.Source) (Sour
 		Failing:  memory.Failing,
 	}
 	record.LongestDelay, _ = s.LongestDelay(a.clock.Now())
-	if d.catalog == nil {
-		return record, nil
+	schedule, _, err := d.archive.Schedule(ctx, s.ID)
+	if record.NextRun = a.nextRun(&schedule); err != nil || d.catalog == nil {
+		return record, err
 	}
-	runs, err := a.runs(ctx, d, s.ID, 1)
+	runs, err := d.catalog.Runs(ctx, []source.ID{s.ID}, 0, 1)
+	if err == nil {
+		err = a.refreshRuns(ctx, d, runs)
+	}
 	if len(runs) > 0 {
 		record.LastRun = &runs[0]
 	}
@@ -123,11 +152,18 @@ func choosing(choices source.Choices, unset []string) edit {
 		if err != nil {
 			return s, err
 		}
-		return s.With(kept.Merge(choices))
+		chosen := choices
+		chosen.Headers = unmasked(choices.Headers, &s)
+		return s.With(kept.Merge(chosen))
 	}
 }
 
 func (a *App) editAll(ctx context.Context, which Selection, change edit) ([]Source, error) {
+	if err := a.caller.mayEdit(); err != nil {
+		return nil, err
+	}
+	change = a.withinRights(change)
+	defer a.scheduleChanged.raise()
 	d, err := a.managedDirectory(ctx)
 	if err != nil {
 		return nil, err
@@ -211,7 +247,7 @@ func (d *directory) selected(ctx context.Context, which Selection) ([]source.Sou
 
 // RemoveSource deletes a source and its pages, logging the removal of each.
 func (a *App) RemoveSource(ctx context.Context, ref string) error {
-	d, s, err := a.managedSource(ctx, ref)
+	d, s, err := a.editableSource(ctx, ref)
 	if err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func (a *App) stores(ctx context.Context) (*catalog.Catalog, *archive.Archive, e
 	return o.catalog, arc, nil
 }
 
-func catalogDown(cause error) error { return fmt.Errorf("the catalog is down: %w", cause) }
+func catalogDown(cause error) error { return DownError{fmt.Errorf("the catalog is down: %w", cause)} }
 
 // refill gives a catalog that was lost its sources back.
 func refill(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) error {

@@ -18,20 +18,9 @@ import (
 const AtomPath = "/atom/"
 
 const (
-	defaultListLimit = 50
-	maxListLimit     = 500
 	// secretOverlap is how long a secret that was rotated out still signs.
 	secretOverlap = 24 * time.Hour
 )
-
-// Listing is one part of a long list. Next is the cursor of the following part, and "" at the end.
-type Listing[T any] struct {
-	Items []T    `json:"items"`
-	Next  string `json:"next,omitempty"`
-}
-
-// listLimit makes a number of records that was asked for usable; 0 asks for the default.
-func listLimit(limit int) int { return min(cmp.Or(max(limit, 0), defaultListLimit), maxListLimit) }
 
 // Subscription is a subscription as users see it. It holds no secret.
 type Subscription struct {

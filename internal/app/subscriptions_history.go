@@ -72,10 +72,6 @@ func (a *App) AtomMatches(ctx context.Context, token string, limit int) (Subscri
 	return a.subscriptionRecord(s), list.Items, err
 }
 
-func badCursor(cursor string) error {
-	return source.Invalidf("%q is not a cursor of this list: give the `next` of the part before", cursor)
-}
-
 func (a *App) listMatches(ctx context.Context, arc *archive.Archive, s *subscription.Subscription, newsOnly bool, cursor string, limit int) (Listing[Match], error) {
 	list, before := Listing[Match]{Items: []Match{}}, int64(math.MaxInt64)
 	if _, err := fmt.Sscanf(cursor+"\n", "%d\n", &before); err != nil && cursor != "" {

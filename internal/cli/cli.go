@@ -46,6 +46,14 @@ type commands struct {
 	Events   eventsCommand   `cmd:"" help:"Print the event log, oldest first."`
 	Sub      subCommand      `cmd:"" help:"Subscribe to the events that match a query."`
 	Telegram telegramCommand `cmd:"" help:"Link Telegram chats to the bot."`
+
+	Serve serveCommand `cmd:"" help:"Run on schedule, deliver, and answer the API."`
+	Token tokenCommand `cmd:"" help:"Make and revoke the tokens of the API."`
+}
+
+// configurer is a command whose flags bear on how app is set up.
+type configurer interface {
+	configure(*app.Config, *console) error
 }
 
 const description = `Freshet keeps a copy of web sites and reports what changes in them.
@@ -78,6 +86,11 @@ func run(ctx context.Context, args []string, c *console) (err error) {
 		return err
 	}
 	c.json, c.dataFlag = line.Globals.JSON, line.Globals.dataFlag(c.env)
+	if server, ok := command.Selected().Target.Addr().Interface().(configurer); ok {
+		if err := server.configure(&config, c); err != nil {
+			return err
+		}
+	}
 	freshet, err := app.New(config)
 	if err != nil {
 		return err
@@ -103,6 +116,7 @@ func parse(line *commands, args []string, c *console) (*kong.Context, error) {
 		kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 100},
 		kong.ExplicitGroups([]kong.Group{
 			{Key: globalGroup, Title: "Global flags (also FRESHET_DATA, FRESHET_USER_AGENT and so on):"},
+			{Key: serverGroup, Title: "Server flags (also FRESHET_LISTEN, FRESHET_PUBLIC_URL and so on):"},
 			{Key: "run", Title: "For this run only:"},
 			{Key: "settings", Title: "Source settings, which are saved (* can be repeated):"},
 		}),

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,8 @@ type console struct {
 	out      *bufio.Writer
 	json     bool
 	dataFlag string
+	// log is set only for a server.
+	log *slog.Logger
 }
 
 func newConsole(streams Streams, env Env) *console {

@@ -12,7 +12,8 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-const globalGroup = "global"
+// The flags of these groups have variables.
+const globalGroup, serverGroup = "global", "server"
 
 type globals struct {
 	Data       string           `placeholder:"DIR" help:"The folder that holds everything. Default: your data folder, ~/.local/share/freshet on Linux."`
@@ -28,7 +29,7 @@ type globals struct {
 // fromVariables supplies each global flag that was not given from its FRESHET_ variable.
 func fromVariables(env Env) kong.ResolverFunc {
 	return func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
-		if flag.Group == nil || flag.Group.Key != globalGroup {
+		if flag.Group == nil || flag.Group.Key != globalGroup && flag.Group.Key != serverGroup {
 			return nil, nil
 		}
 		text := env.Getenv("FRESHET_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))

@@ -51,7 +51,7 @@ func (cmd *sourceAddCommand) Run(ctx context.Context, a *app.App, c *console) er
 	if err != nil {
 		return err
 	}
-	s, err := a.AddSource(ctx, cmd.Address, choices)
+	s, err := a.AddSource(ctx, app.NewSource{Address: cmd.Address, Choices: choices})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -87,6 +88,12 @@ func (f *Fetcher) lookup(ctx context.Context, hostname string) ([]netip.Addr, er
 		return addrs, nil
 	}
 	return f.resolver.LookupNetIP(ctx, "ip", hostname)
+}
+
+// IsPrivate reports whether a host is known to have none but private addresses.
+func (f *Fetcher) IsPrivate(ctx context.Context, u weburl.URL) bool {
+	addrs, err := f.lookup(ctx, u.Hostname())
+	return err == nil && !slices.ContainsFunc(addrs, isPublic)
 }
 
 // Dial returns a way to open connections that are not fetches, such as deliveries. It follows

@@ -38,6 +38,8 @@ type RunOptions struct {
 
 // Run is the report of one reading of a source.
 type Run struct {
+	// Number orders the runs that the catalog lists.
+	Number   int64     `json:"-"`
 	ID       string    `json:"id,omitempty"`
 	Source   string    `json:"source"`
 	Status   RunStatus `json:"status"`

@@ -69,6 +69,8 @@ const (
 	PollLane
 )
 
+func (l Lane) String() string { return [...]string{"crawls", "polls"}[l] }
+
 // Lane returns the lane that the source's runs wait in.
 func (s *Settings) Lane() Lane {
 	if s.Kind == Site {

@@ -26,12 +26,21 @@ func isNameRune(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '.' || r == '_' || r == '-'
 }
 
+// CheckName refuses a name that would need quoting in a command or an address.
+func CheckName(what, name string) error {
+	if name == "" || len(name) > maxNameLength || strings.ContainsAny(name[:1], "-.") ||
+		strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) }) {
+		return Invalidf("%s %q: use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit",
+			what, name, maxNameLength)
+	}
+	return nil
+}
+
 func (s *Source) validate() error {
+	if err := CheckName("--name", s.Name); err != nil {
+		return err
+	}
 	switch {
-	case s.Name == "" || len(s.Name) > maxNameLength || strings.ContainsAny(s.Name[:1], "-.") ||
-		strings.ContainsFunc(s.Name, func(r rune) bool { return !isNameRune(r) }):
-		return Invalidf("--name %q: use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit",
-			s.Name, maxNameLength)
 	case s.Kind != Site && s.Kind != SinglePage && s.Kind != Feed:
 		return Invalidf("--kind %q: use site, page or feed", s.Kind)
 	case s.MaxPages < 0:

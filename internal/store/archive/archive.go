@@ -70,7 +70,15 @@ func (a *Archive) SaveSnapshot(ctx context.Context, s source.Source) error {
 	if err != nil {
 		return err
 	}
-	return a.execOf(ctx, s.ID, sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot)
+	if same, err := a.db.Get(ctx, `SELECT 1 FROM sources WHERE id = ? AND snapshot = ?`, []any{s.ID, snapshot}, new(int)); same || err != nil {
+		return err
+	}
+	return a.db.InTxOf(ctx, int64(s.ID), func(tx *sqldb.Tx) error {
+		if err := tx.Exec(sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot); err != nil {
+			return err
+		}
+		return tx.Exec(markStale, s.ID)
+	})
 }
 
 // DropSnapshot marks a source as removed, and forgets its items. Its row stays, as its epoch and
@@ -79,7 +87,18 @@ func (a *Archive) DropSnapshot(ctx context.Context, id source.ID) error {
 	if err := a.forgetItems(ctx, `source_id = ?`, int64(id)); err != nil {
 		return err
 	}
-	return a.execOf(ctx, id, `UPDATE sources SET snapshot = NULL WHERE id = ?`, id)
+	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
+		for _, statement := range []string{
+			`UPDATE sources SET snapshot = NULL WHERE id = ?`,
+			`DELETE FROM schedules WHERE source_id = ?`,
+			`DELETE FROM tracks WHERE source_id = ?`,
+		} {
+			if err := tx.Exec(statement, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Snapshots returns every source as it was last saved.

@@ -89,3 +89,9 @@ func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
 	}
 	return nil
 }
+
+// LastSequence returns the sequence of the newest event, or 0.
+func (a *Archive) LastSequence(ctx context.Context) (last event.Sequence, err error) {
+	_, err = a.db.Get(ctx, `SELECT `+newestSequence, nil, (*int64)(&last))
+	return last, err
+}

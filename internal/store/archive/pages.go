@@ -90,6 +90,18 @@ func (a *Archive) Version(ctx context.Context, id source.ID, key string, number 
 	return v, err == nil, err
 }
 
+// Versions returns the numbers and times of a page's versions, and their changes, the latest first.
+func (a *Archive) Versions(ctx context.Context, id source.ID, key string) ([]source.Version, error) {
+	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (v source.Version, err error) {
+		var change []byte
+		if err = row.Scan(&v.Number, sqldb.Time(&v.Seen), &v.ContentType, &change); err == nil && len(change) > 0 {
+			err = json.Unmarshal(change, &v.Change)
+		}
+		return v, err
+	}, `SELECT number, seen, versions.content_type, change FROM pages JOIN versions ON page_id = pages.id
+		WHERE source_id = ? AND key = ? ORDER BY number DESC`, id, key)
+}
+
 // CurrentText returns the text of a page's current version, without reading its body.
 func (a *Archive) CurrentText(ctx context.Context, id source.ID, key string) (string, error) {
 	var text []byte

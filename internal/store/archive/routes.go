@@ -162,3 +162,9 @@ func (a *Archive) RetrySetAside(ctx context.Context, route int64, now time.Time)
 			sqldb.Seconds(now), route)
 	})
 }
+
+// TotalBacklog returns how many deliveries have yet to be made.
+func (a *Archive) TotalBacklog(ctx context.Context) (n int, err error) {
+	_, err = a.db.Get(ctx, `SELECT CAST(coalesce(sum(backlog), 0) AS BIGINT) FROM routes`, nil, &n)
+	return n, err
+}

@@ -19,7 +19,10 @@ var migrations embed.FS
 const patience = 3 * time.Second
 
 // Catalog is an open catalog.
-type Catalog struct{ db *sqldb.DB }
+type Catalog struct {
+	db   *sqldb.DB
+	list sourceList
+}
 
 // OpenSQLite opens the catalog in the file at path, creating it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Catalog, error) {
@@ -47,11 +50,6 @@ func open(dialect sqldb.Dialect, connect func(steps fs.FS) (*sqldb.DB, error)) (
 
 // Close closes the catalog.
 func (c *Catalog) Close() error { return c.db.Close() }
-
-// Sources returns all sources, by name.
-func (c *Catalog) Sources(ctx context.Context) ([]source.Source, error) {
-	return sqldb.Select(ctx, c.db, sqldb.Text(source.Decode), `SELECT definition FROM sources ORDER BY name`)
-}
 
 // Source returns one source, and whether it exists.
 func (c *Catalog) Source(ctx context.Context, id source.ID) (source.Source, bool, error) {
@@ -113,7 +111,11 @@ func saveSource(tx *sqldb.Tx, s source.Source) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(sqldb.Upsert("sources", "id", "name, definition"), s.ID, s.Name, definition)
+	var edition int64
+	if _, err := tx.Get(`UPDATE edition SET edits = edits + 1 RETURNING edits`, nil, &edition); err != nil {
+		return err
+	}
+	return tx.Exec(sqldb.Upsert("sources", "id", "name, definition, edition"), s.ID, s.Name, definition, edition)
 }
 
 // RemoveSource deletes a source with its pages and runs.
@@ -128,6 +130,6 @@ func (c *Catalog) RemoveSource(ctx context.Context, id source.ID) error {
 				return err
 			}
 		}
-		return nil
+		return tx.Exec(`UPDATE edition SET removals = removals + 1`)
 	})
 }

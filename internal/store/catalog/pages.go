@@ -3,9 +3,12 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"strconv"
+	"strings"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -30,14 +33,44 @@ func pageValues(id source.ID, p *source.Page) []any {
 		p.Status, p.FileType, p.ContentType, p.Title, p.Size, p.Versions, p.Revision, sqldb.Seconds(p.ChangedAt),
 		sqldb.Seconds(p.SitemapDate), sqldb.Seconds(p.SitemapLatest), sqldb.Seconds(p.HeaderDate), sqldb.Seconds(p.LastVisited),
 		sqldb.Seconds(p.LastDownloaded), sqldb.Seconds(p.NextVisit), p.History.Changes, p.History.Days, p.Failures, p.Blocks,
+		shardOf(weburl.ID(p.Key)),
 	}
 }
 
 // PagesAfter returns up to limit pages of a source that follow the key after, in the order of
 // their keys. A state, if given, leaves out the pages in any other.
 func (c *Catalog) PagesAfter(ctx context.Context, id source.ID, state source.State, after string, limit int) ([]source.Page, error) {
-	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key > ? AND ? IN ('', state) ORDER BY key LIMIT ?`,
+	condition := `? IN ('', state)`
+	if state != "" && state != source.Indexed {
+		condition = `state = ? AND state <> 'indexed'` // spelled as in the index
+	}
+	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key > ? AND `+condition+` ORDER BY key LIMIT ?`,
 		id, after, string(state), limit)
+}
+
+// PageKey names a page.
+type PageKey struct {
+	Source source.ID
+	Key    string
+}
+
+// PagesWithID returns the pages that have an id: one for each source that knows its address.
+func (c *Catalog) PagesWithID(ctx context.Context, id string) ([]PageKey, error) {
+	var found []PageKey
+	_, err := sqldb.Select(ctx, c.db, func(row sqldb.Scanner) (none struct{}, err error) {
+		var p PageKey
+		if err = row.Scan(&p.Source, &p.Key); err == nil && weburl.ID(p.Key) == id {
+			found = append(found, p)
+		}
+		return none, err
+	}, `SELECT source_id, key FROM pages WHERE shard IN (?, -1)`, shardOf(id))
+	return found, err
+}
+
+// shardOf returns one of 64 shards.
+func shardOf(id string) int64 {
+	first, _ := strconv.ParseUint(id[:min(len(id), 2)], 16, 8)
+	return int64(first >> 2)
 }
 
 // Pages returns those of the named pages that the catalog knows.
@@ -59,7 +92,8 @@ func (c *Catalog) CountPages(ctx context.Context, id source.ID) (map[source.Stat
 
 // UpdatePages applies an update in one transaction.
 func (c *Catalog) UpdatePages(ctx context.Context, id source.ID, update source.PageUpdate) error {
-	save := sqldb.Upsert("pages", "source_id, key", pageColumns)
+	// The shard never changes, and setting it again would rewrite its index.
+	save := strings.TrimSuffix(sqldb.Upsert("pages", "source_id, key", pageColumns+", shard"), ", shard = excluded.shard")
 	return c.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
 		for i := range update.Save {
 			if err := tx.Exec(save, pageValues(id, &update.Save[i])...); err != nil {

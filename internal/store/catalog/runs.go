@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
@@ -33,19 +35,30 @@ func (c *Catalog) SaveRun(ctx context.Context, id source.ID, run source.Run) err
 	})
 }
 
-// Runs returns up to limit runs, the latest first: those of one source, or of all if id is 0.
-func (c *Catalog) Runs(ctx context.Context, id source.ID, limit int) ([]source.Run, error) {
-	query, args := `SELECT name, status, report FROM runs JOIN sources ON sources.id = source_id`, []any{limit}
-	if id != 0 {
-		query, args = query+` WHERE source_id = ?`, []any{id, limit}
-	}
-	return sqldb.Select(ctx, c.db, func(row sqldb.Scanner) (run source.Run, err error) {
-		var name, status, report string
-		if err := row.Scan(&name, &status, &report); err != nil {
-			return run, err
-		}
-		err = json.Unmarshal([]byte(report), &run)
-		run.Source, run.Status = name, source.RunStatus(status)
+const selectRuns = `SELECT number, name, status, report FROM runs JOIN sources ON sources.id = source_id WHERE `
+
+func scanRun(row sqldb.Scanner) (run source.Run, err error) {
+	var name, status, report string
+	if err := row.Scan(&run.Number, &name, &status, &report); err != nil {
 		return run, err
-	}, query+` ORDER BY number DESC LIMIT ?`, args...)
+	}
+	err = json.Unmarshal([]byte(report), &run)
+	run.Source, run.Status = name, source.RunStatus(status)
+	return run, err
+}
+
+// Run returns the run with this id, or none.
+func (c *Catalog) Run(ctx context.Context, id string) ([]source.Run, error) {
+	return sqldb.Select(ctx, c.db, scanRun, selectRuns+`runs.id = ?`, id)
+}
+
+// Runs returns up to limit runs, the latest first: those of the sources named, or of all if ids is
+// nil. A number other than 0 leaves out the runs from that one on.
+func (c *Catalog) Runs(ctx context.Context, ids []source.ID, before int64, limit int) ([]source.Run, error) {
+	condition := `number < ?`
+	if ids != nil {
+		condition += ` AND source_id IN (` + cmp.Or(sqldb.Marks(len(ids)), "NULL") + `)`
+	}
+	return sqldb.Select(ctx, c.db, scanRun, selectRuns+condition+` ORDER BY number DESC LIMIT ?`,
+		append(sqldb.Args(cmp.Or(before, math.MaxInt64), ids), limit)...)
 }

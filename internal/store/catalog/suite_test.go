@@ -105,7 +105,14 @@ func (f *fixture) saveRun(s source.Source, id string, status source.RunStatus) {
 }
 
 func (f *fixture) runs(id source.ID, limit int) (lines []string) {
-	runs, err := f.catalog.Runs(f.Context(), id, limit)
+	var ids []source.ID
+	if id != 0 {
+		ids = append(ids, id)
+	}
+	runs, err := f.catalog.Runs(f.Context(), ids, 0, limit)
+	for i := range runs {
+		runs[i].Number = 0
+	}
 	f.ok(err)
 	for _, run := range runs {
 		lines = append(lines, fmt.Sprint(run.Source, " ", run.ID, " ", run.Status))

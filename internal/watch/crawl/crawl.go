@@ -63,6 +63,8 @@ type Job struct {
 	// Only and Pages, if either is given, name the pages to fetch in that way; no others are read.
 	Only  []weburl.Pattern
 	Pages []weburl.URL
+	// Interim leaves the pages that are due to the next run, except those of --revisit overrides.
+	Interim bool
 	// IgnoreRobots disregards the site's robots.txt, but not the user's own.
 	IgnoreRobots bool
 	// Tentative is true for a source that is dropped if its address proves wrong, and so must
@@ -79,6 +81,8 @@ type Result struct {
 	Warnings        []string
 	// Kind is what the source turned out to be, if its kind was not chosen; else "".
 	Kind source.Kind
+	// Reading is for timing the next poll.
+	Reading source.Reading
 	// CatalogError is why the run went on without the catalog, if it lost it on the way.
 	CatalogError error
 }
@@ -121,7 +125,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	<-watching
 	err = r.conclude(context.WithoutCancel(ctx), err)
 
-	result := Result{Counts: r.counts, Warnings: r.report(), Kind: r.detected, CatalogError: r.catalog.err}
+	result := Result{Counts: r.counts, Warnings: r.report(), Kind: r.detected, Reading: r.finalReading(), CatalogError: r.catalog.err}
 	result.Requests, result.Bytes = r.session.Totals()
 	return result, err
 }

@@ -76,6 +76,7 @@ func (r *run) examineFeed(ctx context.Context, v *visit, base weburl.URL) error 
 			v.views = append(v.views, items.View{Items: old.Items, Reread: true, Partial: true})
 		}
 	}
+	r.reading.Contents = contentsOf(parsed)
 	f := &v.fetched
 	f.Title, f.Language, f.Rules, f.Fingerprint = parsed.Title, parsed.Language, r.rulesID, source.Fingerprint(f.BodyHash[:])
 	v.views = append(v.views, items.View{Items: parsed.Items, Deleted: parsed.Deleted, Partial: parsed.Truncated})

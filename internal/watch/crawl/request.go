@@ -116,7 +116,9 @@ func (r *run) failWith(v *visit, err error) {
 
 // answered sorts a response by its status.
 func (r *run) answered(ctx context.Context, v *visit, response *fetch.Response) error {
-	v.status = response.Status
+	if v.status = response.Status; v.home { // which the coordinator visits itself
+		r.reading.MaxAge = freshFor(response.Header)
+	}
 	elsewhere := response.URL.Key() != v.key
 	switch status := response.Status; {
 	case !response.Location.IsZero():

@@ -60,6 +60,7 @@ type run struct {
 	items      items.Tracker
 	// detected is the kind that the source has turned out to be.
 	detected source.Kind
+	reading  source.Reading
 	listed   map[uint64]int64  // the sitemaps' entries and their dates
 	moves    map[string]string // where each page has redirected to
 	// throttlers are the pages that put an earlier run off, which this one reads last.

@@ -93,7 +93,7 @@ func (r *run) standing(rec *record, address weburl.URL) standing {
 			return queued
 		}
 		return restingRedirect // a partial run does not count what it leaves alone
-	case r.Full, r.scope.IsEntrance(rec.key()), !rec.inStep(), page.DecidedUnread(), r.policy.Due(page, r.started):
+	case r.Full, r.scope.IsEntrance(rec.key()), !rec.inStep(), page.DecidedUnread(), r.due(page, address):
 		return queued
 	case !forced && (!r.reaches(address) || r.robots.knownRefusal(address) != ""):
 		return queued
@@ -111,6 +111,15 @@ func (r *run) standing(rec *record, address weburl.URL) standing {
 		return restingExcluded
 	}
 	return restingFresh
+}
+
+func (r *run) due(page *source.Page, address weburl.URL) bool {
+	if r.Interim {
+		if _, overridden := r.Source.Overrides.Revisit(address); !overridden {
+			return false
+		}
+	}
+	return r.policy.Due(page, r.started)
 }
 
 // settingsDisagree reports whether the limits on files now say something else about a page than

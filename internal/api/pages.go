@@ -1,0 +1,96 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+func pageRoutes(r router) {
+	handle(r, route{id: "list-pages", pattern: "GET /sources/{name}/pages", summary: "List a source's pages, by address"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Part
+			State string `query:"state" enum:"indexed,excluded,failing,paused,redirect"`
+		}) (*reply[app.Listing[app.Page]], error) {
+			return replying(a.PageList(ctx, in.Name, source.State(in.State), in.Cursor, in.Limit))
+		})
+	handle(r, route{id: "find-page", pattern: "GET /pages", summary: "Show the page at an address, and why it is or is not indexed"},
+		func(ctx context.Context, a *app.App, in *struct {
+			URL string `query:"url" required:"true"`
+		}) (*reply[app.Explanation], error) {
+			return replying(a.Why(ctx, in.URL))
+		})
+	handle(r, route{id: "get-page", pattern: "GET /pages/{id}", summary: "Show a page, and why it is or is not indexed"},
+		func(ctx context.Context, a *app.App, in *Identified) (*reply[app.Explanation], error) {
+			return replying(atPage(ctx, a, in.ID, a.Why))
+		})
+	handle(r, route{id: "get-content", pattern: "GET /pages/{id}/content", summary: "A page's text, or with raw its body",
+		produces: []string{"application/json", "*/*"}}, content)
+	handle(r, route{id: "list-versions", pattern: "GET /pages/{id}/versions", summary: "List a page's versions, the latest first"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Identified
+			Part
+		}) (*reply[app.Listing[app.Diff]], error) {
+			return whole(atPage(ctx, a, in.ID, a.Versions))
+		})
+	handle(r, route{id: "get-diff", pattern: "GET /pages/{id}/diff", summary: "The change that made a version"},
+		func(ctx context.Context, a *app.App, in *Versioned) (*reply[app.Diff], error) {
+			return replying(atPage(ctx, a, in.ID, func(ctx context.Context, address string) (app.Diff, error) { return a.Diff(ctx, address, in.Version) }))
+		})
+	handle(r, route{id: "extract", pattern: "POST /extract", summary: "What Freshet sees at an address; nothing is stored"},
+		func(ctx context.Context, a *app.App, in *reply[extractRequest]) (*reply[app.Extraction], error) {
+			return replying(a.ExtractURL(ctx, in.Body.URL, app.ExtractOptions{Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText}))
+		})
+}
+
+type extractRequest struct {
+	URL        string   `json:"url"`
+	Select     []string `json:"select,omitempty"`
+	Ignore     []string `json:"ignore,omitempty"`
+	IgnoreText []string `json:"ignore_text,omitempty"`
+}
+
+// Versioned is a request about one version of a page.
+type Versioned struct {
+	Identified
+	Version int `query:"version" minimum:"0" doc:"Default: the current one."`
+}
+
+func atPage[T any](ctx context.Context, a *app.App, id string, read func(context.Context, string) (T, error)) (none T, err error) {
+	address, err := a.PageAddress(ctx, id)
+	if err != nil {
+		return none, err
+	}
+	return read(ctx, address)
+}
+
+type contentReply struct {
+	ContentType string `header:"Content-Type"`
+	// These two keep a crawled body from running in our origin.
+	Policy      string `header:"Content-Security-Policy"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func content(ctx context.Context, a *app.App, in *struct {
+	Versioned
+	Content  string `query:"content" enum:"main,full"`
+	Markdown bool   `query:"markdown"`
+	Raw      bool   `query:"raw"`
+}) (*contentReply, error) {
+	page, err := atPage(ctx, a, in.ID, func(ctx context.Context, address string) (app.Content, error) {
+		return a.Content(ctx, address, app.ContentOptions{Version: in.Version, Full: in.Content == "full", Markdown: in.Markdown, Raw: in.Raw})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if in.Raw {
+		return &contentReply{cmp.Or(page.ContentType, "application/octet-stream"), "sandbox; default-src 'none'", "attachment", page.Body}, nil
+	}
+	record, err := json.Marshal(page)
+	return &contentReply{ContentType: "application/json", Body: append(record, '\n')}, err
+}

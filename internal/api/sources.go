@@ -1,0 +1,126 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// sourceEdit is the body that adds or changes a source.
+type sourceEdit struct {
+	URL string `json:"url,omitempty" doc:"Needed to add a source, and never changed."`
+	source.Choices
+	Paused *bool `json:"paused,omitempty"`
+	// unset names the settings that were null, which restores their defaults.
+	unset []string
+}
+
+// UnmarshalJSON also takes a whole record as it was read, and passes over what is not a setting in it.
+func (e *sourceEdit) UnmarshalJSON(data []byte) (err error) {
+	type plain sourceEdit
+	e.unset, err = decodeEdit[app.Source](data, (*plain)(e))
+	return err
+}
+
+func (e *sourceEdit) apply(ctx context.Context, a *app.App, which app.Selection) (sources []app.Source, err error) {
+	if e.Paused == nil || !e.IsZero() || len(e.unset) > 0 {
+		if sources, err = a.EditSources(ctx, which, e.Choices, e.unset); err != nil || e.Paused == nil {
+			return sources, err
+		}
+		which = app.Selection{}
+		for i := range sources {
+			which.Refs = append(which.Refs, sources[i].Name)
+		}
+	}
+	return a.SetPaused(ctx, which, *e.Paused)
+}
+
+func sourceRoutes(r router) {
+	handle(r, route{id: "list-sources", pattern: "GET /sources", summary: "List the sources, by name"},
+		func(ctx context.Context, a *app.App, in *Part) (*reply[app.Listing[app.Source]], error) {
+			return replying(a.SourceList(ctx, in.Cursor, in.Limit))
+		})
+	handle(r, route{id: "add-source", pattern: "POST /sources", summary: "Add a source, which is read at once", status: http.StatusCreated}, addSource)
+	handle(r, route{id: "edit-sources", pattern: "PATCH /sources", summary: "Change all sources, or those of an organisation"},
+		func(ctx context.Context, a *app.App, in *struct {
+			All  bool   `query:"all"`
+			Org  string `query:"org"`
+			Body sourceEdit
+		}) (*reply[app.Listing[app.Source]], error) {
+			return whole(in.Body.apply(ctx, a, app.Selection{All: in.All, Org: in.Org}))
+		})
+	handle(r, route{id: "get-source", pattern: "GET /sources/{name}", summary: "Show a source"},
+		func(ctx context.Context, a *app.App, in *Named) (*reply[app.Source], error) {
+			return replying(a.Source(ctx, in.Name))
+		})
+	handle(r, route{id: "edit-source", pattern: "PATCH /sources/{name}", summary: "Change settings; null restores a default"}, editSource)
+	handle(r, route{id: "remove-source", pattern: "DELETE /sources/{name}", summary: "Remove a source and its pages"},
+		func(ctx context.Context, a *app.App, in *Named) (*nothing, error) {
+			return nil, a.RemoveSource(ctx, in.Name)
+		})
+	handle(r, route{id: "get-activity", pattern: "GET /sources/{name}/activity", summary: "New items by minute of the week"},
+		func(ctx context.Context, a *app.App, in *Named) (*reply[app.Activity], error) {
+			return replying(a.Activity(ctx, in.Name))
+		})
+	overrideRoutes(r)
+}
+
+type created[T any] struct {
+	Location string `header:"Location"`
+	Body     T
+}
+
+func addSource(ctx context.Context, a *app.App, in *reply[sourceEdit]) (*created[app.Source], error) {
+	s, err := a.AddSource(ctx, app.NewSource{Address: in.Body.URL, Choices: in.Body.Choices, Paused: *cmp.Or(in.Body.Paused, new(false))})
+	return &created[app.Source]{prefix + "/sources/" + s.Name, s}, err
+}
+
+func editSource(ctx context.Context, a *app.App, in *struct {
+	Named
+	Body sourceEdit
+}) (*reply[app.Source], error) {
+	if in.Body.URL != "" {
+		if s, err := a.Source(ctx, in.Name); err != nil || s.URL != in.Body.URL {
+			return nil, cmp.Or(err, source.Invalidf("a source's url cannot be changed: add the new one as a source of its own"))
+		}
+	}
+	sources, err := in.Body.apply(ctx, a, app.Selection{Refs: []string{in.Name}})
+	if err != nil {
+		return nil, err
+	}
+	return replying(sources[0], nil)
+}
+
+// overrideEdit is the body that adds an override.
+type overrideEdit struct {
+	source.Override
+	Pattern string `json:"pattern" doc:"A path as in robots.txt, or the address of one page."`
+	Source  string `json:"source,omitempty" doc:"Ignored."`
+}
+
+func overrideRoutes(r router) {
+	handle(r, route{id: "list-overrides", pattern: "GET /sources/{name}/overrides", summary: "List a source's overrides"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Part
+		}) (*reply[app.Listing[app.Override]], error) {
+			return whole(a.Overrides(ctx, in.Name))
+		})
+	handle(r, route{id: "add-override", pattern: "POST /sources/{name}/overrides", summary: "Add an override", status: http.StatusCreated},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Body overrideEdit
+		}) (*reply[app.Override], error) {
+			return replying(a.AddOverride(ctx, in.Name, in.Body.Pattern, in.Body.Override))
+		})
+	handle(r, route{id: "remove-override", pattern: "DELETE /sources/{name}/overrides", summary: "Remove an override"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Pattern string `query:"pattern" required:"true"`
+		}) (*nothing, error) {
+			return nil, a.RemoveOverride(ctx, in.Name, in.Pattern)
+		})
+}

@@ -1,0 +1,131 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/subscription"
+)
+
+type (
+	oneSubscription = reply[app.Subscription]
+	deliveryResults = reply[app.Listing[app.DeliveryResult]]
+)
+
+// subscriptionEdit is the body that adds or changes a subscription.
+type subscriptionEdit app.SubscriptionSettings
+
+// UnmarshalJSON also takes a whole record as it was read.
+func (e *subscriptionEdit) UnmarshalJSON(data []byte) error {
+	_, err := decodeEdit[app.Subscription](data, (*app.SubscriptionSettings)(e))
+	return err
+}
+
+type rotation struct {
+	Secret bool `json:"secret,omitempty"`
+	Atom   bool `json:"atom,omitempty"`
+}
+
+func subscriptionRoutes(r router) {
+	handle(r, route{id: "list-subscriptions", pattern: "GET /subscriptions", summary: "List the subscriptions, by name"},
+		func(ctx context.Context, a *app.App, in *Part) (*reply[app.Listing[app.Subscription]], error) {
+			return replying(a.Subscriptions(ctx, in.Cursor, in.Limit))
+		})
+	handle(r, route{id: "add-subscription", pattern: "POST /subscriptions", summary: "Add a subscription", status: http.StatusCreated},
+		func(ctx context.Context, a *app.App, in *reply[subscriptionEdit]) (*created[app.Subscription], error) {
+			s, err := a.AddSubscription(ctx, app.SubscriptionSettings(in.Body))
+			return &created[app.Subscription]{prefix + "/subscriptions/" + url.PathEscape(s.Ref), s}, err
+		})
+	handle(r, route{id: "get-subscription", pattern: "GET /subscriptions/{name}", summary: "Show a subscription and how its destinations do"},
+		func(ctx context.Context, a *app.App, in *Named) (*oneSubscription, error) {
+			return replying(a.Subscription(ctx, in.Name))
+		})
+	handle(r, route{id: "edit-subscription", pattern: "PATCH /subscriptions/{name}", summary: "Change, pause or resume a subscription"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Body subscriptionEdit
+		}) (*oneSubscription, error) {
+			return replying(a.EditSubscription(ctx, in.Name, app.SubscriptionSettings(in.Body)))
+		})
+	handle(r, route{id: "remove-subscription", pattern: "DELETE /subscriptions/{name}", summary: "Remove a subscription"},
+		func(ctx context.Context, a *app.App, in *Named) (*nothing, error) {
+			return nil, a.RemoveSubscription(ctx, in.Name)
+		})
+	handle(r, route{id: "get-secrets", pattern: "GET /subscriptions/{name}/secret", summary: "The signing secret and the Atom address"},
+		func(ctx context.Context, a *app.App, in *Named) (*reply[app.SubscriptionSecrets], error) {
+			return replying(a.SubscriptionSecrets(ctx, in.Name, app.Rotation{}))
+		})
+	handle(r, route{id: "rotate-secrets", pattern: "POST /subscriptions/{name}/secret", summary: "Replace the signing secret, or the secrets named"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Body *rotation
+		}) (*reply[app.SubscriptionSecrets], error) {
+			return replying(a.SubscriptionSecrets(ctx, in.Name, app.Rotation(*cmp.Or(in.Body, &rotation{Secret: true}))))
+		})
+	deliveryRoutes(r)
+	telegramRoutes(r)
+}
+
+func deliveryRoutes(r router) {
+	handle(r, route{id: "list-matches", pattern: "GET /subscriptions/{name}/matches", summary: "What matched and why, the newest first"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Part
+		}) (*reply[app.Listing[app.Match]], error) {
+			return replying(a.Matches(ctx, in.Name, in.Cursor, in.Limit))
+		})
+	handle(r, route{id: "list-deliveries", pattern: "GET /subscriptions/{name}/deliveries", summary: "List deliveries, the newest first"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Named
+			Part
+			State string `query:"state"`
+		}) (*reply[app.Listing[app.Delivery]], error) {
+			return replying(a.Deliveries(ctx, in.Name, subscription.State(in.State), in.Cursor, in.Limit))
+		})
+	handle(r, route{id: "test-subscription", pattern: "POST /subscriptions/{name}/test", summary: "Send a sample to each destination"},
+		func(ctx context.Context, a *app.App, in *Named) (*deliveryResults, error) {
+			return whole(a.TestSubscription(ctx, in.Name))
+		})
+	handle(r, route{id: "retry-subscription", pattern: "POST /subscriptions/{name}/retry", summary: "Send again what failed or was set aside"},
+		func(ctx context.Context, a *app.App, in *Named) (*deliveryResults, error) {
+			return whole(a.RetrySubscription(ctx, in.Name))
+		})
+}
+
+func telegramRoutes(r router) {
+	handle(r, route{id: "link-telegram", pattern: "POST /telegram/links", summary: "Make a one-time code that links a chat", status: http.StatusCreated},
+		func(ctx context.Context, a *app.App, in *OfOrg) (*reply[app.TelegramLink], error) {
+			return replying(a.LinkTelegram(ctx, in.Org))
+		})
+	handle(r, route{id: "list-telegram-chats", pattern: "GET /telegram/chats", summary: "List the linked chats"},
+		func(ctx context.Context, a *app.App, _ *nothing) (*reply[app.Listing[subscription.Chat]], error) {
+			return whole(a.TelegramChats(ctx))
+		})
+	handle(r, route{id: "unlink-telegram", pattern: "DELETE /telegram/chats/{chat}", summary: "Unlink a chat"},
+		func(ctx context.Context, a *app.App, in *struct {
+			Chat int64 `path:"chat"`
+		}) (*nothing, error) {
+			return nil, a.UnlinkTelegram(ctx, in.Chat)
+		})
+}
+
+// atom serves a subscription's feed to whoever knows its address.
+func (s *server) atom(w http.ResponseWriter, r *http.Request) {
+	feed, err := s.app.Atom(r.Context(), r.PathValue("token"), "http://"+r.Host)
+	if err != nil {
+		writeProblem(w, s.problemOf(r.Context(), err))
+		return
+	}
+	w.Header().Set("Content-Type", app.AtomContentType)
+	w.Header().Set("ETag", fmt.Sprintf(`"%.16x"`, sha256.Sum256(feed)))
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	w.Header().Set("X-Robots-Tag", "noindex")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(feed))
+}

@@ -1,0 +1,30 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+type tokenRequest struct {
+	Name string   `json:"name"`
+	Role app.Role `json:"role,omitempty" enum:"admin,viewer"`
+	Org  string   `json:"org,omitempty"`
+}
+
+func tokenRoutes(r router) {
+	handle(r, route{id: "list-tokens", pattern: "GET /tokens", summary: "List the tokens, without their secrets"},
+		func(ctx context.Context, a *app.App, _ *Part) (*reply[app.Listing[source.Token]], error) {
+			return whole(a.Tokens(ctx))
+		})
+	handle(r, route{id: "create-token", pattern: "POST /tokens", summary: "Make a token; its secret is shown this once", status: http.StatusCreated},
+		func(ctx context.Context, a *app.App, in *reply[tokenRequest]) (*reply[app.NewToken], error) {
+			return replying(a.CreateToken(ctx, in.Body.Name, in.Body.Role, in.Body.Org))
+		})
+	handle(r, route{id: "revoke-token", pattern: "DELETE /tokens/{name}", summary: "Revoke a token"},
+		func(ctx context.Context, a *app.App, in *Named) (*nothing, error) {
+			return nil, a.RevokeToken(ctx, in.Name)
+		})
+}

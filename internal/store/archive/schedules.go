@@ -1,0 +1,218 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+// Schedule is all that decides when one source runs.
+type Schedule struct {
+	Source source.Source
+	Track  source.Track
+	// DueAt is as a server last worked it out; zero for never.
+	DueAt time.Time
+	// Order is a run that was asked for, and has not ended.
+	Order *source.RunOrder
+	// Unfinished is true if the last run that a server started was cut off, or still goes on.
+	Unfinished bool
+	// stale lets SaveDueTimes notice a change that came after this was read.
+	stale int64
+}
+
+// Stale reports whether something has changed since DueAt was worked out.
+func (s *Schedule) Stale() bool { return s.stale > 0 }
+
+// Claim is the right to one run of a source, which lasts while its lease is renewed.
+type Claim struct {
+	Source source.ID `json:"source"`
+	Ticket int64     `json:"ticket"`
+}
+
+const (
+	selectSchedules = `SELECT snapshot, track, coalesce(due_at, 0), run_order, unfinished, stale FROM schedules
+		JOIN sources ON sources.id = schedules.source_id LEFT JOIN tracks ON tracks.source_id = schedules.source_id
+		WHERE snapshot IS NOT NULL AND `
+	markStale = `INSERT INTO schedules (source_id) VALUES (?) ON CONFLICT (source_id) DO UPDATE SET stale = schedules.stale + 1`
+)
+
+func (a *Archive) scanSchedule(row sqldb.Scanner) (s Schedule, err error) {
+	var (
+		snapshot string
+		track    []byte
+		order    sql.NullString
+	)
+	if err := row.Scan(&snapshot, &track, sqldb.Time(&s.DueAt), &order, &s.Unfinished, &s.stale); err != nil {
+		return s, err
+	}
+	if s.Source, err = source.Decode(snapshot); err == nil && order.Valid {
+		err = json.Unmarshal([]byte(order.String), &s.Order)
+	}
+	if err == nil {
+		s.Track, err = a.unpackTrack(track)
+	}
+	return s, err
+}
+
+func (a *Archive) unpackTrack(packed []byte) (track source.Track, err error) {
+	if len(packed) == 0 {
+		return track, nil
+	}
+	plain, err := a.codec.unpack(packed)
+	if err == nil {
+		err = json.Unmarshal(plain, &track)
+	}
+	return track, err
+}
+
+func (a *Archive) oneSchedule(ctx context.Context, condition string, arg any) (Schedule, bool, error) {
+	found, err := sqldb.Select(ctx, a.db, a.scanSchedule, selectSchedules+condition, arg)
+	if len(found) == 0 {
+		return Schedule{}, false, err
+	}
+	return found[0], true, err
+}
+
+// Schedule returns a source's schedule, and whether the source exists.
+func (a *Archive) Schedule(ctx context.Context, id source.ID) (Schedule, bool, error) {
+	return a.oneSchedule(ctx, `schedules.source_id = ?`, id)
+}
+
+// Ordered returns the schedule that holds the order with this id, if one does.
+func (a *Archive) Ordered(ctx context.Context, orderID string) (Schedule, bool, error) {
+	return a.oneSchedule(ctx, `order_id = ?`, orderID)
+}
+
+// StaleSchedules returns up to limit schedules whose due times must be worked out again.
+func (a *Archive) StaleSchedules(ctx context.Context, limit int) ([]Schedule, error) {
+	return sqldb.Select(ctx, a.db, a.scanSchedule, selectSchedules+`stale > 0 LIMIT ?`, limit)
+}
+
+// MarkSchedulesStale has every due time worked out again.
+func (a *Archive) MarkSchedulesStale(ctx context.Context) error {
+	return a.db.Exec(ctx, `UPDATE schedules SET stale = stale + 1`)
+}
+
+// SaveDueTimes saves the DueAt of each schedule that has not changed since it was read.
+func (a *Archive) SaveDueTimes(ctx context.Context, schedules []Schedule) error {
+	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		for i := range schedules {
+			s := &schedules[i]
+			due := sql.NullInt64{Int64: sqldb.Seconds(s.DueAt), Valid: !s.DueAt.IsZero()}
+			if err := tx.Exec(`UPDATE schedules SET stale = 0, lane = ?, due_at = ? WHERE source_id = ? AND stale = ?`,
+				int64(s.Source.Lane()), due, s.Source.ID, s.stale); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// UpdateTrack replaces a source's track with what update makes of it.
+func (a *Archive) UpdateTrack(ctx context.Context, id source.ID, update func(source.Track) source.Track) error {
+	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
+		var packed []byte
+		exists, err := tx.Get(`SELECT track FROM sources LEFT JOIN tracks ON source_id = id WHERE id = ? AND snapshot IS NOT NULL`, []any{id}, &packed)
+		if !exists {
+			return err
+		}
+		track, err := a.unpackTrack(packed)
+		if err != nil {
+			return err
+		}
+		plain, err := json.Marshal(update(track))
+		if err != nil {
+			return err
+		}
+		if err := tx.Exec(sqldb.Upsert("tracks", "source_id", "track"), id, a.codec.pack(plain)); err != nil {
+			return err
+		}
+		return tx.Exec(markStale, id)
+	})
+}
+
+// OrderRun asks the servers for a run. It reports false if one has been asked for already.
+func (a *Archive) OrderRun(ctx context.Context, id source.ID, order source.RunOrder) (bool, error) {
+	encoded, err := json.Marshal(order)
+	if err != nil {
+		return false, err
+	}
+	return a.changes(ctx, `UPDATE schedules SET order_id = ?, run_order = ?, stale = stale + 1 WHERE source_id = ? AND order_id IS NULL`,
+		order.ID, string(encoded), id)
+}
+
+// DropOrder forgets a run that was asked for, and reports whether it was still there.
+func (a *Archive) DropOrder(ctx context.Context, orderID string) (bool, error) {
+	return a.changes(ctx, `UPDATE schedules SET order_id = NULL, run_order = NULL, stale = stale + 1 WHERE order_id = ?`, orderID)
+}
+
+const isDue = `lane = ? AND due_at <= ? AND lease_until <= ? AND stale = 0`
+
+// CountDue returns how many sources of a lane wait for their turn.
+func (a *Archive) CountDue(ctx context.Context, lane source.Lane, now time.Time) (n int, err error) {
+	_, err = a.db.Get(ctx, `SELECT count(*) FROM schedules WHERE `+isDue, []any{int64(lane), now.Unix(), now.Unix()}, &n)
+	return n, err
+}
+
+// ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to start.
+func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room int, now, until time.Time) ([]Claim, error) {
+	// Read first, as an idle server must not write.
+	due, err := sqldb.Select(ctx, a.db, sqldb.Column[source.ID], `SELECT source_id FROM schedules WHERE `+isDue+` ORDER BY due_at LIMIT ?`,
+		int64(lane), now.Unix(), now.Unix(), room)
+	if len(due) == 0 {
+		return nil, err
+	}
+	var claims []Claim
+	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		var waiting int
+		if _, err := tx.Get(`SELECT count(*) FROM schedules WHERE waiting = 1 AND lane = ? AND lease_until > ?`,
+			[]any{int64(lane), now.Unix()}, &waiting); err != nil {
+			return err
+		}
+		for _, id := range due[:min(len(due), max(room-waiting, 0))] {
+			claim := Claim{Source: id}
+			got, err := tx.Get(`UPDATE schedules SET ticket = ticket + 1, waiting = 1, lease_until = ? WHERE source_id = ? AND `+isDue+` RETURNING ticket`,
+				[]any{until.Unix(), id, int64(lane), now.Unix(), now.Unix()}, &claim.Ticket)
+			if err != nil {
+				return err
+			}
+			if got {
+				claims = append(claims, claim)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return claims, nil
+}
+
+// StartClaim marks a claim's run as started. It reports false if the claim has lapsed and was
+// given to another, or has been started before.
+func (a *Archive) StartClaim(ctx context.Context, claim Claim, until time.Time) (bool, error) {
+	return a.changes(ctx, `UPDATE schedules SET waiting = 0, unfinished = 1, lease_until = ? WHERE source_id = ? AND ticket = ? AND waiting = 1`,
+		until.Unix(), claim.Source, claim.Ticket)
+}
+
+// RenewClaims extends the leases of the claims that have neither ended nor been given to another.
+func (a *Archive) RenewClaims(ctx context.Context, claims []Claim, until time.Time) error {
+	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		for _, claim := range claims {
+			if err := tx.Exec(`UPDATE schedules SET lease_until = ? WHERE source_id = ? AND ticket = ?`, until.Unix(), claim.Source, claim.Ticket); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// EndClaim gives a claim up. If its run was cut off, retry is when it may be claimed again; else zero.
+func (a *Archive) EndClaim(ctx context.Context, claim Claim, retry time.Time) error {
+	return a.db.Exec(ctx, `UPDATE schedules SET ticket = ticket + 1, waiting = 0, unfinished = ?, lease_until = ?, stale = stale + 1
+		WHERE source_id = ? AND ticket = ?`, !retry.IsZero(), sqldb.Seconds(retry), claim.Source, claim.Ticket)
+}
