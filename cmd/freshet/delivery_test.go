@@ -8,7 +8,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -60,10 +62,21 @@ func (r *unreliableReceiver) ServeHTTP(w http.ResponseWriter, request *http.Requ
 	}
 }
 
+// buildProgram builds the binary as it is released. Under the race detector SQLite is too slow for so many commits.
+func buildProgram(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "freshet")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", path, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return path
+}
+
 func TestTenThousandMatchesSurviveFailuresAndKills(t *testing.T) {
 	t.Parallel()
 	const matches, feeds = 10_000, 10
-	data, site := t.TempDir(), testsite.New(t, nil)
+	program, data, site := buildProgram(t), t.TempDir(), testsite.New(t, nil)
 	receiver := &unreliableReceiver{t: t, random: rand.New(rand.NewPCG(6, 6))}
 	server := httptest.NewServer(receiver)
 	defer server.Close()
@@ -91,6 +104,7 @@ func TestTenThousandMatchesSurviveFailuresAndKills(t *testing.T) {
 			t.Fatalf("only %d matches have arrived", len(receiver.ids))
 		}
 		crawl := freshet(t, data, "crawl", "--full")
+		crawl.Path = program
 		receiver.mu.Lock()
 		if receiver.sender = crawl; crawl.Start() != nil {
 			t.Fatal("the crawl does not start")

@@ -132,6 +132,12 @@ func (d botDesk) Lease(ctx context.Context) (bool, error) {
 	return d.archive.LeaseBot(ctx, d.app.holder(), now, now.Add(bot.LeaseTime))
 }
 
+func (d botDesk) Resign(ctx context.Context) error {
+	now := d.app.clock.Now()
+	_, err := d.archive.LeaseBot(ctx, d.app.holder(), now, now)
+	return err
+}
+
 func (d botDesk) Chat(ctx context.Context, id int64) (*subscription.Chat, error) {
 	chats, err := d.archive.Chats(ctx, id)
 	if len(chats) == 0 || id == 0 {

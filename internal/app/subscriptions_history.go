@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
@@ -111,6 +112,10 @@ func (a *App) Deliveries(ctx context.Context, ref string, state subscription.Sta
 	arc, s, err := a.findSubscription(ctx, ref)
 	if err != nil {
 		return list, err
+	}
+	// This spares a healthy subscription the search through all its history.
+	if state == subscription.SetAside && !slices.ContainsFunc(s.Routes, func(r subscription.Route) bool { return r.SetAside > 0 }) {
+		return list, nil
 	}
 	limit = listLimit(limit)
 	deliveries, err := arc.Deliveries(ctx, s.ID, state, before, limit+1)

@@ -44,6 +44,8 @@ type Entry struct {
 type Desk interface {
 	// Lease takes or renews the right to read the bot's messages, which one process has at a time.
 	Lease(ctx context.Context) (bool, error)
+	// Resign gives that right up, so that the next process need not wait for it.
+	Resign(ctx context.Context) error
 	// Chat returns a linked chat, or nil.
 	Chat(ctx context.Context, id int64) (*subscription.Chat, error)
 	// Link spends a code on a chat, and is false if there is no such code.
@@ -90,6 +92,7 @@ func (b *Bot) Run(ctx context.Context) {
 		}
 		_ = b.Clock.Sleep(ctx, wait) // the loop sees the context's end
 	}
+	_ = b.Desk.Resign(context.WithoutCancel(ctx)) // failing that, the lease lapses
 }
 
 // Poll waits for messages once, and answers them. It is false if another process reads them.

@@ -188,7 +188,7 @@ func (x *Index) candidates(facts *query.Facts) []standing {
 // keyedSlots adds the slots of the entries under the event's keys whose marks it shows. Most of
 // its time would go in waiting for memory, so each stage first asks for all that the next will read.
 func (x *Index) keyedSlots(slots []slot, facts *query.Facts) []slot {
-	const batch, entriesPerCacheLine, warmEntries = 64, 8, 64
+	const batch, probes = 64, 8
 	for keys := range slices.Chunk(facts.Keys, batch) {
 		x.keyed.Warm(keys)
 		lists := make([][]entry, 0, batch)
@@ -199,8 +199,9 @@ func (x *Index) keyedSlots(slots []slot, facts *query.Facts) []slot {
 		}
 		var sum slot
 		for _, entries := range lists {
-			for i := 0; i < warmEntries; i += entriesPerCacheLine {
-				sum += entries[min(i, len(entries)-1)].slot
+			// Evenly spaced, as a branch on the length would wait for the loads before it.
+			for i := range uint(probes) {
+				sum += entries[i*uint(len(entries))/probes].slot
 			}
 		}
 		runtime.KeepAlive(sum) // or the compiler drops the loads
