@@ -12,6 +12,7 @@ import (
 	"os/signal"
 
 	"github.com/freshet/freshet/bench/internal/binary"
+	"github.com/freshet/freshet/bench/internal/steal"
 )
 
 // concurrency is what every crawler is allowed.
@@ -52,6 +53,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if b.freshet, err = binary.Freshet(ctx, b.freshet, b.dir); err != nil {
 		return err
 	}
+	defer steal.Watch()()
 	if b.scale != "" {
 		return b.grow(ctx)
 	}

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/bench/internal/binary"
+	"github.com/freshet/freshet/bench/internal/steal"
 )
 
 const (
@@ -92,6 +93,7 @@ func (p plan) run() (err error) {
 	if p.binary, err = binary.Freshet(ctx, p.binary, scratch); err != nil {
 		return err
 	}
+	defer steal.Watch()()
 	p.dir = cmp.Or(p.dir, scratch)
 	rows, errs := make([]string, len(chosen)), make([]error, len(chosen))
 	var running sync.WaitGroup

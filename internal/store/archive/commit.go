@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"math"
+	"runtime"
+	"sync"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
@@ -17,13 +19,27 @@ type packedWrite struct {
 	body, text, links []byte
 }
 
+// packWrites uses several cores on a large batch, as its run waits meanwhile.
+func (a *Archive) packWrites(writes []source.Write) []packedWrite {
+	const writesEach = 32
+	packed := make([]packedWrite, len(writes))
+	cores := min(1+len(writes)/writesEach, runtime.GOMAXPROCS(0))
+	var packing sync.WaitGroup
+	for first := range cores {
+		packing.Go(func() {
+			for i := first; i < len(writes); i += cores {
+				w := &writes[i]
+				packed[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.packText(w.Content.Text), a.codec.packLinks(w.Links)}
+			}
+		})
+	}
+	packing.Wait()
+	return packed
+}
+
 // Commit stores a run's pages and logs their events in one transaction.
 func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
-	writes := make([]packedWrite, len(commit.Writes))
-	for i := range commit.Writes {
-		w := &commit.Writes[i]
-		writes[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.packText(w.Content.Text), a.codec.packLinks(w.Links)}
-	}
+	writes := a.packWrites(commit.Writes)
 	items, err := a.packItems(commit.Items)
 	if err != nil {
 		return err
