@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -17,13 +18,16 @@ import (
 var version string
 
 func main() {
+	reserve := reserveHeadroom()
 	// A closed pipe becomes an error from Write, so that the stores are still closed in order.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	streams := cli.Streams{
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		InIsTerminal: isTerminal(os.Stdin), OutIsTerminal: isTerminal(os.Stdout), ErrIsTerminal: isTerminal(os.Stderr),
 	}
-	os.Exit(cli.Main(untilInterrupted(), os.Args[1:], streams, cli.Env{Version: buildVersion(), Getenv: os.Getenv}))
+	status := cli.Main(untilInterrupted(), os.Args[1:], streams, cli.Env{Version: buildVersion(), Getenv: os.Getenv})
+	runtime.KeepAlive(reserve)
+	os.Exit(status)
 }
 
 // untilInterrupted returns a context that the first signal cancels. The second ends the process.
