@@ -52,17 +52,17 @@ func (r *reading) readChannel(root *element) {
 
 // pollInterval reads <ttl>, in minutes, or else the syndication module's updates per period.
 func (r *reading) pollInterval(channel *element) time.Duration {
-	count := func(name string) time.Duration {
+	count := func(name string) uint64 {
 		n, err := strconv.ParseUint(r.value(channel.first(name)), 10, 20)
 		if err != nil {
 			return 0
 		}
-		return time.Duration(n)
+		return n
 	}
 	if minutes := count("ttl"); minutes > 0 {
-		return minutes * time.Minute
+		return time.Duration(minutes) * time.Minute
 	}
 	const day = 24 * time.Hour
 	periods := map[string]time.Duration{"hourly": time.Hour, "daily": day, "weekly": 7 * day, "monthly": 30 * day, "yearly": 365 * day}
-	return periods[strings.ToLower(r.value(channel.first("sy:updateperiod")))] / max(count("sy:updatefrequency"), 1)
+	return periods[strings.ToLower(r.value(channel.first("sy:updateperiod")))] / time.Duration(max(count("sy:updatefrequency"), 1))
 }

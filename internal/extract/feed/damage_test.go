@@ -106,7 +106,7 @@ func TestLimits(t *testing.T) {
 		{rss(strings.Repeat("<item/>", 50)), "30 more warnings", 0, false},
 		{rss(entry) + rss(entry), "follow the end", 1, true},
 		{
-			`<rss xml:base="/` + strings.Repeat("a", 8000) + `">` + entry + "<item>" + strings.Repeat("<link>/b</link>", 9000) + "</item></rss>",
+			`<rss xml:base="/` + strings.Repeat("a", 2000) + `">` + strings.Repeat("<item>"+strings.Repeat("<link>/b</link>", 18_000)+"</item>", 2) + "</rss>",
 			"limit of 64 MiB", 1, true,
 		},
 	} {

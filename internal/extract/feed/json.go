@@ -196,7 +196,7 @@ func repairJSON(text string) []byte {
 // endsString judges a quote by what follows it, since templates leave those in a title unescaped.
 func endsString(after string) bool {
 	after = strings.TrimLeft(after, " \t")
-	return after == "" || strings.Contains(",:}]\r\n", after[:1])
+	return after == "" || strings.ContainsAny(after[:1], ",:}]\r\n")
 }
 
 func startsWithCloser(text string) bool {

@@ -125,7 +125,7 @@ func scanTag(s string) (t token, length int) {
 	for to < min(len(s), maxName) && isNameByte(s[to], to == from) {
 		to++
 	}
-	if to == from || to == len(s) || !strings.Contains(spaces+"/>", s[to:to+1]) {
+	if to == from || to == len(s) || !strings.ContainsAny(s[to:to+1], spaces+"/>") {
 		return t, 0
 	}
 	end := tagEnd(s, to)

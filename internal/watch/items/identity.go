@@ -170,7 +170,8 @@ func (s *sighting) is(r *record, c clue, view *View) bool {
 		return r.LeftAt.IsZero() || !differ(s.id, m.id) || !differ(s.date, m.date)
 	}
 	otherID, otherTitle, otherDate := differ(s.id, m.id), differ(s.title, m.title), differ(s.date, m.date)
-	return !(otherID && otherTitle || otherID && otherDate || otherTitle && otherDate)
+	twoDiffer := otherID && otherTitle || otherID && otherDate || otherTitle && otherDate
+	return !twoDiffer
 }
 
 // agrees decides about two items of pages that have an id or a SKU in common.
