@@ -34,48 +34,52 @@ type NewSource struct {
 // AddSource adds the source at an address. Unless its kind is chosen, the address is asked first,
 // so that a typo leaves nothing behind.
 func (a *App) AddSource(ctx context.Context, wanted NewSource) (Source, error) {
-	choices, err := checked(wanted.Choices)
-	if err = cmp.Or(a.caller.mayEdit(), err); err != nil {
+	d, s, scope, err := a.prepareSource(ctx, wanted)
+	if err != nil {
 		return Source{}, err
-	}
-	if choices.Org != nil || a.caller.Org != "" {
-		org, err := a.caller.orgFor(*cmp.Or(choices.Org, new("")))
-		if choices.Org = &org; err != nil {
-			return Source{}, err
-		}
 	}
 	defer a.scheduleChanged.raise()
-	d, err := a.managedDirectory(ctx)
-	if err != nil {
-		return Source{}, err
-	}
-	s, err := a.draft(ctx, d, wanted.Address, choices)
-	if err != nil {
-		return Source{}, err
-	}
-	s.Paused = wanted.Paused
-	var landings []weburl.URL
-	if choices.Kind == nil {
-		var isFeed bool
-		if landings, isFeed, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
-			return Source{}, UnreachableError{fmt.Errorf("%w (to add it all the same, give --kind)", err)}
-		}
-		if isFeed {
-			if s, err = s.With(s.Chosen.Merge(source.Choices{Kind: new(source.Feed)})); err != nil {
-				return Source{}, err
-			}
-		}
-	}
-	scope := s.Scope(landings)
-	if err := d.refuseOverlapWith(ctx, &s, &scope); err != nil {
-		return Source{}, err
-	}
 	if err := d.add(ctx, s); err != nil {
 		return Source{}, err
 	}
 	record, err := a.describe(ctx, d, s)
 	record.Scope = scope.String()
 	return record, err
+}
+
+// prepareSource makes the source that is wanted, and finds whatever speaks against saving it.
+func (a *App) prepareSource(ctx context.Context, wanted NewSource) (d *directory, s source.Source, scope source.Scope, err error) {
+	choices, err := checked(wanted.Choices)
+	if err = cmp.Or(a.caller.mayEdit(), err); err != nil {
+		return nil, s, scope, err
+	}
+	if choices.Org != nil || a.caller.Org != "" {
+		org, err := a.caller.orgFor(*cmp.Or(choices.Org, new("")))
+		if choices.Org = &org; err != nil {
+			return nil, s, scope, err
+		}
+	}
+	if d, err = a.managedDirectory(ctx); err != nil {
+		return nil, s, scope, err
+	}
+	if s, err = a.draft(ctx, d, wanted.Address, choices); err != nil {
+		return nil, s, scope, err
+	}
+	s.Paused = wanted.Paused
+	var landings []weburl.URL
+	if choices.Kind == nil {
+		var isFeed bool
+		if landings, isFeed, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
+			return nil, s, scope, UnreachableError{fmt.Errorf("%w (to add it all the same, give --kind)", err)}
+		}
+		if isFeed {
+			if s, err = s.With(s.Chosen.Merge(source.Choices{Kind: new(source.Feed)})); err != nil {
+				return nil, s, scope, err
+			}
+		}
+	}
+	scope = s.Scope(landings)
+	return d, s, scope, d.refuseOverlapWith(ctx, &s, &scope)
 }
 
 // checked returns the choices in their usual spelling, once the stages that use them agree to them.

@@ -145,6 +145,9 @@ func (c *committer) writeItem(w packedItem) error {
 	if err := c.moveAliases(r.ID, before, r.Aliases); err != nil {
 		return err
 	}
+	if err := c.notePrice(w.ItemWrite); err != nil {
+		return err
+	}
 	return c.log(w.Events, version)
 }
 
@@ -217,6 +220,9 @@ func (a *Archive) forgetItems(ctx context.Context, condition string, value int64
 			return err
 		}
 		if err := c.moveAliases(d.id, state.Aliases, nil); err != nil {
+			return err
+		}
+		if err := c.forgetPrices(d.id); err != nil {
 			return err
 		}
 		return tx.Exec(`UPDATE sources SET item_floor = ? WHERE id = ? AND item_floor < ?`, revision, d.source, revision)

@@ -1,0 +1,45 @@
+package archive
+
+import (
+	"context"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+// Stretch is the part of the log between two sequences, which are not in it.
+type Stretch struct {
+	After, Before event.Sequence
+	// Source, unless it is 0, leaves out the events of the others.
+	Source source.ID
+	// News leaves out the baseline, nearly always: a published payload can pass for an envelope.
+	News bool
+}
+
+// EventsIn returns up to limit events of a stretch, the newest first. What it leaves out is not decoded,
+// which makes it quick to pass a first crawl.
+func (a *Archive) EventsIn(ctx context.Context, s Stretch, limit int) ([]event.Event, error) {
+	condition, args := `sequence > ? AND sequence < ?`, []any{int64(s.After), int64(s.Before)}
+	if s.Source != 0 {
+		condition, args = condition+` AND source_id = ?`, append(args, s.Source)
+	}
+	if s.News {
+		condition += ` AND record LIKE '%"baseline":false%'`
+	}
+	return sqldb.Select(ctx, a.db, a.scanEvent, `SELECT sequence, record, text FROM events LEFT JOIN versions ON versions.id = version_id
+		WHERE `+condition+` ORDER BY sequence DESC LIMIT ?`, append(args, limit)...)
+}
+
+// FirstSequence returns the sequence of the oldest event that is kept, or 0.
+func (a *Archive) FirstSequence(ctx context.Context) (first event.Sequence, err error) {
+	_, err = a.db.Get(ctx, `SELECT coalesce(min(sequence), 0) FROM events`, nil, (*int64)(&first))
+	return first, err
+}
+
+// TroubledSubscriptions returns the ids of up to limit subscriptions with a destination that fails,
+// has paused or has set matches aside: those of an organisation, or of all for "".
+func (a *Archive) TroubledSubscriptions(ctx context.Context, org string, limit int) ([]int64, error) {
+	return sqldb.Select(ctx, a.db, sqldb.Column[int64], `SELECT DISTINCT subscription_id FROM routes JOIN subscriptions ON subscriptions.id = subscription_id
+		WHERE (failures > 0 OR routes.paused = 1 OR set_aside > 0) AND ? IN ('', org) ORDER BY subscription_id LIMIT ?`, org, limit)
+}
