@@ -38,13 +38,15 @@ type site struct {
 	name, folder, home string
 	runs               [trials][]cost
 	html, stores       int64
+	// repeats is true of a site that is mostly duplicates, which flatters the size of the stores.
+	repeats bool
 }
 
 func (b *bench) compare(ctx context.Context) error {
 	sites := slices.DeleteFunc([]*site{
 		{name: "postgresql-doc-15", folder: "html"},
 		{name: "python3.11-doc", folder: "html"},
-		{name: "apache2-doc", folder: "manual"},
+		{name: "apache2-doc", folder: "manual", repeats: true},
 		{name: "debian-handbook", folder: "html"},
 	}, func(s *site) bool { return !strings.Contains(s.name, b.only) })
 	if len(sites) == 0 || b.rounds < 1 {

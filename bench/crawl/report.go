@@ -20,7 +20,9 @@ func report(sites []*site) {
 			r.costs[t] = median(s.runs[t])
 			all.costs[t].add(r.costs[t])
 		}
-		all.html, all.stores = all.html+s.html, all.stores+s.stores
+		if !s.repeats {
+			all.html, all.stores = all.html+s.html, all.stores+s.stores
+		}
 		rows = append(rows, r)
 	}
 	rows = append(rows, all)
@@ -40,6 +42,8 @@ func report(sites []*site) {
 		fmt.Printf("| %s | %d | %d MB | %.0f%% | %d MB | %.0f%% | %d | %d |\n", r.name, first.pages, r.html/megabyte, 100*float64(r.stores)/float64(r.html),
 			first.memory/megabyte, 100*r.costs[allDue].cpu.Seconds()/first.cpu.Seconds(), idle.requests-idle.broken, idle.broken)
 	}
+
+	fmt.Println("\nThe sums of HTML and stores leave out apache2-doc, which is mostly duplicates.")
 
 	fmt.Print("\n| All sites | Pages | CPU | Wall time | Peak memory |\n|---|--:|--:|--:|--:|\n")
 	for t, name := range [trials]string{firstCrawl: "Freshet", collyTuned: "Colly", collyLazyGC: "Colly, GOGC=400", wget2: "wget2", bareFetch: "Bare fetch"} {
