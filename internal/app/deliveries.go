@@ -166,11 +166,7 @@ func (a *App) Deliver(ctx context.Context) ([]DeliveryResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := a.deliverRound(ctx, ids, deliver.Round{Length: lastRound, Last: true})
-	if err != nil {
-		return results, err
-	}
-	return results, a.pruneDeliveries(ctx, a.clock.Now().Add(-time.Duration(a.config.KeepEvents)))
+	return a.deliverRound(ctx, ids, deliver.Round{Length: lastRound, Last: true})
 }
 
 // RetrySubscription puts what was set aside back in line, and has the destinations that fail or have

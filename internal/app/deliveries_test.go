@@ -84,8 +84,6 @@ func TestARejectedEventIsSetAsideAndOutlivesTheLog(t *testing.T) {
 		w.deliver()
 		picky.want("Home", "b")
 		w.crawl()
-		_, err = w.app.Deliver(t.Context())
-		w.check(err)
 		if w.seen = 0; w.events()[0].ID != "b" {
 			t.Fatal("an undelivered event holds up the pruning of the log")
 		}
@@ -99,8 +97,7 @@ func TestARejectedEventIsSetAsideAndOutlivesTheLog(t *testing.T) {
 				t.Errorf("the event is not whole: %+v", e)
 			}
 		}
-		_, err = w.app.Deliver(t.Context())
-		w.check(err)
+		w.crawl()
 		if left, _ := w.app.Matches(t.Context(), "all", "", 0); len(left.Items) != 2 {
 			t.Errorf("%d matches are left, want the 2 that were made today", len(left.Items))
 		}

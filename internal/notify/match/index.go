@@ -29,8 +29,18 @@ type Index struct {
 	free   []slot
 	keyed  hashed.Table[query.Key, []entry]
 	ranged map[query.Key]*interval
+	// everKeyed is small enough to stay in the processor's cache, which keyed is not, and rules out most keys
+	// that keyed lacks. A bit that outlives its key costs only a lookup.
+	everKeyed [1 << sieveBits / 64]uint64
 
 	readers sync.Pool
+}
+
+const sieveBits = 20
+
+func sieveBit(key query.Key) (word, mask uint64) {
+	bit := uint64(key) >> 34 % (1 << sieveBits)
+	return bit / 64, 1 << (bit % 64)
 }
 
 // slot is an index into Index.slots.
@@ -76,6 +86,8 @@ func (x *Index) Set(id int64, q *query.Query) {
 		if e := (entry{s, clue.Marks}); clue.Ranged {
 			x.ranged[clue.Key] = x.ranged[clue.Key].insert(newInterval(clue.Low, clue.High, e))
 		} else {
+			word, mask := sieveBit(clue.Key)
+			x.everKeyed[word] |= mask
 			entries := x.keyed.Put(clue.Key)
 			*entries = append(*entries, e)
 		}
@@ -189,7 +201,13 @@ func (x *Index) candidates(facts *query.Facts) []standing {
 // its time would go in waiting for memory, so each stage first asks for all that the next will read.
 func (x *Index) keyedSlots(slots []slot, facts *query.Facts) []slot {
 	const batch, probes = 64, 8
-	for keys := range slices.Chunk(facts.Keys, batch) {
+	likely := make([]query.Key, 0, 512)
+	for _, key := range facts.Keys {
+		if word, mask := sieveBit(key); x.everKeyed[word]&mask != 0 {
+			likely = append(likely, key)
+		}
+	}
+	for keys := range slices.Chunk(likely, batch) {
 		x.keyed.Warm(keys)
 		lists := make([][]entry, 0, batch)
 		for _, key := range keys {

@@ -61,6 +61,15 @@ func combine(a, b Key) Key {
 	return k ^ k>>29 | 1<<32
 }
 
+// prefixKey needs no hashing of its text, which has at most 8 bytes.
+func prefixKey(prefix string) Key {
+	var packed Key
+	for i := range len(prefix) {
+		packed = packed<<8 | Key(prefix[i])
+	}
+	return combine(combine(factPrefix, packed), 0)
+}
+
 func pairKey(first, second stem) Key          { return combine(combine(factPair, Key(first)), Key(second)) }
 func valueKey(attribute string, hash Key) Key { return combine(keyOf(factValue, attribute), hash) }
 func extentKey(attribute string, s scale) Key { return keyOf(factExtent+Key(s), attribute) }
@@ -264,11 +273,11 @@ func prefixRequirements(prefix string) way {
 	case len(prefix) < shortPrefix:
 		return nil
 	case len(prefix) < middlePrefix:
-		return way{fixed(keyOf(factPrefix, prefix[:shortPrefix]), rarityWord)}
+		return way{fixed(prefixKey(prefix[:shortPrefix]), rarityWord)}
 	}
-	w := way{fixed(keyOf(factPrefix, prefix[:middlePrefix]), rarityWord+2)}
+	w := way{fixed(prefixKey(prefix[:middlePrefix]), rarityWord+2)}
 	if len(prefix) >= longPrefix {
-		long := fixed(keyOf(factPrefix, prefix[:longPrefix]), rarityWord+4)
+		long := fixed(prefixKey(prefix[:longPrefix]), rarityWord+4)
 		long.markOnly = true
 		w = append(w, long)
 	}
@@ -286,7 +295,9 @@ func (v *quantity) hashForEqual(attribute, text string) Key {
 	}
 	start := make([]byte, 0, enough+utf8.UTFMax)
 	for _, r := range text {
-		if !unicode.IsSpace(r) {
+		if r >= 'a' && r <= 'z' {
+			start = append(start, byte(r))
+		} else if !unicode.IsSpace(r) {
 			start = utf8.AppendRune(start, lower(r))
 		}
 		if len(start) >= enough {

@@ -132,13 +132,13 @@ func (f *Facts) addWords(d *Document) {
 			f.mark(combine(inRemoved, Key(s)))
 		}
 		if len(t.word) >= shortPrefix {
-			f.add(keyOf(factPrefix, t.word[:shortPrefix]))
+			f.add(prefixKey(t.word[:shortPrefix]))
 		}
 		if len(t.word) >= middlePrefix {
-			f.add(keyOf(factPrefix, t.word[:middlePrefix]))
+			f.add(prefixKey(t.word[:middlePrefix]))
 		}
 		if len(t.word) >= longPrefix {
-			f.mark(keyOf(factPrefix, t.word[:longPrefix]))
+			f.mark(prefixKey(t.word[:longPrefix]))
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 // which makes a longer word a phrase and needs no dictionary.
 func words(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
+		lowered := lowerASCII(text)
 		for at := 0; at < len(text); {
 			if text[at] == ' ' {
 				at++
@@ -32,12 +33,29 @@ func words(text string) iter.Seq2[int, string] {
 				if !foldRun(text[at:end], func(word string) bool { return yield(at, word) }) {
 					return
 				}
-			} else if !yield(at, strings.ToLower(text[at:end])) {
+			} else if !yield(at, lowered[at:end]) {
 				return
 			}
 			at = end
 		}
 	}
+}
+
+// lowerASCII keeps every byte in its place. One copy of a text costs less than one of each capitalised word.
+func lowerASCII(text string) string {
+	for i := range len(text) {
+		if text[i]-'A' < 26 {
+			lowered := []byte(text)
+			for j, c := range lowered[i:] {
+				if c-'A' < 26 {
+					c += 'a' - 'A'
+				}
+				lowered[i+j] = c
+			}
+			return string(lowered)
+		}
+	}
+	return text
 }
 
 // endOfRun finds the end of the letters, digits and marks that start at an offset.
