@@ -36,11 +36,11 @@ func TestAFailingDestinationBacksOffThenPausesWithItsBacklog(t *testing.T) {
 		}
 		h.status(http.StatusInternalServerError)
 		start := w.clock.Now()
-		for d := w.destination("all"); d.Status == "failing"; d = w.destination("all") {
+		for d := w.destination(); d.Status == "failing"; d = w.destination() {
 			w.clock.Advance(d.NextAttempt.Sub(w.clock.Now()))
 			w.deliver()
 		}
-		d, failing := w.destination("all"), w.clock.Now().Sub(start)
+		d, failing := w.destination(), w.clock.Now().Sub(start)
 		if d.Status != "paused" || d.Backlog != 2 || !strings.Contains(d.Cause, "500") || (failing-3*day).Abs() > time.Hour || h.tried() > 100 {
 			t.Fatalf("after %s and %d tries: %+v", failing, h.tried(), d)
 		}
@@ -151,7 +151,7 @@ func TestASilentDestinationDelaysNoOtherAndItsLeaseLapses(t *testing.T) {
 
 		close(release)
 		stuck.Wait()
-		if d := w.destination("all"); d.Status != "ok" || d.Backlog != 0 || d.Delivered != 2 {
+		if d := w.destination(); d.Status != "ok" || d.Backlog != 0 || d.Delivered != 2 {
 			t.Errorf("the holder that lost its lease still wrote: %+v", d)
 		}
 	})
@@ -240,7 +240,7 @@ func TestARemoteCallersDestinationStaysGuarded(t *testing.T) {
 	w.change("all", terms{To: &s.To})
 	w.post("a")
 	w.deliver()
-	if d := w.destination("all"); h.tried() > 0 || d.Backlog != 1 || !strings.Contains(d.Cause, "private address") {
+	if d := w.destination(); h.tried() > 0 || d.Backlog != 1 || !strings.Contains(d.Cause, "private address") {
 		t.Errorf("%d requests: %+v", h.tried(), d)
 	}
 }

@@ -99,9 +99,10 @@ func (w *subscribers) told(want int) []telegramtest.Sent {
 	return sent
 }
 
-func (w *subscribers) destination(name string) app.Destination {
+// destination is the first of the subscription "all".
+func (w *subscribers) destination() app.Destination {
 	w.t.Helper()
-	s, err := w.app.Subscription(w.t.Context(), name)
+	s, err := w.app.Subscription(w.t.Context(), "all")
 	w.check(err)
 	return s.Destinations[0]
 }

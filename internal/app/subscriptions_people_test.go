@@ -150,7 +150,7 @@ func TestAGroupIsFollowedToItsNewID(t *testing.T) {
 	w.subscribe("all", "*", terms{}, "telegram:-7")
 	w.bot.Migrate(-7, -1007)
 	w.post("a")
-	if m := w.told(1)[0]; m.Chat != -1007 || w.destination("all").To != "telegram:-1007" {
-		t.Errorf("%+v, %+v", m, w.destination("all"))
+	if m := w.told(1)[0]; m.Chat != -1007 || w.destination().To != "telegram:-1007" {
+		t.Errorf("%+v, %+v", m, w.destination())
 	}
 }

@@ -56,27 +56,33 @@ func TestAnOrganisationSeesOnlyItsOwnSubscriptionsAndEvents(t *testing.T) {
 		if err := rovereto.RemoveSubscription(ctx, "all@trento"); !errors.As(err, new(app.NotFoundError)) {
 			t.Errorf("removing another's: %v", err)
 		}
-
-		viewer := w.app.As(app.Caller{Role: app.Viewer, Org: "trento"})
-		failure := func(_ any, err error) error { return err }
-		for i, err := range []error{
-			failure(rovereto.EditSubscription(ctx, "all", terms{Org: new("trento")})),
-			failure(rovereto.PreviewQuery(ctx, "*", "trento")),
-			failure(rovereto.LinkTelegram(ctx, "trento")),
-			failure(viewer.AddSubscription(ctx, terms{Name: new("mine"), Query: new("*")})),
-			failure(viewer.EditSubscription(ctx, "all", terms{Paused: new(true)})),
-			failure(viewer.SubscriptionSecrets(ctx, "all", app.Rotation{})),
-			failure(viewer.TestSubscription(ctx, "all")),
-			failure(viewer.RetrySubscription(ctx, "all")),
-			failure(viewer.Publish(ctx, []json.RawMessage{claimed})),
-			failure(viewer.LinkTelegram(ctx, "")),
-			viewer.RemoveSubscription(ctx, "all"),
-		} {
-			if !errors.As(err, new(app.ForbiddenError)) {
-				t.Errorf("operation %d: %v", i, err)
-			}
-		}
 	})
+}
+
+func TestViewersAndOtherOrganisationsMayNotTouchSubscriptions(t *testing.T) {
+	w, ctx, claimed := newSubscribers(t, nil), t.Context(), note("a")
+	w.subscribe("all", "*", terms{Org: new("trento")})
+	w.subscribe("all", "*", terms{Org: new("rovereto")})
+	rovereto := w.app.As(app.Caller{Role: app.Admin, Org: "rovereto"})
+	viewer := w.app.As(app.Caller{Role: app.Viewer, Org: "trento"})
+	failure := func(_ any, err error) error { return err }
+	for i, err := range []error{
+		failure(rovereto.EditSubscription(ctx, "all", terms{Org: new("trento")})),
+		failure(rovereto.PreviewQuery(ctx, "*", "trento")),
+		failure(rovereto.LinkTelegram(ctx, "trento")),
+		failure(viewer.AddSubscription(ctx, terms{Name: new("mine"), Query: new("*")})),
+		failure(viewer.EditSubscription(ctx, "all", terms{Paused: new(true)})),
+		failure(viewer.SubscriptionSecrets(ctx, "all", app.Rotation{})),
+		failure(viewer.TestSubscription(ctx, "all")),
+		failure(viewer.RetrySubscription(ctx, "all")),
+		failure(viewer.Publish(ctx, []json.RawMessage{claimed})),
+		failure(viewer.LinkTelegram(ctx, "")),
+		viewer.RemoveSubscription(ctx, "all"),
+	} {
+		if !errors.As(err, new(app.ForbiddenError)) {
+			t.Errorf("operation %d: %v", i, err)
+		}
+	}
 }
 
 // walk reads a list two records at a time.

@@ -31,7 +31,8 @@ func (q *Query) explain(lines []string, i int, outcome bool, d *Document) []stri
 		}
 		return lines
 	}
-	line, seen := q.at(s.written), ""
+	var seen string
+	line := q.at(s.written)
 	if outcome {
 		seen = q.evidence(s, d)
 	} else {
