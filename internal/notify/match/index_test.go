@@ -134,11 +134,7 @@ func TestIndexAgreesWithPlainEvaluation(t *testing.T) {
 		g := generator{rand.New(rand.NewPCG(seed, 6))}
 		x, plain := NewIndex(), map[int64]*query.Query{}
 		for round := range 40 {
-			edits := 20
-			if round == 0 {
-				edits = ids
-			}
-			for range edits {
+			for range max(20, ids*(1-round)) { // the first round fills the index
 				if id := g.Int64N(ids) - 10; g.IntN(5) == 0 {
 					x.Remove(id)
 					delete(plain, id)
