@@ -21,6 +21,8 @@ var ErrNotInstalled = errors.New("not installed")
 type Server struct {
 	// URL is the server's address, which stays the same across restarts.
 	URL string
+	// CPU is the processor time that the server had used when it was last stopped.
+	CPU time.Duration
 
 	dir string
 	// command runs the server in the foreground, and the signal ends it.
@@ -68,7 +70,11 @@ func (s *Server) Stop() error {
 	keeper := s.keeper
 	s.keeper = nil
 	_, err := io.WriteString(s.leash, "stop\n")
-	return errors.Join(err, keeper.Wait())
+	if err := errors.Join(err, keeper.Wait()); err != nil {
+		return err
+	}
+	s.CPU = keeper.ProcessState.UserTime() + keeper.ProcessState.SystemTime()
+	return nil
 }
 
 // Close ends the server and deletes its files.

@@ -33,6 +33,8 @@ func runSuite(t *testing.T, newStore func(*testing.T) opener) {
 		"pruning refuses a cursor left behind": testPruning,
 		"sources are apart":                    testSourcesApart,
 		"two openers write at once":            testTwoWriters,
+		"a reader that follows skips nothing":  testFollower,
+		"the longest address is a key":         testLongestKey,
 		"an item comes back as it was written": testItemRoundTrip,
 		"an item has one writer at a time":     testItemConflict,
 		"items are listed, held and forgotten": testItemsForgotten,
