@@ -86,7 +86,9 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 		})
 	}
 	// An archive that cannot be pruned has failed the runs too, which say why.
-	failed := func(run source.Run) bool { return run.Status == source.Failed }
+	failed := func(run source.Run) bool {
+		return run.Status == source.Failed || run.Status == source.Interrupted && run.Error != ""
+	}
 	if err := group.Wait(); err != nil || ctx.Err() != nil || slices.ContainsFunc(runs, failed) {
 		return runs, err
 	}

@@ -229,6 +229,7 @@ func TestWithoutTheCatalogACrawlGoesOnAndRaisesNoFalseEvent(t *testing.T) {
 	for kind, begin := range outages {
 		t.Run(kind, func(t *testing.T) {
 			w := newWorld(t, town("/a", "/b", "/private"))
+			w.useFiles()
 			w.baseline(source.Choices{Exclude: w.patterns("/private")})
 			end := begin(w)
 			w.site.Set("/a", edited("/a", "News."))

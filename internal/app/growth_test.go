@@ -41,6 +41,7 @@ func TestKeepVersions(t *testing.T) {
 
 func TestAThousandRunsDoNotGrowTheStores(t *testing.T) {
 	w := newWorld(t, town(numbered("/p%02d", 99)...))
+	w.useFiles()
 	w.baseline()
 	archive, catalog := w.database("archive.db"), w.database("catalog.db")
 	const size = `SELECT page_count FROM pragma_page_count`

@@ -16,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testserver"
 	"github.com/freshet/freshet/internal/testsite"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -44,7 +45,7 @@ func newWorld(t *testing.T, pages testsite.Pages) *world {
 	w := &world{t: t, site: testsite.New(t, pages), clock: clock.NewVirtual(time.Date(2027, 1, 4, 2, 0, 0, 0, time.UTC))}
 	w.start = w.site.URL("/")
 	w.config = app.Config{DataDir: t.TempDir(), Clock: w.clock, Resolve: []string{"example.org=127.0.0.1", "www.example.org=127.0.0.1"}}
-	useBackEnd(t, &w.config)
+	w.config.Catalog, w.config.Archive, w.config.Frontier = testserver.Stores(t)
 	w.open()
 	t.Cleanup(func() { w.check(w.app.Close()) })
 	return w
@@ -290,10 +291,16 @@ func each(verb string, paths []string) []string {
 	return lines
 }
 
-// database opens one of the stores' files behind Freshet's back.
+// useFiles is for a test that works on SQLite's own files. Call it before the first run.
+func (w *world) useFiles() { w.moveTo("", "", "") }
+
+// database opens one of the stores behind Freshet's back.
 func (w *world) database(file string) *sql.DB {
-	w.needFiles()
-	db, err := sql.Open("sqlite", filepath.Join(w.config.DataDir, file)+"?_pragma=busy_timeout(10000)")
+	driver, address := "sqlite", filepath.Join(w.config.DataDir, file)+"?_pragma=busy_timeout(10000)"
+	if w.config.Archive != "" {
+		driver, address = "pgx", w.config.Archive+"&search_path=freshet_"+strings.TrimSuffix(file, ".db")
+	}
+	db, err := sql.Open(driver, address)
 	if err != nil {
 		w.t.Error(err)
 	}

@@ -321,6 +321,7 @@ func TestALyingValidatorHidesAChangeForAMonthAtMost(t *testing.T) {
 	for _, loseCatalog := range []bool{false, true} {
 		t.Run(fmt.Sprint("catalog lost ", loseCatalog), func(t *testing.T) {
 			w := newWorld(t, town("/a"))
+			w.useFiles()
 			w.serveTagged("/a", article("/a"), `"stuck"`)
 			w.baseline(always())
 			if loseCatalog {

@@ -3,6 +3,7 @@ package testserver
 import (
 	"crypto/rand"
 	"errors"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -40,6 +41,17 @@ func Redis(t testing.TB, options ...string) *Server {
 	check(t, err)
 	t.Cleanup(func() { check(t, server.Close()) })
 	return server
+}
+
+// Stores returns the addresses of the stores for an end-to-end test: empty ones, which mean the
+// embedded stores, unless FRESHET_TEST_STORES is "servers".
+func Stores(t testing.TB) (catalog, archive, frontier string) {
+	t.Helper()
+	if os.Getenv("FRESHET_TEST_STORES") != "servers" {
+		return "", "", ""
+	}
+	database := Database(t)
+	return database, database, Redis(t).URL
 }
 
 func check(t testing.TB, err error) {
