@@ -271,6 +271,7 @@ func TestARelaunchedSiteIsNoOutage(t *testing.T) {
 func TestOnePageThatAsksForALongPauseDoesNotStarveTheSite(t *testing.T) {
 	paths := numbered("/p%02d", 60)
 	w := newWorld(t, town(paths...))
+	w.moveTo(w.config.Catalog, w.config.Archive, "") // Redis would time the pause on its own clock
 	w.site.Serve("/p05", testsite.Reply{Status: http.StatusServiceUnavailable, Header: http.Header{"Retry-After": {"3600"}}})
 	if run := w.try(app.CrawlRequest{}); run.Status != source.Postponed {
 		t.Fatalf("the run is %s", run.Status)

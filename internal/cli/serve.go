@@ -43,6 +43,10 @@ func (cmd *serveCommand) configure(config *app.Config, c *console) error {
 	if err := errors.Join(level.UnmarshalText([]byte(cmd.LogLevel)), checkCount("--crawls", cmd.Crawls), checkCount("--polls", cmd.Polls)); err != nil {
 		return err
 	}
+	if cmd.Role == "worker" && config.Archive != "" && config.Frontier == "" {
+		return source.Invalidf("workers that share an --archive need a --frontier too, or each machine would lock sources only against itself: " +
+			"name a Redis, or on one machine use --role all")
+	}
 	if cmd.PublicURL != "" {
 		address, err := weburl.Parse(cmd.PublicURL)
 		if err != nil || address.Query() != "" {
