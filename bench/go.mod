@@ -3,9 +3,11 @@ module github.com/freshet/freshet/bench
 go 1.26.0
 
 require (
+	github.com/gocolly/colly/v2 v2.3.0
 	github.com/mmcdole/gofeed v1.4.2
 	github.com/freshet/freshet v0.0.0
 	golang.org/x/net v0.64.0
+	golang.org/x/sync v0.25.0
 )
 
 require (
@@ -22,7 +24,6 @@ require (
 	github.com/gdgvda/cron v0.7.0 // indirect
 	github.com/go-json-experiment/json v0.0.0-20251027170946-4849db3c2f7e // indirect
 	github.com/gobwas/glob v0.2.3 // indirect
-	github.com/gocolly/colly/v2 v2.3.0 // indirect
 	github.com/golang/groupcache v0.0.0-20241129210726-2c02b8208cf8 // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
 	github.com/kaptinlin/jsonrepair v0.2.15 // indirect
@@ -34,7 +35,6 @@ require (
 	github.com/tdewolff/parse/v2 v2.25.0 // indirect
 	github.com/temoto/robotstxt v1.1.2 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.44.0 // indirect
 	google.golang.org/appengine v1.6.8 // indirect
