@@ -58,6 +58,7 @@ func Handler(ctx context.Context, a *app.App, options Options) http.Handler {
 	if !s.MonitoringOnly {
 		mux.Handle(prefix+"/", s.signedIn(s.routes()))
 		mux.HandleFunc("GET "+app.AtomPath+"{token}", s.atom)
+		s.pushRoutes(mux)
 		if s.Dashboard != nil {
 			mux.Handle("/", s.Dashboard)
 		}

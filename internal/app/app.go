@@ -62,7 +62,7 @@ type core struct {
 	tally      tally
 	doorkeeper doorkeeper
 	// These wake the worker of this process, if it has one. Those of others look for themselves.
-	scheduleChanged, eventsLogged signal
+	scheduleChanged, eventsLogged, pushesDue signal
 
 	notifier notifier
 
@@ -93,7 +93,7 @@ func New(config Config) (*App, error) {
 	if config.Getenv == nil {
 		config.Getenv = func(string) string { return "" }
 	}
-	a := &App{core: &core{config: config, clock: config.Clock, scheduleChanged: newSignal(), eventsLogged: newSignal()}}
+	a := &App{core: &core{config: config, clock: config.Clock, scheduleChanged: newSignal(), eventsLogged: newSignal(), pushesDue: newSignal()}}
 	if a.clock == nil {
 		a.clock = clock.System{}
 	}

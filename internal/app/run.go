@@ -66,6 +66,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	} else if len(job.Only)+len(job.Pages) == 0 {
 		t.source = job.Source
 		t.source.Kind = cmp.Or(result.Kind, t.source.Kind)
+		a.notePoll(ctx, d.archive, &t.source, started, &result)
 		void = a.track(ctx, d.archive, &t, outcomeOf(&run, &result, err))
 	}
 	if result.Kind != "" && d.catalog != nil {

@@ -29,6 +29,8 @@ type Source struct {
 	Pages map[source.State]int `json:"pages,omitempty"`
 	// Pace is nil until a run has ended. Lists of sources leave it out.
 	Pace *Pace `json:"pace,omitempty"`
+	// Push is nil for a site. Lists of sources leave it out.
+	Push *Push `json:"push,omitempty"`
 }
 
 // Selection names the sources to edit: by name or address, all, or those of an organisation.
@@ -86,6 +88,9 @@ func (a *App) Source(ctx context.Context, ref string) (Source, error) {
 		return Source{}, err
 	}
 	record, err := a.describe(ctx, d, s)
+	if err == nil {
+		record.Push, err = a.pushState(ctx, d.archive, &s)
+	}
 	if err != nil || d.catalog == nil {
 		return record, err
 	}

@@ -59,6 +59,7 @@ func (a *App) Work(ctx context.Context, options WorkOptions) error {
 	every("matching", 250*time.Millisecond, a.eventsLogged, w.notify)
 	every("pruning", time.Hour, nil, a.prune)
 	every("the Telegram bot", time.Minute, nil, a.runBot)
+	every("keeping pushes", time.Minute, nil, w.keepPushes)
 	loops.Wait()
 	return w.stop()
 }

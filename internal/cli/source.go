@@ -154,6 +154,7 @@ func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) e
 	if run := s.LastRun; run != nil {
 		c.field("last run", timeText(run.Started)+", "+string(run.Status), run.Error)
 	}
+	c.push(s.Push)
 	if s.Pace != nil {
 		c.pace(s.Pace)
 	}

@@ -85,6 +85,8 @@ type Request struct {
 	// bytes. False returns the response with Declined set, and the rest is not downloaded.
 	// It is asked again if the request is retried, and must neither keep head nor call Get.
 	Accept func(r *Response, head []byte) bool
+	// Prepare may change each request just before it leaves, as to sign it.
+	Prepare func(*http.Request)
 }
 
 // Hop is one redirect.

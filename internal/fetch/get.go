@@ -148,6 +148,10 @@ func (s *Session) roundTrip(ctx context.Context, req *Request, resp *Response, w
 		return err
 	}
 	out := s.newRequest(watch.attach(ctx), req, resp.URL)
+	if req.Prepare != nil {
+		out.Header = out.Header.Clone()
+		req.Prepare(out)
+	}
 	s.requests.Add(1)
 	in, err := transport.RoundTrip(out)
 	if err != nil {

@@ -38,6 +38,8 @@ type Item struct {
 	Text string `json:"text,omitempty"`
 	// Main is true for the item that its page is about.
 	Main bool `json:"-"`
+	// Provisional is true for an item as it was pushed, which a poll may find in other words.
+	Provisional bool `json:"provisional,omitempty"`
 }
 
 // ErrItemConflict is the answer to a commit whose items another writer has changed meanwhile.

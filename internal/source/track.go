@@ -15,6 +15,7 @@ type Track struct {
 	// NotBefore is the end of a pause that the server asked for.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Polling   Polling   `json:"polling,omitzero"`
+	Pushing   Pushing   `json:"pushing,omitzero"`
 }
 
 // Polling is what the polls of a feed or a page have shown.
@@ -50,6 +51,8 @@ type Reading struct {
 	Contents *Contents
 	// MaxAge is how long the server says that its answer stays fresh.
 	MaxAge time.Duration
+	// Offer is nil if the poll did not learn whether the source can push.
+	Offer *Offer
 }
 
 // Contents describe the entries that a feed holds.

@@ -92,6 +92,7 @@ func (a *Archive) DropSnapshot(ctx context.Context, id source.ID) error {
 			`UPDATE sources SET snapshot = NULL WHERE id = ?`,
 			`DELETE FROM schedules WHERE source_id = ?`,
 			`DELETE FROM tracks WHERE source_id = ?`,
+			dropUnasked, leavePush,
 		} {
 			if err := tx.Exec(statement, id); err != nil {
 				return err

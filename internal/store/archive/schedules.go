@@ -114,25 +114,27 @@ func (a *Archive) SaveDueTimes(ctx context.Context, schedules []Schedule) error 
 
 // UpdateTrack replaces a source's track with what update makes of it.
 func (a *Archive) UpdateTrack(ctx context.Context, id source.ID, update func(source.Track) source.Track) error {
-	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
-		var packed []byte
-		exists, err := tx.Get(`SELECT track FROM sources LEFT JOIN tracks ON source_id = id WHERE id = ? AND snapshot IS NOT NULL`, []any{id}, &packed)
-		if !exists {
-			return err
-		}
-		track, err := a.unpackTrack(packed)
-		if err != nil {
-			return err
-		}
-		plain, err := json.Marshal(update(track))
-		if err != nil {
-			return err
-		}
-		if err := tx.Exec(sqldb.Upsert("tracks", "source_id", "track"), id, a.codec.pack(plain)); err != nil {
-			return err
-		}
-		return tx.Exec(markStale, id)
-	})
+	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error { return a.updateTrack(tx, id, update) })
+}
+
+func (a *Archive) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.Track) source.Track) error {
+	var packed []byte
+	exists, err := tx.Get(`SELECT track FROM sources LEFT JOIN tracks ON source_id = id WHERE id = ? AND snapshot IS NOT NULL`, []any{id}, &packed)
+	if !exists {
+		return err
+	}
+	track, err := a.unpackTrack(packed)
+	if err != nil {
+		return err
+	}
+	plain, err := json.Marshal(update(track))
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(sqldb.Upsert("tracks", "source_id", "track"), id, a.codec.pack(plain)); err != nil {
+		return err
+	}
+	return tx.Exec(markStale, id)
 }
 
 // OrderRun asks the servers for a run. It reports false if one has been asked for already.

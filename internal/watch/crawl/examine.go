@@ -157,6 +157,7 @@ func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Direc
 		}
 	}
 	r.takePage(v, page)
+	r.noteHubs(v, v.url, page.Hubs, page.Self)
 	own := robots.ParseDirectives(fetch.Token, page.Robots...)
 	noIndex := (directives.NoIndex || own.NoIndex) && !v.forced
 	if v.copy.Stored() {

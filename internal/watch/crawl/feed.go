@@ -77,6 +77,7 @@ func (r *run) examineFeed(ctx context.Context, v *visit, base weburl.URL) error 
 		}
 	}
 	r.reading.Contents = contentsOf(parsed)
+	r.noteHubs(v, base, parsed.Hubs, parsed.Self)
 	f := &v.fetched
 	f.Title, f.Language, f.Rules, f.Fingerprint = parsed.Title, parsed.Language, r.rulesID, source.Fingerprint(f.BodyHash[:])
 	v.views = append(v.views, items.View{Items: parsed.Items, Deleted: parsed.Deleted, Partial: parsed.Truncated})

@@ -9,6 +9,8 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/websub"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // contentsOf returns what a feed says of its own rhythm.
@@ -22,6 +24,13 @@ func contentsOf(parsed *feed.Feed) *source.Contents {
 		}
 	}
 	return contents
+}
+
+// noteHubs keeps what a feed or a single page says of its hubs.
+func (r *run) noteHubs(v *visit, address weburl.URL, hubs []string, self string) {
+	if v.home && r.Source.Kind != source.Site {
+		r.reading.Offer = websub.Discover(websub.Document{Address: address, Links: r.linkHeaders, Hubs: hubs, Self: self})
+	}
 }
 
 // freshFor returns how much longer an answer stays fresh (RFC 9111 §4.2).

@@ -117,7 +117,7 @@ func (r *run) failWith(v *visit, err error) {
 // answered sorts a response by its status.
 func (r *run) answered(ctx context.Context, v *visit, response *fetch.Response) error {
 	if v.status = response.Status; v.home { // which the coordinator visits itself
-		r.reading.MaxAge = freshFor(response.Header)
+		r.reading.MaxAge, r.linkHeaders = freshFor(response.Header), response.Header["Link"]
 	}
 	elsewhere := response.URL.Key() != v.key
 	switch status := response.Status; {

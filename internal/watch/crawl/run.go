@@ -61,8 +61,10 @@ type run struct {
 	// detected is the kind that the source has turned out to be.
 	detected source.Kind
 	reading  source.Reading
-	listed   map[uint64]int64  // the sitemaps' entries and their dates
-	moves    map[string]string // where each page has redirected to
+	// linkHeaders are those of the source's own address.
+	linkHeaders []string
+	listed      map[uint64]int64  // the sitemaps' entries and their dates
+	moves       map[string]string // where each page has redirected to
 	// throttlers are the pages that put an earlier run off, which this one reads last.
 	throttlers []source.Lead
 	// typo is the failure of an unknown page that the user named.

@@ -170,6 +170,8 @@ func (l *ledger) update(view *View, s *sighting) {
 	switch updated := s.item.Attributes.First("updated"); {
 	case r.Removed && view.Partial:
 		return // a push that was overtaken by the deletion
+	case s.item.Provisional && !r.Item.Provisional:
+		return // only a poll can tell an edit from other words
 	case view.Owner == "" && updated != "" && updated < r.Item.Attributes.First("updated") && r.LeftAt.IsZero():
 		return // a cached feed that lags a push
 	case r.Owner != view.Owner && r.LeftAt.IsZero() && (r.Item.Main || !s.item.Main):
@@ -239,7 +241,7 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 		l.touch(r)
 	}
 	// Another page, or new markup, describes the same item in other words.
-	reworded := moved || was.Format != item.Format
+	reworded := moved || was.Format != item.Format || was.Provisional && !item.Provisional
 	former, text := difference(&was, item, reworded)
 	changed := len(former) > 0 || !text.Empty()
 	if changed || reworded || view.Reread || was.Main != item.Main {

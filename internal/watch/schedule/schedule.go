@@ -41,7 +41,7 @@ func Next(s *source.Source, track *source.Track, now time.Time) (Plan, bool) {
 			plan, found = Plan{At: at, Interim: s.Kind == source.Site}, true
 		}
 	}
-	plan.At = later(plan.At, track.NotBefore)
+	plan.At = later(withPushes(plan.At, s, track), track.NotBefore)
 	return plan, found
 }
 
@@ -120,6 +120,7 @@ func Record(s *source.Source, track source.Track, run Outcome) source.Track {
 	case source.Completed:
 		track.Setbacks = 0
 		if s.Lane() == source.PollLane {
+			run.Reading.New, track.Pushing.Items = run.Reading.New+track.Pushing.Items, 0
 			track.Polling = poll.Learn(track.Polling, run.Reading, run.Finished)
 		}
 	default:

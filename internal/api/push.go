@@ -1,0 +1,62 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/freshet/freshet/internal/app"
+)
+
+// pushRoutes are for other servers, which have no token: each request proves itself in its own way.
+func (s *server) pushRoutes(mux *http.ServeMux) {
+	mux.HandleFunc("GET "+app.CallbackPath+"{token}", s.verifyIntent)
+	mux.HandleFunc("POST "+app.CallbackPath+"{token}", s.receivePush)
+}
+
+// bodyReader puts off reading a body until its sender is known to be expected.
+func bodyReader(w http.ResponseWriter, r *http.Request, limit int64) func() ([]byte, error) {
+	return func() ([]byte, error) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+		if errors.As(err, new(*http.MaxBytesError)) {
+			return nil, newProblem(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d bytes", limit))
+		} else if err != nil {
+			return nil, newProblem(http.StatusBadRequest, "the body broke off: send it again")
+		}
+		return body, nil
+	}
+}
+
+// accept answers a request whose only result is that it was taken.
+func (s *server) accept(w http.ResponseWriter, r *http.Request, err error) {
+	if err != nil {
+		writeProblem(w, s.problemOf(r.Context(), err))
+		return
+	}
+	w.WriteHeader(http.StatusAccepted)
+}
+
+// document answers with a body that is never to be cached.
+func (s *server) document(w http.ResponseWriter, r *http.Request, contentType string, body []byte, err error) {
+	if err != nil {
+		writeProblem(w, s.problemOf(r.Context(), err))
+		return
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Cache-Control", "no-store")
+	_, _ = w.Write(body) // the client has gone
+}
+
+func (s *server) verifyIntent(w http.ResponseWriter, r *http.Request) {
+	reply, err := s.app.VerifyIntent(r.Context(), r.PathValue("token"), r.URL.Query())
+	s.document(w, r, "text/plain; charset=utf-8", []byte(reply), err)
+}
+
+func (s *server) receivePush(w http.ResponseWriter, r *http.Request) {
+	err := s.app.ReceivePush(r.Context(), r.PathValue("token"), r.Header, bodyReader(w, r, maxBodyBytes))
+	if errors.As(err, new(app.NotFoundError)) {
+		err = newProblem(http.StatusGone, err.Error()) // which lets the hub end the subscription
+	}
+	s.accept(w, r, err)
+}

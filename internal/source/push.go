@@ -1,0 +1,106 @@
+package source
+
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// Protocol is a way in which a source's news is pushed.
+type Protocol string
+
+// The protocols.
+const (
+	ByWebSub      Protocol = "websub"
+	ByActivityPub Protocol = "activitypub"
+)
+
+// Offer says where a source's pushes can be asked for. The zero value says that they cannot.
+type Offer struct {
+	Protocol Protocol `json:"protocol"`
+	// Endpoint is a hub or an account's inbox, and Topic the feed's or the account's own address.
+	Endpoint weburl.URL `json:"endpoint"`
+	Topic    string     `json:"topic"`
+	// Keys are those with which an account signs.
+	Keys []Key `json:"keys,omitempty"`
+}
+
+// Key is a public key.
+type Key struct {
+	ID  string `json:"id"`
+	PEM string `json:"pem"`
+}
+
+// Push is an Offer and what has come of it: a subscription at a hub, or the follow of an account.
+type Push struct {
+	// Token ends the address of the callback, or of the Follow.
+	Token  string `json:"-"`
+	Source ID     `json:"-"`
+	// Leaving is true once the pushes are no longer wanted. The record then outlives its source,
+	// until the other side has been told.
+	Leaving bool `json:"-"`
+	// Due is when the other side is asked next; zero for never.
+	Due time.Time `json:"-"`
+	// Base is the public address under which it was last asked; "" if it never was.
+	Base string `json:"-"`
+
+	Offer
+	Secret  string    `json:"secret"`
+	Created time.Time `json:"created"`
+	// Home, Guarded and WasPublic are the source's, and decide what the address guard lets through.
+	Home      weburl.URL `json:"home"`
+	Guarded   bool       `json:"guarded,omitempty"`
+	WasPublic bool       `json:"was_public,omitempty"`
+	// KeysRead is when a signature that did not fit last made the keys be fetched.
+	KeysRead time.Time `json:"keys_read,omitzero"`
+
+	// Asked counts the requests that await an answer, and Farewells those that asked to leave.
+	Asked     int `json:"asked,omitempty"`
+	Farewells int `json:"farewells,omitempty"`
+	// Problem is why the last request came to nothing, and Refused whether the other side said no.
+	Problem string `json:"problem,omitempty"`
+	Refused bool   `json:"refused,omitempty"`
+	// Since and Until bound the time for which pushes have been promised without a gap.
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+	// Last is when a push last came.
+	Last time.Time `json:"last,omitzero"`
+	// Missed is when a poll last found an item that no push had told of, and Owed how many more
+	// pushes must come before they are trusted again.
+	Missed time.Time `json:"missed,omitzero"`
+	Owed   int       `json:"owed,omitempty"`
+}
+
+// TrustedUntil returns how long polls may rely on the pushes; zero if they may not.
+func (p *Push) TrustedUntil() time.Time {
+	if p.Leaving || p.Owed > 0 {
+		return time.Time{}
+	}
+	return p.Until
+}
+
+// Pushing is what pushes mean for a source's polls.
+type Pushing struct {
+	// Until is the TrustedUntil of the source's Push.
+	Until time.Time `json:"until,omitzero"`
+	Cue   Cue       `json:"cue,omitzero"`
+	// Items counts the new items that were pushed since the last poll.
+	Items int `json:"items,omitempty"`
+}
+
+// Cue is a push's request for a poll.
+type Cue struct {
+	At time.Time `json:"at,omitzero"`
+	// Urgent is true if the push told of news that only a poll can bring.
+	Urgent bool `json:"urgent,omitempty"`
+	// Tried is true once a poll has looked for that news in vain, as in a cached feed.
+	Tried bool `json:"tried,omitempty"`
+}
+
+// Bookmark is the newest post that the last poll of a timeline reached. The next pages back to it.
+type Bookmark struct {
+	ID   string    `json:"id,omitempty"`
+	Time time.Time `json:"time,omitzero"`
+	// Account is the address of the account that a handle led to.
+	Account string `json:"account,omitempty"`
+}
