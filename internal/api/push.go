@@ -5,14 +5,31 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/freshet/freshet/internal/app"
 )
+
+const maxHubRequestBytes = 16 << 10
 
 // pushRoutes are for other servers, which have no token: each request proves itself in its own way.
 func (s *server) pushRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("GET "+app.CallbackPath+"{token}", s.verifyIntent)
 	mux.HandleFunc("POST "+app.CallbackPath+"{token}", s.receivePush)
+	mux.HandleFunc("POST "+app.HubPath, s.askHub)
+	mux.HandleFunc("POST "+app.InboxPath, s.receiveActivity)
+	mux.HandleFunc("GET "+app.ActorPath, func(w http.ResponseWriter, r *http.Request) {
+		actor, err := s.app.Actor(r.Context())
+		s.document(w, r, app.ActivityContentType, actor, err)
+	})
+	mux.HandleFunc("GET "+app.OutboxPath, func(w http.ResponseWriter, r *http.Request) {
+		outbox, err := s.app.Outbox(r.Context())
+		s.document(w, r, app.ActivityContentType, outbox, err)
+	})
+	mux.HandleFunc("GET /.well-known/webfinger", func(w http.ResponseWriter, r *http.Request) {
+		answer, err := s.app.WebFinger(r.Context(), r.URL.Query().Get("resource"))
+		s.document(w, r, "application/jrd+json", answer, err)
+	})
 }
 
 // bodyReader puts off reading a body until its sender is known to be expected.
@@ -57,6 +74,23 @@ func (s *server) receivePush(w http.ResponseWriter, r *http.Request) {
 	err := s.app.ReceivePush(r.Context(), r.PathValue("token"), r.Header, bodyReader(w, r, maxBodyBytes))
 	if errors.As(err, new(app.NotFoundError)) {
 		err = newProblem(http.StatusGone, err.Error()) // which lets the hub end the subscription
+	}
+	s.accept(w, r, err)
+}
+
+func (s *server) askHub(w http.ResponseWriter, r *http.Request) {
+	body, err := bodyReader(w, r, maxHubRequestBytes)()
+	if err == nil {
+		form, _ := url.ParseQuery(string(body)) // a field that cannot be read is reported as missing
+		err = s.app.AskHub(r.Context(), form)
+	}
+	s.accept(w, r, err)
+}
+
+func (s *server) receiveActivity(w http.ResponseWriter, r *http.Request) {
+	err := s.app.ReceiveActivity(r.Context(), r.Header, bodyReader(w, r, app.MaxActivityBytes))
+	if refusal, ok := errors.AsType[app.ActivityRefusal](err); ok {
+		err = newProblem(refusal.Status, refusal.Error())
 	}
 	s.accept(w, r, err)
 }

@@ -125,6 +125,9 @@ func (s *server) atom(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", app.AtomContentType)
 	w.Header().Set("ETag", fmt.Sprintf(`"%.16x"`, sha256.Sum256(feed)))
+	if links := s.app.AtomLinks(r.PathValue("token")); links != "" {
+		w.Header().Set("Link", links)
+	}
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	w.Header().Set("X-Robots-Tag", "noindex")
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(feed))

@@ -19,7 +19,11 @@ func (a *App) Atom(ctx context.Context, token, origin string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	feed := atom.Feed{Name: s.Name, Query: s.Query, Created: s.Created, Self: cmp.Or(a.config.PublicURL, origin) + AtomPath + token}
+	return a.writeAtom(s, matches, cmp.Or(a.config.PublicURL, origin)+AtomPath+token)
+}
+
+func (a *App) writeAtom(s Subscription, matches []Match, self string) ([]byte, error) {
+	feed := atom.Feed{Name: s.Name, Query: s.Query, Created: s.Created, Self: self, Hub: a.hubAddress()}
 	for i := range matches {
 		feed.Events = append(feed.Events, matches[i].Event)
 	}

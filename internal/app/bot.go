@@ -118,7 +118,7 @@ func (a *App) newBot(ctx context.Context) (*bot.Bot, error) {
 		return nil, err
 	}
 	arc, err := a.archive(ctx)
-	return &bot.Bot{Client: client, Desk: botDesk{a, arc}, Clock: a.clock, Log: a.config.Log}, err
+	return &bot.Bot{Client: client, Desk: botDesk{a, arc}, Post: a.takeChannelPost, Clock: a.clock, Log: a.config.Log}, err
 }
 
 // botDesk does for a chat what its link allows.

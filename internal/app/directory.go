@@ -154,6 +154,7 @@ func (d *directory) scope(ctx context.Context, s *source.Source) (source.Scope, 
 
 // spellings returns the address that was typed, then those that may have been meant by it.
 func spellings(typed string) ([]weburl.URL, error) {
+	typed, _ = source.ProfileOf(typed)
 	address, err := weburl.ParseTyped(typed)
 	if err != nil {
 		return nil, source.Invalidf("%w", err)

@@ -69,7 +69,7 @@ func (a *App) prepareSource(ctx context.Context, wanted NewSource) (d *directory
 	var landings []weburl.URL
 	if choices.Kind == nil {
 		var isFeed bool
-		if landings, isFeed, err = crawl.Locate(ctx, a.fetcher, &s); err != nil {
+		if landings, isFeed, err = a.locate(ctx, d.archive, &s); err != nil {
 			return nil, s, scope, UnreachableError{fmt.Errorf("%w (to add it all the same, give --kind)", err)}
 		}
 		if isFeed {
@@ -107,6 +107,9 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 		return source.Source{}, err
 	}
 	address, choices, err := moveCredentials(addresses[0], choices)
+	if err == nil {
+		choices, err = a.withSocialKind(typed, address, choices)
+	}
 	if err != nil {
 		return source.Source{}, err
 	}

@@ -40,6 +40,13 @@ func (a *App) pushState(ctx context.Context, arc *archive.Archive, s *source.Sou
 		return nil, nil
 	}
 	state := &Push{InForce: "polling", Reason: "it has named no hub"}
+	switch s.Kind {
+	case source.Telegram:
+		state.Reason = "a channel's posts are also pushed if Freshet's bot belongs to it"
+	case source.Fediverse:
+		state.Reason = "the account is followed once a poll has found that it may be"
+	default:
+	}
 	p, err := arc.PushOf(ctx, s.ID)
 	if p == nil {
 		return state, err
@@ -113,6 +120,9 @@ func (a *App) askForPushes(ctx context.Context, arc *archive.Archive, running *e
 	due, err := arc.DuePushes(ctx, a.clock.Now(), maxErrands)
 	for i := range due {
 		running.start(ctx, func() error {
+			if due[i].Protocol == source.ByActivityPub {
+				return a.follower(arc).Tend(ctx, &due[i])
+			}
 			return (&websub.Subscriber{Desk: a.pushDesk(arc), Fetcher: a.fetcher}).Tend(ctx, &due[i])
 		})
 	}

@@ -21,5 +21,8 @@ func (a *App) prune(ctx context.Context) error {
 	if err := arc.ForgetItems(ctx, now.Add(-max(keep, items.Memory))); err != nil {
 		return err
 	}
+	if err := arc.ForgetReaders(ctx, now); err != nil {
+		return err
+	}
 	return arc.PruneEvents(ctx, now.Add(-keep))
 }

@@ -46,7 +46,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	var result crawl.Result
 	paces := &paceMemory{clock: a.clock}
 	if err = d.begin(ctx, &job, run); err == nil {
-		paces.catalog = d.catalog
+		paces.catalog, job.Timeline = d.catalog, a.timeline(d.archive, &job.Source)
 		job.Profile = paces.profile(&job.Source, request.Probe)
 		result, err = runHeld(ctx, queue, job)
 	}

@@ -60,6 +60,7 @@ func (a *App) Work(ctx context.Context, options WorkOptions) error {
 	every("pruning", time.Hour, nil, a.prune)
 	every("the Telegram bot", time.Minute, nil, a.runBot)
 	every("keeping pushes", time.Minute, nil, w.keepPushes)
+	every("keeping the hub", time.Minute, nil, w.keepHub)
 	loops.Wait()
 	return w.stop()
 }

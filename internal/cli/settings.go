@@ -19,7 +19,7 @@ const maxRobotsRead = 16 * source.MB
 type settingFlags struct {
 	Name           *string          `placeholder:"NAME" help:"A unique name. Default: made from the address."`
 	Org            *string          `placeholder:"ORG" help:"The organisation that owns the source."`
-	Kind           *source.Kind     `placeholder:"KIND" help:"site, page (one address) or feed (on a page: the feed that it advertises). Default: detected."`
+	Kind           *source.Kind     `placeholder:"KIND" help:"site, page (one address), feed (on a page: the feed that it advertises), telegram or fediverse. Default: detected."`
 	Include        []weburl.Pattern `placeholder:"PATTERN" sep:"none" help:"* Read only these paths, written as in robots.txt, with * and $. Default: the folder of the address."`
 	Exclude        []weburl.Pattern `placeholder:"PATTERN" sep:"none" help:"* Leave out these paths."`
 	Sitemap        []string         `placeholder:"URL" sep:"none" help:"* A sitemap to read, besides those in robots.txt and /sitemap.xml."`

@@ -33,7 +33,7 @@ Examples:
 }
 
 type sourceAddCommand struct {
-	Address  string       `arg:"" help:"The home page of a site, a folder in it, or one page."`
+	Address  string       `arg:"" help:"The home page of a site, a folder in it, one page, a feed, t.me/CHANNEL or @user@host."`
 	Settings settingFlags `embed:"" group:"settings"`
 }
 

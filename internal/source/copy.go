@@ -147,6 +147,8 @@ type Memory struct {
 	RobotsTxt *string `json:"robots_txt,omitempty"`
 	// RobotsRead is when that copy was fetched. It is kept for sources that are polled.
 	RobotsRead time.Time `json:"robots_read,omitzero"`
+	// Bookmark is nil until the posts of a channel or an account have been read.
+	Bookmark *Bookmark `json:"bookmark,omitempty"`
 }
 
 // Reach is the part of the settings that decides which pages get stored. A page beyond the

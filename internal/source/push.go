@@ -21,8 +21,9 @@ type Offer struct {
 	// Endpoint is a hub or an account's inbox, and Topic the feed's or the account's own address.
 	Endpoint weburl.URL `json:"endpoint"`
 	Topic    string     `json:"topic"`
-	// Keys are those with which an account signs.
-	Keys []Key `json:"keys,omitempty"`
+	// Handle is an account's name on its server, and Keys are those with which it signs.
+	Handle string `json:"handle,omitempty"`
+	Keys   []Key  `json:"keys,omitempty"`
 }
 
 // Key is a public key.

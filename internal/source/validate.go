@@ -41,8 +41,8 @@ func (s *Source) validate() error {
 		return err
 	}
 	switch {
-	case s.Kind != Site && s.Kind != SinglePage && s.Kind != Feed:
-		return Invalidf("--kind %q: use site, page or feed", s.Kind)
+	case s.Kind != Site && s.Kind != SinglePage && s.Kind != Feed && !s.Kind.HasPosts():
+		return Invalidf("--kind %q: use site, page, feed, telegram or fediverse", s.Kind)
 	case s.MaxPages < 0:
 		return Invalidf("--max-pages %d: give a positive number, or 0 for no limit", s.MaxPages)
 	case s.MaxSize < 1 || s.MaxSize > maxMaxSize:

@@ -62,7 +62,7 @@ type Desk interface {
 type Bot struct {
 	Client *telegram.Client
 	Desk   Desk
-	// Post, if set, is given each post of a channel that the bot is in.
+	// Post, if set, is given each post of a channel that the bot is in, and again when it is edited.
 	Post  func(ctx context.Context, post *telegram.Message) error
 	Clock clock.Clock
 	Log   *slog.Logger
@@ -124,17 +124,17 @@ func (b *Bot) Poll(ctx context.Context) (held bool, err error) {
 
 // take fails only if the update should be taken again.
 func (b *Bot) take(ctx context.Context, update telegram.Update) error {
+	if post := cmp.Or(update.ChannelPost, update.EditedPost); post != nil && b.Post != nil {
+		if err := b.Post(ctx, post); err != nil {
+			return err
+		}
+	}
 	m := update.Said()
 	if m == nil {
 		return nil
 	}
 	if m.MigrateTo != 0 {
 		return b.Desk.Move(ctx, m.Chat.ID, m.MigrateTo)
-	}
-	if update.ChannelPost != nil && b.Post != nil {
-		if err := b.Post(ctx, m); err != nil {
-			return err
-		}
 	}
 	reply, err := b.answer(ctx, m)
 	if errors.As(err, new(source.InvalidError)) {

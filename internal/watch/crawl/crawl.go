@@ -58,6 +58,8 @@ type Job struct {
 	Frontier Frontier
 	Clock    clock.Clock
 
+	// Timeline, if set, reads the source, which then has no pages.
+	Timeline Timeline
 	// Full fetches every page unconditionally, due or not.
 	Full bool
 	// Only and Pages, if either is given, name the pages to fetch in that way; no others are read.

@@ -15,15 +15,18 @@ import (
 
 // contentsOf returns what a feed says of its own rhythm.
 func contentsOf(parsed *feed.Feed) *source.Contents {
-	contents := &source.Contents{Entries: len(parsed.Items), TTL: parsed.TTL}
-	for _, item := range parsed.Items {
+	return &source.Contents{Entries: len(parsed.Items), Dates: datesOf(parsed.Items), TTL: parsed.TTL}
+}
+
+func datesOf(entries []source.Item) (dates []time.Time) {
+	for _, item := range entries {
 		for _, layout := range []string{time.RFC3339, time.DateOnly} {
 			if date, err := time.Parse(layout, item.Attributes.First(event.Published)); err == nil {
-				contents.Dates = append(contents.Dates, date)
+				dates = append(dates, date)
 			}
 		}
 	}
-	return contents
+	return dates
 }
 
 // noteHubs keeps what a feed or a single page says of its hubs.

@@ -147,6 +147,9 @@ func (r *run) crawl(ctx context.Context) error {
 	if until := r.memory.PostponedUntil; until.After(r.started) {
 		return &PostponedError{Until: until, error: fmt.Errorf("%s asked not to be read before %s", r.home.Host(), until.Format(time.RFC3339))}
 	}
+	if r.Timeline != nil {
+		return r.readTimeline(ctx)
+	}
 	if err := r.openRobots(ctx); err != nil {
 		return err
 	}

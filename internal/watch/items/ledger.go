@@ -168,8 +168,8 @@ func (l *ledger) setAliases(r *record, aliases []source.Alias) {
 func (l *ledger) update(view *View, s *sighting) {
 	r := s.record
 	switch updated := s.item.Attributes.First("updated"); {
-	case r.Removed && view.Partial:
-		return // a push that was overtaken by the deletion
+	case r.Removed && (view.Partial || r.Item.Format == source.ActivityPub):
+		return // a push, or a cached outbox, that was overtaken by the deletion
 	case s.item.Provisional && !r.Item.Provisional:
 		return // only a poll can tell an edit from other words
 	case view.Owner == "" && updated != "" && updated < r.Item.Attributes.First("updated") && r.LeftAt.IsZero():
@@ -271,7 +271,7 @@ func difference(before, after *source.Item, reworded bool) (former event.Attribu
 	return previous(before, after, func(name string) bool {
 		// A summary is often the start of the text, cut in the middle of a clock or a counter.
 		derived := name == event.Summary && before.Text != after.Text && text.Empty()
-		return !derived && significant(after.Kind, name)
+		return !derived && significant(after.Kind, name) && authored(after.Format, name)
 	}), text
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/post"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/weburl"
@@ -33,6 +34,13 @@ func significant(kind, name string) bool {
 	}
 	return !hasPart("aggregaterating", "interactionstatistic", "interactioncount", "ratingcount", "reviewcount", "votecount",
 		"answercount", "wordcount", "inventorylevel", "datemodified", "datepublished", "modifiedtime", "publishedtime", "updatedtime")
+}
+
+// authored is false for what changes about a social post without an edit: the addresses of its media
+// expire, link previews come late, and accounts are renamed.
+func authored(format source.Format, name string) bool {
+	return format != source.TelegramPost && format != source.ActivityPub ||
+		slices.Contains([]string{event.Title, event.Summary, event.Categories, post.Links, post.Attachments, post.ContentWarning}, name)
 }
 
 // essence returns what counts in an attribute's values: not their order, nor how they are spelled.

@@ -58,8 +58,9 @@ type User struct {
 type Chat struct {
 	ID int64 `json:"id"`
 	// Type is private, group, supergroup or channel.
-	Type  string `json:"type"`
-	Title string `json:"title,omitempty"`
+	Type     string `json:"type"`
+	Title    string `json:"title,omitempty"`
+	Username string `json:"username,omitempty"`
 }
 
 // Message is something said in a chat.
@@ -71,6 +72,7 @@ type Message struct {
 	Text string `json:"text,omitempty"`
 	// MigrateTo is the new id of a group that has just become a supergroup.
 	MigrateTo int64 `json:"migrate_to_chat_id,omitempty"`
+	Post
 }
 
 // Update holds a message or a channel's post.
@@ -78,6 +80,7 @@ type Update struct {
 	ID          int64    `json:"update_id"`
 	Message     *Message `json:"message,omitempty"`
 	ChannelPost *Message `json:"channel_post,omitempty"`
+	EditedPost  *Message `json:"edited_channel_post,omitempty"`
 }
 
 // Said returns the update's message or post, or nil for an update of another kind.
@@ -99,7 +102,7 @@ func (c *Client) Updates(ctx context.Context, offset int64, wait time.Duration) 
 		Offset  int64    `json:"offset"`
 		Timeout int      `json:"timeout"`
 		Allowed []string `json:"allowed_updates"`
-	}{offset, int(wait.Seconds()), []string{"message", "channel_post"}}, &updates)
+	}{offset, int(wait.Seconds()), []string{"message", "channel_post", "edited_channel_post"}}, &updates)
 	return updates, err
 }
 

@@ -1,0 +1,219 @@
+package fediverse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/activity"
+	"github.com/freshet/freshet/internal/extract/post"
+	"github.com/freshet/freshet/internal/fetch/httpsig"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/items"
+	"github.com/freshet/freshet/internal/watch/push"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const (
+	// followLease is how long an Accept is taken to hold.
+	followLease = 30 * 24 * time.Hour
+	// keyPause spaces the fetches of a key that forged signatures can cause.
+	keyPause = 5 * time.Minute
+)
+
+// Refusal is an activity that is turned away, with the status that says whether to send it again.
+type Refusal struct {
+	Status int
+	error
+}
+
+// Receive takes an activity that was posted to the inbox. The error is a Refusal, an activity.Skip
+// for one that is taken and gives nothing, or the store's.
+func (f *Follower) Receive(ctx context.Context, header http.Header, body []byte) error {
+	inbox, err := weburl.Parse(f.Base + InboxPath)
+	if err != nil {
+		return err
+	}
+	request := httpsig.Request{Method: http.MethodPost, Scheme: inbox.Scheme(), Host: inbox.Host(), Target: inbox.RequestURI(), Header: header, Body: body}
+	signature, err := httpsig.Read(&request, f.Clock.Now())
+	if err != nil {
+		return Refusal{http.StatusUnauthorized, err}
+	}
+	act, err := activity.Parse(body)
+	if err != nil {
+		return Refusal{http.StatusBadRequest, err}
+	}
+	follows, err := f.Store.PushesOn(ctx, act.Actor.One().ID)
+	follows = slices.DeleteFunc(follows, func(p source.Push) bool { return p.Protocol != source.ByActivityPub || p.Base == "" })
+	switch {
+	case err != nil:
+		return err
+	case len(follows) == 0 && act.Type == "Delete": // servers tell everyone they know of these
+		return activity.Skip("the account is not followed")
+	case len(follows) == 0:
+		return Refusal{http.StatusForbidden, errors.New("this server does not follow the account")}
+	}
+	if err := f.verify(ctx, &follows[0], signature); err != nil {
+		return err
+	}
+	var skipped error
+	for i := range follows {
+		if err := f.take(ctx, &follows[i], act); errors.As(err, new(activity.Skip)) {
+			skipped = err
+		} else if err != nil {
+			return err
+		}
+	}
+	return skipped
+}
+
+// verify takes keys from the followed account's own document, and never from where a signature points.
+func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig.Signature) error {
+	fits := func() bool {
+		return slices.ContainsFunc(p.Keys, func(key source.Key) bool { return signature.MadeWith(key.PEM) })
+	}
+	if fits() {
+		return nil
+	}
+	forged, now := Refusal{http.StatusUnauthorized, errors.New("the signature is not the account's")}, f.Clock.Now()
+	if now.Sub(p.KeysRead) < keyPause {
+		return forged
+	}
+	mine, err := f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+		due := now.Sub(p.KeysRead) >= keyPause
+		p.KeysRead = now
+		return due
+	})
+	if err != nil {
+		return err
+	} else if !mine {
+		return forged
+	}
+	session := f.session(p)
+	defer session.Close()
+	r, err := f.remote(ctx, session.Get)
+	if err != nil {
+		return err
+	}
+	account, err := r.document(ctx, p.Topic)
+	if err != nil || account.ID != p.Topic {
+		return forged
+	}
+	_, err = f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+		p.Keys = offerOf(account).Keys
+		return true
+	})
+	if err == nil && !fits() {
+		return forged
+	}
+	return err
+}
+
+// take carries out a genuine activity of the account that p follows.
+func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Object) error {
+	object := act.Object.One()
+	switch aboutFollow := object.ID == followID(p) || object.Type == "Follow" && object.Actor.Has(f.id()); {
+	case act.Type == "Accept" && aboutFollow:
+		_, err := f.Store.EditPush(ctx, p, func(pushing *source.Pushing) bool {
+			if !p.Leaving {
+				push.Grant(p, pushing, followLease, f.Clock.Now())
+			}
+			return !p.Leaving
+		})
+		return err
+	case act.Type == "Reject" && aboutFollow, act.Type == "Block" && object.ID == f.id():
+		return f.end(ctx, p, "the account has refused to be followed")
+	case act.Type == "Update" && object.ID == p.Topic:
+		return f.reconsider(ctx, p, object)
+	case p.Refused:
+		return Refusal{http.StatusForbidden, errors.New("this server no longer follows the account")}
+	}
+	s, _, exists, err := f.Store.Tracked(ctx, p.Source)
+	if !exists {
+		return err
+	}
+	if !push.Wanted(&s) {
+		return f.Arrived(ctx, p, push.Arrival{Urgent: true})
+	}
+	view, err := f.view(ctx, p, act)
+	if err != nil {
+		return err
+	}
+	outcome, err := f.Commit(ctx, &s, view)
+	switch {
+	case err != nil:
+		return err
+	case act.Type == "Delete" && object.ID == p.Topic:
+		return f.end(ctx, p, "the account has been deleted")
+	}
+	return f.Arrived(ctx, p, push.Arrival{New: outcome.New})
+}
+
+func (f *Follower) end(ctx context.Context, p *source.Push, why string) error {
+	_, err := f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+		push.Refuse(p, why, time.Time{})
+		return !p.Leaving
+	})
+	return err
+}
+
+// reconsider has an account that has changed polled, which reads its keys and its consent.
+func (f *Follower) reconsider(ctx context.Context, p *source.Push, account *activity.Object) error {
+	objects := account.Objection() != ""
+	if err := f.Arrived(ctx, p, push.Arrival{Cue: true, Urgent: objects}); err != nil || !objects {
+		return err
+	}
+	return f.Store.ReplacePush(ctx, p.Source, nil)
+}
+
+// view returns what an activity says about posts.
+func (f *Follower) view(ctx context.Context, p *source.Push, act *activity.Object) (view items.View, err error) {
+	object := act.Object.One()
+	switch {
+	case act.Type == "Delete" && object.ID == p.Topic:
+		view.Deleted, err = f.listed(ctx, p, func(*source.Item) bool { return true })
+		return view, err
+	case act.Type == "Delete":
+		return items.View{Deleted: []string{object.ID}}, nil
+	case act.Type == "Announce" && object.Type == "Delete":
+		return items.View{Deleted: []string{object.Object.One().ID}}, nil
+	case act.Type == "Undo" && object.Type == "Announce":
+		// An account that stops sharing a post of its own has not deleted it.
+		view.Deleted, err = f.listed(ctx, p, func(item *source.Item) bool {
+			return object.Object.Has(item.ID) && item.Attributes.First(post.SharedBy) != "" &&
+				item.Attributes.First(post.SharedBy) != item.Attributes.First(event.Author)
+		})
+		return view, err
+	}
+	session := f.session(p)
+	defer session.Close()
+	r, err := f.remote(ctx, session.Get)
+	if err != nil {
+		return view, err
+	}
+	item, err := r.item(ctx, act, &activity.Object{ID: p.Topic, PreferredUsername: p.Handle})
+	if lasting(err) {
+		return view, activity.Skip(err.Error())
+	} else if err != nil {
+		return view, Refusal{http.StatusServiceUnavailable, fmt.Errorf("the post could not be fetched: %w", err)}
+	}
+	// An edit may be the first that is heard of a post from before the follow.
+	published, _ := time.Parse(time.RFC3339, item.Attributes.First(event.Published))
+	edit := act.Type == "Update" || object.Type == "Update"
+	return items.View{Items: []source.Item{item}, Baseline: edit && published.Before(p.Created.Truncate(time.Second))}, nil
+}
+
+// listed returns the ids of some of the posts that the account is known to show.
+func (f *Follower) listed(ctx context.Context, p *source.Push, chosen func(*source.Item) bool) (ids []string, err error) {
+	known, err := f.Store.Items(ctx, p.Source, source.ItemQuery{Owners: []string{""}})
+	for i := range known.Records {
+		if item := &known.Records[i].Item; chosen(item) {
+			ids = append(ids, item.ID)
+		}
+	}
+	return ids, err
+}

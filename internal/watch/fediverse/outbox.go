@@ -1,0 +1,160 @@
+package fediverse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/activity"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// maxPages bounds how far a poll pages back, at about 20 activities a page.
+const maxPages = 100
+
+// Timeline polls the outbox of the account at an address: its own, or host/@user for a handle.
+func (f *Follower) Timeline(address weburl.URL) crawl.Timeline {
+	return func(ctx context.Context, get crawl.Get, since *source.Bookmark) (crawl.Posts, error) {
+		r, err := f.remote(ctx, get)
+		if err != nil {
+			return crawl.Posts{}, err
+		}
+		account, err := r.account(ctx, address, since)
+		if err != nil {
+			return crawl.Posts{}, err
+		}
+		if objection := account.Objection(); objection != "" {
+			return crawl.Posts{Offer: &source.Offer{}},
+				fmt.Errorf("%s says %s, so Freshet does not read it; only the account's owner can change that", account.Handle(), objection)
+		}
+		o := outbox{remote: r, account: account, since: since, Posts: crawl.Posts{Offer: offerOf(account)}}
+		if since != nil {
+			o.Bookmark = *since
+		}
+		o.Bookmark.Account = account.ID
+		if err = o.read(ctx); errors.As(err, new(activity.Skip)) && o.pages == 0 {
+			o.Warnings = append(o.Warnings, fmt.Sprintf("the outbox cannot be read (%v), so posts arrive only while `freshet serve --public-url` follows the account", err))
+			if err = nil; since == nil {
+				o.Bookmark.Time = f.Clock.Now().UTC()
+			}
+		}
+		return o.Posts, err
+	}
+}
+
+func (r *remote) account(ctx context.Context, address weburl.URL, since *source.Bookmark) (*activity.Object, error) {
+	id := address.String()
+	if user, isHandle := strings.CutPrefix(address.Path(), "/@"); since != nil && since.Account != "" {
+		id = since.Account
+	} else if isHandle && !strings.Contains(user, "/") {
+		user, _ = url.PathUnescape(user)
+		handle := user + "@" + address.Host()
+		answer, err := r.download(ctx, address.Origin()+"/.well-known/webfinger?resource="+url.QueryEscape("acct:"+handle), "application/jrd+json, application/json")
+		if errors.As(err, new(activity.Skip)) {
+			return nil, fmt.Errorf("%s does not know @%s (%w); check the handle", address.Host(), handle, err)
+		} else if err != nil {
+			return nil, err
+		}
+		if id = activity.Account(answer.Body); id == "" {
+			return nil, fmt.Errorf("@%s is no ActivityPub account; check the handle", handle)
+		}
+	}
+	account, err := r.document(ctx, id)
+	if err == nil && !account.IsActor() {
+		err = fmt.Errorf("%s is no ActivityPub account; give its handle, as @user@host", address.Key())
+	}
+	return account, err
+}
+
+// outbox is one poll.
+type outbox struct {
+	*remote
+	crawl.Posts
+	account *activity.Object
+	since   *source.Bookmark
+	// pages counts those that have listed something, and reached is true from the bookmark on.
+	pages   int
+	started bool
+	reached bool
+}
+
+func (o *outbox) read(ctx context.Context) error {
+	if len(o.account.Outbox) == 0 {
+		return activity.Skip("the account has none")
+	}
+	visited := map[string]bool{}
+	for next := o.account.Outbox; len(next) > 0 && !visited[next.One().ID]; {
+		if len(visited) > maxPages {
+			o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: a poll pages back %d pages at most", maxPages))
+			return nil
+		}
+		page, err := next.One(), error(nil)
+		if visited[page.ID] = true; len(page.Items)+len(page.First) == 0 && page.ID != "" {
+			if page, err = o.document(ctx, page.ID); err != nil {
+				return err
+			}
+		}
+		if len(page.Items) == 0 && len(page.First) > 0 {
+			next = page.First
+			continue
+		}
+		o.pages++
+		for i := range page.Items {
+			if err := o.take(ctx, &page.Items[i]); err != nil {
+				return err
+			}
+		}
+		if next = page.Next; o.since == nil || o.reached {
+			return nil
+		}
+	}
+	return nil
+}
+
+func (o *outbox) take(ctx context.Context, act *activity.Object) error {
+	at := act.Published
+	if at.IsZero() && act.Type == "Create" {
+		at = act.Object.One().Published
+	}
+	if !o.started {
+		o.started, o.Bookmark.ID, o.Bookmark.Time = true, act.ID, at
+	}
+	// By its time too, as the bookmarked post may have been deleted.
+	if o.since != nil && (act.ID != "" && act.ID == o.since.ID || !at.IsZero() && at.Before(o.since.Time)) {
+		o.reached = true
+	}
+	// What takes requests of its own, as a boost does, is read only while it is news.
+	if (o.reached || o.since == nil) && (act.Type != "Create" || act.Object.One().IsReference()) && !act.IsPost() {
+		return nil
+	}
+	item, err := o.listed(ctx, act)
+	switch {
+	case err == nil && o.reached:
+		o.Older = append(o.Older, item)
+	case err == nil:
+		o.Fresh = append(o.Fresh, item)
+	case lasting(err):
+	case act.Type == "Announce" && ctx.Err() == nil: // another server's trouble is not this account's
+		o.Warnings = append(o.Warnings, "a shared post was left out: "+err.Error())
+	default:
+		return err
+	}
+	return nil
+}
+
+// listed returns the post of an outbox's entry, which is an activity, the address of one, or the post itself.
+func (o *outbox) listed(ctx context.Context, entry *activity.Object) (item source.Item, err error) {
+	if entry.IsReference() {
+		if entry, err = o.document(ctx, entry.ID); err != nil {
+			return item, err
+		}
+	}
+	if entry.IsPost() {
+		entry = &activity.Object{Type: "Create", Object: activity.List{*entry}}
+	}
+	return o.item(ctx, entry, o.account)
+}
