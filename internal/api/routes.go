@@ -44,6 +44,7 @@ func (s *server) routes() http.Handler {
 	runRoutes(r.tagged("Runs"))
 	pageRoutes(r.tagged("Pages"))
 	eventRoutes(r.tagged("Events"))
+	searchRoutes(r.tagged("Data"))
 	subscriptionRoutes(r.tagged("Subscriptions"))
 	tokenRoutes(r.tagged("Access"))
 	describe(r.tagged("Access"))

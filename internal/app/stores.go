@@ -24,6 +24,7 @@ type openedStores struct {
 	archive              *archive.Archive
 	catalog              *catalog.Catalog
 	peers                *peers // nil unless the frontier is shared
+	search               openedIndex
 }
 
 // chooseStores checks the addresses of the stores, and sets up the frontier. It connects to nothing.
@@ -70,6 +71,7 @@ func (a *App) closeStores() error {
 		o.peers.close()
 	}
 	a.frontier.Close()
+	o.search.close()
 	o.catalogMu.Lock()
 	defer o.catalogMu.Unlock()
 	if o.catalog != nil {

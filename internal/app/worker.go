@@ -57,6 +57,7 @@ func (a *App) Work(ctx context.Context, options WorkOptions) error {
 	every("scheduling", time.Second, a.scheduleChanged, w.schedule)
 	every("renewing claims", claimLease/3, nil, w.renewClaims)
 	every("matching", 250*time.Millisecond, a.eventsLogged, w.notify)
+	every("indexing", time.Second, nil, a.keepIndex)
 	every("pruning", time.Hour, nil, a.prune)
 	every("the Telegram bot", time.Minute, nil, a.runBot)
 	every("keeping pushes", time.Minute, nil, w.keepPushes)

@@ -47,6 +47,8 @@ type commands struct {
 	Sub      subCommand      `cmd:"" help:"Subscribe to the events that match a query."`
 	Telegram telegramCommand `cmd:"" help:"Link Telegram chats to the bot."`
 
+	Search searchCommand `cmd:"" help:"Find pages and items by their words."`
+
 	Serve serveCommand `cmd:"" help:"Run on schedule, deliver, and answer the API."`
 	Token tokenCommand `cmd:"" help:"Make and revoke the tokens of the API."`
 }

@@ -1,0 +1,48 @@
+package source
+
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+)
+
+// Ref names a page by its key, or an item by its id.
+type Ref struct {
+	Source ID     `json:"source"`
+	Item   bool   `json:"item,omitempty"`
+	Key    string `json:"key"`
+}
+
+// Document is the current state of a page or an item, as it is searched and exported.
+type Document struct {
+	Ref
+	// Kind is that of its events.
+	Kind             string
+	URL, Title, Text string
+	// Page is the key of the page that the document is, or is the main item of; otherwise "".
+	Page string
+
+	// These are a page's.
+	Address, FileType, ContentType string
+	BodyHash                       [32]byte
+	Seen, ChangedAt                time.Time
+
+	// These are an item's. Withdrawn is true while the page that owns it does not show it.
+	Attributes event.Attributes
+	Owner      string
+	Withdrawn  bool
+}
+
+// Touch is what an event says about which document to read again. Its Key is "" if it concerns none.
+type Touch struct {
+	Ref
+	Sequence event.Sequence
+	// Mark tells the event from the one that another archive has at the same sequence.
+	Mark                 string
+	SourceName, Org, URL string
+	// OnPage is true for an item that a page owns.
+	OnPage bool
+}
+
+// LogSpan is the part of the log that an archive holds: the events after Pruned, up to Last.
+type LogSpan struct{ Pruned, Last event.Sequence }

@@ -1,0 +1,109 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+// What makes a row a document. A feed's entries remain documents after they have left it.
+const (
+	pageIsDocument = `version > 0 AND missing = 0 AND file_type <> '` + source.FeedType + `'`
+	itemIsDocument = `hold = 0 AND removed = 0`
+)
+
+// Document returns the current state of a page or an item. It is false for one that is missing or has gone.
+func (a *Archive) Document(ctx context.Context, ref source.Ref) (source.Document, bool, error) {
+	d := source.Document{Ref: ref}
+	if ref.Item {
+		records, err := sqldb.Select(ctx, a.db, a.scanItem, selectItems+`items.id = ? AND `+itemIsDocument, ref.Source, ref.Key)
+		if len(records) == 0 {
+			return d, false, err
+		}
+		r := &records[0]
+		d.Kind, d.Text, d.Attributes, d.Owner = r.Item.Kind, r.Item.Text, r.Item.Attributes, r.Owner
+		d.URL, d.Title = cmp.Or(d.Attributes.First(event.ObjectURL), r.Owner), d.Attributes.First(event.Title)
+		if d.Withdrawn = r.Owner != "" && !r.LeftAt.IsZero(); r.Item.Main {
+			d.Page = r.Owner
+		}
+		return d, true, err
+	}
+	var hash, text []byte
+	found, err := a.db.Get(ctx, `SELECT address, title, file_type, pages.content_type, body_hash, seen, changed_at, text
+		FROM pages JOIN versions ON page_id = pages.id AND number = version WHERE source_id = ? AND key = ? AND `+pageIsDocument,
+		[]any{ref.Source, ref.Key}, &d.Address, &d.Title, &d.FileType, &d.ContentType, &hash, sqldb.Time(&d.Seen), sqldb.Time(&d.ChangedAt), &text)
+	if !found {
+		return d, false, err
+	}
+	d.Kind, d.URL, d.Page, d.Address = event.KindPage, ref.Key, ref.Key, cmp.Or(d.Address, ref.Key)
+	if d.FileType != "html" {
+		d.Kind = event.KindFile
+	}
+	copy(d.BodyHash[:], hash)
+	text, err = a.codec.unpack(text)
+	d.Text = string(text)
+	return d, err == nil, err
+}
+
+// RefsAfter returns up to limit documents that follow after, among the pages or the items of its source.
+func (a *Archive) RefsAfter(ctx context.Context, after source.Ref, limit int) ([]source.Ref, error) {
+	query := `SELECT key FROM pages WHERE source_id = ? AND key > ? AND ` + pageIsDocument + ` ORDER BY key LIMIT ?`
+	if after.Item {
+		query = `SELECT id FROM items WHERE source_id = ? AND id > ? AND ` + itemIsDocument + ` ORDER BY id LIMIT ?`
+	}
+	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (source.Ref, error) {
+		ref := after
+		err := row.Scan(&ref.Key)
+		return ref, err
+	}, query, after.Source, after.Key, limit)
+}
+
+// HasItem reports whether an item is still a document.
+func (a *Archive) HasItem(ctx context.Context, ref source.Ref) (bool, error) {
+	return a.db.Get(ctx, `SELECT 1 FROM items WHERE source_id = ? AND id = ? AND `+itemIsDocument, []any{ref.Source, ref.Key}, new(int))
+}
+
+// SourceAfter returns the next source in the order of their ids, and 0 after the last.
+func (a *Archive) SourceAfter(ctx context.Context, id source.ID) (next source.ID, err error) {
+	_, err = a.db.Get(ctx, `SELECT id FROM sources WHERE id > ? ORDER BY id LIMIT 1`, []any{id}, &next)
+	return next, err
+}
+
+// Removals returns a number that moves when a source is removed, which takes its items without an event.
+func (a *Archive) Removals(ctx context.Context) (n int64, err error) {
+	_, err = a.db.Get(ctx, `SELECT CAST(coalesce(sum(epoch), 0) AS BIGINT) FROM sources WHERE snapshot IS NULL`, nil, &n)
+	return n, err
+}
+
+// LogSpan returns the part of the log that is kept.
+func (a *Archive) LogSpan(ctx context.Context) (span source.LogSpan, err error) {
+	_, err = a.db.Get(ctx, `SELECT pruned_through, `+newestSequence+` FROM log`, nil, (*int64)(&span.Pruned), (*int64)(&span.Last))
+	return span, err
+}
+
+// TouchesAfter is a light EventsAfter, which reads no text and refuses no sequence.
+func (a *Archive) TouchesAfter(ctx context.Context, after event.Sequence, limit int) ([]source.Touch, error) {
+	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (t source.Touch, err error) {
+		var (
+			record []byte
+			e      struct{ ID, Time, Subject, SourceName, Org, PageID, ItemID string }
+		)
+		if err := row.Scan((*int64)(&t.Sequence), &t.Source, &record); err != nil {
+			return t, err
+		}
+		err = json.Unmarshal(record, &e)
+		t.Mark, t.SourceName, t.Org, t.URL = e.ID+" "+e.Time, e.SourceName, e.Org, e.Subject
+		switch {
+		case t.Source == 0: // published from outside
+		case e.ItemID != "":
+			t.Item, t.Key, t.OnPage = true, e.ItemID, e.PageID != ""
+		case e.PageID != "":
+			t.Key = e.Subject
+		}
+		return t, err
+	}, `SELECT sequence, source_id, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
+}
