@@ -36,6 +36,8 @@ type Input struct {
 	URL weburl.URL
 	// Rules are the user's corrections, or nil.
 	Rules *Rules
+	// Shape asks for Page.Shape.
+	Shape bool
 }
 
 // Page is what a page says. Nothing in it refers to Input.Body.
@@ -51,6 +53,8 @@ type Page struct {
 	Routes int
 	// Scripts counts the script elements.
 	Scripts int
+	// Shape is equal for pages that run the same scripts on the same empty containers, and 0 if none runs.
+	Shape uint64
 	// Blocks is all the visible text, in order.
 	Blocks []maintext.Block
 	// Items are the things that the page's markup tells of. Its main item, if it has one, is the first.
@@ -91,6 +95,9 @@ func (r *reader) read() *Page {
 		r.page.Blocks = maintext.Extract(r.doc, options)
 	}
 	r.readItems()
+	if r.in.Shape && r.page.Scripts > 0 {
+		r.page.Shape = r.shape()
+	}
 	r.page.Fingerprint = r.fingerprint()
 	return r.page
 }

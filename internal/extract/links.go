@@ -186,7 +186,7 @@ func (r *reader) add(address weburl.URL) int32 {
 }
 
 func linkKey(address weburl.URL) string {
-	if address.IsRoute() {
+	if address.IsRoute() && !address.IsRoutePage() {
 		return address.String() + "#" + address.Fragment()
 	}
 	return address.String()

@@ -87,6 +87,8 @@ type Request struct {
 	Accept func(r *Response, head []byte) bool
 	// Prepare may change each request just before it leaves, as to sign it.
 	Prepare func(*http.Request)
+	// unrepeatable requests are not tried again.
+	unrepeatable bool
 }
 
 // Hop is one redirect.

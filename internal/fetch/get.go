@@ -120,7 +120,7 @@ func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops [
 		switch {
 		case next.outcome.Hold > pace.MaxWait:
 			return nil, postponedError(u, now.Add(next.outcome.Hold))
-		case next.retry:
+		case next.retry && !req.unrepeatable:
 			if err := clock.Sleep(ctx, next.pause); err != nil {
 				return nil, err
 			}

@@ -51,6 +51,7 @@ type Copy struct {
 	// Barren measures the pages with little new content that led here, this one included.
 	Barren    int
 	ChangedAt time.Time
+	Rendering Rendering
 }
 
 // Stored reports whether the archive holds the page's content.

@@ -73,6 +73,8 @@ type Page struct {
 	ContentType string
 	Title       string
 	Size        int64
+	// Rendered is true if the content was read in a browser.
+	Rendered bool
 
 	// Versions, Revision and ChangedAt mirror the archive.
 	Versions  int
@@ -108,6 +110,7 @@ func (p *Page) Mirror(c *Copy) {
 	p.Key, p.Address = c.Key, c.Address
 	p.FileType, p.ContentType, p.Title, p.Size = c.FileType, c.ContentType, c.Title, c.Size
 	p.Versions, p.Revision, p.ChangedAt = c.Versions, c.Revision, c.ChangedAt
+	p.Rendered = c.Rendering.Browser
 }
 
 // DecidedUnread reports whether the page was excluded without a request for it.

@@ -12,6 +12,10 @@ import (
 // an empty query and the spelling of escapes. Case, a final "/" and the order of parameters can,
 // so they stay.
 func (u URL) Key() string {
+	if u.routed {
+		u.routed = false
+		return u.Key() + "#" + u.fragment
+	}
 	path := withoutPathSessions(respell(u.Path(), ""))
 	query := withoutIdleParameters(respell(u.Query(), ""))
 	switch {

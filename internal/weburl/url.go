@@ -12,6 +12,7 @@ type URL struct {
 
 	// Offsets into href. query is at the "?", or at the end where there is none.
 	host, path, query uint16
+	routed            bool // see AsPage
 }
 
 // split finds the parts of a serialised address. It relies on the serialiser having escaped any
@@ -27,7 +28,7 @@ func split(href, fragment string) (URL, error) {
 	if i := strings.IndexByte(href[path:], '?'); i >= 0 {
 		query = path + i
 	}
-	u := URL{href, fragment, uint16(host), uint16(path), uint16(query)} //nolint:gosec // at most MaxLength
+	u := URL{href, fragment, uint16(host), uint16(path), uint16(query), false} //nolint:gosec // at most MaxLength
 	// Escaping can triple a length, and a key must itself be an address.
 	if len(href) > MaxLength/3 && len(u.Key()) > MaxLength {
 		return URL{}, ErrTooLong
@@ -38,8 +39,13 @@ func split(href, fragment string) (URL, error) {
 // IsZero reports whether u is no address.
 func (u URL) IsZero() bool { return u.href == "" }
 
-// String returns the address to request, which has no fragment.
-func (u URL) String() string { return u.href }
+// String returns the address to request, which has no fragment unless AsPage has kept one.
+func (u URL) String() string {
+	if u.routed {
+		return u.href + "#" + u.fragment
+	}
+	return u.href
+}
 
 // Scheme returns "http" or "https".
 func (u URL) Scheme() string {

@@ -11,7 +11,7 @@ import (
 
 const (
 	copyColumns = `address, revision, version, versions, withheld, forgotten, missing, forced, nofollow, etag, last_modified, file_type,
-		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at`
+		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at, rendering`
 	selectCopies = `SELECT key, ` + copyColumns + ` FROM pages WHERE source_id = ? AND `
 )
 
@@ -19,10 +19,14 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 	var (
 		bodyHash, fingerprint []byte
 		textHash, rules       int64
+		rendering             string
 	)
 	err = row.Scan(&c.Key, &c.Address, &c.Revision, &c.Version, &c.Versions, (*string)(&c.Withheld), &c.Forgotten,
 		&c.Missing, &c.Forced, &c.NoFollow, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
-		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt))
+		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt), &rendering)
+	if err == nil {
+		c.Rendering, err = unpackRendering(rendering)
+	}
 	c.Address = cmp.Or(c.Address, c.Key)
 	c.TextHash, c.Rules = uint64(textHash), uint64(rules)
 	copy(c.BodyHash[:], bodyHash)
@@ -34,7 +38,7 @@ func copyValues(id source.ID, c *source.Copy) []any {
 	return []any{
 		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
 		c.Missing, c.Forced, c.NoFollow, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
-		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt),
+		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt), packRendering(c.Rendering),
 	}
 }
 

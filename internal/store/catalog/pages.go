@@ -14,7 +14,7 @@ import (
 const (
 	pageColumns = `address, found_on, state, reason, detail, target, status, file_type, content_type, title, size,
 		versions, revision, changed_at, sitemap_date, sitemap_latest, header_date, last_visited, last_downloaded,
-		next_visit, history_changes, history_days, failures, blocks`
+		next_visit, history_changes, history_days, failures, blocks, rendered`
 	selectPages = `SELECT key, ` + pageColumns + ` FROM pages WHERE source_id = ? AND `
 )
 
@@ -22,7 +22,7 @@ func scanPage(row sqldb.Scanner) (p source.Page, err error) {
 	err = row.Scan(&p.Key, &p.Address, &p.FoundOn, (*string)(&p.State), (*string)(&p.Reason), &p.Detail, &p.Target,
 		&p.Status, &p.FileType, &p.ContentType, &p.Title, &p.Size, &p.Versions, &p.Revision, sqldb.Time(&p.ChangedAt),
 		sqldb.Time(&p.SitemapDate), sqldb.Time(&p.SitemapLatest), sqldb.Time(&p.HeaderDate), sqldb.Time(&p.LastVisited),
-		sqldb.Time(&p.LastDownloaded), sqldb.Time(&p.NextVisit), &p.History.Changes, &p.History.Days, &p.Failures, &p.Blocks)
+		sqldb.Time(&p.LastDownloaded), sqldb.Time(&p.NextVisit), &p.History.Changes, &p.History.Days, &p.Failures, &p.Blocks, &p.Rendered)
 	p.Address = cmp.Or(p.Address, p.Key)
 	return p, err
 }
@@ -32,7 +32,7 @@ func pageValues(id source.ID, p *source.Page) []any {
 		int64(id), p.Key, sqldb.Unless(p.Address, p.Key), p.FoundOn, string(p.State), string(p.Reason), p.Detail, p.Target,
 		p.Status, p.FileType, p.ContentType, p.Title, p.Size, p.Versions, p.Revision, sqldb.Seconds(p.ChangedAt),
 		sqldb.Seconds(p.SitemapDate), sqldb.Seconds(p.SitemapLatest), sqldb.Seconds(p.HeaderDate), sqldb.Seconds(p.LastVisited),
-		sqldb.Seconds(p.LastDownloaded), sqldb.Seconds(p.NextVisit), p.History.Changes, p.History.Days, p.Failures, p.Blocks,
+		sqldb.Seconds(p.LastDownloaded), sqldb.Seconds(p.NextVisit), p.History.Changes, p.History.Days, p.Failures, p.Blocks, p.Rendered,
 		shardOf(weburl.ID(p.Key)),
 	}
 }

@@ -1,0 +1,32 @@
+// Runs before a page's own scripts, and tells whether they still have work to do.
+(() => {
+  const now = performance.now.bind(performance);
+  const { setTimeout: set, clearTimeout: clear } = window;
+  const longestAwaitedDelay = 3000;
+  const timers = new Set();
+  let changed = now();
+
+  window.setTimeout = function (work, delay, ...rest) {
+    const id = set(work, delay, ...rest);
+    if (!(delay > longestAwaitedDelay)) {
+      timers.add(id);
+      set(() => timers.delete(id) && (changed = now()), delay);
+    }
+    return id;
+  };
+  window.clearTimeout = function (id) {
+    timers.delete(id);
+    clear(id);
+  };
+  new MutationObserver(() => (changed = now())).observe(document, { childList: true, characterData: true, subtree: true });
+
+  // These reach the network in ways that cannot be intercepted.
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "SharedWorker"]) delete window[name];
+  delete Navigator.prototype.serviceWorker;
+  window.open = () => null;
+
+  // The milliseconds since the page last did anything; negative while it loads.
+  Object.defineProperty(window, "__freshetQuiet", {
+    get: () => (document.readyState != "complete" ? -1 : timers.size ? 0 : now() - changed),
+  });
+})();

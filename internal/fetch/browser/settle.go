@@ -1,0 +1,135 @@
+package browser
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+)
+
+const (
+	pollInterval = 40 * time.Millisecond
+	// A page has settled after quietPeriod with no request, timer or change to its text.
+	quietPeriod = 200 * time.Millisecond
+	// patience is how long a page that never rests, such as one with a clock, is given with nothing to
+	// wait for. It is also how long another site's answer is waited for.
+	patience = 5 * time.Second
+	// answerTimeout is how long a page that has used up its time has for showing that it still answers.
+	answerTimeout = 2 * time.Second
+	// maxWallTime ends a render however long its requests have had to wait for their turn.
+	maxWallTime = 10 * time.Minute
+)
+
+//go:embed snapshot.js
+var snapshotScript string
+
+func (t *tab) render(caller context.Context, p Page) (*Document, error) {
+	ctx, end := context.WithCancelCause(caller)
+	defer context.AfterFunc(t.ctx, func() { end(fmt.Errorf("%w (it went away); try again", ErrUnavailable)) })()
+	l := &load{tab: t, page: p, ctx: ctx, end: end, open: map[*request]struct{}{}}
+	t.load.Store(l)
+	defer func() {
+		t.load.Store(nil)
+		l.finish()
+	}()
+	document, err := l.run()
+	switch {
+	case err == nil:
+		return document, nil
+	case caller.Err() != nil:
+		return nil, caller.Err()
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, ErrTimeout
+	case errors.Is(err, context.Canceled): // chromedp's word for a lost connection
+		return nil, fmt.Errorf("%w (it went away); try again", ErrUnavailable)
+	}
+	return nil, err
+}
+
+// address is the page's, without a password and without its fragment.
+func (l *load) address() string { return l.page.URL.Origin() + l.page.URL.RequestURI() }
+
+func (l *load) run() (*Document, error) {
+	ctx, cancel := context.WithTimeout(l.ctx, l.page.Timeout)
+	defer cancel()
+	opened, err := cdp.Call(ctx, l.tab.target, page.Navigate, page.NavigateParams{URL: strings.TrimSuffix(l.address()+"#"+l.page.URL.Fragment(), "#")})
+	if err != nil {
+		return nil, err
+	}
+	if opened.ErrorText != "" {
+		return nil, fmt.Errorf("the browser would not open it (%s)", opened.ErrorText)
+	}
+	if err := l.settle(); err != nil {
+		return nil, err
+	}
+	return l.snapshot(opened.FrameID)
+}
+
+// settle waits until the page is at rest, or has had its time and still answers.
+func (l *load) settle() error {
+	var spent, unhindered time.Duration
+	for began, last := time.Now(), time.Now(); ; {
+		select {
+		case <-time.After(pollInterval):
+		case <-l.ctx.Done():
+			return l.ctx.Err()
+		}
+		// The traffic is read first, so that the page has seen every answer that is counted as given.
+		traffic := l.traffic()
+		var quietMillis float64
+		ctx, cancel := context.WithTimeout(l.ctx, max(l.page.Timeout-spent, answerTimeout))
+		err := l.tab.evaluate(ctx, 0, "window.__freshetQuiet", &quietMillis)
+		if cancel(); err != nil {
+			return err
+		}
+		now := time.Now()
+		if !traffic.queued {
+			spent += now.Sub(last)
+		}
+		if !traffic.awaited {
+			unhindered += now.Sub(last)
+		}
+		last = now
+		// A page that sets out for another address stops loading, and never says that it has.
+		loaded := quietMillis >= 0 || traffic.movedTo != ""
+		quiet := traffic.quiet >= quietPeriod && (quietMillis >= float64(quietPeriod.Milliseconds()) || traffic.movedTo != "")
+		switch {
+		case loaded && !traffic.awaited && !l.traffic().awaited && (quiet || unhindered >= patience):
+			return nil
+		case spent >= l.page.Timeout, now.Sub(began) >= maxWallTime:
+			return nil // what is still open is reported as lost
+		}
+	}
+}
+
+// snapshot reads the document from a world of its own, which the page's scripts cannot have altered.
+func (l *load) snapshot(frame cdp.FrameID) (*Document, error) {
+	ctx, cancel := context.WithTimeout(l.ctx, l.page.Timeout)
+	defer cancel()
+	world, err := cdp.Call(ctx, l.tab.target, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame})
+	if err != nil {
+		return nil, err
+	}
+	document := &Document{Lost: l.losses()}
+	arguments, err := json.Marshal([]any{l.address(), l.traffic().movedTo, l.page.MaxBytes})
+	if err != nil {
+		return nil, err
+	}
+	var html string
+	if err := l.tab.evaluate(ctx, world.ExecutionContextID, fmt.Sprintf("(%s)(...%s)", snapshotScript, arguments), &html); err != nil {
+		return nil, err
+	}
+	if html == "" || int64(len(html)) > l.page.MaxBytes {
+		return nil, ErrTooLarge
+	}
+	document.HTML = []byte(html)
+	return document, nil
+}

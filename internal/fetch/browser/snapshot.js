@@ -1,0 +1,36 @@
+// Returns the document as a reader sees it, or "" if it is longer than limit.
+(requested, movedTo, limit) => {
+  const inert = document.implementation.createHTMLDocument("");
+  const childrenOf = (node) => {
+    const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+    return assigned.length ? assigned : (node.shadowRoot instanceof ShadowRoot ? node.shadowRoot : node).childNodes;
+  };
+  const copy = (node) => {
+    const twin = inert.importNode(node, false);
+    // Code and styles are no content, and often differ with each visit.
+    if (node.localName == "style" || (node.localName == "script" && !/ld\+json/i.test(node.type))) return twin;
+    for (const child of childrenOf(node)) {
+      if (child.localName != "noscript") twin.appendChild(copy(child));
+    }
+    return twin;
+  };
+  const root = document.documentElement ? copy(document.documentElement) : inert.documentElement;
+  const addToHead = (name, attributes) => {
+    const element = inert.createElement(name);
+    for (const key in attributes) element.setAttribute(key, attributes[key]);
+    (root.querySelector("head") ?? root).prepend(element);
+  };
+  // A script may have changed the address that relative links start from.
+  const base = document.baseURI.split("#")[0];
+  if (base != requested) addToHead("base", { href: base });
+  if (movedTo) addToHead("meta", { "http-equiv": "refresh", content: "0; url=" + movedTo });
+
+  // The next page in this tab must not depend on this one.
+  try {
+    localStorage.clear();
+    sessionStorage.clear();
+  } catch {}
+
+  const html = "<!DOCTYPE html>\n" + root.outerHTML;
+  return html.length > limit ? "" : html;
+}

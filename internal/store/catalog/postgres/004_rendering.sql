@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE pages ADD COLUMN rendered BIGINT NOT NULL DEFAULT 0;

@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE pages ADD COLUMN rendered INTEGER NOT NULL DEFAULT 0;
