@@ -3,10 +3,20 @@
 name: freshet
 
 x-node: &node
-  build: ..
+  build:
+    context: ..
+    dockerfile_inline: |
+      FROM golang:1.26 AS build
+      WORKDIR /src
+      COPY . .
+      RUN CGO_ENABLED=0 go build -trimpath -o /freshet ./cmd/freshet
+      FROM gcr.io/distroless/static:nonroot
+      COPY --from=build /freshet /freshet
+      ENTRYPOINT ["/freshet"]
   restart: unless-stopped
   stop_grace_period: 30s
   environment:
+    FRESHET_DATA: /tmp/freshet
     FRESHET_CATALOG: postgres://freshet@postgres/freshet
     FRESHET_ARCHIVE: postgres://freshet@postgres/freshet
     FRESHET_FRONTIER: redis://valkey:6379

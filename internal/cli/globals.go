@@ -58,7 +58,7 @@ func (g *globals) config(env Env) (app.Config, error) {
 	if config.DataDir == "" {
 		config.DataDir = defaultDataDir(env)
 	}
-	if config.DataDir == "" && (g.Catalog == "" || g.Archive == "" || g.Frontier == "") {
+	if config.DataDir == "" {
 		return config, source.Invalidf("there is no home folder to keep the data in: name a folder with --data or FRESHET_DATA")
 	}
 	return config, nil

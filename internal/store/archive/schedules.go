@@ -29,7 +29,8 @@ func (s *Schedule) Stale() bool { return s.stale > 0 }
 
 // Claim is the right to one run of a source, which lasts while its lease is renewed.
 type Claim struct {
-	Source source.ID `json:"source"`
+	// Source is written as text, as a job's numbers are rounded to a float on their way into PostgreSQL.
+	Source source.ID `json:"source,string"`
 	Ticket int64     `json:"ticket"`
 }
 
