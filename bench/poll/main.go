@@ -18,9 +18,8 @@ const (
 	day  = 24 * time.Hour
 	week = 7 * day
 	// past is the history before the first poll, of which a feed lists only its last entries.
-	past, learning, scored = 30 * week, 4 * week, 12 * week
+	past, learning, scored = 30 * week, 4 * week, 8 * week
 	listed                 = 20
-	feedsEach              = 20
 )
 
 func start() time.Time { return time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC) }
@@ -94,7 +93,7 @@ func main() {
 	fmt.Fprintln(out, "rhythm\tpolls a day\tFreshet\tfixed\tratio\tMiniflux, as many polls\tMiniflux as it is\tits polls a day\t")
 	for n, rhythm := range rhythms() {
 		var ours, fixed, scaled, plain tally
-		for feed := range feedsEach {
+		for feed := range rhythm.feeds {
 			chance := rand.New(rand.NewPCG(uint64(n), uint64(feed)))
 			items := rhythm.items(chance)
 			polls := ours.replay(items, start(), learned())
@@ -104,7 +103,7 @@ func main() {
 			scaled.replay(items, start(), matched(items, polls))
 			plain.replay(items, start(), miniflux(1))
 		}
-		days := float64(feedsEach * scored / day)
+		days := float64(rhythm.feeds) * float64(scored/day)
 		fmt.Fprintf(out, "%s\t%.1f\t%.1f min\t%.1f min\t%.2f\t%.1f min\t%.0f min\t%.1f\t\n", rhythm.name, float64(ours.polls)/days,
 			ours.minutes(), fixed.minutes(), ours.minutes()/fixed.minutes(), scaled.minutes(), plain.minutes(), float64(plain.polls)/days)
 	}

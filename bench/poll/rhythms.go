@@ -9,18 +9,20 @@ import (
 // rhythm is a kind of publisher. week returns the times of one week's items, from Monday.
 type rhythm struct {
 	name string
+	// feeds is how many are simulated: enough for some hundreds of items.
+	feeds int
 	week func(*rand.Rand) []time.Duration
 }
 
 func rhythms() []rhythm {
 	return []rhythm{
-		{"office hours, 10 a day", office(50, 0)},
-		{"office hours, 2 a day", office(10, 0)},
-		{"office hours, 10 a day, 5% at any hour", office(47.5, 2.5)},
-		{"weekly, Tuesday at about 10:00", weekly(day + 10*time.Hour)},
-		{"twice weekly", weekly(9*time.Hour, 3*day+16*time.Hour)},
-		{"round the clock, 24 a day", office(0, 168)},
-		{"round the clock, 2 a day", office(0, 14)},
+		{"office hours, 10 a day", 3, office(50, 0)},
+		{"office hours, 2 a day", 8, office(10, 0)},
+		{"office hours, 10 a day, 5% at any hour", 3, office(47.5, 2.5)},
+		{"weekly, Tuesday at about 10:00", 40, weekly(day + 10*time.Hour)},
+		{"twice weekly", 20, weekly(9*time.Hour, 3*day+16*time.Hour)},
+		{"round the clock, 24 a day", 2, office(0, 168)},
+		{"round the clock, 2 a day", 16, office(0, 14)},
 	}
 }
 

@@ -2,8 +2,10 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
@@ -13,8 +15,11 @@ import (
 func decodeStrictly(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return err
+	var mismatch *json.UnmarshalTypeError
+	if err := decoder.Decode(into); errors.As(err, &mismatch) {
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:], "the body"), mismatch.Value)
+	} else if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return errors.New("the body goes on after its JSON value")

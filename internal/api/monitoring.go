@@ -129,6 +129,7 @@ func (c workload) Collect(out chan<- prometheus.Metric) {
 	for lane, n := range load.Due {
 		emit(gauge, "sources_waiting", "Sources that are due and wait for a worker.", float64(n), "lane", lane.String())
 	}
+	emit(gauge, "runs_queued", "Runs that are on their way to a worker.", float64(load.Queued))
 	emit(gauge, "event_sequence", "The sequence of the newest event.", float64(load.Sequence))
 	emit(gauge, "delivery_backlog", "Deliveries that have yet to be made.", float64(load.Backlog))
 }

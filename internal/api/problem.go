@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -52,4 +53,18 @@ func (s *server) problemOf(ctx context.Context, err error) *problem {
 		return newProblem(http.StatusServiceUnavailable, "the catalog is down, and this needs it: try again later; the server's log has the cause")
 	}
 	return newProblem(http.StatusInternalServerError, "the request could not be carried out: the server's log has the cause")
+}
+
+// spellOut puts the cause of a request that could not be read into the problem's detail, where
+// people look, and leaves out the echo of the body, which may hold a secret.
+func spellOut(_ huma.Context, _ string, value any) (any, error) {
+	if p, ok := value.(*problem); ok && len(p.Errors) > 0 {
+		var causes []string
+		for _, e := range p.Errors {
+			e.Value = nil
+			causes = append(causes, strings.TrimPrefix(e.Location+": "+e.Message, ": "))
+		}
+		p.Detail = strings.Join(causes, "; ")
+	}
+	return value, nil
 }

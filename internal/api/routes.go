@@ -36,6 +36,7 @@ func (s *server) routes() http.Handler {
 	config.DocsPath, config.SchemasPath, config.OpenAPIPath, config.CreateHooks = "", "", "", nil
 	strict := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: decodeStrictly}
 	config.Formats = map[string]huma.Format{"application/json": strict, "json": strict, "application/x-www-form-urlencoded": strict}
+	config.Transformers = []huma.Transformer{spellOut}
 	config.RejectUnknownQueryParameters = true
 
 	mux := http.NewServeMux()

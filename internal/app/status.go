@@ -86,6 +86,8 @@ type Load struct {
 	Running int
 	// Due counts the sources that wait for a free worker in each lane.
 	Due map[source.Lane]int
+	// Queued counts the runs that are on their way to one.
+	Queued int
 	// Sequence is that of the newest event.
 	Sequence event.Sequence
 	// Backlog counts the deliveries that have yet to be made.
@@ -109,6 +111,9 @@ func (a *App) Load(ctx context.Context) (load Load, err error) {
 		if load.Due[lane], err = arc.CountDue(ctx, lane, a.clock.Now()); err != nil {
 			return load, err
 		}
+	}
+	if load.Queued, err = arc.CountWaiting(ctx, a.clock.Now()); err != nil {
+		return load, err
 	}
 	if load.Sequence, err = arc.LastSequence(ctx); err == nil {
 		load.Backlog, err = arc.TotalBacklog(ctx)

@@ -161,6 +161,12 @@ func (a *Archive) CountDue(ctx context.Context, lane source.Lane, now time.Time)
 	return n, err
 }
 
+// CountWaiting returns how many claims have a job that no worker has started yet.
+func (a *Archive) CountWaiting(ctx context.Context, now time.Time) (n int, err error) {
+	_, err = a.db.Get(ctx, `SELECT count(*) FROM schedules WHERE waiting = 1 AND lease_until > ?`, []any{now.Unix()}, &n)
+	return n, err
+}
+
 // ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to start.
 func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room int, now, until time.Time) ([]Claim, error) {
 	// Read first, as an idle server must not write.

@@ -12,7 +12,7 @@ const (
 	slotsADay   = 24 * 60 / SlotMinutes
 	slotsAWeek  = 7 * slotsADay
 	// evidence is the gain in log-likelihood over a steady rate below which a rhythm is put down to chance.
-	evidence = 4
+	evidence = 6
 	// surprise is the share of items that is expected at any hour, whatever has been seen.
 	surprise = 0.01
 )
@@ -105,12 +105,27 @@ func (h habit) smooth(counts *Rhythm) *Rhythm {
 		pooled[twin(i)] += count
 	}
 	for i := range smoothed {
-		count := pooled[twin(i)]
-		for d := 1 - h.reach; count > 0 && d < h.reach; d++ {
-			smoothed[(i+d+slotsAWeek)%slotsAWeek] += count * h.kernel(d)
-		}
+		smoothed[i] = pooled[twin(i)]
 	}
-	return &smoothed
+	// The mean of the slots ahead, and then of those behind, is the triangle.
+	return smoothed.means(0, h.reach).means(1-h.reach, h.reach)
+}
+
+// means returns for each slot the mean of n slots, from an offset on.
+func (r *Rhythm) means(offset, n int) *Rhythm {
+	at := func(i int) float64 { return r[(i+offset+slotsAWeek)%slotsAWeek] }
+	var (
+		means Rhythm
+		sum   float64
+	)
+	for i := range n {
+		sum += at(i)
+	}
+	for i := range means {
+		means[i] = sum / float64(n)
+		sum += at(i+n) - at(i)
+	}
+	return &means
 }
 
 // estimate returns the habit's rhythm, and what it would have said of each busy slot without
@@ -145,7 +160,7 @@ func (h habit) estimate(busy []int, seen, watched *Rhythm, mean float64) (*Rhyth
 // mix finds, by expectation maximisation, the weights under which the fits are likeliest, and
 // the logarithm of that likelihood, which is 0 for a steady rate.
 func mix(fits [][]float64) (weights []float64, gain float64) {
-	const rounds = 30
+	const rounds = 20
 	weights = make([]float64, len(fits))
 	for k := range weights {
 		weights[k] = 1 / float64(len(fits))
@@ -157,8 +172,9 @@ func mix(fits [][]float64) (weights []float64, gain float64) {
 			for k, fit := range fits {
 				total += weights[k] * fit[n]
 			}
+			share := 1 / (total * float64(len(fits[0])))
 			for k, fit := range fits {
-				next[k] += weights[k] * fit[n] / total / float64(len(fit))
+				next[k] += weights[k] * fit[n] * share
 			}
 			if round == rounds-1 {
 				gain += math.Log(total)
