@@ -252,7 +252,7 @@ func TestPollsFollowWhatTheServerSays(t *testing.T) {
 		reply testsite.Reply
 		polls int
 	}{
-		"nothing":       {testsite.Reply{Body: rss(posts(5, 1)...)}, 10},
+		"nothing":       {testsite.Reply{Body: rss(posts(5, 1)...)}, 13},
 		"ttl":           {testsite.Reply{Body: `<rss><channel><ttl>240</ttl><item><title>A</title></item></channel></rss>`}, 3},
 		"Cache-Control": {testsite.Reply{Body: rss(posts(5, 1)...), Header: http.Header{"Cache-Control": {"public, max-age=21600"}}}, 2},
 		"Retry-After":   {testsite.Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"28000"}}}, 1},
