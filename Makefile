@@ -2,11 +2,15 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 TESTFLAGS ?=
 FUZZTIME ?= 10s
 
-.PHONY: build test lint fuzz
+.PHONY: build dist test lint fuzz
 
 # One static binary.
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/freshet ./cmd/freshet
+
+# The release: archives, Debian packages and checksums in dist/.
+dist:
+	deploy/dist.sh
 
 # Needs only Go. A test that lacks a corpus or a server is skipped, unless FRESHET_NO_SKIP is set.
 test:

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/freshet/freshet/bench/internal/generated"
 )
 
 // grow crawls a generated site of each size once, and times the commands that read its stores.
@@ -35,9 +37,9 @@ func (b *bench) grow(ctx context.Context) error {
 }
 
 func (b *bench) crawlGenerated(ctx context.Context, size int) error {
-	server := httptest.NewServer(generated(size))
+	server := httptest.NewServer(generated.Site(size))
 	defer server.Close()
-	data, home, page := filepath.Join(b.dir, "data"), server.URL+"/", server.URL+storyPath(size-1)
+	data, home, page := filepath.Join(b.dir, "data"), server.URL+"/", server.URL+generated.Path(size-1)
 	defer os.RemoveAll(data)
 	first, err := b.crawl(ctx, data, home, true)
 	if err != nil {

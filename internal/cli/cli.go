@@ -51,6 +51,9 @@ type commands struct {
 
 	Serve serveCommand `cmd:"" help:"Run on schedule, deliver, and answer the API."`
 	Token tokenCommand `cmd:"" help:"Make and revoke the tokens of the API."`
+
+	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
+	Complete   completeCommand   `cmd:"" hidden:""`
 }
 
 // configurer is a command whose flags bear on how app is set up.

@@ -1,6 +1,5 @@
-//go:build unix
-
-package main
+// Package generated serves a site of any size, for benchmarks.
+package generated
 
 import (
 	"fmt"
@@ -20,19 +19,20 @@ const (
 	vocabulary = 20_000
 )
 
-// generated is a site of so many pages, each made from its number when it is asked for.
-type generated int
+// Site has so many pages, each made from its number when it is asked for.
+type Site int
 
-func storyPath(n int) string {
+// Path returns the path of the page with this number.
+func Path(n int) string {
 	if n == 0 {
 		return "/"
 	}
 	return "/news/story-" + strconv.Itoa(n) + ".html"
 }
 
-func (g generated) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (g Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	n, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/news/story-"), ".html"))
-	if n < 0 || n >= int(g) || r.URL.Path != storyPath(n) {
+	if n < 0 || n >= int(g) || r.URL.Path != Path(n) {
 		http.NotFound(w, r)
 		return
 	}
@@ -42,13 +42,13 @@ func (g generated) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(page)
 }
 
-func (g generated) page(n int) []byte {
+func (g Site) page(n int) []byte {
 	random := rand.New(rand.NewPCG(uint64(n), 0))
 	title := appendWords(nil, random, 5)
 	page := fmt.Appendf(make([]byte, 0, 8<<10), `<!doctype html><html lang="en"><title>%s</title><nav><ul>`, title)
 	link := func(to int) {
 		if to < int(g) {
-			page = append(append(append(page, `<li><a href="`...), storyPath(to)...), `">`...)
+			page = append(append(append(page, `<li><a href="`...), Path(to)...), `">`...)
 			page = append(appendWords(page, rand.New(rand.NewPCG(uint64(to), 0)), 2), "</a></li>"...)
 		}
 	}
