@@ -63,7 +63,7 @@ func TestWrongUsageIsOneLineAndLeavesNoSource(t *testing.T) {
 		"crawl URL --max-size huge":       "500KB",
 		"crawl URL --timeout 5":           "90s",
 		"crawl URL --include news":        "must start with /",
-		"crawl URL --kind blog":           "site, page or feed",
+		"crawl URL --kind blog":           "site, page, feed",
 		"crawl URL --select p[":           "p[",
 		"crawl URL --ignore-text (":       "--ignore-text",
 		"crawl URL --files pdf,???":       "--files",

@@ -73,7 +73,7 @@ func (c *console) outline(s *app.Source) {
 	case source.ScheduleOff:
 		c.field("longest delay", "no limit, as the schedule is off")
 	case "":
-		c.field("longest delay", delayText(s.LongestDelay)+", plus the wait for a crawl")
+		c.field("longest delay", delayText(s.LongestDelay)+", while a server runs")
 	default:
 		c.field("longest delay", delayText(s.LongestDelay)+", if crawls keep to the schedule "+s.Schedule)
 	}
@@ -145,6 +145,9 @@ func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) e
 	}
 	c.field("name", s.Name)
 	c.outline(&s)
+	if !s.NextRun.IsZero() {
+		c.field("next run", timeText(s.NextRun))
+	}
 	c.field("state", stateText(&s))
 	var counts []string
 	for _, state := range slices.Sorted(maps.Keys(s.Pages)) {
