@@ -83,7 +83,7 @@ func Start(ctx context.Context, arc *archive.Archive, config Config) (_ *Queue, 
 			err = errors.Join(fmt.Errorf("cannot start the job queue: %w", err), guest.Close())
 		}
 	}()
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(guest.Pool)
+	var driver riverdriver.Driver[*sql.Tx] = unannounced{riversqlite.New(guest.Pool)}
 	if guest.Dialect == sqldb.Postgres {
 		driver = riverdatabasesql.NewWithPgxListener(guest.Pool, guest.Listener)
 	}
@@ -97,6 +97,13 @@ func Start(ctx context.Context, arc *archive.Archive, config Config) (_ *Queue, 
 	}
 	return &Queue{client: client, guest: guest}, client.Start(context.WithoutCancel(ctx))
 }
+
+// unannounced turns off the notices that River imitates on SQLite by reading a table twenty times a
+// second. A worker then learns at once of the jobs that it has queued itself, which is all that it needs.
+type unannounced struct{ *riversqlite.Driver }
+
+func (unannounced) SupportsListener() bool     { return false }
+func (unannounced) SupportsListenNotify() bool { return false }
 
 func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.Logger) error {
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
@@ -116,8 +123,7 @@ func (c Config) river(log *slog.Logger) *river.Config {
 	}
 	return &river.Config{
 		Workers: workers, Queues: queues, Logger: log, MaxAttempts: 1,
-		// The cooldown also thins out the notices of new jobs, which the poll then makes up for.
-		FetchCooldown: time.Millisecond, FetchPollInterval: time.Second,
+		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,
 		CompletedJobRetentionPeriod: keptJobs, CancelledJobRetentionPeriod: keptJobs, DiscardedJobRetentionPeriod: keptJobs,
 	}
 }
