@@ -110,6 +110,7 @@ linters:
             - github.com/freshet/freshet/internal/app
             - github.com/freshet/freshet/internal/api # the command line starts the other faces
             - github.com/freshet/freshet/internal/dashboard
+            - github.com/freshet/freshet/internal/demo
           deny:
             - { pkg: github.com/freshet/freshet, desc: a face imports only app and the nouns }
         nothing-imports-a-face:

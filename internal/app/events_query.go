@@ -32,6 +32,9 @@ const (
 // QueryNode is a query's syntax tree, or a part of it.
 type QueryNode = query.Node
 
+// QueryOp says what a QueryNode tests.
+type QueryOp = query.Op
+
 // QuerySyntaxError is wrapped by the error for a wrong query, and gives its column.
 type QuerySyntaxError = query.SyntaxError
 

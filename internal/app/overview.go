@@ -31,6 +31,7 @@ const (
 type Standing struct {
 	Name, Org, URL string
 	Kind           source.Kind
+	Paused         bool
 	Condition      Condition
 	// Running is the run in progress, and Ended the last one before it. Either may be nil.
 	Running, Ended *source.Run
@@ -44,11 +45,11 @@ func (s *Standing) take(run *source.Run) {
 	}
 }
 
-func (s *Standing) condition(paused, known bool) Condition {
+func (s *Standing) condition(known bool) Condition {
 	switch {
 	case s.Running != nil:
 		return ConditionRunning
-	case paused:
+	case s.Paused:
 		return ConditionPaused
 	case !known:
 		return ConditionUnknown
@@ -85,8 +86,8 @@ func (a *App) Standings(ctx context.Context, text string) ([]Standing, error) {
 	}
 	for i := range all {
 		s, record := &d.sources[i], &all[i]
-		record.Name, record.Org, record.URL, record.Kind = s.Name, s.Org, s.URL.String(), s.Kind
-		record.Condition = record.condition(s.Paused, d.catalog != nil)
+		record.Name, record.Org, record.URL, record.Kind, record.Paused = s.Name, s.Org, s.URL.String(), s.Kind, s.Paused
+		record.Condition = record.condition(d.catalog != nil)
 	}
 	text = strings.ToLower(text)
 	return slices.DeleteFunc(all, func(s Standing) bool {
@@ -112,14 +113,14 @@ func (a *App) Standing(ctx context.Context, ref string) (Standing, error) {
 			err = a.refreshRuns(ctx, d, runs)
 		}
 	}
-	record := Standing{Name: s.Name, Org: s.Org, URL: s.URL.String(), Kind: s.Kind}
+	record := Standing{Name: s.Name, Org: s.Org, URL: s.URL.String(), Kind: s.Kind, Paused: s.Paused}
 	for i := range slices.Backward(runs) {
 		record.take(&runs[i])
 	}
 	if order := schedule.Order; order != nil && (record.Ended == nil || record.Ended.ID != order.ID) {
 		record.Running = cmp.Or(record.Running, &source.Run{ID: order.ID, Source: s.Name, Status: source.Queued})
 	}
-	record.Condition = record.condition(s.Paused, d.catalog != nil)
+	record.Condition = record.condition(d.catalog != nil)
 	return record, err
 }
 

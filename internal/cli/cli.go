@@ -49,6 +49,7 @@ type commands struct {
 
 	Search searchCommand `cmd:"" help:"Find pages and items by their words."`
 
+	Demo  demoCommand  `cmd:"" help:"Watch a changing sample site, shop and feed, with the dashboard."`
 	Serve serveCommand `cmd:"" help:"Run on schedule, deliver, and answer the API."`
 	Token tokenCommand `cmd:"" help:"Make and revoke the tokens of the API."`
 

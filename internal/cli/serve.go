@@ -86,6 +86,11 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app.App, c *console) error 
 		}
 		started = append(started, "url", "http://"+listener.Addr().String())
 		options := api.Options{Version: c.env.Version, Log: c.log, MonitoringOnly: cmd.Role == "worker"}
+		if !options.MonitoringOnly {
+			if options.Dashboard, err = cmd.dashboard(ctx, a, c, listener.Addr()); err != nil {
+				return errors.Join(err, listener.Close())
+			}
+		}
 		group.Go(func() error { return api.Serve(running, listener, a, options) })
 	}
 	if cmd.Role != "web" {

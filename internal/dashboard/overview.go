@@ -1,0 +1,123 @@
+package dashboard
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/freshet/freshet/internal/app"
+)
+
+// The overview shows this much of each thing, and leads to the rest.
+const (
+	overviewOrgs    = 12
+	overviewSources = 6
+	overviewRuns    = 5
+	overviewEvents  = 8
+)
+
+const rowsAPage = 50
+
+type overview struct {
+	Sources, Failing int
+	// Unknown is true without the catalog, which has the runs.
+	Unknown bool
+	// Saved counts the pages that each source's last run left alone, and Requests the requests that those runs made.
+	Saved, Requests int
+	Running         int
+	Runs            []app.Standing
+	Orgs            []orgGroup
+	MoreOrgs        bool
+	Changes         []app.Match
+	Troubled        []app.Subscription
+}
+
+type orgGroup struct {
+	Name    string
+	Count   int
+	Sources []app.Standing
+}
+
+// SavedPercent is the share of all requests that did not have to be made.
+func (o *overview) SavedPercent() int { return 100 * o.Saved / max(o.Saved+o.Requests, 1) }
+
+func showOverview(v *visit) error {
+	standings, err := v.user.Standings(v.ctx, "")
+	if err != nil {
+		return err
+	}
+	if len(standings) == 0 {
+		return v.show("welcome", "overview", v.t("Overview"), newSourceForm{})
+	}
+	o := summarise(standings)
+	recent, err := v.user.RecentEvents(v.ctx, app.RecentRequest{Limit: overviewEvents})
+	if o.Changes = recent.Events; err != nil {
+		return err
+	}
+	if o.Troubled, err = v.user.TroubledSubscriptions(v.ctx); err != nil {
+		return err
+	}
+	return v.show("overview", "overview", v.t("Overview"), o)
+}
+
+func summarise(standings []app.Standing) *overview {
+	o := &overview{Sources: len(standings)}
+	byOrg := map[string][]app.Standing{}
+	for _, s := range standings {
+		byOrg[s.Org] = append(byOrg[s.Org], s)
+		if s.Ended != nil {
+			o.Saved, o.Requests = o.Saved+s.Ended.Fresh, o.Requests+int(s.Ended.Requests)
+		}
+		if s.Condition == app.ConditionFailing {
+			o.Failing++
+		}
+		o.Unknown = o.Unknown || s.Condition == app.ConditionUnknown
+		if s.Running == nil {
+			continue
+		}
+		if o.Running++; lasts(s.Running) && len(o.Runs) < overviewRuns {
+			o.Runs = append(o.Runs, s)
+		}
+	}
+	for name, members := range byOrg {
+		slices.SortStableFunc(members, failingFirst)
+		o.Orgs = append(o.Orgs, orgGroup{name, len(members), members[:min(len(members), overviewSources)]})
+	}
+	slices.SortFunc(o.Orgs, func(a, b orgGroup) int {
+		return cmp.Or(failingFirst(a.Sources[0], b.Sources[0]), cmp.Compare(a.Name, b.Name))
+	})
+	o.MoreOrgs, o.Orgs = len(o.Orgs) > overviewOrgs, o.Orgs[:min(len(o.Orgs), overviewOrgs)]
+	return o
+}
+
+func failingFirst(a, b app.Standing) int {
+	switch x, y := a.Condition == app.ConditionFailing, b.Condition == app.ConditionFailing; {
+	case x == y:
+		return 0
+	case x:
+		return -1
+	}
+	return 1
+}
+
+func showSources(v *visit) error {
+	text, org, condition := v.value("q"), v.value("org"), app.Condition(v.value("condition"))
+	standings, err := v.user.Standings(v.ctx, text)
+	if err != nil {
+		return err
+	}
+	standings = slices.DeleteFunc(standings, func(s app.Standing) bool {
+		return org != "" && s.Org != org || condition != "" && s.Condition != condition
+	})
+	first, _ := strconv.Atoi(v.value("cursor"))
+	first = min(max(first, 0), len(standings))
+	end, next := min(first+rowsAPage, len(standings)), ""
+	if end < len(standings) {
+		next = strconv.Itoa(end)
+	}
+	return v.show("sources", "sources", v.t("Sources"), struct {
+		Text, Org, Condition string
+		Sources              []app.Standing
+		Pager                pager
+	}{text, org, string(condition), standings[first:end], v.pager(next)})
+}

@@ -1,0 +1,249 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"mime"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const maxShownBlocks = 2000
+
+// column is a heading of the list of pages, which sorts by it.
+type column struct {
+	Label, Link string
+	// Sort is the value of aria-sort; "" for a column that the list is not sorted by.
+	Sort string
+}
+
+func showPages(v *visit) error {
+	head, err := v.sourceHead("pages")
+	if err != nil {
+		return err
+	}
+	sort := v.value("sort")
+	order, descending := strings.CutPrefix(sort, "-")
+	search := app.PageSearch{
+		Text: v.value("q"), State: source.State(v.value("state")), Reason: source.Reason(v.value("reason")),
+		Order: source.PageOrder(order), Descending: descending,
+	}
+	list, err := v.user.FindPages(v.ctx, head.Name, search, v.value("cursor"), rowsAPage)
+	down := isDown(err)
+	if err != nil && !down {
+		v.refuse(err)
+	}
+	heading := func(label string, by source.PageOrder) column {
+		c, down := column{Label: label}, by != source.ByAddress
+		if by == search.Order {
+			if c.Sort, down = "ascending", !descending; descending {
+				c.Sort = "descending"
+			}
+		}
+		if c.Link = v.with("cursor", "", "sort", string(by)); down {
+			c.Link = v.with("cursor", "", "sort", "-"+string(by))
+		}
+		return c
+	}
+	return v.show("pages", "sources", head.Name, struct {
+		Head                             sourceHead
+		Text, State, Reason, Sort        string
+		Pages                            []app.Page
+		Down                             bool
+		Pager                            pager
+		Address, Visited, Modified, Size column
+	}{
+		head, search.Text, string(search.State), string(search.Reason), sort, list.Items, down, v.pager(list.Next),
+		heading(v.t("Page"), source.ByAddress), heading(v.t("Last visited"), source.ByVisit),
+		heading(v.t("Last modified"), source.ByModification), heading(v.t("Size"), source.BySize),
+	})
+}
+
+type pageScreen struct {
+	app.Explanation
+	Tab string
+	// Known is false while the catalog, which has the page's state, is down.
+	Known    bool
+	Head     sourceHead
+	Override *app.Override
+
+	// Asked is the version that the address names; "" follows the latest.
+	Asked   string
+	IsDue   bool
+	History []app.Diff
+	Chosen  app.Diff
+	Rows    []diffRow
+
+	Passages []passage
+	Cut      bool
+
+	Items     []itemCard
+	ItemCount int
+}
+
+// passage is a run of blocks of one part.
+type passage struct {
+	Part   app.Part
+	Blocks []app.Block
+}
+
+type itemCard struct {
+	source.Item
+	Price source.Price
+	Chart *priceChart
+}
+
+func showPage(v *visit) (err error) {
+	address := v.value("url")
+	if id := v.value("id"); id != "" {
+		if address, err = v.user.PageAddress(v.ctx, id); err != nil {
+			return err
+		}
+	}
+	p := &pageScreen{Tab: v.value("tab"), Asked: v.value("version")}
+	p.Explanation, err = v.user.Why(v.ctx, address)
+	if p.Known = err == nil; isDown(err) {
+		var content app.Content
+		content, err = v.user.Content(v.ctx, address, app.ContentOptions{Raw: true})
+		p.Page = app.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
+	}
+	if err != nil {
+		return err
+	}
+	if p.Head.Standing, err = v.user.Standing(v.ctx, p.Source); err != nil {
+		return err
+	}
+	if p.Override, err = v.overrideOf(&p.Page); err != nil {
+		return err
+	}
+	p.IsDue = !p.NextVisit.After(v.Clock.Now())
+	if p.Stored {
+		if err := v.fillContent(p); err != nil {
+			return err
+		}
+	}
+	return v.show("page", "sources", cmp.Or(p.Title, bare(p.URL)), p)
+}
+
+func (v *visit) fillContent(p *pageScreen) (err error) {
+	if p.History, err = v.user.Versions(v.ctx, p.URL); err != nil || len(p.History) == 0 {
+		return err
+	}
+	number, _ := strconv.Atoi(v.value("version"))
+	at := slices.IndexFunc(p.History, func(d app.Diff) bool { return d.Version == number })
+	if at < 0 && number != 0 {
+		v.notice = notice{Text: v.t("That version is no longer kept. This is the latest.")}
+	}
+	p.Chosen = p.History[max(at, 0)]
+	items, total, err := v.user.PageItems(v.ctx, p.URL)
+	if p.ItemCount = total; err != nil {
+		return err
+	}
+	if p.Tab == "" && p.Chosen.Diff == "" {
+		p.Tab = "text"
+	}
+	switch p.Tab {
+	case "text":
+		blocks, err := v.user.Blocks(v.ctx, p.URL, p.Chosen.Version)
+		p.Passages, p.Cut = passages(blocks[:min(len(blocks), maxShownBlocks)]), len(blocks) > maxShownBlocks
+		return err
+	case "items":
+		for _, item := range items {
+			p.Items = append(p.Items, itemCard{item.Item, source.PriceIn(item.Attributes), v.priceChart(item.Prices, v.Clock.Now())})
+		}
+	default:
+		p.Tab, p.Rows = "changes", sideBySide(p.Chosen.Words())
+	}
+	return nil
+}
+
+func passages(blocks []app.Block) (all []passage) {
+	for _, b := range blocks {
+		if len(all) == 0 || all[len(all)-1].Part != b.Part {
+			all = append(all, passage{Part: b.Part})
+		}
+		last := &all[len(all)-1]
+		last.Blocks = append(last.Blocks, b)
+	}
+	return all
+}
+
+// exactly returns the pattern that matches one page.
+func exactly(address string) (weburl.Pattern, error) {
+	page, err := weburl.Parse(address)
+	if err != nil {
+		return weburl.Pattern{}, source.Invalidf("%w", err)
+	}
+	return weburl.ParsePattern(page.RequestURI() + "$")
+}
+
+// overrideOf returns the override that names this page alone, or nil.
+func (v *visit) overrideOf(p *app.Page) (*app.Override, error) {
+	overrides, err := v.user.Overrides(v.ctx, p.Source)
+	own, _ := exactly(p.URL) // a page without a pattern has no override
+	if at := slices.IndexFunc(overrides, func(o app.Override) bool { return o.Pattern.String() == own.String() }); at >= 0 {
+		return &overrides[at], err
+	}
+	return nil, err
+}
+
+// downloadPage gives the stored bytes as a file that no browser opens in this origin.
+func downloadPage(v *visit) error {
+	number, _ := strconv.Atoi(v.value("version"))
+	content, err := v.user.Content(v.ctx, v.value("url"), app.ContentOptions{Raw: true, Version: number})
+	if err != nil {
+		return err
+	}
+	name, _, _ := strings.Cut(bare(content.URL), "?")
+	header := v.w.Header()
+	header.Set("Content-Type", "application/octet-stream")
+	header.Set("Content-Disposition", cmp.Or(mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}), "attachment"))
+	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
+	_, _ = v.w.Write(content.Body) // the browser has gone
+	return nil
+}
+
+func (v *visit) readPage() error {
+	pattern, err := exactly(v.value("url"))
+	if err == nil {
+		_, err = v.user.StartRun(v.ctx, v.value("source"), source.RunOptions{Only: []weburl.Pattern{pattern}})
+	}
+	return err
+}
+
+func visitPage(v *visit) error {
+	if err := v.readPage(); err != nil {
+		return err
+	}
+	return v.back(pageURL(v.value("url")), v.t("The page is being read."))
+}
+
+func forcePage(v *visit) error {
+	address := v.value("url")
+	if _, err := v.user.AddOverride(v.ctx, v.value("source"), address, source.Override{ForceIndex: true}); err != nil {
+		return err
+	}
+	if err := v.readPage(); errors.Is(err, source.ErrRunning) {
+		return v.done(pageURL(address), v.t("Saved. It applies from the next run."))
+	} else if err != nil {
+		return err
+	}
+	return v.done(pageURL(address), v.t("The page is being read."))
+}
+
+func setRevisit(v *visit) error {
+	window, err := v.duration("revisit")
+	if err == nil {
+		_, err = v.user.AddOverride(v.ctx, v.value("source"), v.value("url"), source.Override{Revisit: window})
+	}
+	if err != nil {
+		return err
+	}
+	return v.back(pageURL(v.value("url")), v.t("Saved. It applies from the next run."))
+}

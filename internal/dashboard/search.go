@@ -1,0 +1,43 @@
+package dashboard
+
+import "github.com/freshet/freshet/internal/app"
+
+// offeredSources bounds the sources in a filter's menu. The others are reached from their own pages.
+const offeredSources = 500
+
+// sourceFilter is a menu of sources.
+type sourceFilter struct {
+	Chosen string
+	Names  []string
+}
+
+func (v *visit) sourceFilter() (sourceFilter, error) {
+	filter := sourceFilter{Chosen: v.value("source")}
+	standings, err := v.user.Standings(v.ctx, "")
+	for i, s := range standings {
+		if i < offeredSources || s.Name == filter.Chosen {
+			filter.Names = append(filter.Names, s.Name)
+		}
+	}
+	return filter, err
+}
+
+func showSearch(v *visit) error {
+	filter, err := v.sourceFilter()
+	if err != nil {
+		return err
+	}
+	var results app.SearchResults
+	request := app.SearchRequest{Query: v.value("q"), Source: filter.Chosen, Cursor: v.value("cursor")}
+	if request.Query != "" {
+		if results, err = v.user.Search(v.ctx, request); err != nil {
+			v.refuse(err)
+		}
+	}
+	return v.show("search", "search", v.t("Search"), struct {
+		app.SearchResults
+		Query  string
+		Filter sourceFilter
+		Pager  pager
+	}{results, request.Query, filter, v.pager(results.Next)})
+}

@@ -1,0 +1,189 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const chartedRuns, listedRuns = 40, 10
+
+// sourceHead is the top of each of a source's screens.
+type sourceHead struct {
+	app.Standing
+	Tab string
+	// Moved is true if a run has started or ended since the page last asked.
+	Moved bool
+}
+
+// Mark changes whenever a run starts or ends.
+func (h sourceHead) Mark() string {
+	run := cmp.Or(h.Running, h.Ended, &source.Run{})
+	return run.ID + "." + string(run.Status)
+}
+
+func (v *visit) sourceHead(tab string) (sourceHead, error) {
+	standing, err := v.user.Standing(v.ctx, v.r.PathValue("name"))
+	return sourceHead{Standing: standing, Tab: tab}, err
+}
+
+type sourceScreen struct {
+	Head      sourceHead
+	Source    app.Source
+	Runs      []source.Run
+	Pager     pager
+	Visits    *barChart
+	Durations *barChart
+	Week      *weekChart
+	Changes   []app.Match
+}
+
+// Count returns how many pages are in a state, or a dash while the catalog cannot say.
+func (s *sourceScreen) Count(state source.State) string {
+	if s.Source.Pages == nil {
+		return "–"
+	}
+	return strconv.Itoa(s.Source.Pages[state])
+}
+
+func showSource(v *visit) (err error) {
+	var s sourceScreen
+	if s.Head, err = v.sourceHead("summary"); err != nil {
+		return err
+	}
+	name := s.Head.Name
+	if s.Source, err = v.user.Source(v.ctx, name); err != nil {
+		return err
+	}
+	listed, err := v.user.RunList(v.ctx, name, v.value("cursor"), listedRuns)
+	if s.Runs, s.Pager = listed.Items, v.pager(listed.Next); unlessDown(err) != nil {
+		return err
+	}
+	charted, err := v.user.Runs(v.ctx, name, chartedRuns)
+	if unlessDown(err) != nil {
+		return err
+	}
+	now := v.Clock.Now()
+	s.Visits, s.Durations = v.visitChart(charted, s.Head.Kind, now), v.durationChart(charted, now)
+	if s.Head.Kind != source.Site {
+		activity, err := v.user.Activity(v.ctx, name)
+		if err != nil {
+			return err
+		}
+		s.Week = newWeekChart(activity, now)
+	}
+	recent, err := v.user.RecentEvents(v.ctx, app.RecentRequest{Source: name, Limit: 5})
+	if s.Changes = recent.Events; err != nil {
+		return err
+	}
+	return v.show("source", "sources", name, &s)
+}
+
+// showProgress is asked every second, so it leaves the rest of the page to a run's start and end.
+func showProgress(v *visit) error {
+	head, err := v.sourceHead("")
+	if err != nil {
+		return err
+	}
+	if head.Moved = head.Mark() != v.value("mark"); head.Moved {
+		v.w.Header().Set("HX-Trigger", "run-changed")
+	} else if head.Running == nil {
+		v.w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	if v.value("quiet") != "" {
+		return v.part("run-watch", head)
+	}
+	return v.part("source-progress", head)
+}
+
+func startRun(v *visit) error {
+	name, mode := v.r.PathValue("name"), v.value("mode")
+	options := source.RunOptions{Full: mode == "full", IgnoreRobots: mode == "ignore-robots", Probe: mode == "probe"}
+	if _, err := v.user.StartRun(v.ctx, name, options); err != nil {
+		return err
+	}
+	return v.done(sourceURL(name), "")
+}
+
+func stopRun(v *visit) error {
+	name := v.r.PathValue("name")
+	stopped, err := v.user.Stop(v.ctx, name)
+	if err != nil {
+		return err
+	} else if !stopped {
+		return v.back(sourceURL(name), v.t("The run had already ended."))
+	}
+	return v.back(sourceURL(name), v.t("The run is stopped. What it had read is kept."))
+}
+
+func pauseSource(v *visit) error {
+	name := v.r.PathValue("name")
+	if _, err := v.user.SetPaused(v.ctx, app.Selection{Refs: []string{name}}, v.value("paused") == "true"); err != nil {
+		return err
+	}
+	return v.back(sourceURL(name), "")
+}
+
+func removeSource(v *visit) error {
+	name := v.r.PathValue("name")
+	if v.value("confirm") != name {
+		return source.Invalidf("%s", v.t("Type the source's name to remove it."))
+	}
+	if err := v.user.RemoveSource(v.ctx, name); err != nil {
+		return err
+	}
+	return v.done("/sources", v.t("{} is removed.", name))
+}
+
+func showOverrides(v *visit) error {
+	head, err := v.sourceHead("overrides")
+	if err != nil {
+		return err
+	}
+	overrides, err := v.user.Overrides(v.ctx, head.Name)
+	if err != nil {
+		return err
+	}
+	return v.show("overrides", "sources", head.Name, struct {
+		Head                     sourceHead
+		Overrides                []app.Override
+		Pattern, Revisit, Render string
+		Force                    bool
+	}{head, overrides, v.value("pattern"), v.value("revisit"), v.value("render"), v.value("force") != ""})
+}
+
+// duration reads a field that may be empty.
+func (v *visit) duration(name string) (d *source.Duration, err error) {
+	if text := v.value(name); text != "" {
+		d = new(source.Duration)
+		if err := d.UnmarshalText([]byte(text)); err != nil {
+			return nil, source.Invalidf("%w", err)
+		}
+	}
+	return d, nil
+}
+
+func addOverride(v *visit) (err error) {
+	name := v.r.PathValue("name")
+	o := source.Override{ForceIndex: v.value("force") != "", Render: source.Render(v.value("render"))}
+	if o.Revisit, err = v.duration("revisit"); err == nil {
+		_, err = v.user.AddOverride(v.ctx, name, v.value("pattern"), o)
+	}
+	if err != nil {
+		v.refuse(err)
+		return showOverrides(v)
+	}
+	return v.done(sourceURL(name)+"/overrides", v.t("Saved. It applies from the next run."))
+}
+
+func removeOverride(v *visit) error {
+	name := v.r.PathValue("name")
+	if err := v.user.RemoveOverride(v.ctx, name, v.value("pattern")); err != nil {
+		return err
+	}
+	return v.back(sourceURL(name)+"/overrides", v.t("The override is removed."))
+}

@@ -1,0 +1,83 @@
+// What htmx's attributes cannot say. Every page works without this file, only less lively.
+"use strict";
+
+const on = (name, listener) => document.addEventListener(name, listener);
+
+// A live part stands still while someone is using it.
+function inUse(part) {
+  const focused = part.querySelector(":focus-visible");
+  const selection = getSelection();
+  return (focused && !focused.id) || part.querySelector("details[open], input:focus") ||
+    (!selection.isCollapsed && part.contains(selection.anchorNode));
+}
+
+on("htmx:beforeRequest", (event) => {
+  const part = event.detail.elt;
+  if (part.matches("[data-live]") && (document.hidden || inUse(part) || document.getElementById("live")?.checked === false)) {
+    event.preventDefault();
+  }
+});
+
+on("htmx:sendError", () => (document.getElementById("offline").hidden = false));
+on("htmx:afterOnLoad", () => (document.getElementById("offline").hidden = true));
+
+// A list of events that has grown long starts afresh.
+on("htmx:afterSettle", () => {
+  if (document.querySelectorAll("#log .event").length > 300) htmx.trigger("#log", "overflow");
+});
+
+on("mouseover", ({ target }) => {
+  if (target.matches("time")) target.title = new Date(target.dateTime).toLocaleString(document.documentElement.lang);
+});
+
+on("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (event.target.method !== "post") return;
+  if (event.target.ariaBusy || (question && !confirm(question))) event.preventDefault();
+  else event.target.ariaBusy = "true";
+});
+addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
+
+on("click", ({ target }) => document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = menu.contains(target))));
+on("keydown", ({ key }) => {
+  const menu = document.querySelector(".menu[open]");
+  if (key === "Escape" && menu) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+// The builder: the server turns whichever form of the query was edited into the other.
+const form = document.getElementById("subscription-form");
+if (form) {
+  let timer;
+  const sync = (edited, values, delay) => {
+    form.elements.edited.value = edited;
+    clearTimeout(timer);
+    htmx.trigger("#builder", "htmx:abort"); // its answer is about what the form no longer says
+    timer = setTimeout(() => {
+      htmx.ajax("POST", "/query/builder", { source: "#builder", swap: "none", values: { ...Object.fromEntries(new FormData(form)), ...values } })
+        .then(() => {
+          const row = values.add ?? values.group;
+          const inputs = row && document.getElementById(row + "-op").closest(".group").querySelectorAll("[name$='.attribute']");
+          if (row) inputs[inputs.length - (values.add ? 1 : 2)]?.focus();
+          else if (values.remove) document.getElementById(values.remove.replace(/-\d+$/, "-add")).focus();
+        }, () => {});
+    }, delay);
+  };
+  form.addEventListener("input", ({ target }) => {
+    if (target.id === "query") sync("text", {}, 300);
+    else if (target.closest("#rules")) {
+      if (target.name.endsWith(".attribute")) {
+        target.parentNode.querySelector("[name$='.value']")?.setAttribute("list", "values-" + target.value);
+      }
+      // Only another operator changes which fields a row has.
+      if (target.name.endsWith(".op")) sync("rules", {}, 0);
+      else sync("rules", { typing: true }, 300);
+    }
+  });
+  form.addEventListener("click", ({ target }) => {
+    const button = target.closest("#rules button");
+    if (button) sync("rules", { [button.name]: button.value }, 0);
+  });
+}

@@ -1,0 +1,129 @@
+package dashboard
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/freshet/freshet/internal/source"
+)
+
+func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
+	return template.New("").Funcs(template.FuncMap{
+		"t": l.t, "term": l.term, "number": l.number, "money": l.money, "size": l.size, "seconds": l.seconds,
+		"span":  func(d source.Duration) string { return l.span(time.Duration(d)) },
+		"when":  func(t time.Time) template.HTML { return timeElement(t, l.relative(t, d.Clock.Now())) },
+		"admin": func() bool { return admin },
+		"asset": d.assets.path,
+		"icon":  icon, "live": live, "prose": prose, "shorten": shorten, "percent": percent,
+		"list":    func(values ...string) []string { return values },
+		"join":    strings.Join,
+		"sum":     func(a, b int) int { return a + b },
+		"filters": filters, "priceIn": source.PriceIn, "lasts": lasts, "iconOf": iconOf,
+
+		"pageURL": pageURL, "sourceURL": sourceURL, "subscriptionURL": subscriptionURL,
+		"webLink": webLink, "pathOf": pathOf, "bare": bare,
+		"story": l.story, "attributes": attributeRows,
+	}).ParseFS(files, "templates/*.html")
+}
+
+func timeElement(t time.Time, text string) template.HTML {
+	if t.IsZero() {
+		return `<span class="faint">–</span>`
+	}
+	return template.HTML(fmt.Sprintf(`<time datetime="%s">%s</time>`, t.UTC().Format(time.RFC3339), template.HTMLEscapeString(text)))
+}
+
+// icon draws a symbol of templates/icons.html.
+func icon(name string) template.HTML {
+	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`)
+}
+
+// live makes an element take its own place from a fresh copy of the page, whenever a trigger fires.
+func live(id, trigger string) template.HTMLAttr {
+	return template.HTMLAttr(fmt.Sprintf(`id="%s" data-live hx-get="" hx-trigger="%s" hx-select="#%[1]s" hx-select-oob="#banner" hx-swap="outerHTML"`,
+		template.HTMLEscapeString(id), template.HTMLEscapeString(trigger)))
+}
+
+// filters makes a form redraw the page's results as it is typed in.
+func filters(path string) template.HTMLAttr {
+	return template.HTMLAttr(fmt.Sprintf(`action="%s" hx-get="%[1]s" hx-trigger="input delay:300ms, submit" hx-sync="this:replace" `+
+		`hx-select="#results" hx-target="#results" hx-select-oob="#notice" hx-swap="outerHTML" hx-replace-url="true"`, template.HTMLEscapeString(path)))
+}
+
+// lasts is false for a run that may be over in a moment, whose progress would only make the page jump.
+func lasts(run *source.Run) bool {
+	return run.Status == source.Queued || run.Seconds >= 2 || run.Queued > 20
+}
+
+// prose shows the `commands` in a message as code.
+func prose(text string) template.HTML {
+	var out strings.Builder
+	parts := strings.Split(text, "`")
+	for i, part := range parts {
+		if part = template.HTMLEscapeString(part); i%2 == 1 && i < len(parts)-1 {
+			part = "<code>" + part + "</code>"
+		}
+		out.WriteString(part)
+	}
+	return template.HTML(out.String())
+}
+
+// sentence gives an error a capital, unless it starts with a name or an address.
+func sentence(text string) string {
+	switch first, _, _ := strings.Cut(text, " "); first {
+	case "a", "an", "the", "no", "this", "there", "nothing", "query,", "several", "cannot":
+		r, size := utf8.DecodeRuneInString(text)
+		return string(unicode.ToUpper(r)) + text[size:]
+	}
+	return text
+}
+
+func shorten(runes int, text string) string {
+	for i := range text {
+		if runes--; runes < 0 {
+			return strings.TrimSpace(text[:i]) + "…"
+		}
+	}
+	return text
+}
+
+// percent is a length in a chart.
+func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+func pageURL(address string) string     { return "/page?url=" + url.QueryEscape(address) }
+func sourceURL(name string) string      { return "/sources/" + url.PathEscape(name) }
+func subscriptionURL(ref string) string { return "/subscriptions/" + url.PathEscape(ref) }
+
+// webLink returns "" for an address that is not one of the web.
+func webLink(address string) string {
+	if strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://") {
+		return address
+	}
+	return ""
+}
+
+// bare is an address as people read it: with no scheme, and letters in place of their escapes.
+func bare(address string) string {
+	if plain, err := url.PathUnescape(address); err == nil && utf8.ValidString(plain) &&
+		!strings.ContainsFunc(plain, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		address = plain
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://"), "/")
+}
+
+// pathOf is bare without the host, where that is the one of home.
+func pathOf(home, address string) string {
+	host, _, _ := strings.Cut(bare(home), "/")
+	if path, found := strings.CutPrefix(bare(address)+"/", host+"/"); found {
+		if !strings.HasSuffix(address, "/") {
+			path = strings.TrimSuffix(path, "/")
+		}
+		return "/" + path
+	}
+	return bare(address)
+}
