@@ -13,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/frontier"
+	"github.com/freshet/freshet/internal/watch/crawl"
 )
 
 // DefaultKeepEvents is how long events stay in the log unless Config says otherwise.
@@ -31,6 +32,8 @@ type Config struct {
 	// Resolve holds entries of the form HOST=IP[,IP], which replace DNS.
 	Resolve    []string
 	KeepEvents source.Duration
+	// Browser is Chromium's path, a DevTools address or "off". If empty, the PATH of Getenv is searched.
+	Browser string
 	// AllowPrivate lets remote callers give private addresses, for sources and destinations.
 	AllowPrivate bool
 	// PublicURL is where other servers reach this one, without a final slash; "" if they cannot.
@@ -58,6 +61,7 @@ type core struct {
 	clock    clock.Clock
 	fetcher  *fetch.Fetcher
 	frontier frontier.Frontier
+	renderer crawl.Renderer
 
 	tally      tally
 	doorkeeper doorkeeper
@@ -102,11 +106,15 @@ func New(config Config) (*App, error) {
 		Resolve:   resolve,
 		Clock:     a.clock,
 	})
+	if err := a.chooseRenderer(); err != nil {
+		return nil, err
+	}
 	return a, a.chooseStores()
 }
 
 // Close closes the stores and connections.
 func (a *App) Close() error {
+	a.closeRenderer()
 	a.fetcher.Close()
 	a.notifier.close()
 	return a.closeStores()

@@ -166,6 +166,9 @@ func (a *App) target(ctx context.Context, d *directory, ref string, choices sour
 		if choices.Name != nil {
 			return target{}, source.Invalidf("%s lies inside the site %s: to watch it under a name of its own, add --kind page", page, site.Name)
 		}
+		if a.renderer.Browser != nil && site.RenderOf(page) != source.RenderNever {
+			page = page.AsPage()
+		}
 		return target{source: *site, pages: []weburl.URL{page}}, d.rehearse(ctx, []source.Source{*site}, choosing(choices, nil))
 	}
 	if s, err = a.draft(ctx, d, ref, choices); err != nil {

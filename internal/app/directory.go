@@ -140,7 +140,7 @@ func (d *directory) siteAround(ctx context.Context, address weburl.URL) (site *s
 			return nil, page, err
 		}
 		if scope.Contains(address) {
-			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + address.RequestURI())
+			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + address.RequestURI() + "#" + address.Fragment())
 			return &d.sources[i], page, err
 		}
 	}
@@ -166,7 +166,7 @@ func spellings(typed string) ([]weburl.URL, error) {
 	}
 	for _, path := range paths {
 		for _, scheme := range []string{"https://", "http://"} {
-			if other, err := weburl.Parse(scheme + address.Host() + path); err == nil && other.Key() != address.Key() {
+			if other, err := weburl.Parse(scheme + address.Host() + path + "#" + address.Fragment()); err == nil && other.Key() != address.Key() {
 				addresses = append(addresses, other)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/watch/rendering"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -35,6 +36,9 @@ type Extraction struct {
 	// Items has a page's main item first.
 	Items    []source.Item `json:"items,omitempty"`
 	Warnings []string      `json:"warnings,omitempty"`
+	// Rendering is set for a page that was fetched, and RenderingWhy if that was read both ways.
+	Rendering    string `json:"rendering,omitempty"`
+	RenderingWhy string `json:"rendering_why,omitempty"`
 }
 
 // ExtractOptions say how a page is read.
@@ -43,6 +47,8 @@ type ExtractOptions struct {
 	Base string
 	// Select, Ignore and IgnoreText are as in a source's settings.
 	Select, Ignore, IgnoreText []string
+	// Render applies to an address; a file's scripts are never run. Nil means auto.
+	Render *source.Render
 }
 
 // Extract reads a page, which may be compressed with gzip, and touches no store. The name is for
@@ -52,7 +58,9 @@ func (a *App) Extract(name string, page io.Reader, options ExtractOptions) (Extr
 	if err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return extractBody(name, extract.Input{Body: body}, options)
+	return extractBody(name, extract.Input{Body: body}, options, func(in extract.Input) (crawl.Preview, error) {
+		return crawl.Preview{Page: extract.HTML(in)}, nil
+	})
 }
 
 // ExtractURL fetches a page and reads it. It touches no store.
@@ -61,7 +69,7 @@ func (a *App) ExtractURL(ctx context.Context, address string, options ExtractOpt
 	if err != nil {
 		return Extraction{}, err
 	}
-	s, err := source.New(addresses[0], source.Choices{})
+	s, err := source.New(addresses[0], source.Choices{Render: options.Render})
 	if err != nil {
 		return Extraction{}, err
 	}
@@ -83,7 +91,14 @@ func (a *App) ExtractURL(ctx context.Context, address string, options ExtractOpt
 	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return extractBody(name, in, options)
+	var verdict rendering.Verdict
+	record, err := extractBody(name, in, options, func(in extract.Input) (crawl.Preview, error) {
+		preview, err := a.renderer.Preview(ctx, &s, session, response, in)
+		verdict = preview.Verdict
+		return preview, err
+	})
+	record.Rendering, record.RenderingWhy = renderingName(verdict.Browser), verdict.Evidence
+	return record, err
 }
 
 func readWhole(r io.Reader) ([]byte, error) {
@@ -103,7 +118,7 @@ func readWhole(r io.Reader) ([]byte, error) {
 	return body, err
 }
 
-func extractBody(name string, in extract.Input, options ExtractOptions) (Extraction, error) {
+func extractBody(name string, in extract.Input, options ExtractOptions, readPage func(extract.Input) (crawl.Preview, error)) (Extraction, error) {
 	var err error
 	if in.Rules, err = extract.NewRules(options.Select, options.Ignore, options.IgnoreText); err != nil {
 		return Extraction{}, source.Invalidf("%w", err)
@@ -124,12 +139,19 @@ func extractBody(name string, in extract.Input, options ExtractOptions) (Extract
 	if kind := filetype.Sniff(head, cmp.Or(in.ContentType, "text/html"), ""); kind != htmlType && kind != "txt" && kind != "xml" {
 		return Extraction{}, fmt.Errorf("%s is a file of type %s, not a page, and Freshet does not look inside files", name, kind)
 	}
-	page := extract.HTML(in)
+	preview, err := readPage(in)
+	if err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	page := preview.Page
 	record := Extraction{
-		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items, Warnings: page.Warnings,
-		Text: maintext.RenderMain(page.Blocks),
+		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items,
+		Text: maintext.RenderMain(page.Blocks), Warnings: append(page.Warnings, preview.Warnings...),
 	}
 	for _, link := range page.Links {
+		if preview.Verdict.Browser {
+			link.URL = link.URL.AsPage()
+		}
 		record.Links = append(record.Links, link.URL.String())
 	}
 	return record, nil

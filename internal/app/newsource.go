@@ -174,7 +174,11 @@ func moveCredentials(address weburl.URL, choices source.Choices) (weburl.URL, so
 		token := base64.StdEncoding.EncodeToString([]byte(parsed.User.Username() + ":" + password))
 		choices.Headers = append(slices.Clone(choices.Headers), "Authorization: Basic "+token)
 	}
-	address, err := weburl.Parse(address.Origin() + address.RequestURI())
+	bare := address.Origin() + address.RequestURI()
+	if address.IsRoute() && choices.Kind != nil && *choices.Kind == source.SinglePage {
+		bare += "#" + address.Fragment() // the view to watch
+	}
+	address, err := weburl.Parse(bare)
 	return address, choices, err
 }
 

@@ -56,7 +56,7 @@ func pageRecord(s *source.Source, p *source.Page) Page {
 		record.DuplicateOf = p.Target
 	}
 	if p.Stored() && p.FileType == htmlType {
-		record.Rendering = "static"
+		record.Rendering = renderingName(p.Rendered)
 	}
 	return record
 }
@@ -136,6 +136,12 @@ func (l *located) stored() bool { return l.copy != nil && l.copy.Stored() }
 
 // locate finds a page in any source, preferring one that stores it. It is nil if none knows the page.
 func (d *directory) locate(ctx context.Context, addresses []weburl.URL) (*located, error) {
+	if addresses[0].IsRoute() { // a page of its own, if the site is rendered
+		addresses = slices.Concat(addresses, addresses)
+		for i := range len(addresses) / 2 {
+			addresses[i] = addresses[i].AsPage()
+		}
+	}
 	// A source on another host can hold the page too: as a file, or after a redirect.
 	var likely, others []source.Source
 	for _, s := range d.sources {

@@ -39,7 +39,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 
 	run.ID = cmp.Or(t.runID, newRunID())
 	job := crawl.Job{
-		Source: t.source, Fetcher: a.fetcher, Archive: d.archive, Frontier: queue, Clock: a.clock,
+		Source: t.source, Fetcher: a.fetcher, Archive: d.archive, Frontier: queue, Clock: a.clock, Renderer: a.renderer,
 		Full: request.Full, Only: request.Only, Pages: t.pages, IgnoreRobots: request.IgnoreRobots, Progress: progress,
 		Tentative: t.isNew, Interim: t.interim,
 	}

@@ -20,6 +20,8 @@ type Explanation struct {
 	Why    string `json:"why"`
 	Remedy string `json:"remedy,omitempty"`
 	Due    string `json:"due"`
+	// RenderingWhy says whether it is read in a browser, and on what evidence.
+	RenderingWhy string `json:"rendering_why,omitempty"`
 }
 
 // Why explains the state of a page. For an address that no run has met, the error says why not.
@@ -38,6 +40,7 @@ func (a *App) Why(ctx context.Context, address string) (Explanation, error) {
 	scope, err := d.scope(ctx, &found.source)
 	e := Explanation{Page: pageRecord(&found.source, found.page)}
 	e.Why, e.Remedy = explain(&found.source, found.page)
+	e.RenderingWhy = explainRendering(&found.source, found.copy)
 	e.Due = explainDue(&found.source, &scope, found.page, a.clock.Now())
 	return e, err
 }

@@ -15,9 +15,10 @@ import (
 )
 
 type extractCommand struct {
-	Inputs []string  `arg:"" name:"input" help:"A file, which may be gzipped, an address, or - for standard input."`
-	URL    string    `placeholder:"BASE" help:"The address that relative links start from. Default: the page's own."`
-	Text   textFlags `embed:""`
+	Inputs []string       `arg:"" name:"input" help:"A file, which may be gzipped, an address, or - for standard input."`
+	URL    string         `placeholder:"BASE" help:"The address that relative links start from. Default: the page's own."`
+	Render *source.Render `placeholder:"MODE" help:"Whether an address is read in a browser: auto, always or never. Default: auto."`
+	Text   textFlags      `embed:""`
 }
 
 func (*extractCommand) Help() string {
@@ -34,7 +35,7 @@ Examples:
 }
 
 func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	options := app.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText}
+	options := app.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText, Render: cmd.Render}
 	// A wrong flag is reported once, before any input is read.
 	if _, err := a.Extract("", strings.NewReader("<p>"), options); err != nil {
 		return err
@@ -90,6 +91,9 @@ func (c *console) extraction(page *app.Extraction) error {
 	c.field("input", page.Input)
 	c.field("title", page.Title)
 	c.field("language", page.Language)
+	if page.RenderingWhy != "" {
+		c.field("rendering", page.Rendering+": "+page.RenderingWhy)
+	}
 	c.field("links", nonZero(len(page.Links)))
 	c.field("feeds", page.Feeds...)
 	c.field("items", nonZero(len(page.Items)))

@@ -66,6 +66,9 @@ func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	}
 	c.say("%s belongs to %s.", e.URL, e.Source)
 	c.say("%s", e.Why)
+	if e.RenderingWhy != "" {
+		c.say("%s", e.RenderingWhy)
+	}
 	if e.FoundOn != "" {
 		c.say("It was found on %s.", e.FoundOn)
 	}

@@ -34,7 +34,7 @@ type settingFlags struct {
 	MaxConcurrency *int             `placeholder:"N" help:"The most requests at once. Default: 8."`
 	Timeout        *source.Duration `placeholder:"D" help:"The limit for one request. Default: 30s."`
 	Cluster        *string          `placeholder:"auto|alone" help:"Sites on the same addresses share one pace, unless alone. Default: auto."`
-	Render         *source.Render   `placeholder:"MODE" help:"auto, always or never. Only saved: pages are not yet opened in a browser. Default: auto."`
+	Render         *source.Render   `placeholder:"MODE" help:"Read pages in a browser: always, never, or auto where their scripts add content. Default: auto."`
 	Text           textFlags        `embed:""`
 	Header         []string         `placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the source's own host only."`
 	KeepVersions   *int             `placeholder:"N" help:"The versions to keep of each page. Default: 10."`

@@ -52,6 +52,8 @@ type Loss struct {
 	URL weburl.URL
 	// Err names the address.
 	Err error
+	// Passing is true for a fault of the network or the server, which another try may not meet.
+	Passing bool
 }
 
 // Session renders the pages of one run. It shares no cookie, cache or process with another, and is safe

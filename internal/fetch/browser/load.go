@@ -11,6 +11,7 @@ import (
 	intercept "github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
+	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -84,7 +85,7 @@ func (l *load) take(e *intercept.EventRequestPaused) bool {
 	}
 	if l.requests++; l.requests > maxRequests {
 		if l.requests == maxRequests+1 {
-			l.lose(l.page.URL, fmt.Errorf("the page passed the limit of %d requests", maxRequests))
+			l.lost = append(l.lost, Loss{URL: l.page.URL, Err: fmt.Errorf("the page passed the limit of %d requests", maxRequests)})
 		}
 		return false
 	}
@@ -103,9 +104,11 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 		}
 	}
 	if err != nil {
-		l.lose(r.url, err)
+		failure, failed := errors.AsType[*fetch.Error](err)
+		l.lost = append(l.lost, Loss{r.url, err, failed && failure.Kind != fetch.Guarded && failure.Kind != fetch.TooLarge})
 	} else if answer.status >= http.StatusBadRequest {
-		l.lose(r.url, fmt.Errorf("%s answered %d %s", r.url.Key(), answer.status, http.StatusText(answer.status)))
+		refusal := fmt.Errorf("%s answered %d %s", r.url.Key(), answer.status, http.StatusText(answer.status))
+		l.lost = append(l.lost, Loss{r.url, refusal, answer.status >= http.StatusInternalServerError || answer.status == http.StatusTooManyRequests})
 	}
 	l.mu.Unlock()
 	if err != nil {
@@ -118,8 +121,6 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 	delete(l.open, r)
 	l.active = time.Now()
 }
-
-func (l *load) lose(address weburl.URL, err error) { l.lost = append(l.lost, Loss{address, err}) }
 
 // finish ends the requests that are still open.
 func (l *load) finish() {
@@ -155,7 +156,7 @@ func (l *load) losses() []Loss {
 	defer l.mu.Unlock()
 	lost := append([]Loss(nil), l.lost...)
 	for r := range l.open {
-		lost = append(lost, Loss{r.url, errors.New(r.url.Key() + " did not answer in time")})
+		lost = append(lost, Loss{r.url, errors.New(r.url.Key() + " did not answer in time"), true})
 	}
 	return lost
 }

@@ -18,6 +18,9 @@ func (r *run) wants(fileType string) bool {
 // reaches reports whether the source has to do with an address: it is in scope, or is a wanted
 // file, wherever that is.
 func (r *run) reaches(address weburl.URL) bool {
+	if address.IsRoutePage() && r.Source.RenderOf(address) == source.RenderNever {
+		return false
+	}
 	if r.scope.Contains(address) {
 		return true
 	}

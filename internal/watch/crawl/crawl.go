@@ -57,6 +57,7 @@ type Job struct {
 	Catalog  Catalog // nil if it is down
 	Frontier Frontier
 	Clock    clock.Clock
+	Renderer Renderer
 
 	// Timeline, if set, reads the source, which then has no pages.
 	Timeline Timeline
@@ -112,6 +113,10 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	defer r.session.Close()
+	if pool := job.Renderer.Browser; pool != nil {
+		r.tabs, r.classes.judge.model = pool.Session(r.session), job.Renderer.Model
+		defer r.tabs.Close()
+	}
 
 	watched, stop := context.WithCancelCause(ctx)
 	watching := make(chan struct{})

@@ -111,8 +111,8 @@ func (r *run) arrive(ctx context.Context, visits []*visit) error {
 	switch {
 	case home.outcome == excluded:
 		r.warnings.addFor(home.key, "the address given is not indexed ("+string(home.reason)+"); `freshet why` says more")
-	case home.outcome != failed:
-	case home.throttled:
+	case home.outcome != failed, home.unrendered && r.stored > 0 && r.Source.Kind == source.Site:
+	case home.throttled && !home.unrendered:
 		return &PostponedError{error: fmt.Errorf("%w; try again later", home.failure())}
 	case r.stored == 0:
 		r.candidates.add(home)

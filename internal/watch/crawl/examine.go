@@ -101,7 +101,7 @@ func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) e
 	c := &v.copy
 	v.fetched.NoFollow = directives.NoFollow
 	sameBody := v.fetched.BodyHash == c.BodyHash && v.fetched.ContentType == c.ContentType && v.fetched.NoFollow == c.NoFollow
-	if sameBody && c.Stored() && !c.Missing && c.Forced == v.forced && !directives.NoIndex && !r.underOldRules(c) {
+	if sameBody && c.Stored() && !c.Missing && c.Forced == v.forced && !directives.NoIndex && !r.underOldRules(c) && r.trustsPlainBody(v) {
 		etag, lastModified := v.fetched.ETag, v.fetched.LastModified
 		v.outcome, v.fetched, v.body = unchanged, *c, nil
 		v.fetched.ETag, v.fetched.LastModified = etag, lastModified
@@ -115,7 +115,7 @@ func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) e
 		r.examineFile(v, response, directives)
 		return nil
 	}
-	return r.examinePage(ctx, v, directives)
+	return r.examinePage(ctx, v, response, directives)
 }
 
 // examineFile compares bytes, and nothing else: files are not looked into.
@@ -144,24 +144,23 @@ func fileName(response *fetch.Response) string {
 	return name
 }
 
-func (r *run) examinePage(ctx context.Context, v *visit, directives robots.Directives) error {
+func (r *run) examinePage(ctx context.Context, v *visit, response *fetch.Response, directives robots.Directives) error {
 	weight := min(v.fetched.Size, maxParsingBytes)
 	if err := r.parsing.Acquire(ctx, weight); err != nil {
 		return err
 	}
 	defer r.parsing.Release(weight)
-	page := r.extract(v.url, v.fetched.ContentType, v.body)
-	if !v.forced {
-		if failAsStandIn(v, page); v.outcome == failed {
-			return nil
-		}
+	page, err := r.readPage(ctx, v, response)
+	defer func() { v.readings = nil }()
+	if err != nil || v.outcome == failed {
+		return err
 	}
 	r.takePage(v, page)
 	r.noteHubs(v, v.url, page.Hubs, page.Self)
 	own := robots.ParseDirectives(fetch.Token, page.Robots...)
 	noIndex := (directives.NoIndex || own.NoIndex) && !v.forced
 	if v.copy.Stored() {
-		if err := r.compare(ctx, v, page); err != nil {
+		if err := r.compareReadings(ctx, v, page); err != nil {
 			return err
 		}
 	}
@@ -221,7 +220,7 @@ func (r *run) takePage(v *visit, page *extract.Page) {
 		r.warnings.addFor(v.key, warning)
 	}
 	if page.Routes > 0 {
-		r.warnings.addFor(v.key, "its links to script routes (#/…) were skipped, as following them takes a browser")
+		r.keepRoutes(v, page)
 	}
 }
 

@@ -108,7 +108,7 @@ func (r *run) itemsOn(ctx context.Context, key string, views []items.View) ([]so
 	if err != nil || len(copies) == 0 || !copies[0].Stored() || copies[0].Missing {
 		return nil, err
 	}
-	address, err := weburl.Parse(copies[0].Address)
+	address, err := weburl.ParsePage(copies[0].Address)
 	if err != nil {
 		return nil, err
 	}

@@ -240,7 +240,7 @@ func (r *run) peek(ctx context.Context, address weburl.URL) *extract.Page {
 	if response == nil || response.Status != http.StatusOK {
 		return nil
 	}
-	return r.extract(address, response.Header.Get("Content-Type"), response.Body)
+	return r.asStored(ctx, address, response, r.extract(address, response.Header.Get("Content-Type"), response.Body))
 }
 
 // ask returns what the address itself answers, or nil.

@@ -65,7 +65,7 @@ func (r *run) request(ctx context.Context, v *visit) (*fetch.Response, error) {
 // trustsValidators reports whether a 304 would tell the run all that it needs to know.
 func (r *run) trustsValidators(v *visit) bool {
 	c := &v.copy
-	if r.Full || r.partial() || v.lead.Download || c.Missing || c.Forced != v.forced || revisit.NeedsDownload(&v.page, r.started) {
+	if r.Full || r.partial() || v.lead.Download || c.Missing || c.Forced != v.forced || revisit.NeedsDownload(&v.page, r.started) || !r.trustsPlainBody(v) {
 		return false
 	}
 	if c.Stored() {

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/browser"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/watch/revisit"
@@ -48,6 +49,9 @@ type run struct {
 	probe    notFoundProbe
 	traps    trap.Detector
 	warnings warnings
+	// tabs is nil where there is no browser.
+	tabs    *browser.Session
+	classes classes
 
 	// The coordinator owns the rest.
 	catalog    catalogGuard

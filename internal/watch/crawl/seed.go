@@ -31,7 +31,7 @@ func (r *run) seed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		address, err := weburl.Parse(rec.address())
+		address, err := weburl.ParsePage(rec.address())
 		if err != nil {
 			continue
 		}
@@ -68,6 +68,7 @@ func (r *run) seed(ctx context.Context) error {
 func (r *run) remember(rec *record, address weburl.URL) {
 	isEntrance := r.scope.IsEntrance(rec.key())
 	r.duplicates.remember(&rec.copy, isEntrance)
+	r.classes.remember(&rec.copy, r.started)
 	if rec.page.Reason == source.Trap {
 		r.traps.Recall(address)
 	}
@@ -101,7 +102,7 @@ func (r *run) standing(rec *record, address weburl.URL) standing {
 		return paused
 	case page.State == source.Redirect:
 		return restingRedirect
-	case forced != c.Forced, forced && !c.Stored(), r.settingsDisagree(page):
+	case forced != c.Forced, forced && !c.Stored(), r.settingsDisagree(page), r.classOutdated(c, address):
 		return queued
 	case c.FileType == filetype.HTML && c.Rules != r.rulesID && c.Stored():
 		return queuedOffline
@@ -211,7 +212,7 @@ func (r *run) followStoredLinks(ctx context.Context) error {
 }
 
 func (r *run) followStoredLink(ctx context.Context, from *source.Outlinks, link string) error {
-	address, err := weburl.Parse(link)
+	address, err := weburl.ParsePage(link)
 	if err != nil || !r.reaches(address) {
 		return nil
 	}

@@ -61,6 +61,9 @@ type visit struct {
 	suspect bool
 	gists   gists
 	exposed bool
+	// readings is set while a page that was rendered is compared, and unrendered if that failed.
+	readings   *readings
+	unrendered bool
 }
 
 type outcome uint8
@@ -76,7 +79,7 @@ const (
 )
 
 func (r *run) newVisit(lead source.Lead) (*visit, error) {
-	address, err := weburl.Parse(lead.Address)
+	address, err := weburl.ParsePage(lead.Address)
 	if err != nil {
 		return nil, fmt.Errorf("the queue holds an address that cannot be read: %w", err)
 	}
