@@ -64,15 +64,15 @@ func (a *App) pushState(ctx context.Context, arc *archive.Archive, s *source.Sou
 
 // notePoll tells the pushes of a whole run. If that fails, the next run makes up for it.
 func (a *App) notePoll(ctx context.Context, arc *archive.Archive, s *source.Source, began time.Time, result *crawl.Result) {
-	if s.Kind == source.Site {
-		return
-	}
 	desk := a.pushDesk(arc)
 	poll := push.Poll{Began: began, Offer: result.Reading.Offer, New: result.Reading.New, Changed: result.ItemsChanged}
+	if s.Kind == source.Site || s.Kind == source.Telegram { // which ends the pushes of a former kind
+		poll.Offer = &source.Offer{}
+	}
 	if err := desk.Polled(ctx, s.ID, poll); err != nil {
 		a.config.Log.Warn("cannot record what a run means for pushes", "source", s.Name, "error", err)
 	}
-	if poll.Offer != nil {
+	if poll.Offer != nil && poll.Offer.Protocol != "" {
 		a.pushesDue.raise()
 	}
 }

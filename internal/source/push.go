@@ -21,15 +21,9 @@ type Offer struct {
 	// Endpoint is a hub or an account's inbox, and Topic the feed's or the account's own address.
 	Endpoint weburl.URL `json:"endpoint"`
 	Topic    string     `json:"topic"`
-	// Handle is an account's name on its server, and Keys are those with which it signs.
-	Handle string `json:"handle,omitempty"`
-	Keys   []Key  `json:"keys,omitempty"`
-}
-
-// Key is a public key.
-type Key struct {
-	ID  string `json:"id"`
-	PEM string `json:"pem"`
+	// Handle is an account's name on its server, and Keys are those with which it signs, in PEM.
+	Handle string   `json:"handle,omitempty"`
+	Keys   []string `json:"keys,omitempty"`
 }
 
 // Push is an Offer and what has come of it: a subscription at a hub, or the follow of an account.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,8 +15,14 @@ import (
 	"github.com/freshet/freshet/internal/extract/when"
 )
 
-// maxDepth bounds how deep objects are read within objects. Deeper ones keep only their ids.
-const maxDepth = 6
+const (
+	// maxDepth bounds how deep objects are read within objects. Deeper ones keep only their ids.
+	maxDepth = 6
+	// maxValues bounds the values that are read of one property, and maxObjects those of a document,
+	// as each takes far more memory than its JSON.
+	maxValues  = 200
+	maxObjects = 20_000
+)
 
 // ErrNotActivity is the error for a document of another kind.
 var ErrNotActivity = errors.New("the document is no ActivityStreams object")
@@ -62,13 +69,21 @@ func Parse(body []byte) (*Object, error) {
 	if json.Unmarshal(bytes.TrimPrefix(body, []byte("\xef\xbb\xbf")), &fields) != nil {
 		return nil, ErrNotActivity
 	}
-	if o := objectOf(fields, 0); o.Type != "" {
+	var r reading
+	switch o := r.object(fields, 0); {
+	case r.objects > maxObjects:
+		return nil, fmt.Errorf("the document is over the limit of %d values", maxObjects)
+	case o.Type == "":
+		return nil, ErrNotActivity
+	default:
 		return &o, nil
 	}
-	return nil, ErrNotActivity
 }
 
-func objectOf(f map[string]any, depth int) Object {
+// reading is the state of one Parse.
+type reading struct{ objects int }
+
+func (r *reading) object(f map[string]any, depth int) Object {
 	text := func(name string) string {
 		value := f[name]
 		if several, ok := value.([]any); ok && len(several) > 0 {
@@ -83,7 +98,7 @@ func objectOf(f map[string]any, depth int) Object {
 	}
 	list := func(names ...string) (values List) {
 		for _, name := range names {
-			values = appendValues(values, f[name], depth+1)
+			values = r.appendValues(values, f[name], depth+1)
 		}
 		return values
 	}
@@ -111,20 +126,23 @@ func objectOf(f map[string]any, depth int) Object {
 	return o
 }
 
-// maxValues bounds the values of one property, as each takes far more memory than its JSON.
-const maxValues = 200
-
-func appendValues(list List, value any, depth int) List {
+func (r *reading) appendValues(list List, value any, depth int) List {
 	values, isList := value.([]any)
 	if !isList {
 		values = []any{value}
 	}
 	for _, value := range values[:min(len(values), maxValues)] {
+		if value == nil {
+			continue
+		}
+		if r.objects++; r.objects > maxObjects {
+			break
+		}
 		switch v := value.(type) {
 		case string:
 			list = append(list, Object{ID: v})
 		case map[string]any:
-			list = append(list, objectOf(v, depth))
+			list = append(list, r.object(v, depth))
 		}
 	}
 	return list

@@ -59,7 +59,6 @@ type Request struct {
 
 // Signature is one that is fresh and covers a request's target and body. Whose it is remains to be shown.
 type Signature struct {
-	KeyID string
 	base  string
 	value []byte
 }
@@ -111,7 +110,7 @@ func (r *Request) readCavage() (s Signature, created, expires time.Time, err err
 	if created, _ = http.ParseTime(r.Header.Get("Date")); covers("(created)") {
 		created = unix(given["created"])
 	}
-	s = Signature{KeyID: given["keyid"], base: r.cavageBase(names, given)}
+	s = Signature{base: r.cavageBase(names, given)}
 	s.value, _ = base64.StdEncoding.DecodeString(given["signature"]) // what is not base64 fits no key
 	return s, created, unix(given["expires"]), nil
 }
@@ -152,7 +151,7 @@ func (r *Request) readRFC9421() (s Signature, created, expires time.Time, err er
 	for _, name := range names {
 		fmt.Fprintf(&base, "\"%s\": %s\n", name, cmp.Or(derived[name], r.field(name)))
 	}
-	s = Signature{KeyID: given["keyid"], base: base.String() + `"@signature-params": ` + input}
+	s = Signature{base: base.String() + `"@signature-params": ` + input}
 	s.value, _ = base64.StdEncoding.DecodeString(strings.Trim(parameters(r.Header.Get("Signature"), ',')[strings.ToLower(label)], ":"))
 	return s, unix(given["created"]), unix(given["expires"]), nil
 }

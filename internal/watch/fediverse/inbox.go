@@ -73,9 +73,7 @@ func (f *Follower) Receive(ctx context.Context, header http.Header, body []byte)
 
 // verify takes keys from the followed account's own document, and never from where a signature points.
 func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig.Signature) error {
-	fits := func() bool {
-		return slices.ContainsFunc(p.Keys, func(key source.Key) bool { return signature.MadeWith(key.PEM) })
-	}
+	fits := func() bool { return slices.ContainsFunc(p.Keys, signature.MadeWith) }
 	if fits() {
 		return nil
 	}
@@ -139,7 +137,7 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 	if !push.Wanted(&s) {
 		return f.Arrived(ctx, p, push.Arrival{Urgent: true})
 	}
-	view, err := f.view(ctx, p, act)
+	view, err := f.view(ctx, &s, p, act)
 	if err != nil {
 		return err
 	}
@@ -171,23 +169,17 @@ func (f *Follower) reconsider(ctx context.Context, p *source.Push, account *acti
 }
 
 // view returns what an activity says about posts.
-func (f *Follower) view(ctx context.Context, p *source.Push, act *activity.Object) (view items.View, err error) {
+func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, act *activity.Object) (view items.View, err error) {
 	object := act.Object.One()
 	switch {
 	case act.Type == "Delete" && object.ID == p.Topic:
-		view.Deleted, err = f.listed(ctx, p, func(*source.Item) bool { return true })
-		return view, err
+		return f.everythingDeleted(ctx, s)
 	case act.Type == "Delete":
 		return items.View{Deleted: []string{object.ID}}, nil
 	case act.Type == "Announce" && object.Type == "Delete":
 		return items.View{Deleted: []string{object.Object.One().ID}}, nil
 	case act.Type == "Undo" && object.Type == "Announce":
-		// An account that stops sharing a post of its own has not deleted it.
-		view.Deleted, err = f.listed(ctx, p, func(item *source.Item) bool {
-			return object.Object.Has(item.ID) && item.Attributes.First(post.SharedBy) != "" &&
-				item.Attributes.First(post.SharedBy) != item.Attributes.First(event.Author)
-		})
-		return view, err
+		return f.unshared(ctx, s, object.Object.One().ID)
 	}
 	session := f.session(p)
 	defer session.Close()
@@ -207,13 +199,23 @@ func (f *Follower) view(ctx context.Context, p *source.Push, act *activity.Objec
 	return items.View{Items: []source.Item{item}, Baseline: edit && published.Before(p.Created.Truncate(time.Second))}, nil
 }
 
-// listed returns the ids of some of the posts that the account is known to show.
-func (f *Follower) listed(ctx context.Context, p *source.Push, chosen func(*source.Item) bool) (ids []string, err error) {
-	known, err := f.Store.Items(ctx, p.Source, source.ItemQuery{Owners: []string{""}})
-	for i := range known.Records {
-		if item := &known.Records[i].Item; chosen(item) {
-			ids = append(ids, item.ID)
-		}
+func (f *Follower) everythingDeleted(ctx context.Context, s *source.Source) (view items.View, err error) {
+	listed, err := f.Store.Items(ctx, s.ID, source.ItemQuery{Owners: []string{""}})
+	for i := range listed.Records {
+		view.Deleted = append(view.Deleted, listed.Records[i].Item.ID)
 	}
-	return ids, err
+	return view, err
+}
+
+// unshared removes a post that is no longer shared, unless it is the account's own.
+func (f *Follower) unshared(ctx context.Context, s *source.Source, id string) (items.View, error) {
+	view := items.View{Deleted: []string{id}, Partial: true}
+	trial, err := (&items.Tracker{Source: s, Store: f.Store}).Reconcile(ctx, view)
+	if len(trial.Writes) == 0 {
+		return items.View{}, err
+	}
+	if shown := trial.Writes[0].Record.Item.Attributes; shown[post.SharedBy] == nil || slices.Equal(shown[post.SharedBy], shown[event.Author]) {
+		return items.View{}, nil
+	}
+	return view, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/freshet/freshet/internal/extract/activity"
 	"github.com/freshet/freshet/internal/source"
@@ -31,18 +32,23 @@ func (f *Follower) Timeline(address weburl.URL) crawl.Timeline {
 			return crawl.Posts{Offer: &source.Offer{}},
 				fmt.Errorf("%s says %s, so Freshet does not read it; only the account's owner can change that", account.Handle(), objection)
 		}
-		o := outbox{remote: r, account: account, since: since, Posts: crawl.Posts{Offer: offerOf(account)}}
+		o := outbox{remote: r, account: account, since: since, now: f.Clock.Now().UTC(), Posts: crawl.Posts{Offer: offerOf(account)}}
 		if since != nil {
 			o.Bookmark = *since
 		}
 		o.Bookmark.Account = account.ID
-		if err = o.read(ctx); errors.As(err, new(activity.Skip)) && o.pages == 0 {
+		switch err = o.read(ctx); {
+		case !errors.As(err, new(activity.Skip)):
+			return o.Posts, err
+		case o.started:
+			o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: %v", err))
+		default:
 			o.Warnings = append(o.Warnings, fmt.Sprintf("the outbox cannot be read (%v), so posts arrive only while `freshet serve --public-url` follows the account", err))
-			if err = nil; since == nil {
-				o.Bookmark.Time = f.Clock.Now().UTC()
+			if since == nil {
+				o.Bookmark.Time = o.now
 			}
 		}
-		return o.Posts, err
+		return o.Posts, nil
 	}
 }
 
@@ -76,10 +82,9 @@ type outbox struct {
 	crawl.Posts
 	account *activity.Object
 	since   *source.Bookmark
-	// pages counts those that have listed something, and reached is true from the bookmark on.
-	pages   int
-	started bool
-	reached bool
+	now     time.Time
+	// started is true from the first entry on, and reached from the first that the bookmark covers.
+	started, reached bool
 }
 
 func (o *outbox) read(ctx context.Context) error {
@@ -102,7 +107,6 @@ func (o *outbox) read(ctx context.Context) error {
 			next = page.First
 			continue
 		}
-		o.pages++
 		for i := range page.Items {
 			if err := o.take(ctx, &page.Items[i]); err != nil {
 				return err
@@ -115,25 +119,39 @@ func (o *outbox) read(ctx context.Context) error {
 	return nil
 }
 
-func (o *outbox) take(ctx context.Context, act *activity.Object) error {
-	at := act.Published
-	if at.IsZero() && act.Type == "Create" {
-		at = act.Object.One().Published
+// mark moves the bookmark, and reports whether an entry was there at the last poll. Dates decide
+// where they can, as the bookmarked post may have been deleted, or pinned above newer ones.
+func (o *outbox) mark(entry *activity.Object) (old bool) {
+	at := entry.Published
+	if at.IsZero() && entry.Type == "Create" {
+		at = entry.Object.One().Published
 	}
 	if !o.started {
-		o.started, o.Bookmark.ID, o.Bookmark.Time = true, act.ID, at
+		o.started, o.Bookmark.ID = true, entry.ID
 	}
-	// By its time too, as the bookmarked post may have been deleted.
-	if o.since != nil && (act.ID != "" && act.ID == o.since.ID || !at.IsZero() && at.Before(o.since.Time)) {
-		o.reached = true
+	if at.After(o.Bookmark.Time) && !at.After(o.now) {
+		o.Bookmark.Time = at
 	}
+	switch {
+	case o.since == nil:
+	case at.IsZero() || at.Equal(o.since.Time):
+		old = o.reached || entry.ID != "" && entry.ID == o.since.ID
+	default:
+		old = at.Before(o.since.Time)
+	}
+	o.reached = o.reached || old
+	return old
+}
+
+func (o *outbox) take(ctx context.Context, act *activity.Object) error {
+	old := o.mark(act)
 	// What takes requests of its own, as a boost does, is read only while it is news.
-	if (o.reached || o.since == nil) && (act.Type != "Create" || act.Object.One().IsReference()) && !act.IsPost() {
+	if (old || o.since == nil) && (act.Type != "Create" || act.Object.One().IsReference()) && !act.IsPost() {
 		return nil
 	}
 	item, err := o.listed(ctx, act)
 	switch {
-	case err == nil && o.reached:
+	case err == nil && old:
 		o.Older = append(o.Older, item)
 	case err == nil:
 		o.Fresh = append(o.Fresh, item)

@@ -20,6 +20,7 @@ const (
 	MaxActivityBytes = 1 << 20
 	maxDocumentBytes = 4 << 20
 	maxIDBytes       = 2000
+	maxKeyBytes      = 4 << 10
 	maxKeys          = 8
 	accept           = ContentType + `, application/ld+json; profile="` + streams + `"`
 )
@@ -161,16 +162,15 @@ func (r *remote) shared(ctx context.Context, act, account *activity.Object) (sou
 // offerOf says how to follow an account. Only keys that the account itself lists, as its own, count.
 func offerOf(account *activity.Object) *source.Offer {
 	inbox, err := weburl.Parse(account.Inbox.One().ID)
-	if _, idErr := weburl.Parse(account.ID); err != nil || idErr != nil || len(account.ID) > maxIDBytes || !isPlain(account.ID) {
+	if _, idErr := weburl.Parse(account.ID); err != nil || idErr != nil || post.Tidy(account.ID) != account.ID ||
+		max(len(account.ID), len(inbox.String()), len(account.PreferredUsername)) > maxIDBytes {
 		return &source.Offer{}
 	}
 	offer := &source.Offer{Protocol: source.ByActivityPub, Endpoint: inbox, Topic: account.ID, Handle: account.PreferredUsername}
 	for i := range account.PublicKey[:min(len(account.PublicKey), maxKeys)] {
-		if key := &account.PublicKey[i]; key.Owner == account.ID {
-			offer.Keys = append(offer.Keys, source.Key{ID: key.ID, PEM: key.PublicKeyPEM})
+		if key := &account.PublicKey[i]; key.Owner == account.ID && len(key.PublicKeyPEM) <= maxKeyBytes {
+			offer.Keys = append(offer.Keys, key.PublicKeyPEM)
 		}
 	}
 	return offer
 }
-
-func isPlain(id string) bool { return post.Tidy(id) == id }

@@ -1,0 +1,172 @@
+package app_test
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/notify/channel/telegram"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// preview is the channel "News", with five posts to a page. Its view counts and the addresses of
+// its pictures differ each time.
+type preview struct {
+	mu    sync.Mutex
+	posts map[int]string
+	// brokenBefore makes the pages before a post fail.
+	brokenBefore int
+}
+
+func (w *world) servePreview(first, last int) *preview {
+	p := &preview{posts: map[int]string{}}
+	p.add(first, last)
+	w.start = w.site.URL("/s/news")
+	w.site.Set("/robots.txt", "")
+	w.site.Fallback(p.serve)
+	return p
+}
+
+func (p *preview) edit(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+}
+
+func (p *preview) add(first, last int) (titles []string) {
+	p.edit(func() {
+		for n := first; n <= last; n++ {
+			p.posts[n] = fmt.Sprint("Post ", n)
+			titles = append(titles, p.posts[n])
+		}
+	})
+	return titles
+}
+
+func (p *preview) serve(w http.ResponseWriter, r *http.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	before, _ := strconv.Atoi(r.URL.Query().Get("before"))
+	if before > 0 && before <= p.brokenBefore {
+		w.WriteHeader(http.StatusBadGateway)
+		return
+	}
+	numbers := slices.DeleteFunc(slices.Sorted(maps.Keys(p.posts)), func(n int) bool { return before > 0 && n >= before })
+	fmt.Fprint(w, `<section class="tgme_channel_history">`)
+	if len(numbers) > 5 {
+		numbers = numbers[len(numbers)-5:]
+		fmt.Fprintf(w, `<a class="tme_messages_more" href="/s/news?before=%d"></a>`, numbers[0])
+	}
+	for _, n := range numbers {
+		fmt.Fprintf(w, `<div class="tgme_widget_message" data-post="News/%d">
+			<a class="tgme_widget_message_photo_wrap" style="background-image:url('https://cdn.example/%s.jpg')"></a>
+			<div class="tgme_widget_message_text js-message_text">%s</div><span class="tgme_widget_message_views">%d</span>
+			<a class="tgme_widget_message_date"><time datetime="%s"></time></a></div>`,
+			n, rand.Text(), p.posts[n], time.Now().Nanosecond(), time.Unix(int64(1798000000+n), 0).UTC().Format(time.RFC3339))
+	}
+}
+
+func asChannel() source.Choices { return source.Choices{Kind: new(source.Telegram)} }
+
+func TestAChannelIsPagedBackAfterDowntime(t *testing.T) {
+	w := newWorld(t, nil)
+	p := w.servePreview(1, 12)
+	w.crawlWith(asChannel())
+	w.wantEvents(each("item baseline", p.add(8, 12))...)
+	w.crawl()
+	w.wantEvents()
+
+	missed := append(p.add(13, 20), p.add(31, 39)...)
+	p.edit(func() { p.brokenBefore = 20 })
+	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed {
+		t.Errorf("a poll that broke off is %s", run.Status)
+	}
+	w.wantEvents("failing")
+	p.edit(func() { p.brokenBefore = 0 })
+	w.crawl()
+	events := slices.DeleteFunc(w.describe(w.events()), func(line string) bool { return line == "recovered" })
+	if want := each("item created", missed); !slices.Equal(events, want) {
+		t.Errorf("got %q, want %q", events, want)
+	}
+
+	p.edit(func() { p.posts[39] = "Corrected: the bridge stays open" })
+	w.site.Forget()
+	w.crawl()
+	if w.wantEvents("item changed Corrected: the bridge stays open"); len(w.site.Requests()) != 1 {
+		t.Errorf("a poll made the requests %v", w.site.Requests())
+	}
+}
+
+func TestADeletionUncoversNoNews(t *testing.T) {
+	w := newWorld(t, nil)
+	p := w.servePreview(1, 12)
+	w.baseline(asChannel())
+	p.edit(func() { delete(p.posts, 12) })
+	w.crawl()
+	w.wantEvents("item baseline Post 7")
+}
+
+func TestALinkToTelegramIsAChannel(t *testing.T) {
+	w := newWorld(t, nil)
+	w.restart(func() { w.config.Resolve = []string{"t.me=127.0.0.1"} })
+	w.servePreview(1, 2)
+	w.site.Redirect("/s/hidden", "/hidden", http.StatusFound)
+	w.site.Set("/s/person", article("Send a message"))
+	add := func(path string) (app.Source, error) {
+		return w.app.AddSource(t.Context(), app.NewSource{Address: strings.Replace(w.site.URL(path), "127.0.0.1", "t.me", 1)})
+	}
+	if s, err := add("/News"); err != nil || s.Kind != source.Telegram || w.site.Count("/s/news") != 1 {
+		t.Errorf("added %+v, %v", s, err)
+	}
+	for _, path := range []string{"/hidden", "/person"} {
+		if _, err := add(path); err == nil || !strings.Contains(err.Error(), "has no preview") {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	_, err := w.app.As(app.Caller{Org: "acme"}).AddSource(t.Context(), app.NewSource{Address: strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)})
+	if !errors.As(err, new(app.ForbiddenError)) {
+		t.Errorf("an organisation added a private channel: %v", err)
+	}
+}
+
+func TestTheBotBringsPostsBeforeThePreview(t *testing.T) {
+	w := newSubscribers(t, nil)
+	w.restart(func() { w.config.Resolve = []string{"t.me=127.0.0.1"} })
+	p := w.servePreview(1, 2)
+	w.baseline(asChannel())
+	w.run(app.CrawlRequest{Refs: []string{strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)}})
+	w.runBot()
+	tell := func(kind, chat, fields string) {
+		var update telegram.Update
+		w.check(json.Unmarshal(fmt.Appendf(nil, `{%q:{"chat":{"type":"channel",%s},"date":1798000003,%s}}`, kind, chat, fields), &update))
+		w.bot.Inject(update)
+		w.bot.AwaitRead(t)
+	}
+	const public, private = `"id":-1005,"username":"News"`, `"id":-10077,"title":"Staff"`
+	tell("channel_post", public, `"message_id":3,"caption":"Post 3","photo":[{}],"media_group_id":"a"`)
+	tell("channel_post", public, `"message_id":4,"photo":[{}],"media_group_id":"a"`)
+	tell("channel_post", `"id":-1006,"username":"stranger"`, `"message_id":1,"text":"Unwatched"`)
+	w.wantEvents("item created Post 3")
+	p.add(3, 3)
+	w.crawl()
+	w.wantEvents()
+
+	tell("channel_post", private, `"message_id":1,"text":"🎉 See example.org #rota","entities":[
+		{"type":"url","offset":7,"length":11},{"type":"hashtag","offset":19,"length":5},{"type":"url","offset":20,"length":99}]`)
+	got := w.wantEvents("item created 🎉 See example.org #rota")[0].Data.Attributes
+	if got.First("links") != "http://example.org/" || got.First("categories") != "rota" || got.First("objecturl") != "https://t.me/c/77/1" {
+		t.Errorf("read %v", got)
+	}
+	tell("edited_channel_post", private, `"message_id":1,"edit_date":1798000900,"text":"The rota has been withdrawn"`)
+	w.wantEvents("item changed The rota has been withdrawn")
+}

@@ -1,0 +1,347 @@
+package app_test
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/fetch/httpsig"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testsite"
+)
+
+// account is @ada on the world's site. In its documents, HERE stands for the site's address.
+type account struct {
+	*pushWorld
+	key    *rsa.PrivateKey
+	outbox []string
+	// told has what its inbox was sent.
+	told chan string
+}
+
+func (w *world) newKey() *rsa.PrivateKey {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	w.check(err)
+	return key
+}
+
+func (w *pushWorld) newAccount() *account {
+	a := &account{pushWorld: w, key: w.newKey(), told: make(chan string, 10)}
+	host := strings.TrimPrefix(w.site.URL(""), "http://")
+	w.start = "@ada@" + host
+	a.document("/.well-known/webfinger?resource="+url.QueryEscape("acct:ada@"+host), `{"links":[{"rel":"self","type":"application/activity+json","href":"HERE/ada"}]}`)
+	a.profile(`"summary":"Ferries"`)
+	a.document("/outbox", `{"type":"OrderedCollection","first":"HERE/outbox/0"}`)
+	a.toot("First")
+	w.site.Handle("/inbox", func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		a.told <- string(body)
+	})
+	return a
+}
+
+func (a *account) here(text string) string { return strings.ReplaceAll(text, "HERE", a.site.URL("")) }
+
+func (a *account) document(path, body string) {
+	a.site.Serve(path, testsite.Reply{ContentType: app.ActivityContentType, Body: a.here(body)})
+}
+
+func (a *account) profile(fields string) {
+	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PUBLIC KEY", Bytes: x509.MarshalPKCS1PublicKey(&a.key.PublicKey)})
+	a.document("/ada", fmt.Sprintf(`{"id":"HERE/ada","type":"Person","preferredUsername":"ada","inbox":"HERE/inbox","outbox":"HERE/outbox",
+		"publicKey":{"id":"HERE/ada#key","owner":"HERE/ada","publicKeyPem":%q},%s}`, key, fields))
+}
+
+// note is a public post of the account's, unless fields say otherwise.
+func (a *account) note(title, fields string) string {
+	return fmt.Sprintf(`{"id":"HERE/notes/%s","type":"Note","attributedTo":"HERE/ada","to":"as:Public","content":"<p>%[1]s</p>","published":%q%s}`,
+		title, a.clock.Now().Format(time.RFC3339), fields)
+}
+
+func activityOf(kind, object string) string {
+	return fmt.Sprintf(`{"id":"HERE/activities/%s","type":%q,"actor":"HERE/ada","to":["Public"],"object":%s}`, rand.Text(), kind, object)
+}
+
+func (a *account) toot(title string) { a.list(activityOf("Create", a.note(title, ""))) }
+
+// list adds to the outbox, which has three activities to a page.
+func (a *account) list(activity string) {
+	a.clock.Advance(time.Minute)
+	a.outbox = slices.Insert(a.outbox, 0, activity)
+	for i, page := range append(slices.Collect(slices.Chunk(a.outbox, 3)), nil) {
+		next := ""
+		if page != nil {
+			next = fmt.Sprintf(`,"next":"HERE/outbox/%d"`, i+1)
+		}
+		a.document(fmt.Sprint("/outbox/", i), `{"type":"OrderedCollectionPage","orderedItems":[`+strings.Join(page, ",")+`]`+next+`}`)
+	}
+}
+
+func (a *account) sendSigned(activity string, key *rsa.PrivateKey, at time.Time) int {
+	body := a.here(activity)
+	status, _, _ := a.ask(http.MethodPost, a.config.PublicURL+app.InboxPath, body, func(r *http.Request) {
+		if key != nil {
+			httpsig.Sign(r, []byte(body), a.here("HERE/ada#key"), key, at)
+		}
+	})
+	return status
+}
+
+func (a *account) send(kind, object string) {
+	a.t.Helper()
+	a.wantStatus(kind, a.sendSigned(activityOf(kind, object), a.key, a.clock.Now()), http.StatusAccepted)
+}
+
+// wantTold returns the one activity that a worker now sends the account; for the kind "", it must send none.
+func (a *account) wantTold(kind string) (activity string) {
+	a.t.Helper()
+	if a.serve(); len(a.told) != min(len(kind), 1) {
+		a.t.Fatalf("%d activities were sent, want %q", len(a.told), kind)
+	}
+	if kind != "" {
+		var read struct{ Type string }
+		activity = <-a.told
+		if a.check(json.Unmarshal([]byte(activity), &read)); read.Type != kind {
+			a.t.Fatalf("sent %s, want %s", activity, kind)
+		}
+	}
+	return activity
+}
+
+func (w *pushWorld) followed() *account {
+	w.t.Helper()
+	a := w.newAccount()
+	w.baseline()
+	follow := a.wantTold("Follow")
+	w.wantInForce("polling", "not yet accepted")
+	a.send("Accept", follow)
+	w.wantInForce("push", "")
+	return a
+}
+
+func TestWithoutAPublicAddressTheOutboxIsPolled(t *testing.T) {
+	w := newPushWorld(t)
+	w.reconfigure(func(c *app.Config) { c.PublicURL = "" })
+	a := w.newAccount()
+	w.crawl()
+	w.wantEvents("item baseline First")
+	w.wantInForce("polling", "--public-url")
+
+	missed := numbered("Missed%d", 7)
+	for _, title := range missed {
+		a.toot(title)
+	}
+	a.list(activityOf("Create", a.note("Unlisted", `,"to":"HERE/followers","cc":"as:Public"`)))
+	a.document("/grace", `{"id":"HERE/grace","type":"Person","inbox":"HERE/inbox"}`)
+	a.document("/notes/Shared", a.note("Shared", `,"attributedTo":"HERE/grace"`))
+	a.list(activityOf("Announce", `"HERE/notes/Shared"`))
+	a.list(activityOf("Announce", `"HERE/notes/Gone"`))
+	w.crawl()
+	w.wantEvents(each("item created", append(missed, "Shared"))...)
+	w.site.Forget()
+	w.crawl()
+	if w.wantEvents(); len(w.site.Requests()) != 3 {
+		t.Errorf("an idle poll made the requests %v", w.site.Requests())
+	}
+}
+
+func TestAPostFromTheFutureHidesNoOther(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.newAccount()
+	a.list(activityOf("Create", a.note("Future", `,"published":"2030-01-01T00:00:00Z"`)))
+	w.baseline()
+	a.toot("Today")
+	w.crawl()
+	w.wantEvents("item created Today")
+}
+
+func TestAHiddenOutboxDoesNotPreventAFollow(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.newAccount()
+	w.site.Serve("/outbox", testsite.Reply{Status: http.StatusForbidden})
+	w.wantWarning(w.crawl(), "the outbox cannot be read")
+	a.wantTold("Follow")
+}
+
+func TestTheInboxRefusesWhatItCannotTrust(t *testing.T) {
+	onEachPushArchive(t, func(w *pushWorld) {
+		a, other := w.followed(), w.newKey()
+		create, now := activityOf("Create", a.note("Doubtful", "")), w.clock.Now()
+		w.site.Forget()
+		w.wantStatus("unsigned", a.sendSigned(create, nil, now), http.StatusUnauthorized)
+		w.wantStatus("stale", a.sendSigned(create, a.key, now.Add(-2*time.Hour)), http.StatusUnauthorized)
+		w.wantStatus("early", a.sendSigned(create, a.key, now.Add(2*time.Hour)), http.StatusUnauthorized)
+		for range 3 {
+			w.wantStatus("forged", a.sendSigned(create, other, now), http.StatusUnauthorized)
+		}
+		w.wantStatus("unfollowed", a.sendSigned(strings.ReplaceAll(create, "/ada", `/eve\u0000`), other, now), http.StatusForbidden)
+		w.wantStatus("a stranger's Delete", a.sendSigned(`{"type":"Delete","actor":"HERE/eve","object":"HERE/notes/First"}`, other, now), http.StatusAccepted)
+		w.wantStatus("no JSON", a.sendSigned("<html>", a.key, now), http.StatusBadRequest)
+		w.wantStatus("oversized", a.sendSigned(create+strings.Repeat(" ", 1<<20), a.key, now), http.StatusRequestEntityTooLarge)
+		if w.wantEvents(); len(w.site.Requests()) != 1 {
+			t.Errorf("want the key read again once, got %v", w.site.Requests())
+		}
+
+		a.key = other
+		a.profile(`"summary":"A new key"`)
+		w.clock.Advance(10 * time.Minute)
+		a.send("Create", a.note("Rotated", ""))
+		w.wantEvents("item created Rotated")
+	})
+}
+
+func TestOnlyPublicAndWillingPostsBecomeEvents(t *testing.T) {
+	w := newPushWorld(t)
+	a, elsewhere := w.followed(), testsite.New(t, nil)
+	for _, fields := range []string{
+		`,"to":"HERE/followers"`, `,"to":[],"cc":"as:Public"`, `,"tag":[{"type":"Hashtag","name":"#NoBot"}]`,
+		`,"attributedTo":"HERE/grace"`, `,"id":"` + elsewhere.URL("/planted") + `"`,
+	} {
+		a.send("Create", a.note("Hidden", fields))
+	}
+	for path, profile := range map[string]string{"/shy": `"indexable":false`, "/wary": `"summary":"<a>#<span>nobot</span></a>"`} {
+		a.document(path, `{"id":"HERE`+path+`","type":"Person",`+profile+`}`)
+		a.send("Announce", a.note("Shared", `,"attributedTo":"HERE`+path+`"`))
+	}
+	// What is said of another server's post is not believed.
+	a.send("Announce", a.note("Planted", `,"id":"`+elsewhere.URL("/planted")+`","attributedTo":"`+elsewhere.URL("/bob")+`"`))
+	a.send("Like", `"HERE/notes/First"`)
+	w.wantEvents()
+}
+
+func TestActivitiesInAnyOrder(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.followed()
+	original := a.note("Draft", "")
+	a.send("Update", a.note("Draft", `,"content":"Final wording","updated":"2027-01-04T09:00:00Z"`))
+	a.send("Create", original)
+	a.send("Update", a.note("Ancient", `,"published":"2020-01-01T00:00:00Z"`))
+	w.wantEvents("item created Final wording", "item baseline Ancient")
+
+	a.send("Delete", `"HERE/notes/First"`)
+	w.crawl() // the outbox still lists it
+	w.wantEvents("item removed First")
+
+	a.document("/grace", `{"id":"HERE/grace","type":"Person"}`)
+	boost := activityOf("Announce", a.note("Shared", `,"attributedTo":"HERE/grace"`))
+	a.send("Announce", activityOf("Create", a.note("Shared", `,"attributedTo":"HERE/grace"`)))
+	w.crawl()
+	a.send("Undo", boost)
+	a.send("Create", a.note("Last", ""))
+	a.send("Undo", activityOf("Announce", `"HERE/notes/Last"`))
+	w.wantEvents("item created Shared", "item removed Shared", "item created Last")
+	a.send("Delete", `"HERE/ada"`)
+	w.wantEvents("item removed Last")
+	w.wantInForce("polling", "deleted")
+}
+
+func TestAnAccountThatOptsOutIsLeft(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.followed()
+	a.profile(`"indexable":false`)
+	a.send("Update", `{"id":"HERE/ada","type":"Person","indexable":false}`)
+	w.wantStatus("a later post", a.sendSigned(activityOf("Create", a.note("Later", "")), a.key, w.clock.Now()), http.StatusForbidden)
+	a.wantTold("Undo")
+	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed || !strings.Contains(run.Error, "says indexable=false") {
+		t.Errorf("the run is %s: %s", run.Status, run.Error)
+	}
+	w.wantEvents("failing")
+	a.wantTold("")
+
+	w.check(w.app.RemoveSource(t.Context(), name))
+	for address, why := range map[string]string{w.start: "indexable=false", strings.Replace(w.start, "ada", "adda", 1): "check the handle"} {
+		if _, err := w.app.AddSource(t.Context(), app.NewSource{Address: address}); err == nil || !strings.Contains(err.Error(), why) {
+			t.Errorf("adding %s: %v", address, err)
+		}
+	}
+}
+
+func TestARejectedFollowIsNotRepeated(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.newAccount()
+	w.baseline()
+	follow := a.wantTold("Follow")
+	w.clock.Advance(time.Hour)
+	a.wantTold("")
+	a.send("Reject", follow)
+	w.pollAfter(40 * day)
+	a.wantTold("")
+	w.wantInForce("polling", "refused")
+}
+
+func TestAPrivateInboxNeedsAllowPrivate(t *testing.T) {
+	w := newPushWorld(t)
+	w.reconfigure(func(c *app.Config) { c.AllowPrivate = false })
+	a := w.newAccount()
+	w.baseline()
+	a.wantTold("")
+	w.wantInForce("polling", "--allow-private")
+	w.site.Forget()
+	w.wantStatus("an unknown key", a.sendSigned(activityOf("Like", `""`), w.newKey(), w.clock.Now()), http.StatusUnauthorized)
+	if len(w.site.Requests()) > 0 {
+		t.Errorf("fetched %v", w.site.Requests())
+	}
+}
+
+// Each real activity is sent as the followed account's own. Without --allow-private and with every
+// address made a local one, nothing is fetched.
+func TestTheInboxTakesEveryRealDocument(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.followed()
+	w.reconfigure(func(c *app.Config) { c.AllowPrivate = false })
+	var localize func(key string, value any) any
+	localize = func(key string, value any) any {
+		switch v := value.(type) {
+		case string:
+			if key == "actor" || key == "attributedTo" {
+				return "HERE/ada"
+			}
+			if _, rest, isAddress := strings.Cut(v, "://"); isAddress && strings.HasPrefix(strings.ToLower(v), "http") && !strings.HasSuffix(v, "#Public") {
+				return "HERE/" + rest
+			}
+		case []any:
+			for i := range v {
+				v[i] = localize(key, v[i])
+			}
+		case map[string]any:
+			if key == "actor" || key == "attributedTo" {
+				return "HERE/ada"
+			}
+			for name := range v {
+				v[name] = localize(name, v[name])
+			}
+		}
+		return value
+	}
+	type line struct {
+		ID       string
+		Document map[string]any
+	}
+	sent := 0
+	for _, c := range append(corpus.Cases[line](t, "activitypub", "documents.jsonl"), corpus.Cases[line](t, "activitypub-agpl", "documents.jsonl")...) {
+		if c.Document["object"] == nil || c.Document["actor"] == nil {
+			continue
+		}
+		body, err := json.Marshal(localize("", c.Document))
+		w.check(err)
+		w.wantStatus(c.ID, a.sendSigned(string(body), a.key, w.clock.Now()), http.StatusAccepted)
+		sent++
+	}
+	if events := w.events(); len(events) < 20 {
+		t.Errorf("%d activities gave %d events", sent, len(events))
+	} else {
+		t.Logf("%d activities gave %d events", sent, len(events))
+	}
+}
