@@ -20,6 +20,8 @@ const (
 	claimLease = 30 * time.Second
 	// cutOffRetry is the wait before a run that could not end properly is tried again.
 	cutOffRetry = 5 * time.Second
+	// lookAgain is how soon a worker that has room returns to the sources that it left due.
+	lookAgain = 100 * time.Millisecond
 )
 
 // scheduler knows how many runs a worker may carry out in each lane, and which it does.
@@ -28,6 +30,7 @@ type scheduler struct {
 
 	mu   sync.Mutex
 	held map[archive.Claim]source.Lane
+	soon *time.Timer
 }
 
 func newScheduler(options WorkOptions) scheduler {
@@ -60,6 +63,15 @@ func (s *scheduler) hold(claim archive.Claim, lane source.Lane) (release func())
 	}
 }
 
+func (s *scheduler) wakeSoon(wake signal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.soon == nil {
+		s.soon = time.AfterFunc(lookAgain, wake.raise)
+	}
+	s.soon.Reset(lookAgain)
+}
+
 func (s *scheduler) claims() []archive.Claim {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -83,6 +95,12 @@ func (w *worker) schedule(ctx context.Context) error {
 		}
 		if err != nil {
 			return err
+		}
+		// The jobs that wait may be taken by other workers, which leaves this one with room.
+		if left, err := w.archive.AnyDue(ctx, lane, now); err != nil {
+			return err
+		} else if left {
+			w.scheduler.wakeSoon(w.app.scheduleChanged)
 		}
 	}
 	return nil

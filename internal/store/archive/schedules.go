@@ -167,6 +167,11 @@ func (a *Archive) CountWaiting(ctx context.Context, now time.Time) (n int, err e
 	return n, err
 }
 
+// AnyDue reports whether a source of a lane waits for its turn.
+func (a *Archive) AnyDue(ctx context.Context, lane source.Lane, now time.Time) (bool, error) {
+	return a.db.Get(ctx, `SELECT 1 FROM schedules WHERE `+isDue+` LIMIT 1`, []any{int64(lane), now.Unix(), now.Unix()}, new(int))
+}
+
 // ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to start.
 func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room int, now, until time.Time) ([]Claim, error) {
 	// Read first, as an idle server must not write.

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/freshet/freshet/bench/internal/binary"
+	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/testserver"
+)
+
+// The short form of the trials. It runs on real time, most of which goes on waiting for leases to run out.
+func TestWorkersAndServersThatBreak(t *testing.T) {
+	t.Chdir("..")
+	b := &bench{dir: t.TempDir(), out: t.Output()}
+	var err error
+	if b.freshet, err = binary.Freshet(t.Context(), os.Getenv("FRESHET_BINARY"), b.dir); err != nil {
+		t.Fatal(err)
+	}
+	shared := make(chan error)
+	go func() { shared <- b.share(t.Context()) }()
+	switch err := errors.Join(b.faults(t.Context(), minSites), <-shared); {
+	case errors.Is(err, testserver.ErrNotInstalled):
+		corpus.Missing(t, err.Error())
+	case err != nil:
+		logs, _ := filepath.Glob(filepath.Join(b.dir, "*", "*.log"))
+		for _, path := range logs {
+			log, _ := os.ReadFile(path)
+			t.Logf("the end of %s:\n%s", path, log[max(len(log)-4000, 0):])
+		}
+		t.Fatal(err)
+	}
+}
+
+func TestOverlapsAreFound(t *testing.T) {
+	between := func(first, last int64) reading { return reading{first: time.Unix(first, 0), last: time.Unix(last, 0)} }
+	if found := overlaps([][]reading{{between(1, 2), between(3, 4)}, {between(1, 9), between(3, 4), between(5, 6)}}); len(found) != 2 {
+		t.Errorf("found %q, want the two inside the long reading", found)
+	}
+}
