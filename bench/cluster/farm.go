@@ -39,6 +39,8 @@ type reading struct {
 	worker      string
 	first, last time.Time
 	pages       int
+	// stragglers counts the requests that came after another reading had begun.
+	stragglers int
 }
 
 // ownAddress gives each site a loopback address of its own.
@@ -101,6 +103,9 @@ func (f *farm) arrive(site int, worker, path string, isPage bool) (edition int) 
 	if current == nil || path == "/robots.txt" {
 		current = &reading{worker: worker, first: now}
 		f.readings[site] = append(f.readings[site], current)
+	}
+	if readings := f.readings[site]; current != readings[len(readings)-1] {
+		current.stragglers++
 	}
 	if current.last = now; isPage {
 		current.pages++
@@ -182,8 +187,8 @@ func overlaps(history [][]reading) (found []string) {
 	for site, readings := range history {
 		for i, r := range readings {
 			if j := slices.IndexFunc(readings[:i], func(earlier reading) bool { return earlier.last.After(r.first) }); j >= 0 {
-				found = append(found, fmt.Sprintf("site %d: %s sent a request %s after %s had begun",
-					site, readings[j].worker, readings[j].last.Sub(r.first).Round(time.Millisecond), r.worker))
+				found = append(found, fmt.Sprintf("site %d: %s sent %d requests, up to %s after %s had begun",
+					site, readings[j].worker, readings[j].stragglers, readings[j].last.Sub(r.first).Round(time.Millisecond), r.worker))
 			}
 		}
 	}

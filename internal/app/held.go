@@ -21,6 +21,12 @@ func runHeld(ctx context.Context, queue frontier.Queue, job crawl.Job) (crawl.Re
 			local(p)
 		}
 	}
+	// A process that has just been thawed would send requests before its timers told it of the loss.
+	job.Profile.LastCheck = func() {
+		if queue.Lost() != nil {
+			cancel()
+		}
+	}
 	job.Archive = heldArchive{job.Archive, queue}
 	result, err := crawl.Run(ctx, job)
 	if lost := queue.Lost(); err != nil && lost != nil {

@@ -106,6 +106,9 @@ func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops [
 		} else if err != nil {
 			return nil, err
 		}
+		if s.profile.LastCheck != nil {
+			s.profile.LastCheck()
+		}
 		resp := &Response{URL: u, Hops: hops}
 		watch := &stopwatch{clock: clock}
 		failure := s.exchange(ctx, req, resp, watch)

@@ -35,6 +35,8 @@ type Profile struct {
 	Probe bool
 	// Memory keeps the pace between runs. It may be nil.
 	Memory PaceMemory
+	// LastCheck, if set, is called when a request's turn has come. It may cancel the request's context.
+	LastCheck func()
 }
 
 // Session is one run of a source: its cookies, its counters and what it may reach.
