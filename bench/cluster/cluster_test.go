@@ -22,7 +22,7 @@ func TestWorkersAndServersThatBreak(t *testing.T) {
 	}
 	shared := make(chan error)
 	go func() { shared <- b.share(t.Context()) }()
-	switch err := errors.Join(b.faults(t.Context(), minSites), <-shared); {
+	switch err := errors.Join(b.faults(t.Context(), minSites, true), <-shared); {
 	case errors.Is(err, testserver.ErrNotInstalled):
 		corpus.Missing(t, err.Error())
 	case err != nil:

@@ -29,7 +29,8 @@ type ordeal struct {
 	editions int
 }
 
-func (b *bench) faults(ctx context.Context, sites int) error {
+// faults loses workers and then, with outages, each server in turn.
+func (b *bench) faults(ctx context.Context, sites int, outages bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	c, err := b.onServers()
@@ -43,12 +44,14 @@ func (b *bench) faults(ctx context.Context, sites int) error {
 	if err := o.farm.start(sites, ownAddress); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{
-		o.begin, o.loseWorkers, o.stopCatalog,
-		func(ctx context.Context) error { return o.restart(ctx, "Redis", c.frontier) },
-		func(ctx context.Context) error { return o.restart(ctx, "the archive", c.archive) },
-		o.judge,
-	} {
+	steps := []func(context.Context) error{o.begin, o.loseWorkers}
+	if outages {
+		steps = append(steps, o.stopCatalog,
+			func(ctx context.Context) error { return o.restart(ctx, "Redis", c.frontier) },
+			func(ctx context.Context) error { return o.restart(ctx, "the archive", c.archive) },
+		)
+	}
+	for _, step := range append(steps, o.judge) {
 		if err := step(ctx); err != nil {
 			return err
 		}

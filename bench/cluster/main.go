@@ -38,16 +38,17 @@ func main() {
 
 func run() (err error) {
 	var (
-		given = flag.String("freshet", "", "the program to run; default: build it")
-		sites = flag.Int("sites", 200, "how many sites the faults trial watches")
-		docs  = flag.String("docs", "/usr/share/doc/postgresql-doc-15/html", "the site that the cost trial reads")
+		given   = flag.String("freshet", "", "the program to run; default: build it")
+		sites   = flag.Int("sites", 200, "how many sites the faults trial watches")
+		outages = flag.Bool("outages", true, "whether the faults trial also stops the servers")
+		docs    = flag.String("docs", "/usr/share/doc/postgresql-doc-15/html", "the site that the cost trial reads")
 	)
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := &bench{out: os.Stdout}
 	trial := map[string]func(context.Context) error{
-		"faults": func(ctx context.Context) error { return b.faults(ctx, *sites) },
+		"faults": func(ctx context.Context) error { return b.faults(ctx, *sites, *outages) },
 		"share":  b.share,
 		"scale":  b.scale,
 		"cost":   func(ctx context.Context) error { return b.cost(ctx, *docs) },
