@@ -3,16 +3,7 @@
 name: freshet
 
 x-node: &node
-  build:
-    context: ..
-    dockerfile_inline: |
-      FROM golang:1.26 AS build
-      WORKDIR /src
-      COPY . .
-      RUN CGO_ENABLED=0 go build -trimpath -o /freshet ./cmd/freshet
-      FROM gcr.io/distroless/static:nonroot
-      COPY --from=build /freshet /freshet
-      ENTRYPOINT ["/freshet"]
+  build: { context: .., dockerfile: deploy/Dockerfile }
   restart: unless-stopped
   stop_grace_period: 30s
   environment:
