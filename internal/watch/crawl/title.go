@@ -3,6 +3,7 @@ package crawl
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/watch/change"
@@ -26,6 +27,12 @@ func (r *run) retitled(ctx context.Context, v *visit, old, page *extract.Page) (
 	sharing, retitled := map[string]int{}, 0
 	for _, t := range witnesses {
 		theirs := change.TitleWords(t.after.Title)
+		for i := range t.after.Blocks {
+			// A motto, say. A link may be one to this very page, under its new title.
+			if b := &t.after.Blocks[i]; !b.Main && len(b.Links) == 0 && strings.Contains(is, b.Text) {
+				theirs = append(theirs, change.TitleWords(b.Text)...)
+			}
+		}
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(theirs))) {
 			sharing[word]++
 		}

@@ -269,8 +269,9 @@ func difference(before, after *source.Item, reworded bool) (former event.Attribu
 		text = change.CompareText(before.Text, after.Text)
 	}
 	return previous(before, after, func(name string) bool {
-		// A summary is often the start of the text, cut in the middle of a clock or a counter.
-		derived := name == event.Summary && before.Text != after.Text && text.Empty()
+		// A summary is often the start of the text, cut in the middle of a clock or a counter, and
+		// ended with whatever the site's theme likes.
+		derived := name == event.Summary && text.Empty() && (before.Text != after.Text || isExcerpt(before) && isExcerpt(after))
 		return !derived && significant(after.Kind, name) && authored(after.Format, name)
 	}), text
 }

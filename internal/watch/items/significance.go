@@ -98,6 +98,15 @@ func plainAddress(value string) (string, bool) {
 	return plain + "#" + fragment, true
 }
 
+// isExcerpt reports whether an item's summary is the start of its text, but for a "Read more".
+func isExcerpt(item *source.Item) bool {
+	summary, text := change.Stable(item.Attributes.First(event.Summary)), change.Stable(item.Text)
+	if cut := max(strings.LastIndex(summary, "…"), strings.LastIndex(summary, "...")); cut > 0 {
+		summary = strings.TrimRight(summary[:cut], " [(")
+	}
+	return summary != "" && strings.HasPrefix(text, summary)
+}
+
 // contentHash is equal for items whose significant attributes and text are.
 func contentHash(item *source.Item) uint64 {
 	var content strings.Builder

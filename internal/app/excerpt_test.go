@@ -1,0 +1,51 @@
+package app_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/freshet/freshet/internal/testsite"
+)
+
+func TestAnEntryChangesWithItsTextAndNotWithItsExcerpt(t *testing.T) {
+	const text = "The council met on Monday evening. Dr. Rossi asked about the bridge. It stays open until further notice."
+	w := newWorld(t, nil)
+	publish := func(summary, text string) {
+		w.site.Set("/feed", fmt.Sprintf(`<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>1</id><title>Minutes</title>
+			<summary>%s</summary><content>%s</content></entry></feed>`, summary, text))
+	}
+	w.start = w.site.URL("/feed")
+	publish("The council met on Monday… Continue reading Minutes", text)
+	w.baseline()
+	publish("The council met on Monday evening. Dr. […]", text)
+	w.crawl()
+	w.wantEvents()
+	publish("What the council decided.", text)
+	w.crawl()
+	w.wantEvents("item changed Minutes")
+	publish("What the council decided.", strings.Replace(text, "bridge", "harbour", 1))
+	w.crawl()
+	if events := w.wantEvents("item changed Minutes"); len(events) == 1 && events[0].Data.Added != "Dr. Rossi asked about the harbour." {
+		t.Errorf("added: %q", events[0].Data.Added)
+	}
+}
+
+func TestAMottoThatSomeTitlesRepeatChangesNoPage(t *testing.T) {
+	paths := numbered("/p%d", 6)
+	site := func(motto string) testsite.Pages {
+		pages := town(paths...)
+		for path, page := range pages {
+			pages[path] = strings.Replace(page, "<main>", "<header><p>"+motto+"</p></header><main>", 1)
+		}
+		pages["/p1"] = strings.Replace(pages["/p1"], "</title>", " - "+motto+"</title>", 1)
+		return pages
+	}
+	w := newWorld(t, site("Just another site"))
+	w.baseline()
+	for path, page := range site("Proud since 1204") {
+		w.site.Set(path, page)
+	}
+	w.full()
+	w.wantEvents("changed /")
+}
