@@ -46,6 +46,7 @@ func (s *server) routes() http.Handler {
 	pageRoutes(r.tagged("Pages"))
 	eventRoutes(r.tagged("Events"))
 	searchRoutes(r.tagged("Data"))
+	exportRoutes(r.tagged("Data"))
 	subscriptionRoutes(r.tagged("Subscriptions"))
 	tokenRoutes(r.tagged("Access"))
 	describe(r.tagged("Access"))

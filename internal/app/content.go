@@ -63,31 +63,36 @@ func (a *App) Content(ctx context.Context, address string, options ContentOption
 		content.Text = version.Text
 		return content, nil
 	}
-	in := extract.Input{Body: version.Body, ContentType: version.ContentType}
-	if in.URL, err = weburl.Parse(found.copy.Address); err != nil {
-		return content, err
-	}
-	switch {
-	case options.Full && options.Markdown:
-		content.Text, err = extract.Markdown(in, nil)
-	case options.Full:
-		content.Text = maintext.Render(extract.HTML(in).Blocks)
-	default:
-		content.Text, err = d.mainMarkdown(ctx, &found.source, in)
+	retell, err := d.reteller(ctx, &found.source, options)
+	if err == nil {
+		content.Text, err = retell(found.copy.Address, &version)
 	}
 	return content, err
 }
 
-func (d *directory) mainMarkdown(ctx context.Context, s *source.Source, in extract.Input) (string, error) {
+// reteller gives the text of one of a source's pages in another form than the stored one.
+type reteller func(address string, version *source.Version) (string, error)
+
+func (d *directory) reteller(ctx context.Context, s *source.Source, options ContentOptions) (reteller, error) {
 	memory, err := d.archive.Memory(ctx, s.ID)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if in.Rules, err = extract.NewRules(s.Select, s.Ignore, s.IgnoreText); err != nil {
-		return "", err
-	}
+	rules, err := extract.NewRules(s.Select, s.Ignore, s.IgnoreText)
 	shared := template.New(memory.Template)
-	return extract.Markdown(in, func(b maintext.Block) bool { return b.Main && !shared.Has(b.Hash) })
+	return func(address string, version *source.Version) (text string, err error) {
+		in := extract.Input{Body: version.Body, ContentType: version.ContentType}
+		switch in.URL, err = weburl.Parse(address); {
+		case err != nil:
+			return "", err
+		case options.Full && options.Markdown:
+			return extract.Markdown(in, nil)
+		case options.Full:
+			return maintext.Render(extract.HTML(in).Blocks), nil
+		}
+		in.Rules = rules
+		return extract.Markdown(in, func(b maintext.Block) bool { return b.Main && !shared.Has(b.Hash) })
+	}, err
 }
 
 // Diff is what set one version of a page apart from the one before.

@@ -21,6 +21,8 @@ type directory struct {
 	// sources are those that the caller sees, and all those whose names and scopes are taken. Both
 	// are in the order of their names, and shared with other operations.
 	sources, all []source.Source
+	// scopes, unless nil, remembers those that were read, for an operation that adds many sources.
+	scopes map[source.ID]source.Scope
 }
 
 func (a *App) directory(ctx context.Context) (*directory, error) {
@@ -148,8 +150,15 @@ func (d *directory) siteAround(ctx context.Context, address weburl.URL) (site *s
 }
 
 func (d *directory) scope(ctx context.Context, s *source.Source) (source.Scope, error) {
+	if scope, known := d.scopes[s.ID]; known {
+		return scope, nil
+	}
 	memory, err := d.archive.Memory(ctx, s.ID)
-	return s.Scope(memory.Landings), err
+	scope := s.Scope(memory.Landings)
+	if d.scopes != nil && err == nil && d.named(s.Name) != nil && d.named(s.Name).ID == s.ID {
+		d.scopes[s.ID] = scope
+	}
+	return scope, err
 }
 
 // spellings returns the address that was typed, then those that may have been meant by it.

@@ -18,6 +18,8 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
+const catalogFile, archiveFile = "catalog.db", "archive.db"
+
 // openedStores has a lock for each store, so that waiting for a dead catalog holds up nothing else.
 type openedStores struct {
 	archiveMu, catalogMu sync.Mutex
@@ -101,7 +103,7 @@ func (a *App) archive(ctx context.Context) (_ *archive.Archive, err error) {
 	o.archiveMu.Lock()
 	defer o.archiveMu.Unlock()
 	if o.archive == nil {
-		o.archive, err = openStore(ctx, a.config.Archive, a.config.DataDir, "archive.db", archive.OpenPostgres, archive.OpenSQLite)
+		o.archive, err = openStore(ctx, a.config.Archive, a.config.DataDir, archiveFile, archive.OpenPostgres, archive.OpenSQLite)
 	}
 	return o.archive, err
 }
@@ -117,7 +119,7 @@ func (a *App) stores(ctx context.Context) (*catalog.Catalog, *archive.Archive, e
 	o.catalogMu.Lock()
 	defer o.catalogMu.Unlock()
 	if o.catalog == nil {
-		cat, err := openStore(ctx, a.config.Catalog, a.config.DataDir, "catalog.db", catalog.OpenPostgres, catalog.OpenSQLite)
+		cat, err := openStore(ctx, a.config.Catalog, a.config.DataDir, catalogFile, catalog.OpenPostgres, catalog.OpenSQLite)
 		if err != nil {
 			return nil, arc, catalogDown(err)
 		}

@@ -47,7 +47,11 @@ type commands struct {
 	Sub      subCommand      `cmd:"" help:"Subscribe to the events that match a query."`
 	Telegram telegramCommand `cmd:"" help:"Link Telegram chats to the bot."`
 
-	Search searchCommand `cmd:"" help:"Find pages and items by their words."`
+	Search  searchCommand  `cmd:"" help:"Find pages and items by their words."`
+	Export  exportCommand  `cmd:"" help:"Write out pages as JSON Lines, Markdown, WARC or CSV, or sources as OPML."`
+	Import  importCommand  `cmd:"" help:"Add the sources in a list, a table, or another watcher's file."`
+	Backup  backupCommand  `cmd:"" help:"Save everything to one file, also while a server runs."`
+	Restore restoreCommand `cmd:"" help:"Fill empty stores from a backup."`
 
 	Demo  demoCommand  `cmd:"" help:"Watch a changing sample site, shop and feed, with the dashboard."`
 	Serve serveCommand `cmd:"" help:"Run on schedule, deliver, and answer the API."`

@@ -1,0 +1,73 @@
+package app_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+func (w *world) wantImported(file string, choices source.Choices, want ...string) []app.Imported {
+	w.t.Helper()
+	report, err := w.app.Import(w.t.Context(), app.ImportRequest{File: strings.NewReader(strings.ReplaceAll(file, "SITE", w.site.URL(""))), Choices: choices})
+	w.check(err)
+	var got []string
+	for _, e := range report.Entries {
+		if got = append(got, e.Status+" "+w.path(e.URL)); (e.Status == app.ImportSkipped) != (e.Reason != "") {
+			w.t.Errorf("%+v", e)
+		}
+	}
+	w.wantSame("imported", want, got)
+	return report.Entries
+}
+
+func (w *world) sourceLines() (lines []string) {
+	sources, err := w.app.Sources(w.t.Context())
+	w.check(err)
+	for _, s := range sources {
+		lines = append(lines, fmt.Sprint(w.path(s.URL), " ", s.Name, " ", s.Kind, " ", s.Org))
+	}
+	return lines
+}
+
+func TestImportSaysWhatItTookAndAddsNothingTwice(t *testing.T) {
+	w := newWorld(t, nil)
+	const table = `url,name,org,max_pages
+SITE/a/,Città Alta,north,10
+SITE/a/,again,,
+SITE/a/b/,inside,,
+SITE/a/news.rss,news,,
+SITE/c/,c,,many
+SITE/d/,d,,-1
+ftp://example.org/,ftp,,
+`
+	skipped := []string{"skipped /a/b/", "skipped /c/", "skipped /d/", "skipped ftp://example.org/"}
+	w.wantImported(table, source.Choices{Org: new("south")}, append(skipped, "added /a/", "exists /a/", "added /a/news.rss")...)
+	w.wantImported(table, source.Choices{Org: new("west")}, append(skipped, "exists /a/", "exists /a/", "exists /a/news.rss")...)
+	want := []string{"/a/ citta-alta site north", "/a/news.rss news feed south"}
+	w.wantSame("sources", want, w.sourceLines())
+	if requests := w.site.Requests(); len(requests) > 0 {
+		t.Errorf("the import made requests: %v", requests)
+	}
+
+	opml, _ := w.export(app.ExportRequest{Format: app.ExportOPML}, "")
+	w.useDialect("sqlite")
+	w.wantImported(opml, source.Choices{}, "added /a/", "added /a/news.rss")
+	w.wantSame("sources by way of OPML", want, w.sourceLines())
+
+	if e := w.wantImported("url,name\nSITE/e/,news", source.Choices{}, "added /e/")[0]; e.Name == "news" || len(e.Notes) != 1 {
+		t.Errorf("a name that is taken gives %+v", e)
+	}
+}
+
+func TestAnImportedFilterIsApplied(t *testing.T) {
+	w := newWorld(t, town())
+	w.site.Set("/", edited("Home", "Kept as it is.</p><p>Rendered by server NUMBER nine today."))
+	w.wantImported(`{"watching": {"1": {"url": "SITE/", "title": "town", "ignore_text": ["server number"]}}}`, source.Choices{}, "added /")
+	w.run(app.CrawlRequest{Refs: []string{name}})
+	if text := w.text("/"); !strings.Contains(text, "Kept") || strings.Contains(text, "Rendered") || strings.Contains(text, "today") {
+		t.Errorf("the text is %q", text)
+	}
+}

@@ -1,0 +1,49 @@
+package cli_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/freshet/freshet/internal/cli"
+)
+
+func TestSearchCommand(t *testing.T) {
+	s := newShell(t)
+	site := s.crawled()
+	s.contains(s.ok("search", "reading", "MONDAY"), "Hours (town)\n  "+site.URL("/hours")+"\n  ", "open on Monday")
+	s.record(`{"source":"town","kind":"Page","title":"Hours"}`, "search", `"reading room"`, "--source", "town", "--rebuild")
+	s.fails(cli.ExitUsage, "give a word", "search")
+	s.fails(cli.ExitUsage, "no source", "search", "room", "--source", "city")
+}
+
+func TestExportCommand(t *testing.T) {
+	s := newShell(t)
+	site := s.crawled()
+	bookmark := filepath.Join(t.TempDir(), "bookmark")
+	if all := s.decode(s.ok("export", "--bookmark", bookmark)); len(all) != 2 {
+		t.Errorf("exported %v", all)
+	}
+	site.Set("/", hoursPage("Friday"))
+	s.ok("crawl", "--full")
+	s.record(`{"url":"`+site.URL("/")+`","sequence":"00000000000000000003","deleted":null}`, "export", "town", "--bookmark", bookmark)
+	if again := s.ok("export", "--bookmark", bookmark); again != "" {
+		t.Errorf("exported again: %s", again)
+	}
+	s.fails(cli.ExitUsage, "use jsonl", "export", "--format", "pdf")
+	s.terminal = true
+	s.fails(cli.ExitUsage, "not for a terminal", "export", "--format", "warc")
+}
+
+func TestImportBackupAndRestoreCommands(t *testing.T) {
+	s := newShell(t)
+	s.input = "https://example.org/\nnot an address\n"
+	s.contains(s.ok("import", "-", "--org", "north"), "no web address here", "Added 1 source; 0 already there; 1 skipped.")
+	s.contains(s.ok("import", "-"), "Added 0 sources; 1 already there")
+	s.fails(cli.ExitUsage, "cannot read", "import", "absent.opml")
+
+	file, other := filepath.Join(t.TempDir(), "freshet.tar.zst"), t.TempDir()
+	s.contains(s.ok("backup", file), "Saved 1 source")
+	s.fails(cli.ExitFailed, "already holds data", "restore", file)
+	s.record(`{"sources":1,"version":"v1.2.3"}`, "restore", file, "--data", other)
+	s.record(`{"name":"example.org","org":"north"}`, "source", "list", "--data", other)
+}

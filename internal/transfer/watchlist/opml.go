@@ -1,0 +1,69 @@
+package watchlist
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/freshet/freshet/internal/source"
+)
+
+// readOPML takes the outlines that have an address, from folders of any depth. Feed readers write
+// it carelessly, with bare ampersands and attributes in any case.
+func readOPML(text string) (list List, err error) {
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	for isOPML := false; len(list.Entries) <= maxEntries; {
+		line, _ := decoder.InputPos()
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return list, fmt.Errorf("it is not whole OPML (%w): export it again", err)
+		}
+		element, ok := token.(xml.StartElement)
+		switch name := strings.ToLower(element.Name.Local); {
+		case !ok:
+		case name == "opml":
+			isOPML = true
+		case !isOPML:
+			return list, fmt.Errorf("it starts with <%s>, so it is not OPML: to watch a page or a feed, give its address to `freshet source add`", name)
+		case name == "outline":
+			if e := outlineEntry(element, line); e.Address != "" || e.Problem != "" {
+				list.Entries = append(list.Entries, e)
+			}
+		}
+	}
+	return list, nil
+}
+
+func outlineEntry(element xml.StartElement, line int) Entry {
+	attributes := map[string]string{}
+	for _, attribute := range element.Attr {
+		attributes[strings.ToLower(attribute.Name.Local)] = strings.TrimSpace(attribute.Value)
+	}
+	e := Entry{Line: line, Title: cmp.Or(attributes["text"], attributes["title"]), Address: cmp.Or(attributes["xmlurl"], attributes["url"], attributes["htmlurl"])}
+	if rest, ok := strings.CutPrefix(e.Address, "feed://"); ok {
+		e.Address = "http://" + rest
+	}
+	e.Address = strings.TrimPrefix(e.Address, "feed:")
+	if outlineType := strings.ToLower(attributes["type"]); attributes["xmlurl"] != "" || outlineType == "rss" || outlineType == "atom" {
+		if e.Kind = source.Feed; e.Address == "" {
+			e.Problem = fmt.Sprintf("the feed %q has no xmlUrl", e.Title)
+		}
+	}
+	if kind := attributes["kind"]; kind != "" {
+		e.Choices.Kind = new(source.Kind(kind))
+	}
+	if org := attributes["org"]; org != "" {
+		e.Choices.Org = &org
+	}
+	if hasScheme(e.Title) {
+		e.Title = ""
+	}
+	return e
+}
