@@ -164,7 +164,7 @@ func (a *App) target(ctx context.Context, d *directory, ref string, choices sour
 	}
 	if site != nil && (choices.Kind == nil || *choices.Kind == source.Site) {
 		if choices.Name != nil {
-			return target{}, source.Invalidf("%s lies inside the site %s: to watch it under a name of its own, add --kind page", page, site.Name)
+			return target{}, source.Invalidf("%s lies inside the site %s: to watch it under a name of its own, add --kind page or --kind feed", page, site.Name)
 		}
 		if a.renderer.Browser != nil && site.RenderOf(page) != source.RenderNever {
 			page = page.AsPage()

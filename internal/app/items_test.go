@@ -306,7 +306,7 @@ func TestANewExtractorChangesNoItem(t *testing.T) {
 			w := newPageWorld(t, wares("100"))
 			w.execArchive(`CREATE TABLE saved_pages AS SELECT * FROM pages`)
 			w.execArchive(`CREATE TABLE saved_versions AS SELECT * FROM versions WHERE page_id IS NOT NULL`)
-			w.execArchive(`DELETE FROM items; DELETE FROM item_aliases; UPDATE sources SET item_floor = 1`)
+			w.execArchive(`DELETE FROM items; DELETE FROM item_aliases; DELETE FROM prices; UPDATE sources SET item_floor = 1`)
 			w.revise("/p", listingPage("Shop", []string{ware("Ket", "1", `"sku":"K"`)}))
 			w.execArchive(`DELETE FROM pages; DELETE FROM versions WHERE id IN (SELECT id FROM saved_versions);
 				INSERT INTO pages SELECT * FROM saved_pages; INSERT INTO versions SELECT * FROM saved_versions; UPDATE pages SET rules = 1`)
