@@ -86,6 +86,7 @@ var filters = sync.OnceValue(func() []filter {
 		// When and how fast the page was made.
 		newFilter(maxNoiseBytes, pageHints, page+` (?:`+generated+`|`+built+`):? (`+preposition+stamp+`(?:,? `+within+duration+`)?|`+within+duration+`)`+wordEnd),
 		newFilter(maxNoiseBytes, madeHints, `(?:^|[(|·•.-] ?)`+generated+`(?: by [^:]{1,40}?)?:? (`+preposition+stamp+`(?:,? `+within+duration+`)?|`+within+duration+`)`+wordEnd),
+		newFilter(maxNoiseBytes, "buil", `(?:^|[(|·•.-] ?)(?:site )?(?:last )?(?:built(?: (?:with|by) [^:]{1,40}?)?|build(?: date| time)?):? (`+preposition+stamp+`)`+wordEnd),
 		newFilter(maxNoiseBytes, pageHints, page+` `+within+`(`+fineTiming+`) (?:`+generated+`|`+built+`)`),
 		newFilter(maxNoiseBytes, "time,zeit,temp,tijd", `(?:(?:generation|render(?:ing)?|execution|load|query) time|ladezeit|temps (?:de génération|d'exécution)|tiempo de (?:generación|carga)|tempo di (?:generazione|caricamento)|laadtijd) ?:? (`+fineTiming+`)`+wordEnd),
 		newFilter(maxLabelBytes, "quer,result,ergebnis,résultat,risultat", `(?:results|ergebnisse|résultats|resultados|risultati|queries) (?:\(|`+within+`)(`+fineTiming+`)|(?:`+mask+`|^)[ ,.(|]*(?:with )?(\d+) (?:db |sql |database )?queries(?:[.)]|$| in )`),
