@@ -122,7 +122,7 @@ func testLargeQueue(t *testing.T, open opener) {
 			t.Fatalf("claimed %d, %v; want %d", len(claimed), err, want)
 		}
 	}
-	leads = append(leads, leads[0])
+	leads = slices.Concat(leads, leads[:1])
 	if err := queue.Push(t.Context(), leads...); err != nil || queue.Len() != len(leads) {
 		t.Fatalf("%d queued, %v", queue.Len(), err)
 	}
