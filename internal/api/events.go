@@ -1,12 +1,11 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -19,6 +18,31 @@ import (
 
 // heartbeat keeps proxies from closing a quiet stream, and is when its token is checked again.
 const heartbeat = 15 * time.Second
+
+// maxStreams keeps one organisation's streams from taking all of the server's connections.
+const maxStreams = 256
+
+// streams counts those that each organisation has open.
+type streams struct {
+	mu   sync.Mutex
+	open map[string]int
+}
+
+// admit counts a stream in until its request ends, unless there are too many.
+func (s *streams) admit(request context.Context, org string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open[org] == maxStreams {
+		return false
+	}
+	s.open[org]++
+	context.AfterFunc(request, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.open[org]--
+	})
+	return true
+}
 
 // Filter picks events from the log.
 type Filter struct {
@@ -47,7 +71,7 @@ func eventRoutes(r router) {
 		})
 	handle(r, route{id: "follow-events", pattern: "GET /events/stream", summary: "Follow the log, from now on or from a sequence",
 		produces: []string{"text/event-stream"}}, r.stream)
-	handle(r, route{id: "publish-events", pattern: "POST /events", summary: "Publish a CloudEvent of your own, or a batch", status: http.StatusAccepted}, publish)
+	publishRoute(r)
 	handle(r, route{id: "preview-query", pattern: "GET /query", summary: "Check a query, and see what it matches"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Query string `query:"q" required:"true"`
@@ -66,18 +90,6 @@ type OfOrg struct {
 	Org string `query:"org"`
 }
 
-func publish(ctx context.Context, a *app.App, in *struct {
-	RawBody []byte `contentType:"application/cloudevents+json"`
-}) (*reply[app.Listing[app.Published]], error) {
-	batch := []json.RawMessage{in.RawBody}
-	if bytes.HasPrefix(bytes.TrimSpace(in.RawBody), []byte("[")) {
-		if batch = nil; json.Unmarshal(in.RawBody, &batch) != nil {
-			return nil, source.Invalidf("the batch is not a valid JSON array")
-		}
-	}
-	return whole(a.Publish(ctx, batch))
-}
-
 func (s *server) stream(ctx context.Context, a *app.App, in *struct {
 	Filter
 	LastEventID string `header:"Last-Event-ID" doc:"Wins over after."`
@@ -92,6 +104,9 @@ func (s *server) stream(ctx context.Context, a *app.App, in *struct {
 	}
 	if err == nil && in.Query != "" {
 		_, err = a.ParseQuery(in.Query)
+	}
+	if err == nil && !s.streams.admit(ctx, a.Caller().Org) {
+		err = newProblem(http.StatusTooManyRequests, fmt.Sprintf("an organisation is limited to %d open streams: close some", maxStreams))
 	}
 	return &huma.StreamResponse{Body: func(c huma.Context) {
 		_, w := humago.Unwrap(c)

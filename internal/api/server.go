@@ -41,6 +41,7 @@ type server struct {
 	Options
 	app     *app.App
 	metrics *metrics
+	streams streams
 	// closing ends the streams, which would otherwise hold up a shutdown.
 	closing context.Context
 }
@@ -50,7 +51,7 @@ func Handler(ctx context.Context, a *app.App, options Options) http.Handler {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &server{Options: options, app: a, metrics: newMetrics(a, options.Version), closing: ctx}
+	s := &server{Options: options, app: a, metrics: newMetrics(a, options.Version), streams: streams{open: map[string]int{}}, closing: ctx}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", healthz)
 	mux.HandleFunc("GET /readyz", s.readyz)

@@ -22,9 +22,10 @@ type (
 // subscriptionEdit is the body that adds or changes a subscription.
 type subscriptionEdit app.SubscriptionSettings
 
-// UnmarshalJSON also takes a whole record as it was read.
+// UnmarshalJSON also takes a whole record as it was read. Null restores a default.
 func (e *subscriptionEdit) UnmarshalJSON(data []byte) error {
-	_, err := decodeEdit[app.Subscription](data, (*app.SubscriptionSettings)(e))
+	nulls, err := decodeEdit[app.Subscription](data, (*app.SubscriptionSettings)(e))
+	(*app.SubscriptionSettings)(e).Unset(nulls...)
 	return err
 }
 

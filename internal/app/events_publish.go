@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/notify/query"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -39,11 +40,15 @@ func (a *App) Publish(ctx context.Context, encoded []json.RawMessage) ([]Publish
 		}
 		if a.caller.Org != "" {
 			e.Org = a.caller.Org
+			e.Key = e.Fingerprint() // its id may be that of an event which another has yet to have
 		}
 		if e.Time.IsZero() {
 			e.Time = now.UTC().Truncate(time.Second)
 		}
 		events[i] = e
+	}
+	if err := a.refuseOthersSources(ctx, events); err != nil {
+		return nil, err
 	}
 	arc, err := a.archive(ctx)
 	if err != nil {
@@ -53,9 +58,36 @@ func (a *App) Publish(ctx context.Context, encoded []json.RawMessage) ([]Publish
 	if err != nil {
 		return nil, err
 	}
+	a.eventsLogged.raise()
 	receipts := make([]Published, len(events))
 	for i, e := range events {
 		receipts[i] = Published{ID: e.ID, Source: e.Source, Duplicate: !isNew[i]}
 	}
 	return receipts, nil
+}
+
+// refuseOthersSources keeps an organisation's events from passing for those of a source that is not its own.
+func (a *App) refuseOthersSources(ctx context.Context, events []event.Event) error {
+	if a.caller.Org == "" {
+		return nil
+	}
+	d, err := a.directory(ctx)
+	if err != nil {
+		return err
+	}
+	claimed := map[string]string{}
+	for i := range events {
+		for _, name := range []string{events[i].Source, events[i].SourceName} {
+			claimed[query.SourceForm(name)] = name
+		}
+	}
+	for i := range d.all {
+		origin := d.all[i].Origin()
+		for _, name := range []string{origin.Address, origin.Name} {
+			if given, found := claimed[query.SourceForm(name)]; found && !a.caller.sees(origin.Org) {
+				return forbiddenf("the source %q is not available to this organisation: publish under a name of your own", given)
+			}
+		}
+	}
+	return nil
 }

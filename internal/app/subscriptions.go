@@ -181,6 +181,9 @@ func (a *App) addSubscription(ctx context.Context, settings SubscriptionSettings
 	if err != nil {
 		return Subscription{}, err
 	}
+	if err := a.refuseOthersChats(ctx, arc, nil, settings.To); err != nil {
+		return Subscription{}, err
+	}
 	if err := arc.AddSubscription(ctx, s); err != nil {
 		return Subscription{}, explainNameTaken(err, s.Name)
 	}
@@ -219,6 +222,9 @@ func (a *App) EditSubscription(ctx context.Context, ref string, settings Subscri
 	}
 	if settings.Backfill != nil && *settings.Backfill && !s.Backfill {
 		return Subscription{}, source.Invalidf("backfill can only be chosen when a subscription is made: add a new one")
+	}
+	if err := a.refuseOthersChats(ctx, arc, s.Routes, settings.To); err != nil {
+		return Subscription{}, err
 	}
 	var warnings []string
 	err = arc.EditSubscription(ctx, s.ID, a.clock.Now(), func(current *subscription.Subscription) (err error) {

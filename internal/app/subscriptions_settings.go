@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/destination"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -35,6 +37,22 @@ type SubscriptionSettings struct {
 	Notify   *subscription.Notify `json:"notify,omitempty"`
 	Backfill *bool                `json:"backfill,omitempty"`
 	Paused   *bool                `json:"paused,omitempty"`
+}
+
+// Unset chooses the default for each of these settings that has one: to, org, digest and notify.
+func (s *SubscriptionSettings) Unset(names ...string) {
+	for _, name := range names {
+		switch name {
+		case "to":
+			s.To = new([]string)
+		case "org":
+			s.Org = new("")
+		case "digest":
+			s.Digest = new(source.Duration)
+		case "notify":
+			s.Notify = new(subscription.Notify)
+		}
+	}
 }
 
 func isSubscriptionName(name string) bool {
@@ -66,6 +84,7 @@ func (c Caller) orgFor(asked string) (string, error) {
 }
 
 func (a *App) applySettings(s *subscription.Subscription, settings SubscriptionSettings) (warnings []string, err error) {
+	formerOrg := s.Org
 	assign(&s.Name, settings.Name)
 	assign(&s.Org, settings.Org)
 	assign(&s.Notify, settings.Notify)
@@ -101,6 +120,9 @@ func (a *App) applySettings(s *subscription.Subscription, settings SubscriptionS
 		if s.Routes, warnings, err = a.reroute(s.Routes, *settings.To); err != nil {
 			return nil, err
 		}
+	}
+	if s.Org != formerOrg && s.Org != "" && slices.ContainsFunc(s.Routes, func(r subscription.Route) bool { return r.Backlog+r.SetAside > 0 }) {
+		return nil, source.Invalidf("%s has yet to send events that %s may not see: let it send them first, or drop them with --unset to", s.Name, s.Org)
 	}
 	if s.Digest > 0 && slices.ContainsFunc(s.Routes, func(r subscription.Route) bool { return !r.ForPeople }) {
 		warnings = append(warnings, "a digest is for people: webhooks and NATS still get each event at once")
@@ -153,4 +175,27 @@ func (a *App) reroute(former []subscription.Route, to []string) (routes []subscr
 		}
 	}
 	return routes, warnings, nil
+}
+
+// refuseOthersChats keeps an organisation to the chats that it has linked, as the bot is in everyone's.
+// A chat that the subscription has already may stay.
+func (a *App) refuseOthersChats(ctx context.Context, arc *archive.Archive, routes []subscription.Route, to *[]string) error {
+	if a.caller.Org == "" || to == nil {
+		return nil
+	}
+	chats, err := arc.Chats(ctx, 0)
+	if err != nil {
+		return err
+	}
+	for _, text := range *to {
+		d, _ := destination.Parse(text) // reroute says what is wrong with it
+		linked := func(c subscription.Chat) bool {
+			return c.Org == a.caller.Org && d.Reveal() == fmt.Sprint("telegram:", c.ID)
+		}
+		stays := func(r subscription.Route) bool { return r.Destination == d.Reveal() }
+		if d.Channel() == destination.Telegram && !slices.ContainsFunc(chats, linked) && !slices.ContainsFunc(routes, stays) {
+			return forbiddenf("%s is not linked to the organisation %s: link the chat first, with a code from `freshet telegram link`", d, a.caller.Org)
+		}
+	}
+	return nil
 }

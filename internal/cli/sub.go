@@ -164,18 +164,7 @@ Examples:
 func (cmd *subSetCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	settings := cmd.Flags.settings()
 	settings.Name, settings.Query = cmd.NewName, cmd.Query
-	for _, name := range cmd.Unset {
-		switch name {
-		case "to":
-			settings.To = new([]string)
-		case "org":
-			settings.Org = new("")
-		case "digest":
-			settings.Digest = new(source.Duration)
-		case "notify":
-			settings.Notify = new(subscription.Notify)
-		}
-	}
+	settings.Unset(cmd.Unset...)
 	if settings == (app.SubscriptionSettings{}) {
 		return source.Invalidf("name something to change, such as --query or --to (see `freshet sub set --help`)")
 	}

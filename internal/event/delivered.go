@@ -17,6 +17,9 @@ const MaxDeliveredBytes = 64_000
 // smallestCut is the length below which a shortened value would say nothing.
 const smallestCut = 32
 
+// DeliveryID is what receivers tell a repeat by. They look at nothing else, so no two events may share it.
+func (e Event) DeliveryID() string { return cmp.Or(e.Key, e.ID) }
+
 // Delivered returns the CloudEvent that a subscription's receiver gets. One over MaxDeliveredBytes
 // loses the ends of its longest values, and says that it is truncated.
 func (e Event) Delivered(subscription string) ([]byte, error) {

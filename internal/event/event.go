@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -26,6 +27,9 @@ const (
 	SourceFailing   Type = "freshet.source.failing"
 	SourceRecovered Type = "freshet.source.recovered"
 )
+
+// Foreign reports whether a type is a publisher's own, and none of Freshet's.
+func (t Type) Foreign() bool { return !strings.HasPrefix(string(t), "freshet.") }
 
 // The kinds that are not schema.org types.
 const (
@@ -50,6 +54,8 @@ type Event struct {
 	Kind       string    `json:"kind,omitempty"`
 	Format     string    `json:"format,omitempty"`
 	Baseline   bool      `json:"baseline"`
+	// Key is the Fingerprint of a published event whose id does not set it apart from all others.
+	Key string `json:"freshetkey,omitempty"`
 	// Subscription and Truncated are set only in an event that is being delivered.
 	Subscription string `json:"subscription,omitempty"`
 	Truncated    bool   `json:"truncated,omitempty"`

@@ -2,6 +2,8 @@ package event
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +23,8 @@ const (
 	maxAttributes   = 1000
 	maxNameBytes    = 200
 )
+
+var errTooManyAttributes = fmt.Errorf("the event is over the limit of %d attributes with names of up to %d bytes", maxAttributes, maxNameBytes)
 
 // Decode reads a CloudEvent 1.0 in the JSON format, Freshet's own or anyone's. Extensions become
 // attributes. Data that is not in the shape of Data is kept as the Payload, and its values become attributes too.
@@ -50,6 +54,13 @@ func Decode(encoded []byte) (Event, error) {
 		}
 	}
 	return e, nil
+}
+
+// Fingerprint is the identity of a published event. CloudEvents has an id be unique only within
+// its source, and each organisation names its sources as it likes.
+func (e Event) Fingerprint() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", e.Org, e.Source, e.ID))
+	return hex.EncodeToString(sum[:16])
 }
 
 func decodeContext(members map[string]json.RawMessage) (e Event, err error) {
@@ -141,7 +152,7 @@ func (a Attributes) put(property string, values ...string) error {
 	}
 	a[name] = append(a[name], values...)
 	if len(a) > maxAttributes || len(name) > maxNameBytes {
-		return fmt.Errorf("the event is over the limit of %d attributes with names of up to %d bytes", maxAttributes, maxNameBytes)
+		return errTooManyAttributes
 	}
 	return nil
 }
@@ -150,11 +161,15 @@ func (a Attributes) flatten(name string, value any, depth int) error {
 	if depth > maxDataDepth {
 		return fmt.Errorf("the event's data nests beyond the limit of %d levels", maxDataDepth)
 	}
+	// Checked on the way down, or a long name would be copied for each of the values below it.
+	if len(name) > maxNameBytes {
+		return errTooManyAttributes
+	}
 	switch value := value.(type) {
 	case nil:
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if err := a.flatten(name+key, value[key], depth+1); err != nil {
+			if err := a.flatten(name+FlatName(key), value[key], depth+1); err != nil {
 				return err
 			}
 		}

@@ -14,7 +14,7 @@ const foreignStart = `{"specversion":"1.0","id":"7","source":"/till","type":"com
 
 func TestDecodeMakesAttributesOfAnyData(t *testing.T) {
 	const data = `{"text":"Sold","offers":[{"price":19.90},{"price":"25"}],"Source":"web","gift":true,"none":null}`
-	e, err := event.Decode([]byte(foreignStart + `,"shop":"Trento","pageid":"forged","sequence":"9","data":` + data + `}`))
+	e, err := event.Decode([]byte(foreignStart + `,"shop":"Trento","pageid":"forged","freshetkey":"forged","sequence":"9","data":` + data + `}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,6 +36,7 @@ func TestDecodeNamesWhatIsWrong(t *testing.T) {
 		`{"specversion":"0.3","id":"7","source":"/","type":"t"}`:                            "only 1.0",
 		foreignStart + `,"subject":"a\nb"}`:                                                 "one line",
 		foreignStart + `,"time":"today"}`:                                                   "RFC 3339",
+		foreignStart + `,"data":{"` + strings.Repeat("a", 201) + `":{"b":null}}}`:           "200 bytes",
 		foreignStart + `,"data_base64":"AA=="}`:                                             "data_base64",
 		foreignStart + `,"data":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + `}`: "32 levels",
 		foreignStart + `,"data":"` + strings.Repeat("a", event.MaxForeignBytes) + `"}`:      "limit",
@@ -43,6 +44,15 @@ func TestDecodeNamesWhatIsWrong(t *testing.T) {
 		if _, err := event.Decode([]byte(input)); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%.100s: %v, want %q", input, err, words)
 		}
+	}
+}
+
+// With the name read again for each value, this would take hours.
+func TestDecodeReadsALongNameOnce(t *testing.T) {
+	const values = 200_000
+	e, err := event.Decode([]byte(foreignStart + `,"data":{"` + strings.Repeat("-", 500_000) + `a":[` + strings.Repeat("1,", values-1) + `1]}}`))
+	if err != nil || len(e.Data.Attributes["a"]) != values {
+		t.Errorf("%d values: %v", len(e.Data.Attributes["a"]), err)
 	}
 }
 

@@ -64,7 +64,7 @@ func Write(f Feed) ([]byte, error) {
 		e := &f.Events[i]
 		m := message.For(f.Name, e)
 		item := entry{
-			ID: "urn:freshet:" + e.ID, Title: m.Title, Updated: e.Time.UTC(), Author: cmp.Or(e.SourceName, e.Source),
+			ID: "urn:freshet:" + e.DeliveryID(), Title: m.Title, Updated: e.Time.UTC(), Author: cmp.Or(e.SourceName, e.Source),
 			Content: content{"html", strings.ReplaceAll(html.EscapeString(strings.Join(m.Lines, "\n")), "\n", "<br>")},
 		}
 		if m.Link != "" {

@@ -52,7 +52,7 @@ func (p Parcel) CloudEvent() (id string, body []byte, err error) {
 	if body, err = p.Events[0].Delivered(p.Subscription); err != nil {
 		return "", nil, &Refusal{Kind: Rejected, Reason: err.Error()}
 	}
-	return p.Events[0].ID, body, nil
+	return p.Events[0].DeliveryID(), body, nil
 }
 
 // Sender delivers to one destination, a parcel at a time. Its errors hold no secret.

@@ -50,7 +50,7 @@ func enters(q *query.Query, e *event.Event) bool {
 		}
 		return !q.Match(query.NewDocument(former(e)))
 	default:
-		return slices.Contains(named, "type")
+		return e.Type.Foreign() || slices.Contains(named, "type")
 	}
 }
 
@@ -132,6 +132,10 @@ func storyOf(e *event.Event) string {
 	}
 	_, place, _ := strings.Cut(address.Key(), "://")
 	place = strings.TrimSuffix(strings.TrimPrefix(place, "www."), "/")
+	if e.Key != "" && e.Org != "" {
+		// An organisation can publish anything about any address, which must not silence the others.
+		place += " published by " + e.Org
+	}
 	switch e.Type {
 	case event.PageCreated, event.ItemCreated:
 		return place

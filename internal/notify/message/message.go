@@ -191,6 +191,9 @@ func title(e *event.Event) string {
 			return text
 		}
 	}
+	if e.Type != "" && e.Type.Foreign() {
+		return string(e.Type)
+	}
 	return "Untitled"
 }
 

@@ -193,6 +193,9 @@ func wholeValue(attribute, text string) string {
 	return strings.Map(lower, oneLine(trimAffixes(attribute, text)))
 }
 
+// SourceForm is the same for the names and addresses that `source = X` does not tell apart.
+func SourceForm(text string) string { return wholeValue(nameSource, strings.TrimSpace(text)) }
+
 // trimAffixes removes what need not be typed of a source's address or of a type.
 func trimAffixes(attribute, text string) string {
 	switch attribute {

@@ -2,9 +2,7 @@ package archive
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
@@ -12,24 +10,36 @@ import (
 )
 
 // Publish logs events that come from no source of ours, and says for each whether it was new: one with
-// the organisation, source and id of an earlier one is left out.
+// the fingerprint of an earlier one is left out. One that shares only its id with an earlier one gets a Key.
 func (a *Archive) Publish(ctx context.Context, events []event.Event, now time.Time) (isNew []bool, err error) {
 	isNew = make([]bool, len(events))
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) (err error) {
 		for i, e := range events {
-			fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", e.Org, e.Source, e.ID))
-			isNew[i], err = tx.Get(`INSERT INTO published (fingerprint, time) VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING time`,
-				[]any{fmt.Sprintf("%x", fingerprint[:16]), sqldb.Seconds(now)}, new(int64))
-			if isNew[i] {
-				err = logPublished(tx, e, now)
-			}
-			if err != nil {
+			if isNew[i], err = publish(tx, e, now); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 	return isNew, err
+}
+
+func publish(tx *sqldb.Tx, e event.Event, now time.Time) (isNew bool, err error) {
+	first := func(fingerprint string) (bool, error) {
+		return tx.Get(`INSERT INTO published (fingerprint, time) VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING time`,
+			[]any{fingerprint, sqldb.Seconds(now)}, new(int64))
+	}
+	if isNew, err = first(e.Fingerprint()); !isNew {
+		return false, err
+	}
+	if e.Key == "" {
+		if alone, err := first(event.Event{ID: e.ID}.Fingerprint()); err != nil {
+			return false, err
+		} else if !alone {
+			e.Key = e.Fingerprint()
+		}
+	}
+	return true, logPublished(tx, e, now)
 }
 
 // logPublished dates the row by its arrival, so that an event's own time has no say in how long the log is kept.

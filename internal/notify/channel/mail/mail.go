@@ -86,7 +86,7 @@ func (s Sender) messageID(p channel.Parcel) string {
 	hash := sha256.New()
 	fmt.Fprintln(hash, p.Subscription, s.To, p.Total)
 	for i := range p.Events {
-		fmt.Fprintln(hash, p.Events[i].Source, p.Events[i].ID)
+		fmt.Fprintln(hash, p.Events[i].Source, p.Events[i].DeliveryID())
 	}
 	from := s.Server.from.Address
 	return fmt.Sprintf("%x%s", hash.Sum(nil)[:16], from[strings.LastIndexByte(from, '@'):])
