@@ -1,8 +1,9 @@
-GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+LINT_VERSION = 2.12.2
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 TESTFLAGS ?=
 FUZZTIME ?= 10s
 
-.PHONY: build dist test lint fuzz
+.PHONY: build dist test lint lint-version fuzz
 
 # One static binary.
 build:
@@ -19,6 +20,9 @@ test:
 lint:
 	$(GOLANGCI_LINT) run ./...
 	cd bench && $(GOLANGCI_LINT) run ./...
+
+lint-version:
+	@echo $(LINT_VERSION)
 
 # Go fuzzes one target at a time.
 fuzz:
