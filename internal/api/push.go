@@ -89,7 +89,7 @@ func (s *server) askHub(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) receiveActivity(w http.ResponseWriter, r *http.Request) {
 	err := s.app.ReceiveActivity(r.Context(), r.Header, bodyReader(w, r, app.MaxActivityBytes))
-	if refusal, ok := errors.AsType[app.ActivityRefusal](err); ok {
+	if refusal, ok := errors.AsType[app.ActivityError](err); ok {
 		err = newProblem(refusal.Status, refusal.Error())
 	}
 	s.accept(w, r, err)

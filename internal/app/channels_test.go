@@ -28,9 +28,9 @@ type preview struct {
 	brokenBefore int
 }
 
-func (w *world) servePreview(first, last int) *preview {
+func (w *world) servePreview(last int) *preview {
 	p := &preview{posts: map[int]string{}}
-	p.add(first, last)
+	p.add(1, last)
 	w.start = w.site.URL("/s/news")
 	w.site.Set("/robots.txt", "")
 	w.site.Fallback(p.serve)
@@ -80,7 +80,7 @@ func asChannel() source.Choices { return source.Choices{Kind: new(source.Telegra
 
 func TestAChannelIsPagedBackAfterDowntime(t *testing.T) {
 	w := newWorld(t, nil)
-	p := w.servePreview(1, 12)
+	p := w.servePreview(12)
 	w.crawlWith(asChannel())
 	w.wantEvents(each("item baseline", p.add(8, 12))...)
 	w.crawl()
@@ -109,7 +109,7 @@ func TestAChannelIsPagedBackAfterDowntime(t *testing.T) {
 
 func TestADeletionUncoversNoNews(t *testing.T) {
 	w := newWorld(t, nil)
-	p := w.servePreview(1, 12)
+	p := w.servePreview(12)
 	w.baseline(asChannel())
 	p.edit(func() { delete(p.posts, 12) })
 	w.crawl()
@@ -119,7 +119,7 @@ func TestADeletionUncoversNoNews(t *testing.T) {
 func TestALinkToTelegramIsAChannel(t *testing.T) {
 	w := newWorld(t, nil)
 	w.restart(func() { w.config.Resolve = []string{"t.me=127.0.0.1"} })
-	w.servePreview(1, 2)
+	w.servePreview(2)
 	w.site.Redirect("/s/hidden", "/hidden", http.StatusFound)
 	w.site.Set("/s/person", article("Send a message"))
 	add := func(path string) (app.Source, error) {
@@ -142,7 +142,7 @@ func TestALinkToTelegramIsAChannel(t *testing.T) {
 func TestTheBotBringsPostsBeforeThePreview(t *testing.T) {
 	w := newSubscribers(t, nil)
 	w.restart(func() { w.config.Resolve = []string{"t.me=127.0.0.1"} })
-	p := w.servePreview(1, 2)
+	p := w.servePreview(2)
 	w.baseline(asChannel())
 	w.run(app.CrawlRequest{Refs: []string{strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)}})
 	w.runBot()

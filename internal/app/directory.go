@@ -165,7 +165,9 @@ func (d *directory) scope(ctx context.Context, s *source.Source) (source.Scope, 
 func spellings(typed string) ([]weburl.URL, error) {
 	typed, _ = source.ProfileOf(typed)
 	address, err := weburl.ParseTyped(typed)
-	if err != nil {
+	if _, lacksMark := source.ProfileOf("@" + typed); err != nil && lacksMark {
+		return nil, source.Invalidf("%w, or an account of the Fediverse as @%s", err, typed)
+	} else if err != nil {
 		return nil, source.Invalidf("%w", err)
 	}
 	addresses := []weburl.URL{address}

@@ -19,8 +19,8 @@ const (
 	MaxActivityBytes    = fediverse.MaxActivityBytes
 )
 
-// ActivityRefusal says why the inbox has turned an activity away.
-type ActivityRefusal = fediverse.Refusal
+// ActivityError says why the inbox has turned an activity away.
+type ActivityError = fediverse.RefusalError
 
 func (a *App) follower(arc *archive.Archive) *fediverse.Follower {
 	return &fediverse.Follower{Desk: a.pushDesk(arc), Fetcher: a.fetcher, Key: arc.ActorKey, AllowPrivate: a.config.AllowPrivate}
@@ -76,10 +76,10 @@ func (a *App) ReceiveActivity(ctx context.Context, header http.Header, read func
 		return err
 	}
 	switch err = a.follower(arc).Receive(ctx, header, body); {
-	case errors.As(err, new(activity.Skip)):
+	case errors.As(err, new(activity.SkipError)):
 		a.config.Log.Debug("skipped an activity", "reason", err)
 		return nil
-	case errors.As(err, new(ActivityRefusal)):
+	case errors.As(err, new(ActivityError)):
 		a.config.Log.Debug("refused an activity", "reason", err)
 		return err
 	}

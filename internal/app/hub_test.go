@@ -106,6 +106,9 @@ func (r *feedReader) wantPushed(titles ...string) {
 func TestOurHubPushesEachEntryOnce(t *testing.T) {
 	onEachPushArchive(t, func(w *pushWorld) {
 		r := w.newFeedReader()
+		if _, header, _ := w.ask(http.MethodGet, r.topic, "", nil); !strings.Contains(header.Get("Link"), app.HubPath+`>; rel="hub"`) {
+			t.Errorf("the feed's Link is %q", header.Get("Link"))
+		}
 		r.publish("before")
 		r.wantPushed()
 		w.wantStatus("subscribing", r.request("hub.lease_seconds", "7200"), http.StatusAccepted)

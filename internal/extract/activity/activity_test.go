@@ -33,7 +33,7 @@ func outcome(t *testing.T, body []byte) string {
 		return "an activity for the inbox"
 	}
 	item, err := o.Item(o.AttributedTo.One())
-	if skip, ok := errors.AsType[activity.Skip](err); ok && skip != "" {
+	if skip, ok := errors.AsType[activity.SkipError](err); ok && skip != "" {
 		return "skipped: " + string(skip)
 	}
 	if err != nil || item.ID == "" || strings.ContainsRune(item.Text, 0) {

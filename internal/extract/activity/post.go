@@ -17,10 +17,10 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// Skip is the reason why a document, though in order, gives no item.
-type Skip string
+// SkipError is the reason why a document, though in order, gives no item.
+type SkipError string
 
-func (s Skip) Error() string { return string(s) }
+func (s SkipError) Error() string { return string(s) }
 
 // IsPost reports whether the object is of a type that becomes an item.
 func (o *Object) IsPost() bool {
@@ -60,18 +60,18 @@ func (o *Object) Handle() string {
 	return o.ID
 }
 
-// Item returns a public post by author. The error is a Skip.
+// Item returns a public post by author. The error is a SkipError.
 func (o *Object) Item(author *Object) (source.Item, error) {
 	switch {
 	case !o.IsPost():
-		return source.Item{}, Skip(fmt.Sprintf("%.40q is no type of post", o.Type))
+		return source.Item{}, SkipError(fmt.Sprintf("%.40q is no type of post", o.Type))
 	case o.ID == "":
-		return source.Item{}, Skip("the post has no id")
+		return source.Item{}, SkipError("the post has no id")
 	case !o.IsPublic():
-		return source.Item{}, Skip("the post is not public")
+		return source.Item{}, SkipError("the post is not public")
 	}
 	if objection := cmp.Or(o.Objection(), author.Objection()); objection != "" {
-		return source.Item{}, Skip("the post or its author says " + objection)
+		return source.Item{}, SkipError("the post or its author says " + objection)
 	}
 	d, content := post.New(), markup(o.Content)
 	d.Add(event.Title, o.Name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
@@ -47,7 +48,7 @@ func (r *run) readTimeline(ctx context.Context) error {
 	for _, warning := range posts.Warnings {
 		r.warnings.add(warning)
 	}
-	all, now := append(posts.Fresh, posts.Older...), r.Clock.Now()
+	all, now := slices.Concat(posts.Fresh, posts.Older), r.Clock.Now()
 	r.batch.views = []items.View{
 		{Items: posts.Older, Baseline: true, Partial: true, At: now},
 		{Items: all, Baseline: r.memory.Bookmark == nil, At: now},

@@ -25,13 +25,13 @@ const (
 	keyPause = 5 * time.Minute
 )
 
-// Refusal is an activity that is turned away, with the status that says whether to send it again.
-type Refusal struct {
+// RefusalError is an activity that is turned away, with the status that says whether to send it again.
+type RefusalError struct {
 	Status int
 	error
 }
 
-// Receive takes an activity that was posted to the inbox. The error is a Refusal, an activity.Skip
+// Receive takes an activity that was posted to the inbox. The error is a RefusalError, an activity.SkipError
 // for one that is taken and gives nothing, or the store's.
 func (f *Follower) Receive(ctx context.Context, header http.Header, body []byte) error {
 	inbox, err := weburl.Parse(f.Base + InboxPath)
@@ -41,11 +41,11 @@ func (f *Follower) Receive(ctx context.Context, header http.Header, body []byte)
 	request := httpsig.Request{Method: http.MethodPost, Scheme: inbox.Scheme(), Host: inbox.Host(), Target: inbox.RequestURI(), Header: header, Body: body}
 	signature, err := httpsig.Read(&request, f.Clock.Now())
 	if err != nil {
-		return Refusal{http.StatusUnauthorized, err}
+		return RefusalError{http.StatusUnauthorized, err}
 	}
 	act, err := activity.Parse(body)
 	if err != nil {
-		return Refusal{http.StatusBadRequest, err}
+		return RefusalError{http.StatusBadRequest, err}
 	}
 	follows, err := f.Store.PushesOn(ctx, act.Actor.One().ID)
 	follows = slices.DeleteFunc(follows, func(p source.Push) bool { return p.Protocol != source.ByActivityPub || p.Base == "" })
@@ -53,16 +53,16 @@ func (f *Follower) Receive(ctx context.Context, header http.Header, body []byte)
 	case err != nil:
 		return err
 	case len(follows) == 0 && act.Type == "Delete": // servers tell everyone they know of these
-		return activity.Skip("the account is not followed")
+		return activity.SkipError("the account is not followed")
 	case len(follows) == 0:
-		return Refusal{http.StatusForbidden, errors.New("this server does not follow the account")}
+		return RefusalError{http.StatusForbidden, errors.New("this server does not follow the account")}
 	}
 	if err := f.verify(ctx, &follows[0], signature); err != nil {
 		return err
 	}
 	var skipped error
 	for i := range follows {
-		if err := f.take(ctx, &follows[i], act); errors.As(err, new(activity.Skip)) {
+		if err := f.take(ctx, &follows[i], act); errors.As(err, new(activity.SkipError)) {
 			skipped = err
 		} else if err != nil {
 			return err
@@ -77,7 +77,7 @@ func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig
 	if fits() {
 		return nil
 	}
-	forged, now := Refusal{http.StatusUnauthorized, errors.New("the signature is not the account's")}, f.Clock.Now()
+	forged, now := RefusalError{http.StatusUnauthorized, errors.New("the signature is not the account's")}, f.Clock.Now()
 	if now.Sub(p.KeysRead) < keyPause {
 		return forged
 	}
@@ -128,7 +128,7 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 	case act.Type == "Update" && object.ID == p.Topic:
 		return f.reconsider(ctx, p, object)
 	case p.Refused:
-		return Refusal{http.StatusForbidden, errors.New("this server no longer follows the account")}
+		return RefusalError{http.StatusForbidden, errors.New("this server no longer follows the account")}
 	}
 	s, _, exists, err := f.Store.Tracked(ctx, p.Source)
 	if !exists {
@@ -189,9 +189,9 @@ func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, a
 	}
 	item, err := r.item(ctx, act, &activity.Object{ID: p.Topic, PreferredUsername: p.Handle})
 	if lasting(err) {
-		return view, activity.Skip(err.Error())
+		return view, activity.SkipError(err.Error())
 	} else if err != nil {
-		return view, Refusal{http.StatusServiceUnavailable, fmt.Errorf("the post could not be fetched: %w", err)}
+		return view, RefusalError{http.StatusServiceUnavailable, fmt.Errorf("the post could not be fetched: %w", err)}
 	}
 	// An edit may be the first that is heard of a post from before the follow.
 	published, _ := time.Parse(time.RFC3339, item.Attributes.First(event.Published))

@@ -38,7 +38,7 @@ func (f *Follower) Timeline(address weburl.URL) crawl.Timeline {
 		}
 		o.Bookmark.Account = account.ID
 		switch err = o.read(ctx); {
-		case !errors.As(err, new(activity.Skip)):
+		case !errors.As(err, new(activity.SkipError)):
 			return o.Posts, err
 		case o.started:
 			o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: %v", err))
@@ -60,7 +60,7 @@ func (r *remote) account(ctx context.Context, address weburl.URL, since *source.
 		user, _ = url.PathUnescape(user)
 		handle := user + "@" + address.Host()
 		answer, err := r.download(ctx, address.Origin()+"/.well-known/webfinger?resource="+url.QueryEscape("acct:"+handle), "application/jrd+json, application/json")
-		if errors.As(err, new(activity.Skip)) {
+		if errors.As(err, new(activity.SkipError)) {
 			return nil, fmt.Errorf("%s does not know @%s (%w); check the handle", address.Host(), handle, err)
 		} else if err != nil {
 			return nil, err
@@ -87,9 +87,9 @@ type outbox struct {
 	started, reached bool
 }
 
-func (o *outbox) read(ctx context.Context) error {
+func (o *outbox) read(ctx context.Context) (err error) {
 	if len(o.account.Outbox) == 0 {
-		return activity.Skip("the account has none")
+		return activity.SkipError("the account has none")
 	}
 	visited := map[string]bool{}
 	for next := o.account.Outbox; len(next) > 0 && !visited[next.One().ID]; {
@@ -97,7 +97,7 @@ func (o *outbox) read(ctx context.Context) error {
 			o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: a poll pages back %d pages at most", maxPages))
 			return nil
 		}
-		page, err := next.One(), error(nil)
+		page := next.One()
 		if visited[page.ID] = true; len(page.Items)+len(page.First) == 0 && page.ID != "" {
 			if page, err = o.document(ctx, page.ID); err != nil {
 				return err

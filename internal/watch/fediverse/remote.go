@@ -41,11 +41,11 @@ func (f *Follower) remote(ctx context.Context, get crawl.Get) (*remote, error) {
 // lasting reports whether fetching again would end the same way.
 func lasting(err error) bool {
 	failure, _ := errors.AsType[*fetch.Error](err)
-	return errors.As(err, new(activity.Skip)) ||
+	return errors.As(err, new(activity.SkipError)) ||
 		failure != nil && slices.Contains([]fetch.ErrorKind{fetch.Guarded, fetch.TooLarge, fetch.Redirects}, failure.Kind)
 }
 
-func skipf(format string, args ...any) error { return activity.Skip(fmt.Sprintf(format, args...)) }
+func skipf(format string, args ...any) error { return activity.SkipError(fmt.Sprintf(format, args...)) }
 
 func (r *remote) download(ctx context.Context, address, mediaType string) (*fetch.Response, error) {
 	target, err := weburl.Parse(address)
@@ -64,9 +64,9 @@ func (r *remote) download(ctx context.Context, address, mediaType string) (*fetc
 	case response.Status >= http.StatusInternalServerError, response.Status == http.StatusTooManyRequests:
 		return nil, errors.New(answer + "; try again later")
 	case response.Status == http.StatusUnauthorized:
-		return nil, activity.Skip(answer + ": it wants signed requests, which only `freshet serve` with --public-url can make")
+		return nil, activity.SkipError(answer + ": it wants signed requests, which only `freshet serve` with --public-url can make")
 	}
-	return nil, activity.Skip(answer)
+	return nil, activity.SkipError(answer)
 }
 
 // document returns the object at an address. One that claims an id elsewhere is fetched from there.
@@ -117,7 +117,7 @@ func (r *remote) item(ctx context.Context, act, account *activity.Object) (sourc
 		return source.Item{}, err
 	}
 	if !sameOrigin(own.ID, account.ID) || len(own.AttributedTo) > 0 && !own.AttributedTo.Has(account.ID) {
-		return source.Item{}, activity.Skip("the post is another account's")
+		return source.Item{}, activity.SkipError("the post is another account's")
 	}
 	if len(own.To)+len(own.CC) == 0 {
 		own.To = act.To
@@ -132,7 +132,7 @@ func (r *remote) shared(ctx context.Context, act, account *activity.Object) (sou
 		o = o.Object.One()
 	}
 	if !act.IsPublic() {
-		return source.Item{}, activity.Skip("the post was not shared in public")
+		return source.Item{}, activity.SkipError("the post was not shared in public")
 	}
 	var err error
 	if o.IsReference() || o.IsPost() {
@@ -145,7 +145,7 @@ func (r *remote) shared(ctx context.Context, act, account *activity.Object) (sou
 	}
 	id := o.AttributedTo.One().ID
 	if !sameOrigin(id, o.ID) {
-		return source.Item{}, activity.Skip("the shared post is not on its author's server")
+		return source.Item{}, activity.SkipError("the shared post is not on its author's server")
 	}
 	if r.authors[id] == nil {
 		if r.authors[id], err = r.document(ctx, id); err != nil {

@@ -13,10 +13,12 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
+// LongestRetry bounds the wait before a request that was not answered is made again.
+const LongestRetry = 24 * time.Hour
+
 const (
-	// A request that is not answered is made again after firstRetry, which doubles up to LongestRetry.
-	firstRetry   = time.Minute
-	LongestRetry = 24 * time.Hour
+	// firstRetry doubles with each try.
+	firstRetry = time.Minute
 	// longestLease is as far as a promise is believed: a hub that grants ten years may forget sooner.
 	longestLease = 30 * 24 * time.Hour
 	maxFarewells = 8
