@@ -98,6 +98,8 @@ func TestRender(t *testing.T) {
 		b.site.Redirect("/moved", "/data", http.StatusFound)
 		b.site.Serve("/worker.js", testsite.Reply{ContentType: "text/javascript", Body: `fetch("/data").then(r => r.text()).then(postMessage)`})
 		for _, c := range [][2]string{
+			// The request is still on its way to being intercepted when the page is first free to be asked.
+			{`onload = () => { for (const end = Date.now() + 600; Date.now() < end;); fetch("/data").then(r => r.text()).then(t => app.textContent = t) }`, ">Caffè<"},
 			{`fetch("/moved").then(r => r.text()).then(t => app.textContent = t)`, `<div id="app">Caffè</div>`},
 			{`setTimeout(() => app.textContent = "late", 900)`, ">late<"},
 			{`app.textContent = location.hash`, ">#/news<"},

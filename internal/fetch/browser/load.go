@@ -34,6 +34,7 @@ type load struct {
 	opened          bool
 	movedTo         string
 	open            map[*request]struct{}
+	expected        map[network.RequestID]struct{}
 	active          time.Time
 	requests, bytes int
 	lost            []Loss
@@ -122,6 +123,16 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 	l.active = time.Now()
 }
 
+func (l *load) expect(id network.RequestID, open bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.active = time.Now(); !open {
+		delete(l.expected, id)
+	} else if len(l.expected) < maxRequests {
+		l.expected[id] = struct{}{}
+	}
+}
+
 // finish ends the requests that are still open.
 func (l *load) finish() {
 	l.mu.Lock()
@@ -134,7 +145,7 @@ func (l *load) finish() {
 type traffic struct {
 	// awaited is true if an answer is worth waiting for, and queued if a request has not had its turn.
 	awaited, queued bool
-	// quiet is the time since the last answer.
+	// quiet is the time since the page took in its last answer; 0 while it expects one.
 	quiet   time.Duration
 	movedTo string
 }
@@ -143,6 +154,9 @@ func (l *load) traffic() traffic {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	t := traffic{quiet: time.Since(l.active), movedTo: l.movedTo}
+	if len(l.expected) > 0 {
+		t.quiet = 0
+	}
 	for r := range l.open {
 		t.queued = t.queued || r.sent.IsZero()
 		t.awaited = t.awaited || t.queued || time.Since(r.sent) < patience || SameSite(r.url, l.page.URL)

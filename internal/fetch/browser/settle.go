@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 )
 
@@ -32,7 +33,7 @@ var snapshotScript string
 func (t *tab) render(caller context.Context, p Page) (*Document, error) {
 	ctx, end := context.WithCancelCause(caller)
 	defer context.AfterFunc(t.ctx, func() { end(fmt.Errorf("%w (it went away); try again", ErrUnavailable)) })()
-	l := &load{tab: t, page: p, ctx: ctx, end: end, open: map[*request]struct{}{}}
+	l := &load{tab: t, page: p, ctx: ctx, end: end, open: map[*request]struct{}{}, expected: map[network.RequestID]struct{}{}}
 	t.load.Store(l)
 	defer func() {
 		t.load.Store(nil)
@@ -76,21 +77,21 @@ func (l *load) run() (*Document, error) {
 // settle waits until the page is at rest, or has had its time and still answers.
 func (l *load) settle() error {
 	var spent, unhindered time.Duration
+	// The page is asked twice, as one that was starved of CPU looks quiet with its work still queued.
+	wasQuiet := false
 	for began, last := time.Now(), time.Now(); ; {
 		select {
 		case <-time.After(pollInterval):
 		case <-l.ctx.Done():
 			return l.ctx.Err()
 		}
-		// The traffic is read first, so that the page has seen every answer that is counted as given.
-		traffic := l.traffic()
 		var quietMillis float64
 		ctx, cancel := context.WithTimeout(l.ctx, max(l.page.Timeout-spent, answerTimeout))
 		err := l.tab.evaluate(ctx, 0, "window.__freshetQuiet", &quietMillis)
 		if cancel(); err != nil {
 			return err
 		}
-		now := time.Now()
+		now, traffic := time.Now(), l.traffic()
 		if !traffic.queued {
 			spent += now.Sub(last)
 		}
@@ -102,11 +103,12 @@ func (l *load) settle() error {
 		loaded := quietMillis >= 0 || traffic.movedTo != ""
 		quiet := traffic.quiet >= quietPeriod && (quietMillis >= float64(quietPeriod.Milliseconds()) || traffic.movedTo != "")
 		switch {
-		case loaded && !traffic.awaited && !l.traffic().awaited && (quiet || unhindered >= patience):
+		case loaded && !traffic.awaited && (quiet && wasQuiet || unhindered >= patience):
 			return nil
 		case spent >= l.page.Timeout, now.Sub(began) >= maxWallTime:
 			return nil // what is still open is reported as lost
 		}
+		wasQuiet = quiet
 	}
 }
 

@@ -49,7 +49,8 @@ func (t *tab) open(ctx context.Context) error {
 		p.ProxyServer, p.ProxyBypassList, p.DisposeOnDetach = nowhere, noBypass, new(true)
 	}
 	parent, abort := context.WithCancel(t.process.ctx)
-	tabCtx, closeTab := chromedp.NewContext(parent, chromedp.WithNewBrowserContext(isolated), chromedp.WithRuntimeDisabled())
+	tabCtx, closeTab := chromedp.NewContext(parent, chromedp.WithNewBrowserContext(isolated), chromedp.WithRuntimeDisabled(),
+		chromedp.WithListener(t.follow))
 	t.ctx, t.cancel = tabCtx, func() { closeTab(); abort() }
 	defer time.AfterFunc(startTimeout, abort).Stop()
 	defer context.AfterFunc(ctx, abort)()
@@ -65,8 +66,8 @@ func (t *tab) open(ctx context.Context) error {
 			err = s.Call(t.ctx, method, params, nil)
 		}
 	}
-	// chromedp has turned these on, and they would report every node and keep every body.
-	for _, domain := range []string{"CSS", "DOM", "Log", "Network"} {
+	// chromedp has turned these on, and they would report every node.
+	for _, domain := range []string{"CSS", "DOM", "Log"} {
 		call(t.target, domain+".disable", cdp.Empty{})
 	}
 	call(c.Browser, cdpbrowser.SetDownloadBehavior.Method,
@@ -77,6 +78,23 @@ func (t *tab) open(ctx context.Context) error {
 	call(t.target, page.AddScriptToEvaluateOnNewDocument.Method, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript})
 	call(t.target, intercept.Enable.Method, intercept.EnableParams{})
 	return err
+}
+
+// follow notes the requests that the page itself counts as open. On a busy machine a request is intercepted
+// long after it is made, while these events always precede the answer to a later question.
+func (t *tab) follow(event any) {
+	l := t.load.Load()
+	if l == nil {
+		return
+	}
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		l.expect(e.RequestID, true)
+	case *network.EventLoadingFinished:
+		l.expect(e.RequestID, false)
+	case *network.EventLoadingFailed:
+		l.expect(e.RequestID, false)
+	}
 }
 
 func (t *tab) listen() {
