@@ -26,6 +26,8 @@ const (
 	// jobRound and lastRound are how long a route goes on sending in a server's job, and before a command exits.
 	jobRound  = 10 * time.Second
 	lastRound = 10 * time.Minute
+	// routesAtOnce is how many destinations one process sends to at a time.
+	routesAtOnce = 2500
 )
 
 // DeliveryResult is what one try did for one destination.
@@ -38,6 +40,17 @@ type notifier struct {
 	dispatcher         *dispatch.Dispatcher
 	holder             string
 	presence           *frontier.Presence
+	places             chan struct{}
+}
+
+// sending has an element for each route that the process is sending along.
+func (n *notifier) sending() chan struct{} {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.places == nil {
+		n.places = make(chan struct{}, routesAtOnce)
+	}
+	return n.places
 }
 
 func (n *notifier) close() {
@@ -134,7 +147,7 @@ func (a *App) deliverRound(ctx context.Context, ids []int64, round deliver.Round
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	courier := deliver.Courier{Store: arc, Open: a.openRoute, Holder: a.holder(), Clock: a.clock, Log: a.config.Log}
+	courier := deliver.Courier{Store: arc, Open: a.openRoute, Holder: a.holder(), Places: a.notifier.sending(), Clock: a.clock, Log: a.config.Log}
 	return courier.Deliver(ctx, ids, round)
 }
 

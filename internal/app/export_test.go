@@ -23,6 +23,9 @@ func (a *App) StartStepped(ctx context.Context, options WorkOptions) (*SteppedWo
 // Step queues the runs that are due now.
 func (s *SteppedWorker) Step(ctx context.Context) error { return s.w.schedule(ctx) }
 
+// Notify matches what is new, and queues the deliveries that are due.
+func (s *SteppedWorker) Notify(ctx context.Context) error { return s.w.notify(ctx) }
+
 // Settle carries out runs until none is due, and at most busy are still going on.
 func (s *SteppedWorker) Settle(ctx context.Context, busy int) error {
 	for {

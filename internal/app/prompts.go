@@ -48,7 +48,7 @@ func (p *prompts) answered(routes []int64) {
 func (w *worker) notify(ctx context.Context) error {
 	// What has matched before is delivered even if matching fails.
 	matchErr := w.app.matchNew(ctx)
-	due, err := w.app.dueRoutes(ctx, routesAJob*deliveryJobs)
+	due, err := w.app.dueRoutes(ctx, routesAtOnce-len(w.app.notifier.sending()))
 	if err == nil {
 		err = w.queue.AddDeliveries(ctx, slices.Collect(slices.Chunk(w.prompts.unprompted(due, time.Now()), routesAJob)))
 	}

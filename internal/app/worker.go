@@ -14,7 +14,6 @@ import (
 const (
 	DefaultCrawls = 32
 	DefaultPolls  = 64
-	deliveryJobs  = 100
 )
 
 // shutdownPatience is how long runs and deliveries get to save their work.
@@ -81,7 +80,8 @@ func (a *App) startWorker(ctx context.Context, options WorkOptions) (*worker, er
 	w := &worker{app: a, archive: arc, scheduler: newScheduler(options)}
 	w.queue, err = jobs.Start(ctx, arc, jobs.Config{
 		Run: w.runClaimed, Runs: w.scheduler.room,
-		Deliver: w.deliver, Deliveries: deliveryJobs,
+		// A job lasts as long as its slowest route, so each route must be able to have one of its own.
+		Deliver: w.deliver, Deliveries: routesAtOnce,
 		Log: a.config.Log,
 	})
 	return w, err

@@ -42,6 +42,8 @@ type Courier struct {
 	Open func(subscription.Route) (sender channel.Sender, shown string, err error)
 	// Holder names the process in its leases.
 	Holder string
+	// Places has an element for each route that the process is sending along, and so bounds them.
+	Places chan struct{}
 	Clock  clock.Clock
 	Log    *slog.Logger
 }
@@ -82,11 +84,13 @@ func (c *Courier) Deliver(ctx context.Context, routes []int64, round Round) ([]R
 			break
 		}
 		starting <- struct{}{}
+		c.Places <- struct{}{}
 		makeWay := sync.OnceFunc(func() { <-starting })
 		timer := time.AfterFunc(headStart, makeWay)
 		group.Go(func() {
 			t := turn{Courier: c, round: round, lease: subscription.Lease{Route: id, Holder: c.Holder + "/" + rand.Text()}}
 			err := t.take(ctx)
+			<-c.Places
 			timer.Stop()
 			makeWay()
 			mu.Lock()
