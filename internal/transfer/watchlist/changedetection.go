@@ -12,6 +12,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,16 +23,14 @@ import (
 type watch struct {
 	URL, Title, Method string
 	Paused             bool
-	Headers            any      // an empty one may be a list
-	Backend            string   `json:"fetch_backend"`
-	OldFilter          string   `json:"css_filter"`
-	Filters            []string `json:"include_filters"`
-	Subtracted         []string `json:"subtractive_selectors"`
-	IgnoredText        []string `json:"ignore_text"`
-	Interval           struct {
-		Weeks, Days, Hours, Minutes, Seconds float64
-	} `json:"time_between_check"`
-	DefaultInterval bool `json:"time_between_check_use_default"`
+	Headers            any            // an empty one may be a list
+	Backend            string         `json:"fetch_backend"`
+	OldFilter          string         `json:"css_filter"`
+	Filters            []string       `json:"include_filters"`
+	Subtracted         []string       `json:"subtractive_selectors"`
+	IgnoredText        []string       `json:"ignore_text"`
+	Interval           map[string]any `json:"time_between_check"`
+	DefaultInterval    bool           `json:"time_between_check_use_default"`
 }
 
 // slashed is how changedetection.io tells a regular expression from plain text.
@@ -135,8 +134,14 @@ func watchEntry(encoded json.RawMessage) Entry {
 		e.Choices.Render = new(source.RenderAlways)
 	}
 	// The interval becomes the longest wait, below which Freshet learns.
-	i := w.Interval
-	if seconds := (((i.Weeks*7+i.Days)*24+i.Hours)*60+i.Minutes)*60 + i.Seconds; seconds >= 1 && seconds < 1e8 && !w.DefaultInterval {
+	var seconds float64
+	for unit, length := range map[string]float64{"weeks": 7 * 86400, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 1} {
+		n, err := strconv.ParseFloat(cmp.Or(scalar(w.Interval[unit]), "0"), 64)
+		if seconds += n * length; err != nil {
+			e.notef("the %s of its interval were left out, as they are no number", unit)
+		}
+	}
+	if seconds >= 1 && seconds < 1e8 && !w.DefaultInterval {
 		e.Choices.RevisitMax = new(source.Duration(time.Duration(seconds) * time.Second))
 	}
 	e.noteLostRules(encoded)

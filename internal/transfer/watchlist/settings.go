@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
@@ -11,11 +12,32 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/source"
 )
 
-var zeroDecimals = regexp.MustCompile(`[.,]00?$`)
+var (
+	zeroDecimals = regexp.MustCompile(`[.,]00?$`)
+	thousands    = regexp.MustCompile(`^[1-9]\d{0,2}([.,'’]\d{3})+$`)
+	// eitherWay is a thousand in some countries, and a one in others.
+	eitherWay = regexp.MustCompile(`^\d+\.000$`)
+)
+
+// wholeNumber reads a count as spreadsheets write it. As it has no fraction, 1,500 and 1.500 are the same.
+func wholeNumber(cell string) (int, error) {
+	digits := zeroDecimals.ReplaceAllString(strings.Join(strings.Fields(norm.NFKC.String(cell)), ""), "")
+	unclear := eitherWay.MatchString(digits)
+	if thousands.MatchString(digits) {
+		digits = strings.NewReplacer(".", "", ",", "", "'", "", "’", "").Replace(digits)
+	}
+	n, err := strconv.ParseFloat(digits, 64)
+	if err != nil || unclear || n != math.Trunc(n) || math.Abs(n) > math.MaxInt32 {
+		return 0, fmt.Errorf("%q is not plainly a whole number: write it with digits only", cell)
+	}
+	return int(n), nil
+}
 
 // settingNamed finds a setting by its columnName, so that a new setting is a column without more ado.
 func settingNamed(name string) (field reflect.StructField, found bool) {
@@ -59,9 +81,9 @@ func (e *Entry) set(name, cell string) error {
 	var value any = cell
 	switch {
 	case field.Type == reflect.TypeFor[*int]():
-		n, err := strconv.Atoi(zeroDecimals.ReplaceAllString(strings.Join(strings.Fields(cell), ""), ""))
+		n, err := wholeNumber(cell)
 		if value = n; err != nil {
-			return fmt.Errorf("%q is not a whole number: write it with digits only", cell)
+			return err
 		}
 	case name == "files":
 		value = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })

@@ -2,6 +2,7 @@ package watchlist
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -48,8 +49,10 @@ func jobEntry(text string, line int) Entry {
 		return e
 	}
 	if err := yaml.Unmarshal([]byte(text), &job); err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		e.Problem = "the job is not a valid YAML mapping: " + reason
+		e.Problem = "the job is not a valid YAML mapping"
+		if mistake, ok := errors.AsType[yaml.Error](err); ok && mistake.GetToken() != nil {
+			e.Problem += fmt.Sprintf(": line %d: %s", line+mistake.GetToken().Position.Line-1, mistake.GetMessage())
+		}
 		return e
 	}
 	var unknown []string

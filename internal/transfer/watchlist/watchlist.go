@@ -44,8 +44,10 @@ type Entry struct {
 }
 
 var (
-	yamlJob     = regexp.MustCompile(`(?m)^[ \t{-]*["']?(url|navigate|command)["']? *:(\s|$)`)
-	jsonStart   = regexp.MustCompile(`^(\{|\[\s*[\]{"])`)
+	yamlJob   = regexp.MustCompile(`(?m)^[ \t{-]*["']?(url|navigate|command)["']? *:(\s|$)`)
+	jsonStart = regexp.MustCompile(`^((//|/\*).*\s*)*(\{|\[\s*[\]{"])`)
+	// fence is what comes along when a file is copied out of a chat or a wiki.
+	fence       = regexp.MustCompile("(?m)^```\\w*$")
 	markupStart = regexp.MustCompile(`^<([?!]|[a-zA-Z]+[\s>])`)
 	xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*encoding=["']([\w-]+)`)
 	// hostFirst matches an address without its scheme, but no number, file path or plain word.
@@ -84,7 +86,8 @@ func decode(data []byte) string {
 		contentType = "text/xml; charset=" + string(declared[1])
 	}
 	text := string(htmldoc.Decode(data, contentType))
-	return strings.TrimRight(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "").Replace(text), "\x1a\x00")
+	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\u00a0", " ").Replace(text)
+	return strings.TrimRight(fence.ReplaceAllString(text, ""), "\x1a\x00")
 }
 
 func readText(text, extension string) (List, error) {

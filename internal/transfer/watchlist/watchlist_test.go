@@ -78,7 +78,7 @@ func TestEachFormatHoweverItIsSaved(t *testing.T) {
 			t.Fatal(err)
 		}
 		for way, content := range map[string]string{
-			"clean": clean, "BOM": "\ufeff" + clean, "UTF-16": wide, "Windows-1252": legacy, "blank lines": "\n\n" + clean + "\n \n",
+			"clean": clean, "fenced": "```text\n" + clean + "```\n", "BOM": "\ufeff" + clean, "UTF-16": wide, "Windows-1252": legacy, "blank lines": "\n\n" + clean + "\n \n",
 			"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
 		} {
 			if diff := cmp.Diff(want, read(t, "no-extension", content)); diff != "" {
@@ -98,7 +98,8 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		{"a.csv", "Ente\tIndirizzo\tKIND\nTown\t" + a + "\tPage\n", []string{a + ` {"kind":"page"}`}},
 		{"a.csv", "name,address,url\nexample.org,1 High Street," + a + "\nTotal,,\n", []string{a + " example.org", "skipped"}},
 		{"a.csv", "url,exclude,exclude,select\n" + a + ",/a /b,/c,\"h1, p\"\n", []string{a + ` {"exclude":["/a","/b","/c"],"select":["h1, p"]}`}},
-		{"a.csv", "url,max_pages\n" + a + ",1.500\n" + b + ",1,500\n", []string{"skipped", "skipped"}},
+		{"a.csv", "url,max_pages\n" + a + ",1.000\n" + b + ",1,500\n" + a + ",2.5", []string{"skipped", "skipped", "skipped"}},
+		{"a.csv", "url;max_pages\n" + a + ";1.500\n" + b + ";1.5E+03\n", []string{a + ` {"max_pages":1500}`, b + ` {"max_pages":1500}`}},
 		{"a.csv", "URL\n\"" + a + "\"\n", []string{a}},
 		{"a.csv", a + ",Town\n" + b + ",\n", []string{a + " noted", b}},
 		{"a.txt", "Sites to watch\n- " + a + " # ours\n2. [News](" + b + ")\nexample.net ['tag']\n", []string{"skipped", a, b, "example.net noted"}},

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
+	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const sites, orgs, pageBytes = 50, 5, 3000
+
+// prose is real text, so that words are as frequent as in life.
+type prose struct{ titles, paragraphs []string }
+
+func readProse() (*prose, error) {
+	var p prose
+	for _, site := range []string{"postgresql-doc-15", "python3.11/html"} {
+		err := filepath.WalkDir("/usr/share/doc/"+site+"/", func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || filepath.Ext(path) != ".html" {
+				return err
+			}
+			body, err := os.ReadFile(path)
+			page := extract.HTML(extract.Input{Body: body})
+			p.titles = append(p.titles, page.Title)
+			for _, block := range page.Blocks {
+				if block.Main && len(strings.Fields(block.Text)) >= 12 && len(block.Text) < pageBytes/2 {
+					p.paragraphs = append(p.paragraphs, block.Text)
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("install postgresql-doc-15 and python3.11-doc: %w", err)
+		}
+	}
+	return &p, nil
+}
+
+func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+func siteName(n int) string { return fmt.Sprint("site", n%sites) }
+
+func orgName(n int) string { return fmt.Sprint("org", n%orgs) }
+
+// fill commits pages as a run would, unless the stores have some already. No address is requested.
+func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages int) error {
+	if last, err := a.LastSequence(ctx); err != nil || last > 0 {
+		fmt.Printf("The archive holds %d pages.\n", last)
+		return err
+	}
+	open, address := archive.OpenPostgres, config.Archive
+	if address == "" {
+		open, address = archive.OpenSQLite, filepath.Join(config.DataDir, "archive.db")
+	}
+	arc, err := open(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer arc.Close()
+	random, size := rand.New(rand.NewPCG(1, 1)), 0
+	for n := range sites {
+		home, err := weburl.Parse("https://" + siteName(n) + ".example/")
+		if err != nil {
+			return err
+		}
+		s, err := source.New(home, source.Choices{Name: new(siteName(n)), Org: new(orgName(n)), Schedule: new(source.ScheduleOff)})
+		if err == nil {
+			err = arc.SaveSnapshot(ctx, s)
+		}
+		if err != nil {
+			return err
+		}
+		commit := source.Commit{Source: s.ID, Epoch: source.AnyEpoch}
+		for i := range pages / sites {
+			var page strings.Builder
+			for page.Len() < pageBytes {
+				page.WriteString(pick(random, text.paragraphs) + "\n")
+			}
+			size += page.Len()
+			key := fmt.Sprint(home, i)
+			c := source.Copy{Key: key, Address: key, Revision: 1, Version: 1, Versions: 1, FileType: "html", Title: pick(random, text.titles)}
+			commit.Writes = append(commit.Writes, source.Write{
+				Copy: c, Action: source.AddVersion, Content: source.Version{Seen: time.Now(), Text: page.String()},
+				Events: []event.Event{crawl.Event(&s, &c, event.PageCreated, time.Now())},
+			})
+		}
+		if err := arc.Commit(ctx, commit); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("Stored %d pages with %d MB of text, from %d paragraphs.\n", pages, size>>20, len(text.paragraphs))
+	return nil
+}

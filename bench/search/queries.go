@@ -1,0 +1,51 @@
+package main
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+
+	"github.com/freshet/freshet/internal/app"
+)
+
+type kindOfSearch struct {
+	name string
+	next func() app.SearchRequest
+}
+
+// kindsOfSearch draws words from running text, so common ones, which cost most, come up as often as they occur.
+func kindsOfSearch(text *prose) []kindOfSearch {
+	random, letters := rand.New(rand.NewPCG(2, 2)), regexp.MustCompile(`[A-Za-z0-9]+`)
+	// draw returns n words of one paragraph: in a row, or else of four letters or more.
+	draw := func(n int, inRow bool) string {
+		for {
+			var words []string
+			for _, word := range letters.FindAllString(strings.ToLower(pick(random, text.paragraphs)), -1) {
+				if inRow || len(word) >= 4 {
+					words = append(words, word)
+				}
+			}
+			if len(words) >= n {
+				return strings.Join(words[random.IntN(len(words)-n+1):][:n], " ")
+			}
+		}
+	}
+	everywhere := func(name string, query func() string) kindOfSearch {
+		return kindOfSearch{name, func() app.SearchRequest { return app.SearchRequest{Query: query()} }}
+	}
+	return []kindOfSearch{
+		everywhere("One word", func() string { return draw(1, false) }),
+		everywhere("Two words", func() string { return draw(2, false) }),
+		everywhere("Five words in a row, with no quotes", func() string { return draw(5, true) }),
+		everywhere("A phrase of three words", func() string { return `"` + draw(3, true) + `"` }),
+		everywhere("The first four letters of a word", func() string { return draw(1, false)[:4] + "*" }),
+		{"One word, in one source of 50", func() app.SearchRequest {
+			return app.SearchRequest{Query: draw(1, false), Source: siteName(random.IntN(sites))}
+		}},
+		{"One word, in one organisation of 5", func() app.SearchRequest {
+			return app.SearchRequest{Query: draw(1, false), Org: orgName(random.IntN(orgs))}
+		}},
+		everywhere("`the`, which every page has", func() string { return "the" }),
+		everywhere("`\"of the\"`", func() string { return `"of the"` }),
+	}
+}
