@@ -117,6 +117,12 @@ func (a *App) Standing(ctx context.Context, ref string) (Standing, error) {
 	for i := range slices.Backward(runs) {
 		record.take(&runs[i])
 	}
+	if err == nil && d.catalog == nil {
+		// Such a run leaves no report, but it can be stopped.
+		if running, _ := a.frontier.Running(ctx, s.ID); running {
+			record.Running = &source.Run{Source: s.Name, Status: source.Running, Degraded: true}
+		}
+	}
 	if order := schedule.Order; order != nil && (record.Ended == nil || record.Ended.ID != order.ID) {
 		record.Running = cmp.Or(record.Running, &source.Run{ID: order.ID, Source: s.Name, Status: source.Queued})
 	}

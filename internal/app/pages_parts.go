@@ -53,9 +53,9 @@ func (a *App) Blocks(ctx context.Context, address string, number int) ([]Block, 
 	shared := template.New(memory.Template)
 	var blocks []Block
 	for _, b := range shared.Apply(extract.HTML(in).Blocks) {
-		block := Block{Text: maintext.Render([]maintext.Block{b}), Heading: b.Kind == maintext.Heading, Part: Surroundings}
+		block := Block{Text: b.Text, Heading: b.Kind == maintext.Heading, Part: Surroundings}
 		if b.Main {
-			block.Part = MainText
+			block.Part, block.Text = MainText, maintext.Render([]maintext.Block{b})
 		} else if shared.Has(b.Hash) {
 			block.Part = SiteTemplate
 		}

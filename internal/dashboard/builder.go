@@ -165,7 +165,6 @@ func (v *visit) readBuilder() builder {
 // syncBuilder redraws the form of the query that is not being typed in.
 func syncBuilder(v *visit) error {
 	b, byRules := v.readBuilder(), v.value("edited") == "rules"
-	v.w.Header().Set("HX-Trigger-After-Settle", "query-changed")
 	return v.part("builder-sync", struct {
 		builder
 		DrawText, DrawRules bool

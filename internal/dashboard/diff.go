@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
@@ -54,34 +53,26 @@ func sideBySide(spans []app.Span) (rows []diffRow) {
 	return rows
 }
 
-// gist tells the first edits of a diff in a line or two, each with a few words around it.
+// gist tells the first edits of a diff in a line or two, each with the nearest words of its own line.
 func gist(spans []app.Span) (pieces []piece) {
-	const room, around = 220, 40
+	const room, around = 220, 45
+	isEdit := func(i int) bool {
+		return i >= 0 && i < len(spans) && (spans[i].Op == app.SpanAdded || spans[i].Op == app.SpanRemoved)
+	}
 	left := room
 	for i, span := range spans {
 		text := span.Text
-		if span.Op == app.SpanGap {
-			text = " … "
-		} else if span.Op == app.SpanSame {
-			var parts []string
-			if i > 0 && spans[i-1].Op != app.SpanGap {
-				first, _, _ := strings.Cut(text, "\n")
-				if !strings.HasSuffix(spans[i-1].Text, "\n") {
-					parts = append(parts, first)
-				}
+		if span.Op == app.SpanSame {
+			first, _, breaks := strings.Cut(text, "\n")
+			after, before := "", ""
+			if isEdit(i-1) && !strings.HasSuffix(spans[i-1].Text, "\n") {
+				after = shorten(around, first)
 			}
-			if i+1 < len(spans) && spans[i+1].Op != app.SpanGap {
-				parts = append(parts, text[strings.LastIndex(text, "\n")+1:])
+			if isEdit(i + 1) {
+				before = tail(around, text[strings.LastIndex(text, "\n")+1:])
 			}
-			switch parts = slices.Compact(parts); {
-			case len(parts) == 2:
-				text = shorten(around, parts[0]) + " · " + tail(around, parts[1])
-			case len(parts) == 0:
-				text = " "
-			case i == 0:
-				text = tail(2*around, parts[0])
-			default:
-				text = shorten(2*around, parts[0])
+			if breaks || len([]rune(text)) > 2*around {
+				text = strings.Replace(after+" "+before, "… …", " … ", 1)
 			}
 		}
 		text = shorten(min(left, room*2/3), strings.ReplaceAll(text, "\n", " "))

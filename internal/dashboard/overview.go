@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/event"
 )
 
 // The overview shows this much of each thing, and leads to the rest.
@@ -50,14 +52,28 @@ func showOverview(v *visit) error {
 		return v.show("welcome", "overview", v.t("Overview"), newSourceForm{})
 	}
 	o := summarise(standings)
-	recent, err := v.user.RecentEvents(v.ctx, app.RecentRequest{Limit: overviewEvents})
-	if o.Changes = recent.Events; err != nil {
+	if o.Changes, err = v.recentChanges("", overviewEvents); err != nil {
 		return err
 	}
 	if o.Troubled, err = v.user.TroubledSubscriptions(v.ctx); err != nil {
 		return err
 	}
 	return v.show("overview", "overview", v.t("Overview"), o)
+}
+
+// recentChanges tells each change once: where an item changed, that says more than its page's diff.
+func (v *visit) recentChanges(sourceName string, limit int) ([]app.Match, error) {
+	recent, err := v.user.RecentEvents(v.ctx, app.RecentRequest{Source: sourceName, Limit: 2 * limit})
+	var changes []app.Match
+	for _, m := range recent.Events {
+		sameByItem := func(other app.Match) bool {
+			return other.Event.Type == event.ItemChanged && other.Event.PageID == m.Event.PageID && other.Time.Sub(m.Time).Abs() <= time.Second
+		}
+		if len(changes) < limit && (m.Event.Type != event.PageChanged || !slices.ContainsFunc(recent.Events, sameByItem)) {
+			changes = append(changes, m)
+		}
+	}
+	return changes, err
 }
 
 func summarise(standings []app.Standing) *overview {

@@ -107,16 +107,14 @@ func showPage(v *visit) (err error) {
 		}
 	}
 	p := &pageScreen{Tab: v.value("tab"), Asked: v.value("version")}
-	p.Explanation, err = v.user.Why(v.ctx, address)
-	if p.Known = err == nil; isDown(err) {
-		var content app.Content
-		content, err = v.user.Content(v.ctx, address, app.ContentOptions{Raw: true})
-		p.Page = app.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
-	}
-	if err != nil {
+	if err := v.fillState(p, address); err != nil {
 		return err
 	}
 	if p.Head.Standing, err = v.user.Standing(v.ctx, p.Source); err != nil {
+		return err
+	}
+	// Again, or a run that ended in between would pass for one that the screen already shows.
+	if err := v.fillState(p, address); err != nil {
 		return err
 	}
 	if p.Override, err = v.overrideOf(&p.Page); err != nil {
@@ -129,6 +127,17 @@ func showPage(v *visit) (err error) {
 		}
 	}
 	return v.show("page", "sources", cmp.Or(p.Title, bare(p.URL)), p)
+}
+
+// fillState makes do with the archive while the catalog is down.
+func (v *visit) fillState(p *pageScreen, address string) (err error) {
+	p.Explanation, err = v.user.Why(v.ctx, address)
+	if p.Known = err == nil; !isDown(err) {
+		return err
+	}
+	content, err := v.user.Content(v.ctx, address, app.ContentOptions{Raw: true})
+	p.Page = app.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
+	return err
 }
 
 func (v *visit) fillContent(p *pageScreen) (err error) {

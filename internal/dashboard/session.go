@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
@@ -75,7 +76,7 @@ func showSignIn(v *visit) error {
 }
 
 func signIn(v *visit) error {
-	user, err := v.app.SignIn(v.ctx, v.r.PostFormValue("token"), v.r.RemoteAddr)
+	user, err := v.app.SignIn(v.ctx, strings.TrimSpace(v.r.PostFormValue("token")), v.r.RemoteAddr)
 	if err != nil {
 		if errors.Is(err, app.ErrUnknownToken) {
 			v.Log.Warn("failed sign-in", "client", v.r.RemoteAddr)

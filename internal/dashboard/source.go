@@ -9,7 +9,7 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-const chartedRuns, listedRuns = 40, 10
+const chartedRuns, listedRuns, listedChanges = 40, 10, 5
 
 // sourceHead is the top of each of a source's screens.
 type sourceHead struct {
@@ -75,8 +75,7 @@ func showSource(v *visit) (err error) {
 		}
 		s.Week = newWeekChart(activity, now)
 	}
-	recent, err := v.user.RecentEvents(v.ctx, app.RecentRequest{Source: name, Limit: 5})
-	if s.Changes = recent.Events; err != nil {
+	if s.Changes, err = v.recentChanges(name, listedChanges); err != nil {
 		return err
 	}
 	return v.show("source", "sources", name, &s)

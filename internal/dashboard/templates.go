@@ -45,13 +45,13 @@ func icon(name string) template.HTML {
 
 // live makes an element take its own place from a fresh copy of the page, whenever a trigger fires.
 func live(id, trigger string) template.HTMLAttr {
-	return template.HTMLAttr(fmt.Sprintf(`id="%s" data-live hx-get="" hx-trigger="%s" hx-select="#%[1]s" hx-select-oob="#banner" hx-swap="outerHTML"`,
+	return template.HTMLAttr(fmt.Sprintf(`id="%s" data-live hx-get="" hx-trigger="%s, again" hx-select="#%[1]s" hx-select-oob="#banner" hx-swap="outerHTML"`,
 		template.HTMLEscapeString(id), template.HTMLEscapeString(trigger)))
 }
 
 // filters makes a form redraw the page's results as it is typed in.
 func filters(path string) template.HTMLAttr {
-	return template.HTMLAttr(fmt.Sprintf(`action="%s" hx-get="%[1]s" hx-trigger="input delay:300ms, submit" hx-sync="this:replace" `+
+	return template.HTMLAttr(fmt.Sprintf(`action="%s" hx-get="%[1]s" hx-trigger="input delay:300ms, submit" `+
 		`hx-select="#results" hx-target="#results" hx-select-oob="#notice" hx-swap="outerHTML" hx-replace-url="true"`, template.HTMLEscapeString(path)))
 }
 
@@ -86,7 +86,7 @@ func sentence(text string) string {
 func shorten(runes int, text string) string {
 	for i := range text {
 		if runes--; runes < 0 {
-			return strings.TrimSpace(text[:i]) + "…"
+			return strings.TrimRight(text[:i], " \n") + "…"
 		}
 	}
 	return text

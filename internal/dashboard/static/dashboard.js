@@ -15,6 +15,9 @@ on("htmx:beforeRequest", (event) => {
   const part = event.detail.elt;
   if (part.matches("[data-live]") && (document.hidden || inUse(part) || document.getElementById("live")?.checked === false)) {
     event.preventDefault();
+    // A part that does not poll would otherwise miss its news for good.
+    clearTimeout(part.retry);
+    if (!part.getAttribute("hx-trigger").includes("every")) part.retry = setTimeout(() => htmx.trigger(part, "again"), 1000);
   }
 });
 
@@ -50,19 +53,27 @@ on("keydown", ({ key }) => {
 // The builder: the server turns whichever form of the query was edited into the other.
 const form = document.getElementById("subscription-form");
 if (form) {
-  let timer;
-  const sync = (edited, values, delay) => {
+  let timer, edits = 0, redrawDue = false;
+  const sync = (edited, fields, delay) => {
     form.elements.edited.value = edited;
+    redrawDue ||= !fields.typing;
+    const edit = ++edits;
     clearTimeout(timer);
-    htmx.trigger("#builder", "htmx:abort"); // its answer is about what the form no longer says
-    timer = setTimeout(() => {
-      htmx.ajax("POST", "/query/builder", { source: "#builder", swap: "none", values: { ...Object.fromEntries(new FormData(form)), ...values } })
-        .then(() => {
-          const row = values.add ?? values.group;
-          const inputs = row && document.getElementById(row + "-op").closest(".group").querySelectorAll("[name$='.attribute']");
-          if (row) inputs[inputs.length - (values.add ? 1 : 2)]?.focus();
-          else if (values.remove) document.getElementById(values.remove.replace(/-\d+$/, "-add")).focus();
-        }, () => {});
+    timer = setTimeout(async () => {
+      const body = new URLSearchParams({ ...Object.fromEntries(new FormData(form)), ...fields, typing: redrawDue ? "" : "1" });
+      const answer = await fetch("/query/builder", { method: "POST", body, headers: { "HX-Request": "true" } });
+      const html = await answer.text();
+      if (edit !== edits || !answer.ok) return; // it is about what the form no longer says
+      redrawDue = false;
+      htmx.swap("#builder", html, { swapStyle: "none" });
+      htmx.trigger("#preview", "query-changed");
+      const group = fields.add ?? fields.group;
+      if (group) {
+        const inputs = document.getElementById(group + "-op").closest(".group").querySelectorAll("[name$='.attribute']");
+        inputs[inputs.length - (fields.add ? 1 : 2)].focus();
+      } else if (fields.remove) {
+        document.getElementById(fields.remove.replace(/-\d+$/, "-add")).focus();
+      }
     }, delay);
   };
   form.addEventListener("input", ({ target }) => {

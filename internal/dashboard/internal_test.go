@@ -1,0 +1,125 @@
+package dashboard
+
+import (
+	"io/fs"
+	"maps"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/event"
+)
+
+func TestEachLanguageHasEveryTextAndNoOther(t *testing.T) {
+	all := newLanguages(nil)
+	keys := maps.Clone(all[0].words())
+	templates, _ := fs.Glob(os.DirFS("."), "templates/*.html")
+	code, _ := fs.Glob(os.DirFS("."), "*.go")
+	for _, name := range slices.Concat(templates, code) {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, found := range regexp.MustCompile(`(?:[{(]t |\.t\()"([^"]*)"`).FindAllStringSubmatch(string(text), -1) {
+			keys[found[1]] = found[1]
+		}
+	}
+	for _, l := range all[1:] {
+		if diff := cmp.Diff(slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(l.words()))); diff != "" {
+			t.Errorf("%s (-needed +there):\n%s", l.code, diff)
+		}
+		for key, text := range l.words() {
+			if text == "" || strings.Count(text, "{}") != strings.Count(keys[key], "{}") {
+				t.Errorf("%s: %q does not fit %q", l.code, text, keys[key])
+			}
+		}
+	}
+}
+
+// fieldsOf fills in a form as a browser would for a rule.
+func fieldsOf(r *rule, form url.Values) url.Values {
+	form[r.Path+".op"], form[r.Path+".attribute"], form[r.Path+".value"] = []string{r.Op}, []string{r.Attribute}, []string{r.Value}
+	if r.Negated {
+		form.Set(r.Path+".not", "on")
+	}
+	for _, child := range r.Children {
+		fieldsOf(child, form)
+	}
+	return form
+}
+
+func submitted(form url.Values) *visit {
+	r := httptest.NewRequest("POST", "/", nil)
+	r.Form = form
+	return &visit{r: r, user: new(app.App)}
+}
+
+func TestAQueryComesBackFromTheBuilderUnchanged(t *testing.T) {
+	for _, text := range []string{
+		"*", "kettle", `"open call"`, "title:band*", "NOT kind = Product", "language != it", "* < 10", "has(imageurl) OR changed(name)",
+		"dropped(offersprice) XOR rose(offersprice, 10%)", `a AND NOT (b OR (c AND name = "x \"y\""))`, "NOT (a AND b)",
+	} {
+		root := submitted(nil).builderFromText(text).Root
+		if got := submitted(fieldsOf(root, url.Values{"edited": {"rules"}})).readBuilder(); got.Text != text || got.Problem != "" {
+			t.Errorf("%s came back as %s %s", text, got.Text, got.Problem)
+		}
+	}
+}
+
+func TestTheBuildersButtons(t *testing.T) {
+	root := submitted(nil).builderFromText("a AND (b OR c)").Root
+	for _, c := range []struct {
+		button, path, text string
+		rows               int
+	}{
+		{"remove", "rule-0", "b OR c", 3}, {"remove", "rule-1-0", "a AND c", 3}, {"remove", "rule-1", "a", 1},
+		{"add", "rule-1", "a AND (b OR c)", 5}, {"group", "rule", "a AND (b OR c)", 7},
+	} {
+		got := submitted(fieldsOf(root, url.Values{"edited": {"rules"}, c.button: {c.path}})).readBuilder()
+		if rows := strings.Count(fieldsOf(got.Root, url.Values{}).Encode(), ".op=") - 1; got.Text != c.text || rows != c.rows {
+			t.Errorf("%s %s gives %s in %d rows, want %s in %d", c.button, c.path, got.Text, rows, c.text, c.rows)
+		}
+	}
+}
+
+func marked(pieces []piece) string {
+	var out strings.Builder
+	for _, p := range pieces {
+		switch {
+		case p.Added:
+			out.WriteString("{" + p.Text + "}")
+		case p.Removed:
+			out.WriteString("[" + p.Text + "]")
+		default:
+			out.WriteString(p.Text)
+		}
+	}
+	return out.String()
+}
+
+func TestDiffs(t *testing.T) {
+	spans := app.Diff{Change: event.Change{Diff: "@@ -1,3 +1,4 @@\n one\n-open on Monday\n+open on Friday\n two\n+a new line\n three\n@@ -9 +9 @@\n-gone\n last\n"}}.Words()
+	var got []string
+	for _, row := range sideBySide(spans) {
+		got = append(got, strings.ReplaceAll(row.Gap+marked(row.Before)+"|"+marked(row.After), "\n", ""))
+	}
+	want := []string{"one|one", "open on [Monday]|open on {Friday}", "two|two", "|{a new line}", "three|three", "…|", "[gone]|", "last|last"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if got, want := strings.Join(strings.Fields(marked(gist(spans))), " "), "open on [Monday]{Friday} {a new line } … [gone ]"; got != want {
+		t.Errorf("the gist is %q, want %q", got, want)
+	}
+	// What stands between two edits of one line is told once, however long it is.
+	spans = app.Diff{Change: event.Change{Diff: "@@ -1 +1 @@\n-a " + strings.Repeat("long ", 40) + "b\n+c " + strings.Repeat("long ", 40) + "d\n"}}.Words()
+	if got := marked(gist(spans)); !strings.HasPrefix(got, "[a]{c} long") || !strings.Contains(got, "long [b]{d}") || len(got) > 130 {
+		t.Errorf("the gist is %q", got)
+	}
+}
