@@ -70,6 +70,7 @@ const description = `Freshet keeps a copy of web sites and reports what changes 
 
 Examples:
 
+	freshet demo                     # see it at work on a sample site
 	freshet crawl example.org        # copy a site; run it again for the changes
 	freshet pages example.org
 	freshet diff example.org/prices

@@ -8,8 +8,10 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,6 +51,8 @@ func (cmd *demoCommand) configure(config *app.Config, _ *console) error {
 
 // Run makes a Freshet of its own, so that no flag or variable can point the demo at real stores or a real bot.
 func (cmd *demoCommand) Run(ctx context.Context, c *console) (err error) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // closing the terminal cleans up too
+	defer stop()
 	dir, err := os.MkdirTemp("", "freshet-demo-")
 	if err != nil {
 		return fmt.Errorf("%w: name a writable folder in TMPDIR", err)

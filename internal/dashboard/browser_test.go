@@ -99,7 +99,8 @@ const markup = `"'><x-y class=crawled>bold`
 // markedUp fills a world in which every title, address, text and attribute holds markup, and returns all
 // its screens. Those that are true must show the markup.
 func markedUp(w *world) map[string]bool {
-	path := "/a" + strings.NewReplacer(" ", "%20", "/", "%2F").Replace(markup)
+	inAddress := strings.ReplaceAll(markup, " ", "%20")
+	path, private := "/a"+inAddress, "/private"+inAddress
 	text := html.EscapeString(markup)
 	publish := func(version int) {
 		page := testsite.Page(text, fmt.Sprintf(`<p>This is the page with markup, as it stood in its version %s.</p><p>%s</p>
@@ -114,13 +115,13 @@ func markedUp(w *world) map[string]bool {
 			fmt.Fprint(answer, page)
 		})
 		w.site.Serve("/feed", testsite.Reply{Body: fmt.Sprintf(`<rss version="2.0"><channel><title>%[1]s</title><item><guid>%[2]d</guid>
-			<title>%[1]s</title><link>javascript:void(0)</link><category>%[1]s</category></item></channel></rss>`, html.EscapeString(text), version)})
+			<title>%[1]s %[2]d</title><link>javascript:void(0)</link><category>%[1]s</category></item></channel></rss>`, html.EscapeString(text), version)})
 		w.crawl()
 		_, err := w.app.Crawl(w.t.Context(), app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("feed"), Kind: new(source.Feed)}})
 		w.check(err)
 		w.deliver()
 	}
-	w.site.Set("/", testsite.Page("Town", "<p>Welcome to the town.</p>", path, "/private"+markup))
+	w.site.Set("/", testsite.Page("Town", "<p>Welcome to the town.</p>", path, private))
 	w.subscribe("all", "title:bold", w.site.URL("/no-hook"))
 	publish(1)
 	publish(2)
@@ -129,7 +130,7 @@ func markedUp(w *world) map[string]bool {
 	return map[string]bool{
 		"/": true, "/sources": false, "/sources/town": true, "/sources/feed": true, "/sources/town/pages": true,
 		"/sources/town/settings": false, "/sources/town/overrides": false, "/new-source?address=" + url.QueryEscape(markup): false,
-		w.page(path): true, w.page(path) + "&tab=text": true, w.page(path) + "&tab=items": true, w.page("/private" + markup): true,
+		w.page(path): true, w.page(path) + "&tab=text": true, w.page(path) + "&tab=items": true, w.page(private): true,
 		"/events": true, "/search?q=bold": true, "/subscriptions": false, "/subscriptions/all?secrets=1": true,
 		"/subscriptions/all/edit": true, "/new-subscription?attribute=color&value=" + url.QueryEscape(markup): false,
 	}
