@@ -11,6 +11,8 @@ import (
 
 // stock makes each page sell one product, and list those of the pages that it links.
 func (s tree) stock(price int) {
+	s.editing.Lock()
+	defer s.editing.Unlock()
 	for path, page := range s.pages {
 		page, _, _ = strings.Cut(page, "<script")
 		product := func(path string) string {

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -66,7 +67,8 @@ const treePages = 120
 // tree is a site whose pages each lead to three more, so that a lost link loses a branch.
 type tree struct {
 	*testsite.Site
-	pages testsite.Pages
+	editing *sync.RWMutex
+	pages   testsite.Pages
 }
 
 func newTree(t *testing.T) tree {
@@ -81,12 +83,14 @@ func newTree(t *testing.T) tree {
 		pages[path(n)] = testsite.Page("Room "+room, "<p>The notices of room "+room+" are posted here each week.</p>", links...)
 	}
 	pages[path(treePages-1)] = pages[path(treePages-2)] // a duplicate
-	site := testsite.New(t, nil)
-	site.Fallback(func(w http.ResponseWriter, r *http.Request) { tree{pages: pages}.serve(w, r) })
-	return tree{site, pages}
+	site := tree{testsite.New(t, nil), new(sync.RWMutex), pages}
+	site.Fallback(site.serve)
+	return site
 }
 
 func (s tree) serve(w http.ResponseWriter, r *http.Request) {
+	s.editing.RLock()
+	defer s.editing.RUnlock()
 	if body, ok := s.pages[r.RequestURI]; ok {
 		fmt.Fprint(w, body)
 	} else {

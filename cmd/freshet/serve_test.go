@@ -79,7 +79,7 @@ func (s *server) want(status int, token, line, body string) io.Reader {
 		s.t.Fatal(err)
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // closed with the test
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		s.t.Fatal(err)
 	}

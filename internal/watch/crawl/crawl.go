@@ -122,7 +122,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	watching := make(chan struct{})
 	go func() {
 		defer close(watching)
-		r.watchForStop(watched, stop)
+		job.watchForStop(watched, stop)
 	}()
 	err = r.crawl(watched)
 	if cause := context.Cause(watched); cause != nil && errors.Is(err, context.Canceled) && ctx.Err() == nil {
@@ -137,11 +137,12 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	return result, err
 }
 
-func (r *run) watchForStop(ctx context.Context, stop context.CancelCauseFunc) {
+// watchForStop reads the job as it was given, since a run changes its own copy of the source.
+func (job Job) watchForStop(ctx context.Context, stop context.CancelCauseFunc) {
 	const interval = 200 * time.Millisecond
 	for (clock.System{}).Sleep(ctx, interval) == nil {
 		// An archive that cannot be read fails the run at its next commit.
-		if requested, _ := r.Archive.StopRequested(ctx, r.Source.ID, r.Epoch); requested {
+		if requested, _ := job.Archive.StopRequested(ctx, job.Source.ID, job.Epoch); requested {
 			stop(ErrStopped)
 		}
 	}
