@@ -10,8 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pb33f/libopenapi"
-	"github.com/pb33f/libopenapi-validator/schema_validation"
+	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
@@ -22,15 +21,9 @@ import (
 
 func TestTheDescriptionIsValidOpenAPI(t *testing.T) {
 	in := install(t, app.Config{})
-	document, err := libopenapi.NewDocument([]byte(in.client("viewer", app.Viewer, "").want(200, "GET /openapi.json", "").body))
+	document, err := openapi3.NewLoader().LoadFromData([]byte(in.client("viewer", app.Viewer, "").want(200, "GET /openapi.json", "").body))
 	in.ok(err)
-	if valid, problems := schema_validation.ValidateOpenAPIDocument(document); !valid {
-		for _, problem := range problems {
-			t.Errorf("%v: %v", problem, problem.SchemaValidationErrors)
-		}
-	}
-	_, err = document.BuildV3Model() // which resolves each reference
-	in.ok(err)
+	in.ok(document.Validate(t.Context()))
 }
 
 // operation is a route of the description, made into a request about the things of one organisation.
