@@ -42,7 +42,7 @@ func TestOneOrganisationCannotTakeAllStreams(t *testing.T) {
 	greedy := in.client("greedy", app.Viewer, "trento")
 	var last *http.Response
 	for range 256 {
-		response, err := http.DefaultClient.Do(greedy.request(t.Context(), "GET /events/stream", "")) //nolint:bodyclose // closed with the test
+		response, err := http.DefaultClient.Do(greedy.request(t.Context(), "GET /events/stream", ""))
 		if in.ok(err); response.StatusCode != http.StatusOK {
 			t.Fatal(response.Status)
 		}

@@ -155,7 +155,7 @@ func (c client) follow(query, lastEventID string) func() event.Event {
 	c.Helper()
 	request := c.request(c.Context(), "GET /events/stream"+query, "")
 	request.Header.Set("Last-Event-ID", lastEventID)
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // closed with the test
+	response, err := http.DefaultClient.Do(request)
 	c.ok(err)
 	c.Cleanup(func() { _ = response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)

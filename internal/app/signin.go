@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// A client may fail to sign in maxFailedSignIns times in a SignInPause.
-	maxFailedSignIns = 10
+	// SignInPause is the time in which a client may fail to sign in maxFailedSignIns times.
 	SignInPause      = time.Minute
+	maxFailedSignIns = 10
 	maxSignInClients = 10_000
 )
 

@@ -44,7 +44,7 @@ Examples:
 	freshet demo --listen 127.0.0.1:9000`
 }
 
-func (cmd *demoCommand) configure(config *app.Config, _ *console) error {
+func (cmd *demoCommand) configure(config *app.Config, _ *console) error { //nolint:unparam // a configurer may fail
 	cmd.userAgent = config.UserAgent
 	return nil
 }

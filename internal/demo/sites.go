@@ -22,8 +22,11 @@ const (
 	NewsHost = "news.localhost"
 )
 
-// HookPath is where the sites take webhooks, and FeedPath where NewsHost has its feed.
-const HookPath, FeedPath = "/hook", "/feed.xml"
+// Where the sites take webhooks, and where NewsHost has its feed.
+const (
+	HookPath = "/hook"
+	FeedPath = "/feed.xml"
+)
 
 // Sites serves all three sites, telling them apart by host.
 type Sites struct {

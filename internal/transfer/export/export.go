@@ -77,11 +77,8 @@ func CSV(out io.Writer) (Writer, error) {
 
 // inert puts an apostrophe before a cell that a spreadsheet would take for a formula.
 func inert(cell string) string {
-	for _, r := range strings.TrimLeft(cell, " \u00a0\ufeff") {
-		if strings.ContainsRune("=+-@\t\r\n＝＋－＠", r) {
-			return "'" + cell
-		}
-		break
+	if strings.IndexAny(strings.TrimLeft(cell, " \u00a0\ufeff"), "=+-@\t\r\n＝＋－＠") == 0 {
+		return "'" + cell
 	}
 	return cell
 }

@@ -12,8 +12,9 @@ import (
 const (
 	// MinutesAWeek is the length of the cycle that is learned. Its first minute starts on Monday, in UTC.
 	MinutesAWeek = 7 * 24 * 60
-	// Memory is how long an arrival counts, and MaxArrivals how many minutes with arrivals are kept.
-	Memory      = 12 * 7 * 24 * time.Hour
+	// Memory is how long an arrival counts.
+	Memory = 12 * 7 * 24 * time.Hour
+	// MaxArrivals is how many minutes with arrivals are kept.
 	MaxArrivals = 1500
 	// epochMinute is the minute of the week in which Unix time began, a Thursday.
 	epochMinute = 3 * 24 * 60
