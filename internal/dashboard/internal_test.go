@@ -123,3 +123,17 @@ func TestDiffs(t *testing.T) {
 		t.Errorf("the gist is %q", got)
 	}
 }
+
+func TestAnItemsCardShowsWhatMoved(t *testing.T) {
+	long := strings.Repeat("A sturdy kettle. ", 20)
+	s := newLanguages(nil)[0].story(app.Match{Event: event.Event{Type: event.ItemChanged, Data: event.Data{
+		Previous:   event.Attributes{"a": {long + "In red."}, "b": {"1"}, "c": {"1"}, "d": {"1"}, "offersprice": {"5", "9.5"}, "offerspricecurrency": {"USD"}},
+		Attributes: event.Attributes{"a": {long + "In blue."}, "offersprice": {"5", "8"}, "offerspricecurrency": {"EUR"}},
+	}}})
+	if m := s.Moves[0]; strings.ReplaceAll(m.From+" → "+m.To, "\u00a0", " ") != "5 USD; 9.50 USD → 5 EUR; 8 EUR" {
+		t.Errorf("the first move is %+v", m)
+	}
+	if got := marked(s.Moves[1].Edits); !strings.Contains(got, "In [red]{blue}.") || s.MoreMoves != 2 {
+		t.Errorf("the long value is told as %q, and %d moves are left out", got, s.MoreMoves)
+	}
+}

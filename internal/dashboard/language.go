@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,8 @@ import (
 
 	bcp47 "golang.org/x/text/language"
 )
+
+var flagOrCommand = regexp.MustCompile("`[^`]*`|\\B--[a-z][a-z-]*")
 
 // language says things in one language. A text is its own key, in English; a term, which names a
 // value such as a state, has a key of the form "group.value".
@@ -77,6 +80,20 @@ func (l *language) t(text string, values ...any) string {
 func (l *language) term(group string, value any) string {
 	text := fmt.Sprint(value)
 	return cmp.Or(l.words()[group+"."+text], text)
+}
+
+// byLabels names the settings in a message as the forms do, in place of their flags. A `command` stays as it is.
+func (l *language) byLabels(message string) string {
+	return flagOrCommand.ReplaceAllStringFunc(message, func(found string) string {
+		name := strings.ReplaceAll(strings.TrimPrefix(found, "--"), "-", "_")
+		if name == "robots_file" {
+			name = "robots_txt"
+		}
+		if label := l.words()["setting."+name]; label != "" {
+			return "“" + label + "”"
+		}
+		return found
+	})
 }
 
 // number writes an integer, or a decimal given as a float or as text.

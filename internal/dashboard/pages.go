@@ -106,7 +106,7 @@ func showPage(v *visit) (err error) {
 			return err
 		}
 	}
-	p := &pageScreen{Tab: v.value("tab"), Asked: v.value("version")}
+	p := &pageScreen{Tab: v.value("tab")}
 	if err := v.fillState(p, address); err != nil {
 		return err
 	}
@@ -144,12 +144,14 @@ func (v *visit) fillContent(p *pageScreen) (err error) {
 	if p.History, err = v.user.Versions(v.ctx, p.URL); err != nil || len(p.History) == 0 {
 		return err
 	}
-	number, _ := strconv.Atoi(v.value("version"))
-	at := slices.IndexFunc(p.History, func(d app.Diff) bool { return d.Version == number })
-	if at < 0 && number != 0 {
-		v.notice = notice{Text: v.t("That version is no longer kept. This is the latest.")}
+	p.Chosen = p.History[0]
+	if asked := v.askedVersion(); asked != nil {
+		if at := slices.IndexFunc(p.History, asked); at >= 0 {
+			p.Chosen, p.Asked = p.History[at], strconv.Itoa(p.History[at].Version)
+		} else {
+			v.notice = notice{Text: v.t("That version is no longer kept. This is the latest.")}
+		}
 	}
-	p.Chosen = p.History[max(at, 0)]
 	items, total, err := v.user.PageItems(v.ctx, p.URL)
 	if p.ItemCount = total; err != nil {
 		return err
@@ -168,6 +170,18 @@ func (v *visit) fillContent(p *pageScreen) (err error) {
 		}
 	default:
 		p.Tab, p.Rows = "changes", sideBySide(p.Chosen.Words())
+	}
+	return nil
+}
+
+// askedVersion picks, from the latest back, the version that the address names by its number or by the
+// time of an event. It is nil if the address names none.
+func (v *visit) askedVersion() func(app.Diff) bool {
+	if number, _ := strconv.Atoi(v.value("version")); number != 0 {
+		return func(d app.Diff) bool { return d.Version == number }
+	}
+	if at, err := strconv.ParseInt(v.value("at"), 10, 64); err == nil {
+		return func(d app.Diff) bool { return d.Seen.Unix() <= at }
 	}
 	return nil
 }

@@ -89,6 +89,40 @@ func TestSettings(t *testing.T) {
 	u.post("/sources/village/remove", "confirm", "village").at("/sources").has("village is removed", "Nothing is watched yet")
 }
 
+func TestSavingSettingsKeepsAnEditMadeElsewhere(t *testing.T) {
+	w := newWorld(t)
+	w.crawl()
+	u := w.admin()
+	const path = "/sources/town/settings"
+	was := u.get(path).between(`name="timeout.was" value="`, `"`)
+	w.signedIn("other", app.Admin, "").post(path, "timeout", "9s").at(path)
+	u.post(path, "timeout", "30s", "timeout.was", was, "max_pages", "7").at(path)
+	if s := w.source(); s.Timeout.String() != "9s" || s.MaxPages != 7 {
+		t.Errorf("the settings are %+v", s.Settings)
+	}
+}
+
+func TestErrorsNameFieldsInPlaceOfFlags(t *testing.T) {
+	w := newWorld(t)
+	w.crawl()
+	u := w.admin()
+	u.post("/sources/town/settings", "revisit_min", "30d", "revisit_max", "1d").has("“Shortest wait”", "“Longest wait”").lacks("--revisit")
+	u.post("/new-source", "address", w.site.URL("/a--kind")).has("/a--kind", "“Exclude”")
+}
+
+func TestAnEventLeadsToItsOwnChange(t *testing.T) {
+	w := newWorld(t)
+	w.crawl()
+	u := w.admin()
+	w.site.Set("/notices", notice("The bridge is closed until Friday."))
+	w.crawl()
+	link := u.get("/events").between(`class="title" href="`, `"`)
+	w.site.Set("/notices", notice("The bridge is closed until Monday."))
+	w.crawl()
+	u.get(link).has("<ins>closed</ins>", "tab=text&version=2").lacks("Monday")
+	u.get(w.page("/notices")+"&at=1").has("no longer kept", "<ins>Monday</ins>")
+}
+
 func TestOverrides(t *testing.T) {
 	w := newWorld(t)
 	w.crawl()

@@ -1,8 +1,10 @@
 package dashboard
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -28,6 +30,14 @@ type setting struct {
 	Shape   shape
 	Options []string
 	Value   string
+	// Was is the fingerprint of the value that the form was first drawn with.
+	Was string
+}
+
+func plain(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+
+func fingerprint(value string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(plain(value))))
 }
 
 type settingGroup struct {
@@ -80,6 +90,7 @@ func filledIn(settings source.Settings) ([]settingGroup, error) {
 			default:
 				err = errors.Join(err, json.Unmarshal(value, &s.Value))
 			}
+			s.Was = fingerprint(s.Value)
 		}
 	}
 	return groups, err
@@ -140,8 +151,8 @@ func showSettings(v *visit) error {
 	return v.show("settings", "sources", screen.Head.Name, screen)
 }
 
-// saveSettings chooses only what was changed, so that the rest goes on following the defaults. An
-// emptied field gets its default back.
+// saveSettings chooses only what was changed, so that the rest goes on following the defaults, and
+// an edit that was made elsewhere meanwhile stays. An emptied field gets its default back.
 func saveSettings(v *visit) error {
 	screen, err := v.settingsScreen()
 	if err != nil {
@@ -151,12 +162,11 @@ func saveSettings(v *visit) error {
 		choices source.Choices
 		unset   []string
 	)
-	plain := func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
 	for _, group := range screen.Groups {
 		for i := range group.Settings {
 			s := &group.Settings[i]
 			typed := plain(v.value(s.Name))
-			if !v.r.PostForm.Has(s.Name) || typed == plain(s.Value) {
+			if !v.r.PostForm.Has(s.Name) || typed == plain(s.Value) || fingerprint(typed) == v.value(s.Name+".was") {
 				continue
 			}
 			if s.Value = typed; typed == "" {

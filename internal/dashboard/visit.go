@@ -136,7 +136,7 @@ func (v *visit) explain(err error) (status int, text string) {
 	case errors.As(err, new(app.NotFoundError)):
 		return http.StatusNotFound, sentence(err.Error())
 	case errors.As(err, new(source.InvalidError)), errors.As(err, new(app.UnreachableError)):
-		return http.StatusUnprocessableEntity, sentence(err.Error())
+		return http.StatusUnprocessableEntity, sentence(v.byLabels(err.Error()))
 	case isDown(err):
 		return http.StatusServiceUnavailable, v.t("This needs the catalog, which is down. Try again later.")
 	}

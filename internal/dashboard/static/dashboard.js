@@ -21,8 +21,10 @@ on("htmx:beforeRequest", (event) => {
   }
 });
 
-on("htmx:sendError", () => (document.getElementById("offline").hidden = false));
-on("htmx:afterOnLoad", () => (document.getElementById("offline").hidden = true));
+// Behind a proxy, a server that is down comes as a status.
+const answered = (ok) => (document.getElementById("offline").hidden = ok);
+on("htmx:sendError", () => answered(false));
+on("htmx:beforeOnLoad", ({ detail }) => answered(detail.xhr.status < 500));
 
 // A list of events that has grown long starts afresh.
 on("htmx:afterSettle", () => {
@@ -61,9 +63,10 @@ if (form) {
     clearTimeout(timer);
     timer = setTimeout(async () => {
       const body = new URLSearchParams({ ...Object.fromEntries(new FormData(form)), ...fields, typing: redrawDue ? "" : "1" });
-      const answer = await fetch("/query/builder", { method: "POST", body, headers: { "HX-Request": "true" } });
+      const answer = await fetch("/query/builder", { method: "POST", body, headers: { "HX-Request": "true" } }).catch(() => null);
+      if (!answered(Boolean(answer?.ok))) return;
       const html = await answer.text();
-      if (edit !== edits || !answer.ok) return; // it is about what the form no longer says
+      if (edit !== edits) return; // it is about what the form no longer says
       redrawDue = false;
       htmx.swap("#builder", html, { swapStyle: "none" });
       htmx.trigger("#preview", "query-changed");
