@@ -30,7 +30,8 @@ type Config struct {
 	Version   string
 	UserAgent string
 	// Resolve holds entries of the form HOST=IP[,IP], which replace DNS.
-	Resolve    []string
+	Resolve []string
+	// KeepEvents of 0 is DefaultKeepEvents, or a longer period that the archive remembers.
 	KeepEvents source.Duration
 	// Browser is Chromium's path, a DevTools address or "off". If empty, the PATH of Getenv is searched.
 	Browser string
@@ -92,7 +93,6 @@ func New(config Config) (*App, error) {
 	if !httpguts.ValidHeaderFieldValue(config.UserAgent) {
 		return nil, source.Invalidf("--user-agent must be one line of text")
 	}
-	config.KeepEvents = cmp.Or(config.KeepEvents, DefaultKeepEvents)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if config.Getenv == nil {
 		config.Getenv = func(string) string { return "" }

@@ -89,10 +89,13 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 	failed := func(run source.Run) bool {
 		return run.Status == source.Failed || run.Status == source.Interrupted && run.Error != ""
 	}
-	if err := group.Wait(); err != nil || ctx.Err() != nil || slices.ContainsFunc(runs, failed) {
+	if err := group.Wait(); err != nil || ctx.Err() != nil {
 		return runs, err
 	}
-	return runs, a.prune(ctx)
+	if err := a.prune(ctx); err != nil && !slices.ContainsFunc(runs, failed) {
+		return runs, err
+	}
+	return runs, nil
 }
 
 // plan works out what a request reads. It saves new sources and settings only once all is found right.

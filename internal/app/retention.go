@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/watch/items"
 )
 
@@ -14,7 +15,11 @@ func (a *App) prune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	keep, now := time.Duration(a.config.KeepEvents), a.clock.Now()
+	keep, err := a.retention(ctx, arc)
+	if err != nil {
+		return err
+	}
+	now := a.clock.Now()
 	if err := a.pruneDeliveries(ctx, now.Add(-keep)); err != nil {
 		return err
 	}
@@ -25,4 +30,14 @@ func (a *App) prune(ctx context.Context) error {
 		return err
 	}
 	return arc.PruneEvents(ctx, now.Add(-keep))
+}
+
+// retention returns how long events are kept. The archive remembers a period that was given, lest
+// one command that is run without it delete what the others keep.
+func (a *App) retention(ctx context.Context, arc *archive.Archive) (time.Duration, error) {
+	if given := time.Duration(a.config.KeepEvents); given != 0 {
+		return given, arc.SaveRetention(ctx, given)
+	}
+	remembered, err := arc.Retention(ctx)
+	return max(remembered, time.Duration(DefaultKeepEvents)), err
 }

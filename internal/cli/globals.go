@@ -24,7 +24,7 @@ type globals struct {
 	UserAgent  string           `placeholder:"TEXT" help:"The User-Agent to send. Default: Freshet and its version."`
 	Resolve    []string         `placeholder:"HOST=IP[,IP]" sep:"none" help:"Use these addresses for a host, in place of DNS. Can be repeated."`
 	Browser    string           `placeholder:"PATH|URL" help:"Chromium, the DevTools address of one that is running, or off. Default: found on PATH."`
-	KeepEvents *source.Duration `placeholder:"D" help:"How long events stay in the log. Default: 90d."`
+	KeepEvents *source.Duration `placeholder:"D" help:"How long events stay in the log. Default: 90d, or a longer time that was last given."`
 }
 
 // fromVariables supplies each global flag that was not given from its FRESHET_ variable.

@@ -49,6 +49,17 @@ func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
 	return e, err
 }
 
+// Retention returns how long events were last asked to be kept, or 0.
+func (a *Archive) Retention(ctx context.Context) (keep time.Duration, err error) {
+	_, err = a.db.Get(ctx, `SELECT keep FROM log`, nil, (*int64)(&keep))
+	return keep, err
+}
+
+// SaveRetention remembers how long events are to be kept.
+func (a *Archive) SaveRetention(ctx context.Context, keep time.Duration) error {
+	return a.db.Exec(ctx, `UPDATE log SET keep = ?`, int64(keep))
+}
+
 // PruneEvents drops the events from before a time, and the texts that only they held on to.
 // The newest event always stays, so that no sequence is given twice.
 func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
