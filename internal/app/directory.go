@@ -21,8 +21,10 @@ type directory struct {
 	// sources are those that the caller sees, and all those whose names and scopes are taken. Both
 	// are in the order of their names, and shared with other operations.
 	sources, all []source.Source
-	// scopes, unless nil, remembers those that were read, for an operation that adds many sources.
-	scopes map[source.ID]source.Scope
+	// ownLists is true once they are not, as take has copied them.
+	ownLists bool
+	// landings has where the addresses of sources have redirected to. It is nil until it is needed.
+	landings map[source.ID][]weburl.URL
 }
 
 func (a *App) directory(ctx context.Context) (*directory, error) {
@@ -99,9 +101,12 @@ func positionByName(sources []source.Source, name string) (int, bool) {
 
 // take counts in a source that is not saved yet.
 func (d *directory) take(s source.Source) {
+	if !d.ownLists {
+		d.sources, d.all, d.ownLists = slices.Clone(d.sources), slices.Clone(d.all), true
+	}
 	for _, list := range []*[]source.Source{&d.sources, &d.all} {
 		i, _ := positionByName(*list, s.Name)
-		*list = slices.Insert(slices.Clip(*list), i, s)
+		*list = slices.Insert(*list, i, s)
 	}
 }
 
@@ -111,54 +116,72 @@ func (d *directory) find(ctx context.Context, ref string) (source.Source, error)
 		return *s, nil
 	}
 	addresses, _ := spellings(ref) // what is no address may still have been meant as a name
-	for _, address := range addresses {
-		if i := slices.IndexFunc(d.sources, func(s source.Source) bool { return s.URL.Key() == address.Key() }); i >= 0 {
-			return d.sources[i], nil
-		}
-	}
-	for _, s := range d.sources {
-		if !strings.Contains(ref, ".") && !strings.Contains(ref, ":") {
-			break // a bare word is no address that a source has moved to
-		}
-		scope, err := d.scope(ctx, &s)
-		if err != nil {
+	var near []scoped
+	if len(addresses) > 0 {
+		var err error
+		if near, err = d.onHosts(ctx, d.sources, []string{addresses[0].Host()}); err != nil {
 			return source.Source{}, err
 		}
-		if slices.ContainsFunc(addresses, func(u weburl.URL) bool { return scope.IsEntrance(u.Key()) }) {
-			return s, nil
+	}
+	keys := make([]string, len(near))
+	for i, s := range near {
+		keys[i] = s.URL.Key()
+	}
+	for _, address := range addresses {
+		if i := slices.Index(keys, address.Key()); i >= 0 {
+			return *near[i].Source, nil
 		}
+	}
+	isMeant := func(landing weburl.URL) bool {
+		return slices.ContainsFunc(addresses, func(u weburl.URL) bool { return u.Key() == landing.Key() })
+	}
+	// A bare word is no address that a source has moved to.
+	if i := slices.IndexFunc(near, func(s scoped) bool { return slices.ContainsFunc(s.landings, isMeant) }); i >= 0 && strings.ContainsAny(ref, ".:") {
+		return *near[i].Source, nil
 	}
 	return source.Source{}, notFoundf("no source has the name or address %q: `freshet source list` shows them all", withoutCredentials(ref))
 }
 
 // siteAround returns the site whose scope holds an address, and the address as that site spells it.
 func (d *directory) siteAround(ctx context.Context, address weburl.URL) (site *source.Source, page weburl.URL, err error) {
-	for i := range d.sources {
-		if d.sources[i].Kind != source.Site {
-			continue
-		}
-		scope, err := d.scope(ctx, &d.sources[i])
-		if err != nil {
-			return nil, page, err
-		}
-		if scope.Contains(address) {
+	near, err := d.onHosts(ctx, d.sources, []string{address.Host()})
+	for _, s := range near {
+		if scope := s.scope(); s.Kind == source.Site && scope.Contains(address) {
 			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + address.RequestURI() + "#" + address.Fragment())
-			return &d.sources[i], page, err
+			return s.Source, page, err
 		}
 	}
-	return nil, page, nil
+	return nil, page, err
 }
 
 func (d *directory) scope(ctx context.Context, s *source.Source) (source.Scope, error) {
-	if scope, known := d.scopes[s.ID]; known {
-		return scope, nil
-	}
 	memory, err := d.archive.Memory(ctx, s.ID)
-	scope := s.Scope(memory.Landings)
-	if d.scopes != nil && err == nil && d.named(s.Name) != nil && d.named(s.Name).ID == s.ID {
-		d.scopes[s.ID] = scope
+	return s.Scope(memory.Landings), err
+}
+
+// scoped is a source with what its scope depends on.
+type scoped struct {
+	*source.Source
+	landings []weburl.URL
+}
+
+func (s scoped) scope() source.Scope { return s.Scope(s.landings) }
+
+// onHosts returns those of the sources that are on any of the hosts, or have been redirected there.
+// It reads the archive once, however many sources there are.
+func (d *directory) onHosts(ctx context.Context, sources []source.Source, hosts []string) (found []scoped, err error) {
+	if d.landings == nil {
+		if d.landings, err = d.archive.Landings(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return scope, err
+	isThere := func(address weburl.URL) bool { return slices.Contains(hosts, address.Host()) }
+	for i := range sources {
+		if s := (scoped{&sources[i], d.landings[sources[i].ID]}); isThere(s.URL) || slices.ContainsFunc(s.landings, isThere) {
+			found = append(found, s)
+		}
+	}
+	return found, nil
 }
 
 // spellings returns the address that was typed, then those that may have been meant by it.

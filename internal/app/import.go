@@ -65,7 +65,7 @@ func (a *App) Import(ctx context.Context, request ImportRequest) (report ImportR
 		return report, err
 	}
 	defer a.scheduleChanged.raise()
-	d.scopes, report.Notes = map[source.ID]source.Scope{}, list.Notes
+	report.Notes = list.Notes
 	for i := range list.Entries {
 		e := &list.Entries[i]
 		outcome := Imported{Line: e.Line, URL: withoutCredentials(e.Address), Status: ImportSkipped, Reason: e.Problem}

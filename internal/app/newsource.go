@@ -192,16 +192,18 @@ func (d *directory) refuseOverlap(ctx context.Context, s *source.Source) error {
 
 // refuseOverlapWith keeps two sites from reading, and reporting, the same pages.
 func (d *directory) refuseOverlapWith(ctx context.Context, s *source.Source, scope *source.Scope) error {
-	for i := range d.all {
-		other := &d.all[i]
-		if other.ID == s.ID || other.Kind != source.Site || s.Kind != source.Site {
+	if s.Kind != source.Site {
+		return nil
+	}
+	near, err := d.onHosts(ctx, d.all, scope.Hosts())
+	if err != nil {
+		return err
+	}
+	for _, other := range near {
+		if other.ID == s.ID || other.Kind != source.Site {
 			continue
 		}
-		theirs, err := d.scope(ctx, other)
-		if err != nil {
-			return err
-		}
-		if scope.Overlaps(&theirs) {
+		if theirs := other.scope(); scope.Overlaps(&theirs) {
 			if d.named(other.Name) == nil {
 				return watchedElsewhere(s)
 			}

@@ -65,11 +65,12 @@ func (a *App) findPage(ctx context.Context, address string) (*directory, *locate
 func (d *directory) whyUnknown(ctx context.Context, address weburl.URL) error {
 	key := address.Key()
 	reason := notFoundf("%s belongs to no source: add its site with `freshet crawl %s/`", key, address.Origin())
-	for _, s := range d.sources {
-		scope, err := d.scope(ctx, &s)
-		switch {
-		case err != nil:
-			return err
+	near, err := d.onHosts(ctx, d.sources, []string{address.Host()})
+	if err != nil {
+		return err
+	}
+	for _, s := range near {
+		switch scope := s.scope(); {
 		case scope.Contains(address):
 			return notFoundf("%s is not known: no link or sitemap of %s has led to it; read it now with `freshet crawl %[1]s`", key, s.Name)
 		case scope.OnHost(address) && s.Kind == source.Site:

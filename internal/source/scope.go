@@ -65,6 +65,9 @@ func (s *Scope) Home() weburl.URL { return s.entrances[len(s.entrances)-1] }
 // Folder returns the folder of the address given.
 func (s *Scope) Folder() string { return s.folders[0] }
 
+// Hosts returns the source's own host, and those that it has redirected to.
+func (s *Scope) Hosts() []string { return s.hosts }
+
 // OnHost reports whether an address is on one of the source's hosts.
 func (s *Scope) OnHost(page weburl.URL) bool { return slices.Contains(s.hosts, page.Host()) }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 //go:embed sqlite/*.sql postgres/*.sql
@@ -118,6 +119,24 @@ func (a *Archive) Memory(ctx context.Context, id source.ID) (source.Memory, erro
 		err = json.Unmarshal([]byte(stored), &memory)
 	}
 	return memory, err
+}
+
+// Landings returns those of every source's memory that has any.
+func (a *Archive) Landings(ctx context.Context) (map[source.ID][]weburl.URL, error) {
+	all := map[source.ID][]weburl.URL{}
+	_, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (id source.ID, err error) {
+		var stored string
+		if err := row.Scan(&id, &stored); err != nil {
+			return id, err
+		}
+		var memory struct {
+			Landings []weburl.URL `json:"landings"`
+		}
+		err = json.Unmarshal([]byte(stored), &memory)
+		all[id] = memory.Landings
+		return id, err
+	}, `SELECT id, memory FROM sources WHERE memory LIKE '%"landings":%'`)
+	return all, err
 }
 
 // RaiseEpoch starts a run: from now on, only commits that carry the epoch returned are taken.
