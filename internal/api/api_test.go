@@ -119,6 +119,8 @@ func TestEditingASource(t *testing.T) {
 	if got := decode[app.Source](admin, admin.want(200, "PATCH /sources/city", `{"max_pages":null,"paused":false}`)); got.MaxPages != 0 || got.Paused {
 		t.Errorf("after null and a resume: %+v", got)
 	}
+	admin.want(200, "PATCH /sources/city", `{"paused":true}`, `"paused":true`)
+	admin.want(200, "PATCH /sources/city", `{"paused":null}`, `"paused":false`)
 	admin.want(200, "PATCH /sources?all=true", `{"timeout":"5s"}`, `"timeout":"5s"`)
 	admin.want(201, "POST /sources/city/overrides", `{"pattern":"/news/","revisit":"1h"}`)
 	admin.want(200, "GET /sources/city/overrides", "", `"revisit":"1h"`)
@@ -154,6 +156,8 @@ func TestWrongRequestsAreToldWhy(t *testing.T) {
 		{422, "GET /events?q=a+AND", "", "column"},
 		{422, "GET /events/stream?q=(", "", "column"},
 		{422, "GET /events?after=yesterday", "", "not a sequence"},
+		{422, "GET /events?after=9999", "", "past the end"},
+		{422, "GET /events/stream?after=9999", "", "past the end"},
 		{422, "GET /events?query=a", "", "query"},
 		{422, "GET /runs?cursor=x", "", "not a cursor"},
 		{422, "POST /events", `{"id":"1"}`, "specversion"},

@@ -35,7 +35,8 @@ func (s *server) routes() http.Handler {
 	// No page of documentation, which would load scripts from elsewhere, and no $schema in answers.
 	config.DocsPath, config.SchemasPath, config.OpenAPIPath, config.CreateHooks = "", "", "", nil
 	strict := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: decodeStrictly}
-	config.Formats = map[string]huma.Format{"application/json": strict, "json": strict, "application/x-www-form-urlencoded": strict}
+	// The last two are what curl and fetch call a body unless they are told better.
+	config.Formats = map[string]huma.Format{"application/json": strict, "json": strict, "application/x-www-form-urlencoded": strict, "text/plain": strict}
 	config.Transformers = []huma.Transformer{spellOut}
 	config.RejectUnknownQueryParameters = true
 

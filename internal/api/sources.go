@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
@@ -22,6 +23,9 @@ type sourceEdit struct {
 func (e *sourceEdit) UnmarshalJSON(data []byte) (err error) {
 	type plain sourceEdit
 	e.unset, err = decodeEdit[app.Source](data, (*plain)(e))
+	if i := slices.Index(e.unset, "paused"); i >= 0 {
+		e.unset, e.Paused = slices.Delete(e.unset, i, i+1), new(false)
+	}
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/query"
 	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/source"
 )
 
 // followInterval is how often a reader at the end of the log looks for more.
@@ -71,6 +72,12 @@ func (a *App) EventList(ctx context.Context, text string, after event.Sequence, 
 	arc, err := a.archive(ctx)
 	if err != nil {
 		return list, err
+	}
+	// To wait for such a sequence would be to skip all the events up to it.
+	if last, err := arc.LastSequence(ctx); err != nil {
+		return list, err
+	} else if after > last {
+		return list, source.Invalidf("the sequence %d lies past the end of this log, as after a restore: go on from %d, or from 0 for all that it holds", after, last)
 	}
 	limit = listLimit(limit)
 	for lookedAt := 0; lookedAt < maxLookedAt; {
