@@ -101,10 +101,12 @@ func (a *App) PreviewQuery(ctx context.Context, text, org string) (Preview, erro
 	}
 	p := Preview{Query: Query{q.String(), q.Tree()}, Samples: []Match{}, RecentSamples: []Match{}}
 	seen := map[string]bool{}
+	sources := map[string]bool{}
 	p.Partial, err = a.survey(ctx, org, func(e *event.Event) {
 		for name := range e.Data.Attributes {
 			seen[name] = true
 		}
+		sources[e.Source], sources[e.SourceName] = true, true
 		count, samples := &p.Now, &p.Samples
 		if e.Sequence != 0 {
 			count, samples = &p.Recent, &p.RecentSamples
@@ -127,7 +129,19 @@ func (a *App) PreviewQuery(ctx context.Context, text, org string) (Preview, erro
 		}
 		p.Warnings = append(p.Warnings, warning)
 	}
-	return p, err
+	if err != nil {
+		return p, err
+	}
+	d, err := a.directory(ctx)
+	if err != nil {
+		return p, err
+	}
+	for i := range d.sources {
+		origin := d.sources[i].Origin()
+		sources[origin.Address], sources[origin.Name] = true, true
+	}
+	p.Warnings = append(p.Warnings, p.Tree.Doubts(slices.Sorted(maps.Keys(sources)))...)
+	return p, nil
 }
 
 // Attributes lists the attributes that an organisation's items, pages and latest events have, the

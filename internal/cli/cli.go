@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -146,11 +147,24 @@ func parse(line *commands, args []string, c *console) (*kong.Context, error) {
 	case !errors.As(err, &wrong):
 		return command, err
 	case wrong.Context.Selected() != nil:
-		return nil, source.Invalidf("%w (see `%s --help`)", err, wrong.Context.Selected().FullPath())
+		command := wrong.Context.Selected()
+		return nil, source.Invalidf("%w%s (see `%s --help`)", err, queryAdvice(command, err), command.FullPath())
 	case slices.Contains(args, "--version"):
 		// Not a global flag, since show and diff have a --version of their own.
 		_, err := fmt.Fprintln(c.out, "freshet", c.env.Version)
 		return nil, err
 	}
 	return nil, source.Invalidf("%w (see `freshet --help`)", err)
+}
+
+// queryAdvice is for a query that the shell has split, or that was taken for flags.
+func queryAdvice(command *kong.Node, err error) string {
+	switch text := err.Error(); {
+	case !slices.ContainsFunc(command.Positional, func(arg *kong.Positional) bool { return arg.Name == "query" }):
+	case strings.HasPrefix(text, "unexpected argument"):
+		return ": put the whole query in single quotes"
+	case strings.HasPrefix(text, "unknown flag -") && !strings.HasPrefix(text, "unknown flag --"):
+		return "; if the query starts with -, write NOT in its place"
+	}
+	return ""
 }

@@ -74,7 +74,7 @@ func (c *console) answer(record any, format string, args ...any) error {
 
 // complain prints an error, a warning or a note as one line.
 func (c *console) complain(format string, args ...any) {
-	c.aside("freshet: " + oneLine(fmt.Sprintf(format, args...)) + "\n")
+	c.aside("freshet: " + c.onThisData(oneLine(fmt.Sprintf(format, args...))) + "\n")
 }
 
 // hint prints a line that only a person at a terminal wants.
@@ -97,6 +97,18 @@ func (c *console) command(words ...string) string {
 		line += " " + shellWord(word)
 	}
 	return line
+}
+
+// onThisData completes the commands that a message of app suggests, as app does not know the flags.
+func (c *console) onThisData(message string) string {
+	const opening = "`freshet "
+	parts := strings.Split(message, opening)
+	for i := 1; i < len(parts); i++ {
+		if command, _, _ := strings.Cut(parts[i], "`"); c.dataFlag != "" && !strings.HasPrefix(command, "--") && !strings.HasSuffix(command, "--help") {
+			parts[i] = c.dataFlag[1:] + " " + parts[i]
+		}
+	}
+	return strings.Join(parts, opening)
 }
 
 // confirm asks a question, to which anything but yes is no.

@@ -80,7 +80,7 @@ func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	}
 	c.say("%s", e.Due)
 	if e.Remedy != "" {
-		c.say("%s", strings.TrimSpace(e.Remedy))
+		c.say("%s", c.onThisData(strings.TrimSpace(e.Remedy)))
 	}
 	return nil
 }

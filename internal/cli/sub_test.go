@@ -119,3 +119,23 @@ func TestOnlySubSecretShowsASecret(t *testing.T) {
 		t.Error("the secret was not rotated")
 	}
 }
+
+func TestAQueryThatTheShellOrTheFlagsTookIsExplained(t *testing.T) {
+	s := newShell(t)
+	s.fails(cli.ExitUsage, "single quotes", "sub", "add", "cases", "iphone", "case")
+	s.fails(cli.ExitUsage, "write NOT", "events", "-used")
+}
+
+func TestLikelyMistakesInAQueryAreWarnedOf(t *testing.T) {
+	s := newShell(t)
+	s.ok("source", "add", "https://example.org", "--kind", "site", "--name", "town")
+	s.contains(s.run("sub", "add", "a", "iphone or pixel").err, `write OR`)
+	s.contains(s.run("sub", "add", "b", "source = twon").err, "source twon", "did you mean town?")
+	s.ok("sub", "add", "c", `"this or that" OR text:or OR source = Town OR source = example.org`)
+}
+
+func TestSuggestedCommandsFindTheSameData(t *testing.T) {
+	s, data := newShell(t), t.TempDir()
+	s.fails(cli.ExitUsage, "`freshet --data "+data+" sub list`", "sub", "show", "nothing", "--data", data)
+	s.fails(cli.ExitUsage, "`freshet sub list`", "sub", "show", "nothing")
+}
