@@ -2,9 +2,12 @@ package app_test
 
 import (
 	"errors"
+	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
@@ -111,6 +114,27 @@ func TestCrawlsGoOnWhileTheCatalogsServerIsStopped(t *testing.T) {
 		t.Errorf("with the catalog back: %q", run.Warnings)
 	}
 	w.wantEvents()
+}
+
+func TestCallersShareTheWaitForASilentCatalog(t *testing.T) {
+	w := newWorld(t, nil)
+	silent, err := net.Listen("tcp", "127.0.0.1:0") // it never accepts
+	w.check(err)
+	defer silent.Close()
+	w.moveTo("postgres://u@"+silent.Addr().String()+"/db?sslmode=disable&connect_timeout=1", "", "")
+	const callers = 30
+	var group sync.WaitGroup
+	began := time.Now()
+	for range callers {
+		group.Go(func() {
+			if _, err := w.app.Runs(t.Context(), "", 1); !errors.As(err, new(app.DownError)) {
+				t.Errorf("got %v, want the catalog to be down", err)
+			}
+		})
+	}
+	if group.Wait(); time.Since(began) >= callers*time.Second {
+		t.Error("each caller waited for a timeout of its own")
+	}
 }
 
 func TestARunEndsAsInterruptedWhenAServerGoesAndTheNextCompletes(t *testing.T) {

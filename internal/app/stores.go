@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
@@ -27,6 +28,8 @@ type openedStores struct {
 	catalog              *catalog.Catalog
 	peers                *peers // nil unless the frontier is shared
 	search               openedIndex
+	// catalogErr is why the catalog did not open at the last try. It is written with catalogMu held.
+	catalogErr atomic.Pointer[error]
 }
 
 // chooseStores checks the addresses of the stores, and sets up the frontier. It connects to nothing.
@@ -116,11 +119,19 @@ func (a *App) stores(ctx context.Context) (*catalog.Catalog, *archive.Archive, e
 		return nil, nil, err
 	}
 	o := &a.opened
+	earlier := o.catalogErr.Load()
 	o.catalogMu.Lock()
 	defer o.catalogMu.Unlock()
 	if o.catalog == nil {
+		// Those who waited for a try share its result, or a silent server would cost each a timeout in turn.
+		if last := o.catalogErr.Load(); last != earlier {
+			return nil, arc, catalogDown(*last)
+		}
 		cat, err := openStore(ctx, a.config.Catalog, a.config.DataDir, catalogFile, catalog.OpenPostgres, catalog.OpenSQLite)
 		if err != nil {
+			if ctx.Err() == nil {
+				o.catalogErr.Store(&err)
+			}
 			return nil, arc, catalogDown(err)
 		}
 		if err := refill(ctx, cat, arc); err != nil {

@@ -117,6 +117,9 @@ func (r *Redis) explain(ctx context.Context, err error) error {
 			reason = network.Err
 		}
 		problem = fmt.Sprintf("Redis does not answer (%v): check that it is running, and that this machine can reach it", reason)
+		if r.option.TLSConfig != nil {
+			problem += " over TLS, which rediss:// asks for"
+		}
 	}
 	return &Error{server: r.option.InitAddress[0], problem: problem, cause: err}
 }
@@ -129,6 +132,9 @@ func remedyFor(refusal string) string {
 		return ": raise the server's maxmemory, or run fewer sources at once"
 	case "READONLY", "MOVED", "CROSSSLOT":
 		return ": name a primary server that is not part of a Redis Cluster"
+	}
+	if strings.Contains(refusal, "DB index") {
+		return ": end --frontier with a lower database number, such as /0"
 	}
 	return ""
 }

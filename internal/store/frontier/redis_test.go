@@ -95,11 +95,14 @@ func TestProblemsAreNamedWithoutThePassword(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused := with("sesame")
+	_, absent := connect(t, strings.Replace(server.URL, "//", "//:right@", 1)+"/99", time.Second).Running(t.Context(), 1)
 	if err := server.Stop(); err != nil {
 		t.Fatal(err)
 	}
 	_, malformed := frontier.NewRedis("redis://:sesame%@host", time.Second)
-	for want, err := range map[string]error{"check the user and password": refused, "check that it is running": with("sesame"), "percent-encode": malformed} {
+	for want, err := range map[string]error{
+		"check the user and password": refused, "lower database number": absent, "check that it is running": with("sesame"), "percent-encode": malformed,
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -76,6 +76,9 @@ func OpenPostgres(ctx context.Context, address, schema string, migrations fs.FS,
 		server:   &server{config: config, salt: int64(xxh3.HashString(schema))},
 	}
 	err = db.Migrating(ctx, func() error {
+		if err := db.checkEncoding(ctx); err != nil {
+			return err
+		}
 		// CREATE SCHEMA IF NOT EXISTS needs the right to create one, even if it exists.
 		exists, err := db.Get(ctx, `SELECT 1 FROM pg_namespace WHERE nspname = ?`, []any{schema}, new(int))
 		if err == nil && !exists {
@@ -90,6 +93,15 @@ func OpenPostgres(ctx context.Context, address, schema string, migrations fs.FS,
 		return nil, errors.Join(err, db.pool.Close())
 	}
 	return db, nil
+}
+
+// checkEncoding refuses a database that would garble or reject some pages. SQL_ASCII takes any bytes.
+func (db *DB) checkEncoding(ctx context.Context) error {
+	var encoding string
+	if _, err := db.Get(ctx, `SHOW server_encoding`, nil, &encoding); err != nil || encoding == "UTF8" || encoding == "SQL_ASCII" {
+		return err
+	}
+	return &Error{name: db.name, problem: "its encoding, " + encoding + ", cannot hold every page: make a database with createdb --encoding UTF8 --template template0"}
 }
 
 func postgresPool(config *pgx.ConnConfig, connections int) *sql.DB {

@@ -9,6 +9,8 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/freshet/freshet/internal/store/sqldb"
 	"github.com/freshet/freshet/internal/testserver"
 )
@@ -105,10 +107,14 @@ func TestAServersProblemsAreNamedWithoutThePassword(t *testing.T) {
 			t.Errorf("got %v, want %q", err, remedy)
 		}
 	}
+	admin := must(pgx.Connect(t.Context(), address))(t)
+	must(admin.Exec(t.Context(), "CREATE DATABASE narrow ENCODING 'EUC_JP' TEMPLATE template0"))(t)
+	defer admin.Close(t.Context())
 	for remedy, wrong := range map[string]string{
-		"createdb":       strings.Replace(address, "/postgres?", "/absent?", 1),
-		"check the user": strings.Replace(address, "freshet:", "nobody:", 1),
-		"percent-encode": strings.Replace(address, "sesame", "sesame%", 1),
+		"--encoding UTF8": strings.Replace(address, "/postgres?", "/narrow?", 1),
+		"createdb":        strings.Replace(address, "/postgres?", "/absent?", 1),
+		"check the user":  strings.Replace(address, "freshet:", "nobody:", 1),
+		"percent-encode":  strings.Replace(address, "sesame", "sesame%", 1),
 	} {
 		_, err := connect(t, wrong, 1)
 		want(err, remedy)
