@@ -194,6 +194,17 @@ func TestChangeOfClassIsNoChangeOfContent(t *testing.T) {
 	w.wantEvents("reindexed /static")
 }
 
+func TestABrokenRequestDoesNotKeepAPageUndecided(t *testing.T) {
+	w := newBrowserWorld(t, testsite.Pages{"/": article("Home") + announce})
+	w.site.Serve("/opened/", testsite.Reply{Status: http.StatusInternalServerError})
+	w.wantWarning(w.crawl(), "read without its scripts")
+	w.full()
+	w.wantRenderingWhy("/", "answered 500")
+	w.site.Forget()
+	w.full()
+	w.wantSame("opened in the third run", nil, w.opened())
+}
+
 func TestModelDecidesWhatAmountsDoNot(t *testing.T) {
 	var broken atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -35,6 +35,8 @@ type Page struct {
 	MaxBytes int64
 	// Allow, if set, is asked before each request, and refuses it with an error.
 	Allow func(context.Context, weburl.URL) error
+	// Blank, if set, reports whether a rendered document still lacks its content.
+	Blank func(html []byte) bool
 }
 
 // ContentType is that of every rendered document.
@@ -62,6 +64,7 @@ type Session struct {
 	pool    *Pool
 	fetcher *fetch.Session
 	scripts scriptCache
+	polls   longPolls
 }
 
 // Session starts a session, which costs nothing until it renders.

@@ -90,7 +90,7 @@ func (b *bench) serveText(path, text string) {
 
 func TestRender(t *testing.T) {
 	t.Parallel()
-	pool := newPool(t, browser.Config{})
+	pool := newPool(t, browser.Config{Patience: 2 * time.Second})
 
 	t.Run("content", func(t *testing.T) {
 		b := newBench(t, pool)
@@ -99,12 +99,13 @@ func TestRender(t *testing.T) {
 		b.site.Serve("/worker.js", testsite.Reply{ContentType: "text/javascript", Body: `fetch("/data").then(r => r.text()).then(postMessage)`})
 		for _, c := range [][2]string{
 			// The request is still on its way to being intercepted when the page is first free to be asked.
-			{`onload = () => { for (const end = Date.now() + 600; Date.now() < end;); fetch("/data").then(r => r.text()).then(t => app.textContent = t) }`, ">Caffè<"},
+			{`onload = () => { for (const end = Date.now() + 400; Date.now() < end;); fetch("/data").then(r => r.text()).then(t => app.textContent = t) }`, ">Caffè<"},
 			{`fetch("/moved").then(r => r.text()).then(t => app.textContent = t)`, `<div id="app">Caffè</div>`},
-			{`setTimeout(() => app.textContent = "late", 900)`, ">late<"},
+			{`setTimeout(() => app.textContent = "late", 500)`, ">late<"},
 			{`app.textContent = location.hash`, ">#/news<"},
 			{`alert(1); onbeforeunload = () => "stay"; app.textContent = "asked " + confirm("sure?")`, ">asked false<"},
 			{`app.attachShadow({mode: "open"}).innerHTML = "<p>shadow <slot></slot></p>"`, "<p>shadow <slot>Loading…</slot></p>"},
+			{`app.innerHTML = "<form><input name=childNodes><input name=appendChild>in a form</form>"`, "in a form</form>"},
 			{`location.href = "/elsewhere"`, `content="0; url=` + b.site.URL("/elsewhere")},
 			{`history.replaceState(null, "", "/deep/er")`, `<base href="` + b.site.URL("/deep/er")},
 			{`localStorage.seen = 1; app.textContent = "stored"`, ">stored<"},
@@ -168,24 +169,38 @@ func TestRender(t *testing.T) {
 		b := newBench(t, pool)
 		b.render(b.page("/", "")) // the tab is warm
 		b.site.Fallback(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "x") })
-		const delay = time.Second
+		const delay = 400 * time.Millisecond
 		b.fetcher.SetCrawlDelay(b.url("/"), delay)
-		page := b.page("/", script(`Promise.all([1, 2, 3, 4].map(n => fetch("/" + n))).then(() => app.textContent = "all four")`))
-		page.Timeout = 2 * delay
+		page := b.page("/", script(`Promise.all([1, 2, 3, 4, 5, 6].map(n => fetch("/" + n))).then(() => app.textContent = "all six")`))
+		page.Timeout = 4 * delay
 		began := time.Now()
-		if b.render(page, "all four"); time.Since(began) < 3*delay {
+		if b.render(page, "all six"); time.Since(began) < 5*delay {
 			t.Error("the page's requests did not keep to the crawl delay")
 		}
+	})
+
+	t.Run("a blank page waits for its timers", func(t *testing.T) {
+		b := newBench(t, pool)
+		page := b.page("/", script(`setInterval(() => app.textContent = "polled", 700)`))
+		page.Blank = func(html []byte) bool { return strings.Contains(string(html), "Loading") }
+		b.render(page, ">polled<")
 	})
 
 	t.Run("limits", func(t *testing.T) {
 		b := newBench(t, pool)
 		b.site.Handle("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		b.render(b.page("/", ""))
-		page := b.page("/", script(`fetch("/hang"); fetch("/absent"); setInterval(() => app.append("."), 50)`))
+		page := b.page("/", script(`fetch("/absent").then(() => fetch("/hang")); setInterval(() => app.append("."), 50)`))
 		page.Timeout = 2 * time.Second
 		if lost := fmt.Sprint(b.render(page, "...").Lost); !strings.Contains(lost, "/hang did not answer") || !strings.Contains(lost, "/absent answered 404") {
 			t.Errorf("lost: %s", lost)
+		}
+		// The next page does not wait for it again, though it takes the one place that a new host has.
+		b.serveText("/data", "news")
+		page = b.page("/", script(`fetch("/hang"); setTimeout(() => fetch("/data").then(r => r.text()).then(t => app.textContent = t), 100)`))
+		began := time.Now()
+		if lost := b.render(page, ">news<").Lost; len(lost) != 1 || !lost[0].Passing || time.Since(began) > patient/2 {
+			t.Errorf("a known long poll took %s, and the page lost %v", time.Since(began), lost)
 		}
 		if _, err := b.session.Render(t.Context(), b.page("/", script(`app.title = "x".repeat(2e6)`))); !errors.Is(err, browser.ErrTooLarge) {
 			t.Errorf("a huge document gave %v", err)
@@ -232,5 +247,10 @@ func TestLocate(t *testing.T) {
 	b := newBench(t, newPool(t, browser.Config{Location: program, TempDir: dir}))
 	if _, err := b.session.Render(t.Context(), b.page("/", "")); !errors.Is(err, browser.ErrUnavailable) || !strings.Contains(err.Error(), "libnss3") {
 		t.Errorf("a browser that cannot start gave %v", err)
+	}
+	b.serveText("/json/version", "Welcome")
+	b = newBench(t, newPool(t, browser.Config{Location: b.site.URL("")}))
+	if _, err := b.session.Render(t.Context(), b.page("/", "")); !errors.Is(err, browser.ErrUnavailable) || !strings.Contains(err.Error(), "DevTools") {
+		t.Errorf("a web server that was taken for a browser gave %v", err)
 	}
 }

@@ -38,6 +38,8 @@ type load struct {
 	active          time.Time
 	requests, bytes int
 	lost            []Loss
+	// slow are the requests that have been open for half of the page's time.
+	slow []weburl.URL
 }
 
 // request is one that the page is waiting for.
@@ -45,7 +47,15 @@ type request struct {
 	url weburl.URL
 	// sent is zero while it waits for its turn.
 	sent time.Time
+	// longPoll is true if the page is thought not to need the answer.
+	longPoll, slow bool
 }
+
+func (r *request) unanswered() Loss {
+	return Loss{r.url, errors.New(r.url.Key() + " did not answer in time"), true}
+}
+
+func (l *load) patience() time.Duration { return l.tab.session.pool.config.Patience }
 
 // take answers a request now or in the background. It is false for one that is to be dropped.
 func (l *load) take(e *intercept.EventRequestPaused) bool {
@@ -90,7 +100,7 @@ func (l *load) take(e *intercept.EventRequestPaused) bool {
 		}
 		return false
 	}
-	r := &request{url: address}
+	r := &request{url: address, longPoll: l.tab.session.polls.has(address)}
 	l.open[r] = struct{}{}
 	l.relays.Go(func() { l.serve(r, e) })
 	return true
@@ -104,7 +114,9 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 			err = fmt.Errorf("the page passed the limit of %d MiB of scripts and data", maxBytes>>20)
 		}
 	}
-	if err != nil {
+	if errors.Is(err, context.Canceled) {
+		l.lost = append(l.lost, r.unanswered())
+	} else if err != nil {
 		failure, failed := errors.AsType[*fetch.Error](err)
 		l.lost = append(l.lost, Loss{r.url, err, failed && failure.Kind != fetch.Guarded && failure.Kind != fetch.TooLarge})
 	} else if answer.status >= http.StatusBadRequest {
@@ -159,7 +171,10 @@ func (l *load) traffic() traffic {
 	}
 	for r := range l.open {
 		t.queued = t.queued || r.sent.IsZero()
-		t.awaited = t.awaited || t.queued || time.Since(r.sent) < patience || SameSite(r.url, l.page.URL)
+		t.awaited = t.awaited || t.queued || !r.longPoll && (time.Since(r.sent) < l.patience() || SameSite(r.url, l.page.URL))
+		if !r.slow && !r.sent.IsZero() && time.Since(r.sent) > l.page.Timeout/2 {
+			r.slow, l.slow = true, append(l.slow, r.url)
+		}
 	}
 	return t
 }
@@ -170,7 +185,7 @@ func (l *load) losses() []Loss {
 	defer l.mu.Unlock()
 	lost := append([]Loss(nil), l.lost...)
 	for r := range l.open {
-		lost = append(lost, Loss{r.url, errors.New(r.url.Key() + " did not answer in time"), true})
+		lost = append(lost, r.unanswered())
 	}
 	return lost
 }

@@ -1,9 +1,11 @@
 // Runs before a page's own scripts, and tells whether they still have work to do.
 (() => {
   const now = performance.now.bind(performance);
-  const { setTimeout: set, clearTimeout: clear } = window;
+  const { setTimeout: set, setInterval: repeat, clearTimeout: clear } = window;
   const longestAwaitedDelay = 3000;
   const timers = new Set();
+  // Longer timers, and those that repeat, are waited for only by a page that shows nothing yet.
+  let dormant = false;
   let changed = now();
 
   window.setTimeout = function (work, delay, ...rest) {
@@ -11,9 +13,10 @@
     if (!(delay > longestAwaitedDelay)) {
       timers.add(id);
       set(() => timers.delete(id) && (changed = now()), delay);
-    }
+    } else dormant = true;
     return id;
   };
+  window.setInterval = (...all) => ((dormant = true), repeat(...all));
   window.clearTimeout = function (id) {
     timers.delete(id);
     clear(id);
@@ -29,4 +32,5 @@
   Object.defineProperty(window, "__freshetQuiet", {
     get: () => (document.readyState != "complete" ? -1 : timers.size ? 0 : now() - changed),
   });
+  Object.defineProperty(window, "__freshetDormant", { get: () => dormant });
 })();

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -51,6 +52,9 @@ func start(location, tempDir string) (*process, error) {
 	}
 	if err != nil {
 		release()
+		if _, unreadable := errors.AsType[*json.SyntaxError](err); unreadable {
+			return nil, errors.New("what answers at its address does not speak DevTools")
+		}
 		return nil, errors.New(lastLine(err.Error()))
 	}
 	return &process{ctx: ctx, stop: func() {
@@ -89,7 +93,9 @@ func allocate(location, tempDir string) (allocator context.Context, release func
 		chromedp.Flag("js-flags", "--max-old-space-size=512"),
 		chromedp.Flag("password-store", "basic"),
 		chromedp.Flag("disable-features", "Translate,MediaRouter,OptimizationHints,BackForwardCache,RenderDocument,"+
-			"ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,WebRtcHideLocalIpsWithMdns,HttpsUpgrades"),
+			"ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,WebRtcHideLocalIpsWithMdns,HttpsUpgrades,"+
+			// These would draw an address bar for each tab, in a process that costs more than a page.
+			"WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
 	}
 	for name := range strings.FieldsSeq(`block-new-web-contents disable-background-networking disable-component-update
 		disable-default-apps disable-extensions disable-sync disable-breakpad disable-crash-reporter disable-gpu

@@ -104,10 +104,14 @@ func (l *load) relay(r *request, e *intercept.EventRequestPaused) (*reply, error
 	}
 	session := l.tab.session
 	get := func() (*reply, error) {
-		ctx := httptrace.WithClientTrace(l.ctx, &httptrace.ClientTrace{GetConn: func(string) {
+		ctx, giveUp := context.WithCancel(l.ctx)
+		defer giveUp()
+		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) {
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			r.sent = time.Now()
+			if r.sent = time.Now(); r.longPoll {
+				time.AfterFunc(l.patience(), giveUp) // it may hold the only place that the pace allows
+			}
 		}})
 		response, err := session.fetcher.Relay(ctx, relayed)
 		if err != nil {

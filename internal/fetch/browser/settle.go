@@ -18,9 +18,6 @@ const (
 	pollInterval = 40 * time.Millisecond
 	// A page has settled after quietPeriod with no request, timer or change to its text.
 	quietPeriod = 200 * time.Millisecond
-	// patience is how long a page that never rests, such as one with a clock, is given with nothing to
-	// wait for. It is also how long another site's answer is waited for.
-	patience = 5 * time.Second
 	// answerTimeout is how long a page that has used up its time has for showing that it still answers.
 	answerTimeout = 2 * time.Second
 	// maxWallTime ends a render however long its requests have had to wait for their turn.
@@ -68,14 +65,33 @@ func (l *load) run() (*Document, error) {
 	if opened.ErrorText != "" {
 		return nil, fmt.Errorf("the browser would not open it (%s)", opened.ErrorText)
 	}
-	if err := l.settle(); err != nil {
+	rested, err := l.settle(opened.FrameID)
+	if err != nil {
 		return nil, err
 	}
-	return l.snapshot(opened.FrameID)
+	document, err := l.snapshot(opened.FrameID)
+	if err == nil && !rested && !l.isBlank(document) {
+		l.tab.session.polls.add(l.slow)
+	}
+	return document, err
+}
+
+func (l *load) isBlank(d *Document) bool { return l.page.Blank != nil && l.page.Blank(d.HTML) }
+
+// mayYetFill reports whether a page that is at rest is blank, and has a timer that could change that.
+func (l *load) mayYetFill(frame cdp.FrameID) bool {
+	ctx, cancel := context.WithTimeout(l.ctx, answerTimeout)
+	defer cancel()
+	var dormant bool
+	if l.page.Blank == nil || l.tab.evaluate(ctx, 0, "window.__freshetDormant", &dormant) != nil || !dormant {
+		return false
+	}
+	document, err := l.snapshot(frame)
+	return err == nil && l.isBlank(document)
 }
 
 // settle waits until the page is at rest, or has had its time and still answers.
-func (l *load) settle() error {
+func (l *load) settle(frame cdp.FrameID) (rested bool, err error) {
 	var spent, unhindered time.Duration
 	// The page is asked twice, as one that was starved of CPU looks quiet with its work still queued.
 	wasQuiet := false
@@ -83,13 +99,13 @@ func (l *load) settle() error {
 		select {
 		case <-time.After(pollInterval):
 		case <-l.ctx.Done():
-			return l.ctx.Err()
+			return false, l.ctx.Err()
 		}
 		var quietMillis float64
 		ctx, cancel := context.WithTimeout(l.ctx, max(l.page.Timeout-spent, answerTimeout))
 		err := l.tab.evaluate(ctx, 0, "window.__freshetQuiet", &quietMillis)
 		if cancel(); err != nil {
-			return err
+			return false, err
 		}
 		now, traffic := time.Now(), l.traffic()
 		if !traffic.queued {
@@ -103,12 +119,12 @@ func (l *load) settle() error {
 		loaded := quietMillis >= 0 || traffic.movedTo != ""
 		quiet := traffic.quiet >= quietPeriod && (quietMillis >= float64(quietPeriod.Milliseconds()) || traffic.movedTo != "")
 		switch {
-		case loaded && !traffic.awaited && (quiet && wasQuiet || unhindered >= patience):
-			return nil
+		case loaded && !traffic.awaited && (quiet && wasQuiet || unhindered >= l.patience()):
+			return true, nil
 		case spent >= l.page.Timeout, now.Sub(began) >= maxWallTime:
-			return nil // what is still open is reported as lost
+			return false, nil // what is still open is reported as lost
 		}
-		wasQuiet = quiet
+		wasQuiet = quiet && (traffic.movedTo != "" || !l.mayYetFill(frame))
 	}
 }
 

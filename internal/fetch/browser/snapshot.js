@@ -1,16 +1,17 @@
 // Returns the document as a reader sees it, or "" if it is longer than limit.
 (requested, movedTo, limit) => {
   const inert = document.implementation.createHTMLDocument("");
+  // A form's fields hide its properties of the same name, so those are taken from the prototypes.
   const childrenOf = (node) => {
     const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-    return assigned.length ? assigned : (node.shadowRoot instanceof ShadowRoot ? node.shadowRoot : node).childNodes;
+    return assigned.length ? assigned : Reflect.get(Node.prototype, "childNodes", node.shadowRoot instanceof ShadowRoot ? node.shadowRoot : node);
   };
   const copy = (node) => {
     const twin = inert.importNode(node, false);
     // Code and styles are no content, and often differ with each visit.
     if (node.localName == "style" || (node.localName == "script" && !/ld\+json/i.test(node.type))) return twin;
     for (const child of childrenOf(node)) {
-      if (child.localName != "noscript") twin.appendChild(copy(child));
+      if (child.localName != "noscript") Node.prototype.appendChild.call(twin, copy(child));
     }
     return twin;
   };
@@ -24,12 +25,6 @@
   const base = document.baseURI.split("#")[0];
   if (base != requested) addToHead("base", { href: base });
   if (movedTo) addToHead("meta", { "http-equiv": "refresh", content: "0; url=" + movedTo });
-
-  // The next page in this tab must not depend on this one.
-  try {
-    localStorage.clear();
-    sessionStorage.clear();
-  } catch {}
 
   const html = "<!DOCTYPE html>\n" + root.outerHTML;
   return html.length > limit ? "" : html;

@@ -135,6 +135,8 @@ func (t *tab) close() {
 func (t *tab) reset() bool {
 	ctx, cancel := context.WithTimeout(t.ctx, resetTimeout)
 	defer cancel()
+	// The next page must not depend on this one. A sandboxed page has no storage, and throws.
+	_ = t.evaluate(ctx, 0, `localStorage.clear(), sessionStorage.clear(), true`, new(bool))
 	_, err := cdp.Call(ctx, t.target, page.Navigate, page.NavigateParams{URL: "about:blank"})
 	var blank bool
 	return err == nil && t.evaluate(ctx, 0, `location.href == "about:blank"`, &blank) == nil && blank

@@ -165,10 +165,12 @@ func (r *run) classify(ctx context.Context, v *visit, response *fetch.Response, 
 	if spent && !empty && !old.Browser {
 		return source.Rendering{Basis: source.Undecided, Evidence: "the run had compared enough pages to no avail"}, nil
 	}
-	verdict, err := r.compareWithRendered(ctx, v, response, both)
+	// A request that fails at two visits, on a page with text of its own, is not waited for at a third.
+	lenient := !empty && !old.Browser && old.Basis == source.Undecided && old.Group == class.Group
+	verdict, err := r.compareWithRendered(ctx, v, response, both, lenient)
 	class.Basis, class.Browser, class.Evidence = source.ByComparison, verdict.Browser, verdict.Evidence
 	if err != nil {
-		class = source.Rendering{Basis: source.Undecided, Evidence: err.Error()}
+		class = source.Rendering{Basis: source.Undecided, Group: class.Group, Evidence: err.Error()}
 	}
 	r.classes.count(g, &class)
 	// A plain page with text of its own is better than none, and one that is stored already does no harm.
@@ -180,7 +182,7 @@ func (r *run) classify(ctx context.Context, v *visit, response *fetch.Response, 
 	return class, err
 }
 
-func (r *run) compareWithRendered(ctx context.Context, v *visit, response *fetch.Response, both *readings) (rendering.Verdict, error) {
+func (r *run) compareWithRendered(ctx context.Context, v *visit, response *fetch.Response, both *readings, lenient bool) (rendering.Verdict, error) {
 	if err := r.render(ctx, v.url, response, v.forced, both); err != nil {
 		return rendering.Verdict{}, err
 	}
@@ -188,7 +190,10 @@ func (r *run) compareWithRendered(ctx context.Context, v *visit, response *fetch
 	c.Links = r.classes.unshown(slices.DeleteFunc(c.Links, func(link weburl.URL) bool { return !r.reaches(link) }), both.rendered)
 	verdict := r.classes.judge.decide(ctx, &c, &r.warnings)
 	if bad := slices.IndexFunc(both.lost, isPassing); bad >= 0 && !verdict.Browser {
-		return verdict, incomplete(both.lost[bad:])
+		if !lenient {
+			return verdict, incomplete(both.lost[bad:])
+		}
+		verdict.Evidence += ", though " + both.lost[bad].Err.Error()
 	}
 	if verdict.Browser || !v.copy.Rendering.Browser || !v.copy.Stored() {
 		return verdict, nil

@@ -78,7 +78,9 @@ func (with Renderer) Preview(ctx context.Context, s *source.Source, session *fet
 	if with.Browser != nil {
 		tabs := with.Browser.Session(session)
 		defer tabs.Close()
-		document, err = tabs.Render(ctx, browser.Page{URL: response.URL, Response: response, Timeout: time.Duration(s.Timeout), MaxBytes: int64(s.MaxSize)})
+		document, err = tabs.Render(ctx, browser.Page{
+			URL: response.URL, Response: response, Timeout: time.Duration(s.Timeout), MaxBytes: int64(s.MaxSize), Blank: blankTest(p.Page, in),
+		})
 	}
 	switch {
 	case err == nil:

@@ -83,6 +83,7 @@ func (r *run) render(ctx context.Context, address weburl.URL, response *fetch.Re
 	if !forced {
 		page.Allow = r.allowRequest
 	}
+	page.Blank = blankTest(both.plain, extract.Input{URL: address, Rules: r.rules})
 	document, err := r.tabs.Render(ctx, page)
 	if err != nil {
 		return err
@@ -98,12 +99,23 @@ func (r *run) render(ctx context.Context, address weburl.URL, response *fetch.Re
 		if bad := slices.IndexFunc(lost, isPassing); bad >= 0 && rendering.LooksEmpty(rendered) {
 			return incomplete(lost[bad:])
 		}
-		if rendering.IsShell(rendered) && len(rendered.Links) <= len(both.plain.Links) {
+		if rendering.StaysBlank(both.plain, rendered) {
 			return incomplete(slices.Concat(lost, document.Lost))
 		}
 	}
 	both.rendered, both.document, both.lost = rendered, document, lost
 	return nil
+}
+
+// blankTest lets the browser tell whether a shell has been filled. It is nil for a page that is no shell.
+func blankTest(plain *extract.Page, in extract.Input) func([]byte) bool {
+	if !rendering.IsShell(plain) {
+		return nil
+	}
+	return func(html []byte) bool {
+		in.Body, in.ContentType = html, browser.ContentType
+		return rendering.StaysBlank(plain, extract.HTML(in))
+	}
 }
 
 // watchesRoute reports whether the source is one page, given with a route.

@@ -40,6 +40,11 @@ func IsShell(page *extract.Page) bool {
 	return LooksEmpty(page) && (!hasText(page) || slices.ContainsFunc(page.Blocks, func(b maintext.Block) bool { return isPlaceholder(b.Text) }))
 }
 
+// StaysBlank reports whether scripts have given a shell no text, links or items.
+func StaysBlank(plain, rendered *extract.Page) bool {
+	return IsShell(rendered) && len(rendered.Links) <= len(plain.Links) && len(rendered.Items) <= len(plain.Items)
+}
+
 func hasText(page *extract.Page) bool {
 	return slices.ContainsFunc(page.Blocks, func(b maintext.Block) bool {
 		return b.Main && b.Kind != maintext.Heading && len(b.Links) == 0 && !isPlaceholder(b.Text)
