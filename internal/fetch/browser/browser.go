@@ -6,6 +6,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -31,6 +32,9 @@ type Page struct {
 	Response *fetch.Response
 	// Timeout leaves out the time that the page's requests spend waiting for their turn.
 	Timeout time.Duration
+	// Patience is how long a page that never rests, such as one with a clock, is given with nothing to
+	// wait for. It is also how long another site's answer is waited for. Default: 5 s.
+	Patience time.Duration
 	// MaxBytes limits the rendered document.
 	MaxBytes int64
 	// Allow, if set, is asked before each request, and refuses it with an error.
@@ -77,6 +81,7 @@ func (s *Session) Close() { s.pool.dismiss(s) }
 
 // Render runs a page's scripts, and returns the document once it has settled.
 func (s *Session) Render(ctx context.Context, page Page) (*Document, error) {
+	page.Patience = cmp.Or(page.Patience, 5*time.Second)
 	t, err := s.pool.acquire(ctx, s)
 	if err != nil {
 		return nil, err

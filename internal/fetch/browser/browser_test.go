@@ -90,16 +90,15 @@ func (b *bench) serveText(path, text string) {
 
 func TestRender(t *testing.T) {
 	t.Parallel()
-	pool := newPool(t, browser.Config{Patience: 2 * time.Second})
+	pool := newPool(t, browser.Config{Tabs: 4})
 
 	t.Run("content", func(t *testing.T) {
+		t.Parallel()
 		b := newBench(t, pool)
 		b.serveText("/data", "Caffè")
 		b.site.Redirect("/moved", "/data", http.StatusFound)
 		b.site.Serve("/worker.js", testsite.Reply{ContentType: "text/javascript", Body: `fetch("/data").then(r => r.text()).then(postMessage)`})
 		for _, c := range [][2]string{
-			// The request is still on its way to being intercepted when the page is first free to be asked.
-			{`onload = () => { for (const end = Date.now() + 400; Date.now() < end;); fetch("/data").then(r => r.text()).then(t => app.textContent = t) }`, ">Caffè<"},
 			{`fetch("/moved").then(r => r.text()).then(t => app.textContent = t)`, `<div id="app">Caffè</div>`},
 			{`setTimeout(() => app.textContent = "late", 500)`, ">late<"},
 			{`app.textContent = location.hash`, ">#/news<"},
@@ -120,6 +119,7 @@ func TestRender(t *testing.T) {
 	})
 
 	t.Run("requests are the fetcher's", func(t *testing.T) {
+		t.Parallel()
 		b := newBench(t, pool, func(p *fetch.Profile) { p.Header = http.Header{"X-Key": {"secret"}} })
 		b.site.Handle("/query", func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
@@ -142,9 +142,13 @@ func TestRender(t *testing.T) {
 		}
 	})
 
-	t.Run("nothing else is sent", func(t *testing.T) { sendsNothingElse(newBench(t, pool)) })
+	t.Run("nothing else is sent", func(t *testing.T) {
+		t.Parallel()
+		sendsNothingElse(newBench(t, pool))
+	})
 
 	t.Run("the guard and Allow refuse", func(t *testing.T) {
+		t.Parallel()
 		b := newBench(t, pool, func(p *fetch.Profile) { p.AllowPrivate = false })
 		page := b.page("/", script(`Promise.allSettled([fetch("/private"), fetch("/forbidden")]).then(r => app.textContent = r.map(x => x.status))`))
 		forbidden := errors.New("forbidden")
@@ -166,6 +170,7 @@ func TestRender(t *testing.T) {
 	})
 
 	t.Run("waiting for a turn is not the page's time", func(t *testing.T) {
+		t.Parallel()
 		b := newBench(t, pool)
 		b.render(b.page("/", "")) // the tab is warm
 		b.site.Fallback(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "x") })
@@ -179,7 +184,21 @@ func TestRender(t *testing.T) {
 		}
 	})
 
+	t.Run("starting up does not use up a page's patience", func(t *testing.T) {
+		t.Parallel()
+		b := newBench(t, pool)
+		b.serveText("/data", "Caffè")
+		// The request is still on its way to being intercepted when the page is first free to be asked.
+		page := b.page("/", script(`onload = () => {
+			for (const end = Date.now() + 1200; Date.now() < end;);
+			fetch("/data").then(r => r.text()).then(t => setTimeout(() => app.textContent = t, 100))
+		}`))
+		page.Patience = time.Second
+		b.render(page, ">Caffè<")
+	})
+
 	t.Run("a blank page waits for its timers", func(t *testing.T) {
+		t.Parallel()
 		b := newBench(t, pool)
 		page := b.page("/", script(`setInterval(() => app.textContent = "polled", 700)`))
 		page.Blank = func(html []byte) bool { return strings.Contains(string(html), "Loading") }
@@ -187,6 +206,7 @@ func TestRender(t *testing.T) {
 	})
 
 	t.Run("limits", func(t *testing.T) {
+		t.Parallel()
 		b := newBench(t, pool)
 		b.site.Handle("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		b.render(b.page("/", ""))
@@ -195,9 +215,10 @@ func TestRender(t *testing.T) {
 		if lost := fmt.Sprint(b.render(page, "...").Lost); !strings.Contains(lost, "/hang did not answer") || !strings.Contains(lost, "/absent answered 404") {
 			t.Errorf("lost: %s", lost)
 		}
-		// The next page does not wait for it again, though it takes the one place that a new host has.
+		// The next page does not wait for it again, though it may take the one place that a new host has.
 		b.serveText("/data", "news")
-		page = b.page("/", script(`fetch("/hang"); setTimeout(() => fetch("/data").then(r => r.text()).then(t => app.textContent = t), 100)`))
+		page = b.page("/", script(`fetch("/hang"); fetch("/data").then(r => r.text()).then(t => app.textContent = t)`))
+		page.Patience = time.Second
 		began := time.Now()
 		if lost := b.render(page, ">news<").Lost; len(lost) != 1 || !lost[0].Passing || time.Since(began) > patient/2 {
 			t.Errorf("a known long poll took %s, and the page lost %v", time.Since(began), lost)

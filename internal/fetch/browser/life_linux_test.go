@@ -31,16 +31,39 @@ func profileDir(t *testing.T) string {
 	return dir
 }
 
-// processes returns those that run on a profile in dir, and whose command line holds part.
-func processes(dir, part string) []int {
-	var found []int
-	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, file := range files {
-		if line, _ := os.ReadFile(file); bytes.Contains(line, []byte(dir+"/")) && bytes.Contains(line, []byte(part)) {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+// family is the processes that run on a profile in dir, with their descendants. It remembers those that
+// it has seen, as an orphan cannot be told by its parent.
+type family struct {
+	dir  string
+	mu   sync.Mutex
+	seen map[int]bool
+}
+
+// processes returns those that live, and whose command line holds part.
+func (f *family) processes(part string) (found []int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	lines, parents := map[int]string{}, map[int]int{}
+	folders, _ := filepath.Glob("/proc/[0-9]*")
+	for _, folder := range folders {
+		pid, _ := strconv.Atoi(filepath.Base(folder))
+		line, _ := os.ReadFile(folder + "/cmdline")
+		stat, _ := os.ReadFile(folder + "/stat")
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(line) > 0 && len(fields) > 1 {
+			lines[pid] = string(line)
+			parents[pid], _ = strconv.Atoi(string(fields[1]))
+		}
+	}
+	members := map[int]bool{}
+	for pid, line := range lines {
+		for p := pid; p > 1 && !members[pid]; p = parents[p] {
+			members[pid] = f.seen[p] || strings.Contains(lines[p], f.dir+"/")
+		}
+		if members[pid] && strings.Contains(line, part) {
 			found = append(found, pid)
 		}
 	}
+	f.seen = members
 	return found
 }
 
@@ -53,10 +76,10 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func wantClean(t *testing.T, dir string) {
+func (f *family) wantClean(t *testing.T) {
 	t.Helper()
-	eventually(t, "no process is left", func() bool { return len(processes(dir, "")) == 0 })
-	if left, _ := os.ReadDir(dir); len(left) > 0 {
+	eventually(t, "no process is left", func() bool { return len(f.processes("")) == 0 })
+	if left, _ := os.ReadDir(f.dir); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }
@@ -69,9 +92,10 @@ func TestAPageThatLoopsCostsOnlyItself(t *testing.T) {
 		renders = 10
 	}
 	dir := profileDir(t)
+	browsers := &family{dir: dir}
 	pool := newPool(t, browser.Config{TempDir: dir, Tabs: 2, Renders: renders * 3 / 5})
 	b := newBench(t, pool)
-	if len(processes(dir, "")) > 0 {
+	if len(browsers.processes("")) > 0 {
 		t.Error("the browser started before it was needed")
 	}
 	var (
@@ -94,23 +118,24 @@ func TestAPageThatLoopsCostsOnlyItself(t *testing.T) {
 	if group.Wait(); int(timeouts.Load()) != renders/5 {
 		t.Errorf("%d pages timed out, want %d", timeouts.Load(), renders/5)
 	}
-	if len(processes(dir, "")) == 0 {
+	if len(browsers.processes("")) == 0 {
 		t.Error("the browser's processes cannot be seen, so their end cannot be checked")
 	}
 	pool.Close()
-	wantClean(t, dir)
+	browsers.wantClean(t)
 }
 
 func TestCrashesAndIdleness(t *testing.T) {
 	t.Parallel()
 	dir := profileDir(t)
+	browsers := &family{dir: dir}
 	b := newBench(t, newPool(t, browser.Config{TempDir: dir, Idle: time.Second}))
 	for _, c := range []struct {
 		victim string
 		want   error
 	}{{"--type=renderer", browser.ErrCrashed}, {"--remote-debugging-pipe", browser.ErrUnavailable}} {
 		b.site.Handle("/crash", func(_ http.ResponseWriter, r *http.Request) {
-			for _, pid := range processes(dir, c.victim) {
+			for _, pid := range browsers.processes(c.victim) {
 				line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 				if bytes.Contains(line, []byte("--type=")) == strings.HasPrefix(c.victim, "--type=") {
 					_ = syscall.Kill(pid, syscall.SIGKILL)
@@ -124,7 +149,7 @@ func TestCrashesAndIdleness(t *testing.T) {
 		b.render(b.page("/", script(`app.textContent = "alive"`)), ">alive<")
 	}
 	eventually(t, "the idle browser is gone", func() bool { left, _ := os.ReadDir(dir); return len(left) == 0 })
-	wantClean(t, dir)
+	browsers.wantClean(t)
 }
 
 func TestKilledOwnerLeavesNoBrowser(t *testing.T) {
@@ -137,24 +162,25 @@ func TestKilledOwnerLeavesNoBrowser(t *testing.T) {
 	t.Parallel()
 	testserver.Chromium(t)
 	dir := profileDir(t)
+	browsers := &family{dir: dir}
 	owner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 	owner.Env = append(os.Environ(), "FRESHET_TEST_OWNER="+dir)
 	out, _ := owner.StdoutPipe()
 	if err := owner.Start(); err != nil {
 		t.Fatal(err)
 	}
-	if line, _ := bufio.NewReader(out).ReadString('\n'); line != "looping\n" || len(processes(dir, "--type=renderer")) == 0 {
+	if line, _ := bufio.NewReader(out).ReadString('\n'); line != "looping\n" || len(browsers.processes("--type=renderer")) == 0 {
 		t.Errorf("the owner has no page open, and says %q", line)
 	}
 	_ = owner.Process.Kill()
 	_ = owner.Wait()
-	eventually(t, "no process is left", func() bool { return len(processes(dir, "")) == 0 })
+	eventually(t, "no process is left", func() bool { return len(browsers.processes("")) == 0 })
 
 	// Its profile goes when a browser is next wanted.
 	pool := newPool(t, browser.Config{TempDir: dir, Location: "/bin/false"})
 	b := newBench(t, pool)
 	_, _ = b.session.Render(t.Context(), b.page("/", ""))
-	wantClean(t, dir)
+	browsers.wantClean(t)
 }
 
 func TestRemoteBrowser(t *testing.T) {

@@ -55,8 +55,6 @@ func (r *request) unanswered() Loss {
 	return Loss{r.url, errors.New(r.url.Key() + " did not answer in time"), true}
 }
 
-func (l *load) patience() time.Duration { return l.tab.session.pool.config.Patience }
-
 // take answers a request now or in the background. It is false for one that is to be dropped.
 func (l *load) take(e *intercept.EventRequestPaused) bool {
 	l.mu.Lock()
@@ -171,7 +169,7 @@ func (l *load) traffic() traffic {
 	}
 	for r := range l.open {
 		t.queued = t.queued || r.sent.IsZero()
-		t.awaited = t.awaited || t.queued || !r.longPoll && (time.Since(r.sent) < l.patience() || SameSite(r.url, l.page.URL))
+		t.awaited = t.awaited || t.queued || !r.longPoll && (time.Since(r.sent) < l.page.Patience || SameSite(r.url, l.page.URL))
 		if !r.slow && !r.sent.IsZero() && time.Since(r.sent) > l.page.Timeout/2 {
 			r.slow, l.slow = true, append(l.slow, r.url)
 		}

@@ -16,7 +16,8 @@ func Locate(setting, path string) (string, error) {
 	case setting == "off":
 		return "", nil
 	case setting == "":
-		return search(path, "chromium", "chromium-browser", "chromium-headless-shell", "headless-shell",
+		// The headless shell has no windows to draw, and so costs less.
+		return search(path, "chromium-headless-shell", "headless-shell", "chromium", "chromium-browser",
 			"google-chrome", "google-chrome-stable", "chrome"), nil
 	case isRemote(setting):
 		u, err := url.Parse(setting)

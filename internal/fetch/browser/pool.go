@@ -26,9 +26,6 @@ type Config struct {
 	Renders int
 	// Idle is how long an unused browser stays. Default: a minute.
 	Idle time.Duration
-	// Patience is how long a page that never rests, such as one with a clock, is given with nothing to
-	// wait for. It is also how long another site's answer is waited for. Default: 5 s.
-	Patience time.Duration
 }
 
 // Pool lends out the tabs of one browser, which it starts when the first is needed. It is safe for
@@ -56,7 +53,6 @@ func NewPool(c Config) *Pool {
 	c.Tabs = cmp.Or(c.Tabs, min(max(runtime.GOMAXPROCS(0), 2), 4))
 	c.Renders = cmp.Or(c.Renders, 500)
 	c.Idle = cmp.Or(c.Idle, time.Minute)
-	c.Patience = cmp.Or(c.Patience, 5*time.Second)
 	return &Pool{config: c, turns: make(chan struct{}, c.Tabs), starting: make(chan struct{}, 1)}
 }
 

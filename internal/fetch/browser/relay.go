@@ -110,7 +110,7 @@ func (l *load) relay(r *request, e *intercept.EventRequestPaused) (*reply, error
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			if r.sent = time.Now(); r.longPoll {
-				time.AfterFunc(l.patience(), giveUp) // it may hold the only place that the pace allows
+				time.AfterFunc(l.page.Patience, giveUp) // it may hold the only place that the pace allows
 			}
 		}})
 		response, err := session.fetcher.Relay(ctx, relayed)

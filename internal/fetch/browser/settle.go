@@ -112,14 +112,15 @@ func (l *load) settle(frame cdp.FrameID) (rested bool, err error) {
 			spent += now.Sub(last)
 		}
 		if !traffic.awaited {
-			unhindered += now.Sub(last)
+			// A page that is slow to answer is at work, as when a large script starts up.
+			unhindered += min(now.Sub(last), quietPeriod)
 		}
 		last = now
 		// A page that sets out for another address stops loading, and never says that it has.
 		loaded := quietMillis >= 0 || traffic.movedTo != ""
 		quiet := traffic.quiet >= quietPeriod && (quietMillis >= float64(quietPeriod.Milliseconds()) || traffic.movedTo != "")
 		switch {
-		case loaded && !traffic.awaited && (quiet && wasQuiet || unhindered >= l.patience()):
+		case loaded && !traffic.awaited && (quiet && wasQuiet || unhindered >= l.page.Patience):
 			return true, nil
 		case spent >= l.page.Timeout, now.Sub(began) >= maxWallTime:
 			return false, nil // what is still open is reported as lost

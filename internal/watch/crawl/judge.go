@@ -19,7 +19,7 @@ import (
 const maxQuestions, maxModelFailures = 20, 3
 
 // installBrowser is the remedy for a page that needs a browser where there is none.
-const installBrowser = "install Chromium (on Debian: apt install chromium), or name a browser with --browser"
+const installBrowser = "install Chromium (on Debian: apt install chromium-headless-shell), or name a browser with --browser"
 
 const looksEmptyWarning = "it looks empty without its scripts, and there is no browser to run them; " + installBrowser
 
