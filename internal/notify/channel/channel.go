@@ -75,6 +75,8 @@ const (
 	Gone
 	// Moved asks to save MovedTo as the destination, and to send the parcel there.
 	Moved
+	// Queued says that the parcel's turn did not come in time, through no fault of the destination.
+	Queued
 )
 
 // Refusal is a receiver's reason for not taking a parcel.

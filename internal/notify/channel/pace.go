@@ -15,6 +15,8 @@ import (
 const (
 	// maxPause is the longest that a sender sleeps for its turn; past it the parcel goes back to its queue.
 	maxPause = 5 * time.Second
+	// leastTime is what a sender needs for its pause and its request. One cut off may arrive, and then be repeated.
+	leastTime = maxPause + 10*time.Second
 	// firstSweep is the number of keys at which idle ones are first forgotten.
 	firstSweep = 1024
 )
@@ -57,12 +59,10 @@ func NewPacer(c clock.Clock) *Pacer {
 func (p *Pacer) Do(ctx context.Context, rate Rate, send func() error) error {
 	l := p.join(rate)
 	defer p.leave(l)
-	select {
-	case l.taken <- struct{}{}:
-		defer func() { <-l.taken }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := l.take(ctx); err != nil {
+		return err
 	}
+	defer func() { <-l.taken }()
 
 	p.mu.Lock()
 	now, rested, held := p.clock.Now(), l.rested[0], l.held
@@ -93,6 +93,27 @@ func (p *Pacer) Do(ctx context.Context, rate Rate, send func() error) error {
 		p.mu.Unlock()
 	}
 	return err
+}
+
+// take waits for a slot, for as long as that leaves time to send.
+func (l *lane) take(ctx context.Context) error {
+	select {
+	case l.taken <- struct{}{}:
+		return nil
+	default:
+	}
+	var late <-chan time.Time
+	if deadline, ok := ctx.Deadline(); ok {
+		late = time.After(time.Until(deadline) - leastTime)
+	}
+	select {
+	case l.taken <- struct{}{}:
+		return nil
+	case <-late:
+		return &Refusal{Kind: Queued, Reason: "other messages have used up the service's rate"}
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (p *Pacer) join(rate Rate) *lane {

@@ -71,3 +71,13 @@ func TestWaitingForATurnEndsWithTheContext(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestATurnThatWouldComeTooLateToSendIsGivenUp(t *testing.T) {
+	pacer, rate := channel.NewPacer(channeltest.Clock()), channel.Rate{Count: 1, Per: time.Second}
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+	defer cancel()
+	err := pacer.Do(ctx, rate, func() error { return pacer.Do(ctx, rate, func() error { return nil }) })
+	if refusal, ok := errors.AsType[*channel.Refusal](err); !ok || refusal.Kind != channel.Queued {
+		t.Error(err)
+	}
+}

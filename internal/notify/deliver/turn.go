@@ -169,6 +169,8 @@ func (t *turn) judge(deliveries []subscription.Delivery, refusal *channel.Refusa
 		o.State, o.Cause = subscription.SetAside, refusal.Reason
 		t.result.SetAside, t.result.Rejection = t.result.SetAside+len(deliveries), refusal.Reason
 		log.Warn("a delivery was set aside", "cause", refusal.Reason)
+	case refusal.Kind == channel.Queued:
+		return subscription.Outcome{Health: t.route.Health}
 	case refusal.Kind == channel.Moved && refusal.MovedTo != t.route.Destination:
 		o.MovedTo = refusal.MovedTo
 		return o
