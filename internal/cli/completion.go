@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -67,7 +68,8 @@ func candidates(node *kong.Node, before []string, current string) (names []strin
 	}
 	for _, flag := range slices.Concat(node.AllFlags(true)...) {
 		if len(before) > 0 && before[len(before)-1] == "--"+flag.Name && !flag.IsBool() {
-			return slices.DeleteFunc(flag.EnumSlice(), func(value string) bool { return value == "" })
+			// A value that app checks, for all faces alike, has choices in place of an enum.
+			return strings.Fields(strings.ReplaceAll(cmp.Or(flag.Enum, flag.Tag.Get("choices")), ",", " "))
 		}
 		if strings.HasPrefix(current, "-") {
 			names = append(names, "--"+flag.Name)

@@ -12,6 +12,7 @@ func TestCompletionFollowsTheCommands(t *testing.T) {
 		"--json source re":         "resume remove",
 		"crawl example.org --max-": "--max-pages --max-size --max-concurrency",
 		"serve --role w":           "web worker",
+		"export --format m":        "markdown",
 		"serve --data ":            "",
 		"complet":                  "completion",
 	} {

@@ -18,7 +18,7 @@ import (
 type exportCommand struct {
 	Source   string           `arg:"" optional:"" help:"A source's name or address. Default: all."`
 	Org      string           `placeholder:"ORG" help:"Export only this organisation's sources."`
-	Format   app.ExportFormat `placeholder:"F" help:"jsonl, markdown, warc, csv or opml. Default: jsonl."`
+	Format   app.ExportFormat `choices:"jsonl,markdown,warc,csv,opml" placeholder:"F" help:"jsonl, markdown, warc, csv or opml. Default: jsonl."`
 	Content  string           `enum:"main,full" default:"main" placeholder:"main|full" help:"The main text, or all that a page shows. Default: main."`
 	After    event.Sequence   `xor:"after" placeholder:"SEQUENCE" help:"Only what changed after this event, with a record for each page that has gone."`
 	Bookmark string           `xor:"after" placeholder:"FILE" help:"Take --after from this file, and keep the next one there. Without the file, export everything."`

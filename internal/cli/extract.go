@@ -17,7 +17,7 @@ import (
 type extractCommand struct {
 	Inputs []string       `arg:"" name:"input" help:"A file, which may be gzipped, an address, or - for standard input."`
 	URL    string         `placeholder:"BASE" help:"The address that relative links start from. Default: the page's own."`
-	Render *source.Render `placeholder:"MODE" help:"Whether an address is read in a browser: auto, always or never. Default: auto."`
+	Render *source.Render `choices:"auto,always,never" placeholder:"MODE" help:"Whether an address is read in a browser: auto, always or never. Default: auto."`
 	Text   textFlags      `embed:""`
 }
 

@@ -29,7 +29,7 @@ type overrideAddCommand struct {
 	Which      overrideArguments `embed:""`
 	Revisit    *source.Duration  `placeholder:"D" help:"Visit these pages this often, in place of the learned wait."`
 	ForceIndex bool              `help:"Index this one page, whatever speaks against it."`
-	Render     source.Render     `placeholder:"MODE" help:"Whether these pages are read in a browser: auto, always or never."`
+	Render     source.Render     `choices:"auto,always,never" placeholder:"MODE" help:"Whether these pages are read in a browser: auto, always or never."`
 }
 
 func (*overrideAddCommand) Help() string {

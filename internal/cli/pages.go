@@ -11,7 +11,7 @@ import (
 
 type pagesCommand struct {
 	Source string       `arg:"" help:"A name or an address."`
-	State  source.State `placeholder:"STATE" help:"Only those that are indexed, excluded, failing, paused or redirect. Default: all."`
+	State  source.State `choices:"indexed,excluded,failing,paused,redirect" placeholder:"STATE" help:"Only those that are indexed, excluded, failing, paused or redirect. Default: all."`
 }
 
 func (*pagesCommand) Help() string {

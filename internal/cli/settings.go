@@ -19,7 +19,7 @@ const maxRobotsRead = 16 * source.MB
 type settingFlags struct {
 	Name           *string          `placeholder:"NAME" help:"A unique name. Default: made from the address."`
 	Org            *string          `placeholder:"ORG" help:"The organisation that owns the source."`
-	Kind           *source.Kind     `placeholder:"KIND" help:"site, page (one address), feed (on a page: the feed that it advertises), telegram or fediverse. Default: detected."`
+	Kind           *source.Kind     `choices:"site,page,feed,telegram,fediverse" placeholder:"KIND" help:"site, page (one address), feed (on a page: the feed that it advertises), telegram or fediverse. Default: detected."`
 	Include        []weburl.Pattern `placeholder:"PATTERN" sep:"none" help:"* Read only these paths, written as in robots.txt, with * and $. Default: the folder of the address."`
 	Exclude        []weburl.Pattern `placeholder:"PATTERN" sep:"none" help:"* Leave out these paths."`
 	Sitemap        []string         `placeholder:"URL" sep:"none" help:"* A sitemap to read, besides those in robots.txt and /sitemap.xml."`
@@ -33,8 +33,8 @@ type settingFlags struct {
 	ErrorPause     *source.Duration `placeholder:"D" help:"The first pause of a page that keeps failing. Default: 3d."`
 	MaxConcurrency *int             `placeholder:"N" help:"The most requests at once. Default: 8."`
 	Timeout        *source.Duration `placeholder:"D" help:"The limit for one request. Default: 30s."`
-	Cluster        *string          `placeholder:"auto|alone" help:"Sites on the same addresses share one pace, unless alone. Default: auto."`
-	Render         *source.Render   `placeholder:"MODE" help:"Read pages in a browser: always, never, or auto where their scripts add content. Default: auto."`
+	Cluster        *string          `choices:"auto,alone" placeholder:"auto|alone" help:"Sites on the same addresses share one pace, unless alone. Default: auto."`
+	Render         *source.Render   `choices:"auto,always,never" placeholder:"MODE" help:"Read pages in a browser: always, never, or auto where their scripts add content. Default: auto."`
 	Text           textFlags        `embed:""`
 	Header         []string         `placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the source's own host only."`
 	KeepVersions   *int             `placeholder:"N" help:"The versions to keep of each page. Default: 10."`

@@ -44,7 +44,7 @@ type subFlags struct {
 	Org    *string          `placeholder:"ORG" help:"Match only this organisation's events."`
 	Secret *string          `placeholder:"S" help:"The secret that signs webhooks, as whsec_…. Default: a random one."`
 	Digest *source.Duration `placeholder:"D" help:"Gather this long a period into one message for people."`
-	Notify *string          `placeholder:"enter|every" help:"Send an item when it starts to match or a named attribute changes, or send every match. Default: enter for people, every for programs."`
+	Notify *string          `choices:"enter,every" placeholder:"enter|every" help:"Send an item when it starts to match or a named attribute changes, or send every match. Default: enter for people, every for programs."`
 }
 
 func (f *subFlags) settings() app.SubscriptionSettings {

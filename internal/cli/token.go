@@ -21,7 +21,7 @@ func (*tokenCommand) Help() string {
 
 type tokenCreateCommand struct {
 	Name string   `arg:"" help:"What the token is for."`
-	Role app.Role `placeholder:"ROLE" help:"admin, or viewer, who can only look. Default: admin."`
+	Role app.Role `choices:"admin,viewer" placeholder:"ROLE" help:"admin, or viewer, who can only look. Default: admin."`
 	Org  string   `placeholder:"ORG" help:"Limit the token to one organisation."`
 }
 
