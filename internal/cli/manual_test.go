@@ -76,10 +76,9 @@ func runExample(s *shell, args []string) {
 	hosts := strings.NewReplacer("example.org", site.URL(""), "shop.example", other.URL(""), "blog.example", other.URL(""))
 	here := slices.Clone(args)
 	for i, arg := range args {
-		if here[i] = hosts.Replace(arg); i > 0 && (args[i-1] == "--out" || args[i-1] == "backup") {
-			here[i] = filepath.Join(s.TempDir(), filepath.Base(arg))
-		}
+		here[i] = hosts.Replace(arg)
 	}
+	s.Chdir(s.TempDir()) // for the files that examples write
 	if got := s.run(here...); got.status != cli.ExitDone {
 		s.Errorf("%+v", got)
 	}
