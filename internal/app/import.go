@@ -6,14 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/transfer/watchlist"
-	"github.com/freshet/freshet/internal/weburl"
 )
+
+// maxProbes bounds the hosts that an import asks at once whether they have HTTPS.
+const maxProbes = 16
 
 // What became of an entry of an imported file.
 const (
@@ -66,11 +68,17 @@ func (a *App) Import(ctx context.Context, request ImportRequest) (report ImportR
 	}
 	defer a.scheduleChanged.raise()
 	report.Notes = list.Notes
+	typed, added := a.withSchemes(ctx, d, list.Entries, choices), map[string]bool{}
 	for i := range list.Entries {
 		e := &list.Entries[i]
 		outcome := Imported{Line: e.Line, URL: withoutCredentials(e.Address), Status: ImportSkipped, Reason: e.Problem}
-		if e.Problem == "" {
+		if e.Address = typed[i]; e.Problem == "" {
 			err = a.importEntry(ctx, d, e, choices, &outcome)
+		}
+		if outcome.Status == ImportAdded {
+			added[outcome.Name] = true
+		} else if added[outcome.Name] && !e.Choices.IsZero() {
+			outcome.Notes = []string{"an earlier entry has the same address, so the settings of this one were left out"}
 		}
 		if errors.As(err, new(source.InvalidError)) {
 			outcome.Reason, err = err.Error(), nil
@@ -81,6 +89,33 @@ func (a *App) Import(ctx context.Context, request ImportRequest) (report ImportR
 		report.Entries = append(report.Entries, outcome)
 	}
 	return report, nil
+}
+
+// withSchemes returns the entries' addresses, with a scheme for each new one that would have to be tried
+// for it. They are tried side by side, as a host that is down takes the whole timeout.
+func (a *App) withSchemes(ctx context.Context, d *directory, entries []watchlist.Entry, given source.Choices) []string {
+	var probes errgroup.Group
+	probes.SetLimit(maxProbes)
+	typed := make([]string, len(entries))
+	for i := range entries {
+		typed[i] = entries[i].Address
+		addresses, err := spellings(typed[i])
+		if _, isHandle := source.ProfileOf(typed[i]); err != nil || isHandle || entries[i].Problem != "" ||
+			strings.Contains(typed[i], "://") || addresses[0].Scheme() != "https" {
+			continue
+		}
+		_, unknown := d.find(ctx, addresses[0].String())
+		if s, err := source.New(addresses[0], given); unknown != nil && err == nil {
+			probes.Go(func() error {
+				if typed[i] = addresses[0].String(); a.refusesConnections(ctx, &s) {
+					typed[i] = "http" + strings.TrimPrefix(typed[i], "https")
+				}
+				return nil
+			})
+		}
+	}
+	_ = probes.Wait() // none fails
+	return typed
 }
 
 func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry, given source.Choices, outcome *Imported) error {
@@ -98,7 +133,7 @@ func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry,
 	if err != nil {
 		return err
 	}
-	if kind := cmp.Or(e.Kind, kindByName(addresses[0])); choices.Kind == nil && kind != "" {
+	if kind := cmp.Or(e.Kind, watchlist.KindOf(addresses[0])); choices.Kind == nil && kind != "" {
 		choices.Kind = &kind
 	}
 	if choices.Org != nil {
@@ -106,13 +141,13 @@ func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry,
 			return err
 		}
 	}
-	name := e.Title
-	if source.CheckName("", name) != nil {
-		name = source.Slug(name)
-	}
-	if d.named(name) != nil {
+	switch name := watchlist.NameOf(e.Title); {
+	case e.Title == "":
+	case name == "":
+		e.Notes = append(e.Notes, fmt.Sprintf("a name is written in Latin letters, so %q is named after its address", e.Title))
+	case d.named(name) != nil:
 		e.Notes = append(e.Notes, fmt.Sprintf("another source is named %s, so this one is named after its address", name))
-	} else if name != "" {
+	default:
 		choices.Name = &name
 	}
 	s, err := a.draft(ctx, d, e.Address, choices)
@@ -124,15 +159,4 @@ func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry,
 		outcome.Status, outcome.Name, outcome.Notes = ImportAdded, s.Name, e.Notes
 	}
 	return err
-}
-
-// kindByName knows the usual addresses of feeds, of which two on one host would overlap if they were
-// taken for sites. Other feeds are found out by their first run.
-func kindByName(address weburl.URL) source.Kind {
-	name := strings.ToLower(path.Base(address.Path()))
-	isFeedWord := func(word string) bool { return word == "feed" || word == "rss" || word == "atom" }
-	if name == "index.xml" || slices.ContainsFunc(strings.Split(name, "."), isFeedWord) && !strings.HasSuffix(name, ".html") {
-		return source.Feed
-	}
-	return ""
 }

@@ -1,9 +1,17 @@
 package app_test
 
 import (
+	"context"
+	"crypto/tls"
 	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
@@ -70,4 +78,48 @@ func TestAnImportedFilterIsApplied(t *testing.T) {
 	if text := w.text("/"); !strings.Contains(text, "Kept") || strings.Contains(text, "Rendered") || strings.Contains(text, "today") {
 		t.Errorf("the text is %q", text)
 	}
+}
+
+func TestImportTakesHandlesAndSaysWhatItDrops(t *testing.T) {
+	w := newWorld(t, nil)
+	handle := "@ada@" + strings.TrimPrefix(w.site.URL(""), "http://")
+	entries := w.wantImported("url,name,select\n"+handle+",ada,\nSITE/a/,Новости 24,h1\nSITE/a/#2,,h2\nSITE/?feed=rss2,news,\n", source.Choices{},
+		"added "+handle, "added /a/", "exists /a/#2", "added /?feed=rss2")
+	for i, note := range []string{"", "Latin letters", "an earlier entry", ""} {
+		if got := strings.Join(entries[i].Notes, ""); !strings.Contains(got, note) || note == "" && got != "" {
+			t.Errorf("%+v lacks the note %q", entries[i], note)
+		}
+	}
+	w.wantSame("sources", []string{"/@ada ada fediverse ", "/a/ " + entries[1].Name + " site ", "/?feed=rss2 news feed "}, w.sourceLines())
+}
+
+// Neither host answers until both have been asked.
+func TestImportTriesHostsSideBySide(t *testing.T) {
+	w := newWorld(t, nil)
+	var asked sync.WaitGroup
+	for _, ip := range []string{"127.77.0.1", "127.77.0.2"} {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", ip+":443")
+		if err != nil {
+			t.Skipf("only the port of HTTPS is tried: %v", err)
+		}
+		asked.Add(1)
+		arrive := sync.OnceFunc(asked.Done)
+		server := httptest.NewUnstartedServer(nil)
+		w.check(server.Listener.Close())
+		server.Listener, server.Config.ErrorLog = listener, log.New(io.Discard, "", 0)
+		server.TLS = &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+			arrive()
+			asked.Wait()
+			return nil, nil
+		}}
+		server.StartTLS()
+		t.Cleanup(server.Close)
+		defer arrive()
+	}
+	w.restart(func() { w.config.Resolve = []string{"a.example=127.77.0.1", "b.example=127.77.0.2"} })
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	_, err := w.app.Import(ctx, app.ImportRequest{File: strings.NewReader("a.example\nb.example/news/\n")})
+	w.check(err)
+	w.wantSame("sources", []string{"https://a.example/ a.example site ", "https://b.example/news/ b.example-news site "}, w.sourceLines())
 }

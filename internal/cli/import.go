@@ -34,7 +34,11 @@ func (cmd *importCommand) Run(ctx context.Context, a *app.App, c *console) error
 		return err
 	}
 	defer file.Close()
-	report, err := a.Import(ctx, app.ImportRequest{File: file, Name: cmd.File, Choices: choices})
+	var report app.ImportReport
+	err = c.explainingDelay("Adding the sources…", func() (err error) {
+		report, err = a.Import(ctx, app.ImportRequest{File: file, Name: cmd.File, Choices: choices})
+		return err
+	})
 	counts := map[string]int{}
 	for _, entry := range report.Entries {
 		counts[entry.Status]++

@@ -107,8 +107,11 @@ func readText(text, extension string) (List, error) {
 	return readLines(text), nil
 }
 
-// isAddress reports whether a text is meant as a web address, which it may yet fail to be.
-func isAddress(text string) bool { return hasScheme(text) || hostFirst.MatchString(text) }
+// isAddress reports whether a text is meant as a web address or an account's handle, which it may yet fail to be.
+func isAddress(text string) bool {
+	profile, _ := source.ProfileOf(text)
+	return hasScheme(text) || hostFirst.MatchString(profile)
+}
 
 func hasScheme(text string) bool {
 	scheme, _, found := strings.Cut(text, "://")

@@ -103,6 +103,8 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		{"a.csv", "URL\n\"" + a + "\"\n", []string{a}},
 		{"a.csv", a + ",Town\n" + b + ",\n", []string{a + " noted", b}},
 		{"a.txt", "Sites to watch\n- " + a + " # ours\n2. [News](" + b + ")\nexample.net ['tag']\n", []string{"skipped", a, b, "example.net noted"}},
+		{"a.txt", "@ada@example.org\nada@example.org\n@ada\n", []string{"@ada@example.org", "skipped", "skipped"}},
+		{"a.csv", "account,website\n@ada@example.org," + a + "\n", []string{a}},
 		{"a.txt", "<" + a + ">, " + b, []string{a, b}},
 		{"a.xml", `<OPML><body><outline TEXT="A & B&nbsp;" XMLURL="feed://example.org/?a&b"><outline type="rss" text="C"/></body></OPML>`, []string{"http://example.org/?a&b A & B feed", "skipped"}},
 		{"a.yaml", "---\n# none\n---\nurl: " + a + "\nfilter: element-by-id:x,element-by-tag:p,html2text\n---\nurl: [\n---\n", []string{a + ` page {"select":["[id=\"x\"] p"]}`, "skipped"}},
