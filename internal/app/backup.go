@@ -25,7 +25,11 @@ type BackupInfo = backup.Manifest
 // Backup writes the catalog and the archive to a file, while any other work goes on. The file
 // appears once it is whole, and replaces only an earlier backup.
 func (a *App) Backup(ctx context.Context, path string) (info BackupInfo, err error) {
-	if err := cmp.Or(a.caller.mayUseFiles(), a.requireStores(), refuseToReplace(path)); err != nil {
+	if err := cmp.Or(a.caller.mayUseFiles(), a.requireStores()); err != nil {
+		return info, err
+	}
+	earlier, err := backupAt(path)
+	if err != nil {
 		return info, err
 	}
 	cat, arc, err := a.stores(ctx)
@@ -50,6 +54,10 @@ func (a *App) Backup(ctx context.Context, path string) (info BackupInfo, err err
 	if err = errors.Join(err, staged.close()); err != nil {
 		return info, err
 	}
+	// Stores that are mistyped, or whose volume is not mounted, look empty.
+	if info.Sources == 0 && earlier.Sources > 0 {
+		return info, source.Invalidf("the stores have no source, and the backup %s has %d: check --data and --archive, or name another file", path, earlier.Sources)
+	}
 	file, err := os.CreateTemp(dir, "")
 	if err == nil {
 		err = cmp.Or(backup.Pack(ctx, file, info, dir, catalogFile, archiveFile), file.Sync(), file.Close())
@@ -68,23 +76,25 @@ func (a *App) requireStores() error {
 	return nil
 }
 
-func refuseToReplace(path string) error {
+// backupAt describes the backup that a new one would replace, if any, and refuses any other file.
+func backupAt(path string) (earlier BackupInfo, err error) {
 	info, err := os.Stat(path)
 	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
-		return nil
+		return earlier, nil
 	}
 	if !info.Mode().IsRegular() {
-		return source.Invalidf("%s is not a file: name the file to write, such as freshet.tar.zst", path)
+		return earlier, source.Invalidf("%s is not a file: name the file to write, such as freshet.tar.zst", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return fileProblem("read", path, err)
+		return earlier, fileProblem("read", path, err)
 	}
 	defer file.Close()
-	if !backup.Is(file) {
-		return source.Invalidf("%s exists and is not a backup: name another file, or delete it first", path)
+	earlier, isBackup := backup.Peek(file)
+	if !isBackup {
+		return earlier, source.Invalidf("%s exists and is not a backup: name another file, or delete it first", path)
 	}
-	return nil
+	return earlier, nil
 }
 
 // Restore fills empty stores from a backup, which is checked to its end first.

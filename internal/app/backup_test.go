@@ -236,4 +236,11 @@ func TestBackupReplacesOnlyABackup(t *testing.T) {
 			t.Errorf("%+v, %v; the folder holds %v", info, err, left)
 		}
 	}
+
+	w.useDialect("sqlite")
+	w.sourceLines() // which makes empty stores
+	refuses(w.app, filepath.Join(dir, "b"), "the stores have no source")
+	kept, err := os.ReadFile(filepath.Join(dir, "b"))
+	w.check(errors.Join(err, w.restore(kept)))
+	w.wantFound("home", "Home")
 }

@@ -92,15 +92,19 @@ func newDecompressor(in io.Reader) (*zstd.Decoder, error) {
 	return zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 }
 
-// Is reports whether a file begins as a backup does.
-func Is(in io.Reader) bool {
+// Peek reports whether a file begins as a backup does, and returns as much of its manifest as can be read.
+func Peek(in io.Reader) (manifest Manifest, isBackup bool) {
 	decompressor, err := newDecompressor(in)
 	if err != nil {
-		return false
+		return manifest, false
 	}
 	defer decompressor.Close()
-	header, err := tar.NewReader(decompressor).Next()
-	return err == nil && header.Name == manifestName
+	unpacker := tar.NewReader(decompressor)
+	if header, err := unpacker.Next(); err != nil || header.Name != manifestName {
+		return manifest, false
+	}
+	_ = json.NewDecoder(io.LimitReader(unpacker, maxManifestBytes)).Decode(&manifest)
+	return manifest, true
 }
 
 // Unpack reads a backup to its end, and puts the files in dir. It must hold exactly those named, in that order.
