@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/testsite"
 )
@@ -27,4 +29,67 @@ func TestSearchAndExport(t *testing.T) {
 		t.Errorf("the type is %s", table.header.Get("Content-Type"))
 	}
 	c.want(422, "GET /export?after=99", "", "the log ends")
+}
+
+// twoTowns has a source of the organisation north, with four pages, and one of south.
+func twoTowns(t *testing.T) *installation {
+	in := install(t, app.Config{})
+	north := testsite.Pages{"/": page("North", "All about the ferry.", "/a", "/b", "/c")}
+	for _, name := range []string{"a", "b", "c"} {
+		north["/"+name] = page("Pier "+name, "The ferry calls at pier "+name+".")
+	}
+	in.crawl(testsite.New(t, north), "northtown", "north")
+	in.crawl(testsite.New(t, testsite.Pages{"/": page("Ferry", "The southern ferry is a secret.")}), "southtown", "south")
+	return in
+}
+
+func TestSearchIsPagedAndKeptToAnOrganisation(t *testing.T) {
+	in := twoTowns(t)
+	everyone, north := in.client("all", app.Viewer, ""), in.client("north", app.Viewer, "north")
+	whole := decode[app.SearchResults](everyone, everyone.want(200, "GET /search?q=ferry", ""))
+	if len(whole.Items) != 5 || whole.Items[0].Source != "southtown" || whole.Next != "" {
+		t.Fatalf("found %+v, want the match in a title first", whole)
+	}
+	if diff := cmp.Diff(whole.Items, all[app.Hit](everyone, "/search?q=ferry&limit=2")); diff != "" {
+		t.Errorf("in parts (-whole +parts):\n%s", diff)
+	}
+	for query, want := range map[string]int{"ferry": 4, "secret": 0, "%22pier+b%22": 1, "ferr*+-calls": 1} {
+		if found := all[app.Hit](north, "/search?q="+query); len(found) != want {
+			t.Errorf("%s finds %+v, want %d", query, found, want)
+		}
+	}
+	if found := all[app.Hit](everyone, "/search?q=ferry&org=south"); len(found) != 1 {
+		t.Errorf("the south has %+v", found)
+	}
+	north.want(404, "GET /search?q=ferry&source=southtown", "")
+	north.want(422, "GET /search?q=ferry&cursor=x", "", "not a cursor")
+	north.want(422, "GET /search?q="+strings.Repeat("a+", 33), "", "32 words")
+	client{installation: in}.want(401, "GET /search?q=ferry", "")
+}
+
+func TestEachExportFormatIsKeptToAnOrganisation(t *testing.T) {
+	in := twoTowns(t)
+	north, south := in.client("north", app.Viewer, "north"), in.client("south", app.Viewer, "south")
+	var after string
+	for format, part := range map[app.ExportFormat]string{
+		"jsonl": `"title":"Pier a"`, "csv": ",Page,Pier a,", "markdown": "# Pier a", "warc": "<title>Pier a</title>", "opml": `text="northtown"`,
+	} {
+		got := north.want(200, "GET /export?format="+string(format), "", part)
+		if after = got.header.Get("Freshet-Sequence"); got.header.Get("Content-Type") != format.ContentType() || strings.Contains(got.body, "south") {
+			t.Errorf("%s, as %s:\n%s", format, got.header.Get("Content-Type"), got.body)
+		}
+	}
+	north.want(200, "GET /export?content=full", "", "All rights reserved")
+	north.want(404, "GET /export?source=southtown", "")
+	north.want(422, "GET /export?format=pdf", "", "jsonl")
+	north.want(422, "GET /export?format=opml&after=1", "", "lists sources")
+	north.want(422, "GET /export?after=soon", "", "not a sequence")
+	client{installation: in}.want(401, "GET /export", "")
+
+	in.ok(in.app.RemoveSource(t.Context(), "southtown"))
+	south.want(200, "GET /export?source=southtown&after="+after, "", `"deleted":true`)
+	north.want(404, "GET /export?source=southtown&after="+after, "")
+	if got := north.want(200, "GET /export?after="+after, ""); got.body != "" {
+		t.Errorf("the north is told of %s", got.body)
+	}
 }

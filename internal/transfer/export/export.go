@@ -71,7 +71,7 @@ func CSV(out io.Writer) (Writer, error) {
 		return table.WriteAll([][]string{cells})
 	}
 	return func(r *Record) error {
-		return row(r, func(f field) string { return inert(f.value) })
+		return row(r, func(f field) string { return inert(strings.ToValidUTF8(f.value, "\uFFFD")) })
 	}, row(&Record{}, func(f field) string { return f.name })
 }
 
