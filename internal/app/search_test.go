@@ -169,6 +169,20 @@ func TestAnIndexOfAnotherArchiveIsMadeAgain(t *testing.T) {
 	w.wantFound("walrus", "/a")
 }
 
+func TestADamagedIndexNamesItsRemedy(t *testing.T) {
+	w := newWorld(t, town("/a"))
+	w.useDialect("sqlite")
+	path := filepath.Join(w.config.DataDir, "search.db")
+	w.check(os.WriteFile(path, []byte("not a database"), 0o600))
+	w.site.Set("/a", edited("/a", "Walrus."))
+	w.baseline()
+	if _, err := w.app.Search(t.Context(), app.SearchRequest{Query: "walrus"}); err == nil || !strings.Contains(err.Error(), "delete it") {
+		t.Errorf("got %v", err)
+	}
+	w.check(os.Remove(path))
+	w.wantFound("walrus", "/a")
+}
+
 func TestSearchFindsItemsWithinSourcesAndOrganisations(t *testing.T) {
 	const product = `<script type="application/ld+json">{"@context":"https://schema.org","@type":"Product","name":"Kettle",
 		"sku":"ZX81","offers":{"@type":"Offer","price":"19","priceCurrency":"EUR"}}</script>`

@@ -9,6 +9,7 @@ import (
 	"crypto/sha512"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"hash"
 	"net/http"
 	"net/url"
@@ -135,7 +136,7 @@ func (s *Subscriber) Receive(ctx context.Context, token string, header http.Head
 		return err
 	}
 	if !signed(body, p.Secret, header.Get("X-Hub-Signature")) {
-		return ErrSignature
+		return fmt.Errorf("%s: %w", owner.Name, ErrSignature)
 	}
 	arrival := push.Arrival{Cue: true, Urgent: true}
 	if owner.Kind == source.Feed && push.Wanted(&owner) {
