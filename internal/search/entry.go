@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/extract/post"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -17,12 +19,18 @@ func Text(d *source.Document) string {
 		for _, value := range d.Attributes[name] {
 			isAddress := strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")
 			repeats := value == d.Title || len(value) > snippetBytes/4 && strings.Contains(d.Text, strings.TrimSuffix(value, "…"))
-			if name != event.Language && !isAddress && !repeats && value != d.Text {
+			if !isBookkeeping(name) && !isAddress && !repeats && value != d.Text {
 				lines = append(lines, value)
 			}
 		}
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// isBookkeeping reports the attributes that are not what an item says. With its dates in the index,
+// "budget 2027" would find every mention of a budget in that year.
+func isBookkeeping(name string) bool {
+	return slices.Contains([]string{event.Language, event.Published, feed.Updated, post.Edited}, name)
 }
 
 func entryOf(d *source.Document) source.IndexEntry {

@@ -5,7 +5,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/search"
+	"github.com/freshet/freshet/internal/source"
 )
 
 func snippet(t *testing.T, text, query string) string {
@@ -61,4 +63,14 @@ func FuzzSearch(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnItemsBookkeepingIsNotSearched(t *testing.T) {
+	d := source.Document{Title: "Budget", Text: "The budget is out.", Attributes: event.Attributes{
+		"title": {"Budget"}, "author": {"Ada"}, "language": {"en"}, "objecturl": {"https://example.org/1"},
+		"published": {"2027-01-04T10:00:00Z"}, "updated": {"2027-01-05T10:00:00Z"}, "edited": {"true"},
+	}}
+	if got := search.Text(&d); got != "The budget is out.\nAda" {
+		t.Errorf("the text is %q", got)
+	}
 }
