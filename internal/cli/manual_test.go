@@ -76,9 +76,10 @@ func runExample(s *shell, args []string) {
 	hosts := strings.NewReplacer("example.org", site.URL(""), "shop.example", other.URL(""), "blog.example", other.URL(""))
 	here := slices.Clone(args)
 	for i, arg := range args {
-		here[i] = hosts.Replace(arg)
+		if here[i] = hosts.Replace(arg); i > 0 && slices.Contains([]string{"--out", "--bookmark", "backup"}, args[i-1]) {
+			here[i] = filepath.Join(s.TempDir(), filepath.Base(arg))
+		}
 	}
-	s.Chdir(s.TempDir()) // for the files that examples write
 	if got := s.run(here...); got.status != cli.ExitDone {
 		s.Errorf("%+v", got)
 	}
