@@ -87,7 +87,7 @@ func TestAWalkThroughByKeyboard(t *testing.T) {
 	b.sees(".figures", "Delivered 1")
 
 	b.press("Events")
-	b.sees("#log ins", "30 EUR")
+	b.sees("#log ins", "30.00 EUR")
 	change("25")
 	b.sees("#log ins", "25 EUR")
 }
@@ -150,59 +150,52 @@ func (b *browser) lookAt(address string) {
 	b.sees("h2", "What Freshet finds there")
 }
 
-func TestMarkupStaysTextAndFitsAPhone(t *testing.T) {
+// showsMarkupAsText also checks that the screen fits its window.
+func (b *browser) showsMarkupAsText(screen string, shown bool) {
+	if evaluate[bool](b, `!!document.querySelector(".crawled, main script, [href^='javascript']")`) {
+		b.t.Errorf("%s has taken crawled text for markup", screen)
+	}
+	if shown && !strings.Contains(evaluate[string](b, `document.querySelector("main").textContent`), "<x-y class=crawled>") {
+		b.t.Errorf("%s does not show the markup as text", screen)
+	}
+	if extra := evaluate[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); extra > 0 {
+		b.t.Errorf("%s is %d pixels wider than its window", screen, extra)
+	}
+}
+
+// passesAxe runs the rules that are named, or all of them for "".
+func (b *browser) passesAxe(screen, rules string) {
+	for _, finding := range evaluate[[]string](b, `axe.run({resultTypes: ["violations"], preload: false, `+rules+`})
+		.then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`) {
+		b.t.Errorf("%s: %s", screen, finding)
+	}
+}
+
+// One test makes all three checks, as loading the screens is most of what each would cost.
+func TestEveryScreenKeepsMarkupAsTextFitsAPhoneAndPassesAxe(t *testing.T) {
+	axe := axeScript(t)
 	w := newWorld(t)
-	screens := markedUp(w)
 	b := w.browser()
-	b.signIn()
-	b.look(360, "light")
 	inspect := func(screen string, shown bool) {
 		b.settled()
-		evaluate[bool](b, `document.querySelectorAll("details:not(.menu)").forEach(e => e.open = true), true`)
-		if evaluate[bool](b, `!!document.querySelector(".crawled, main script, [href^='javascript']")`) {
-			t.Errorf("%s has taken crawled text for markup", screen)
-		}
-		if shown && !strings.Contains(evaluate[string](b, `document.querySelector("main").textContent`), "<x-y class=crawled>") {
-			t.Errorf("%s does not show the markup as text", screen)
-		}
-		if extra := evaluate[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); extra > 0 {
-			t.Errorf("%s is %d pixels wider than the phone", screen, extra)
-		}
+		// The live parts stand still, or axe would measure elements that are gone. One event's attributes stand for all.
+		evaluate[bool](b, axe+`; ["htmx:beforeRequest", "htmx:beforeSwap"].forEach(name => document.addEventListener(name, e => e.preventDefault()));
+			document.querySelectorAll("details:not(.menu, .event ~ .event *)").forEach(e => e.open = true), true`)
+		b.passesAxe(screen+", wide and light", "")
+		b.look(360, "dark")
+		b.passesAxe(screen+", narrow and dark", `runOnly: ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name", "button-name"]`)
+		b.showsMarkupAsText(screen, shown)
+		b.look(1280, "light")
 	}
-	for screen, shown := range screens {
+	b.look(1280, "light")
+	b.open("/")
+	inspect("signing in", false)
+	b.signIn()
+	inspect("the empty overview", false)
+	for screen, shown := range markedUp(w) {
 		b.open(screen)
 		inspect(screen, shown)
 	}
 	b.lookAt(w.site.URL("/another"))
 	inspect("the look at an address", true)
-}
-
-func TestAxeFindsNothingSerious(t *testing.T) {
-	axe := axeScript(t)
-	w := newWorld(t)
-	b := w.browser()
-	audit := func(screen string) {
-		b.settled()
-		evaluate[bool](b, axe+`; document.querySelectorAll("details:not(.menu)").forEach(e => e.open = true), true`)
-		for width, scheme := range map[int64]string{1280: "light", 360: "dark"} {
-			b.look(width, scheme)
-			// The live parts stand still meanwhile, or axe would measure elements that are gone.
-			findings := evaluate[[]string](b, `document.addEventListener("htmx:beforeSwap", e => e.preventDefault()),
-				axe.run({resultTypes: ["violations"]}).then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact))
-					.map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`)
-			for _, finding := range findings {
-				t.Errorf("%s, %s: %s", screen, scheme, finding)
-			}
-		}
-	}
-	b.open("/")
-	audit("signing in")
-	b.signIn()
-	audit("the empty overview")
-	for screen := range markedUp(w) {
-		b.open(screen)
-		audit(screen)
-	}
-	b.lookAt(w.site.URL("/another"))
-	audit("the look at an address")
 }

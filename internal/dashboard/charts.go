@@ -93,10 +93,11 @@ func (l *language) visitChart(runs []source.Run, kind source.Kind, now time.Time
 		return l.runChart(c, runs, now, 2, func(r *source.Run) []float64 { return []float64{float64(r.ItemsNew), float64(r.ItemsChanged)} })
 	}
 	c := barChart{Title: l.t("Pages in each run"), Legend: []series{
-		{"good", l.t("New")}, {"info", l.t("Changed")}, {"bad", l.t("Failed")}, {"plain", l.t("Unchanged")}, {"pale", l.t("Not due")},
+		{"good", l.t("New")}, {"info", l.t("Changed")}, {"bad", l.t("Failed")}, {"amber", l.t("Excluded")},
+		{"plain", l.t("Unchanged")}, {"pale", l.t("Not due")},
 	}}
 	return l.runChart(c, runs, now, 2, func(r *source.Run) []float64 {
-		return []float64{float64(r.New), float64(r.Changed), float64(r.Failed), float64(r.Unchanged), float64(r.Fresh)}
+		return []float64{float64(r.New), float64(r.Changed), float64(r.Failed), float64(r.Excluded), float64(r.Unchanged), float64(r.Fresh)}
 	})
 }
 

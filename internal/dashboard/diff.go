@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/app"
 )
@@ -53,41 +55,70 @@ func sideBySide(spans []app.Span) (rows []diffRow) {
 	return rows
 }
 
-// gist tells the first edits of a diff in a line or two, each with the nearest words of its own line.
-func gist(spans []app.Span) (pieces []piece) {
-	const room, around = 220, 45
-	isEdit := func(i int) bool {
-		return i >= 0 && i < len(spans) && (spans[i].Op == app.SpanAdded || spans[i].Op == app.SpanRemoved)
+// A gist has room for this much of each place that changed, and for this much of the words around it.
+const placeRunes, editRunes, aroundRunes = 220, 140, 45
+
+// gist tells each place that a diff changes in a line, with the nearest words of its own line.
+func gist(spans []app.Span) (places [][]piece) {
+	var place []piece
+	add := func(p piece) {
+		if p.Text != "" {
+			place = append(place, p)
+		}
 	}
-	left := room
+	flush := func() {
+		if len(place) > 0 {
+			places, place = append(places, fit(place)), nil
+		}
+	}
 	for i, span := range spans {
-		text := span.Text
-		if span.Op == app.SpanSame {
-			first, _, breaks := strings.Cut(text, "\n")
-			after, before := "", ""
-			if isEdit(i-1) && !strings.HasSuffix(spans[i-1].Text, "\n") {
-				after = shorten(around, first)
+		editFollows := i+1 < len(spans) && (spans[i+1].Op == app.SpanAdded || spans[i+1].Op == app.SpanRemoved)
+		inLine := len(place) > 0 && !strings.HasSuffix(spans[i-1].Text, "\n")
+		first, _, breaks := strings.Cut(span.Text, "\n")
+		switch {
+		case span.Op == app.SpanGap:
+			flush()
+		case span.Op != app.SpanSame:
+			text := strings.ReplaceAll(span.Text, "\n", " ")
+			words := cmp.Or(strings.TrimRight(text, " "), text)
+			add(piece{shorten(editRunes, words), span.Op == app.SpanAdded, span.Op == app.SpanRemoved})
+			add(piece{Text: text[len(words):]})
+		case inLine && editFollows && !breaks && utf8.RuneCountInString(first) <= 2*aroundRunes:
+			add(piece{Text: first})
+		default:
+			if inLine {
+				add(piece{Text: shorten(aroundRunes, first)})
 			}
-			if isEdit(i + 1) {
-				before = tail(around, text[strings.LastIndex(text, "\n")+1:])
+			if flush(); editFollows {
+				add(piece{Text: tail(aroundRunes, span.Text[strings.LastIndex(span.Text, "\n")+1:])})
 			}
-			if breaks || len([]rune(text)) > 2*around {
-				text = strings.Replace(after+" "+before, "… …", " … ", 1)
-			}
-		}
-		text = shorten(min(left, room*2/3), strings.ReplaceAll(text, "\n", " "))
-		pieces = append(pieces, piece{text, span.Op == app.SpanAdded, span.Op == app.SpanRemoved})
-		if left -= len([]rune(text)); left <= 0 {
-			break
 		}
 	}
-	return pieces
+	flush()
+	return places
+}
+
+// fit cuts a place after a whole piece, and never between what was removed and what was added for it.
+func fit(place []piece) []piece {
+	runes := 0
+	for i, p := range place {
+		if runes >= placeRunes && p.Removed || runes >= placeRunes+editRunes {
+			return append(place[:i], piece{Text: "…"})
+		}
+		runes += utf8.RuneCountInString(p.Text)
+	}
+	return place
 }
 
 // tail is shorten for the end of a text.
 func tail(runes int, text string) string {
-	if all := []rune(text); len(all) > runes {
-		return "…" + string(all[len(all)-runes:])
+	all := []rune(text)
+	if len(all) <= runes {
+		return text
 	}
-	return text
+	kept := string(all[len(all)-runes:])
+	if space := strings.Index(kept, " "); space >= 0 && space < longestWord {
+		kept = kept[space+1:]
+	}
+	return "…" + kept
 }

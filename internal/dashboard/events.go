@@ -10,10 +10,10 @@ import (
 )
 
 type eventsScreen struct {
-	Query, Source, Type string
-	Baseline            bool
-	Filter              sourceFilter
-	Events              []app.Match
+	Query, Source, Type, Problem string
+	Baseline                     bool
+	Filter                       sourceFilter
+	Events                       []app.Match
 	// Poll is the address that has the events since; "" in a part that is not the newest.
 	Poll  string
 	Pager pager
@@ -53,7 +53,7 @@ func (v *visit) readEvents(limit int) (*eventsScreen, error) {
 func showEvents(v *visit) error {
 	s, err := v.readEvents(rowsAPage)
 	if err != nil {
-		v.refuse(err)
+		s.Problem = v.problem(err)
 	}
 	if s.Filter, err = v.sourceFilter(); err != nil {
 		return err

@@ -114,13 +114,31 @@ func TestDiffs(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if got, want := strings.Join(strings.Fields(marked(gist(spans))), " "), "open on [Monday]{Friday} {a new line } … [gone ]"; got != want {
-		t.Errorf("the gist is %q, want %q", got, want)
+}
+
+func TestAGistHasALineForEachPlace(t *testing.T) {
+	long := strings.Repeat("longer ", 40)
+	for unified, want := range map[string][]string{
+		"@@\n one\n-open on Monday\n+open on Friday\n two\n+a new line\n three\n@@\n-gone\n last\n": {"open on [Monday]{Friday}", "{a new line}", "[gone]"},
+		"@@\n-a near b\n+c near d\n":                                                       {"[a]{c} near [b]{d}"},
+		"@@\n-a " + long + "b\n+c " + long + "d\n":                                         {"[a]{c} " + long[:41] + "…", "…" + long[:42] + "[b]{d}"},
+		"@@\n-" + strings.Repeat("1 or ", 50) + "\n+" + strings.Repeat("2 or ", 50) + "\n": {strings.Repeat("[1]{2} or ", 37) + "…"},
+	} {
+		var got []string
+		for _, place := range gist(app.Diff{Change: event.Change{Diff: unified}}.Words()) {
+			got = append(got, strings.TrimSpace(marked(place)))
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
 	}
-	// What stands between two edits of one line is told once, however long it is.
-	spans = app.Diff{Change: event.Change{Diff: "@@ -1 +1 @@\n-a " + strings.Repeat("long ", 40) + "b\n+c " + strings.Repeat("long ", 40) + "d\n"}}.Words()
-	if got := marked(gist(spans)); !strings.HasPrefix(got, "[a]{c} long") || !strings.Contains(got, "long [b]{d}") || len(got) > 130 {
-		t.Errorf("the gist is %q", got)
+}
+
+func TestTheShareOfAPricesMove(t *testing.T) {
+	for _, c := range [][3]string{{"49.9", "39.9", "−20%"}, {"1.1", "0.99", "−10%"}, {"20", "50", "+150%"}, {"100", "100.5", ""}, {"0", "5", ""}, {"", "5", ""}} {
+		if got := share(c[0], c[1]); got != c[2] {
+			t.Errorf("%s to %s is %q, want %q", c[0], c[1], got, c[2])
+		}
 	}
 }
 
@@ -130,10 +148,10 @@ func TestAnItemsCardShowsWhatMoved(t *testing.T) {
 		Previous:   event.Attributes{"a": {long + "In red."}, "b": {"1"}, "c": {"1"}, "d": {"1"}, "offersprice": {"5", "9.5"}, "offerspricecurrency": {"USD"}},
 		Attributes: event.Attributes{"a": {long + "In blue."}, "offersprice": {"5", "8"}, "offerspricecurrency": {"EUR"}},
 	}}})
-	if m := s.Moves[0]; strings.ReplaceAll(m.From+" → "+m.To, "\u00a0", " ") != "5 USD; 9.50 USD → 5 EUR; 8 EUR" {
+	if m := s.Moves[0]; strings.ReplaceAll(m.From+" → "+m.To, "\u00a0", " ") != "5.00 USD; 9.50 USD → 5.00 EUR; 8.00 EUR" || m.Share != "" {
 		t.Errorf("the first move is %+v", m)
 	}
-	if got := marked(s.Moves[1].Edits); !strings.Contains(got, "In [red]{blue}.") || s.MoreMoves != 2 {
-		t.Errorf("the long value is told as %q, and %d moves are left out", got, s.MoreMoves)
+	if got := marked(s.Moves[1].Edits); !strings.Contains(got, "In [red]{blue}.") || s.More != 2 {
+		t.Errorf("the long value is told as %q, and %d moves are left out", got, s.More)
 	}
 }

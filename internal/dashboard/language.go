@@ -157,7 +157,9 @@ func (l *language) span(d time.Duration) string {
 }
 
 func (l *language) seconds(s float64) string {
-	if s < 10 {
+	if s < 1 {
+		return l.t("{} ms", int(s*1000))
+	} else if s < 10 {
 		return l.t("{} s", l.number(strconv.FormatFloat(s, 'f', 1, 64)))
 	}
 	return l.span(time.Duration(s * float64(time.Second)))

@@ -21,7 +21,7 @@ const (
 const rowsAPage = 50
 
 type overview struct {
-	Sources, Failing int
+	Sources, Failing, Postponed int
 	// Unknown is true without the catalog, which has the runs.
 	Unknown bool
 	// Saved counts the pages that each source's last run left alone, and Requests the requests that those runs made.
@@ -86,6 +86,8 @@ func summarise(standings []app.Standing) *overview {
 		}
 		if s.Condition == app.ConditionFailing {
 			o.Failing++
+		} else if s.Condition == app.ConditionPostponed {
+			o.Postponed++
 		}
 		o.Unknown = o.Unknown || s.Condition == app.ConditionUnknown
 		if s.Running == nil {
@@ -96,24 +98,19 @@ func summarise(standings []app.Standing) *overview {
 		}
 	}
 	for name, members := range byOrg {
-		slices.SortStableFunc(members, failingFirst)
+		slices.SortStableFunc(members, troubledFirst)
 		o.Orgs = append(o.Orgs, orgGroup{name, len(members), members[:min(len(members), overviewSources)]})
 	}
 	slices.SortFunc(o.Orgs, func(a, b orgGroup) int {
-		return cmp.Or(failingFirst(a.Sources[0], b.Sources[0]), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(troubledFirst(a.Sources[0], b.Sources[0]), cmp.Compare(a.Name, b.Name))
 	})
 	o.MoreOrgs, o.Orgs = len(o.Orgs) > overviewOrgs, o.Orgs[:min(len(o.Orgs), overviewOrgs)]
 	return o
 }
 
-func failingFirst(a, b app.Standing) int {
-	switch x, y := a.Condition == app.ConditionFailing, b.Condition == app.ConditionFailing; {
-	case x == y:
-		return 0
-	case x:
-		return -1
-	}
-	return 1
+func troubledFirst(a, b app.Standing) int {
+	rising := []app.Condition{app.ConditionPostponed, app.ConditionFailing}
+	return slices.Index(rising, b.Condition) - slices.Index(rising, a.Condition)
 }
 
 func showSources(v *visit) error {

@@ -35,9 +35,11 @@ func showPages(v *visit) error {
 		Order: source.PageOrder(order), Descending: descending,
 	}
 	list, err := v.user.FindPages(v.ctx, head.Name, search, v.value("cursor"), rowsAPage)
-	down := isDown(err)
-	if err != nil && !down {
-		v.refuse(err)
+	var problem string
+	if isDown(err) {
+		_, problem = v.explain(err) // the request was in order
+	} else if err != nil {
+		problem = v.problem(err)
 	}
 	heading := func(label string, by source.PageOrder) column {
 		c, down := column{Label: label}, by != source.ByAddress
@@ -55,11 +57,11 @@ func showPages(v *visit) error {
 		Head                             sourceHead
 		Text, State, Reason, Sort        string
 		Pages                            []app.Page
-		Down                             bool
+		Problem                          string
 		Pager                            pager
 		Address, Visited, Modified, Size column
 	}{
-		head, search.Text, string(search.State), string(search.Reason), sort, list.Items, down, v.pager(list.Next),
+		head, search.Text, string(search.State), string(search.Reason), sort, list.Items, problem, v.pager(list.Next),
 		heading(v.t("Page"), source.ByAddress), heading(v.t("Last visited"), source.ByVisit),
 		heading(v.t("Last modified"), source.ByModification), heading(v.t("Size"), source.BySize),
 	})
@@ -91,6 +93,15 @@ type pageScreen struct {
 type passage struct {
 	Part   app.Part
 	Blocks []app.Block
+}
+
+// Text runs the blocks together.
+func (p passage) Text() string {
+	texts := make([]string, len(p.Blocks))
+	for i, b := range p.Blocks {
+		texts[i] = b.Text
+	}
+	return strings.Join(texts, " · ")
 }
 
 type itemCard struct {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
@@ -50,6 +51,23 @@ func TestTheOverviewCountsSavedRequestsAndShowsWhatFails(t *testing.T) {
 	u.get("/").has("Failing: 1")
 	u.get("/sources?condition=failing").has("/sources/town")
 	u.get("/sources?condition=healthy").lacks("/sources/town")
+}
+
+func TestARunThatNobodyTakesUpIsOverdue(t *testing.T) {
+	w := newWorld(t)
+	w.crawl()
+	u := w.admin()
+	u.get("/sources/town").lacks("Overdue")
+	w.clock.Advance(48 * time.Hour)
+	u.get("/sources/town").has("Overdue")
+}
+
+func TestAPostponedSourceShowsInTheOverview(t *testing.T) {
+	w := newWorld(t)
+	w.site.Serve("/robots.txt", testsite.Reply{Status: http.StatusServiceUnavailable})
+	_, err := w.app.Crawl(t.Context(), app.CrawlRequest{Refs: []string{w.site.URL("/")}, Choices: source.Choices{Kind: new(source.Site)}})
+	w.check(err)
+	w.admin().get("/").has("Postponed: 1", "?condition=postponed")
 }
 
 func TestEverySettingHasAField(t *testing.T) {
@@ -252,26 +270,33 @@ func TestEventsAreNewestFirstAndNoneIsSkipped(t *testing.T) {
 	poll = "/events/new?" + u.get(poll).has("<ins>closed</ins>").between(`hx-get="/events/new?`, `"`)
 	u.get(poll).lacks("Notices")
 
-	const changes = 55
-	var want, got []string
-	for i := range changes {
-		w.site.Set("/kettle", product("Kettle", fmt.Sprint(100+i)))
-		w.crawl()
-		want = append(want, fmt.Sprint(100+changes-1-i))
+	var (
+		want, got []string
+		entries   string
+	)
+	for _, count := range []int{1, 55} { // the first is the baseline
+		for range count {
+			title := fmt.Sprint("Story ", len(want))
+			entries, want = fmt.Sprintf("<item><guid>%s</guid><title>%[1]s</title></item>", title)+entries, slices.Insert(want, 0, title)
+		}
+		w.site.Serve("/feed", testsite.Reply{Body: `<rss version="2.0"><channel>` + entries + "</channel></rss>"})
+		_, err := w.app.Crawl(t.Context(), app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Full: true, Choices: source.Choices{Kind: new(source.Feed)}})
+		w.check(err)
 	}
+	want = want[:len(want)-1]
 	if u.get(poll).header.Get("HX-Trigger") != "overflow" {
 		t.Error("more events than one answer holds do not make the list start afresh")
 	}
-	newest := u.get("/events?type=item.changed")
+	newest := u.get("/events?type=item.created")
 	older := u.get(newest.between(`class="button next" href="`, `"`)).lacks(`rel="next"`, "/events/new")
-	for _, price := range regexp.MustCompile(`<ins>(\d+) EUR`).FindAllStringSubmatch(newest.main()+older.main(), -1) {
-		got = append(got, price[1])
+	for _, title := range regexp.MustCompile(`class="title"[^>]*>(Story \d+)`).FindAllStringSubmatch(newest.main()+older.main(), -1) {
+		got = append(got, title[1])
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("the prices are %v, want %v", got, want)
+		t.Errorf("the entries are %v, want %v", got, want)
 	}
-	u.get("/events?q=bridge").has("Notices").lacks("Kettle")
-	u.get("/events?q=" + url.QueryEscape("(bridge")).is(http.StatusUnprocessableEntity).has("column")
+	u.get("/events?q=bridge").has("Notices").lacks("Story")
+	u.get("/events?q=" + url.QueryEscape("(bridge")).is(http.StatusUnprocessableEntity).has("column").lacks("Nothing matches")
 }
 
 func TestAnAttributeLeadsToASubscription(t *testing.T) {

@@ -27,17 +27,20 @@ func showSearch(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var results app.SearchResults
+	var (
+		results app.SearchResults
+		problem string
+	)
 	request := app.SearchRequest{Query: v.value("q"), Source: filter.Chosen, Cursor: v.value("cursor")}
 	if request.Query != "" {
 		if results, err = v.user.Search(v.ctx, request); err != nil {
-			v.refuse(err)
+			problem = v.problem(err)
 		}
 	}
 	return v.show("search", "search", v.t("Search"), struct {
 		app.SearchResults
-		Query  string
-		Filter sourceFilter
-		Pager  pager
-	}{results, request.Query, filter, v.pager(results.Next)})
+		Query, Problem string
+		Filter         sourceFilter
+		Pager          pager
+	}{results, request.Query, problem, filter, v.pager(results.Next)})
 }

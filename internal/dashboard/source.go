@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
 )
 
 const chartedRuns, listedRuns, listedChanges = 40, 10, 5
+
+const overdueAfter = time.Minute
 
 // sourceHead is the top of each of a source's screens.
 type sourceHead struct {
@@ -39,6 +42,8 @@ type sourceScreen struct {
 	Durations *barChart
 	Week      *weekChart
 	Changes   []app.Match
+	// Overdue is true if no worker has taken the next run up.
+	Overdue bool
 }
 
 // Count returns how many pages are in a state, or a dash while the catalog cannot say.
@@ -67,6 +72,9 @@ func showSource(v *visit) (err error) {
 		return err
 	}
 	now := v.Clock.Now()
+	if next := s.Source.NextRun; !next.IsZero() && next.Before(now) {
+		s.Overdue, s.Source.NextRun = now.Sub(next) > overdueAfter, now
+	}
 	s.Visits, s.Durations = v.visitChart(charted, s.Head.Kind, now), v.durationChart(charted, now)
 	if s.Head.Kind != source.Site {
 		activity, err := v.user.Activity(v.ctx, name)

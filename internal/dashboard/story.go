@@ -2,7 +2,9 @@ package dashboard
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -16,6 +18,7 @@ import (
 
 // An event's card shows this much.
 const (
+	shownEdits      = 2
 	shownMoves      = 4
 	shownAttributes = 60
 	shownValues     = 5
@@ -31,18 +34,20 @@ type story struct {
 	Type, Tone, Icon string
 	// Page is the dashboard's own page about it, if there is one.
 	Page  string
-	Edits []piece
+	Edits [][]piece
 	Moves []move
-	// MoreMoves counts those that are left out.
-	MoreMoves int
-	Price     string
-	Excerpt   string
+	// More counts the edits and moves that are left out.
+	More    int
+	Price   string
+	Excerpt string
 }
 
 // move is one attribute's change. Edits tell it in place of From and To, where those would be long.
 type move struct {
 	Name, From, To string
-	Edits          []piece
+	// Share is how far a price has moved, in per cent and with its sign.
+	Share string
+	Edits []piece
 }
 
 func (l *language) story(m app.Match) story {
@@ -63,6 +68,8 @@ func (l *language) story(m app.Match) story {
 	switch {
 	case e.Data.Diff != "":
 		s.Edits = gist(app.Diff{Change: e.Data.Change}.Words())
+		s.More = max(len(s.Edits)-shownEdits, 0)
+		s.Edits = s.Edits[:len(s.Edits)-s.More]
 	case e.Data.Reason != "":
 		s.Excerpt = l.term("reason", e.Data.Reason)
 	case len(e.Data.Previous) == 0:
@@ -81,7 +88,7 @@ func (l *language) story(m app.Match) story {
 	}
 	for _, name := range slices.Concat(prices, others) {
 		if len(s.Moves) == shownMoves {
-			s.MoreMoves++
+			s.More++
 		} else {
 			s.Moves = append(s.Moves, l.move(name, &e.Data))
 		}
@@ -92,22 +99,47 @@ func (l *language) story(m app.Match) story {
 // move tells a long value by word, as its change may lie past what fits on a line.
 func (l *language) move(name string, data *event.Data) move {
 	currency := source.PriceIn(data.Attributes).Currency
+	wasCurrency := cmp.Or(source.PriceIn(data.Previous).Currency, currency)
+	cents := strings.Contains(strings.Join(slices.Concat(data.Previous[name], data.Attributes[name]), ""), ".")
 	show := func(values []string, currency string) string {
 		var shown []string
 		for _, value := range values {
 			if isPrice(name) {
+				if _, err := strconv.Atoi(value); err == nil && cents {
+					value += ".00"
+				}
 				value = l.money(value, currency)
 			}
 			shown = append(shown, value)
 		}
 		return strings.ReplaceAll(strings.Join(shown, "; "), "\n", " ")
 	}
-	m := move{Name: l.term("attribute", name), From: show(data.Previous[name], cmp.Or(source.PriceIn(data.Previous).Currency, currency)), To: show(data.Attributes[name], currency)}
+	m := move{Name: l.term("attribute", name), From: show(data.Previous[name], wasCurrency), To: show(data.Attributes[name], currency)}
 	if m.From != "" && m.To != "" && max(utf8.RuneCountInString(m.From), utf8.RuneCountInString(m.To)) > longestMove {
-		m.Edits = gist(app.Diff{Change: event.Change{Diff: "@@\n-" + m.From + "\n+" + m.To}}.Words())
+		if places := gist(app.Diff{Change: event.Change{Diff: "@@\n-" + m.From + "\n+" + m.To}}.Words()); len(places) > 0 {
+			m.Edits = places[0]
+		}
+	}
+	if isPrice(name) && wasCurrency == currency {
+		m.Share = share(data.Previous.First(name), data.Attributes.First(name))
 	}
 	m.From, m.To = shorten(longestMove, m.From), shorten(longestMove, m.To)
 	return m
+}
+
+// share is "" for a move of under one per cent. It rounds towards zero, as the messages of a subscription do.
+func share(from, to string) string {
+	was, wrongFrom := strconv.ParseFloat(from, 64)
+	is, wrongTo := strconv.ParseFloat(to, 64)
+	const slack = 1e-9 // or a fall of exactly 10% could show as 9%
+	percent := math.Floor(100*math.Abs(is-was)/was + slack)
+	switch {
+	case wrongFrom != nil || wrongTo != nil || math.IsNaN(percent) || math.IsInf(percent, 0) || percent < 1:
+		return ""
+	case is < was:
+		return fmt.Sprintf("−%.0f%%", percent)
+	}
+	return fmt.Sprintf("+%.0f%%", percent)
 }
 
 func iconOf(kind string) string {

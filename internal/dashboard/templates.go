@@ -18,8 +18,9 @@ func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
 		"span":  func(d source.Duration) string { return l.span(time.Duration(d)) },
 		"when":  func(t time.Time) template.HTML { return timeElement(t, l.relative(t, d.Clock.Now())) },
 		"admin": func() bool { return admin },
+		"prose": func(text string) template.HTML { return prose(l.byLabels(text)) },
 		"asset": d.assets.path,
-		"icon":  icon, "live": live, "prose": prose, "shorten": shorten, "percent": percent,
+		"icon":  icon, "live": live, "shorten": shorten, "opening": opening, "percent": percent,
 		"list":    func(values ...string) []string { return values },
 		"join":    strings.Join,
 		"sum":     func(a, b int) int { return a + b },
@@ -52,7 +53,7 @@ func live(id, trigger string) template.HTMLAttr {
 // filters makes a form redraw the page's results as it is typed in.
 func filters(path string) template.HTMLAttr {
 	return template.HTMLAttr(fmt.Sprintf(`action="%s" hx-get="%[1]s" hx-trigger="input delay:300ms, submit" `+
-		`hx-select="#results" hx-target="#results" hx-select-oob="#notice" hx-swap="outerHTML" hx-replace-url="true"`, template.HTMLEscapeString(path)))
+		`hx-select="#results" hx-target="#results" hx-swap="outerHTML" hx-replace-url="true"`, template.HTMLEscapeString(path)))
 }
 
 // lasts is false for a run that may be over in a moment, whose progress would only make the page jump.
@@ -83,13 +84,28 @@ func sentence(text string) string {
 	return text
 }
 
+// longestWord is how many bytes a cut may give up so as to fall between two words.
+const longestWord = 24
+
 func shorten(runes int, text string) string {
 	for i := range text {
 		if runes--; runes < 0 {
+			if space := strings.LastIndexAny(text[:i+1], " \n"); space > 0 && i-space < longestWord {
+				i = space
+			}
 			return strings.TrimRight(text[:i], " \n") + "…"
 		}
 	}
 	return text
+}
+
+// opening is the first lines of a text.
+func opening(text string) string {
+	const most = 10
+	if lines := strings.SplitN(text, "\n", most+1); len(lines) > most {
+		text = strings.Join(lines[:most], "\n") + "\n…"
+	}
+	return shorten(600, text)
 }
 
 // percent is a length in a chart.

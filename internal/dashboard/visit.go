@@ -115,10 +115,15 @@ func (v *visit) show(screen, section, title string, data any) error {
 
 // refuse has the next screen say what went wrong, so that a form can come back as it was filled in.
 func (v *visit) refuse(err error) {
-	v.status, v.notice.Text = v.explain(err)
-	if v.notice.Failed = true; v.fromHTMX() {
+	v.notice = notice{v.problem(err), true}
+}
+
+// problem is refuse for a filter, whose error stands in the place of the results: above, it would move the field that is typed in.
+func (v *visit) problem(err error) (text string) {
+	if v.status, text = v.explain(err); v.fromHTMX() {
 		v.status = http.StatusOK // or htmx would not show it
 	}
+	return text
 }
 
 // explain sorts an error of app. The cause of an unforeseen one may name the machine's files and
@@ -136,7 +141,7 @@ func (v *visit) explain(err error) (status int, text string) {
 	case errors.As(err, new(app.NotFoundError)):
 		return http.StatusNotFound, sentence(err.Error())
 	case errors.As(err, new(source.InvalidError)), errors.As(err, new(app.UnreachableError)):
-		return http.StatusUnprocessableEntity, sentence(v.byLabels(err.Error()))
+		return http.StatusUnprocessableEntity, sentence(err.Error())
 	case isDown(err):
 		return http.StatusServiceUnavailable, v.t("This needs the catalog, which is down. Try again later.")
 	}
