@@ -132,16 +132,13 @@ func (a *App) PreviewQuery(ctx context.Context, text, org string) (Preview, erro
 	if err != nil {
 		return p, err
 	}
-	d, err := a.directory(ctx)
-	if err != nil {
-		return p, err
-	}
-	for i := range d.sources {
-		origin := d.sources[i].Origin()
+	watched, err := a.sourcesOf(ctx, org)
+	for i := range watched {
+		origin := watched[i].Origin()
 		sources[origin.Address], sources[origin.Name] = true, true
 	}
 	p.Warnings = append(p.Warnings, p.Tree.Doubts(slices.Sorted(maps.Keys(sources)))...)
-	return p, nil
+	return p, err
 }
 
 // Attributes lists the attributes that an organisation's items, pages and latest events have, the
@@ -184,7 +181,7 @@ func (a *App) survey(ctx context.Context, org string, look func(*event.Event)) (
 	if err != nil {
 		return false, err
 	}
-	sources, err := sourcesOf(ctx, arc, org)
+	sources, err := a.sourcesOf(ctx, org)
 	if err != nil {
 		return false, err
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/paging"
@@ -13,16 +14,13 @@ import (
 	"github.com/freshet/freshet/internal/watch/items"
 )
 
-// sourcesOf returns the sources of an organisation, or all for "".
-func sourcesOf(ctx context.Context, arc *archive.Archive, org string) ([]source.Source, error) {
-	all, err := arc.Snapshots(ctx)
-	var sources []source.Source
-	for _, s := range all {
-		if org == "" || s.Org == org {
-			sources = append(sources, s)
-		}
+// sourcesOf returns the sources of an organisation, or for "" all that the caller sees.
+func (a *App) sourcesOf(ctx context.Context, org string) ([]source.Source, error) {
+	d, err := a.directory(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return sources, err
+	return slices.DeleteFunc(slices.Clone(d.sources), func(s source.Source) bool { return org != "" && s.Org != org }), nil
 }
 
 // itemStates yields an event for each item that a source lists now, as if it had just been created.
@@ -68,7 +66,7 @@ func (a *App) backfill(ctx context.Context, arc *archive.Archive, s *subscriptio
 	if err != nil {
 		return err
 	}
-	sources, err := sourcesOf(ctx, arc, s.Org)
+	sources, err := a.sourcesOf(ctx, s.Org)
 	if err != nil {
 		return err
 	}
