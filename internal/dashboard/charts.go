@@ -50,7 +50,7 @@ func roundUp(value float64) float64 {
 
 // runChart stacks the values of each run that has ended, the oldest on the left. The scale reaches at least to floor.
 func (l *language) runChart(c barChart, runs []source.Run, now time.Time, floor float64, values func(*source.Run) []float64) *barChart {
-	const fewestSlots = 12
+	const fewestSlots, thinnest = 12, 0.015 // one change among thousands of pages still shows
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r source.Run) bool { return r.Status == source.Running })
 	if len(runs) == 0 {
 		return nil
@@ -71,8 +71,9 @@ func (l *language) runChart(c barChart, runs []source.Run, now time.Time, floor 
 		y := 1.0
 		for k, value := range values(&runs[i]) {
 			if value > 0 {
-				y -= value / top
-				b.Segments = append(b.Segments, segment{c.Legend[k].Class, y, value / top})
+				height := max(value/top, thinnest)
+				y -= height
+				b.Segments = append(b.Segments, segment{c.Legend[k].Class, y, height})
 				b.Title += "\n" + c.Legend[k].Label + ": " + l.rounded(value)
 			}
 		}

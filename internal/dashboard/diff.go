@@ -82,7 +82,9 @@ func gist(spans []app.Span) (places [][]piece) {
 			text := strings.ReplaceAll(span.Text, "\n", " ")
 			words := cmp.Or(strings.TrimRight(text, " "), text)
 			add(piece{shorten(editRunes, words), span.Op == app.SpanAdded, span.Op == app.SpanRemoved})
-			add(piece{Text: text[len(words):]})
+			if !editFollows {
+				add(piece{Text: text[len(words):]})
+			}
 		case inLine && editFollows && !breaks && utf8.RuneCountInString(first) <= 2*aroundRunes:
 			add(piece{Text: first})
 		default:

@@ -86,13 +86,17 @@ func (l *language) term(group string, value any) string {
 func (l *language) byLabels(message string) string {
 	return flagOrCommand.ReplaceAllStringFunc(message, func(found string) string {
 		name := strings.ReplaceAll(strings.TrimPrefix(found, "--"), "-", "_")
-		if name == "robots_file" {
-			name = "robots_txt"
+		label := l.words()["setting."+name]
+		switch name {
+		case "robots_file":
+			label = l.term("setting", "robots_txt")
+		case "to":
+			label = l.t("Destinations")
 		}
-		if label := l.words()["setting."+name]; label != "" {
-			return "“" + label + "”"
+		if label == "" {
+			return found
 		}
-		return found
+		return "“" + label + "”"
 	})
 }
 

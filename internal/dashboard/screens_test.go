@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -150,6 +151,25 @@ func TestOverrides(t *testing.T) {
 	u.post(path, "pattern", "/news/*", "revisit", "10m").at(path).has("Revisit every: 10m")
 	u.post(path+"/remove", "pattern", "/news/*").at(path).has("No overrides")
 	u.post("/page/revisit", "source", "town", "url", w.site.URL("/notices"), "revisit", "2h").at(w.page("/notices")).has("Revisit every: 2h")
+}
+
+func TestARunCanIgnoreRobotsAndASourceCanPause(t *testing.T) {
+	t.Parallel()
+	w := newLiveWorld(t)
+	read := make(chan struct{})
+	note := sync.OnceFunc(func() { close(read) })
+	w.site.Handle("/private", func(http.ResponseWriter, *http.Request) { note() })
+	_, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL("/"), Choices: source.Choices{Name: new("town")}, Paused: true})
+	w.check(err)
+	u := w.admin()
+	u.post("/sources/town/start", "mode", "ignore-robots").at("/sources/town")
+	select {
+	case <-read:
+	case <-time.After(patience):
+		t.Fatal("the page that robots.txt bars was not read")
+	}
+	u.post("/sources/town/pause", "paused", "false").lacks("Resume")
+	u.post("/sources/town/pause", "paused", "true").has("Resume")
 }
 
 func TestAButtonsErrorComesBackToItsPage(t *testing.T) {
@@ -357,7 +377,7 @@ func TestWithoutTheCatalogTheArchiveStillShows(t *testing.T) {
 		"/sources/town/settings": `value="north"`, w.page("/notices"): "<ins>closed</ins>", w.page("/kettle") + "&tab=items": "49.90 EUR",
 		"/events": "<ins>closed</ins>", "/subscriptions/all": "<ins>closed</ins>", "/search?q=stove": "<mark>stove</mark>",
 	} {
-		u.get(path).is(http.StatusOK).has("The catalog is down.", text).lacks(w.config.DataDir)
+		u.get(path).is(http.StatusOK).has("The catalog is down.", text).lacks(w.config.DataDir, "once a run has ended")
 	}
 	u.post("/sources/town/settings", "timeout", "9s").is(http.StatusServiceUnavailable).has(`value="9s"`).lacks(w.config.DataDir)
 }
