@@ -174,7 +174,10 @@ func (a *App) target(ctx context.Context, d *directory, ref string, choices sour
 		}
 		return target{source: *site, pages: []weburl.URL{page}}, d.rehearse(ctx, []source.Source{*site}, choosing(choices, nil))
 	}
-	if s, err = a.draft(ctx, d, ref, choices); err != nil {
+	if s, err = a.draft(ctx, d, ref, choices); err == nil {
+		err = d.refuseOverlap(ctx, &s)
+	}
+	if err != nil {
 		return target{}, err
 	}
 	d.take(s)

@@ -151,6 +151,9 @@ func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry,
 		choices.Name = &name
 	}
 	s, err := a.draft(ctx, d, e.Address, choices)
+	if err == nil {
+		err = d.refuseOverlap(ctx, &s)
+	}
 	if s.Paused = e.Paused; err == nil {
 		err = d.add(ctx, s)
 	}

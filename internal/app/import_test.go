@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -100,7 +101,7 @@ func TestImportTriesHostsSideBySide(t *testing.T) {
 	for _, ip := range []string{"127.77.0.1", "127.77.0.2"} {
 		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", ip+":443")
 		if err != nil {
-			t.Skipf("only the port of HTTPS is tried: %v", err)
+			corpus.Missing(t, "only the port of HTTPS is tried: "+err.Error())
 		}
 		asked.Add(1)
 		arrive := sync.OnceFunc(asked.Done)

@@ -100,7 +100,8 @@ func checked(choices source.Choices) (source.Choices, error) {
 	return choices, nil
 }
 
-// draft makes a source that is not saved yet, with a name that no other has.
+// draft makes a source that is not saved yet, with a name that no other has. Whether it overlaps
+// another is left to the caller, who may yet find that it is no site.
 func (a *App) draft(ctx context.Context, d *directory, typed string, choices source.Choices) (source.Source, error) {
 	addresses, err := spellings(typed)
 	if err != nil {
@@ -149,7 +150,7 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 			return s, source.Invalidf("%s is already the source %s: change it with `freshet source set %[2]s`", s.URL, other.Name)
 		}
 	}
-	return s, d.refuseOverlap(ctx, &s)
+	return s, nil
 }
 
 // refusesConnections finds the sites that have no HTTPS at all. A bad certificate is not among

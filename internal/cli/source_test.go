@@ -39,6 +39,9 @@ func TestAddPauseAndResume(t *testing.T) {
 	s.record(`{"paused":true}`, "source", "pause", "--all")
 	s.contains(s.ok("source", "list"), "docs  site  -    paused")
 	s.record(`{"paused":false}`, "source", "resume", "docs")
+
+	site.Set("/docs/news", `<rss version="2.0"><channel><title>News</title></channel></rss>`)
+	s.record(`{"kind":"feed"}`, "source", "add", site.URL("/docs/news"))
 }
 
 func TestRemoveAsksFirst(t *testing.T) {

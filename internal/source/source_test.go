@@ -109,7 +109,7 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`{"keep_versions":0}`: "--keep-versions", `{"render":"x"}`: "--render", `{"sitemap":["ftp://x/"]}`: "--sitemap",
 		`{"header":["secret"]}`: "--header", `{"header":["A: secret\r\nB: c"]}`: "--header",
 		`{"schedule":"daily"}`: "--schedule", `{"schedule":"CRON_TZ=Nowhere 0 2 * * *"}`: "--schedule",
-		`{"schedule":"CRON_TZ=UTC"}`: "--schedule",
+		`{"schedule":"CRON_TZ=UTC"}`: "--schedule", `{"schedule":"0 2 30 2 *"}`: "--schedule",
 	} {
 		_, err := source.New(address(t, home), decode[source.Choices](t, choices))
 		if !errors.As(err, new(source.InvalidError)) || !strings.HasPrefix(err.Error(), flag) || strings.Contains(err.Error(), "secret") {

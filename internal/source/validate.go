@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -75,7 +76,10 @@ func (s *Source) validate() error {
 			return Invalidf("--header must be one line of the form 'Name: value'")
 		}
 	}
-	_, err := s.cron()
+	schedule, err := s.cron()
+	if schedule != nil && schedule.Next(time.Unix(0, 0).UTC()).IsZero() {
+		return Invalidf("--schedule %q names a day that no month has", s.Schedule)
+	}
 	return err
 }
 
