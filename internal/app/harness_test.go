@@ -42,6 +42,12 @@ type world struct {
 func newWorld(t *testing.T, pages testsite.Pages) *world {
 	t.Helper()
 	t.Parallel()
+	return newWorldAlone(t, pages)
+}
+
+// newWorldAlone is for a test that others must not slow down, as it has to finish within a request's timeout.
+func newWorldAlone(t *testing.T, pages testsite.Pages) *world {
+	t.Helper()
 	w := &world{t: t, site: testsite.New(t, pages), clock: clock.NewVirtual(time.Date(2027, 1, 4, 2, 0, 0, 0, time.UTC))}
 	w.start = w.site.URL("/")
 	w.config = app.Config{DataDir: t.TempDir(), Clock: w.clock, Resolve: []string{"example.org=127.0.0.1", "www.example.org=127.0.0.1"}}

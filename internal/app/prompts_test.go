@@ -11,7 +11,7 @@ import (
 )
 
 func TestManyDestinationsThatHangDelayNoOther(t *testing.T) {
-	w, receiver := newSubscribers(t, nil), newHook(t)
+	w, receiver := &subscribers{world: newWorldAlone(t, nil)}, newHook(t)
 	const destinations = 110
 	var givenUp atomic.Int64
 	reached := make(chan struct{}, destinations)
