@@ -25,6 +25,9 @@ type farm struct {
 	urls    []string
 	servers []*http.Server
 
+	// stalled is locked to hold back every answer.
+	stalled sync.RWMutex
+
 	mu       sync.Mutex
 	edition  int
 	readings [][]*reading // by site, in the order in which they began
@@ -117,7 +120,16 @@ func (f *farm) arrive(site int, worker, path string, isPage bool) (edition int) 
 	return f.edition
 }
 
+// stall lets no request end while work is done, so that the runs which are under way stay so.
+func (f *farm) stall(work func() error) error {
+	f.stalled.Lock()
+	defer f.stalled.Unlock()
+	return work()
+}
+
 func (f *farm) leave(worker string) {
+	f.stalled.RLock()
+	defer f.stalled.RUnlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.open[everyone]--

@@ -165,7 +165,7 @@ func (o *ordeal) stopCatalog(ctx context.Context) error {
 
 func (o *ordeal) restart(ctx context.Context, name string, server *testserver.Server) error {
 	o.editions = o.farm.publish()
-	_, at, err := o.strike(ctx, o.workers[1], server.Stop)
+	_, at, err := o.strike(ctx, o.workers[1], func() error { return o.farm.stall(server.Stop) })
 	if err != nil {
 		return err
 	}

@@ -21,8 +21,16 @@ import (
 
 func (w *world) useBrowser(location string) { w.restart(func() { w.config.Browser = location }) }
 
+// chromiumOnce is for the tests that would learn nothing from a second pass on other stores.
+func chromiumOnce(t *testing.T) string {
+	if os.Getenv("FRESHET_TEST_STORES") == "servers" {
+		t.Skip("TestChangeOfClassIsNoChangeOfContent covers what rendering asks of the stores")
+	}
+	return testserver.Chromium(t)
+}
+
 func newBrowserWorld(t *testing.T, pages testsite.Pages) *world {
-	chromium := testserver.Chromium(t)
+	chromium := chromiumOnce(t)
 	w := newWorld(t, pages)
 	w.useBrowser(chromium)
 	return w
@@ -259,7 +267,7 @@ func TestBotCheckIsNotRun(t *testing.T) {
 
 // The manual has no scripts, so each page is given one, as most static sites have.
 func TestFewPagesOfAStaticSiteAreRendered(t *testing.T) {
-	chromium := testserver.Chromium(t)
+	chromium := chromiumOnce(t)
 	w, root := newManual(t)
 	w.useBrowser(chromium)
 	files, err := filepath.Glob(filepath.Join(root, "*.html"))
