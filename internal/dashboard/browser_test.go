@@ -122,7 +122,7 @@ func markedUp(w *world) map[string]bool {
 		w.deliver()
 	}
 	w.site.Set("/", testsite.Page("Town", "<p>Welcome to the town.</p>", path, private))
-	w.subscribe("all", "title:bold", w.site.URL("/no-hook"))
+	w.subscribe("title:bold", w.site.URL("/no-hook"))
 	publish(1)
 	publish(2)
 	_, err := w.app.AddOverride(w.t.Context(), "town", path, source.Override{ForceIndex: true})

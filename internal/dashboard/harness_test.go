@@ -120,8 +120,8 @@ func (w *world) token(name string, role app.Role, org string) string {
 	return token.Secret
 }
 
-func (w *world) subscribe(name, query string, to ...string) {
-	_, err := w.app.AddSubscription(w.t.Context(), app.SubscriptionSettings{Name: &name, Query: &query, To: &to, Org: new("north")})
+func (w *world) subscribe(query string, to ...string) {
+	_, err := w.app.AddSubscription(w.t.Context(), app.SubscriptionSettings{Name: new("all"), Query: &query, To: &to, Org: new("north")})
 	w.check(err)
 }
 

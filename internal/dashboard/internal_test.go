@@ -3,6 +3,7 @@ package dashboard
 import (
 	"io/fs"
 	"maps"
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os"
@@ -56,7 +57,7 @@ func fieldsOf(r *rule, form url.Values) url.Values {
 }
 
 func submitted(form url.Values) *visit {
-	r := httptest.NewRequest("POST", "/", nil)
+	r := httptest.NewRequest(http.MethodPost, "/", nil)
 	r.Form = form
 	return &visit{r: r, user: new(app.App)}
 }

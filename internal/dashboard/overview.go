@@ -84,12 +84,14 @@ func summarise(standings []app.Standing) *overview {
 		if s.Ended != nil {
 			o.Saved, o.Requests = o.Saved+s.Ended.Fresh, o.Requests+int(s.Ended.Requests)
 		}
-		if s.Condition == app.ConditionFailing {
+		switch s.Condition {
+		case app.ConditionFailing:
 			o.Failing++
-		} else if s.Condition == app.ConditionPostponed {
+		case app.ConditionPostponed:
 			o.Postponed++
+		case app.ConditionUnknown:
+			o.Unknown = true
 		}
-		o.Unknown = o.Unknown || s.Condition == app.ConditionUnknown
 		if s.Running == nil {
 			continue
 		}

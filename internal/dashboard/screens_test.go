@@ -364,7 +364,7 @@ func TestWithoutTheCatalogTheArchiveStillShows(t *testing.T) {
 		w.open()
 	}
 	w.crawl()
-	w.subscribe("all", "*")
+	w.subscribe("*")
 	w.site.Set("/notices", notice("The bridge is closed until Friday."))
 	w.crawl()
 	w.deliver()
@@ -386,7 +386,7 @@ func TestTheLanguageIsTheBrowsers(t *testing.T) {
 	w := newWorld(t)
 	w.site.Set("/kettle", product("Kettle", "1200.5"))
 	w.crawl()
-	w.subscribe("all", "*")
+	w.subscribe("*")
 	u := w.admin()
 	for header, want := range map[string][]string{
 		"it-CH, en;q=0.8":          {"Ultima visita", "1.200,50 EUR"},

@@ -143,7 +143,7 @@ func (w *world) screens() []string {
 func TestAViewerOnlyLooks(t *testing.T) {
 	w := newWorld(t)
 	w.crawl()
-	w.subscribe("all", "*")
+	w.subscribe("*")
 	u := w.signedIn("reader", app.Viewer, "")
 	for _, path := range append(w.screens(), "/", "/sources", "/events?baseline=on", "/subscriptions") {
 		u.get(path).is(http.StatusOK).lacks("<button", "/new-s")
@@ -159,7 +159,7 @@ func TestAViewerOnlyLooks(t *testing.T) {
 func TestAnotherOrganisationSeesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.crawl()
-	w.subscribe("all", "*", w.site.URL("/no-hook"))
+	w.subscribe("*", w.site.URL("/no-hook"))
 	w.site.Set("/kettle", product("Kettle", "30"))
 	w.crawl()
 	w.deliver()
