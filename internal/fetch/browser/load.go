@@ -112,12 +112,13 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 			err = fmt.Errorf("the page passed the limit of %d MiB of scripts and data", maxBytes>>20)
 		}
 	}
-	if errors.Is(err, context.Canceled) {
+	switch {
+	case errors.Is(err, context.Canceled):
 		l.lost = append(l.lost, r.unanswered())
-	} else if err != nil {
+	case err != nil:
 		failure, failed := errors.AsType[*fetch.Error](err)
 		l.lost = append(l.lost, Loss{r.url, err, failed && failure.Kind != fetch.Guarded && failure.Kind != fetch.TooLarge})
-	} else if answer.status >= http.StatusBadRequest {
+	case answer.status >= http.StatusBadRequest:
 		refusal := fmt.Errorf("%s answered %d %s", r.url.Key(), answer.status, http.StatusText(answer.status))
 		l.lost = append(l.lost, Loss{r.url, refusal, answer.status >= http.StatusInternalServerError || answer.status == http.StatusTooManyRequests})
 	}
