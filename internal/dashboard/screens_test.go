@@ -126,7 +126,7 @@ func TestErrorsNameFieldsInPlaceOfFlags(t *testing.T) {
 	w.crawl()
 	u := w.admin()
 	u.post("/sources/town/settings", "revisit_min", "30d", "revisit_max", "1d").has("“Shortest wait”", "“Longest wait”").lacks("--revisit")
-	u.post("/new-source", "address", w.site.URL("/a--kind")).has("/a--kind", "“Exclude”")
+	u.post("/new-source", "address", w.site.URL("/a--kind"), "kind", "site").has("/a--kind overlaps", "“Exclude”")
 }
 
 func TestAnEventLeadsToItsOwnChange(t *testing.T) {
