@@ -1,5 +1,5 @@
 # From the root of the repository: docker build -f deploy/Dockerfile -t freshet .
-# Add --build-arg PACKAGES=chromium for pages that need a browser.
+# Add --build-arg PACKAGES=chromium-headless-shell for pages that need a browser.
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

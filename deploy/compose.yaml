@@ -41,7 +41,7 @@ services:
       retries: 30
 
   valkey:
-    image: valkey/valkey:8
+    image: valkey/valkey:9
     restart: unless-stopped
     command: [valkey-server, --save, ""]
     healthcheck:

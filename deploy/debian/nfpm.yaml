@@ -10,7 +10,7 @@ description: |
   Crawls sites, turns every real change into an event, and delivers
   the events that match standing queries.
 depends: [ca-certificates, passwd]
-suggests: [chromium]
+suggests: ["chromium-headless-shell | chromium"]
 contents:
   - { src: "${STAGE}/freshet", dst: /usr/bin/freshet, expand: true }
   - { src: "${STAGE}/NOTICES", dst: /usr/share/doc/freshet/NOTICES, expand: true }
