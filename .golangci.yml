@@ -94,7 +94,7 @@ linters:
           deny:
             - { pkg: github.com/freshet/freshet, desc: a store imports only the nouns and other stores }
         only-app-knows-the-stores:
-          files: ["$all", "!**/internal/app/**", "!**/internal/store/**", "!$test"]
+          files: ["$all", "!**/internal/app/**", "!**/internal/store/**", "!**/bench/**", "!$test"] # benchmarks fill stores directly
           list-mode: lax
           deny:
             - { pkg: github.com/freshet/freshet/internal/store, desc: declare the interface you need and let app supply the store }

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"flag"
@@ -14,10 +13,8 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/freshet/freshet/bench/internal/binary"
@@ -52,23 +49,14 @@ func run(ctx context.Context, program, dir string, pages, sources int) (err erro
 	if program, err = binary.Freshet(ctx, program, dir); err != nil {
 		return err
 	}
-	server := exec.CommandContext(ctx, program, "--data", dir, "serve", "--role", "web", "--listen", "127.0.0.1:0")
-	logged, err := server.StderrPipe()
-	if err = cmp.Or(err, server.Start()); err != nil {
-		return err
-	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }() // it holds nothing of worth
-	var origin string
-	for lines := bufio.NewScanner(logged); origin == "" && lines.Scan(); {
-		_, origin, _ = strings.Cut(lines.Text(), " url=")
-	}
-	token, err := exec.CommandContext(ctx, program, "--data", dir, "token", "create", fmt.Sprint("bench-", time.Now().UnixNano())).Output()
+	server, err := binary.Serve(ctx, program, dir, "--role", "web")
 	if err != nil {
 		return err
 	}
+	defer func() { err = cmp.Or(err, server.Stop()) }()
 	jar, _ := cookiejar.New(nil)
 	browser := &http.Client{Jar: jar}
-	if err := read(browser.PostForm(origin+"/sign-in", url.Values{"token": {string(token)}})); err != nil { //nolint:bodyclose // read closes it
+	if err := read(browser.PostForm(server.URL+"/sign-in", url.Values{"token": {server.Token}})); err != nil {
 		return err
 	}
 	const list = "/sources/site-0/pages"
@@ -79,7 +67,7 @@ func run(ctx context.Context, program, dir string, pages, sources int) (err erro
 		var times []time.Duration
 		for range 5 {
 			started := time.Now()
-			if err := read(browser.Get(origin + path)); err != nil { //nolint:bodyclose // read closes it
+			if err := read(browser.Get(server.URL + path)); err != nil {
 				return err
 			}
 			times = append(times, time.Since(started))

@@ -11,7 +11,7 @@ type rhythm struct {
 	name string
 	// feeds is how many are simulated: enough for some hundreds of items.
 	feeds int
-	week func(*rand.Rand) []time.Duration
+	week  func(*rand.Rand) []time.Duration
 }
 
 func rhythms() []rhythm {
@@ -29,8 +29,8 @@ func rhythms() []rhythm {
 // office publishes at random from 9:00 to 17:00 on working days, and at any hour, so many items a week.
 func office(inHours, anyHour float64) func(*rand.Rand) []time.Duration {
 	return func(chance *rand.Rand) (times []time.Duration) {
-		for d := range time.Duration(5) {
-			times = append(times, poisson(chance, d*day+9*time.Hour, 8*time.Hour, inHours/5)...)
+		for d := range 5 {
+			times = append(times, poisson(chance, time.Duration(d)*day+9*time.Hour, 8*time.Hour, inHours/5)...)
 		}
 		return append(times, poisson(chance, 0, week, anyHour)...)
 	}

@@ -38,7 +38,7 @@ func feed(hub string, n int, text string) string {
 		<entry><id>tag:%d</id><title>Entry %[2]d</title><link href="/%[2]d"/><content>%s</content></entry></feed>`, hub, n, text)
 }
 
-func run(ctx context.Context, program string, pushes int) error {
+func run(ctx context.Context, program string, pushes int) (err error) {
 	dir, err := os.MkdirTemp("", "freshet-push")
 	if err != nil {
 		return err
@@ -56,11 +56,11 @@ func run(ctx context.Context, program string, pushes int) error {
 	webhook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { received <- time.Now() }))
 	defer webhook.Close()
 
-	stop, err := serve(ctx, program, dir, site.URL, webhook.URL)
+	server, err := serve(ctx, program, dir, site.URL, webhook.URL)
 	if err != nil {
 		return err
 	}
-	defer stop()
+	defer func() { err = errors.Join(err, server.Stop()) }()
 	for started := time.Now(); hub.Last() == nil; time.Sleep(10 * time.Millisecond) {
 		if time.Since(started) > patience {
 			return errors.New("the server did not subscribe")
@@ -90,21 +90,19 @@ func run(ctx context.Context, program string, pushes int) error {
 }
 
 // serve starts a server that watches a feed and sends everything to a webhook.
-func serve(ctx context.Context, program, dir, feedURL, webhookURL string) (stop func(), err error) {
-	freshet := func(args ...string) *exec.Cmd {
-		return exec.CommandContext(ctx, program, append([]string{"--data", dir}, args...)...)
-	}
+func serve(ctx context.Context, program, dir, feedURL, webhookURL string) (*binary.Server, error) {
 	for _, args := range [][]string{{"source", "add", feedURL}, {"sub", "add", "all", "*", "--to", webhookURL}} {
-		if out, err := freshet(args...).CombinedOutput(); err != nil {
+		if out, err := exec.CommandContext(ctx, program, append(args, "--data", dir)...).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("%w: %s", err, out)
 		}
 	}
+	// The port has to be known first, as it is part of the public address.
 	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		err = free.Close()
+	}
 	if err != nil {
 		return nil, err
 	}
-	address := free.Addr().String()
-	server := freshet("serve", "--listen", address, "--public-url", "http://"+address, "--log-level", "warn")
-	server.Stderr = os.Stderr
-	return func() { _, _ = server.Process.Signal(os.Interrupt), server.Wait() }, errors.Join(free.Close(), server.Start())
+	return binary.Serve(ctx, program, dir, "--listen", free.Addr().String(), "--public-url", "http://"+free.Addr().String())
 }

@@ -33,8 +33,8 @@ func serveFeed(w http.ResponseWriter, r *http.Request) {
 	newest := time.Now().Truncate(gap)
 	var feed strings.Builder
 	feed.WriteString(`<?xml version="1.0"?><rss version="2.0"><channel><title>Notices</title>`)
-	for n := range time.Duration(entries) {
-		date := newest.Add(-n * gap)
+	for n := range entries {
+		date := newest.Add(-time.Duration(n) * gap)
 		fmt.Fprintf(&feed, `<item><title>Notice %d of office %s</title><link>/%[2]s/%[1]d</link><pubDate>%[3]s</pubDate><description>%[4]s</description></item>`,
 			date.Unix(), r.PathValue("n"), date.Format(time.RFC1123Z), strings.Repeat("The road by the river is closed for repairs. ", 8))
 	}
@@ -125,8 +125,8 @@ func measureIdle(ctx context.Context, s *server) error {
 func soak(ctx context.Context, s *server, length time.Duration, delivered *atomic.Int64) error {
 	fmt.Println("minute  resident MB  goroutines  file handles    runs  deliveries")
 	began := time.Now()
-	for sample := range time.Duration(samples) {
-		for time.Since(began) < (sample+1)*length/samples {
+	for sample := range samples {
+		for time.Since(began) < time.Duration(sample+1)*length/samples {
 			for _, path := range []string{"/sources", "/runs", "/subscriptions/roads/matches"} {
 				if _, err := s.call(ctx, "GET /api/v1"+path, ""); err != nil {
 					return err

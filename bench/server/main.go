@@ -46,9 +46,9 @@ func withServer(ctx context.Context, given string, measure func(*server) error) 
 	if err != nil {
 		return err
 	}
-	s, err := start(ctx, program, dir)
+	s, err := binary.Serve(ctx, program, dir, "--allow-private")
 	if err != nil {
 		return err
 	}
-	return errors.Join(measure(s), s.stop())
+	return errors.Join(measure(&server{s}), s.Stop())
 }

@@ -1,77 +1,33 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/freshet/freshet/bench/internal/binary"
 	"github.com/freshet/freshet/internal/clock"
 )
 
 const megabyte = 1 << 20
 
 // server is a running Freshet.
-type server struct {
-	cmd        *exec.Cmd
-	url, token string
-}
-
-func start(ctx context.Context, program, dir string) (*server, error) {
-	token, err := exec.CommandContext(ctx, program, "--data", dir, "token", "create", "bench").Output()
-	if err != nil {
-		return nil, err
-	}
-	s := &server{token: strings.TrimSpace(string(token))}
-	s.cmd = exec.CommandContext(ctx, program, "--data", dir, "--json", "serve", "--listen", "127.0.0.1:0", "--allow-private")
-	log, err := s.cmd.StderrPipe()
-	if err == nil {
-		err = s.cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
-	started := make(chan string, 1)
-	go func() {
-		defer close(started)
-		for lines := bufio.NewScanner(log); lines.Scan(); {
-			var line struct{ Level, Msg, URL string }
-			if _ = json.Unmarshal(lines.Bytes(), &line); line.Msg == "started" {
-				started <- line.URL
-			} else if line.Level != "INFO" {
-				fmt.Fprintln(os.Stderr, lines.Text())
-			}
-		}
-	}()
-	if s.url = <-started; s.url == "" {
-		return nil, fmt.Errorf("the server did not start: %w", s.cmd.Wait())
-	}
-	return s, nil
-}
-
-func (s *server) stop() error {
-	if err := s.cmd.Process.Signal(os.Interrupt); err != nil {
-		return err
-	}
-	return s.cmd.Wait()
-}
+type server struct{ *binary.Server }
 
 // call makes a request such as "GET /api/v1/sources".
 func (s *server) call(ctx context.Context, line, body string) ([]byte, error) {
 	method, path, _ := strings.Cut(line, " ")
-	request, err := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, s.URL+path, strings.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+s.token)
+	request.Header.Set("Authorization", "Bearer "+s.Token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, err
@@ -117,7 +73,7 @@ func (s *server) await(ctx context.Context, wanted func(metrics) bool) (metrics,
 
 // peakMB returns the most memory that the server has held.
 func (s *server) peakMB() int {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.PID()))
 	var kilobytes int
 	if found := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); found != nil {
 		kilobytes, _ = strconv.Atoi(string(found[1]))

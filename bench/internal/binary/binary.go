@@ -1,4 +1,4 @@
-// Package binary finds the program that a benchmark runs.
+// Package binary finds the program that a benchmark runs, and starts it as a server.
 package binary
 
 import (
