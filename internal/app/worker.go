@@ -95,6 +95,8 @@ func (w *worker) stop() error {
 		w.app.config.Log.Warn("some work did not stop in time, and is taken up again at the next start")
 		return nil
 	}
+	// Commands then show the next runs in the server's time zone. The next start plans anew, so a failure loses nothing.
+	_ = w.replan(ctx)
 	return err
 }
 

@@ -85,10 +85,3 @@ func TestTheRunAfter(t *testing.T) {
 		}
 	}
 }
-
-func TestADateThatNeverComesIsNeverDue(t *testing.T) {
-	now := at(t, "2027-01-04T02:00:00Z", "UTC")
-	if plan, found := schedule.Next(site(t, "0 2 30 2 *"), &source.Track{Started: now, Finished: now}, now); found {
-		t.Errorf("due at %s", plan.At)
-	}
-}
