@@ -44,7 +44,12 @@ func (fts5) find(search source.Search, within []source.ID, limit int) (string, [
 		}
 		return spelt
 	}
-	wanted := group(search.Clauses, "AND", func(clause []source.Phrase) string { return group(clause, "OR", phrase) })
+	// Ranking counts each phrase in the whole index, which for its words apart needs no positions.
+	apart := func(p source.Phrase) string { return "(" + strings.ReplaceAll(phrase(p), " ", `" "`) + ")" }
+	clauses := func(spell func(source.Phrase) string) string {
+		return group(search.Clauses, "AND", func(clause []source.Phrase) string { return group(clause, "OR", spell) })
+	}
+	wanted := clauses(phrase)
 	var filter string
 	if len(within) > 0 {
 		filter = " AND " + group(within, "OR", sourceTerm)
@@ -59,5 +64,5 @@ func (fts5) find(search source.Search, within []source.ID, limit int) (string, [
 		best AS MATERIALIZED (SELECT rowid AS id, bm25(words, 10, 1, 0) AS score FROM words
 			WHERE words MATCH ?3 AND rowid >= (SELECT min(id) FROM candidates) AND +rowid IN candidates ORDER BY score, id DESC LIMIT ?5)
 		SELECT source_id, item, key, page FROM best CROSS JOIN documents USING (id) ORDER BY score, id DESC`,
-		[]any{wanted + filter, "(title:" + wanted + ")" + filter, wanted, maxRanked, limit}
+		[]any{wanted + filter, "(title:" + wanted + ")" + filter, clauses(apart), maxRanked, limit}
 }
