@@ -61,7 +61,7 @@ func run(ctx context.Context, program, dir string, pages, sources int) (err erro
 	}
 	const list = "/sources/site-0/pages"
 	for _, path := range []string{
-		"/", "/sources", "/sources/site-0", "/sources/site-0/settings", list, list + "?state=excluded", list + "?reason=trap",
+		"/", "/sources", "/sources/site-0", "/sources/site-0/settings", list, list + "?state=failing", list + "?reason=trap",
 		list + "?sort=-visited", list + "?sort=-modified", list + "?sort=-size", list + "?q=77", list + "?q=absent",
 	} {
 		var times []time.Duration

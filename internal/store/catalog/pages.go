@@ -40,12 +40,10 @@ func pageValues(id source.ID, p *source.Page) []any {
 // PagesAfter returns up to limit pages of a source that follow the key after, in the order of
 // their keys. A state, if given, leaves out the pages in any other.
 func (c *Catalog) PagesAfter(ctx context.Context, id source.ID, state source.State, after string, limit int) ([]source.Page, error) {
-	condition := `? IN ('', state)`
-	if state != "" && state != source.Indexed {
-		condition = `state = ? AND state <> 'indexed'` // spelled as in the index
+	if state != "" {
+		return c.FindPages(ctx, id, PageSearch{State: state, AfterKey: after}, limit)
 	}
-	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key > ? AND `+condition+` ORDER BY key LIMIT ?`,
-		id, after, string(state), limit)
+	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key > ? ORDER BY key LIMIT ?`, id, after, limit)
 }
 
 // PageKey names a page.
@@ -80,13 +78,21 @@ func (c *Catalog) Pages(ctx context.Context, id source.ID, keys []string) ([]sou
 
 // CountPages returns how many of a source's pages are in each state.
 func (c *Catalog) CountPages(ctx context.Context, id source.ID) (map[source.State]int, error) {
+	// Both counts come from indexes, which are far smaller than the rows. On SQLite the key's index is the table itself.
+	ofSource := `source_id = ?`
+	if c.db.Dialect() != sqldb.Postgres {
+		ofSource += ` AND shard IN (WITH RECURSIVE shards (n) AS (SELECT -1 UNION ALL SELECT n + 1 FROM shards WHERE n < 63) SELECT n FROM shards)`
+	}
 	counts := map[source.State]int{}
 	_, err := sqldb.Select(ctx, c.db, func(row sqldb.Scanner) (state source.State, err error) {
 		var n int
-		err = row.Scan(&state, &n)
-		counts[state] = n
+		if err = row.Scan(&state, &n); n > 0 {
+			counts[state] = n
+		}
 		return state, err
-	}, `SELECT state, count(*) FROM pages WHERE source_id = ? GROUP BY state`, id)
+	}, `WITH others AS (SELECT state, count(*) AS n FROM pages WHERE source_id = ? AND state <> 'indexed' GROUP BY state)
+		SELECT state, n FROM others UNION ALL
+		SELECT 'indexed', count(*) - (SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM others) FROM pages WHERE `+ofSource, id, id)
 	return counts, err
 }
 
