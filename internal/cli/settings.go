@@ -85,8 +85,8 @@ func cannotRead(path string, err error) error {
 // settings prints those in force under the names of their flags.
 func (c *console) settings(s *source.Settings) {
 	c.field("org", s.Org)
-	c.field("include", patternTexts(s.Include)...)
-	c.field("exclude", patternTexts(s.Exclude)...)
+	c.field("include", weburl.PatternTexts(s.Include)...)
+	c.field("exclude", weburl.PatternTexts(s.Exclude)...)
 	c.field("sitemap", s.Sitemaps...)
 	c.field("files", strings.Join(s.Files, ","))
 	c.field("max-pages", nonZero(s.MaxPages))
@@ -105,12 +105,4 @@ func (c *console) settings(s *source.Settings) {
 	c.field("ignore-text", s.IgnoreText...)
 	c.field("header", s.Headers...)
 	c.field("keep-versions", nonZero(s.KeepVersions))
-}
-
-func patternTexts(patterns []weburl.Pattern) []string {
-	texts := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		texts[i] = pattern.String()
-	}
-	return texts
 }

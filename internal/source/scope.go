@@ -106,11 +106,11 @@ func (s Scope) String() string {
 	}
 	paths := s.folders
 	if len(s.include) > 0 {
-		paths = patternTexts(s.include)
+		paths = weburl.PatternTexts(s.include)
 	}
 	text := strings.Join(paths, ", ") + " on " + strings.Join(s.hosts, " and ")
 	if len(s.exclude) > 0 {
-		text += ", except " + strings.Join(patternTexts(s.exclude), ", ")
+		text += ", except " + strings.Join(weburl.PatternTexts(s.exclude), ", ")
 	}
 	return text
 }
@@ -123,12 +123,4 @@ func (s *Scope) inFolder(page weburl.URL) bool {
 
 func matchesAny(patterns []weburl.Pattern, page weburl.URL) bool {
 	return slices.ContainsFunc(patterns, func(p weburl.Pattern) bool { return p.Match(page.RequestURI()) })
-}
-
-func patternTexts(patterns []weburl.Pattern) []string {
-	texts := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		texts[i] = pattern.String()
-	}
-	return texts
 }

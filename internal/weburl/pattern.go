@@ -74,3 +74,12 @@ func (p *Pattern) UnmarshalText(text []byte) (err error) {
 	*p, err = ParsePattern(string(text))
 	return err
 }
+
+// PatternTexts returns each pattern as it is written.
+func PatternTexts(patterns []Pattern) []string {
+	texts := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		texts[i] = pattern.String()
+	}
+	return texts
+}
