@@ -65,10 +65,12 @@ func (c *Catalog) PagesWithID(ctx context.Context, id string) ([]PageKey, error)
 	return found, err
 }
 
-// shardOf returns one of 64 shards.
+// shards is fixed by the rows that are stored.
+const shards = 64
+
 func shardOf(id string) int64 {
 	first, _ := strconv.ParseUint(id[:min(len(id), 2)], 16, 8)
-	return int64(first >> 2)
+	return int64(first / (256 / shards))
 }
 
 // Pages returns those of the named pages that the catalog knows.
@@ -81,7 +83,8 @@ func (c *Catalog) CountPages(ctx context.Context, id source.ID) (map[source.Stat
 	// Both counts come from indexes, which are far smaller than the rows. On SQLite the key's index is the table itself.
 	ofSource := `source_id = ?`
 	if c.db.Dialect() != sqldb.Postgres {
-		ofSource += ` AND shard IN (WITH RECURSIVE shards (n) AS (SELECT -1 UNION ALL SELECT n + 1 FROM shards WHERE n < 63) SELECT n FROM shards)`
+		ofSource += ` AND shard IN (WITH RECURSIVE shards (n) AS (SELECT -1 UNION ALL SELECT n + 1 FROM shards WHERE n < ` +
+			strconv.Itoa(shards-1) + `) SELECT n FROM shards)`
 	}
 	counts := map[source.State]int{}
 	_, err := sqldb.Select(ctx, c.db, func(row sqldb.Scanner) (state source.State, err error) {

@@ -37,15 +37,16 @@ func (fts5) clear(tx *sqldb.Tx) error {
 }
 
 func (fts5) find(search source.Search, within []source.ID, limit int) (string, []any) {
-	phrase := func(p source.Phrase) string {
-		spelt := `"` + strings.Join(p.Words, " ") + `"`
+	quoted := func(p source.Phrase, between string) string {
+		spelt := `"` + strings.Join(p.Words, between) + `"`
 		if p.Prefix {
 			spelt += "*"
 		}
 		return spelt
 	}
+	phrase := func(p source.Phrase) string { return quoted(p, " ") }
 	// Ranking counts each phrase in the whole index, which for its words apart needs no positions.
-	apart := func(p source.Phrase) string { return "(" + strings.ReplaceAll(phrase(p), " ", `" "`) + ")" }
+	apart := func(p source.Phrase) string { return "(" + quoted(p, `" "`) + ")" }
 	clauses := func(spell func(source.Phrase) string) string {
 		return group(search.Clauses, "AND", func(clause []source.Phrase) string { return group(clause, "OR", spell) })
 	}
