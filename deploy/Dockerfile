@@ -6,6 +6,8 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY cmd cmd
 COPY internal internal
+COPY deploy/notices.sh deploy/
+RUN CGO_ENABLED=0 deploy/notices.sh >/NOTICES
 ARG VERSION=dev
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /freshet ./cmd/freshet
 
@@ -15,6 +17,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 10001 --home-dir /data freshet && install -d -o freshet -m 700 /data
 COPY --from=build /freshet /usr/local/bin/freshet
+COPY --from=build /NOTICES /usr/share/doc/freshet/
+COPY LICENSE /usr/share/doc/freshet/
 USER freshet
 ENV FRESHET_DATA=/data FRESHET_LISTEN=0.0.0.0:8080
 VOLUME /data

@@ -24,3 +24,4 @@ contents:
 scripts:
   postinstall: deploy/debian/postinst
   preremove: deploy/debian/prerm
+  postremove: deploy/debian/postrm
