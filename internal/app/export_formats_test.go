@@ -16,6 +16,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testsite"
 	"github.com/freshet/freshet/internal/transfer/export"
@@ -139,6 +140,33 @@ func TestAFeedIsExportedAsItsEntries(t *testing.T) {
 	w.wantExported(&request, "/p/1", "/p/2")
 	w.poll(posts(3, 2)...)
 	w.wantExported(&request, "/p/3")
+}
+
+func TestTheEntriesOfARemovedFeedAreDeleted(t *testing.T) {
+	inBothDialects(t, nil, func(w *world) {
+		const last = paging.PartSize + 1
+		w.start = w.site.URL("/feed")
+		w.publish(posts(last-1, 1)...)
+		w.baseline()
+		w.poll(posts(last, 2)...) // the first has left the feed, and is still exported
+		dir := w.t.TempDir()
+		_, through := w.export(app.ExportRequest{Format: app.ExportMarkdown}, dir)
+		paths := numbered("/p/%d", last+1)[1:]
+		w.wantExported(&app.ExportRequest{}, paths...)
+
+		w.check(w.app.RemoveSource(w.t.Context(), name))
+		for _, only := range []string{"", name} {
+			w.wantExported(&app.ExportRequest{Source: only, After: through}, each("deleted", paths)...)
+		}
+		if w.export(app.ExportRequest{Format: app.ExportMarkdown, After: through}, dir); len(filesIn(w, dir)) > 0 {
+			w.t.Errorf("%d files are left", len(filesIn(w, dir)))
+		}
+		for e, err := range w.app.Events(w.t.Context(), app.EventsRequest{After: through}) {
+			if w.check(err); e.Type != event.ItemRemoved || e.Data.Reason != "source_removed" {
+				w.t.Fatalf("logged %s, for the reason %q", e.Type, e.Data.Reason)
+			}
+		}
+	})
 }
 
 // newFileWorld has a page with a table, one whose title is a formula, and a file at an awkward address.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/watch/items"
 )
 
 // Source is a source as users see it. The values of its headers are hidden.
@@ -276,6 +277,9 @@ func (a *App) remove(ctx context.Context, d *directory, s source.Source) error {
 		return err
 	}
 	if err := crawl.Empty(ctx, d.archive, &s, epoch, a.clock.Now()); err != nil {
+		return err
+	}
+	if err := items.RemoveEntries(ctx, d.archive, &s, epoch, a.clock.Now()); err != nil {
 		return err
 	}
 	if err := d.archive.DropSnapshot(ctx, s.ID); err != nil {

@@ -62,6 +62,11 @@ func (a *Archive) RefsAfter(ctx context.Context, after source.Ref, limit int) ([
 	}, query, after.Source, after.Key, limit)
 }
 
+// EntriesAfter returns up to limit of a source's documents that are items on no page, in the order of their ids.
+func (a *Archive) EntriesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.ItemRecord, error) {
+	return sqldb.Select(ctx, a.db, a.scanItem, selectItems+`items.id > ? AND owner = '' AND `+itemIsDocument+` ORDER BY items.id LIMIT ?`, id, after, limit)
+}
+
 // HasItem reports whether an item is still a document.
 func (a *Archive) HasItem(ctx context.Context, ref source.Ref) (bool, error) {
 	return a.db.Get(ctx, `SELECT 1 FROM items WHERE source_id = ? AND id = ? AND `+itemIsDocument, []any{ref.Source, ref.Key}, new(int))
@@ -73,7 +78,7 @@ func (a *Archive) SourceAfter(ctx context.Context, id source.ID) (next source.ID
 	return next, err
 }
 
-// Removals returns a number that moves when a source is removed, which takes its items without an event.
+// Removals returns a number that moves when a source is removed, which takes the items on its pages without an event.
 func (a *Archive) Removals(ctx context.Context) (n int64, err error) {
 	_, err = a.db.Get(ctx, `SELECT CAST(coalesce(sum(epoch), 0) AS BIGINT) FROM sources WHERE snapshot IS NULL`, nil, &n)
 	return n, err

@@ -96,8 +96,7 @@ func (l *ledger) apply(view *View, seen []*sighting) {
 	}
 	for _, id := range view.Deleted {
 		if r := l.byAlias[idAlias(id)]; r != nil && !r.Removed && !shown[r] {
-			r.Removed, r.LeftAt = true, view.At
-			l.announce(r, event.ItemRemoved, view.At).Data.Reason = "deleted"
+			l.remove(r, "deleted", view.At)
 		}
 	}
 	for _, r := range listed {
