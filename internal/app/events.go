@@ -35,6 +35,9 @@ func (a *App) Events(ctx context.Context, request EventsRequest) iter.Seq2[*even
 			return
 		}
 		arc, err := a.archive(ctx)
+		if err == nil {
+			err = a.refusePastEnd(ctx, request.After)
+		}
 		read := func(after event.Sequence, limit int) ([]event.Event, error) {
 			return arc.EventsAfter(ctx, after, limit)
 		}
@@ -51,6 +54,16 @@ func (a *App) Events(ctx context.Context, request EventsRequest) iter.Seq2[*even
 		}
 		yield(nil, err)
 	}
+}
+
+// refusePastEnd refuses a cursor of another log. To wait for it would be to skip all the events up to it.
+func (a *App) refusePastEnd(ctx context.Context, after event.Sequence) error {
+	last, err := a.LastSequence(ctx)
+	if err == nil && after > last {
+		return source.Invalidf("the sequence %d lies past the end of this log, so it is from other stores or from before a restore: "+
+			"go on from %d, or from 0 for all that the log holds", after, last)
+	}
+	return err
 }
 
 func (a *App) eventFilter(text string) (func(*event.Event) bool, error) {
@@ -73,11 +86,8 @@ func (a *App) EventList(ctx context.Context, text string, after event.Sequence, 
 	if err != nil {
 		return list, err
 	}
-	// To wait for such a sequence would be to skip all the events up to it.
-	if last, err := arc.LastSequence(ctx); err != nil {
+	if err := a.refusePastEnd(ctx, after); err != nil {
 		return list, err
-	} else if after > last {
-		return list, source.Invalidf("the sequence %d lies past the end of this log, as after a restore: go on from %d, or from 0 for all that it holds", after, last)
 	}
 	limit = listLimit(limit)
 	for lookedAt := 0; lookedAt < maxLookedAt; {

@@ -47,3 +47,16 @@ func TestImportBackupAndRestoreCommands(t *testing.T) {
 	s.record(`{"sources":1,"version":"v1.2.3"}`, "restore", file, "--data", other)
 	s.record(`{"name":"example.org","org":"north"}`, "source", "list", "--data", other)
 }
+
+func TestACursorPastTheEndOfTheLogIsRefused(t *testing.T) {
+	s := newShell(t)
+	s.crawled()
+	for _, command := range [][]string{{"events"}, {"export"}} {
+		if out := s.ok(append(command, "--json", "--after", "2")...); out != "" {
+			t.Errorf("after the last event, %s prints %s", command, out)
+		}
+	}
+	s.fails(cli.ExitUsage, "go on from 2", "events", "--after", "3")
+	s.fails(cli.ExitUsage, "go on from 2", "events", "--after", "3", "--follow")
+	s.fails(cli.ExitUsage, "the log ends at 2", "export", "--after", "3")
+}

@@ -47,9 +47,13 @@ func (cmd *eventsCommand) Run(ctx context.Context, a *app.App, c *console) error
 			return cmp.Or(table.flush(), c.pointAt(cmd.Query, err))
 		}
 	}
-	if table.count == 0 && cmd.Query != "" {
+	switch {
+	case table.count > 0:
+	case cmd.Query != "":
 		return explainNoMatch(ctx, a, c, cmd.Query)
-	} else if table.count == 0 {
+	case cmd.After > 0:
+		c.hint("There are no events after %d.", cmd.After)
+	default:
 		c.hint("There are no events.")
 	}
 	return table.flush()
