@@ -167,6 +167,56 @@ func TestRestoreRefusesToOverwrite(t *testing.T) {
 	})
 }
 
+func TestAServerThatOnlyStartedDoesNotStandInTheWayOfARestore(t *testing.T) {
+	w, ctx := newWorld(t, town("/a")), t.Context()
+	w.baseline()
+	content, seen := w.backUp(), w.seen
+	for _, dialect := range []string{"sqlite", "postgres"} {
+		w.useDialect(dialect)
+		worker, err := w.app.StartStepped(ctx, app.WorkOptions{})
+		w.check(err)
+		w.check(worker.Settle(ctx, 0))
+		code, err := w.app.FirstLink(ctx)
+		w.check(err)
+		browser, err := w.app.UseLink(ctx, code)
+		w.check(err)
+		session, err := browser.OpenSession(ctx)
+		w.check(err)
+
+		_, err = w.app.CreateToken(ctx, "mine", app.Admin, "")
+		w.check(err)
+		if err := w.restore(content); !errors.Is(err, sqldb.ErrOccupied) {
+			t.Errorf("%s: restoring over a token that someone made gives %v", dialect, err)
+		}
+		_, err = w.app.ResumeSession(ctx, session)
+		w.check(err) // the refusal discarded nothing
+
+		w.check(w.app.RevokeToken(ctx, "mine"))
+		w.check(w.restore(content))
+		if _, err := w.app.ResumeSession(ctx, session); !errors.Is(err, app.ErrNoSession) {
+			t.Errorf("%s: a sign-in to the empty stores gives %v on the restored ones", dialect, err)
+		}
+		w.site.Set("/a", edited("/a", "This came later."))
+		w.clock.Advance(20 * day)
+		w.seen = seen
+		w.check(errors.Join(worker.Settle(ctx, 0), worker.Stop()))
+		w.wantEvents("changed /a")
+	}
+}
+
+func TestADamagedStoreNamesItsOwnRemedy(t *testing.T) {
+	w := newWorld(t, town("/a"))
+	for file, remedy := range map[string]string{"catalog.db": "delete this file", "archive.db": "freshet restore"} {
+		w.useDialect("sqlite")
+		w.sourceLines() // which makes empty stores
+		path := filepath.Join(w.config.DataDir, file)
+		w.restart(func() { w.check(os.WriteFile(path, []byte(prose("noise")), 0o600)) })
+		if err := w.app.RemoveSource(t.Context(), name); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), remedy) {
+			t.Errorf("a damaged %s gives %v", file, err)
+		}
+	}
+}
+
 func TestRestoreRefusesWhatIsDamagedOrNewerBeforeWriting(t *testing.T) {
 	w := newWorld(t, town("/a"))
 	w.useDialect("sqlite")

@@ -3,14 +3,12 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/search"
 	"github.com/freshet/freshet/internal/store/index"
-	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
 // indexPatience is how long a search through a server waits for the index.
@@ -30,9 +28,6 @@ func (a *App) index(ctx context.Context) (_ *index.Index, err error) {
 	defer o.mu.Unlock()
 	if o.index == nil {
 		o.index, err = openStore(ctx, a.config.Archive, a.config.DataDir, "search.db", index.OpenPostgres, index.OpenSQLite)
-	}
-	if a.config.Archive == "" && errors.As(err, new(*sqldb.Error)) {
-		err = fmt.Errorf("%w (search.db is made again if you stop Freshet and delete it)", err)
 	}
 	return o.index, err
 }

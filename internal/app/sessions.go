@@ -15,8 +15,6 @@ const (
 	// SessionLife is how long a browser stays signed in.
 	SessionLife = 30 * 24 * time.Hour
 	linkLife    = 24 * time.Hour
-	// firstToken is made by a server that finds no token. Its secret is never shown: only links lead to it.
-	firstToken = "first-start"
 )
 
 // ErrNoSession is the answer to a session or link that has been used, has expired or has lost its token.
@@ -81,7 +79,7 @@ func (a *App) UseLink(ctx context.Context, code string) (*App, error) {
 // way in: nobody has made a token, and no browser is signed in. Otherwise it returns "".
 func (a *App) FirstLink(ctx context.Context) (string, error) {
 	tokens, err := a.Tokens(ctx)
-	if err = cmp.Or(a.caller.mayAdminister(), err); err != nil || len(tokens) > 1 || len(tokens) == 1 && tokens[0].Name != firstToken {
+	if err = cmp.Or(a.caller.mayAdminister(), err); err != nil || len(tokens) > 1 || len(tokens) == 1 && tokens[0].Name != archive.FirstToken {
 		return "", err
 	}
 	arc, err := a.archive(ctx)
@@ -92,8 +90,8 @@ func (a *App) FirstLink(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// The name is taken if this is a later start, or another server is starting too.
-	if _, err := a.CreateToken(ctx, firstToken, Admin, ""); err != nil && !errors.As(err, new(source.InvalidError)) {
+	if _, err := a.CreateToken(ctx, archive.FirstToken, Admin, ""); err != nil && !errors.As(err, new(source.InvalidError)) {
 		return "", err
 	}
-	return a.addSession(ctx, firstToken, true, linkLife)
+	return a.addSession(ctx, archive.FirstToken, true, linkLife)
 }

@@ -42,7 +42,8 @@ type restoreCommand struct {
 }
 
 func (*restoreCommand) Help() string {
-	return `The stores must be empty. They need not be of the kind that the backup was made from.
+	return `The stores must be empty, though a server may have started on them. They need not be of the kind
+that the backup was made from.
 
 Examples:
 

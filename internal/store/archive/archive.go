@@ -28,7 +28,10 @@ type Archive struct {
 
 // OpenSQLite opens the archive in the file at path, creating it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Archive, error) {
-	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) { return sqldb.OpenSQLite(ctx, path, steps, patience) })
+	const ifDamaged = "stop Freshet, move the data folder away, and put a backup in its place with `freshet restore FILE`"
+	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) {
+		return sqldb.OpenSQLite(ctx, path, steps, patience, ifDamaged)
+	})
 }
 
 // OpenPostgres opens the archive in the database at address, where it has a schema of its own.

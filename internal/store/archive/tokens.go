@@ -7,6 +7,9 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
+// FirstToken names the token that a server makes if it finds none. Its secret is never shown: only links lead to it.
+const FirstToken = "first-start"
+
 const selectTokens = `SELECT name, role, org, created FROM tokens `
 
 func scanToken(row sqldb.Scanner) (t source.Token, err error) {

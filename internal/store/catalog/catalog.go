@@ -26,7 +26,10 @@ type Catalog struct {
 
 // OpenSQLite opens the catalog in the file at path, creating it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Catalog, error) {
-	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) { return sqldb.OpenSQLite(ctx, path, steps, patience) })
+	const ifDamaged = "stop Freshet and delete this file. Its sources and settings come back from the archive; only the history of visits and runs is lost"
+	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) {
+		return sqldb.OpenSQLite(ctx, path, steps, patience, ifDamaged)
+	})
 }
 
 // OpenPostgres opens the catalog in the database at address, where it has a schema of its own.

@@ -38,7 +38,10 @@ type engine interface {
 
 // OpenSQLite opens the index in the file at path, creating it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Index, error) {
-	return open(sqldb.SQLite, fts5{}, func(steps fs.FS) (*sqldb.DB, error) { return sqldb.OpenSQLite(ctx, path, steps, patience) })
+	const ifDamaged = "stop Freshet and delete it. The next search makes it again from the archive"
+	return open(sqldb.SQLite, fts5{}, func(steps fs.FS) (*sqldb.DB, error) {
+		return sqldb.OpenSQLite(ctx, path, steps, patience, ifDamaged)
+	})
 }
 
 // OpenPostgres opens the index in the database at address, where it has a schema of its own.

@@ -25,7 +25,7 @@ func TestBothDialectsHaveTheSameFormat(t *testing.T) {
 		if diff := cmp.Diff(must(fs.Glob(liteSteps, "*"))(t), must(fs.Glob(postgresSteps, "*"))(t)); diff != "" {
 			t.Fatalf("the migrations of the %s (-sqlite +postgres):\n%s", store, diff)
 		}
-		lite := must(sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "a.db"), liteSteps, time.Second))(t)
+		lite := must(sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "a.db"), liteSteps, time.Second, ""))(t)
 		defer lite.Close()
 		postgres := must(sqldb.OpenPostgres(t.Context(), address, store, postgresSteps, time.Second))(t)
 		defer postgres.Close()

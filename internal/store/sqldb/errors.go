@@ -76,7 +76,7 @@ func (db *DB) explain(err error) error {
 		case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
 			problem = "another program keeps it locked: close that program and try again"
 		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-			problem = "the file is damaged: put back a good copy, or move it away to start an empty one"
+			problem = "the file is damaged: " + db.ifDamaged
 		default:
 			problem = engine.Error()
 		}

@@ -21,9 +21,9 @@ type Load struct {
 // ErrOccupied is the refusal to fill a store that holds data.
 var ErrOccupied = errors.New("it already holds data")
 
-// BeginLoad locks a store that has rows only in the tables that its migrations have seeded.
-// The caller closes the load.
-func (db *DB) BeginLoad(ctx context.Context, seeded []string) (_ *Load, err error) {
+// BeginLoad locks a store that has rows only in the tables that its migrations have seeded, once the
+// discards have deleted what nobody would miss. They last only if the load does. The caller closes it.
+func (db *DB) BeginLoad(ctx context.Context, seeded []string, discards ...string) (_ *Load, err error) {
 	tx, err := db.begin(ctx, commonPart)
 	if err != nil {
 		return nil, db.explain(err)
@@ -39,6 +39,11 @@ func (db *DB) BeginLoad(ctx context.Context, seeded []string) (_ *Load, err erro
 	}
 	if l.tables, err = db.tables(ctx, tx); err != nil {
 		return nil, db.explain(err)
+	}
+	for _, discard := range discards {
+		if err := l.tx.Exec(discard); err != nil {
+			return nil, db.explain(err)
+		}
 	}
 	inUse, err := occupied(ctx, tx, slices.DeleteFunc(slices.Clone(l.tables), func(table string) bool { return slices.Contains(seeded, table) }))
 	if len(inUse) > 0 {

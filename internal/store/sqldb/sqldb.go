@@ -32,6 +32,8 @@ type DB struct {
 	name     string
 	patience time.Duration
 	server   *server // nil on SQLite
+	// ifDamaged says what to do about a file that SQLite cannot make sense of.
+	ifDamaged string
 	// Our writers take turns here, as SQLite's own waiting is a poll that can starve one, and
 	// PostgreSQL's takes up a connection.
 	writing sync.Mutex

@@ -20,7 +20,7 @@ func open(t *testing.T, path string, format int) (*sqldb.DB, error) {
 	for n := 1; n <= format; n++ {
 		steps[fmt.Sprintf("%03d_step.sql", n)] = &fstest.MapFile{Data: fmt.Appendf(nil, "-- +goose Up\nCREATE TABLE t%d (v);\n", n)}
 	}
-	db, err := sqldb.OpenSQLite(t.Context(), path, steps, 200*time.Millisecond)
+	db, err := sqldb.OpenSQLite(t.Context(), path, steps, 200*time.Millisecond, "start again")
 	if err == nil {
 		t.Cleanup(func() { db.Close() })
 	}
@@ -99,7 +99,7 @@ func TestProblemsAreNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := open(t, path, 1)
-		wantProblem(t, err, path, "damaged")
+		wantProblem(t, err, path, "damaged: start again")
 	})
 	t.Run("unwritable", func(t *testing.T) {
 		path := filepath.Join(dir, "missing", "a.db")

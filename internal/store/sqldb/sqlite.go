@@ -16,13 +16,13 @@ import (
 )
 
 // OpenSQLite opens the file at path, creating and migrating it as needed. A write waits up to
-// patience for other processes.
-func OpenSQLite(ctx context.Context, path string, migrations fs.FS, patience time.Duration) (*DB, error) {
+// patience for other processes. ifDamaged is the remedy that errors name for a damaged file.
+func OpenSQLite(ctx context.Context, path string, migrations fs.FS, patience time.Duration, ifDamaged string) (*DB, error) {
 	pool, err := sqlitePool(path, patience, maxConnections)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{pool: pool, name: path, patience: patience}
+	db := &DB{pool: pool, name: path, patience: patience, ifDamaged: ifDamaged}
 	err = db.Migrating(ctx, func() error {
 		// In this order: the page size of a new file is fixed once it is in WAL mode.
 		if _, err := pool.ExecContext(ctx, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL"); err != nil {
