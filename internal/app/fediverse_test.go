@@ -345,3 +345,29 @@ func TestTheInboxTakesEveryRealDocument(t *testing.T) {
 		t.Logf("%d activities gave %d events", sent, len(events))
 	}
 }
+
+func TestWhatIsWithdrawnBeforeItArrivesIsNoEvent(t *testing.T) {
+	onEachPushArchive(t, func(w *pushWorld) {
+		a := w.followed()
+		a.send("Delete", `"HERE/notes/Regret"`)
+		a.send("Delete", `{"id":"HERE/notes/Cached","type":"Tombstone"}`)
+		a.send("Announce", activityOf("Delete", `"HERE/notes/Relayed"`))
+		a.send("Create", a.note("Regret", ""))
+		a.send("Update", a.note("Regret", `,"content":"Other words"`))
+		a.send("Delete", `"HERE/notes/Regret"`)
+		a.send("Announce", activityOf("Create", a.note("Relayed", "")))
+		a.toot("Cached")
+		a.toot("Meant")
+		w.crawl()
+		w.wantEvents("item created Meant")
+
+		a.document("/grace", `{"id":"HERE/grace","type":"Person"}`)
+		shared := a.note("Shared", `,"attributedTo":"HERE/grace"`)
+		boost := activityOf("Announce", shared)
+		a.send("Undo", boost)
+		w.wantStatus("the late boost", a.sendSigned(boost, a.key, w.clock.Now()), http.StatusAccepted)
+		w.wantEvents()
+		a.send("Announce", shared)
+		w.wantEvents("item created Shared")
+	})
+}

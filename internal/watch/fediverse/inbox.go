@@ -175,11 +175,15 @@ func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, a
 	case act.Type == "Delete" && object.ID == p.Topic:
 		return f.everythingDeleted(ctx, s)
 	case act.Type == "Delete":
-		return items.View{Deleted: []string{object.ID}}, nil
+		return f.deleted(ctx, s, object.ID)
 	case act.Type == "Announce" && object.Type == "Delete":
-		return items.View{Deleted: []string{object.Object.One().ID}}, nil
+		return f.deleted(ctx, s, object.Object.One().ID)
 	case act.Type == "Undo" && object.Type == "Announce":
-		return f.unshared(ctx, s, object.Object.One().ID)
+		return f.unshared(ctx, s, object)
+	case act.Type == "Announce":
+		if undone, err := f.undone(ctx, s, act); undone || err != nil {
+			return view, err
+		}
 	}
 	session := f.session(p)
 	defer session.Close()
@@ -199,6 +203,10 @@ func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, a
 	return items.View{Items: []source.Item{item}, Baseline: edit && published.Before(p.Created.Truncate(time.Second))}, nil
 }
 
+func (f *Follower) deleted(ctx context.Context, s *source.Source, id string) (items.View, error) {
+	return items.View{Deleted: []string{id}}, f.bury(ctx, s, id)
+}
+
 func (f *Follower) everythingDeleted(ctx context.Context, s *source.Source) (view items.View, err error) {
 	listed, err := f.Store.Items(ctx, s.ID, source.ItemQuery{Owners: []string{""}})
 	for i := range listed.Records {
@@ -208,11 +216,13 @@ func (f *Follower) everythingDeleted(ctx context.Context, s *source.Source) (vie
 }
 
 // unshared removes a post that is no longer shared, unless it is the account's own.
-func (f *Follower) unshared(ctx context.Context, s *source.Source, id string) (items.View, error) {
-	view := items.View{Deleted: []string{id}, Partial: true}
+func (f *Follower) unshared(ctx context.Context, s *source.Source, share *activity.Object) (items.View, error) {
+	view := items.View{Deleted: []string{share.Object.One().ID}, Partial: true}
 	trial, err := (&items.Tracker{Source: s, Store: f.Store}).Reconcile(ctx, view)
-	if len(trial.Writes) == 0 {
+	if err != nil {
 		return items.View{}, err
+	} else if len(trial.Writes) == 0 {
+		return items.View{}, f.bury(ctx, s, share.ID) // and not the post, which may be shared anew
 	}
 	if shown := trial.Writes[0].Record.Item.Attributes; shown[post.SharedBy] == nil || slices.Equal(shown[post.SharedBy], shown[event.Author]) {
 		return items.View{}, nil
