@@ -172,7 +172,7 @@ func (a *App) Deliver(ctx context.Context) ([]DeliveryResult, error) {
 	if err := a.caller.mayAdminister(); err != nil {
 		return nil, err
 	}
-	if err := a.matchNew(ctx); err != nil {
+	if err := errors.Join(a.finishBackfills(ctx), a.matchNew(ctx)); err != nil {
 		return nil, err
 	}
 	ids, err := a.dueRoutes(ctx, math.MaxInt32)

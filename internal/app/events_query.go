@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -185,25 +184,17 @@ func (a *App) survey(ctx context.Context, org string, look func(*event.Event)) (
 	if err != nil {
 		return false, err
 	}
-	// take looks at a share of what is left of a budget, and leaves what it does not use to the next source.
-	take := func(states iter.Seq2[event.Event, error], budget *int, sharers int) error {
-		share := max(*budget/sharers, 1)
-		for e, err := range states {
-			if err != nil || share == 0 {
-				partial = true
-				return err
-			}
-			look(&e)
-			share, *budget = share-1, *budget-1
-		}
+	moreItems, itemsErr := shareOut(ctx, sources, surveyedItems, arc.ItemShares, func(s *source.Source, r *source.ItemRecord) error {
+		look(new(a.itemState(s, r)))
 		return nil
-	}
-	itemBudget, pageBudget := surveyedItems, surveyedPages
-	for i := range sources {
-		if err := cmp.Or(take(a.itemStates(ctx, arc, &sources[i]), &itemBudget, len(sources)-i),
-			take(a.pageStates(ctx, arc, &sources[i]), &pageBudget, len(sources)-i)); err != nil {
-			return false, err
-		}
+	})
+	morePages, pagesErr := shareOut(ctx, sources, surveyedPages, arc.PageShares, func(s *source.Source, c *source.Copy) error {
+		e, err := a.pageState(ctx, arc, s, c)
+		look(&e)
+		return err
+	})
+	if err := cmp.Or(itemsErr, pagesErr); err != nil {
+		return false, err
 	}
 	read := func(before event.Sequence, limit int) ([]event.Event, error) {
 		return arc.LatestEvents(ctx, before, limit)
@@ -220,5 +211,5 @@ func (a *App) survey(ctx context.Context, org string, look func(*event.Event)) (
 			break
 		}
 	}
-	return partial, nil
+	return moreItems || morePages, nil
 }

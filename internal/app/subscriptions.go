@@ -188,8 +188,8 @@ func (a *App) addSubscription(ctx context.Context, settings SubscriptionSettings
 		return Subscription{}, explainNameTaken(err, s.Name)
 	}
 	if s.Backfill {
-		if err := a.backfill(ctx, arc, s); err != nil {
-			// Half a backfill would pass for a whole one.
+		if err := a.awaitBackfill(ctx, arc, s.ID); err != nil {
+			// The caller is told that it failed, and must be free to try again.
 			return Subscription{}, errors.Join(err, arc.RemoveSubscription(context.WithoutCancel(ctx), s.ID, a.clock.Now()))
 		}
 	}

@@ -56,6 +56,7 @@ func (a *App) Work(ctx context.Context, options WorkOptions) error {
 	every("scheduling", time.Second, a.scheduleChanged, w.schedule)
 	every("renewing claims", claimLease/3, nil, w.renewClaims)
 	every("matching", 250*time.Millisecond, a.eventsLogged, w.notify)
+	every("finishing backfills", 5*time.Second, nil, a.finishBackfills)
 	every("indexing", time.Second, nil, a.keepIndex)
 	every("pruning", time.Hour, nil, a.prune)
 	every("the Telegram bot", time.Minute, nil, a.runBot)

@@ -35,10 +35,12 @@ type Report struct{ Story, Reporter int64 }
 
 // Batch is what a stretch of the log has matched.
 type Batch struct {
-	// After and Through bound the stretch. Both are 0 for matches of the current state.
+	// After and Through bound the stretch.
 	After, Through event.Sequence
-	Time           time.Time
-	Findings       []Finding
+	// Backfill takes their place for matches of the current state.
+	Backfill *Step
+	Time     time.Time
+	Findings []Finding
 	// Reports says how often each reporter has now told each story.
 	Reports map[Report]int
 }

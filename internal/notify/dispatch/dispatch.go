@@ -3,6 +3,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -149,18 +150,27 @@ func (d *Dispatcher) matchBatch(ctx context.Context, after event.Sequence, event
 	return d.commit(ctx, subscription.Batch{After: after, Through: through}, hits)
 }
 
-// Backfill queues, of events that tell the current state of pages and items, those that a subscription matches.
-func (d *Dispatcher) Backfill(ctx context.Context, s *subscription.Subscription, q *query.Query, states []event.Event) error {
+// Backfill takes a step of a backfill: of events that tell the current state of pages and items, it queues
+// those that the subscription matches. Its error is ErrOvertaken if the step has been taken already.
+func (d *Dispatcher) Backfill(ctx context.Context, step subscription.Step, states []event.Event) error {
+	found, err := d.store.SubscriptionsByID(ctx, []int64{step.Subscription})
+	if len(found) == 0 {
+		return cmp.Or(err, subscription.ErrOvertaken)
+	}
+	s := &found[0]
+	q, err := query.Parse(s.Query)
+	if err != nil {
+		return err
+	}
 	var hits []hit
 	for i := range states {
-		if document := query.NewDocument(&states[i]); q.Match(document) {
-			hits = append(hits, hit{event: &states[i], document: document, query: q, subscription: s})
+		e := &states[i]
+		e.Baseline, e.Sequence = true, s.Since
+		if document := query.NewDocument(e); (s.Org == "" || s.Org == e.Org) && q.Match(document) {
+			hits = append(hits, hit{event: e, document: document, query: q, subscription: s})
 		}
 	}
-	if len(hits) == 0 {
-		return nil
-	}
-	return d.commit(ctx, subscription.Batch{}, hits)
+	return d.commit(ctx, subscription.Batch{Backfill: &step}, hits)
 }
 
 func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, hits []hit) (err error) {
@@ -178,7 +188,7 @@ func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, hits 
 		f := subscription.Finding{Match: subscription.Match{
 			Subscription: s.ID, Event: subscription.EventKey(h.event.Sequence), Why: h.query.Explain(h.document), News: h.news,
 		}}
-		if batch.Through == 0 {
+		if batch.Backfill != nil {
 			f.State = h.event
 		}
 		f.Due = dueTimes(s, entering[i].news, h.news, batch.Time)

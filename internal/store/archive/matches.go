@@ -42,8 +42,8 @@ func (a *Archive) Reports(ctx context.Context, stories []int64) (map[subscriptio
 	return reports, nil
 }
 
-// CommitMatches stores matches, queues them on their routes and moves the matcher on, in one
-// transaction. Its error is ErrOvertaken if the matcher no longer stands where the batch starts.
+// CommitMatches stores matches, queues them on their routes and moves the matcher or the backfill on,
+// in one transaction. Its error is ErrOvertaken if that no longer stands where the batch starts.
 func (a *Archive) CommitMatches(ctx context.Context, b subscription.Batch) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var last, matched int64
@@ -51,13 +51,17 @@ func (a *Archive) CommitMatches(ctx context.Context, b subscription.Batch) error
 			[]any{len(b.Findings)}, &last, &matched); err != nil {
 			return err
 		}
-		if b.Through != 0 {
-			if matched != int64(b.After) {
-				return subscription.ErrOvertaken
-			}
-			if err := tx.Exec(`UPDATE matcher SET matched_through = ?`, int64(b.Through)); err != nil {
-				return err
-			}
+		var err error
+		switch {
+		case b.Backfill != nil:
+			err = takeStep(tx, b.Backfill)
+		case matched != int64(b.After):
+			err = subscription.ErrOvertaken
+		default:
+			err = tx.Exec(`UPDATE matcher SET matched_through = ?`, int64(b.Through))
+		}
+		if err != nil {
+			return err
 		}
 		routes, err := lengthenBacklogs(tx, b.Findings)
 		if err != nil {

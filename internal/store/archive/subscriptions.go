@@ -98,7 +98,8 @@ func nextEdit(tx *sqldb.Tx, added int) (edit int64, err error) {
 	return edit, err
 }
 
-// AddSubscription stores a new subscription with its routes, and fills in their ids and its Since.
+// AddSubscription stores a new subscription with its routes and the start of its backfill, and fills in their
+// ids and its Since.
 func (a *Archive) AddSubscription(ctx context.Context, s *subscription.Subscription) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) (err error) {
 		if s.ID, err = nextEdit(tx, 1); err != nil {
@@ -107,7 +108,10 @@ func (a *Archive) AddSubscription(ctx context.Context, s *subscription.Subscript
 		if _, err := tx.Get(`SELECT `+newestSequence, nil, (*int64)(&s.Since)); err != nil {
 			return err
 		}
-		return saveSubscription(tx, s, s.ID, nil)
+		if err := saveSubscription(tx, s, s.ID, nil); err != nil || !s.Backfill {
+			return err
+		}
+		return tx.Exec(`INSERT INTO backfills (subscription_id, source_id, pages, key) VALUES (?, 0, 0, '')`, s.ID)
 	})
 }
 
@@ -210,7 +214,7 @@ func (a *Archive) RemoveSubscription(ctx context.Context, id int64, now time.Tim
 		if err := tx.Exec(`INSERT INTO removed_subscriptions (edit, id, time) VALUES (?, ?, ?)`, edit, id, sqldb.Seconds(now)); err != nil {
 			return err
 		}
-		return execEach(tx, id,
+		return execEach(tx, id, endBackfill,
 			`DELETE FROM routes WHERE subscription_id = ?`,
 			`DELETE FROM deliveries WHERE match_id IN (SELECT id FROM matches WHERE subscription_id = ?)`,
 			`DELETE FROM matches WHERE subscription_id = ?`)

@@ -1,0 +1,62 @@
+package app_test
+
+import (
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/source"
+)
+
+func TestABackfillThatWasCutShortIsFinishedOnce(t *testing.T) {
+	const entries = 1100
+	w := &subscribers{world: newFeedWorld(t, posts(entries, 1)...)}
+	// The store goes silent during the second part, and so is left as a killed process leaves it.
+	w.execArchive(`CREATE TRIGGER killed BEFORE INSERT ON matches WHEN NEW.id > 600 BEGIN SELECT RAISE(ABORT, 'killed'); END;
+		CREATE TRIGGER still_killed BEFORE DELETE ON subscriptions BEGIN SELECT RAISE(ABORT, 'killed'); END`)
+	if _, err := w.app.AddSubscription(t.Context(), terms{Name: new("all"), Query: new("*"), Backfill: new(true)}); err == nil {
+		t.Fatal("the backfill was not cut short")
+	}
+	w.restart(func() { w.execArchive(`DROP TRIGGER killed; DROP TRIGGER still_killed`) })
+	w.poll(posts(entries+20, 1)...)
+
+	var processes sync.WaitGroup
+	for _, process := range []*app.App{w.app, w.peer()} {
+		processes.Go(func() {
+			if _, err := process.Deliver(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	processes.Wait()
+	var titles []string
+	for cursor, more := "", true; more; more = cursor != "" {
+		list, err := w.app.Matches(t.Context(), "all", cursor, 1000)
+		w.check(err)
+		for _, m := range list.Items {
+			titles = append(titles, m.Title)
+		}
+		cursor = list.Next
+	}
+	slices.Sort(titles)
+	if all, distinct := len(titles), len(slices.Compact(titles)); all != entries+20 || distinct != all {
+		t.Errorf("%d matches of %d entries, want each of %d once", all, distinct, entries+20)
+	}
+}
+
+func TestAPreviewGivesALargeSourceWhatTheOthersLeave(t *testing.T) {
+	onEachArchive(t, func(t *testing.T, w *subscribers) {
+		w.publish(posts(700, 1)...)
+		w.site.Set("/page", article("Post office"))
+		w.run(app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("0")}})
+		w.run(app.CrawlRequest{Refs: []string{w.site.URL("/page")}, Choices: source.Choices{Kind: new(source.SinglePage)}})
+		for _, path := range numbered("/empty/%d", 40) {
+			_, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL(path), Choices: source.Choices{Kind: new(source.Feed)}})
+			w.check(err)
+		}
+		if p, err := w.app.PreviewQuery(t.Context(), "post", ""); err != nil || p.Now != 701 || p.Partial {
+			t.Errorf("%d match, partial: %t, %v", p.Now, p.Partial, err)
+		}
+	})
+}
