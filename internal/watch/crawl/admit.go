@@ -54,7 +54,11 @@ func (r *run) screen(v *visit) bool {
 		return true
 	}
 	if _, listed := r.listed[xxh3.HashString(v.key)]; !listed && v.copy.Key == "" && !r.named(v.url) {
-		if why := r.traps.Check(v.url, v.lead.Barren); why != "" {
+		why := r.companions.Check(v.url, v.foundOn())
+		if why == "" {
+			why = r.traps.Check(v.url, v.lead.Barren)
+		}
+		if why != "" {
 			v.exclude(source.Trap, why)
 			return true
 		}

@@ -123,7 +123,7 @@ func (c *coordinator) dispatch(ctx context.Context) error {
 			return nil
 		}
 		c.ready = c.ready[1:]
-		if c.sitemaps != nil && (v.lead.Tier == source.Doubtful || v.page.Reason == source.Trap) {
+		if c.sitemaps != nil && (v.lead.Tier == source.Doubtful || v.page.Reason == source.Trap || c.companions.GivenUp(v.url, v.foundOn())) {
 			c.unlisted = append(c.unlisted, v.lead)
 			continue
 		}

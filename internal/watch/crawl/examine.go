@@ -124,6 +124,7 @@ func (r *run) examineFile(v *visit, response *fetch.Response, directives robots.
 	v.fetched.Fingerprint = source.Fingerprint(v.fetched.BodyHash[:])
 	v.fetched.Title = cmp.Or(c.Title, v.lead.Text, v.page.Title, fileName(response))
 	v.setLinks = true
+	r.companions.Observe(v.url, v.foundOn(), false)
 	switch {
 	case directives.NoIndex && !v.forced:
 		v.exclude(source.NoIndex, "")
@@ -159,6 +160,8 @@ func (r *run) examinePage(ctx context.Context, v *visit, response *fetch.Respons
 	r.noteHubs(v, v.url, page.Hubs, page.Self)
 	own := robots.ParseDirectives(fetch.Token, page.Robots...)
 	noIndex := (directives.NoIndex || own.NoIndex) && !v.forced
+	noFollow := directives.NoFollow || own.NoFollow
+	r.companions.Observe(v.url, v.foundOn(), noIndex && noFollow)
 	if v.copy.Stored() {
 		if err := r.compareReadings(ctx, v, page); err != nil {
 			return err
@@ -185,7 +188,7 @@ func (r *run) examinePage(ctx context.Context, v *visit, response *fetch.Respons
 		r.writeText(v)
 	}
 	v.setLinks = true
-	if directives.NoFollow || own.NoFollow || r.Source.Kind != source.Site {
+	if noFollow || r.Source.Kind != source.Site {
 		return nil
 	}
 	return r.followLinks(ctx, v, page)

@@ -43,12 +43,13 @@ type run struct {
 	rulesID  uint64
 	template *template.Template
 	// learning is true while the first pages of a new site wait for its template.
-	learning atomic.Bool
-	parsing  *semaphore.Weighted
-	panel    panel
-	probe    notFoundProbe
-	traps    trap.Detector
-	warnings warnings
+	learning   atomic.Bool
+	parsing    *semaphore.Weighted
+	panel      panel
+	probe      notFoundProbe
+	traps      trap.Detector
+	companions trap.Companions
+	warnings   warnings
 	// tabs is nil where there is no browser.
 	tabs    *browser.Session
 	classes classes
@@ -212,6 +213,9 @@ func (r *run) conclude(ctx context.Context, cause error) error {
 
 func (r *run) report() []string {
 	for _, line := range r.traps.Report() {
+		r.warnings.add(line)
+	}
+	if line := r.companions.Report(); line != "" {
 		r.warnings.add(line)
 	}
 	if r.turnedAway > 0 {

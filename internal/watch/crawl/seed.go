@@ -69,12 +69,13 @@ func (r *run) remember(rec *record, address weburl.URL) {
 	isEntrance := r.scope.IsEntrance(rec.key())
 	r.duplicates.remember(&rec.copy, isEntrance)
 	r.classes.remember(&rec.copy, r.started)
-	if rec.page.Reason == source.Trap {
+	if rec.page.Reason == source.Trap && !r.companions.Recall(address, rec.page.FoundOn, rec.page.Detail) {
 		r.traps.Recall(address)
 	}
 	if !rec.copy.Stored() {
 		return
 	}
+	r.companions.Observe(address, rec.page.FoundOn, false)
 	r.stored++
 	r.siblings.Add(&rec.page)
 	if rec.copy.FileType == filetype.HTML && !rec.copy.Missing && !isEntrance && r.scope.Contains(address) {

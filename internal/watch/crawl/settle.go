@@ -64,7 +64,7 @@ func (r *run) open(v *visit) *settlement {
 	if v.copy.Forgotten {
 		c.Address = v.url.String()
 	}
-	page.Key, page.FoundOn = v.key, cmp.Or(page.FoundOn, v.lead.From)
+	page.Key, page.FoundOn = v.key, v.foundOn()
 	if !v.offline {
 		page.Reason, page.Detail, page.Target, page.Status = "", "", "", v.status
 	}

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"time"
@@ -98,6 +99,9 @@ func (v *visit) fail(reason source.Reason, detail string) {
 	v.outcome, v.reason, v.detail = failed, reason, detail
 	v.body, v.blocks, v.text, v.links, v.setLinks, v.suspect = nil, nil, "", nil, false, false
 }
+
+// foundOn returns the key of the first page that was seen to link this one.
+func (v *visit) foundOn() string { return cmp.Or(v.page.FoundOn, v.lead.From) }
 
 // gone reports whether the server itself said that the page is not there.
 func (v *visit) gone() bool { return v.status == http.StatusNotFound || v.status == http.StatusGone }
