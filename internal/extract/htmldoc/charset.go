@@ -66,7 +66,7 @@ func encodingOf(body []byte, contentType string) string {
 	if wellFormed > broken {
 		return utf8Name
 	}
-	return defaultName
+	return guessEncoding(body)
 }
 
 // countSequences counts the characters beyond ASCII that are well-formed UTF-8, and the bytes that are not.
