@@ -173,6 +173,28 @@ func TestSoftNotFound(t *testing.T) {
 	}
 }
 
+func TestARedirectToThePageForUnknownAddressesIsASoftNotFound(t *testing.T) {
+	for _, status := range []int{http.StatusMovedPermanently, http.StatusFound} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			w := newWorld(t, testsite.Pages{
+				"/": article("Home", "/a", "/b", "/gone", "/old"), "/a": article("/a"), "/b": article("/b"), "/new": article("/new"),
+				"/oops": testsite.Page("Hups", "<p>Sivua ei löytynyt.</p>"),
+			})
+			w.site.Handle("/old", http.RedirectHandler("/new", status).ServeHTTP)
+			w.site.Fallback(http.RedirectHandler("/oops", status).ServeHTTP)
+			w.baseline(always())
+			w.wantStored("/", "/a", "/b", "/new")
+			w.wantPage("/gone", source.Failing, source.NotFound)
+			w.site.Remove("/a")
+			w.crawl()
+			w.wantEvents()
+			if page := w.wantPage("/a", source.Failing, source.NotFound); !page.Stored {
+				t.Error("the stored version was lost")
+			}
+		})
+	}
+}
+
 func TestAChallengeIsNeverABaseline(t *testing.T) {
 	w := newWorld(t, testsite.Pages{"/": `<title>Checking your browser</title><script src="/challenge.js"></script>`})
 	w.wantFailedRun()

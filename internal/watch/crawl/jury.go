@@ -236,7 +236,10 @@ func (p *panel) knownHome(ctx context.Context, r *run) []maintext.Block {
 // peek reads a page without visiting it: nothing is saved. It returns nil unless the address
 // itself answers with a body.
 func (r *run) peek(ctx context.Context, address weburl.URL) *extract.Page {
-	response := r.ask(ctx, address)
+	return r.pageOf(ctx, address, r.ask(ctx, address))
+}
+
+func (r *run) pageOf(ctx context.Context, address weburl.URL, response *fetch.Response) *extract.Page {
 	if response == nil || response.Status != http.StatusOK {
 		return nil
 	}

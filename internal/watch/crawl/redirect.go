@@ -52,7 +52,7 @@ func (r *run) redirect(ctx context.Context, v *visit, target weburl.URL, first f
 		v.fail(source.ServerError, endlessRedirects)
 		return nil
 	}
-	if !first.Permanent() && r.failAsDiverted(ctx, v, target) {
+	if !first.Permanent() && r.failAsDiverted(ctx, v, target) || r.failAsSentToNotFound(ctx, v, target) {
 		return nil
 	}
 	v.outcome, v.status, v.target, v.moved = redirected, first.Status, target, first.Permanent()
