@@ -142,3 +142,13 @@ func TestAnyEventMakesShortCleanLines(t *testing.T) {
 		}
 	})
 }
+
+func TestALinkThatChangedIsToldWithBothTargets(t *testing.T) {
+	got := message.For("", about(event.PageChanged, event.Data{Change: event.Change{
+		Added: "Call", Removed: "Call",
+		Diff: "--- before\n+++ after\n@@ -4,2 +4,2 @@\n Grants\n-Call <https://shop.example/v1.pdf>\n+Call <https://shop.example/v2.pdf>\n",
+	}})).Lines
+	if len(got) != 2 || !strings.Contains(got[0], "v2.pdf") || !strings.Contains(got[1], "v1.pdf") {
+		t.Errorf("%q", got)
+	}
+}

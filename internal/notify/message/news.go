@@ -61,6 +61,10 @@ func excerpt(e *event.Event) []string {
 func changedLines(c event.Change) []string {
 	split := func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }) }
 	added, removed := split(c.Added), split(c.Removed)
+	// What reads the same on both sides has changed in a link, which only the diff shows.
+	if c.Diff != "" && shareLine(added, removed) {
+		added, removed = marked(c.Diff, "+"), marked(c.Diff, "-")
+	}
 	for i := range min(len(added), len(removed)) {
 		removed[i], added[i] = contrast(removed[i], added[i])
 	}
@@ -73,6 +77,25 @@ func changedLines(c event.Change) []string {
 	}
 	if len(lines) == 0 {
 		return []string{"Changed."}
+	}
+	return lines
+}
+
+func shareLine(a, b []string) bool {
+	in := make(map[string]bool, len(a))
+	for _, line := range a {
+		in[line] = true
+	}
+	return slices.ContainsFunc(b, func(line string) bool { return in[line] })
+}
+
+// marked returns the lines of a unified diff that have a sign.
+func marked(diff, sign string) (lines []string) {
+	_, hunks, _ := strings.Cut(diff, "\n@@")
+	for line := range strings.SplitSeq(hunks, "\n") {
+		if text, found := strings.CutPrefix(line, sign); found {
+			lines = append(lines, text)
+		}
 	}
 	return lines
 }
