@@ -100,12 +100,12 @@ func (a *App) PreviewQuery(ctx context.Context, text, org string) (Preview, erro
 	}
 	p := Preview{Query: Query{q.String(), q.Tree()}, Samples: []Match{}, RecentSamples: []Match{}}
 	seen := map[string]bool{}
-	sources := map[string]bool{}
+	known := query.Known{Sources: map[string]bool{}, Kinds: map[string]bool{}, Formats: map[string]bool{}}
 	p.Partial, err = a.survey(ctx, org, func(e *event.Event) {
 		for name := range e.Data.Attributes {
 			seen[name] = true
 		}
-		sources[e.Source], sources[e.SourceName] = true, true
+		known.Sources[e.Source], known.Sources[e.SourceName], known.Kinds[e.Kind], known.Formats[e.Format] = true, true, true, true
 		count, samples := &p.Now, &p.Samples
 		if e.Sequence != 0 {
 			count, samples = &p.Recent, &p.RecentSamples
@@ -134,9 +134,9 @@ func (a *App) PreviewQuery(ctx context.Context, text, org string) (Preview, erro
 	watched, err := a.sourcesOf(ctx, org)
 	for i := range watched {
 		origin := watched[i].Origin()
-		sources[origin.Address], sources[origin.Name] = true, true
+		known.Sources[origin.Address], known.Sources[origin.Name] = true, true
 	}
-	p.Warnings = append(p.Warnings, p.Tree.Doubts(slices.Sorted(maps.Keys(sources)))...)
+	p.Warnings = append(p.Warnings, p.Tree.Doubts(known)...)
 	return p, err
 }
 

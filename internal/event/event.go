@@ -28,6 +28,14 @@ const (
 	SourceRecovered Type = "freshet.source.recovered"
 )
 
+// Types returns all of Freshet's own.
+func Types() []Type {
+	return []Type{
+		PageCreated, PageChanged, PageMissing, PageRestored, PageRemoved, PageReindexed,
+		ItemCreated, ItemChanged, ItemRemoved, SourceFailing, SourceRecovered,
+	}
+}
+
 // Foreign reports whether a type is a publisher's own, and none of Freshet's.
 func (t Type) Foreign() bool { return !strings.HasPrefix(string(t), "freshet.") }
 

@@ -1,0 +1,36 @@
+package query_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/freshet/freshet/internal/notify/query"
+)
+
+func TestAQueryThatCannotMeanWhatItSaysIsDoubted(t *testing.T) {
+	known := query.Known{
+		Sources: map[string]bool{"shop": true}, Kinds: map[string]bool{"Product": true, "": true}, Formats: map[string]bool{"jsonld": true},
+	}
+	for text, want := range map[string]string{
+		"type = page.change":          "it has page.created, page.changed,",
+		"type != freshet.item.create": "it has item.created,",
+		"type = removed":              "it has page.removed, item.removed",
+		"kind = Products":             "did you mean Product?",
+		"format = json-ld":            "did you mean jsonld?",
+		"title = 'Fair'":              "is no quote",
+		"'open call'":                 "is no quote",
+		"has (imageurl)":              "with no space",
+
+		"type = Page.Changed OR type = freshet.source.failing OR type = shop.sale": "",
+		"kind = product OR kind = JobPosting OR format = rss OR source = shop":     "",
+		"l'acqua has(imageurl) changed":                                            "",
+	} {
+		q, err := query.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(q.Tree().Doubts(known), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: %q, want %q", text, got, want)
+		}
+	}
+}
