@@ -33,13 +33,12 @@ func NewSecret() string {
 	return secretPrefix + base64.StdEncoding.EncodeToString(key)
 }
 
-// Key returns the bytes that a secret signs with.
+// Key returns the bytes that a secret signs with. The prefix is optional, as in the libraries that verify.
 func Key(secret string) ([]byte, error) {
-	encoded, prefixed := strings.CutPrefix(secret, secretPrefix)
-	key, err := base64.StdEncoding.DecodeString(encoded)
-	if !prefixed || err != nil || len(key) < minKeyBytes || len(key) > maxKeyBytes {
-		return nil, fmt.Errorf("a webhook secret is %s and then %d to %d bytes in base64; leave it out to have one made",
-			secretPrefix, minKeyBytes, maxKeyBytes)
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, secretPrefix))
+	if err != nil || len(key) < minKeyBytes || len(key) > maxKeyBytes {
+		return nil, fmt.Errorf("a webhook secret is %d to %d bytes in base64, with or without %s before them; leave it out to have one made",
+			minKeyBytes, maxKeyBytes, secretPrefix)
 	}
 	return key, nil
 }

@@ -129,7 +129,7 @@ func TestASilentReceiverIsLeftWhenTheContextEnds(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	for size, valid := range map[int]bool{0: false, 23: false, 24: true, 64: true, 65: false} {
 		key := base64.StdEncoding.EncodeToString(make([]byte, size))
-		if err := destination.CheckSecret("whsec_" + key); (err == nil) != valid || destination.CheckSecret(key) == nil {
+		if err := destination.CheckSecret("whsec_" + key); (err == nil) != valid || (destination.CheckSecret(key) == nil) != valid {
 			t.Errorf("%d bytes: %v", size, err)
 		}
 	}
