@@ -163,7 +163,7 @@ func TestWrongRequestsAreToldWhy(t *testing.T) {
 		{422, "POST /events", `{"id":"1"}`, "specversion"},
 		{404, "GET /pages/0123", "", "no page"},
 		{404, "GET /nothing", "", "openapi.json"},
-		{405, "PUT /sources", "", "openapi.json"},
+		{405, "PUT /sources", "", "takes only GET"},
 	} {
 		admin.want(c.status, c.line, c.body, c.says)
 	}

@@ -80,8 +80,12 @@ func eventRoutes(r router) {
 			return replying(a.PreviewQuery(ctx, in.Query, in.Org))
 		})
 	handle(r, route{id: "list-attributes", pattern: "GET /attributes", summary: "The attributes of recent events"},
-		func(ctx context.Context, a *app.App, in *OfOrg) (*reply[app.Listing[app.Attribute]], error) {
-			return whole(a.Attributes(ctx, in.Org))
+		func(ctx context.Context, a *app.App, in *struct {
+			OfOrg
+			Part
+		}) (*reply[app.Listing[app.Attribute]], error) {
+			attributes, err := a.Attributes(ctx, in.Org)
+			return partOf(in.Part, attributes, err, func(at app.Attribute) string { return descending(at.Count) + at.Name })
 		})
 }
 

@@ -35,7 +35,8 @@ func pageRoutes(r router) {
 			Identified
 			Part
 		}) (*reply[app.Listing[app.Diff]], error) {
-			return whole(atPage(ctx, a, in.ID, a.Versions))
+			versions, err := atPage(ctx, a, in.ID, a.Versions)
+			return partOf(in.Part, versions, err, func(d app.Diff) string { return descending(d.Version) })
 		})
 	handle(r, route{id: "get-diff", pattern: "GET /pages/{id}/diff", summary: "The change that made a version"},
 		func(ctx context.Context, a *app.App, in *Versioned) (*reply[app.Diff], error) {

@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"math"
 	"net/http"
 	"strings"
 
@@ -56,6 +58,7 @@ func (s *server) routes() http.Handler {
 			handler.ServeHTTP(&refusal{ResponseWriter: w}, request)
 			return
 		}
+		request.Header.Del("Accept") // or an answer would be labelled with a format that is only for reading bodies
 		mux.ServeHTTP(w, request)
 	})
 }
@@ -64,7 +67,11 @@ func (s *server) routes() http.Handler {
 type refusal struct{ http.ResponseWriter }
 
 func (r *refusal) WriteHeader(status int) {
-	writeProblem(r.ResponseWriter, newProblem(status, "there is no such route: "+prefix+"/openapi.json lists them"))
+	detail := "there is no such route: " + prefix + "/openapi.json lists them"
+	if status == http.StatusMethodNotAllowed {
+		detail = "this route takes only " + r.Header().Get("Allow")
+	}
+	writeProblem(r.ResponseWriter, newProblem(status, detail))
 }
 
 func (*refusal) Write(p []byte) (int, error) { return len(p), nil }
@@ -107,7 +114,7 @@ type reply[T any] struct{ Body T }
 
 func replying[T any](value T, err error) (*reply[T], error) { return &reply[T]{value}, err }
 
-// whole is the answer with a list that is never long.
+// whole is the answer with all that an operation has done.
 func whole[T any](items []T, err error) (*reply[app.Listing[T]], error) {
 	return replying(app.Listing[T]{Items: append([]T{}, items...)}, err)
 }
@@ -119,6 +126,17 @@ type Part struct {
 	Cursor string `query:"cursor" doc:"The next of the part before."`
 	Limit  int    `query:"limit" minimum:"0" doc:"At most 1000. Default: 100."`
 }
+
+// partOf is the answer with a part of a list that is short enough to be read whole. The keys order it.
+func partOf[T any](p Part, items []T, err error, key func(T) string) (*reply[app.Listing[T]], error) {
+	if err != nil {
+		return nil, err
+	}
+	return replying(app.PartOf(items, key, p.Cursor, p.Limit))
+}
+
+// descending is a key that puts the highest number first.
+func descending(n int) string { return fmt.Sprintf("%020d", math.MaxInt-n) }
 
 // Named is a request about one source, subscription or token.
 type Named struct {

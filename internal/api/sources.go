@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // sourceEdit is the body that adds or changes a source.
@@ -87,8 +88,12 @@ func editSource(ctx context.Context, a *app.App, in *struct {
 	Body sourceEdit
 }) (*reply[app.Source], error) {
 	if in.Body.URL != "" {
-		if s, err := a.Source(ctx, in.Name); err != nil || s.URL != in.Body.URL {
-			return nil, cmp.Or(err, source.Invalidf("a source's url cannot be changed: add the new one as a source of its own"))
+		s, err := a.Source(ctx, in.Name)
+		if err != nil {
+			return nil, err
+		}
+		if given, err := weburl.ParseTyped(in.Body.URL); s.URL != in.Body.URL && (err != nil || given.String() != s.URL) {
+			return nil, source.Invalidf("a source's url cannot be changed: add the new one as a source of its own")
 		}
 	}
 	sources, err := in.Body.apply(ctx, a, app.Selection{Refs: []string{in.Name}})
@@ -106,12 +111,13 @@ type overrideEdit struct {
 }
 
 func overrideRoutes(r router) {
-	handle(r, route{id: "list-overrides", pattern: "GET /sources/{name}/overrides", summary: "List a source's overrides"},
+	handle(r, route{id: "list-overrides", pattern: "GET /sources/{name}/overrides", summary: "List a source's overrides, by pattern"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Named
 			Part
 		}) (*reply[app.Listing[app.Override]], error) {
-			return whole(a.Overrides(ctx, in.Name))
+			overrides, err := a.Overrides(ctx, in.Name)
+			return partOf(in.Part, overrides, err, func(o app.Override) string { return o.Pattern.String() })
 		})
 	handle(r, route{id: "add-override", pattern: "POST /sources/{name}/overrides", summary: "Add an override", status: http.StatusCreated},
 		func(ctx context.Context, a *app.App, in *struct {
@@ -125,6 +131,7 @@ func overrideRoutes(r router) {
 			Named
 			Pattern string `query:"pattern" required:"true"`
 		}) (*nothing, error) {
-			return nil, a.RemoveOverride(ctx, in.Name, in.Pattern)
+			_, err := a.RemoveOverride(ctx, in.Name, in.Pattern)
+			return nil, err
 		})
 }

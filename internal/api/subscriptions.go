@@ -30,8 +30,8 @@ func (e *subscriptionEdit) UnmarshalJSON(data []byte) error {
 }
 
 type rotation struct {
-	Secret bool `json:"secret,omitempty"`
-	Atom   bool `json:"atom,omitempty"`
+	Secret *bool `json:"secret,omitempty" doc:"Default: true, unless atom is."`
+	Atom   bool  `json:"atom,omitempty"`
 }
 
 func subscriptionRoutes(r router) {
@@ -68,7 +68,8 @@ func subscriptionRoutes(r router) {
 			Named
 			Body *rotation
 		}) (*reply[app.SubscriptionSecrets], error) {
-			return replying(a.SubscriptionSecrets(ctx, in.Name, app.Rotation(*cmp.Or(in.Body, &rotation{Secret: true}))))
+			asked := cmp.Or(in.Body, &rotation{})
+			return replying(a.SubscriptionSecrets(ctx, in.Name, app.Rotation{Secret: *cmp.Or(asked.Secret, new(!asked.Atom)), Atom: asked.Atom}))
 		})
 	deliveryRoutes(r)
 	telegramRoutes(r)
@@ -106,8 +107,9 @@ func telegramRoutes(r router) {
 			return replying(a.LinkTelegram(ctx, in.Org))
 		})
 	handle(r, route{id: "list-telegram-chats", pattern: "GET /telegram/chats", summary: "List the linked chats"},
-		func(ctx context.Context, a *app.App, _ *nothing) (*reply[app.Listing[subscription.Chat]], error) {
-			return whole(a.TelegramChats(ctx))
+		func(ctx context.Context, a *app.App, in *Part) (*reply[app.Listing[subscription.Chat]], error) {
+			chats, err := a.TelegramChats(ctx)
+			return partOf(*in, chats, err, func(c subscription.Chat) string { return fmt.Sprint(c.ID) })
 		})
 	handle(r, route{id: "unlink-telegram", pattern: "DELETE /telegram/chats/{chat}", summary: "Unlink a chat"},
 		func(ctx context.Context, a *app.App, in *struct {

@@ -16,8 +16,9 @@ type tokenRequest struct {
 
 func tokenRoutes(r router) {
 	handle(r, route{id: "list-tokens", pattern: "GET /tokens", summary: "List the tokens, without their secrets"},
-		func(ctx context.Context, a *app.App, _ *Part) (*reply[app.Listing[source.Token]], error) {
-			return whole(a.Tokens(ctx))
+		func(ctx context.Context, a *app.App, in *Part) (*reply[app.Listing[source.Token]], error) {
+			tokens, err := a.Tokens(ctx)
+			return partOf(*in, tokens, err, func(t source.Token) string { return t.Name })
 		})
 	handle(r, route{id: "create-token", pattern: "POST /tokens", summary: "Make a token; its secret is shown this once", status: http.StatusCreated},
 		func(ctx context.Context, a *app.App, in *reply[tokenRequest]) (*reply[app.NewToken], error) {
@@ -25,6 +26,7 @@ func tokenRoutes(r router) {
 		})
 	handle(r, route{id: "revoke-token", pattern: "DELETE /tokens/{name}", summary: "Revoke a token"},
 		func(ctx context.Context, a *app.App, in *Named) (*nothing, error) {
-			return nil, a.RevokeToken(ctx, in.Name)
+			_, err := a.RevokeToken(ctx, in.Name)
+			return nil, err
 		})
 }

@@ -191,7 +191,8 @@ func TestAServerThatOnlyStartedDoesNotStandInTheWayOfARestore(t *testing.T) {
 		_, err = w.app.ResumeSession(ctx, session)
 		w.check(err) // the refusal discarded nothing
 
-		w.check(w.app.RevokeToken(ctx, "mine"))
+		_, removalErr := w.app.RevokeToken(ctx, "mine")
+		w.check(removalErr)
 		w.check(w.restore(content))
 		if _, err := w.app.ResumeSession(ctx, session); !errors.Is(err, app.ErrNoSession) {
 			t.Errorf("%s: a sign-in to the empty stores gives %v on the restored ones", dialect, err)

@@ -157,7 +157,8 @@ func TestForceIndexOverridesEveryReasonForOnePage(t *testing.T) {
 	w.wantEvents()
 
 	for _, path := range forced {
-		w.check(w.app.RemoveOverride(t.Context(), name, path))
+		_, removalErr := w.app.RemoveOverride(t.Context(), name, path)
+		w.check(removalErr)
 	}
 	w.crawl()
 	w.wantStored("/", "/twin1", "/unlinked")

@@ -90,11 +90,15 @@ func checked(choices source.Choices) (source.Choices, error) {
 	if choices.RobotsTxt != nil && len(*choices.RobotsTxt) > robots.MaxBytes {
 		return choices, source.Invalidf("--robots-file is over the limit of %s", source.Size(robots.MaxBytes))
 	}
-	choices.Files = slices.Clone(choices.Files)
-	for i, name := range choices.Files {
-		var err error
-		if choices.Files[i], err = filetype.Normalize(name); err != nil {
-			return choices, source.Invalidf("--files: %w", err)
+	lists := choices.Files
+	choices.Files = lists[:0:0] // nil only if none is chosen
+	for _, list := range lists {
+		for name := range strings.SplitSeq(list, ",") {
+			usual, err := filetype.Normalize(strings.TrimSpace(name))
+			if err != nil {
+				return choices, source.Invalidf("--files: %w", err)
+			}
+			choices.Files = append(choices.Files, usual)
 		}
 	}
 	return choices, nil

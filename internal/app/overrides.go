@@ -41,25 +41,26 @@ func (a *App) AddOverride(ctx context.Context, ref, pattern string, o source.Ove
 	return Override{Source: s.Name, Override: o}, err
 }
 
-// RemoveOverride deletes the override with this pattern.
-func (a *App) RemoveOverride(ctx context.Context, ref, pattern string) error {
+// RemoveOverride deletes the override with this pattern, and returns it.
+func (a *App) RemoveOverride(ctx context.Context, ref, pattern string) (removed Override, err error) {
 	d, s, err := a.editableSource(ctx, ref)
 	if err != nil {
-		return err
+		return removed, err
 	}
 	parsed, err := d.pattern(ctx, &s, pattern)
 	if err != nil {
-		return err
+		return removed, err
 	}
 	_, err = d.edit(ctx, s.ID, func(s source.Source) (source.Source, error) {
 		i := overrideAt(&s, parsed)
 		if i < 0 {
 			return s, notFoundf("%s has no override for %s: `freshet override list %[1]s` shows those it has", s.Name, parsed)
 		}
+		removed = Override{Source: s.Name, Override: s.Overrides[i]}
 		s.Overrides = slices.Delete(s.Overrides, i, i+1)
 		return s, nil
 	})
-	return err
+	return removed, err
 }
 
 // Overrides returns the overrides of one source, or of all if ref is empty.

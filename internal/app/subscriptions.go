@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/notify/destination"
 	"github.com/freshet/freshet/internal/source"
@@ -109,10 +110,14 @@ func (a *App) Subscriptions(ctx context.Context, cursor string, limit int) (List
 		return list, err
 	}
 	filter, limit := archive.SubscriptionFilter{Org: a.caller.Org}, listLimit(limit)
-	filter.AfterName, filter.AfterOrg, _ = strings.Cut(cursor, "@")
+	position, err := positionOf(cursor)
+	if err != nil || !utf8.ValidString(position) || strings.ContainsRune(position, 0) {
+		return list, badCursor(cursor)
+	}
+	filter.AfterName, filter.AfterOrg, _ = strings.Cut(position, "@")
 	found, err := arc.Subscriptions(ctx, filter, limit+1)
 	if len(found) > limit {
-		found, list.Next = found[:limit], found[limit-1].Name+"@"+found[limit-1].Org
+		found, list.Next = found[:limit], cursorAt(found[limit-1].Name+"@"+found[limit-1].Org)
 	}
 	for i := range found {
 		list.Items = append(list.Items, a.subscriptionRecord(&found[i]))

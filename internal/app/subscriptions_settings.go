@@ -39,7 +39,7 @@ type SubscriptionSettings struct {
 	Paused   *bool                `json:"paused,omitempty"`
 }
 
-// Unset chooses the default for each of these settings that has one: to, org, digest and notify.
+// Unset chooses the default for each of these settings that has one: to, org, digest, notify and paused.
 func (s *SubscriptionSettings) Unset(names ...string) {
 	for _, name := range names {
 		switch name {
@@ -51,6 +51,8 @@ func (s *SubscriptionSettings) Unset(names ...string) {
 			s.Digest = new(source.Duration)
 		case "notify":
 			s.Notify = new(subscription.Notify)
+		case "paused":
+			s.Paused = new(false)
 		}
 	}
 }

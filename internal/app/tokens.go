@@ -60,18 +60,16 @@ func (a *App) Tokens(ctx context.Context) ([]source.Token, error) {
 	return slices.DeleteFunc(tokens, func(t source.Token) bool { return !a.caller.sees(t.Org) }), err
 }
 
-// RevokeToken deletes a token. It is refused from the next request on.
-func (a *App) RevokeToken(ctx context.Context, name string) error {
+// RevokeToken deletes a token, and returns it. It is refused from the next request on.
+func (a *App) RevokeToken(ctx context.Context, name string) (source.Token, error) {
 	tokens, err := a.Tokens(ctx)
-	if err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(tokens, func(t source.Token) bool { return t.Name == name }) {
-		return notFoundf("no token is named %q: `freshet token list` shows them all", name)
+	i := slices.IndexFunc(tokens, func(t source.Token) bool { return t.Name == name })
+	if err != nil || i < 0 {
+		return source.Token{}, cmp.Or(err, notFoundf("no token is named %q: `freshet token list` shows them all", name))
 	}
 	arc, err := a.archive(ctx)
 	if err != nil {
-		return err
+		return source.Token{}, err
 	}
-	return arc.RemoveToken(ctx, name)
+	return tokens[i], arc.RemoveToken(ctx, name)
 }

@@ -190,7 +190,8 @@ func TestOverridesWinOverWhatIsLearned(t *testing.T) {
 	w.full()
 	w.wantVisited("/news/a", "/news/old", "/b")
 
-	w.check(w.app.RemoveOverride(t.Context(), name, "/news/"))
+	_, removalErr := w.app.RemoveOverride(t.Context(), name, "/news/")
+	w.check(removalErr)
 	w.clock.Advance(time.Hour)
 	w.crawl()
 	w.wantVisited()

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -139,6 +138,12 @@ func parse(line *commands, args []string, c *console) (*kong.Context, error) {
 	if len(args) == 0 || args[0] == "help" {
 		args = slices.Concat(args[min(1, len(args)):], []string{"--help"})
 	}
+	if args[0] == "version" {
+		args = []string{"--version"}
+	}
+	if trace, err := kong.Trace(parser, args); err == nil && trace.Error != nil && trace.Selected() != nil {
+		args = shieldNegations(trace.Selected(), args)
+	}
 	command, err := parser.Parse(args)
 	var wrong *kong.ParseError
 	switch {
@@ -155,16 +160,4 @@ func parse(line *commands, args []string, c *console) (*kong.Context, error) {
 		return nil, err
 	}
 	return nil, source.Invalidf("%w (see `freshet --help`)", err)
-}
-
-// queryAdvice is for a query that the shell has split, or that was taken for flags.
-func queryAdvice(command *kong.Node, err error) string {
-	switch text := err.Error(); {
-	case !slices.ContainsFunc(command.Positional, func(arg *kong.Positional) bool { return arg.Name == "query" }):
-	case strings.HasPrefix(text, "unexpected argument"):
-		return ": put the whole query in single quotes"
-	case strings.HasPrefix(text, "unknown flag -") && !strings.HasPrefix(text, "unknown flag --"):
-		return "; if the query starts with -, write NOT in its place"
-	}
-	return ""
 }

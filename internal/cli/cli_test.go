@@ -192,3 +192,8 @@ func (s *shell) file(name, content string) string {
 	}
 	return path
 }
+
+func TestVersionIsAlsoACommand(t *testing.T) {
+	s := newShell(t)
+	s.contains(s.ok("version"), "freshet v1.2.3")
+}

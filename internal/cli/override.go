@@ -90,9 +90,9 @@ func (*overrideRemoveCommand) Help() string {
 }
 
 func (cmd *overrideRemoveCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	err := a.RemoveOverride(ctx, cmd.Which.Source, cmd.Which.Pattern)
-	if err == nil && !c.json {
-		c.say("Removed the override.")
+	o, err := a.RemoveOverride(ctx, cmd.Which.Source, cmd.Which.Pattern)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.answer(o, "Removed the override.")
 }

@@ -49,13 +49,10 @@ type textFlags struct {
 
 func (f *settingFlags) choices() (source.Choices, error) {
 	choices := source.Choices{
-		Name: f.Name, Org: f.Org, Kind: f.Kind, Include: f.Include, Exclude: f.Exclude, Sitemaps: f.Sitemap,
+		Name: f.Name, Org: f.Org, Kind: f.Kind, Include: f.Include, Exclude: f.Exclude, Sitemaps: f.Sitemap, Files: f.Files,
 		MaxPages: f.MaxPages, MaxSize: f.MaxSize, Schedule: f.Schedule, RevisitMin: f.RevisitMin, RevisitMax: f.RevisitMax,
 		ErrorPause: f.ErrorPause, MaxConcurrency: f.MaxConcurrency, Timeout: f.Timeout, Cluster: f.Cluster, Render: f.Render,
 		Select: f.Text.Select, Ignore: f.Text.Ignore, IgnoreText: f.Text.IgnoreText, Headers: f.Header, KeepVersions: f.KeepVersions,
-	}
-	for _, name := range f.Files {
-		choices.Files = append(choices.Files, strings.TrimSpace(name))
 	}
 	if f.RobotsFile != "" {
 		text, err := readRobotsFile(f.RobotsFile)

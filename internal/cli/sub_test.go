@@ -123,7 +123,7 @@ func TestOnlySubSecretShowsASecret(t *testing.T) {
 func TestAQueryThatTheShellOrTheFlagsTookIsExplained(t *testing.T) {
 	s := newShell(t)
 	s.fails(cli.ExitUsage, "single quotes", "sub", "add", "cases", "iphone", "case")
-	s.fails(cli.ExitUsage, "write NOT", "events", "-used")
+	s.fails(cli.ExitUsage, "write NOT", "events", "-u")
 }
 
 func TestLikelyMistakesInAQueryAreWarnedOf(t *testing.T) {
@@ -138,4 +138,26 @@ func TestSuggestedCommandsFindTheSameData(t *testing.T) {
 	s, data := newShell(t), t.TempDir()
 	s.fails(cli.ExitUsage, "`freshet --data "+data+" sub list`", "sub", "show", "nothing", "--data", data)
 	s.fails(cli.ExitUsage, "`freshet sub list`", "sub", "show", "nothing")
+}
+
+func TestAQueryMayStartWithANegation(t *testing.T) {
+	s := newShell(t)
+	s.crawled()
+	s.record(`{"query":"NOT hours AND town","notify":"every"}`, "sub", "add", "a", "-hours town", "--notify", "every")
+	s.record(`{"query":"NOT (x OR y)"}`, "sub", "add", "--digest", "1h", "b", "-(x OR y)")
+	s.record(`{"query":"NOT title:sale"}`, "sub", "set", "a", "--query", "-title:sale")
+	s.record(`{"title":"Hours"}`, "events", "-library", "--limit", "1")
+	s.record(`{"title":"Hours"}`, "search", "-library", "reading")
+	s.fails(cli.ExitUsage, "column 8", "events", "-used  )")
+	s.fails(cli.ExitUsage, "two dashes", "events", "-follow")
+	s.fails(cli.ExitUsage, "--limit", "events", "--limit", "-10")
+}
+
+func TestWhatIsRemovedIsPrintedAsJSON(t *testing.T) {
+	s := newShell(t)
+	s.crawled()
+	s.ok("override", "add", "town", "/news/", "--revisit", "1h")
+	s.record(`{"source":"town","pattern":"/news/","revisit":"1h"}`, "override", "remove", "town", "/news/")
+	s.ok("token", "create", "ci")
+	s.record(`{"name":"ci","role":"admin","token":null}`, "token", "revoke", "ci")
 }

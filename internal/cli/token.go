@@ -72,9 +72,9 @@ func (*tokenRevokeCommand) Help() string {
 }
 
 func (cmd *tokenRevokeCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	err := a.RevokeToken(ctx, cmd.Name)
-	if err == nil && !c.json {
-		c.say("Revoked the token %s.", cmd.Name)
+	token, err := a.RevokeToken(ctx, cmd.Name)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.answer(token, "Revoked the token %s.", token.Name)
 }

@@ -33,7 +33,8 @@ func TestFailedSignInsAreLimited(t *testing.T) {
 func TestASessionEnds(t *testing.T) {
 	for name, end := range map[string]func(*user){
 		"with its token": func(u *user) {
-			u.check(u.app.RevokeToken(u.t.Context(), "admin"))
+			_, removalErr := u.app.RevokeToken(u.t.Context(), "admin")
+			u.check(removalErr)
 			u.token("admin", app.Admin, "") // another token of that name does not bring it back
 		},
 		"in time": func(u *user) { u.clock.Advance(app.SessionLife) },

@@ -189,7 +189,7 @@ func addOverride(v *visit) (err error) {
 
 func removeOverride(v *visit) error {
 	name := v.r.PathValue("name")
-	if err := v.user.RemoveOverride(v.ctx, name, v.value("pattern")); err != nil {
+	if _, err := v.user.RemoveOverride(v.ctx, name, v.value("pattern")); err != nil {
 		return err
 	}
 	return v.back(sourceURL(name)+"/overrides", v.t("The override is removed."))
