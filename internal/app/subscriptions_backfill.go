@@ -80,7 +80,9 @@ func (a *App) backfill(ctx context.Context, arc *archive.Archive, id int64) erro
 
 // idsAfter returns the ids of the events that follow a sequence.
 func idsAfter(ctx context.Context, arc *archive.Archive, since event.Sequence) (map[string]bool, error) {
-	read := func(after event.Sequence, limit int) ([]source.Touch, error) { return arc.TouchesAfter(ctx, after, limit) }
+	read := func(after event.Sequence, limit int) ([]source.Touch, error) {
+		return arc.TouchesAfter(ctx, after, limit)
+	}
 	ids := map[string]bool{}
 	for touch, err := range paging.All(since, read, func(t *source.Touch) event.Sequence { return t.Sequence }) {
 		if err != nil {

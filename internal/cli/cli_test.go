@@ -197,3 +197,9 @@ func TestVersionIsAlsoACommand(t *testing.T) {
 	s := newShell(t)
 	s.contains(s.ok("version"), "freshet v1.2.3")
 }
+
+func TestAMalformedAddressToListenOnIsWrongUsage(t *testing.T) {
+	s := newShell(t)
+	s.fails(cli.ExitUsage, "--listen HOST:PORT", "serve", "--listen", "8080")
+	s.fails(cli.ExitUsage, "--listen HOST:PORT", "demo", "--listen", "127.0.0.1:99999")
+}

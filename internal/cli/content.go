@@ -30,6 +30,7 @@ func (cmd *showCommand) Run(ctx context.Context, a *app.App, c *console) error {
 		return err
 	}
 	options := app.ContentOptions{Version: cmd.Version, Full: cmd.Content == "full", Markdown: cmd.Markdown, Raw: cmd.Raw}
+	cmd.URL = pageAddress(ctx, a, cmd.URL)
 	content, err := a.Content(ctx, cmd.URL, options)
 	if err != nil {
 		return aboutPage(err)
@@ -81,6 +82,7 @@ func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	if err := checkCount("--version", cmd.Version); err != nil {
 		return err
 	}
+	cmd.URL = pageAddress(ctx, a, cmd.URL)
 	diff, err := a.Diff(ctx, cmd.URL, cmd.Version)
 	if err != nil {
 		return aboutPage(err)

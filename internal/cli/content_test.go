@@ -151,3 +151,11 @@ func TestALongTableHasOneHeadingAndEveryRow(t *testing.T) {
 		t.Errorf("%d lines, from\n%s\nto\n%s", len(lines), lines[0], lines[len(lines)-1])
 	}
 }
+
+func TestASourcesNameStandsForItsAddress(t *testing.T) {
+	s := newShell(t)
+	home := s.crawled().URL("/")
+	for _, command := range []string{"show", "diff", "why"} {
+		s.record(`{"url":"`+home+`"}`, command, "town")
+	}
+}

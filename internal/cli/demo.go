@@ -110,7 +110,7 @@ func (cmd *demoCommand) listen(ctx context.Context) (listener net.Listener, err 
 			return listener, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: choose another address with --listen HOST:PORT", err)
+	return nil, cannotListen(err)
 }
 
 // setUpDemo adds the sources, reads them once, and subscribes. It returns the subscriptions' names.

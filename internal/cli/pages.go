@@ -57,7 +57,7 @@ func (*whyCommand) Help() string {
 }
 
 func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	e, err := a.Why(ctx, cmd.URL)
+	e, err := a.Why(ctx, pageAddress(ctx, a, cmd.URL))
 	if err != nil {
 		return aboutPage(err)
 	}
@@ -83,4 +83,14 @@ func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
 		c.say("%s", c.onThisData(strings.TrimSpace(e.Remedy)))
 	}
 	return nil
+}
+
+// pageAddress lets a source's name stand for its address, as is handy for one that is a single page.
+func pageAddress(ctx context.Context, a *app.App, typed string) string {
+	if !strings.Contains(typed, "/") {
+		if s, err := a.Source(ctx, typed); err == nil && s.Name == typed {
+			return s.URL
+		}
+	}
+	return typed
 }

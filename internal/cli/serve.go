@@ -82,7 +82,7 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	if cmd.Listen != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmd.Listen)
 		if err != nil {
-			return fmt.Errorf("%w: choose another address with --listen HOST:PORT", err)
+			return cannotListen(err)
 		}
 		started = append(started, "url", "http://"+listener.Addr().String())
 		options := api.Options{Version: c.env.Version, Log: c.log, MonitoringOnly: cmd.Role == "worker"}
@@ -102,4 +102,12 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	}
 	c.log.Info("stopped")
 	return nil
+}
+
+// cannotListen counts an address that is malformed as wrong usage, and one that is taken as a failure.
+func cannotListen(err error) error {
+	if errors.As(err, new(*net.AddrError)) {
+		return source.Invalidf("%w: write --listen HOST:PORT, as in %s", err, defaultListen)
+	}
+	return fmt.Errorf("%w: choose another address with --listen HOST:PORT", err)
 }
