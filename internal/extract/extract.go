@@ -19,7 +19,7 @@ import (
 )
 
 // Version is raised whenever extraction of the same body can give another result.
-const Version = 3
+const Version = 4
 
 const (
 	// maxTitle bounds a title in bytes: one whose end tag is missing runs to the end of the page.

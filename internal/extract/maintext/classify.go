@@ -37,6 +37,7 @@ func (p *page) classify() {
 		p.rateTrust()
 	}
 	p.banTrails()
+	p.markPlugBoxes()
 	p.core = p.findCore()
 	if p.isDiscussion() {
 		p.forget(comments)

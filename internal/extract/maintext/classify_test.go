@@ -77,6 +77,30 @@ func TestMainContent(t *testing.T) {
 			`<main><h1>Fair</h1>` + paragraphs(3) + `<aside>Sold out</aside><div role=tabpanel hidden>Doors open at 9</div></main>`,
 			[]string{"Sold out", "Doors open"}, nil,
 		},
+		{
+			"listing with no headline",
+			`<main>` + strings.Repeat(`<article><header><h2><a href=/p>Bridge repairs</a></h2></header>`+paragraphs(1)+`</article>`, 4) + `</main>`,
+			[]string{"Bridge repairs", "council"}, nil,
+		},
+		{
+			"boxes of other pages beside a short text",
+			`<main><article><h1>Bridge</h1>` + paragraphs(1) + `</article><div><h3>See also</h3><ul><li><a href=/a>The ferry</a></ul></div>
+				<div><p>You may also like</p><div><a href=/b>Ten walks</a><p>Mostly uphill</div></div></main>`,
+			[]string{"Bridge", "council"}, []string{"See also", "The ferry", "also like", "Ten walks", "uphill"},
+		},
+		{
+			"the author's references",
+			`<main><article><h1>Bridge</h1>` + paragraphs(1) + `<section><h2>See also</h2><ul><li><a href=/a>The ferry</a></ul></section></article>
+				<div><h3>Related</h3><ul><li><a href=/plan.pdf>The plan</a></ul></div>
+				<div><h3>Read more</h3><p><a href=/b>Tolls</a><h3>Hours</h3><p>Shut at night</div></main>`,
+			[]string{"The ferry", "The plan", "Shut at night"}, nil,
+		},
+		{
+			"wiki page under another name",
+			`<main><h1>Harbour</h1><div><span class=wiki-redirectedfrom>(Redirected from <a href=/p>Port</a>)</span></div>
+				<div>` + paragraphs(1) + `<div class=printfooter>Retrieved from <a href=/r>revision 11</a></div></div></main>`,
+			[]string{"Harbour", "council"}, []string{"Redirected", "Retrieved"},
+		},
 		{"short page", `<p>Office open</p>`, []string{"Office open"}, nil},
 		{"short page in a landmark", `<main><h1>Hours</h1><p>Office open</p><p><a href=/f/v1>Call</a></main>`, []string{"Hours", "Office open", "Call"}, nil},
 	} {

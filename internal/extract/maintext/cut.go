@@ -144,6 +144,10 @@ func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom) bool {
 			if hides(name, value) && !c.holdsBlock(n) {
 				return false
 			}
+		case "class":
+			if c.isEditButton(n, value) {
+				return false
+			}
 		case "href", "data-cfemail":
 			if len(name) == len("href") && isPermalink(value, c.doc.RawText(n)) && c.doc.End(n) == n+2 {
 				return false
@@ -165,6 +169,25 @@ func (c *cutter) holdsBlock(n htmldoc.Node) bool {
 		}
 	}
 	return false
+}
+
+// isEditButton recognises the "[edit]" after a heading. Its link numbers the section, and so moves with each new one.
+func (c *cutter) isEditButton(n htmldoc.Node, class []byte) bool {
+	const maxNodes = 24
+	afterHeading := c.kind == Heading && len(c.written()) > 0 || len(c.written()) == 0 && c.followsHeading()
+	if !afterHeading || c.doc.End(n)-n > maxNodes || !bytes.Contains(class, []byte("edit")) || nameHints(class)&editing == 0 {
+		return false
+	}
+	for i := n; i < c.doc.End(n); i++ {
+		if c.doc.Tag(i) == atom.A {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cutter) followsHeading() bool {
+	return len(c.page.pieces) > 0 && c.page.pieces[len(c.page.pieces)-1].kind == Heading
 }
 
 // isPermalink recognises the sign that site generators put after each heading.

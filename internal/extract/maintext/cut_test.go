@@ -46,6 +46,21 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestEditButtonsAreNoPartOfAHeading(t *testing.T) {
+	for source, want := range map[string]string{
+		`<h2>History<span class=wiki-editsection>[<a href="?section=1">edit</a>]</span></h2>`: "History",
+		`<div><h2>History</h2><a class=edit-link href="?section=1">Edit</a></div><p>Long ago`: "History\nLong ago",
+		`<h2>Photos <span class=credit-line>by Ann</span></h2>`:                               "Photos by Ann",
+		`<h2><span class=inline-edit>History</span></h2><p>Press <b class=edit>Edit</b>`:      "History\nPress Edit",
+		`<h2>Shop</h2><h3><span class=inline-edit>Hours</span></h3>`:                          "Shop\nHours",
+		`<h2>Hours</h2><p><span class=inline-edit>Closed today</span>`:                        "Hours\nClosed today",
+	} {
+		if got := Render(extract(source)); got != want {
+			t.Errorf("%s\n got %q\nwant %q", source, got, want)
+		}
+	}
+}
+
 func TestKinds(t *testing.T) {
 	blocks := extract("<h3>a</h3><p>b<ul><li>c<ul><li>d</ul></ul><pre>e</pre><table><td>f<td>g</table>")
 	want := []Block{{Kind: Heading, Level: 3}, {}, {Kind: ListItem, Level: 1}, {Kind: ListItem, Level: 2}, {Kind: Preformatted}, {Kind: TableRow}}

@@ -75,7 +75,7 @@ func (p *page) isFurniture(b int32) bool {
 	case p.within(b, p.core) && t.weight > max(tooMuchToDrop*coreWeight, areaWeight):
 		return false
 	case hints == masthead: // in the content it heads an article or a card
-		return box.trust <= 1 && (p.headline == none || box.pieces.from < p.headline)
+		return !p.isCard(box.parent) && (p.headline == none || box.pieces.from < p.headline)
 	case hints == details, hints&^details == byline && coreWeight < articleWeight,
 		hints == footer && p.around(b, article) != root:
 		return !p.isFigure(box.pieces)
@@ -90,6 +90,9 @@ func (p *page) isFurniture(b int32) bool {
 	}
 	return t.weight <= max(tooMuchToDrop*p.weight(root), 2*sentenceSize)
 }
+
+// isCard reports whether a box is in one of a run of articles.
+func (p *page) isCard(b int32) bool { return p.boxes[p.around(b, article)].peers > 0 }
 
 // isFigure reports whether the pieces are a short text with a number in it, such as a date or a price.
 func (p *page) isFigure(pieces interval) bool {

@@ -33,6 +33,7 @@ const (
 	byline
 	details // of a post or a product: tags and counters, but also dates and prices
 	widget  // a part of a sidebar, or on some sites of anything
+	editing // a button for the page's authors
 	hidden
 	declared // the purpose comes from a tag or a role, which are surer than names
 
@@ -208,14 +209,14 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func wordHint(word []byte) hint {
 	switch string(word) {
 	case "breadcrumb", "breadcrumbs", "crumbs", "crumb", "pager", "pagination", "paging", "navheader", "navfooter",
-		"docnav", "prevnext", "pagenav", "prev", "previous":
+		"docnav", "prevnext", "pagenav", "prev", "previous", "redirectedfrom":
 		return trail
 	case "nav", "navbar", "navigation", "navi", "menu", "menus", "submenu", "megamenu", "mainmenu", "topnav", "subnav",
 		"mainnav", "sidenav", "toolbar", "skip", "topbar", "logo", "dropdown", "filter", "filters", "facet", "facets":
 		return navigation
 	case "header", "masthead":
 		return masthead
-	case "footer", "copyright", "colophon":
+	case "footer", "printfooter", "copyright", "colophon":
 		return footer
 	case "sidebar", "aside", "rail":
 		return aside
@@ -240,6 +241,8 @@ func wordHint(word []byte) hint {
 		return footnote
 	case "tab", "tabs", "accordion", "collapse", "collapsible", "faq", "answer":
 		return panel
+	case "edit", "editsection", "editlink":
+		return editing
 	case "meta":
 		return details
 	}

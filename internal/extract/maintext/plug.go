@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
@@ -47,10 +48,39 @@ func (p *page) dropPlugs(body int32) {
 	}
 }
 
+// markPlugBoxes names as related the boxes that say so in a label, and lead to other pages.
+// "See also" is the author's own, unless it stands outside the article.
+func (p *page) markPlugBoxes() {
+	own := root
+	if p.headline != none {
+		own = p.around(p.pieces[p.headline].box, article)
+	}
+	for b := root + 1; b < p.boxes[root].end; b++ {
+		pieces := p.piecesOf(b)
+		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPlugLabel || p.boxes[b+1].pieces.len() > 1 {
+			continue
+		}
+		label := bytes.TrimSuffix(p.textOf(&pieces[0]), []byte(":"))
+		isLabel := isPlugLabel(label) || !p.within(b, own) && bytes.EqualFold(label, []byte("see also"))
+		if isLabel && p.tally(b).linked > 0 && !p.linksToDocument(b) && !hasOtherSection(pieces) {
+			p.boxes[b].hints |= related
+		}
+	}
+}
+
+// hasOtherSection reports whether the first piece's section ends before the last piece.
+func hasOtherSection(pieces []piece) bool {
+	return slices.ContainsFunc(pieces[1:], func(next piece) bool {
+		return next.kind == Heading && next.linked == 0 && next.level <= pieces[0].level
+	})
+}
+
 func isPlugLabel(label []byte) bool {
 	switch strings.ToLower(string(bytes.Trim(label, " .…!"))) {
 	case "related", "related story", "related stories", "related article", "related articles", "related posts", "read also",
 		"also read", "read more", "read next", "don't miss", "don’t miss", "you may also like", "you might also like",
+		"related products", "related content", "similar posts", "similar articles", "similar products", "more posts", "more like this",
+		"ähnliche beiträge", "ähnliche artikel", "articles similaires", "artículos relacionados", "entradas relacionadas", "articoli correlati",
 		"lesen sie auch", "auch interessant", "lire aussi", "à lire aussi", "lee también", "leia também", "leggi anche",
 		"lees ook", "читайте также":
 		return true
