@@ -22,33 +22,34 @@ func shieldNegations(command *kong.Node, args []string) []string {
 		}
 		return nil
 	}
+	if !takesQuery(command) && flagNamed("query") == nil {
+		return args
+	}
 	isNegation := func(arg string) bool {
 		word, dashed := strings.CutPrefix(arg, "-")
 		name, _, _ := strings.Cut(word, "=")
 		return dashed && !strings.HasPrefix(word, "-") && utf8.RuneCountInString(word) > 1 && flagNamed(name) == nil
 	}
-	var kept, query []string
+	var named, words []string
 	for i := 0; i < len(args); i++ {
 		name, long := strings.CutPrefix(args[i], "--")
 		switch flag := flagNamed(name); {
 		case args[i] == "--":
-			query, i = append(query, args[i+1:]...), len(args)
+			words, i = append(words, args[i+1:]...), len(args)
 		case long && flag != nil && !flag.IsBool() && i+1 < len(args):
 			if i++; name == "query" && isNegation(args[i]) {
-				kept = append(kept, "--query="+args[i])
+				named = append(named, "--query="+args[i])
 			} else {
-				kept = append(kept, args[i-1], args[i])
+				named = append(named, args[i-1], args[i])
 			}
-		case takesQuery(command) && isNegation(args[i]), query != nil && !strings.HasPrefix(args[i], "-"):
-			query = append(query, args[i])
+		case isNegation(args[i]), !strings.HasPrefix(args[i], "-"):
+			words = append(words, args[i])
 		default:
-			kept = append(kept, args[i])
+			named = append(named, args[i])
 		}
 	}
-	if query == nil {
-		return kept
-	}
-	return slices.Concat(kept, []string{"--"}, query)
+	depth := min(command.Depth()+1, len(words))
+	return slices.Concat(words[:depth], named, []string{"--"}, words[depth:])
 }
 
 // queryAdvice is for a query that the shell has split, or that was taken for flags.

@@ -148,6 +148,7 @@ func TestAQueryMayStartWithANegation(t *testing.T) {
 	s.record(`{"query":"NOT title:sale"}`, "sub", "set", "a", "--query", "-title:sale")
 	s.record(`{"title":"Hours"}`, "events", "-library", "--limit", "1")
 	s.record(`{"title":"Hours"}`, "search", "-library", "reading")
+	s.record(`{"title":"Hours"}`, "search", "reading", "--limit", "5", "-library")
 	s.fails(cli.ExitUsage, "column 8", "events", "-used  )")
 	s.fails(cli.ExitUsage, "two dashes", "events", "-follow")
 	s.fails(cli.ExitUsage, "--limit", "events", "--limit", "-10")
