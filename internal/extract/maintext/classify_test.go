@@ -122,7 +122,8 @@ func TestMainContent(t *testing.T) {
 
 func TestSmallPagesKeepTheirText(t *testing.T) {
 	for source, want := range map[string]string{
-		`Office open`: "Office open",
+		`Office open`:       "Office open",
+		`<p>Office<br>open`: "Office\nopen",
 		`<form><p>Office open</p><input type=hidden value=x></form>`:               "Office open",
 		`<form><h1>Hours</h1><p>Office open</p><input type=email></form>`:          "Hours\nOffice open",
 		`<ul><li><a href=a>One</a><li><a href=b>Two</a></ul>`:                      "- One\n- Two",

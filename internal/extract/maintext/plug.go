@@ -57,7 +57,7 @@ func (p *page) markPlugBoxes() {
 	}
 	for b := root + 1; b < p.boxes[root].end; b++ {
 		pieces := p.piecesOf(b)
-		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPlugLabel || p.boxes[b+1].pieces.len() > 1 {
+		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPlugLabel || p.labelledBox(pieces[0].box) != b {
 			continue
 		}
 		label := bytes.TrimSuffix(p.textOf(&pieces[0]), []byte(":"))
@@ -66,6 +66,14 @@ func (p *page) markPlugBoxes() {
 			p.boxes[b].hints |= related
 		}
 	}
+}
+
+// labelledBox returns the innermost box, from a label's own outwards, that holds more than the label.
+func (p *page) labelledBox(b int32) int32 {
+	for b != root && p.boxes[b].pieces.len() == 1 {
+		b = p.boxes[b].parent
+	}
+	return b
 }
 
 // hasOtherSection reports whether the first piece's section ends before the last piece.
