@@ -52,9 +52,20 @@ type completeCommand struct {
 }
 
 func (cmd *completeCommand) Run(line *kong.Context, c *console) error {
-	for _, candidate := range candidates(line.Model.Node, cmd.Words[:len(cmd.Words)-1], cmd.Words[len(cmd.Words)-1]) {
-		if strings.HasPrefix(candidate, cmd.Words[len(cmd.Words)-1]) {
-			c.say("%s", candidate)
+	before, current := cmd.Words[:len(cmd.Words)-1], cmd.Words[len(cmd.Words)-1]
+	var flag string
+	// Of --flag=value, bash makes three words and replaces the last. The other shells make one.
+	switch name, value, joined := strings.Cut(current, "="); {
+	case current == "=":
+		current = ""
+	case joined && strings.HasPrefix(name, "--"):
+		before, flag, current = append(slices.Clone(before), name), name+"=", value
+	case len(before) > 0 && before[len(before)-1] == "=":
+		before = before[:len(before)-1]
+	}
+	for _, candidate := range candidates(line.Model.Node, before, current) {
+		if strings.HasPrefix(candidate, current) {
+			c.say("%s", flag+candidate)
 		}
 	}
 	return nil
@@ -68,8 +79,7 @@ func candidates(node *kong.Node, before []string, current string) (names []strin
 	}
 	for _, flag := range slices.Concat(node.AllFlags(true)...) {
 		if len(before) > 0 && before[len(before)-1] == "--"+flag.Name && !flag.IsBool() {
-			// A value that app checks, for all faces alike, has choices in place of an enum.
-			return strings.Fields(strings.ReplaceAll(cmp.Or(flag.Enum, flag.Tag.Get("choices")), ",", " "))
+			return choicesOf(flag.Value)
 		}
 		if strings.HasPrefix(current, "-") {
 			names = append(names, "--"+flag.Name)
@@ -80,5 +90,13 @@ func candidates(node *kong.Node, before []string, current string) (names []strin
 			names = append(names, child.Name)
 		}
 	}
+	for _, argument := range node.Positional {
+		names = append(names, choicesOf(argument)...)
+	}
 	return names
+}
+
+// A value that app checks, for all faces alike, has choices in place of an enum.
+func choicesOf(value *kong.Value) []string {
+	return strings.Fields(strings.ReplaceAll(cmp.Or(value.Enum, value.Tag.Get("choices")), ",", " "))
 }

@@ -13,6 +13,10 @@ func TestCompletionFollowsTheCommands(t *testing.T) {
 		"crawl example.org --max-": "--max-pages --max-size --max-concurrency",
 		"serve --role w":           "web worker",
 		"export --format m":        "markdown",
+		"export --format=m":        "--format=markdown",
+		"export --format = m":      "markdown",
+		"export --content =":       "main full",
+		"completion z":             "zsh",
 		"serve --data ":            "",
 		"complet":                  "completion",
 	} {
