@@ -29,6 +29,10 @@ func TestExportCommand(t *testing.T) {
 	if again := s.ok("export", "--bookmark", bookmark); again != "" {
 		t.Errorf("exported again: %s", again)
 	}
+	out := filepath.Join(t.TempDir(), "notes")
+	s.fails(cli.ExitUsage, "there is no folder", "export", "--bookmark", filepath.Join(out, "bookmark"))
+	s.ok("export", "--out", out, "--bookmark", filepath.Join(out, "bookmark"))
+	s.fails(cli.ExitUsage, "leave out --bookmark", "export", "--format", "opml", "--bookmark", filepath.Join(out, "absent"))
 	s.fails(cli.ExitUsage, "use jsonl", "export", "--format", "pdf")
 	s.terminal = true
 	s.fails(cli.ExitUsage, "not for a terminal", "export", "--format", "warc")

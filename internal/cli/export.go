@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
@@ -37,6 +38,9 @@ func (*exportCommand) Help() string {
 func (cmd *exportCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	if cmd.Format == app.ExportWARC && cmd.Out == "" && c.OutIsTerminal {
 		return source.Invalidf("WARC is not for a terminal: add `> pages.warc`, or --out DIR")
+	}
+	if cmd.Format == app.ExportOPML && cmd.Bookmark != "" {
+		return source.Invalidf("OPML lists sources and not their changes: leave out --bookmark")
 	}
 	if err := cmd.readBookmark(); err != nil {
 		return err
@@ -74,6 +78,9 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app.App, c *console) error
 func (cmd *exportCommand) readBookmark() error {
 	if cmd.Bookmark == "" {
 		return nil
+	}
+	if _, err := os.Stat(filepath.Dir(cmd.Bookmark)); err != nil && filepath.Dir(cmd.Bookmark) != filepath.Clean(cmd.Out) {
+		return source.Invalidf("--bookmark: there is no folder %s to keep it in", filepath.Dir(cmd.Bookmark))
 	}
 	text, err := os.ReadFile(cmd.Bookmark)
 	switch text = bytes.TrimSpace(text); {
