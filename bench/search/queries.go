@@ -30,6 +30,10 @@ func kindsOfSearch(text *prose) []kindOfSearch {
 			}
 		}
 	}
+	start := func(letters int) string {
+		word := draw(1, false)
+		return word[:min(letters, len(word))] + "*"
+	}
 	everywhere := func(name string, query func() string) kindOfSearch {
 		return kindOfSearch{name, func() app.SearchRequest { return app.SearchRequest{Query: query()} }}
 	}
@@ -38,7 +42,7 @@ func kindsOfSearch(text *prose) []kindOfSearch {
 		everywhere("Two words", func() string { return draw(2, false) }),
 		everywhere("Five words in a row, with no quotes", func() string { return draw(5, true) }),
 		everywhere("A phrase of three words", func() string { return `"` + draw(3, true) + `"` }),
-		everywhere("The first four letters of a word", func() string { return draw(1, false)[:4] + "*" }),
+		everywhere("The first four letters of a word", func() string { return start(4) }),
 		{"One word, in one source of 50", func() app.SearchRequest {
 			return app.SearchRequest{Query: draw(1, false), Source: siteName(random.IntN(sites))}
 		}},
@@ -47,5 +51,7 @@ func kindsOfSearch(text *prose) []kindOfSearch {
 		}},
 		everywhere("`the`, which every page has", func() string { return "the" }),
 		everywhere("`\"of the\"`", func() string { return `"of the"` }),
+		everywhere("The first three letters of a word", func() string { return start(3) }),
+		everywhere("The first five letters of a word", func() string { return start(5) }),
 	}
 }

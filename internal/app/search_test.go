@@ -87,6 +87,7 @@ func TestSearchLanguage(t *testing.T) {
 			`open call`: {"Grants", "Café Straße"}, `"open call"`: {"Grants"}, `“open call`: {"Grants"}, `"call open"`: nil,
 			`UNIVERSITA forli`: {"Grants"}, `cafè STRASSE`: {"Café Straße"}, `univers*`: {"Grants"}, `univers`: nil, `"open ca"*`: {"Grants"},
 			`call -cakes`: {"Grants"}, `call NOT "open call"`: {"Café Straße"}, `cakes OR "open call" OR nothing`: {"Grants", "Café Straße"},
+			`"open call" OR "call us"`: {"Grants", "Café Straße"}, `"an open ca"*`: {"Grants"}, `"call us" "are open"`: {"Café Straße"},
 			`天気`: {"Tokyo"}, `気天`: nil, `c++`: {"Code"}, `c`: nil, `what's NEAR(it) ^ {}:\'`: {"Code"},
 			`"the very last words" w7`: {"Long"}, `"the w29999"`: {"Long"}, `"w5 w6"`: nil, strings.Repeat("x", 900): {"Long"},
 		} {

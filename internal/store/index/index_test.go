@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/index"
 	"github.com/freshet/freshet/internal/testserver"
@@ -59,6 +61,22 @@ func TestACommonWordHidesNeitherATitleNorASmallSource(t *testing.T) {
 	})
 }
 
+func TestOfManyMatchesTheLatestAreRanked(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, x *index.Index) {
+		var entries []source.IndexEntry
+		for i := range 2500 {
+			entries = append(entries, page(1, strconv.Itoa(i), "news", "the council met"))
+		}
+		entries[0].Text, entries[2400].Text = "council council council", "council council met"
+		if err := x.Update(t.Context(), source.IndexUpdate{Put: entries}); err != nil {
+			t.Fatal(err)
+		}
+		if best := first(t, x, "council"); best != "2400" {
+			t.Errorf("found %q first", best)
+		}
+	})
+}
+
 func TestAnUpdateThatWasOvertakenIsDropped(t *testing.T) {
 	inBothDialects(t, func(t *testing.T, x *index.Index) {
 		if err := errors.Join(
@@ -86,4 +104,25 @@ func TestAPageWithMoreWordsThanATsvectorHolds(t *testing.T) {
 			t.Error("it is not found")
 		}
 	})
+}
+
+func TestAPhraseIsLookedForOnlyWhereItsPairsAre(t *testing.T) {
+	address := testserver.Database(t)
+	x, err := index.OpenPostgres(t.Context(), address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer x.Close()
+	conn, err := pgx.Connect(t.Context(), address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	err = x.Update(t.Context(), source.IndexUpdate{Put: []source.IndexEntry{page(1, "in a row", "", "to be or not"), page(1, "apart", "", "not or be to")}})
+	// From here on, any text that is read has the phrase.
+	_, changeErr := conn.Exec(t.Context(), `UPDATE freshet_search.documents SET text = ' to be or not '`)
+	found, findErr := x.Find(t.Context(), source.Search{Clauses: [][]source.Phrase{{{Words: []string{"to", "be", "or"}}}}}, nil, 10)
+	if err := errors.Join(err, changeErr, findErr); err != nil || len(found) != 1 || found[0].Key != "in a row" {
+		t.Errorf("found %v, %v", found, err)
+	}
 }
