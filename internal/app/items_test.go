@@ -3,6 +3,7 @@ package app_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -369,4 +370,60 @@ func TestABadBlockCostsOnlyItself(t *testing.T) {
 	w.wantItemEvents("changed Kettle")
 	w.revise("/p", withHead(article("Shop"), kettle("80")+jsonLD(lamp)))
 	w.wantItemEvents()
+}
+
+func TestAnItemWhosePageHasOnlyMovedIsNoNews(t *testing.T) {
+	w := newWorld(t, nil)
+	publish := func(path string) {
+		w.site.Set("/", listingPage("Home", []string{ware("Kettle", "29", `"url":"`+path+`"`)}, path))
+		w.site.Set(path, detailPage("Kettle", ware("Kettle", "29")))
+	}
+	publish("/old")
+	w.baseline()
+	publish("/new")
+	w.site.Redirect("/old", "/new", http.StatusMovedPermanently)
+	w.full()
+	created := 0
+	for _, e := range w.events() {
+		if e.Type == event.PageCreated || e.Type == event.ItemCreated {
+			if created++; !e.Baseline {
+				t.Errorf("%s of %s is told as news", e.Type, e.Subject)
+			}
+		}
+	}
+	if created == 0 {
+		t.Error("nothing was stored under the new address")
+	}
+}
+
+func TestMarkupThatComesToOldPostsAnnouncesOnlyTheNewOne(t *testing.T) {
+	w := newWorld(t, nil)
+	publish := func(markedUp bool, titles ...string) {
+		var cards string
+		for _, title := range titles {
+			card := `<h2><a class="p-name u-url" href="/` + title + `">` + title + `</a></h2>` + prose(title)
+			page := testsite.Page(title, prose(title))
+			if markedUp {
+				card = "<article class=h-entry>" + card + "</article>"
+				page = withHead(page, jsonLD(`{"@type":"BlogPosting","headline":"`+title+`"}`))
+			}
+			cards += card
+			w.site.Set("/"+title, page)
+		}
+		w.site.Set("/", testsite.Page("Home", cards))
+	}
+	publish(false, "Bridge", "Ferry", "Market")
+	w.baseline()
+	publish(true, "Stadium", "Bridge", "Ferry", "Market")
+	w.full()
+	var news, old []string
+	for _, e := range w.events() {
+		if e.Type == event.ItemCreated && e.Baseline {
+			old = append(old, w.path(e.Subject))
+		} else if e.Type == event.ItemCreated {
+			news = append(news, w.path(e.Subject))
+		}
+	}
+	w.wantSame("new items", []string{"/Stadium"}, news)
+	w.wantSame("old items", []string{"/Bridge", "/Ferry", "/Market"}, old)
 }

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -88,4 +89,63 @@ func TestARedesignOfASmallSiteChangesTheHomePageAlone(t *testing.T) {
 	redesign(5)
 	l.full()
 	l.wantDiff(l.wantChanged("/", "/p2")["/p2"], roadworks, "")
+}
+
+// blog is a site of short posts, and a listing of them, in one of two themes.
+type blog struct {
+	*layout
+	dates, titles map[string]string
+}
+
+func newBlog(t *testing.T) *blog {
+	b := &blog{layout: newLayout(t, 8), dates: map[string]string{}, titles: map[string]string{}}
+	for i, path := range b.paths {
+		b.dates[path], b.titles[path] = fmt.Sprintf("May %d, 2026", i+1), "About "+path
+	}
+	return b
+}
+
+func (b *blog) dress(classic bool) {
+	post := func(path, heading, text string) string {
+		if classic {
+			return fmt.Sprintf(`<article class=entry>%s<div class=words><p>%s</p></div><p>Published %s by Ann</p>`+
+				`<p>Filed under <a href="https://topics.example%s">topic %[4]s</a></p></article>`, heading, text, b.dates[path], path)
+		}
+		return fmt.Sprintf(`<section class=block><div class=title>%s</div><div class=text><p>%s</p></div><div class=when>%s</div></section>`,
+			heading, text, b.dates[path])
+	}
+	var cards strings.Builder
+	for _, path := range b.paths {
+		words := strings.Fields(strings.NewReplacer("<p>", "", "</p>", "").Replace(prose(path)))
+		b.site.Set(path, "<title>Blog</title><main>"+post(path, "<h1>"+b.titles[path]+"</h1>", strings.Join(words[:30], " ")+b.extra[path])+"</main>")
+		excerpt := strings.Join(words[:14], " ") + " […]"
+		if classic {
+			excerpt = strings.Join(words[:20], " ") + `… <a href="` + path + `">Continue reading</a>`
+		}
+		cards.WriteString(post(path, `<h2><a href="`+path+`">`+b.titles[path]+"</a></h2>", excerpt))
+	}
+	b.site.Set("/archive", "<title>Archive</title><main><h1>Archive</h1>"+cards.String()+"</main>")
+	b.site.Set("/", article("Home", "/archive"))
+}
+
+func TestANewThemesBylinesAndExcerptsChangeNoPage(t *testing.T) {
+	b := newBlog(t)
+	b.dress(true)
+	b.baseline()
+	for _, classic := range []bool{false, true} {
+		b.dress(classic)
+		b.full()
+		b.wantChanged()
+	}
+}
+
+func TestEditsThatComeWithANewThemeAreChanges(t *testing.T) {
+	b := newBlog(t)
+	b.extra["/p1"] = " " + roadworks
+	b.dress(true)
+	b.baseline()
+	b.extra["/p1"], b.dates["/p2"], b.titles["/p3"] = "", "June 3, 2026", "Cancelled"
+	b.dress(false)
+	b.full()
+	b.wantChanged("/p1", "/p2", "/p3", "/archive")
 }

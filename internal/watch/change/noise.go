@@ -28,14 +28,15 @@ const (
 	wordStart = `(?:^|[^\pL\d])`
 	wordEnd   = `(?:$|[^\pL\d])`
 
-	timeOfDay   = `\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?| uhr)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sde]t)\b)?(?: ?[+-]\d\d:?\d\d)?`
-	date        = `(?:[\pL-]+\.?,? )?(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d\d?(?:\.|st|nd|rd|th|er)? (?:de )?\pL+\.?,? (?:de )?\d{4}|\pL+\.? \d\d?(?:st|nd|rd|th)?,? \d{4})`
-	preposition = `(?:(?:on|at|am|um|le|à|el|a las|il|alle|ore|em|às|op|om|o|kl\.?|в) )?`
-	stamp       = `(?:` + date + `(?:t|,? (?:- )?` + preposition + `))?` + timeOfDay + `(?:,? ` + preposition + date + `| \d{4})?`
-	duration    = `\d+(?:[.,]\d+)? ?(?:ms|µs|s|secs?|(?:milli)?se[ckg][ou]nd\pL*|мс|сек\pL*)`
-	fineTiming  = `(?:\d+[.,]\d+ ?(?:s|secs?|se[ckg][ou]nd\pL*|сек\pL*)|\d+(?:[.,]\d+)? ?(?:ms|µs|millise\pL+|мс))`
-	within      = `(?:in|en|em|w|på|за) `
-	count       = `\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?(?: ?[km])?`
+	timeOfDay    = `\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?| uhr)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sde]t)\b)?(?: ?[+-]\d\d:?\d\d)?`
+	date         = `(?:[\pL-]+\.?,? )?` + calendarDate
+	calendarDate = `(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d\d?(?:\.|st|nd|rd|th|er)? (?:de )?\pL+\.?,? (?:de )?\d{4}|\pL+\.? \d\d?(?:st|nd|rd|th)?,? \d{4})`
+	preposition  = `(?:(?:on|at|am|um|le|à|el|a las|il|alle|ore|em|às|op|om|o|kl\.?|в) )?`
+	stamp        = `(?:` + date + `(?:t|,? (?:- )?` + preposition + `))?` + timeOfDay + `(?:,? ` + preposition + date + `| \d{4})?`
+	duration     = `\d+(?:[.,]\d+)? ?(?:ms|µs|s|secs?|(?:milli)?se[ckg][ou]nd\pL*|мс|сек\pL*)`
+	fineTiming   = `(?:\d+[.,]\d+ ?(?:s|secs?|se[ckg][ou]nd\pL*|сек\pL*)|\d+(?:[.,]\d+)? ?(?:ms|µs|millise\pL+|мс))`
+	within       = `(?:in|en|em|w|på|за) `
+	count        = `\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?(?: ?[km])?`
 
 	page      = `(?:page|seite|página|pagina|strona|sidan|страница)(?: was| wurde| a été)?`
 	generated = `(?:generated|rendered|generiert|générée?|generad[ao]|generat[ao]|gerad[ao]|gegenereerd|wygenerowan[ao]|genererad(?:es)?|сгенерирована?)`

@@ -25,6 +25,7 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 			return err
 		}
 	}
+	v.newlyMarked = newlyMarked(old, page)
 	delta := r.delta(v, old.Blocks, page.Blocks)
 	if !delta.Empty() {
 		if v.suspect = !v.forced && looksReplaced(old.Blocks, page.Blocks); v.suspect {
@@ -41,6 +42,9 @@ func (r *run) compare(ctx context.Context, v *visit, page *extract.Page) error {
 		r.panel.front.Store(&template.Witness{Before: old.Blocks, After: page.Blocks})
 	}
 	if delta, err = r.withDepartures(ctx, v, delta, old.Blocks, page.Blocks); err != nil {
+		return err
+	}
+	if delta, err = r.withoutRestyling(ctx, v, delta, old.Blocks, page.Blocks); err != nil {
 		return err
 	}
 	if delta.Empty() {
@@ -96,6 +100,25 @@ func (r *run) withDepartures(ctx context.Context, v *visit, delta change.Delta, 
 	}
 	departures = template.Own(departures, witnesses)
 	return compare(), err
+}
+
+// withoutRestyling drops a difference that is all in how a new design words the page's dates, categories and excerpts.
+func (r *run) withoutRestyling(ctx context.Context, v *visit, delta change.Delta, before, after []maintext.Block) (change.Delta, error) {
+	if delta.Empty() || len(r.Source.Select) > 0 || r.comparedWhole(v) || !change.Redesigned(before, after) {
+		return delta, nil
+	}
+	jury := r.panel.jury(r.section(v.url))
+	if _, err := jury.storedPages(ctx, r, v.key); err != nil {
+		return delta, err
+	}
+	var othersBefore, othersAfter [][]maintext.Block
+	for t := range jury.testimonies(ctx, r, v.key) {
+		othersBefore, othersAfter = append(othersBefore, t.before.Blocks), append(othersAfter, t.after.Blocks)
+	}
+	if change.OnlyRestyled(r.template.Apply(before), r.template.Apply(after), othersBefore, othersAfter) {
+		return change.Delta{}, ctx.Err()
+	}
+	return delta, ctx.Err()
 }
 
 // learnFromNewPage keeps a banner out of a page that is new, and so the first to be stored with it.

@@ -178,7 +178,7 @@ func (r *run) examinePage(ctx context.Context, v *visit, response *fetch.Respons
 	if err := r.rereadItems(ctx, v); err != nil {
 		return err
 	}
-	v.views = append(v.views, items.View{Items: page.Items})
+	v.views = append(v.views, items.View{Items: page.Items, NewlyMarked: v.newlyMarked})
 	if v.fetched.Barren = v.copy.Barren; v.copy.Key == "" {
 		v.fetched.Barren = r.traps.Observe(v.url, v.lead.Barren, page.Title, page.Blocks)
 	}

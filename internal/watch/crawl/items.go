@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -21,6 +25,30 @@ func (r *run) rereadItems(ctx context.Context, v *visit) error {
 		v.views = append(v.views, items.View{Items: old.Items, Reread: true})
 	}
 	return err
+}
+
+// newlyMarked returns the titles that a page already showed, of the items that a new design or the
+// page's first markup has brought. Without a new design, a price that appears is news.
+func newlyMarked(old, page *extract.Page) map[string]bool {
+	if len(page.Items) == 0 {
+		return nil
+	}
+	redesigned := change.Redesigned(old.Blocks, page.Blocks)
+	if !redesigned && len(old.Items) > 0 {
+		return nil
+	}
+	titles := map[string]bool{}
+	for i := range page.Items {
+		if attributes := page.Items[i].Attributes; redesigned || attributes.First("offersprice") == "" {
+			titles[attributes.First(event.Title)] = false
+		}
+	}
+	for i := range old.Blocks {
+		if _, isTitle := titles[old.Blocks[i].Text]; isTitle && old.Blocks[i].Main {
+			titles[strings.Clone(old.Blocks[i].Text)] = true
+		}
+	}
+	return titles
 }
 
 // showItems adds to the batch the views of a page that is stored.

@@ -54,6 +54,8 @@ type visit struct {
 	setLinks bool
 	// views show the page's items: as the stored body has them under new rules, then as they are now.
 	views []items.View
+	// newlyMarked holds the titles of the items whose markup alone is new.
+	newlyMarked map[string]bool
 	// change is nil unless the page has really changed.
 	change *event.Change
 	// reextracted is true if the stored content reads differently under today's rules.

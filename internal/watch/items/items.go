@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -30,11 +31,18 @@ type View struct {
 	Partial bool
 	// Baseline is true if unknown items were there all along.
 	Baseline bool
+	// NewlyMarked holds the titles of the items that the page showed before it had markup for them.
+	NewlyMarked map[string]bool
 	// Reread is true for stored content read under new rules: nothing in it is news.
 	Reread bool
 	// Inherited is true for a page named in Outcome.Heirs. Only the items that were left to it count.
 	Inherited bool
 	At        time.Time
+}
+
+// wasThere reports whether an item is no news, though it may be unknown.
+func (v *View) wasThere(item *source.Item) bool {
+	return v.Baseline || v.NewlyMarked[item.Attributes.First(event.Title)]
 }
 
 // Outcome is what is to be committed for some views.

@@ -128,7 +128,7 @@ func (l *ledger) create(view *View, s *sighting) {
 		ID:       weburl.ID(l.Source.URL.Key() + "\n" + strconv.FormatInt(int64(aliases[0]), 16)),
 		Revision: l.floor, Item: *s.item, Owner: view.Owner, Hold: source.HeldNews,
 	}}
-	if view.Baseline || view.Reread {
+	if view.wasThere(s.item) || view.Reread {
 		r.Hold = source.HeldBaseline
 	}
 	s.record, l.byOwner[r.Owner] = r, append(l.byOwner[r.Owner], r)
@@ -246,6 +246,9 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 	if changed || reworded || view.Reread || was.Main != item.Main {
 		r.Item, r.cached, r.Heir.Ahead = *item, nil, false
 		l.touch(r)
+	}
+	if r.Hold == source.HeldNews && item.Main && view.wasThere(item) {
+		r.Hold = source.HeldBaseline // a listing took it for new, but its own page knows better
 	}
 	switch {
 	case revived, r.Hold != source.Announced && item.Main:
