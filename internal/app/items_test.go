@@ -427,3 +427,17 @@ func TestMarkupThatComesToOldPostsAnnouncesOnlyTheNewOne(t *testing.T) {
 	w.wantSame("new items", []string{"/Stadium"}, news)
 	w.wantSame("old items", []string{"/Bridge", "/Ferry", "/Market"}, old)
 }
+
+func TestAPriceThatComesWithANewClassIsNews(t *testing.T) {
+	w := newWorld(t, town("/kettle"))
+	page := func(class string) string {
+		return `<html><head><title>Kettle</title></head><main><div class="` + class + `"><h1>Kettle</h1>` + prose("kettle") + "</div></main>"
+	}
+	w.site.Set("/kettle", page("soon"))
+	w.baseline()
+	w.site.Set("/kettle", page("onsale")+jsonLD(ware("Kettle", "29")))
+	w.full()
+	if events := w.events(); len(events) != 1 || events[0].Type != event.ItemCreated || events[0].Baseline {
+		t.Errorf("got %+v, want one new item", events)
+	}
+}

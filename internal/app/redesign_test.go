@@ -149,3 +149,15 @@ func TestEditsThatComeWithANewThemeAreChanges(t *testing.T) {
 	b.full()
 	b.wantChanged("/p1", "/p2", "/p3", "/archive")
 }
+
+func TestANewClassOnOnePageIsNoRedesign(t *testing.T) {
+	w := newWorld(t, town(append(named(8), "/call")...))
+	publish := func(class, link string) {
+		w.site.Set("/call", `<title>Call</title><main><div class="`+class+`"><h1>Call</h1>`+prose("call")+link+"</div></main>")
+	}
+	publish("soon", "")
+	w.baseline()
+	publish("open", `<div class=action><a href="https://forms.example/apply">Apply now</a></div>`)
+	w.full()
+	w.wantEvents("changed /call")
+}

@@ -26,11 +26,11 @@ var (
 
 // Redesigned reports whether a page has new markup in its content or around it.
 func Redesigned(before, after []maintext.Block) bool {
-	return contentMoved(before, after) || frameReplaced(before, after)
+	return contentMoved(before, after) || FrameReplaced(before, after)
 }
 
-// frameReplaced reports whether most of the places around the content are gone, whatever text they held.
-func frameReplaced(before, after []maintext.Block) bool {
+// FrameReplaced reports whether most of the places around the content are gone, whatever text they held.
+func FrameReplaced(before, after []maintext.Block) bool {
 	const minPlaces = 6
 	gone := map[uint64]bool{}
 	for i := range before {

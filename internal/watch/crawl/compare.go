@@ -111,11 +111,14 @@ func (r *run) withoutRestyling(ctx context.Context, v *visit, delta change.Delta
 	if _, err := jury.storedPages(ctx, r, v.key); err != nil {
 		return delta, err
 	}
+	// Markup that changes only within one page's content is more likely its state, such as "open".
+	newDesign := change.FrameReplaced(before, after)
 	var othersBefore, othersAfter [][]maintext.Block
 	for t := range jury.testimonies(ctx, r, v.key) {
+		newDesign = newDesign || change.Redesigned(t.before.Blocks, t.after.Blocks)
 		othersBefore, othersAfter = append(othersBefore, t.before.Blocks), append(othersAfter, t.after.Blocks)
 	}
-	if change.OnlyRestyled(r.template.Apply(before), r.template.Apply(after), othersBefore, othersAfter) {
+	if newDesign && change.OnlyRestyled(r.template.Apply(before), r.template.Apply(after), othersBefore, othersAfter) {
 		return change.Delta{}, ctx.Err()
 	}
 	return delta, ctx.Err()

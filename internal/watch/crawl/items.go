@@ -28,18 +28,17 @@ func (r *run) rereadItems(ctx context.Context, v *visit) error {
 }
 
 // newlyMarked returns the titles that a page already showed, of the items that a new design or the
-// page's first markup has brought. Without a new design, a price that appears is news.
+// page's first markup has brought. Without a new frame, a price that appears is news.
 func newlyMarked(old, page *extract.Page) map[string]bool {
 	if len(page.Items) == 0 {
 		return nil
 	}
-	redesigned := change.Redesigned(old.Blocks, page.Blocks)
-	if !redesigned && len(old.Items) > 0 {
+	if len(old.Items) > 0 && !change.Redesigned(old.Blocks, page.Blocks) {
 		return nil
 	}
-	titles := map[string]bool{}
+	newFrame, titles := change.FrameReplaced(old.Blocks, page.Blocks), map[string]bool{}
 	for i := range page.Items {
-		if attributes := page.Items[i].Attributes; redesigned || attributes.First("offersprice") == "" {
+		if attributes := page.Items[i].Attributes; newFrame || attributes.First("offersprice") == "" {
 			titles[attributes.First(event.Title)] = false
 		}
 	}
