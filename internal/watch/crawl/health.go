@@ -79,7 +79,7 @@ func (h *health) failed(v *visit) bool {
 
 // isOwnFault reports whether a failure says nothing about the site.
 func (r *run) isOwnFault(v *visit) bool {
-	return v.unrendered || !r.scope.OnHost(v.url) || v.reason == source.NotFound && (!v.copy.Stored() || v.copy.Missing)
+	return v.unrendered || v.faulted || !r.scope.OnHost(v.url) || v.reason == source.NotFound && (!v.copy.Stored() || v.copy.Missing)
 }
 
 // judgeStreak charges the failures that wait to their pages, or ends the run as an outage.

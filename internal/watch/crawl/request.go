@@ -3,6 +3,7 @@ package crawl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -17,6 +18,7 @@ const maxForcedSize = 900 * source.MB
 
 // work does all of a visit that needs no other page: it runs in a worker.
 func (r *run) work(ctx context.Context, v *visit) {
+	defer r.containFault(v)
 	if v.offline {
 		v.at = r.Clock.Now()
 		v.err = r.examineStored(ctx, v)
@@ -31,6 +33,17 @@ func (r *run) work(ctx context.Context, v *visit) {
 		r.failWith(v, err)
 	case response != nil:
 		v.err = r.answered(ctx, v, response)
+	}
+}
+
+// containFault keeps a panic to its visit. The page would be due again after a restart, so
+// otherwise one odd page could keep a whole server down.
+func (r *run) containFault(v *visit) {
+	if fault := recover(); fault != nil {
+		why := fmt.Sprintf("Freshet could not read it, by a fault of its own (%v); please report this with the page's address", fault)
+		v.fail(source.ServerError, why)
+		v.faulted = true
+		r.warnings.addFor(v.key, why)
 	}
 }
 

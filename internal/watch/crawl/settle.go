@@ -268,9 +268,9 @@ func (s *settlement) fail() {
 		c.Missing = true
 		s.announce(event.PageMissing)
 	}
-	switch {
-	case v.throttled && s.page.State == source.Paused:
-	case v.throttled:
+	switch blameless := v.throttled || v.faulted; {
+	case blameless && s.page.State == source.Paused:
+	case blameless:
 		s.page.State, s.page.NextVisit = source.Failing, time.Time{}
 	case s.scope.IsEntrance(v.key): // it is read on every run, and never given up
 		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Failing, v.at, time.Time{}

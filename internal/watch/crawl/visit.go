@@ -38,6 +38,8 @@ type visit struct {
 	err error
 	// throttled failures are the server's request to slow down, and no fault of the page.
 	throttled bool
+	// faulted failures are Freshet's own, and likewise not charged to the page.
+	faulted bool
 	// target is where a redirect leads, and moved is true if it does so for good.
 	target weburl.URL
 	moved  bool
