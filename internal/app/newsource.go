@@ -150,6 +150,8 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 		case other.ID != s.ID:
 		case d.named(other.Name) == nil:
 			return s, watchedElsewhere(&s)
+		case s.Kind == source.Feed && other.Kind != source.Feed:
+			return s, source.Invalidf("%s is already the source %s: to watch its feed too, give the feed's own address", s.URL, other.Name)
 		default:
 			return s, source.Invalidf("%s is already the source %s: change it with `freshet source set %[2]s`", s.URL, other.Name)
 		}

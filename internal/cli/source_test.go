@@ -36,6 +36,7 @@ func TestAddPauseAndResume(t *testing.T) {
 	site := testsite.New(t, testsite.Pages{"/docs/": hoursPage("Monday"), "/docs/old/": hoursPage("Friday")})
 	s.contains(s.ok("source", "add", site.URL("/docs/"), "--name", "docs"), "kind             site", "/docs/ on 127.0.0.1", "longest delay    15d")
 	s.fails(cli.ExitUsage, "overlaps the site docs", "source", "add", site.URL("/docs/old/"))
+	s.fails(cli.ExitUsage, "give the feed's own address", "source", "add", site.URL("/docs/"), "--kind", "feed")
 	s.record(`{"paused":true}`, "source", "pause", "--all")
 	s.contains(s.ok("source", "list"), "docs  site  -    paused")
 	s.record(`{"paused":false}`, "source", "resume", "docs")
