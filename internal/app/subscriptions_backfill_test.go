@@ -13,12 +13,20 @@ func TestABackfillThatWasCutShortIsFinishedOnce(t *testing.T) {
 	const entries = 1100
 	w := &subscribers{world: newFeedWorld(t, posts(entries, 1)...)}
 	// The store goes silent during the second part, and so is left as a killed process leaves it.
-	w.execArchive(`CREATE TRIGGER killed BEFORE INSERT ON matches WHEN NEW.id > 600 BEGIN SELECT RAISE(ABORT, 'killed'); END;
-		CREATE TRIGGER still_killed BEFORE DELETE ON subscriptions BEGIN SELECT RAISE(ABORT, 'killed'); END`)
+	silence, revive := `CREATE TRIGGER killed BEFORE INSERT ON matches WHEN NEW.id > 600 BEGIN SELECT RAISE(ABORT, 'killed'); END;
+		CREATE TRIGGER still_killed BEFORE DELETE ON subscriptions BEGIN SELECT RAISE(ABORT, 'killed'); END`,
+		`DROP TRIGGER killed; DROP TRIGGER still_killed`
+	if w.config.Archive != "" {
+		silence, revive = `CREATE FUNCTION killed() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''killed''; END';
+			CREATE TRIGGER killed BEFORE INSERT ON matches FOR EACH ROW WHEN (NEW.id > 600) EXECUTE FUNCTION killed();
+			CREATE TRIGGER still_killed BEFORE DELETE ON subscriptions EXECUTE FUNCTION killed()`,
+			`DROP FUNCTION killed CASCADE`
+	}
+	w.execArchive(silence)
 	if _, err := w.app.AddSubscription(t.Context(), terms{Name: new("all"), Query: new("*"), Backfill: new(true)}); err == nil {
 		t.Fatal("the backfill was not cut short")
 	}
-	w.restart(func() { w.execArchive(`DROP TRIGGER killed; DROP TRIGGER still_killed`) })
+	w.restart(func() { w.execArchive(revive) })
 	w.poll(posts(entries+20, 1)...)
 
 	var processes sync.WaitGroup
