@@ -1,7 +1,10 @@
 // Package maintext cuts a page into blocks of text and tells its main content from what surrounds it.
 package maintext
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Kind says how a block reads.
 type Kind uint8
@@ -37,6 +40,11 @@ type Block struct {
 	Level uint8
 	// Main is true for main content, judged from this page alone.
 	Main bool
+}
+
+// HasCurrency reports whether the block's text has the sign of one.
+func (b *Block) HasCurrency() bool {
+	return strings.ContainsFunc(b.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
 }
 
 // Render returns the plain text of the blocks, one a line, with list items marked "- ".

@@ -12,7 +12,10 @@ import (
 )
 
 const (
-	selectItems = `SELECT items.id, revision, owner, left_at, hold, removed, state, text
+	// itemColumns are those that scanItem reads before the text.
+	itemColumns  = `items.id, revision, owner, left_at, hold, removed, state`
+	itemIsListed = `left_at = 0 AND hold = 0`
+	selectItems  = `SELECT ` + itemColumns + `, text
 		FROM items LEFT JOIN versions ON versions.id = version_id WHERE source_id = ? AND `
 	// itemsAtOnce bounds the values in one statement, and the items forgotten in one transaction.
 	itemsAtOnce = 500
@@ -87,7 +90,7 @@ func (a *Archive) HeldItems(ctx context.Context, id source.ID, limit int) ([]sou
 // ItemsAfter returns up to limit of the items that a source lists now, in the order of their ids.
 func (a *Archive) ItemsAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.ItemRecord, error) {
 	return sqldb.Select(ctx, a.db, a.scanItem,
-		selectItems+`items.id > ? AND left_at = 0 AND hold = 0 ORDER BY items.id LIMIT ?`, id, after, limit)
+		selectItems+`items.id > ? AND `+itemIsListed+` ORDER BY items.id LIMIT ?`, id, after, limit)
 }
 
 // packedItem is a write with its state and text compressed.

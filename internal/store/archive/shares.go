@@ -22,8 +22,8 @@ type Owned[T any] struct {
 // ItemShares returns a share of the items that each source lists now.
 func (a *Archive) ItemShares(ctx context.Context, share Share) ([]Owned[source.ItemRecord], error) {
 	return selectShares(ctx, a.db, share, a.scanItem, shareOf{
-		table: "items", key: "id", condition: `left_at = 0 AND hold = 0 AND removed = 0`,
-		columns: `items.id, revision, owner, left_at, hold, removed, state, (SELECT text FROM versions WHERE versions.id = version_id)`,
+		table: "items", key: "id", condition: itemIsListed + ` AND removed = 0`,
+		columns: itemColumns + `, (SELECT text FROM versions WHERE versions.id = version_id)`,
 	})
 }
 

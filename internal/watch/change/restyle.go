@@ -120,7 +120,7 @@ func unstyled(blocks []maintext.Block, isDesigns func(label string) bool) []main
 	plain := slices.Clone(blocks)
 	for i := range plain {
 		b := &plain[i]
-		if label := bylineLabel(b); label != "" && isDesigns(label) && !strings.ContainsFunc(b.Text, isCurrency) {
+		if label := bylineLabel(b); label != "" && isDesigns(label) && !b.HasCurrency() {
 			b.Text, b.Links = strings.Join(datePattern().FindAllString(b.Text, -1), " "), nil
 			b.Main = b.Main && b.Text != ""
 		} else if words := strings.Fields(b.Text); b.Unit != 0 && len(words) > excerptWords && excerptEnd().MatchString(b.Text) {
@@ -129,5 +129,3 @@ func unstyled(blocks []maintext.Block, isDesigns func(label string) bool) []main
 	}
 	return plain
 }
-
-func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }

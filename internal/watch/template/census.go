@@ -103,6 +103,5 @@ func substantial(b *maintext.Block) bool {
 // isPrice keeps prices out of the template, since a whole range of products may share one.
 func isPrice(b *maintext.Block) bool {
 	const maxBytes = 32
-	return len(b.Text) <= maxBytes && strings.ContainsFunc(b.Text, unicode.IsDigit) &&
-		strings.ContainsFunc(b.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+	return len(b.Text) <= maxBytes && strings.ContainsFunc(b.Text, unicode.IsDigit) && b.HasCurrency()
 }
