@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
-	"github.com/freshet/freshet/internal/watch/template"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

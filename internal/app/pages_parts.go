@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/template"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

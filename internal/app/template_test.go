@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testsite"
-	"github.com/freshet/freshet/internal/watch/change"
 )
 
 // layout is a town's site whose pages share what stands above and below their own text.

@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/template"
 )
 
 const (

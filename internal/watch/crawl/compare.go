@@ -6,13 +6,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
-	"github.com/freshet/freshet/internal/watch/template"
 )
 
 // compare decides whether a stored page has really changed. The stored body is extracted again,

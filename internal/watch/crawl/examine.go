@@ -13,13 +13,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/fetch/robots"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )

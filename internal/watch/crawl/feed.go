@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/weburl"
 )

@@ -12,10 +12,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
-	"github.com/freshet/freshet/internal/watch/template"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

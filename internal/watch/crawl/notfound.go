@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

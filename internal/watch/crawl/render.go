@@ -10,11 +10,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/browser"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/watch/rendering"
 	"github.com/freshet/freshet/internal/weburl"

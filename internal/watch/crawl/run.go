@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
@@ -19,7 +20,6 @@ import (
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/items"
 	"github.com/freshet/freshet/internal/watch/revisit"
-	"github.com/freshet/freshet/internal/watch/template"
 	"github.com/freshet/freshet/internal/watch/trap"
 	"github.com/freshet/freshet/internal/weburl"
 )

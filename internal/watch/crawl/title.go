@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract"
-	"github.com/freshet/freshet/internal/watch/change"
 )
 
 // retitled returns the difference in a page's title, if that has gained a word of the page's own.

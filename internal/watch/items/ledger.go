@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

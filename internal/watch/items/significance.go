@@ -7,10 +7,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/post"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/change"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

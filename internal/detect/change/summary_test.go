@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/detect/change"
 )
 
 func diffOf(before, after string) string {

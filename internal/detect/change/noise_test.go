@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/detect/change"
 )
 
 // differs compares the two readings of a text in which "{a/b}" was a and is b.

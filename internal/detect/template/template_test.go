@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
-	"github.com/freshet/freshet/internal/watch/change"
-	"github.com/freshet/freshet/internal/watch/template"
 )
 
 const notice = "The High Street is closed until further notice."

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/corpus"
-	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/detect/change"
 )
 
 func TestNoPageOfARealManualIsAStandIn(t *testing.T) {

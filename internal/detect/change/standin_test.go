@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/watch/change"
+	"github.com/freshet/freshet/internal/detect/change"
 )
 
 func TestRecognize(t *testing.T) {

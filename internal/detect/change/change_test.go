@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract/maintext"
-	"github.com/freshet/freshet/internal/watch/change"
 )
 
 // page builds blocks from lines parted by ";". A line may start with "~" (not main), "# " (heading),
