@@ -1,217 +1,68 @@
-// Package extract turns the bytes of a page into its title, links, text and items. It is pure: it
-// has no network, clock or store.
+// Package extract turns the bytes of a web page, a file or a feed into a Document: its title, text,
+// links and items. It has no network or store.
 package extract
 
 import (
-	"bytes"
-	"encoding/binary"
-	"fmt"
-	"strings"
-	"unicode"
+	"context"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/net/html/atom"
 
-	"github.com/freshet/freshet/internal/extract/htmldoc"
-	"github.com/freshet/freshet/internal/extract/maintext"
-	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Version is raised whenever extraction of the same body can give another result.
 const Version = 4
 
-const (
-	// maxTitle bounds a title in bytes: one whose end tag is missing runs to the end of the page.
-	maxTitle = 1024
-	// maxLanguage bounds a language tag (RFC 5646 §4.4.1).
-	maxLanguage = 35
-)
-
-// Input is a page as it was fetched.
+// Input is a body as it was fetched.
 type Input struct {
 	Body        []byte
 	ContentType string
-	// URL is where the page was found. Without it only absolute links are read.
+	// FileType chooses the format. It is a name from package filetype, such as "html" or "pdf".
+	FileType string
+	// AcceptFeed reads the body as a feed if it is one, whatever FileType says: servers give feeds any label.
+	AcceptFeed bool
+	// URL is where the body was found. Without it only absolute links are read.
 	URL weburl.URL
 	// Rules are the user's corrections, or nil.
 	Rules *Rules
-	// Shape asks for Page.Shape.
+	// Shape asks for Document.Shape.
 	Shape bool
 }
 
-// Page is what a page says. Nothing in it refers to Input.Body.
-type Page struct {
-	Title, Language string
-	// Links are the other web pages that this one leads to, each once, in order.
-	Links []Link
-	// Canonical is the address that the page names as its own; Refresh is the target of its meta refresh.
-	Canonical, Refresh weburl.URL
-	// Robots holds the contents of <meta name="robots"> and <meta name="freshet">.
-	Robots []string
-	// Routes counts the links that are script routes, such as "#/news".
-	Routes int
-	// Scripts counts the script elements.
-	Scripts int
-	// Shape is equal for pages that run the same scripts on the same empty containers, and 0 if none runs.
-	Shape uint64
-	// Blocks is all the visible text, in order.
-	Blocks []maintext.Block
-	// Items are the things that the page's markup tells of. Its main item, if it has one, is the first.
-	Items []source.Item
-	// Feeds are the absolute addresses of the feeds that the page advertises, each once, in order.
-	Feeds []string
-	// Hubs and Self are the WebSub links in the page's head.
-	Hubs []string
-	Self string
-	// Fingerprint is equal for exact duplicates. It covers the title, the main text, the items and
-	// the raw JSON-LD, or the whole body where there is no main text.
-	Fingerprint [16]byte
-	// Warnings tell the user what was left out or could not be done as asked.
-	Warnings []string
-
-	linkTexts string
+// formats lists the readers by file type.
+var formats = map[string]func(Input) *Document{
+	"html": HTML,
 }
 
-// HTML reads a page. It never fails: like a browser, it makes something of any bytes.
-func HTML(in Input) *Page {
-	doc := htmldoc.Parse(in.Body, in.ContentType)
-	defer doc.Release()
-	r := newReader(doc, in)
-	defer r.release()
-	return r.read()
-}
+// Reads reports whether Read looks into bodies of a file type.
+func Reads(fileType string) bool { return formats[fileType] != nil }
 
-func (r *reader) read() *Page {
-	r.readMetadata()
-	r.readLinks()
-	r.readRelations()
-	options := maintext.Options{Title: r.page.Title, Target: r.target}
-	r.in.Rules.apply(r.doc, &options)
-	r.page.Blocks = maintext.Extract(r.doc, options)
-	if options.Selected != nil && !hasMain(r.page.Blocks) {
-		r.page.Warnings = append(r.page.Warnings, "--select matches no text on this page, so its main text was found automatically")
-		options.Selected = nil
-		r.page.Blocks = maintext.Extract(r.doc, options)
+// Read returns the Document in a body. It fails only when ctx ends: a file that cannot be read gives
+// a Document whose Unread says why.
+func Read(ctx context.Context, in Input) (*Document, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	r.readItems()
-	if r.in.Shape && r.page.Scripts > 0 {
-		r.page.Shape = r.shape()
-	}
-	r.page.Fingerprint = r.fingerprint()
-	return r.page
-}
-
-func hasMain(blocks []maintext.Block) bool {
-	for i := range blocks {
-		if blocks[i].Main {
-			return true
+	if in.AcceptFeed {
+		if parsed, err := feed.Parse(in.Body, in.ContentType, in.URL); err == nil {
+			return feedDocument(parsed, in.Body), nil
 		}
 	}
-	return false
+	if read := formats[in.FileType]; read != nil {
+		return read(in), nil
+	}
+	return unread(in.Body, "Freshet does not read files of type "+in.FileType), nil
 }
 
-// readMetadata makes the one pass over all the nodes, and notes those that lead elsewhere.
-func (r *reader) readMetadata() {
-	if r.doc.Truncated {
-		r.page.Warnings = append(r.page.Warnings, truncatedWarning())
-	}
-	r.setLanguage(r.doc.Attr(htmldoc.Root, "lang"))
-	r.setLanguage(r.doc.Attr(htmldoc.Root, "xml:lang"))
-	var endOfGraphic htmldoc.Node
-	for n := range r.doc.Len() {
-		switch r.doc.Tag(n) {
-		case atom.A, atom.Area, atom.Frame, atom.Iframe:
-			r.anchors = append(r.anchors, n)
-		case atom.Svg:
-			endOfGraphic = max(endOfGraphic, r.doc.End(n))
-		case atom.Title:
-			if r.page.Title == "" && n >= endOfGraphic {
-				r.page.Title = oneLine(string(r.doc.AppendText(nil, n)), maxTitle)
-			}
-		case atom.Base:
-			r.readBase(n)
-		case atom.Link:
-			r.relations = append(r.relations, n)
-		case atom.Meta:
-			r.readMeta(n)
-		case atom.Script:
-			r.page.Scripts++
-			if kind, _ := r.doc.RawAttr(n, "type"); hasWord(kind, "application/ld+json") {
-				r.linkedData = append(r.linkedData, n)
-			}
-		}
+func feedDocument(parsed *feed.Feed, body []byte) *Document {
+	return &Document{
+		Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Hubs: parsed.Hubs, Self: parsed.Self,
+		Warnings: parsed.Warnings, Fingerprint: xxh3.Hash128(body).Bytes(),
+		Feed: &Feed{Deleted: parsed.Deleted, TTL: parsed.TTL, Truncated: parsed.Truncated},
 	}
 }
 
-func (r *reader) readMeta(n htmldoc.Node) {
-	if name, _ := r.doc.RawAttr(n, "name"); hasWord(name, "robots") || hasWord(name, "freshet") {
-		r.page.Robots = append(r.page.Robots, r.doc.Attr(n, "content"))
-	}
-	switch header, _ := r.doc.RawAttr(n, "http-equiv"); {
-	case hasWord(header, "refresh"):
-		r.anchors = append(r.anchors, n)
-	case hasWord(header, "content-language"):
-		first, _, _ := strings.Cut(r.doc.Attr(n, "content"), ",")
-		r.setLanguage(first)
-	}
-}
-
-func (r *reader) setLanguage(tag string) {
-	if r.page.Language == "" {
-		r.page.Language = oneLine(tag, maxLanguage)
-	}
-}
-
-func (r *reader) fingerprint() [16]byte {
-	if !hasMain(r.page.Blocks) {
-		return xxh3.Hash128(r.in.Body).Bytes()
-	}
-	content := r.scratch[:0]
-	content = append(content, r.page.Title...)
-	for i := range r.page.Blocks {
-		if block := &r.page.Blocks[i]; block.Main {
-			content = binary.LittleEndian.AppendUint64(content, block.Hash)
-		}
-	}
-	for _, script := range r.linkedData {
-		content = append(append(content, 0), r.doc.RawText(script)...)
-	}
-	content = r.appendItems(content)
-	r.scratch = content
-	return xxh3.Hash128(content).Bytes()
-}
-
-// hasWord reports whether an attribute's value has the word, in any case.
-func hasWord(value []byte, word string) bool {
-	if len(value) < len(word) {
-		return false
-	}
-	for field := range bytes.FieldsSeq(value) {
-		if field, _, _ = bytes.Cut(field, []byte(";")); strings.EqualFold(string(field), word) {
-			return true
-		}
-	}
-	return false
-}
-
-// oneLine returns a copy of text with its white space collapsed, of at most limit bytes.
-func oneLine(text string, limit int) string {
-	var line strings.Builder
-	line.Grow(min(len(text), limit))
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < ' ' || unicode.IsSpace(r) }) {
-		if line.Len() >= limit-1 {
-			break
-		}
-		if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(strings.ToValidUTF8(word[:min(len(word), limit-line.Len())], ""))
-	}
-	return line.String()
-}
-
-func truncatedWarning() string {
-	return fmt.Sprintf("the page passes the limit of %d nodes or attributes, or of %d bytes; the rest of it was not read",
-		htmldoc.MaxNodes, htmldoc.MaxBytes)
+func unread(body []byte, why string) *Document {
+	return &Document{IsFile: true, Unread: why, Fingerprint: xxh3.Hash128(body).Bytes()}
 }

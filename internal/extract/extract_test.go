@@ -23,9 +23,9 @@ func input(t testing.TB, source string) Input {
 	return Input{Body: []byte(source), ContentType: "text/html", URL: address}
 }
 
-func mainText(page *Page) string { return maintext.Render(maintext.MainOnly(page.Blocks)) }
+func mainText(page *Document) string { return maintext.Render(maintext.MainOnly(page.Blocks)) }
 
-func paths(page *Page) string {
+func paths(page *Document) string {
 	var all []string
 	for _, link := range page.Links {
 		all = append(all, strings.TrimPrefix(linkKey(link.URL), "https://example.org"))

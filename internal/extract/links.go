@@ -34,12 +34,12 @@ type Link struct {
 	// NoFollow is true when the page marks every link to the address rel=nofollow. It is a hint for ranking only.
 	NoFollow bool
 
-	textFrom, textTo int32 // in Page.linkTexts
+	textFrom, textTo int32 // in Document.linkTexts
 }
 
 // LinkText returns a fresh copy of what the page calls one of its links: its text, or else its
 // title or the description of its image.
-func (p *Page) LinkText(l Link) string {
+func (p *Document) LinkText(l Link) string {
 	return oneLine(p.linkTexts[l.textFrom:l.textTo], maxLinkText)
 }
 
@@ -47,7 +47,7 @@ func (p *Page) LinkText(l Link) string {
 type reader struct {
 	in   Input
 	doc  *htmldoc.Doc
-	page *Page
+	page *Document
 
 	base       weburl.URL
 	hasBase    bool
@@ -71,7 +71,7 @@ var readers = sync.Pool{New: func() any {
 
 func newReader(doc *htmldoc.Doc, in Input) *reader {
 	r := readers.Get().(*reader)
-	r.in, r.doc, r.page, r.base = in, doc, &Page{}, in.URL
+	r.in, r.doc, r.page, r.base = in, doc, &Document{}, in.URL
 	r.linkOf = slices.Grow(r.linkOf, int(doc.Len()))[:doc.Len()]
 	return r
 }

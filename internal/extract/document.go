@@ -1,0 +1,77 @@
+package extract
+
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const (
+	// maxTitle bounds a title in bytes: one whose end tag is missing runs to the end of the page.
+	maxTitle = 1024
+	// maxLanguage bounds a language tag (RFC 5646 §4.4.1).
+	maxLanguage = 35
+)
+
+// Page is the former name of Document.
+type Page = Document
+
+// Document is what a web page, a file or a feed says. Nothing in it refers to Input.Body.
+type Document struct {
+	Title, Language string
+	// Blocks is all the visible text, in order. In a file, every block is main content.
+	Blocks []maintext.Block
+	// Items are the things that the document describes. A page's main item, if it has one, is the first.
+	Items []source.Item
+	// Values are the fields of a JSON document, under flattened names.
+	Values event.Attributes
+	// Fingerprint is equal for exact duplicates. It covers the title, the main text, the items and
+	// the raw JSON-LD, or the whole body where there is no main text.
+	Fingerprint [16]byte
+	// Warnings tell the user what was left out or could not be done as asked.
+	Warnings []string
+
+	// IsFile is true for anything but a web page or a feed. A file has no navigation or footer, and
+	// its links are not read.
+	IsFile bool
+	// Unread says why a file's text was not read, or is empty. Such a file is compared by its bytes.
+	Unread string
+	// Feed is set for a feed, whose entries are the Items.
+	Feed *Feed
+
+	// Hubs and Self are the WebSub links of a feed, or those in a page's head.
+	Hubs []string
+	Self string
+
+	// The remaining fields are set for web pages only.
+
+	// Links are the other web pages that this one leads to, each once, in order.
+	Links []Link
+	// Canonical is the address that the page names as its own; Refresh is the target of its meta refresh.
+	Canonical, Refresh weburl.URL
+	// Robots holds the contents of <meta name="robots"> and <meta name="freshet">.
+	Robots []string
+	// Feeds are the absolute addresses of the feeds that the page advertises, each once, in order.
+	Feeds []string
+	// Routes counts the links that are script routes, such as "#/news".
+	Routes int
+	// Scripts counts the script elements.
+	Scripts int
+	// Shape is equal for pages that run the same scripts on the same empty containers, and 0 if none runs.
+	Shape uint64
+
+	linkTexts string
+}
+
+// Feed is what only a feed says.
+type Feed struct {
+	// Deleted holds the ids of the entries that the feed withdraws (RFC 6721).
+	Deleted []string
+	// TTL is how long the publisher asks readers to wait between polls, or 0.
+	TTL time.Duration
+	// Truncated reports that the feed broke off or that a limit cut it, so entries may be missing.
+	Truncated bool
+}
