@@ -99,7 +99,7 @@ func TestTenThousandMatchesSurviveFailuresAndKills(t *testing.T) {
 	// The first crawls are killed at a random time, which finds them reading or matching. The others die at
 	// the receiver's whim, and the next must not have to wait for their leases.
 	moments := rand.New(rand.NewPCG(7, 7))
-	for round, done := 0, false; !done; round++ {
+	for round, allLogged, done := 0, false, false; !done; round++ {
 		if round == 200 {
 			t.Fatalf("only %d matches have arrived", len(receiver.ids))
 		}
@@ -118,8 +118,10 @@ func TestTenThousandMatchesSurviveFailuresAndKills(t *testing.T) {
 		} else if err == nil {
 			done = strings.Contains(fields(t, data, "destinations", "sub", "resume", "notices")[0], "backlog:0")
 		}
-		if len(fields(t, data, "id", "events", "--after", fmt.Sprint(feeds+matches-1))) > 0 {
-			publish(1) // all is in the log, so later crawls need not read it again
+		if !allLogged {
+			if allLogged = len(fields(t, data, "id", "events", "baseline = false")) == matches; allLogged {
+				publish(1) // so that later crawls need not read it all again
+			}
 		}
 	}
 
