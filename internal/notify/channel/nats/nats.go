@@ -3,6 +3,7 @@ package nats
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel"
@@ -106,7 +108,7 @@ func (s *sender) Send(ctx context.Context, p channel.Parcel) error {
 	if err != nil {
 		return err
 	}
-	err = s.publish(ctx, id, body)
+	err = s.publish(ctx, id, p.Subscription, body)
 	if err == nil {
 		return nil
 	}
@@ -125,7 +127,7 @@ func (s *sender) Send(ctx context.Context, p channel.Parcel) error {
 	return refusal
 }
 
-func (s *sender) publish(ctx context.Context, id string, body []byte) error {
+func (s *sender) publish(ctx context.Context, id, subscription string, body []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, channel.Timeout)
 	defer cancel()
 	conn, err := s.server.connect(ctx, s.pool.dial)
@@ -137,7 +139,12 @@ func (s *sender) publish(ctx context.Context, id string, body []byte) error {
 		return err
 	}
 	m := &nats.Msg{Subject: s.subject, Data: body, Header: nats.Header{"Content-Type": {event.ContentType}}}
-	_, err = js.PublishMsg(ctx, m, jetstream.WithMsgID(id), jetstream.WithRetryAttempts(0))
+	ack, err := js.PublishMsg(ctx, m, jetstream.WithMsgID(id), jetstream.WithRetryAttempts(0))
+	if err == nil && ack.Duplicate && !s.holds(ctx, js, ack, subscription) {
+		// A stream takes an id once, whatever the subject, so a second recipient of the event needs its own.
+		own := fmt.Sprintf("%s-%016x", id, xxh3.HashString(s.subject+" "+subscription))
+		_, err = js.PublishMsg(ctx, m, jetstream.WithMsgID(own), jetstream.WithRetryAttempts(0))
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		// A forbidden subject is reported on the side. Otherwise the connection may be dead: start afresh.
 		if last := conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) {
@@ -148,6 +155,20 @@ func (s *sender) publish(ctx context.Context, id string, body []byte) error {
 		}
 	}
 	return err
+}
+
+// holds reports whether the message that a stream took for the same is known to be this recipient's.
+// Where the account may not read it, or it has been consumed, a repeat is the lesser risk.
+func (s *sender) holds(ctx context.Context, js jetstream.JetStream, ack *jetstream.PubAck, subscription string) bool {
+	ctx, cancel := context.WithTimeout(ctx, channel.Timeout/10)
+	defer cancel()
+	stream, err := js.Stream(ctx, ack.Stream)
+	if err != nil {
+		return false
+	}
+	stored, err := stream.GetMsg(ctx, ack.Sequence)
+	var e event.Event
+	return err == nil && stored.Subject == s.subject && json.Unmarshal(stored.Data, &e) == nil && e.Subscription == subscription
 }
 
 // Close ends the connection if no other sender uses it.

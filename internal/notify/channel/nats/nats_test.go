@@ -70,6 +70,32 @@ func TestAStreamStoresEachEventOnceAcrossARestart(t *testing.T) {
 	}
 }
 
+func TestRecipientsThatShareAStreamEachGetTheEventOnce(t *testing.T) {
+	address := channeltest.FreeAddress(t)
+	stream, _ := start(t, address, t.TempDir())
+	channels := channeltest.Channels(t, destination.Config{})
+	recipients := []struct{ subject, subscription string }{{"events.a", "deals"}, {"events.b", "deals"}, {"events.a", "phones"}}
+	p := channeltest.Change("first", "x")
+	for _, r := range recipients {
+		p.Subscription = r.subscription
+		channeltest.Send(t, channeltest.Open(t, channels, "nats://me:hunter2@"+address+"/"+r.subject), p, p)
+	}
+
+	if info, err := stream.Info(t.Context()); err != nil || info.State.Msgs != uint64(len(recipients)) {
+		t.Fatalf("the stream: %+v, %v", info, err)
+	}
+	for i, r := range recipients {
+		stored, err := stream.GetMsg(t.Context(), uint64(i+1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got event.Event
+		if err := json.Unmarshal(stored.Data, &got); err != nil || stored.Subject != r.subject || got.Subscription != r.subscription || got.ID != p.Events[0].ID {
+			t.Errorf("message %d is %s on %s: %v", i+1, stored.Data, stored.Subject, err)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	address := channeltest.FreeAddress(t)
 	start(t, address, t.TempDir())
