@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,20 @@ func TestPeopleHearOfOtherTypesOnlyIfTheQueryNamesType(t *testing.T) {
 		if m.Chat != 8 {
 			t.Errorf("%+v", m)
 		}
+	}
+}
+
+func TestPeopleWhoFollowASourceHearThatItFails(t *testing.T) {
+	w := newSubscribers(t, town("/a"))
+	w.baseline()
+	w.subscribe("town", "source = "+name, terms{}, "telegram:7")
+	w.site.Serve("/", testsite.Reply{Status: http.StatusForbidden})
+	w.site.Serve("/a", testsite.Reply{Status: http.StatusForbidden})
+	for range 2 {
+		w.try(app.CrawlRequest{Full: true})
+	}
+	if text := w.told(1)[0].Text; !strings.Contains(text, "403") {
+		t.Error(text)
 	}
 }
 

@@ -49,9 +49,13 @@ func enters(q *query.Query, e *event.Event) bool {
 			}
 		}
 		return !q.Match(query.NewDocument(former(e)))
-	default:
-		return e.Type.Foreign() || slices.Contains(named, "type")
+	case event.SourceFailing, event.SourceRecovered:
+		// Whoever follows a source would otherwise take its silence for a lack of news.
+		if slices.Contains(named, "source") || slices.Contains(named, "sourcename") {
+			return true
+		}
 	}
+	return e.Type.Foreign() || slices.Contains(named, "type")
 }
 
 // former is an item as it was before a change. It has no type, as nothing happened to it then.
