@@ -137,9 +137,14 @@ type Memory struct {
 	Public bool `json:"public,omitempty"`
 	// Baseline is the reach of the last complete run; nil before the first.
 	Baseline *Reach `json:"baseline,omitempty"`
-	// Failing is true during an outage, and Revision counts the source's own events.
-	Failing  bool `json:"failing,omitempty"`
-	Revision int  `json:"revision,omitempty"`
+	// Failing is true from a run that could not watch the source until one that could. Failure is the
+	// latest cause, with its remedy; it is "" for a failure that an older version recorded.
+	Failing bool   `json:"failing,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	// Postponements counts the runs in a row that the site put off before they had read anything.
+	Postponements int `json:"postponements,omitempty"`
+	// Revision counts the source's own events.
+	Revision int `json:"revision,omitempty"`
 	// PostponedUntil is the end of the last long pause that the site asked for.
 	PostponedUntil time.Time `json:"postponed_until,omitzero"`
 	// Template holds the hashes of the blocks that the site's pages share, oldest first.

@@ -157,6 +157,9 @@ func (v *visit) failure() error {
 
 // setFailing logs the start and the end of an outage, each once.
 func (r *run) setFailing(failing bool, reason string) {
+	if r.memory.Failure != reason {
+		r.memory.Failure, r.batch.memoryChanged = reason, true
+	}
 	if r.memory.Failing == failing {
 		return
 	}
