@@ -43,13 +43,14 @@ linters:
     depguard:
       rules:
         nouns:
-          files: ["**/internal/source/**", "**/internal/event/**", "**/internal/subscription/**", "**/internal/weburl/**", "**/internal/clock/**", "!$test"]
+          files: ["**/internal/source/**", "**/internal/event/**", "**/internal/subscription/**", "**/internal/weburl/**", "**/internal/problem/**", "**/internal/clock/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/freshet/freshet/internal/source
             - github.com/freshet/freshet/internal/event
             - github.com/freshet/freshet/internal/subscription
             - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
           deny:
             - { pkg: github.com/freshet/freshet, desc: a noun imports only other nouns }
@@ -60,6 +61,7 @@ linters:
             - github.com/freshet/freshet/internal/source
             - github.com/freshet/freshet/internal/event
             - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/fetch
           deny:
@@ -71,6 +73,7 @@ linters:
             - github.com/freshet/freshet/internal/source
             - github.com/freshet/freshet/internal/event
             - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/extract
           deny:
             - { pkg: github.com/freshet/freshet, desc: "extract imports only the nouns, and no clock" }
@@ -89,6 +92,7 @@ linters:
             - github.com/freshet/freshet/internal/event
             - github.com/freshet/freshet/internal/subscription
             - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/store
           deny:
@@ -106,6 +110,7 @@ linters:
             - github.com/freshet/freshet/internal/event
             - github.com/freshet/freshet/internal/subscription
             - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/app
             - github.com/freshet/freshet/internal/api # the command line starts the other faces

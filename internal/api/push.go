@@ -8,6 +8,7 @@ import (
 	"net/url"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const maxHubRequestBytes = 16 << 10
@@ -72,7 +73,7 @@ func (s *server) verifyIntent(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) receivePush(w http.ResponseWriter, r *http.Request) {
 	err := s.app.ReceivePush(r.Context(), r.PathValue("token"), r.Header, bodyReader(w, r, maxBodyBytes))
-	if errors.As(err, new(app.NotFoundError)) {
+	if problem.Is(err, problem.NotFound) {
 		err = newProblem(http.StatusGone, err.Error()) // which lets the hub end the subscription
 	}
 	s.accept(w, r, err)

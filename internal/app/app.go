@@ -4,13 +4,13 @@ package app
 
 import (
 	"cmp"
-	"fmt"
 	"log/slog"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/frontier"
 	"github.com/freshet/freshet/internal/watch/crawl"
@@ -48,9 +48,6 @@ type Config struct {
 }
 
 // App is Freshet on one set of stores. It is safe for concurrent use.
-//
-// An error that wraps a source.InvalidError is a mistake in the request, and one that wraps a
-// NotFoundError names something that does not exist.
 type App struct {
 	*core
 	caller Caller
@@ -77,12 +74,11 @@ type core struct {
 // NotFoundError says that a source, page, version or override does not exist.
 type NotFoundError struct{ error }
 
-// DownError says that an operation needs the catalog, which is down.
-type DownError struct{ error }
+func (e NotFoundError) Unwrap() error { return e.error }
 
-func (e DownError) Unwrap() error { return e.error }
-
-func notFoundf(format string, args ...any) error { return NotFoundError{fmt.Errorf(format, args...)} }
+func notFoundf(format string, args ...any) error {
+	return NotFoundError{problem.Errorf(problem.NotFound, format, args...)}
+}
 
 // New checks the configuration. The stores are opened by the first operation that needs them.
 func New(config Config) (*App, error) {

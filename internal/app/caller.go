@@ -1,9 +1,6 @@
 package app
 
-import (
-	"errors"
-	"fmt"
-)
+import "github.com/freshet/freshet/internal/problem"
 
 // Role says what a caller may do.
 type Role string
@@ -25,10 +22,9 @@ type Caller struct {
 	Remote bool `json:"-"`
 }
 
-// ForbiddenError says that the caller may not do what it asked.
-type ForbiddenError struct{ error }
-
-func forbiddenf(format string, args ...any) error { return ForbiddenError{fmt.Errorf(format, args...)} }
+func forbiddenf(format string, args ...any) error {
+	return problem.Errorf(problem.Forbidden, format, args...)
+}
 
 // As returns the same Freshet, acting for another caller.
 func (a *App) As(caller Caller) *App { return &App{core: a.core, caller: caller} }
@@ -43,7 +39,7 @@ func (c Caller) sees(org string) bool { return c.Org == "" || c.Org == org }
 // mayEdit is the first check of every operation that changes something or sends a request.
 func (c Caller) mayEdit() error {
 	if c.Role == Viewer {
-		return ForbiddenError{errors.New("a viewer can only look: use a token made with --role admin")}
+		return problem.Errorf(problem.Forbidden, "a viewer can only look: use a token made with --role admin")
 	}
 	return nil
 }

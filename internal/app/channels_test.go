@@ -3,7 +3,6 @@ package app_test
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/notify/channel/telegram"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -134,7 +134,7 @@ func TestALinkToTelegramIsAChannel(t *testing.T) {
 		}
 	}
 	_, err := w.app.As(app.Caller{Org: "acme"}).AddSource(t.Context(), app.NewSource{Address: strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)})
-	if !errors.As(err, new(app.ForbiddenError)) {
+	if !problem.Is(err, problem.Forbidden) {
 		t.Errorf("an organisation added a private channel: %v", err)
 	}
 }

@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
-	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -231,7 +230,7 @@ func TestARemoteCallersDestinationStaysGuarded(t *testing.T) {
 	w, h := newSubscribers(t, nil), newHook(t)
 	remote := w.app.As(app.Caller{Role: app.Admin, Remote: true})
 	_, err := remote.AddSubscription(t.Context(), terms{Name: new("all"), Query: new("*"), To: &[]string{h.url}})
-	if !errors.As(err, new(source.InvalidError)) || !strings.Contains(err.Error(), "--allow-private") {
+	if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "--allow-private") {
 		t.Errorf("a loopback destination: %v", err)
 	}
 	// The world resolves this name to the hook's address.

@@ -2,7 +2,6 @@ package app_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -57,7 +57,7 @@ func TestAnOrganisationCannotPublishAsAnothersSource(t *testing.T) {
 		fmt.Sprintf(`"source":%q`, address), fmt.Sprintf(`"source":%q`, strings.TrimSuffix(strings.Replace(address, "http:", "HTTPS:", 1), "/")),
 		`"source":" Shop"`, `"source":"/till","sourcename":"shop"`,
 	} {
-		if err := w.publishAs("bolzano", `"id":"1",`+claim); !errors.As(err, new(app.ForbiddenError)) || strings.Contains(err.Error(), "trento") {
+		if err := w.publishAs("bolzano", `"id":"1",`+claim); !problem.Is(err, problem.Forbidden) || strings.Contains(err.Error(), "trento") {
 			t.Errorf("%s: %v", claim, err)
 		}
 		w.check(w.publishAs("trento", `"id":"1",`+claim))
@@ -97,7 +97,7 @@ func TestAnOrganisationWritesOnlyToItsOwnChats(t *testing.T) {
 		_, adding := w.of("trento").AddSubscription(t.Context(), terms{Name: new("own"), Query: new("*"), To: &[]string{to}})
 		_, editing := w.of("trento").EditSubscription(t.Context(), "given", terms{To: &[]string{"telegram:9", to}})
 		for _, err := range []error{adding, editing} {
-			if allowed && err != nil || !allowed && !errors.As(err, new(app.ForbiddenError)) {
+			if allowed && err != nil || !allowed && !problem.Is(err, problem.Forbidden) {
 				t.Errorf("%s: %v", to, err)
 			}
 		}
@@ -109,7 +109,7 @@ func TestABacklogDoesNotMoveToAnOrganisation(t *testing.T) {
 	w.subscribe("all", "*", terms{Paused: new(true)}, program.url)
 	w.check(w.publishAs("trento", `"id":"1","source":"/till","title":"private"`))
 	w.deliver()
-	if _, err := w.app.EditSubscription(t.Context(), "all", terms{Org: new("bolzano")}); !errors.As(err, new(source.InvalidError)) {
+	if _, err := w.app.EditSubscription(t.Context(), "all", terms{Org: new("bolzano")}); !problem.Is(err, problem.Invalid) {
 		t.Fatalf("with a backlog: %v", err)
 	}
 	w.change("all", terms{Paused: new(false)})

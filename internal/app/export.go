@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/transfer/export"
 )
@@ -86,7 +87,7 @@ func (a *App) Export(ctx context.Context, request ExportRequest) (*Export, error
 		}
 	}
 	x.directory, x.sources, err = a.sourcesWithin(ctx, request.Source, request.Org)
-	if errors.As(err, new(NotFoundError)) && request.After > 0 {
+	if problem.Is(err, problem.NotFound) && request.After > 0 {
 		return x, x.findRemoved(ctx, err)
 	}
 	if err == nil && request.Source != "" {

@@ -17,6 +17,7 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testsite"
 	"github.com/freshet/freshet/internal/transfer/export"
@@ -113,7 +114,7 @@ func TestAnExportOfChangesKeepsACopyInStep(t *testing.T) {
 		operator := w.app
 		w.app = operator.As(app.Caller{Role: app.Viewer, Org: "south", Remote: true})
 		w.wantExported(&app.ExportRequest{After: request.After})
-		if _, err := w.app.Export(w.t.Context(), request); !errors.As(err, new(app.NotFoundError)) {
+		if _, err := w.app.Export(w.t.Context(), request); !problem.Is(err, problem.NotFound) {
 			w.t.Errorf("another organisation's removed source gives %v", err)
 		}
 		w.app = operator

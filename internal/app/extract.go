@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/crawl"
 	"github.com/freshet/freshet/internal/watch/rendering"
@@ -81,11 +82,11 @@ func (a *App) ExtractURL(ctx context.Context, address string, options ExtractOpt
 	defer session.Close()
 	response, err := session.Get(ctx, fetch.Request{URL: s.URL, MaxBytes: int64(maxExtractSize)})
 	if err != nil {
-		return Extraction{}, UnreachableError{err}
+		return Extraction{}, problem.Errorf(problem.Unreachable, "%w", err)
 	}
 	name := withoutCredentials(address)
 	if response.Status >= http.StatusMultipleChoices {
-		return Extraction{}, UnreachableError{fmt.Errorf("%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))}
+		return Extraction{}, problem.Errorf(problem.Unreachable, "%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))
 	}
 	in := extract.Input{URL: response.URL, ContentType: response.Header.Get("Content-Type")}
 	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {

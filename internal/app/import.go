@@ -3,13 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/transfer/watchlist"
 )
@@ -80,7 +80,7 @@ func (a *App) Import(ctx context.Context, request ImportRequest) (report ImportR
 		} else if added[outcome.Name] && !e.Choices.IsZero() {
 			outcome.Notes = []string{"an earlier entry has the same address, so the settings of this one were left out"}
 		}
-		if errors.As(err, new(source.InvalidError)) {
+		if problem.Is(err, problem.Invalid) {
 			outcome.Reason, err = err.Error(), nil
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -126,7 +126,7 @@ func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry,
 	if s, err := d.find(ctx, addresses[0].String()); err == nil {
 		outcome.Status, outcome.Name = ImportExists, s.Name
 		return nil
-	} else if !errors.As(err, new(NotFoundError)) {
+	} else if !problem.Is(err, problem.NotFound) {
 		return err
 	}
 	choices, err := checked(given.Merge(e.Choices))

@@ -14,15 +14,11 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/fetch/robots"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/watch/crawl"
 	"github.com/freshet/freshet/internal/weburl"
 )
-
-// UnreachableError says that an address which was given did not answer as it should.
-type UnreachableError struct{ error }
-
-func (e UnreachableError) Unwrap() error { return e.error }
 
 // NewSource is a source that is to be added.
 type NewSource struct {
@@ -70,7 +66,7 @@ func (a *App) prepareSource(ctx context.Context, wanted NewSource) (d *directory
 	if choices.Kind == nil {
 		var isFeed bool
 		if landings, isFeed, err = a.locate(ctx, d.archive, &s); err != nil {
-			return nil, s, scope, UnreachableError{fmt.Errorf("%w (to add it all the same, give --kind)", err)}
+			return nil, s, scope, problem.Errorf(problem.Unreachable, "%w (to add it all the same, give --kind)", err)
 		}
 		if isFeed {
 			if s, err = s.With(s.Chosen.Merge(source.Choices{Kind: new(source.Feed)})); err != nil {

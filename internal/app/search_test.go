@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testserver"
 	"github.com/freshet/freshet/internal/testsite"
@@ -97,7 +98,7 @@ func TestSearchLanguage(t *testing.T) {
 			w.t.Errorf("a match in the title does not come first: %q", got)
 		}
 		for _, query := range []string{"", " * ", "-call", strings.Repeat("a ", 33)} {
-			if _, err := w.app.Search(w.t.Context(), app.SearchRequest{Query: query}); !errors.As(err, new(source.InvalidError)) {
+			if _, err := w.app.Search(w.t.Context(), app.SearchRequest{Query: query}); !problem.Is(err, problem.Invalid) {
 				w.t.Errorf("%q gives %v", query, err)
 			}
 		}
@@ -207,7 +208,7 @@ func TestSearchFindsItemsWithinSourcesAndOrganisations(t *testing.T) {
 			w.t.Errorf("an organisation finds %v, %v", results, err)
 		}
 		for _, request := range []app.SearchRequest{{Query: "walrus", Org: "south"}, {Query: "walrus", Source: "news"}} {
-			if _, err := northerner.Search(ctx, request); !errors.As(err, new(app.NotFoundError)) {
+			if _, err := northerner.Search(ctx, request); !problem.Is(err, problem.NotFound) {
 				w.t.Errorf("%+v gives %v", request, err)
 			}
 		}

@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"errors"
 	"net"
 	"net/http"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testserver"
 )
@@ -79,7 +79,7 @@ func TestStoresThatMakeNoSenseAreRefusedWithTheReason(t *testing.T) {
 		"--frontier: this is not":    {Frontier: database},
 	} {
 		_, err := app.New(config)
-		if !errors.As(err, new(source.InvalidError)) || !strings.Contains(err.Error(), reason) || strings.Contains(err.Error(), "sesame") {
+		if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), reason) || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("got %v, want %q", err, reason)
 		}
 	}
@@ -127,7 +127,7 @@ func TestCallersShareTheWaitForASilentCatalog(t *testing.T) {
 	began := time.Now()
 	for range callers {
 		group.Go(func() {
-			if _, err := w.app.Runs(t.Context(), "", 1); !errors.As(err, new(app.DownError)) {
+			if _, err := w.app.Runs(t.Context(), "", 1); !problem.Is(err, problem.Unavailable) {
 				t.Errorf("got %v, want the catalog to be down", err)
 			}
 		})

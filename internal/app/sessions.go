@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/store/archive"
 )
 
@@ -90,7 +90,7 @@ func (a *App) FirstLink(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// The name is taken if this is a later start, or another server is starting too.
-	if _, err := a.CreateToken(ctx, archive.FirstToken, Admin, ""); err != nil && !errors.As(err, new(source.InvalidError)) {
+	if _, err := a.CreateToken(ctx, archive.FirstToken, Admin, ""); err != nil && !problem.Is(err, problem.Invalid) {
 		return "", err
 	}
 	return a.addSession(ctx, archive.FirstToken, true, linkLife)

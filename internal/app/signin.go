@@ -3,10 +3,11 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -18,9 +19,21 @@ const (
 
 var (
 	// ErrUnknownToken is the answer to a token that was never made, or has been revoked.
-	ErrUnknownToken = errors.New("the token is not known: make one with `freshet token create NAME`")
+	ErrUnknownToken = problem.Define(problem.Unauthenticated, "unknown_token",
+		problem.Text{EN: "the token is not known", IT: "il token è sconosciuto", RU: "токен неизвестен"},
+		problem.Remedy{
+			EN: "make one with `freshet token create NAME`",
+			IT: "creane uno con `freshet token create NAME`",
+			RU: "создайте его командой `freshet token create NAME`",
+		})
 	// ErrTooManySignIns is the answer to a client that keeps sending such tokens.
-	ErrTooManySignIns = errors.New("too many failed sign-ins from this address: try again in a minute")
+	ErrTooManySignIns = problem.Define(problem.RateLimited, "too_many_sign_ins",
+		problem.Text{
+			EN: "too many failed sign-ins from this address",
+			IT: "troppi accessi falliti da questo indirizzo",
+			RU: "слишком много неудачных попыток входа с этого адреса",
+		},
+		problem.Remedy{EN: "try again in a minute", IT: "riprova tra un minuto", RU: "попробуйте через минуту"})
 )
 
 // doorkeeper counts failed sign-ins. A token that has been accepted before stays welcome, since
@@ -80,7 +93,7 @@ func (a *App) SignIn(ctx context.Context, secret, remoteAddr string) (*App, erro
 		a.doorkeeper.note(client, hash, found)
 	}
 	if !found {
-		return nil, cmp.Or(err, ErrUnknownToken)
+		return nil, cmp.Or[error](err, ErrUnknownToken)
 	}
 	return a.As(Caller{Name: token.Name, Role: Role(token.Role), Org: token.Org, Remote: true}), nil
 }

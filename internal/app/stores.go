@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/store/catalog"
@@ -142,7 +143,7 @@ func (a *App) stores(ctx context.Context) (*catalog.Catalog, *archive.Archive, e
 	return o.catalog, arc, nil
 }
 
-func catalogDown(cause error) error { return DownError{fmt.Errorf("the catalog is down: %w", cause)} }
+func catalogDown(cause error) error { return errCatalogDown.Because(cause) }
 
 // refill gives a catalog that was lost its sources back.
 func refill(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) error {
@@ -160,9 +161,13 @@ func refill(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) err
 		ids[s.ID] = true
 	}
 	for _, s := range slices.DeleteFunc(snapshots, func(s source.Source) bool { return ids[s.ID] }) {
-		if _, err := cat.AddSource(ctx, s); err != nil && !errors.As(err, new(source.InvalidError)) {
+		if _, err := cat.AddSource(ctx, s); err != nil && !problem.Is(err, problem.Invalid) {
 			return err
 		}
 	}
 	return nil
 }
+
+var errCatalogDown = problem.Define(problem.Unavailable, "catalog_down",
+	problem.Text{EN: "the catalog is down", IT: "il catalogo non risponde", RU: "каталог недоступен"},
+	problem.Remedy{EN: "try again later", IT: "riprova più tardi", RU: "попробуйте позже"})

@@ -2,12 +2,12 @@ package app_test
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testsite"
 )
@@ -53,7 +53,7 @@ func TestAnOrganisationSeesOnlyItsOwnSubscriptionsAndEvents(t *testing.T) {
 		if _, err := w.app.Subscription(ctx, "all"); err == nil || !strings.Contains(err.Error(), "all@rovereto") {
 			t.Errorf("a name that two use: %v", err)
 		}
-		if err := rovereto.RemoveSubscription(ctx, "all@trento"); !errors.As(err, new(app.NotFoundError)) {
+		if err := rovereto.RemoveSubscription(ctx, "all@trento"); !problem.Is(err, problem.NotFound) {
 			t.Errorf("removing another's: %v", err)
 		}
 	})
@@ -79,7 +79,7 @@ func TestViewersAndOtherOrganisationsMayNotTouchSubscriptions(t *testing.T) {
 		failure(viewer.LinkTelegram(ctx, "")),
 		viewer.RemoveSubscription(ctx, "all"),
 	} {
-		if !errors.As(err, new(app.ForbiddenError)) {
+		if !problem.Is(err, problem.Forbidden) {
 			t.Errorf("operation %d: %v", i, err)
 		}
 	}
@@ -121,7 +121,7 @@ func TestListsOfSubscriptionsMatchesAndDeliveriesComeInParts(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
-		if _, err := w.app.Matches(ctx, "b", "2x", 0); !errors.As(err, new(source.InvalidError)) {
+		if _, err := w.app.Matches(ctx, "b", "2x", 0); !problem.Is(err, problem.Invalid) {
 			t.Errorf("a wrong cursor: %v", err)
 		}
 	})

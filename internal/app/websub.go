@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/watch/websub"
 )
 
@@ -25,7 +26,7 @@ func (a *App) VerifyIntent(ctx context.Context, token string, query url.Values) 
 	}
 	reply, err := subscriber.Verify(ctx, token, query)
 	if errors.Is(err, websub.ErrUnknown) {
-		return "", NotFoundError{err}
+		return "", problem.Errorf(problem.NotFound, "%w", err)
 	}
 	a.scheduleChanged.raise()
 	return reply, err
@@ -40,7 +41,7 @@ func (a *App) ReceivePush(ctx context.Context, token string, header http.Header,
 	}
 	switch err = subscriber.Receive(ctx, token, header, read); {
 	case errors.Is(err, websub.ErrUnknown):
-		return NotFoundError{err}
+		return problem.Errorf(problem.NotFound, "%w", err)
 	case errors.Is(err, websub.ErrSignature):
 		a.config.Log.Warn("dropped a push", "reason", err)
 		return nil

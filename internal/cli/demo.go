@@ -21,6 +21,7 @@ import (
 	"github.com/freshet/freshet/internal/dashboard"
 	"github.com/freshet/freshet/internal/demo"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -183,7 +184,7 @@ func playDemo(ctx context.Context, a *app.App, c *console, sites *demo.Sites, su
 		}
 		for _, name := range subscriptions {
 			matches, err := a.Matches(ctx, name, "", 10)
-			if err != nil && !errors.As(err, new(app.NotFoundError)) { // it can be removed in the dashboard
+			if err != nil && !problem.Is(err, problem.NotFound) { // it can be removed in the dashboard
 				return err
 			}
 			for _, m := range slices.Backward(matches.Items) {

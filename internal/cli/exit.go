@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"syscall"
 
-	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // The exit statuses.
@@ -36,7 +35,7 @@ func (c *console) exit(ctx context.Context, err error) int {
 		return ExitInterrupted
 	}
 	c.complain("%v", err)
-	if errors.As(err, new(source.InvalidError)) || errors.As(err, new(app.NotFoundError)) {
+	if problem.Is(err, problem.Invalid, problem.NotFound) {
 		return ExitUsage
 	}
 	return ExitFailed
@@ -45,7 +44,7 @@ func (c *console) exit(ctx context.Context, err error) int {
 // aboutPage keeps a page that is not there from counting as wrong usage, as an unknown source does:
 // the same command may work after the next run.
 func aboutPage(err error) error {
-	if errors.As(err, new(app.NotFoundError)) {
+	if problem.Is(err, problem.NotFound) {
 		return errors.New(err.Error())
 	}
 	return err

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	bcp47 "golang.org/x/text/language"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 var flagOrCommand = regexp.MustCompile("`[^`]*`|\\B--[a-z][a-z-]*")
@@ -80,6 +82,20 @@ func (l *language) t(text string, values ...any) string {
 func (l *language) term(group string, value any) string {
 	text := fmt.Sprint(value)
 	return cmp.Or(l.words()[group+"."+text], text)
+}
+
+// wording words problems in this language, with fields named by their labels.
+func (l *language) wording() problem.Wording {
+	return problem.Wording{Language: l.code, Capital: true, Field: func(field problem.Field, value string) string {
+		label := cmp.Or(l.words()["setting."+field.JSON()], l.words()["field."+field.JSON()])
+		switch {
+		case label == "":
+			return problem.Flag(field, value)
+		case value != "":
+			label += ": " + l.term(field.JSON(), value)
+		}
+		return "“" + label + "”"
+	}}
 }
 
 // byLabels names the settings in a message as the forms do, in place of their flags. A `command` stays as it is.

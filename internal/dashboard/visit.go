@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -136,22 +137,20 @@ func (v *visit) explain(err error) (status int, text string) {
 		return http.StatusTooManyRequests, v.t("Too many failed sign-ins. Try again in a minute.")
 	case errors.Is(err, source.ErrRunning):
 		return http.StatusConflict, v.t("The source is being read. Wait for that run, or stop it.")
-	case errors.As(err, new(app.ForbiddenError)):
-		return http.StatusForbidden, sentence(err.Error())
-	case errors.As(err, new(app.NotFoundError)):
-		return http.StatusNotFound, sentence(err.Error())
-	case errors.As(err, new(source.InvalidError)), errors.As(err, new(app.UnreachableError)):
-		return http.StatusUnprocessableEntity, sentence(err.Error())
 	case isDown(err):
 		return http.StatusServiceUnavailable, v.t("This needs the catalog, which is down. Try again later.")
+	}
+	status = problem.ClassOf(err).HTTPStatus()
+	if status != http.StatusInternalServerError {
+		return status, sentence(v.wording().Text(err))
 	}
 	if v.ctx.Err() == nil {
 		v.Log.Error("a dashboard request failed", "route", v.r.Pattern, "error", err)
 	}
-	return http.StatusInternalServerError, v.t("That did not work. The server's log has the cause.")
+	return status, v.t("That did not work. The server's log has the cause.")
 }
 
-func isDown(err error) bool { return errors.As(err, new(app.DownError)) }
+func isDown(err error) bool { return problem.Is(err, problem.Unavailable) }
 
 // unlessDown lets a screen do without what the catalog holds: its banner says why that is missing.
 func unlessDown(err error) error {

@@ -23,6 +23,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -45,8 +46,37 @@ const (
 	Internal Class = "internal"
 )
 
+// HTTPStatus returns the status that the API and the dashboard answer with.
+func (c Class) HTTPStatus() int {
+	switch c {
+	case Invalid, Unreachable:
+		return http.StatusUnprocessableEntity
+	case NotFound:
+		return http.StatusNotFound
+	case Unauthenticated:
+		return http.StatusUnauthorized
+	case Forbidden:
+		return http.StatusForbidden
+	case Conflict:
+		return http.StatusConflict
+	case RateLimited:
+		return http.StatusTooManyRequests
+	case Unavailable:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}
+
 // Field names a field of a request by its flag, without the dashes: "max-size".
 type Field string
+
+// JSON returns the field's name in the API, in forms and in imported tables: "max_size".
+func (f Field) JSON() string {
+	if f == "robots-file" { // the flag names a file, and the others take its text
+		return "robots_txt"
+	}
+	return strings.ReplaceAll(string(f), "-", "_")
+}
 
 // Problem is an error with a code, which can be translated and stored. It never changes once made.
 type Problem struct {

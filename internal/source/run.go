@@ -1,14 +1,15 @@
 package source
 
 import (
-	"errors"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 // ErrRunning is the answer to starting a source that has a run in progress.
-var ErrRunning = errors.New("already running")
+var ErrRunning = problem.Define(problem.Conflict, "already_running",
+	problem.Text{EN: "already running", IT: "già in esecuzione", RU: "уже выполняется"})
 
 // RunStatus says how a run stands or ended.
 type RunStatus string

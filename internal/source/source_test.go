@@ -2,12 +2,12 @@ package source_test
 
 import (
 	"encoding/json"
-	"errors"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -77,7 +77,7 @@ func TestMergeAndWithout(t *testing.T) {
 	if first.Timeout == nil || got.IsZero() || !(source.Choices{}).IsZero() {
 		t.Error("the original was changed, or IsZero is wrong")
 	}
-	if _, err := first.Without("max-page"); !errors.As(err, new(source.InvalidError)) {
+	if _, err := first.Without("max-page"); !problem.Is(err, problem.Invalid) {
 		t.Errorf("an unknown setting gave %v", err)
 	}
 }
@@ -112,7 +112,7 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`{"schedule":"CRON_TZ=UTC"}`: "--schedule", `{"schedule":"0 2 30 2 *"}`: "--schedule",
 	} {
 		_, err := source.New(address(t, home), decode[source.Choices](t, choices))
-		if !errors.As(err, new(source.InvalidError)) || !strings.HasPrefix(err.Error(), flag) || strings.Contains(err.Error(), "secret") {
+		if !problem.Is(err, problem.Invalid) || !strings.HasPrefix(err.Error(), flag) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s gave %v", choices, err)
 		}
 	}

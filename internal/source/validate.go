@@ -1,11 +1,12 @@
 package source
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -15,13 +16,10 @@ const (
 	maxMaxSize = 900 * MB
 )
 
-// InvalidError is a request that cannot be carried out as it was made.
-type InvalidError struct{ error }
-
-// Invalidf returns an InvalidError.
-func Invalidf(format string, args ...any) error { return InvalidError{fmt.Errorf(format, args...)} }
-
-func (e InvalidError) Unwrap() error { return e.error }
+// Invalidf returns an untranslated problem of the class problem.Invalid.
+func Invalidf(format string, args ...any) error {
+	return problem.Errorf(problem.Invalid, format, args...)
+}
 
 func isNameRune(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '.' || r == '_' || r == '-'

@@ -15,7 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/channel/telegram"
-	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -40,7 +40,7 @@ type Entry struct {
 	Notes []string
 }
 
-// Desk carries out what chats ask for. An error that is a source.InvalidError is told to the chat.
+// Desk carries out what chats ask for. An error of the class problem.Invalid is told to the chat.
 type Desk interface {
 	// Lease takes or renews the right to read the bot's messages, which one process has at a time.
 	Lease(ctx context.Context) (bool, error)
@@ -137,7 +137,7 @@ func (b *Bot) take(ctx context.Context, update telegram.Update) error {
 		return b.Desk.Move(ctx, m.Chat.ID, m.MigrateTo)
 	}
 	reply, err := b.answer(ctx, m)
-	if errors.As(err, new(source.InvalidError)) {
+	if problem.Is(err, problem.Invalid) {
 		reply = err.Error()
 	} else if err != nil {
 		return err

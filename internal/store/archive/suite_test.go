@@ -13,6 +13,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/weburl"
@@ -237,7 +238,7 @@ func testPruning(f *fixture) {
 	f.same("from the start", f.log(0), []string{"3:c", "4:d"})
 	f.same("from the last one pruned", f.log(2), []string{"3:c", "4:d"})
 	_, err := f.archive.EventsAfter(f.Context(), 1, 10)
-	if !errors.As(err, new(source.InvalidError)) || !strings.Contains(err.Error(), "--after 2") {
+	if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "--after 2") {
 		f.Errorf("a cursor that has missed an event gave %v", err)
 	}
 

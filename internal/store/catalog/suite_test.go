@@ -1,13 +1,13 @@
 package catalog_test
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/catalog"
 	"github.com/freshet/freshet/internal/weburl"
@@ -124,13 +124,13 @@ func testUniqueSources(f *fixture) {
 	added, err := f.catalog.AddSource(f.Context(), f.source("a", "other"))
 	f.ok(err)
 	f.same("a known address was added", added, false)
-	if added, err := f.catalog.AddSource(f.Context(), f.source("c", "a")); added || !errors.As(err, new(source.InvalidError)) {
+	if added, err := f.catalog.AddSource(f.Context(), f.source("c", "a")); added || !problem.Is(err, problem.Invalid) {
 		f.Errorf("adding under a name that is taken gave %t, %v", added, err)
 	}
 	_, err = f.catalog.EditSource(f.Context(), f.b.ID, func(s source.Source) (source.Source, error) {
 		return s.With(source.Choices{Name: new("a")})
 	})
-	f.same("renaming to a name that is taken is refused", errors.As(err, new(source.InvalidError)), true)
+	f.same("renaming to a name that is taken is refused", problem.Is(err, problem.Invalid), true)
 	sources, err := f.connect().Sources(f.Context())
 	f.ok(err)
 	f.same("sources", sources, []source.Source{f.a, f.b})
