@@ -17,7 +17,6 @@ require (
 	github.com/gabriel-vasile/mimetype v1.4.16
 	github.com/gdgvda/cron v0.7.0
 	github.com/gofrs/flock v0.13.2
-	github.com/gogs/chardet v0.0.0-20211120154057-b7413eaefb8f
 	github.com/google/go-cmp v0.7.0
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/kaptinlin/jsonrepair v0.2.15

@@ -24,7 +24,7 @@ func (o outline) covers(want outline) bool {
 		!slices.ContainsFunc(want.names, func(name string) bool { return !slices.Contains(o.names, name) })
 }
 
-// scoreEntities looks for each of extruct's entities, nested ones too, among those read before furniture is left out.
+// scoreEntities looks for each of extruct's entities, nested ones too, among those read before boilerplate is left out.
 func scoreEntities(dir string, out *report) error {
 	pages, err := filepath.Glob(filepath.Join(dir, "*", "*.html*"))
 	if err != nil {

@@ -49,17 +49,17 @@ type Feed struct {
 }
 
 // Is reports whether a document is a feed, judging by its first bytes.
-func Is(body []byte) bool { return sniff(body) != "" }
+func Is(body []byte) bool { return formatOf(body, "") != "" }
 
 // Parse reads the feed that was served from address. Its only error is ErrNotFeed: of a damaged
 // feed it returns what can be read, with warnings.
 func Parse(body []byte, contentType string, address weburl.URL) (*Feed, error) {
-	format := sniff(body)
+	format := formatOf(body, contentType)
 	if format == "" {
 		return nil, ErrNotFeed
 	}
 	r := &reading{Feed: Feed{Format: format}, address: address}
-	if text := decode(body, contentType); format == source.JSONFeed {
+	if text := cleanText(body, contentType); format == source.JSONFeed {
 		r.readJSON(text)
 	} else {
 		r.readXML(text)

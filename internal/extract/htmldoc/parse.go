@@ -8,6 +8,8 @@ import (
 	"github.com/tdewolff/parse/v2"
 	lex "github.com/tdewolff/parse/v2/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/charset"
 )
 
 // The limits of a Doc.
@@ -27,7 +29,7 @@ var docs = sync.Pool{New: func() any { return new(Doc) }}
 
 // Parse reads a page as a browser without scripts would. It never fails, and neither changes nor keeps body.
 func Parse(body []byte, contentType string) *Doc {
-	decoded := Decode(body, contentType)
+	decoded := charset.Decode(body, contentType)
 	doc := docs.Get().(*Doc)
 	doc.Truncated = len(decoded) > MaxBytes
 	if doc.Truncated {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/freshet/freshet/internal/charset"
 	"github.com/freshet/freshet/internal/corpus"
 )
 
@@ -127,7 +128,7 @@ func TestRealPagesHaveTheStandardLinksAndText(t *testing.T) {
 				doc := Parse(body, "")
 				links, text := content(doc.DOM()[Root])
 				doc.Release()
-				wantLinks, wantText := content(reference(t, Decode(body, "")))
+				wantLinks, wantText := content(reference(t, charset.Decode(body, "")))
 				if !maps.Equal(links, wantLinks) {
 					t.Errorf("%s: %d links differ from the standard's %d", filepath.Base(file), len(links), len(wantLinks))
 				}

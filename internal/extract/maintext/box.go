@@ -21,8 +21,8 @@ type box struct {
 	hints  hint
 	// peers counts the boxes of its kind under its parent, itself included, if it is a card, entry or post.
 	peers int32
-	// score says how much prose lies close inside it; trust how likely its place is to hold content.
-	score, trust float64
+	// score says how much prose lies close inside it; prior, how likely its place is to hold content.
+	score, prior float64
 	// division is the nearest box, from this one outwards, that is a part of the page's layout.
 	division int32
 	// path is a hash of the markup from there to here; heading, of a division's latest subheading.

@@ -13,8 +13,8 @@ const (
 	articleWeight = 700
 	articleShare  = 0.55
 	// A body grows by text that adds this share to its weight and has this weight a byte.
-	// Its own further sections need only sectionPurity.
-	bodyGain, bodyPurity, sectionPurity = 0.5, 0.6, 0.3
+	// Its own further sections need only sectionDensity.
+	bodyGain, bodyDensity, sectionDensity = 0.5, 0.6, 0.3
 	// listingDensity is the link density from which links are the content, rather than a distraction from it.
 	listingDensity = 0.3
 	// leadWeight is the weight from which text near an article's body is taken to belong to it.
@@ -22,27 +22,27 @@ const (
 )
 
 // classify marks the main pieces. It finds the spot that is most surely content, drops what the
-// markup calls furniture, and widens the spot to the content area. Only when one run of prose
+// markup calls boilerplate, and widens the spot to the content area. Only when one run of prose
 // dominates that area does it narrow again, to that run and what is close to it.
 func (p *page) classify() {
 	p.weigh()
 	p.addUp()
 	if 2*p.weightUnder(widget) > p.weight(root) { // page builders call everything a widget
-		p.forget(widget)
+		p.clearHints(widget)
 	}
-	p.rateTrust()
+	p.rateContainers()
 	p.headline = p.findHeadline()
 	if p.commentsFollowHeadline() {
-		p.forget(comments)
-		p.rateTrust()
+		p.clearHints(comments)
+		p.rateContainers()
 	}
-	p.banTrails()
-	p.markPlugBoxes()
+	p.excludePathLinks()
+	p.markPromotionBoxes()
 	p.core = p.findCore()
 	if p.isDiscussion() {
-		p.forget(comments)
+		p.clearHints(comments)
 	}
-	p.dropFurniture()
+	p.dropBoilerplate()
 	p.addUp()
 
 	price := p.findPrice()
@@ -62,7 +62,7 @@ func (p *page) classify() {
 	if isArticle {
 		p.keepLead(body)
 		p.keepNotices(body, area)
-		p.dropPlugs(body)
+		p.dropPromotions(body)
 	}
 	p.dropEmptyHeadings()
 	p.fallBack()
@@ -86,11 +86,11 @@ func (p *page) findArea(price int32) int32 {
 func (p *page) findBody(area int32) int32 {
 	body := p.core
 	for b := p.core; b != area; {
-		isSection, hasSequel := p.isSection(b), p.hasSequel(b)
+		isSection, hasNextSection := p.isSection(b), p.hasNextSection(b)
 		b = p.boxes[b].parent
-		inner, outer := p.tally(body), p.tally(b)
+		inner, outer := p.totals(body), p.totals(b)
 		gain, size := outer.weight-inner.weight, outer.size-inner.size
-		if hasSequel || isSection && gain > sectionPurity*size || gain > bodyGain*inner.weight && gain > bodyPurity*size {
+		if hasNextSection || isSection && gain > sectionDensity*size || gain > bodyGain*inner.weight && gain > bodyDensity*size {
 			body = b
 		}
 	}
@@ -106,15 +106,15 @@ func (p *page) isSection(b int32) bool {
 		parent.hasParagraph && p.pieces[parent.pieces.from].kind == Heading
 }
 
-// hasSequel reports whether a box starts with a subheading, and a neighbour of its kind with one of the same rank.
-func (p *page) hasSequel(b int32) bool {
+// hasNextSection reports whether a box starts with a subheading, and a neighbour of its kind with one of the same rank.
+func (p *page) hasNextSection(b int32) bool {
 	first, parent := p.boxes[b].pieces.from, p.boxes[b].parent
 	if p.pieces[first].kind != Heading || first == p.headline {
 		return false
 	}
 	for other := parent + 1; other < p.boxes[parent].end; other = p.boxes[other].end {
 		start := &p.piecesOf(other)[0]
-		if other != b && start.kind == Heading && start.level == p.pieces[first].level && !start.furniture && p.alike(b, other) {
+		if other != b && start.kind == Heading && start.level == p.pieces[first].level && !start.boilerplate && p.alike(b, other) {
 			return true
 		}
 	}
@@ -122,7 +122,7 @@ func (p *page) hasSequel(b int32) bool {
 }
 
 func (p *page) isArticle(body, area int32) bool {
-	t := p.tally(body)
+	t := p.totals(body)
 	return t.weight > max(articleWeight, articleShare*p.weight(area)) && t.linkDensity() < listingDensity
 }
 
@@ -139,7 +139,7 @@ func (p *page) fromHeadline(content interval, price int32) interval {
 
 func (p *page) keep(pieces interval) {
 	for i := pieces.from; i < pieces.to; i++ {
-		p.pieces[i].main = !p.pieces[i].furniture
+		p.pieces[i].main = !p.pieces[i].boilerplate
 	}
 }
 
@@ -154,7 +154,7 @@ func (p *page) keepLead(body int32) {
 	p.keepOne(p.headline)
 	for i := p.headline; i != none && i < p.boxes[body].pieces.from; i++ {
 		piece := &p.pieces[i]
-		if piece.weight >= leadWeight || piece.inward && piece.kind == ListItem || piece.linked == 0 && p.isFigure(interval{i, i + 1}) {
+		if piece.weight >= leadWeight || piece.samePage && piece.kind == ListItem || piece.linked == 0 && p.isShortNumber(interval{i, i + 1}) {
 			p.keepOne(i)
 		}
 	}
@@ -190,11 +190,11 @@ func (p *page) isNotice(b int32) bool {
 func (p *page) isFacts(b int32) bool {
 	entries := 0
 	for _, piece := range p.piecesOf(b) {
-		if !piece.furniture && piece.linked == 0 && (piece.kind == ListItem || piece.kind == TableRow) {
+		if !piece.boilerplate && piece.linked == 0 && (piece.kind == ListItem || piece.kind == TableRow) {
 			entries++
 		}
 	}
-	return entries > 1 && 3*entries >= len(p.piecesOf(b)) && p.tally(b).linkDensity() < menuDensity
+	return entries > 1 && 3*entries >= len(p.piecesOf(b)) && p.totals(b).linkDensity() < menuDensity
 }
 
 // fallBack keeps more when nothing was kept: a page of nothing but links or labels still has text.
@@ -205,6 +205,6 @@ func (p *page) fallBack() {
 		}
 	}
 	for i := range p.pieces {
-		p.pieces[i].main = !p.pieces[i].banned
+		p.pieces[i].main = !p.pieces[i].excluded
 	}
 }

@@ -9,7 +9,7 @@ const sentence = "The council met on a rainy evening and talked at length about 
 
 func paragraphs(count int) string { return strings.Repeat("<p>"+sentence+sentence+"</p>", count) }
 
-// onSite puts content among the usual furniture, which a page of any type has to lose.
+// onSite puts content among the usual boilerplate, which a page of any type has to lose.
 func onSite(content string) string {
 	const smallPrint = "This site and its partners store data on your device, as the policy that nobody reads explains in full."
 	return `<header><a href=/>Town hall</a><nav><a href=/a>Services</a> <a href=/b>Contacts</a></nav></header>
@@ -34,7 +34,7 @@ func TestMainContent(t *testing.T) {
 			[]string{"Share this", "Related", "Another story", "First!"},
 		},
 		{
-			"plugs in an article",
+			"promotions in an article",
 			`<article><h1>Bridge</h1>` + paragraphs(4) + `<p>Related: <a href=/a>The ferry returns</a><p>You may also like…<p><a href=/b>Ten walks</a>` +
 				paragraphs(4) + `<p>Related: fees rise, says <a href=/c>the treasurer</a><p><a href=/d>Book a seat</a>
 				<p><a href="https://chat.example/send?text=https://town.example/">Tell a friend</a><p><a rel=tag href=/t>rivers</a></article>`,
@@ -63,7 +63,7 @@ func TestMainContent(t *testing.T) {
 			[]string{"Manual", "See this", "A note.", "Short", "One line.", "make", "k | v"}, nil,
 		},
 		{
-			"wrapper named after furniture",
+			"wrapper named after boilerplate",
 			`<div class="sidebar-right"><h1>橋</h1>` + strings.Repeat("<p>議会は雨の夜に集まり、川に架かる古い橋の状態について長く話し合った。</p>", 4) + `</div>`,
 			[]string{"橋", "議会"}, nil,
 		},

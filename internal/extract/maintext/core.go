@@ -9,10 +9,10 @@ import (
 
 // How much more or less prose counts in the search for the core, by the kind of box around it.
 const (
-	trustInProse     = 2
-	trustInLandmark  = 1.5
-	trustInFurniture = 0.4  // a wrapper of the whole page may be named after its sidebar
-	trustInRemote    = 0.07 // comments, footers and dialogs often have more prose than the content
+	trustInProse       = 2
+	trustInLandmark    = 1.5
+	trustInBoilerplate = 0.4  // a wrapper of the whole page may be named after its sidebar
+	trustInRemote      = 0.07 // comments, footers and dialogs often have more prose than the content
 )
 
 const (
@@ -25,23 +25,23 @@ const (
 	priceSize, pricesBefore, pricesAfter = 40, 8, 15
 )
 
-func (p *page) rateTrust() {
-	p.boxes[root].trust = 1
+func (p *page) rateContainers() {
+	p.boxes[root].prior = 1
 	for b := root + 1; b < p.boxes[root].end; b++ {
-		hints, trust := p.boxes[b].hints, p.boxes[p.boxes[b].parent].trust
+		hints, prior := p.boxes[b].hints, p.boxes[p.boxes[b].parent].prior
 		switch {
 		case hints&landmark != 0:
-			trust = trustInLandmark
-		case hints&prose != 0 && trust >= 1:
-			trust = trustInProse
+			prior = trustInLandmark
+		case hints&prose != 0 && prior >= 1:
+			prior = trustInProse
 		case hints&overlay != 0 || hints&footer != 0 && hints&declared != 0:
-			trust = min(trust, trustInRemote) / 2
+			prior = min(prior, trustInRemote) / 2
 		case hints&(comments|footer|hidden) != 0:
-			trust = min(trust, trustInRemote)
-		case hints&anyFurniture != 0:
-			trust = min(trust, trustInFurniture)
+			prior = min(prior, trustInRemote)
+		case hints&anyBoilerplate != 0:
+			prior = min(prior, trustInBoilerplate)
 		}
-		p.boxes[b].trust = trust
+		p.boxes[b].prior = prior
 	}
 }
 
@@ -64,7 +64,7 @@ func (p *page) findHeadline() int32 {
 		if piece.linked > 0 { // more likely the site's name
 			score /= 2
 		}
-		if score *= min(1, 2*p.boxes[piece.box].trust); score > best {
+		if score *= min(1, 2*p.boxes[piece.box].prior); score > best {
 			headline, best = int32(i), score
 		}
 	}
@@ -88,7 +88,7 @@ func (p *page) findPrice() int32 {
 // isPrice recognises a short text with a number, and with a currency or in a box named as a price.
 func (p *page) isPrice(i int32) bool {
 	piece := &p.pieces[i]
-	if piece.furniture || piece.linked > 0 || piece.kind == Preformatted || piece.text.len() > priceSize || !p.isFigure(interval{i, i + 1}) {
+	if piece.boilerplate || piece.linked > 0 || piece.kind == Preformatted || piece.text.len() > priceSize || !p.isShortNumber(interval{i, i + 1}) {
 		return false
 	}
 	box := &p.boxes[piece.box]
@@ -103,9 +103,9 @@ func (p *page) findCore() int32 {
 	for i := range p.pieces {
 		box := &p.boxes[p.pieces[i].box]
 		if int32(i) < p.headline {
-			box.score += p.pieces[i].weight * box.trust * beforeHeadline
+			box.score += p.pieces[i].weight * box.prior * beforeHeadline
 		} else {
-			box.score += p.pieces[i].weight * box.trust
+			box.score += p.pieces[i].weight * box.prior
 		}
 	}
 	core, best := root, 0.0
@@ -114,7 +114,7 @@ func (p *page) findCore() int32 {
 		if box.score > best {
 			core, best = b, box.score
 		}
-		if box.pieces.len() == 1 && p.weight(b) >= sentenceSize && box.hints&anyFurniture == 0 {
+		if box.pieces.len() == 1 && p.weight(b) >= sentenceSize && box.hints&anyBoilerplate == 0 {
 			parent.hasParagraph = true
 		}
 		if box.pieces.len() == 1 || box.pieces == parent.pieces || p.isFlow(b) {

@@ -23,7 +23,7 @@ type interval struct{ from, to int32 }
 
 func (r interval) len() int32 { return r.to - r.from }
 
-// piece is a block in the making, with what the classifier knows about it.
+// piece is a block under construction, with what the classifier knows about it.
 type piece struct {
 	text, links interval
 	first, last htmldoc.Node
@@ -35,13 +35,13 @@ type piece struct {
 	kind        Kind
 	level       uint8
 
-	pager      bool // has a link to the previous or the next page
-	pagerLabel bool // has a link that reads like one
-	inward     bool // has a link to a place in the page
-	summary    bool // is the label of a details element
-	furniture  bool // belongs to the site rather than to this page
-	banned     bool // not main even when nothing else is
-	main       bool
+	pager       bool // has a link to the previous or the next page
+	pagerLabel  bool // has a link that reads like one
+	samePage    bool // has a link to a place in the page
+	summary     bool // is the label of a details element
+	boilerplate bool // belongs to the site rather than to this page
+	excluded    bool // not main even when nothing else is
+	main        bool
 }
 
 // frame is what an open element means for the text inside it.
@@ -54,7 +54,7 @@ type frame struct {
 	level     uint8
 	listDepth uint8
 
-	breaks, control, selected, pager, inward, summary bool
+	breaks, control, selected, pager, samePage, summary bool
 }
 
 // cutter walks the tree once and cuts its text at the edges of block elements.
@@ -235,7 +235,7 @@ func (c *cutter) enterAnchor(n htmldoc.Node) {
 	c.anchor, c.pager = n, isPagerLink(c.doc, n)
 	c.control = c.control || isAction(c.doc, n, href)
 	_, place, _ := bytes.Cut(href, []byte("#"))
-	c.inward = len(place) > 0 && (href[0] == '#' || c.Target != nil && c.Target(n) == "")
+	c.samePage = len(place) > 0 && (href[0] == '#' || c.Target != nil && c.Target(n) == "")
 }
 
 // isDataRow tells a row of values from a row that lays out parts of the page.
@@ -266,7 +266,7 @@ func (c *cutter) leave() {
 	switch {
 	case c.breaks:
 		c.flush()
-		c.settleLooseLinks()
+		c.attachTextlessLinks()
 	case tag == atom.A:
 		c.addLink()
 	case c.doc.IsBlock(c.node):
@@ -290,15 +290,15 @@ func (c *cutter) addLink() {
 	}
 }
 
-// settleLooseLinks finds a block for the links without text that are left when an element ends: its
+// attachTextlessLinks finds a block for the links without text that are left when an element ends: its
 // last block, or else the next one. Those of a logo or a row of icons belong to no neighbour.
-func (c *cutter) settleLooseLinks() {
+func (c *cutter) attachTextlessLinks() {
 	count := int32(len(c.page.links))
 	switch last := len(c.page.pieces) - 1; {
 	case c.current.links.from == count:
 	case last >= int(c.frame.pieces):
 		c.page.pieces[last].links.to, c.current.links.from = count, count
-	case hintsOf(c.doc, c.node)&anyFurniture != 0:
+	case hintsOf(c.doc, c.node)&anyBoilerplate != 0:
 		kept := max(c.frame.links, c.current.links.from)
 		clear(c.page.links[kept:])
 		c.page.links = c.page.links[:kept]

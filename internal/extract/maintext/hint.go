@@ -20,9 +20,9 @@ const (
 	pricing
 	footnote
 	panel      // of tabs or of an accordion: hidden, but one click away
-	trail      // breadcrumbs, or previous and next
+	pathLinks  // breadcrumbs, or previous and next
 	navigation // menus
-	masthead   // a header: of the site, or of an article
+	pageHeader // a header: of the site, or of an article
 	footer
 	aside
 	overlay // dialogs and consent banners
@@ -37,7 +37,7 @@ const (
 	hidden
 	declared // the purpose comes from a tag or a role, which are surer than names
 
-	anyFurniture = trail | navigation | masthead | footer | aside | overlay | promotion | related | widget | hidden
+	anyBoilerplate = pathLinks | navigation | pageHeader | footer | aside | overlay | promotion | related | widget | hidden
 )
 
 func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
@@ -46,7 +46,7 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 		return 0
 	}
 	hints, named := tagHint(tag), hint(0)
-	if tag == atom.Form && asksVisitor(doc, n) {
+	if tag == atom.Form && isVisitorForm(doc, n) {
 		named = promotion
 	}
 	if tag == atom.Figure && isPicture(doc, n) {
@@ -66,7 +66,7 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 			hints |= overlay
 		case "aria-label":
 			if tag != atom.Section { // whose label is its title
-				named |= nameHints(value) & trail
+				named |= nameHints(value) & pathLinks
 			}
 		case "hidden", "style":
 			if hides(name, value) {
@@ -80,7 +80,7 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 	if (hints|named)&panel != 0 {
 		hints &^= hidden
 	}
-	if hints&anyFurniture != 0 {
+	if hints&anyBoilerplate != 0 {
 		hints |= declared
 	}
 	return hints | named
@@ -113,7 +113,7 @@ func tagHint(tag atom.Atom) hint {
 	case atom.Nav, atom.Menu:
 		return navigation
 	case atom.Header:
-		return masthead
+		return pageHeader
 	case atom.Footer:
 		return footer
 	case atom.Aside:
@@ -137,7 +137,7 @@ func roleHint(role []byte) hint {
 	case "navigation", "menu", "menubar", "search", "toolbar":
 		return navigation
 	case "banner":
-		return masthead
+		return pageHeader
 	case "contentinfo":
 		return footer
 	case "complementary":
@@ -149,7 +149,7 @@ func roleHint(role []byte) hint {
 	case "price":
 		return pricing
 	case "breadcrumb":
-		return trail
+		return pathLinks
 	}
 	return 0
 }
@@ -210,12 +210,12 @@ func wordHint(word []byte) hint {
 	switch string(word) {
 	case "breadcrumb", "breadcrumbs", "crumbs", "crumb", "pager", "pagination", "paging", "navheader", "navfooter",
 		"docnav", "prevnext", "pagenav", "prev", "previous", "redirectedfrom":
-		return trail
+		return pathLinks
 	case "nav", "navbar", "navigation", "navi", "menu", "menus", "submenu", "megamenu", "mainmenu", "topnav", "subnav",
 		"mainnav", "sidenav", "toolbar", "skip", "topbar", "logo", "dropdown", "filter", "filters", "facet", "facets":
 		return navigation
 	case "header", "masthead":
-		return masthead
+		return pageHeader
 	case "footer", "printfooter", "copyright", "colophon":
 		return footer
 	case "sidebar", "aside", "rail":
@@ -252,8 +252,8 @@ func wordHint(word []byte) hint {
 // lookahead bounds the nodes searched for what an element is about, which keeps the search linear.
 const lookahead = 100
 
-// asksVisitor recognises a form for signing in, subscribing or writing. An order form has other fields.
-func asksVisitor(doc *htmldoc.Doc, form htmldoc.Node) bool {
+// isVisitorForm recognises a form for signing in, subscribing or writing. An order form has other fields.
+func isVisitorForm(doc *htmldoc.Doc, form htmldoc.Node) bool {
 	for n := form + 1; n < min(doc.End(form), form+lookahead); n++ {
 		kind, _ := doc.RawAttr(n, "type")
 		if doc.Tag(n) == atom.Textarea || string(kind) == "email" || string(kind) == "password" {

@@ -37,9 +37,9 @@ type page struct {
 	headline int32 // the piece that names the page, or none
 	core     int32 // the box where prose is densest
 
-	frames  []frame // the cutter's stack
-	decoded []byte  // the text node being read
-	sums    []tally // sums[i] adds up pieces[:i]
+	frames  []frame  // the cutter's stack
+	decoded []byte   // the text node being read
+	sums    []totals // sums[i] adds up pieces[:i]
 }
 
 // maxPooledText keeps one huge page from holding its memory for good.

@@ -18,11 +18,11 @@ const (
 	titleWeight = 0.15
 )
 
-// tally adds up the pieces that are not furniture.
-type tally struct{ size, linked, weight float64 }
+// totals adds up the pieces that are not boilerplate.
+type totals struct{ size, linked, weight float64 }
 
 // linkDensity is the share of the text that is inside links.
-func (t tally) linkDensity() float64 { return t.linked / max(t.size, 1) }
+func (t totals) linkDensity() float64 { return t.linked / max(t.size, 1) }
 
 // weigh rates each piece on its own: long text outside links weighs most.
 func (p *page) weigh() {
@@ -36,16 +36,16 @@ func (p *page) weigh() {
 		}
 		// The button that opens an answer in an accordion is its heading, and a row may be a checklist's.
 		isContent := piece.kind == Heading || piece.kind == TableRow || bytes.HasSuffix(p.textOf(piece), []byte("?"))
-		piece.furniture = 2*piece.control > piece.text.len() && !isContent || isAdvertLabel(p.textOf(piece))
+		piece.boilerplate = 2*piece.control > piece.text.len() && !isContent || isAdvertLabel(p.textOf(piece))
 	}
 }
 
-// addUp refreshes the running sums, from which any range is tallied in one step.
+// addUp refreshes the running sums, from which any range is added up in one step.
 func (p *page) addUp() {
-	var sum tally
+	var sum totals
 	p.sums = append(p.sums[:0], sum)
 	for i := range p.pieces {
-		if piece := &p.pieces[i]; !piece.furniture {
+		if piece := &p.pieces[i]; !piece.boilerplate {
 			sum.size += float64(piece.text.len())
 			sum.linked += float64(piece.linked)
 			sum.weight += piece.weight
@@ -54,14 +54,14 @@ func (p *page) addUp() {
 	}
 }
 
-func (p *page) sum(pieces interval) tally {
+func (p *page) sum(pieces interval) totals {
 	to, from := p.sums[pieces.to], p.sums[pieces.from]
-	return tally{to.size - from.size, to.linked - from.linked, to.weight - from.weight}
+	return totals{to.size - from.size, to.linked - from.linked, to.weight - from.weight}
 }
 
-func (p *page) tally(b int32) tally { return p.sum(p.boxes[b].pieces) }
+func (p *page) totals(b int32) totals { return p.sum(p.boxes[b].pieces) }
 
-func (p *page) weight(b int32) float64 { return p.tally(b).weight }
+func (p *page) weight(b int32) float64 { return p.totals(b).weight }
 
 // weightUnder adds up the boxes that have a hint.
 func (p *page) weightUnder(hints hint) float64 {

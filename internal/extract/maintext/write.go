@@ -31,7 +31,7 @@ func (c *cutter) write(n htmldoc.Node, text []byte) {
 		c.current.linked += added
 		c.current.pager = c.current.pager || c.pager
 		c.current.pagerLabel = c.current.pagerLabel || isPagerLabel(c.text[before:])
-		c.current.inward = c.inward
+		c.current.samePage = c.samePage
 		c.addLink()
 	}
 	if c.control {

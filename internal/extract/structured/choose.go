@@ -78,7 +78,7 @@ type candidate struct {
 	listed, declared bool
 }
 
-// choose returns the entities that are neither furniture nor part of another.
+// choose returns the entities that are neither boilerplate nor part of another.
 func (r *reader) choose(roots []*Entity) []candidate {
 	c := chooser{reader: r, seen: map[*Entity]int{}}
 	for _, root := range roots {

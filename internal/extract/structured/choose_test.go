@@ -6,14 +6,14 @@ import (
 )
 
 func TestWhatIsAnItem(t *testing.T) {
-	furniture := ld(`{"@graph":[{"@type":"WebSite","name":"Shop","potentialAction":{"@type":"SearchAction"}},{"@type":"WebPage","name":"Page"},
+	boilerplate := ld(`{"@graph":[{"@type":"WebSite","name":"Shop","potentialAction":{"@type":"SearchAction"}},{"@type":"WebPage","name":"Page"},
 		{"@type":"BreadcrumbList","itemListElement":[{"@type":"ListItem","name":"Home","url":"/"}]},
 		{"@type":"Organization","name":"Shop","url":"https://shop.example/"},{"@type":"Person","name":"Owner"},{"@type":"ImageObject","name":"Logo"}]}`)
 	const a, b = `<article><h2><a href="/a">A</a></h2><p>One</article>`, `<article><a href="/b"><h2>B</h2></a></article>`
 	const post = `<article><h1>Hi</h1><time datetime="2027-01-05"></time><p>Body</p></article>`
 	for _, c := range []struct{ name, html, want string }{
 		{"no markup", `<h1 class="h-full">Hi</h1>`, ""},
-		{"furniture", furniture + og("og:type", "website", "og:title", "Shop"), ""},
+		{"boilerplate", boilerplate + og("og:type", "website", "og:title", "Shop"), ""},
 		{"the publisher as a business", `<title>Menu</title>` + ld(`{"@type":"Restaurant","name":"Inn","telephone":"1"}`), ""},
 		{"an article in name only", og("og:type", "article", "og:title", "Install"), ""},
 		{"a manual", `<div itemscope itemtype="http://schema.org/Article"><div itemprop="articleBody"><article class="hentry"><h1>Install<a href="#i">¶</a></h1>
@@ -25,7 +25,7 @@ func TestWhatIsAnItem(t *testing.T) {
 		{"a listing without markup", `<title>Lamps</title><h1>Lamps</h1>` +
 			strings.Repeat(`<div class="card"><a href="/p/8"><img src="a.png"></a><p class="price">5 €</p><button>Add to cart</button></div>`, 2), ""},
 
-		{"product among furniture", furniture + product(`"sku":"1"`), "*Product Lamp /p/7"},
+		{"product among boilerplate", boilerplate + product(`"sku":"1"`), "*Product Lamp /p/7"},
 		{"main entity", ld(`{"@type":"ProfilePage","mainEntity":{"@type":"Person","name":"Desk"}}`), "*Person Desk /p/7"},
 		{"a business's own page", `<title>Inn | Guide</title><h1>Inn</h1>` + ld(`{"@type":"Restaurant","name":"Inn","telephone":"1","url":"https://inn.example/"}`), "*Restaurant Inn /p/7"},
 		{"main item first", `<h1>Lamp</h1>` + ld(`{"@type":"Product","name":"Bulb","url":"/p/8"}`) + product(`"sku":"1"`), "*Product Lamp /p/7, Product Bulb /p/8"},

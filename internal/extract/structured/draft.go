@@ -16,7 +16,7 @@ import (
 // maxSummary bounds a summary in bytes. The description that it is taken from stays whole.
 const maxSummary = 1000
 
-// draft is an item as one piece of markup tells it, and later as several do.
+// draft is an item as one piece of markup describes it. Drafts of the same thing are merged later.
 type draft struct {
 	source.Item
 	address weburl.URL

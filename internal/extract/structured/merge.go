@@ -10,13 +10,13 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// maxRivals bounds the drafts with the same name or address that a new one is compared with.
-const maxRivals = 8
+// maxCompared bounds the drafts with the same name or address that a new one is compared with.
+const maxCompared = 8
 
 // assemble makes one item of each thing. The candidates come with the most reliable syntax first.
 func (r *reader) assemble(candidates []candidate) []source.Item {
 	drafts := r.mergeAll(candidates)
-	drafts = r.settleMain(drafts)
+	drafts = r.chooseMain(drafts)
 	if d := r.unmarkedProduct(drafts); d != nil {
 		drafts = slices.Insert(drafts, 0, d)
 	}
@@ -68,7 +68,7 @@ func (r *reader) mergeAll(candidates []candidate) []*draft {
 			drafts = append(drafts, d)
 		}
 		for _, key := range keys {
-			if len(index[key]) < maxRivals && !slices.Contains(index[key], d) {
+			if len(index[key]) < maxCompared && !slices.Contains(index[key], d) {
 				index[key] = append(index[key], d)
 			}
 		}

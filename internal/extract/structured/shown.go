@@ -27,7 +27,7 @@ func (r *reader) addShownOffer(d *draft) {
 	if !needsPrice && !needsStock {
 		return
 	}
-	s := shelf{reader: r, locale: price.Locale{Language: r.Language, Currency: d.Attributes.First(offersCurrency)}}
+	s := productArea{reader: r, locale: price.Locale{Language: r.Language, Currency: d.Attributes.First(offersCurrency)}}
 	if d.node != 0 {
 		s.search(d.node+1, r.Doc.End(d.node))
 	}
@@ -78,8 +78,8 @@ func (r *reader) label(n htmldoc.Node, form func(string) string) string {
 	return ""
 }
 
-// shelf is the part of a page around a product.
-type shelf struct {
+// productArea is the part of a page around a product.
+type productArea struct {
 	*reader
 	locale price.Locale
 	// skipsLinks passes over links, whose prices are those of other products.
@@ -90,14 +90,14 @@ type shelf struct {
 	stock        string
 }
 
-func (s *shelf) best() price.Price {
+func (s *productArea) best() price.Price {
 	if s.tagged.Amount != "" {
 		return s.tagged
 	}
 	return s.bare
 }
 
-func (s *shelf) search(from, to htmldoc.Node) {
+func (s *productArea) search(from, to htmldoc.Node) {
 	for n := from; n < min(to, from+maxShownNodes) && (s.tagged.Amount == "" || s.stock == "") && s.spend(valueSteps); n++ {
 		switch {
 		case s.Doc.IsText(n):
@@ -113,7 +113,7 @@ func (s *shelf) search(from, to htmldoc.Node) {
 	}
 }
 
-func (s *shelf) isPassedOver(n htmldoc.Node) bool {
+func (s *productArea) isPassedOver(n htmldoc.Node) bool {
 	style, _ := s.Doc.RawAttr(n, "style")
 	if s.Doc.IsUnseen(n) || s.hasAttr(n, "hidden") || s.startsAside(n) || s.Doc.Tag(n) == atom.Select ||
 		bytes.Contains(bytes.ReplaceAll(style, []byte(" "), nil), []byte("display:none")) {
@@ -123,7 +123,7 @@ func (s *shelf) isPassedOver(n htmldoc.Node) bool {
 }
 
 // isOtherProduct recognises a card: one that is headed with a link, or any that comes after a price.
-func (s *shelf) isOtherProduct(n htmldoc.Node) bool {
+func (s *productArea) isOtherProduct(n htmldoc.Node) bool {
 	tag := s.Doc.Tag(n)
 	if s.best().Amount != "" && (tag == atom.Article || strings.HasSuffix(s.Doc.Attr(n, "itemtype"), "/Product")) {
 		return true
@@ -136,7 +136,7 @@ func (s *shelf) isOtherProduct(n htmldoc.Node) bool {
 }
 
 // isOtherPrice recognises a former price, a saving, an instalment and the cost of delivery.
-func (s *shelf) isOtherPrice(n htmldoc.Node) bool {
+func (s *productArea) isOtherPrice(n htmldoc.Node) bool {
 	switch s.Doc.Tag(n) {
 	case atom.Del, atom.S, atom.Strike:
 		return true
@@ -149,7 +149,7 @@ func (s *shelf) isOtherPrice(n htmldoc.Node) bool {
 		"shipping", "delivery", "installment", "instalment", "monthly", "per-unit", "unit-price")
 }
 
-func (s *shelf) readPrice(n htmldoc.Node) {
+func (s *productArea) readPrice(n htmldoc.Node) {
 	if s.tagged.Amount != "" || s.Doc.End(n)-n > maxLabelNodes {
 		return
 	}
@@ -163,7 +163,7 @@ func (s *shelf) readPrice(n htmldoc.Node) {
 }
 
 // readRest reads the text that stands directly in an element, next to a former price.
-func (s *shelf) readRest(n htmldoc.Node) {
+func (s *productArea) readRest(n htmldoc.Node) {
 	var text []byte
 	for child := range s.Doc.Children(n) {
 		if s.Doc.IsText(child) {
@@ -175,7 +175,7 @@ func (s *shelf) readRest(n htmldoc.Node) {
 	s.offer(n, string(text))
 }
 
-func (s *shelf) offer(n htmldoc.Node, text string) {
+func (s *productArea) offer(n htmldoc.Node, text string) {
 	if len(text) > maxLabelBytes {
 		return
 	}
@@ -198,7 +198,7 @@ func (s *shelf) offer(n htmldoc.Node, text string) {
 }
 
 // readStock takes the first label that tells of stock, or a working button to buy the product.
-func (s *shelf) readStock(n htmldoc.Node) {
+func (s *productArea) readStock(n htmldoc.Node) {
 	if s.stock != "" {
 		return
 	}

@@ -1,7 +1,7 @@
-// Package structured finds the items that a page's markup tells of: JSON-LD, Microdata, RDFa Lite,
+// Package structured finds the items that a page's markup describes: JSON-LD, Microdata, RDFa Lite,
 // microformats, OpenGraph and article elements.
 //
-// Each syntax is read into entities. Those that are not site furniture are flattened into drafts,
+// Each syntax is read into entities. Those that are not site boilerplate are flattened into drafts,
 // and the drafts of one thing are merged into one item.
 package structured
 
@@ -69,7 +69,7 @@ func Items(page Page) ([]source.Item, []string) {
 }
 
 // Entities returns the outermost entities of a page's JSON-LD, Microdata, RDFa and microformats
-// as they are written, furniture included.
+// as they are written, boilerplate included.
 func Entities(page Page) []*Entity {
 	r := &reader{Page: page, marks: findMarks(page.Doc), steps: MaxSteps}
 	roots := r.readEntities()

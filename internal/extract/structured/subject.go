@@ -84,8 +84,8 @@ func rank(d *draft, score int) int {
 	return 3
 }
 
-// settleMain puts the item that the page is about first, and merges the other tellings of it.
-func (r *reader) settleMain(drafts []*draft) []*draft {
+// chooseMain puts the item that the page is about first, and merges the other descriptions of it.
+func (r *reader) chooseMain(drafts []*draft) []*draft {
 	kinds := map[group]int{}
 	for _, d := range drafts {
 		kinds[d.group()]++
@@ -111,7 +111,7 @@ func (r *reader) settleMain(drafts []*draft) []*draft {
 	}
 
 	var main *draft
-	var rest, tellings []*draft
+	var rest, duplicates []*draft
 	for _, d := range drafts { // the most reliable first
 		switch alike := areAlike(best.Kind, d.Kind) && d.Kind != event.KindEntry; {
 		case d == best, scores[d] > 0 && alike && d.Format != best.Format && (scores[d] > alone || !best.differs(d, "sku")):
@@ -122,12 +122,12 @@ func (r *reader) settleMain(drafts []*draft) []*draft {
 			}
 		case scores[d] > 0 && roleOf(d.Kind) == writing && (scores[d] > alone || d.weak),
 			scores[d] > 0 && isOffer(d.Kind) && isProduct(best.Kind):
-			tellings = append(tellings, d)
+			duplicates = append(duplicates, d)
 		default:
 			rest = append(rest, d)
 		}
 	}
-	for _, d := range tellings {
+	for _, d := range duplicates {
 		main.merge(d.sharedPart())
 	}
 	return r.withOpenGraph(main, rest)
@@ -170,7 +170,7 @@ func (r *reader) accompanies(d, main *draft) bool {
 	case roleOf(main.Kind) != writing:
 		return true
 	}
-	// A list is often dressed as a post, by its head or by an element around it.
+	// A list is often marked up as a post, by its head or by an element around it.
 	return main.node != 0 && (d.node < main.node || d.node >= r.Doc.End(main.node))
 }
 

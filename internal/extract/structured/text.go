@@ -100,7 +100,7 @@ func plainText(value string) string {
 		value = htmldoc.AttrValue([]byte(value))
 	}
 	if strings.Contains(value, "</") || strings.Contains(value, "<br") || strings.Contains(value, "<p>") {
-		doc := htmldoc.Parse([]byte(value), "")
+		doc := htmldoc.Parse([]byte(value), "text/html; charset=utf-8")
 		defer doc.Release()
 		text, _ := appendShown(nil, doc, htmldoc.Root)
 		return string(text)

@@ -24,7 +24,7 @@ func (r *reader) unmarkedProduct(drafts []*draft) *draft {
 		return nil
 	}
 	heading := r.marks.headings[i]
-	s := shelf{reader: r, locale: price.Locale{Language: r.Language}, skipsLinks: true}
+	s := productArea{reader: r, locale: price.Locale{Language: r.Language}, skipsLinks: true}
 	if s.search(r.Doc.End(heading), r.Doc.Len()); s.tagged.Symbol == "" || r.isInCard(s.tag, heading) {
 		return nil
 	}

@@ -49,10 +49,8 @@ type File struct {
 // Parse reads a sitemap, recognising compression, encoding and format from the bytes. Of a file
 // that is damaged or over a limit it returns the entries before the fault, with a warning.
 func Parse(body []byte) (File, error) {
-	text, isXML, err := open(body)
-	if err != nil {
-		return File{}, err
-	}
+	text, isXML := open(body)
+	var err error
 	r := reader{input: allowance{text, MaxEntryBytes, errNoEntry}}
 	if isXML {
 		err = r.readXML()

@@ -93,7 +93,7 @@ func TestForgivesRealFiles(t *testing.T) {
 		"gzip twice":       {pack(pack(whole)), "/a /b"},
 		"mark and space":   {"\uFEFF\n \uFEFF" + whole, "/a /b"},
 		"UTF-16":           {utf16(unicode.LittleEndian, unicode.UseBOM, `<?xml version="1.0" encoding="UTF-16"?>`+whole), "/a /b"},
-		"UTF-16, no mark":  {utf16(unicode.BigEndian, unicode.IgnoreBOM, whole), "/a /b"},
+		"UTF-16, big end":  {utf16(unicode.BigEndian, unicode.UseBOM, whole), "/a /b"},
 		"false UTF-16":     {`<?xml version="1.0" encoding="utf-16"?>` + whole, "/a /b"},
 		"Latin-1":          {"<?xml version='1.0' encoding='ISO-8859-1'?><urlset><url><loc>/citt\xe0</loc></url></urlset>", "/città"},
 		"script warning":   {`<b>Notice</b>: x <?xml version="1.0"?>` + whole + "<!-- cached", "/a /b"},

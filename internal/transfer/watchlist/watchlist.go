@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/charset"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -49,7 +49,6 @@ var (
 	// fence is what comes along when a file is copied out of a chat or a wiki.
 	fence       = regexp.MustCompile("(?m)^```\\w*$")
 	markupStart = regexp.MustCompile(`^<([?!]|[a-zA-Z]+[\s>])`)
-	xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*encoding=["']([\w-]+)`)
 	// hostFirst matches an address without its scheme, but no number, file path or plain word.
 	hostFirst = regexp.MustCompile(`^(([\pL\pN-]+\.)+\pL[\pL\pN-]+\.?|localhost|\d+(\.\d+){3})(:\d+)?([/?#]\S*)?$`)
 )
@@ -81,11 +80,7 @@ func Read(in io.Reader, name string) (list List, err error) {
 
 // decode returns text in UTF-8, with line feeds, whatever it was saved as.
 func decode(data []byte) string {
-	contentType := ""
-	if declared := xmlEncoding.FindSubmatch(data); declared != nil {
-		contentType = "text/xml; charset=" + string(declared[1])
-	}
-	text := string(htmldoc.Decode(data, contentType))
+	text := string(charset.Decode(data, ""))
 	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\u00a0", " ").Replace(text)
 	return strings.TrimRight(fence.ReplaceAllString(text, ""), "\x1a\x00")
 }

@@ -73,7 +73,7 @@ func TestEachFormatHoweverItIsSaved(t *testing.T) {
 	for name, want := range samples() {
 		clean := sample(t, name)
 		wide, err1 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-		legacy, err2 := charmap.Windows1252.NewEncoder().String(clean)
+		legacy, err2 := charmap.Windows1252.NewEncoder().String(strings.Replace(clean, "UTF-8", "windows-1252", 1))
 		if err := errors.Join(err1, err2); err != nil {
 			t.Fatal(err)
 		}

@@ -19,24 +19,24 @@ func isAction(doc *htmldoc.Doc, anchor htmldoc.Node, href []byte) bool {
 		(bytes.Contains(address, []byte("/share")) || bytes.HasSuffix(address, []byte("/send")) || bytes.HasSuffix(address, []byte("/tweet")))
 }
 
-// maxPlugLabel is the most text in a label that introduces a plug.
-const maxPlugLabel = 32
+// maxPromotionLabel is the most text in a label that introduces a promotion.
+const maxPromotionLabel = 32
 
-// dropPlugs drops the links that an editor puts between an article's paragraphs to promote other
+// dropPromotions drops the links that an editor puts between an article's paragraphs to promote other
 // pages: "Related: <link>", or such a label alone and the lines of links under it.
-func (p *page) dropPlugs(body int32) {
+func (p *page) dropPromotions(body int32) {
 	pieces := p.piecesOf(body)
 	for i := 0; i < len(pieces); i++ {
 		text := p.textOf(&pieces[i])
-		if pieces[i].linked == 0 && len(text) > maxPlugLabel {
+		if pieces[i].linked == 0 && len(text) > maxPromotionLabel {
 			continue
 		}
 		label, rest, _ := bytes.Cut(text, []byte(":"))
-		if len(label) > maxPlugLabel || int(pieces[i].linked)+1 < len(rest) || !isPlugLabel(label) {
+		if len(label) > maxPromotionLabel || int(pieces[i].linked)+1 < len(rest) || !isPromotionLabel(label) {
 			continue
 		}
 		end := i + 1
-		for len(rest) == 0 && end < len(pieces) && 4*pieces[end].linked > 3*pieces[end].text.len() && !pieces[end].inward {
+		for len(rest) == 0 && end < len(pieces) && 4*pieces[end].linked > 3*pieces[end].text.len() && !pieces[end].samePage {
 			end++
 		}
 		if (len(rest) > 0 || end > i+1) && !hasDocument(p.links[pieces[i].links.from:pieces[end-1].links.to]) {
@@ -48,21 +48,21 @@ func (p *page) dropPlugs(body int32) {
 	}
 }
 
-// markPlugBoxes names as related the boxes that say so in a label, and lead to other pages.
+// markPromotionBoxes names as related the boxes that say so in a label, and lead to other pages.
 // "See also" is the author's own, unless it stands outside the article.
-func (p *page) markPlugBoxes() {
+func (p *page) markPromotionBoxes() {
 	own := root
 	if p.headline != none {
 		own = p.around(p.pieces[p.headline].box, article)
 	}
 	for b := root + 1; b < p.boxes[root].end; b++ {
 		pieces := p.piecesOf(b)
-		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPlugLabel || p.labelledBox(pieces[0].box) != b {
+		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPromotionLabel || p.labelledBox(pieces[0].box) != b {
 			continue
 		}
 		label := bytes.TrimSuffix(p.textOf(&pieces[0]), []byte(":"))
-		isLabel := isPlugLabel(label) || !p.within(b, own) && bytes.EqualFold(label, []byte("see also"))
-		if isLabel && p.tally(b).linked > 0 && !p.linksToDocument(b) && !hasOtherSection(pieces) {
+		isLabel := isPromotionLabel(label) || !p.within(b, own) && bytes.EqualFold(label, []byte("see also"))
+		if isLabel && p.totals(b).linked > 0 && !p.linksToDocument(b) && !hasOtherSection(pieces) {
 			p.boxes[b].hints |= related
 		}
 	}
@@ -83,7 +83,7 @@ func hasOtherSection(pieces []piece) bool {
 	})
 }
 
-func isPlugLabel(label []byte) bool {
+func isPromotionLabel(label []byte) bool {
 	switch strings.ToLower(string(bytes.Trim(label, " .…!"))) {
 	case "related", "related story", "related stories", "related article", "related articles", "related posts", "read also",
 		"also read", "read more", "read next", "don't miss", "don’t miss", "you may also like", "you might also like",

@@ -2,11 +2,11 @@ package maintext
 
 import (
 	"bytes"
-	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 	menuSize, menuDensity = 300, 0.2
 	// linkListDensity is the link density from which a box is a list of links.
 	linkListDensity = 0.6
-	// figureSize is the most text in a line that is kept for the number in it.
-	figureSize = 100
+	// shortNumberSize is the most text in a line that is kept for the number in it.
+	shortNumberSize = 100
 	// A teaser for another page has at most these pieces and this weight.
 	teaserPieces, teaserWeight = 8, 400
 )
@@ -25,12 +25,12 @@ const (
 func (p *page) drop(b int32) {
 	pieces := p.piecesOf(b)
 	for i := range pieces {
-		pieces[i].furniture = true
+		pieces[i].boilerplate = true
 	}
 }
 
-// forget removes a hint that turns out to mean nothing on this page.
-func (p *page) forget(hints hint) {
+// clearHints removes a hint that turns out to mean nothing on this page.
+func (p *page) clearHints(hints hint) {
 	for b := range p.boxes {
 		p.boxes[b].hints &^= hints
 	}
@@ -54,38 +54,38 @@ func (p *page) commentsFollowHeadline() bool {
 	return false
 }
 
-func (p *page) dropFurniture() {
+func (p *page) dropBoilerplate() {
 	for b := root + 1; b < p.boxes[root].end; b++ {
-		if p.isFurniture(b) {
+		if p.isBoilerplate(b) {
 			p.drop(b)
 			b = p.boxes[b].end - 1
 		}
 	}
 }
 
-// isFurniture believes a box's hints unless its place or its text speaks against them.
-func (p *page) isFurniture(b int32) bool {
+// isBoilerplate follows a box's hints, unless its position or its text contradicts them.
+func (p *page) isBoilerplate(b int32) bool {
 	box := &p.boxes[b]
-	hints := box.hints & (anyFurniture | comments | caption | byline | details)
+	hints := box.hints & (anyBoilerplate | comments | caption | byline | details)
 	if hints == 0 || p.within(p.core, b) || p.holds(b, p.headline) {
 		return false
 	}
-	t, coreWeight := p.tally(b), p.weight(p.core)
+	t, coreWeight := p.totals(b), p.weight(p.core)
 	switch {
 	case p.within(b, p.core) && t.weight > max(tooMuchToDrop*coreWeight, areaWeight):
 		return false
-	case hints == masthead: // in the content it heads an article or a card
+	case hints == pageHeader: // in the content it heads an article or a card
 		return !p.isCard(box.parent) && (p.headline == none || box.pieces.from < p.headline)
 	case hints == details, hints&^details == byline && coreWeight < articleWeight,
 		hints == footer && p.around(b, article) != root:
-		return !p.isFigure(box.pieces)
-	case hints == aside && p.boxes[box.parent].trust > 1 && t.linked == 0 && t.size <= figureSize: // a notice
+		return !p.isShortNumber(box.pieces)
+	case hints == aside && p.boxes[box.parent].prior > 1 && t.linked == 0 && t.size <= shortNumberSize: // a notice
 		return false
 	case hints == aside && p.boxes[box.parent].hasParagraph: // a note in the running text
 		return t.linkDensity() >= listingDensity || t.weight < leadWeight
 	case box.hints&declared != 0, hints&(comments|overlay|footer|hidden) != 0:
 		return true
-	case hints&^(navigation|trail) == 0 && t.size > menuSize && t.linkDensity() < menuDensity: // a restaurant's
+	case hints&^(navigation|pathLinks) == 0 && t.size > menuSize && t.linkDensity() < menuDensity: // a restaurant's
 		return false
 	}
 	return t.weight <= max(tooMuchToDrop*p.weight(root), 2*sentenceSize)
@@ -94,10 +94,10 @@ func (p *page) isFurniture(b int32) bool {
 // isCard reports whether a box is in one of a run of articles.
 func (p *page) isCard(b int32) bool { return p.boxes[p.around(b, article)].peers > 0 }
 
-// isFigure reports whether the pieces are a short text with a number in it, such as a date or a price.
-func (p *page) isFigure(pieces interval) bool {
+// isShortNumber reports whether the pieces are a short text with a number in it, such as a date or a price.
+func (p *page) isShortNumber(pieces interval) bool {
 	text := p.text[p.pieces[pieces.from].text.from:p.pieces[pieces.to-1].text.to]
-	return len(text) <= figureSize && bytes.ContainsAny(text, "0123456789")
+	return len(text) <= shortNumberSize && bytes.ContainsAny(text, "0123456789")
 }
 
 // dropLinkLists drops the links and teasers that lie among prose. The author's own stay: those in
@@ -109,7 +109,7 @@ func (p *page) dropLinkLists(area int32) {
 		case p.isRunningText(b):
 			b = p.boxes[b].end - 1
 		case p.isLinkList(b) || p.isTeaser(b):
-			if pieces := p.piecesOf(b); !pieces[len(pieces)-1].inward && !p.linksToDocument(b) {
+			if pieces := p.piecesOf(b); !pieces[len(pieces)-1].samePage && !p.linksToDocument(b) {
 				p.drop(b)
 			}
 			b = p.boxes[b].end - 1
@@ -131,7 +131,7 @@ func (p *page) isLinkList(b int32) bool {
 	if pieces[0].kind == Heading && pieces[0].linked == 0 {
 		pieces = pieces[1:]
 	}
-	return len(pieces) > 1 && p.tally(b).linkDensity() > linkListDensity
+	return len(pieces) > 1 && p.totals(b).linkDensity() > linkListDensity
 }
 
 // isTeaser recognises one of a run of cards that each give a linked title and a few lines of another page.
@@ -141,7 +141,7 @@ func (p *page) isTeaser(b int32) bool {
 		return false
 	}
 	return slices.ContainsFunc(pieces, func(piece piece) bool {
-		return piece.linked == piece.text.len() && piece.linked > titleSize && !piece.inward
+		return piece.linked == piece.text.len() && piece.linked > titleSize && !piece.samePage
 	})
 }
 
@@ -150,16 +150,7 @@ func (p *page) linksToDocument(b int32) bool {
 	return hasDocument(p.links[pieces[0].links.from:pieces[len(pieces)-1].links.to])
 }
 
-func hasDocument(links []string) bool {
-	for _, link := range links {
-		link, _, _ = strings.Cut(link, "?")
-		switch strings.ToLower(path.Ext(link)) {
-		case ".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".csv", ".ppt", ".pptx", ".zip", ".gz":
-			return true
-		}
-	}
-	return false
-}
+func hasDocument(links []string) bool { return slices.ContainsFunc(links, weburl.NamesDocument) }
 
 // dropEmptyHeadings drops the headings and labels, such as "Related posts:", of what has been dropped.
 func (p *page) dropEmptyHeadings() {

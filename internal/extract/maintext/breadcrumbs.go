@@ -11,46 +11,46 @@ import (
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
-// maxTrailSize is the most text in a breadcrumb trail or in a bar of previous and next links.
-const maxTrailSize = 500
+// maxPathLinksSize is the most text in a breadcrumb trail or in a bar of previous and next links.
+const maxPathLinksSize = 500
 
-// banTrails marks breadcrumbs and previous/next bars, which are never main. They repeat the
+// excludePathLinks marks breadcrumbs and previous/next bars, which are never main. They repeat the
 // titles of other pages, so they would make one edit look like several.
-func (p *page) banTrails() {
+func (p *page) excludePathLinks() {
 	for b := root + 1; b < p.boxes[root].end; b++ {
-		if p.boxes[b].hints&trail != 0 && p.mayBeTrail(b) {
-			p.ban(p.piecesOf(b))
+		if p.boxes[b].hints&pathLinks != 0 && p.mayBePathLinks(b) {
+			p.exclude(p.piecesOf(b))
 			b = p.boxes[b].end - 1
 		}
 	}
 	for i := range p.pieces {
 		piece := &p.pieces[i]
-		if piece.banned || piece.linked == 0 || piece.text.len() > maxTrailSize {
+		if piece.excluded || piece.linked == 0 || piece.text.len() > maxPathLinksSize {
 			continue
 		}
 		plain := piece.text.len() - piece.linked
 		if piece.pager && plain < sentenceSize || piece.pagerLabel && plain < 2*piece.linked || isBreadcrumbs(piece, p.textOf(piece)) {
-			p.ban(p.barAround(int32(i)))
+			p.exclude(p.barAround(int32(i)))
 		}
 	}
 }
 
-func (p *page) ban(pieces []piece) {
+func (p *page) exclude(pieces []piece) {
 	for i := range pieces {
-		pieces[i].banned, pieces[i].furniture = true, true
+		pieces[i].excluded, pieces[i].boilerplate = true, true
 	}
 }
 
-func (p *page) mayBeTrail(b int32) bool {
-	t := p.tally(b)
-	return t.size <= maxTrailSize && t.size < p.tally(root).size && !p.holds(b, p.headline)
+func (p *page) mayBePathLinks(b int32) bool {
+	t := p.totals(b)
+	return t.size <= maxPathLinksSize && t.size < p.totals(root).size && !p.holds(b, p.headline)
 }
 
 // barAround widens a piece to the small table, list or run of links that it is in.
 func (p *page) barAround(i int32) []piece {
 	bar := p.pieces[i : i+1]
-	for b := p.pieces[i].box; b != root && p.mayBeTrail(b); b = p.boxes[b].parent {
-		if p.tally(b).linkDensity() < 0.8 && !isTableOrList(p.doc.Tag(p.boxes[b].node)) && p.boxes[b].pieces.len() > 1 {
+	for b := p.pieces[i].box; b != root && p.mayBePathLinks(b); b = p.boxes[b].parent {
+		if p.totals(b).linkDensity() < 0.8 && !isTableOrList(p.doc.Tag(p.boxes[b].node)) && p.boxes[b].pieces.len() > 1 {
 			break
 		}
 		if bar = p.piecesOf(b); len(bar) > 1 && isTableOrList(p.doc.Tag(p.boxes[b].node)) {
