@@ -1,7 +1,6 @@
 package change
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func markRetargeted(was, is []*entry) {
 	for _, h := range hunks {
 		replaced := h.Start < h.End && h.ReplStart < h.ReplEnd
 		for _, l := range slices.Concat(old[h.Start:h.End], now[h.ReplStart:h.ReplEnd]) {
-			if swapped := sides[l.key()] == 1|2; replaced || swapped || isDocument(l.key()) || isContact(l.key()) {
+			if swapped := sides[l.key()] == 1|2; replaced || swapped || weburl.NamesDocument(l.key()) || isContact(l.key()) {
 				differing = append(differing, l)
 			}
 		}
@@ -66,15 +65,6 @@ func linksOf(entries []*entry) []linkAt {
 
 func isContact(target string) bool {
 	return strings.HasPrefix(target, "mailto:") || strings.HasPrefix(target, "tel:")
-}
-
-func isDocument(target string) bool {
-	address, _, _ := strings.Cut(target, "?")
-	switch strings.ToLower(path.Ext(address)) {
-	case ".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".csv", ".ppt", ".pptx", ".odp", ".epub", ".zip", ".p7m":
-		return true
-	}
-	return false
 }
 
 // targetKey identifies what a link leads to, without the parts that differ at each load.

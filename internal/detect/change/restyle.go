@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -90,7 +91,7 @@ func areTabs(blocks, page []maintext.Block) bool {
 	}
 	return !slices.ContainsFunc(blocks, func(b maintext.Block) bool {
 		return others[b.Place] > 0 || b.Kind == maintext.Heading || len(b.Text) > maxTabBytes || strings.ContainsFunc(b.Text, unicode.IsDigit) ||
-			len(b.Links) == 0 || slices.ContainsFunc(b.Links, isDocument)
+			len(b.Links) == 0 || slices.ContainsFunc(b.Links, weburl.NamesDocument)
 	})
 }
 

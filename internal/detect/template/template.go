@@ -20,6 +20,22 @@ type Template struct {
 	blocks map[uint64]struct{}
 	// rotating counts the keys that stand for boxes.
 	rotating uint64
+	// base, if set, is a template that this one adds to and never changes.
+	base *Template
+}
+
+// Over returns an empty template that adds to base, which may be nil. Its Hashes are the additions alone.
+func Over(base *Template) *Template {
+	t := New(nil)
+	if t.base = base; base != nil {
+		t.rotating = base.rotating
+	}
+	return t
+}
+
+func (t *Template) holds(key uint64) bool {
+	_, found := t.blocks[key]
+	return found || t.base != nil && t.base.holds(key)
 }
 
 // New returns the template that Hashes saved.
@@ -34,7 +50,7 @@ func (t *Template) Add(hashes []uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, hash := range hashes {
-		if _, known := t.blocks[hash]; !known {
+		if !t.holds(hash) {
 			t.blocks[hash] = struct{}{}
 			t.order = append(t.order, hash)
 			t.rotating += hash & isBox
@@ -86,7 +102,7 @@ func (t *Template) demote(page []maintext.Block, key func(*maintext.Block) uint6
 		if !page[i].Main {
 			continue
 		}
-		if _, shared := t.blocks[key(&page[i])]; shared {
+		if t.holds(key(&page[i])) {
 			if !cloned {
 				page, cloned = slices.Clone(page), true
 			}
