@@ -1,5 +1,6 @@
 // Server measures `freshet serve` on its embedded stores: with 10,000 feeds, idle and then through a
-// soak; and, with -pages, how fast lists answer while a large site is crawled. It reads its figures
+// soak; with -pages, how fast lists answer while a large site is crawled; and with -isolation, whether
+// slow and hanging hosts delay the polls of healthy feeds. It reads its figures
 // from the server's own metrics, and so needs Linux.
 package main
 
@@ -21,10 +22,17 @@ func main() {
 		feeds = flag.Int("feeds", 10_000, "feeds to watch")
 		soak  = flag.Duration("soak", 20*time.Minute, "the length of the soak")
 		pages = flag.Int("pages", 0, "in place of the feeds, time the lists once a crawl has stored this many pages")
+
+		isolation = flag.Duration("isolation", 0, "in place of the feeds, time healthy polls for this long beside slow and hanging hosts")
+		slow      = flag.Int("slow", 1000, "with -isolation: pages of one host that asks for 10 s between requests")
+		hanging   = flag.Int("hanging", 100, "with -isolation: hosts that never answer")
 	)
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := withServer(ctx, *given, func(s *server) error {
+		if *isolation > 0 {
+			return measureIsolation(ctx, s, *slow, *hanging, *isolation)
+		}
 		if *pages > 0 {
 			return timeLists(ctx, s, *pages)
 		}

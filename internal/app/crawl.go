@@ -7,13 +7,13 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
+	"github.com/freshet/freshet/internal/worker/capacity"
 )
 
-// maxRunsAtOnce bounds the sources that one request reads side by side.
+// maxRunsAtOnce bounds the sources that one request works on side by side.
 const maxRunsAtOnce = 64
 
 // CrawlRequest asks for sources to be read now.
@@ -48,6 +48,8 @@ type target struct {
 	// runID is given for a run that was asked of a server, and interim is as in schedule.Plan.
 	runID   string
 	interim bool
+	// activity shows whether the run is only waiting for its host.
+	activity *fetch.Activity
 }
 
 // Crawl reads sources side by side, and returns their reports in the order of the request. A run
@@ -64,9 +66,8 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 	var (
 		runs      = make([]source.Run, len(targets))
 		reporting sync.Mutex
-		group     errgroup.Group
+		tasks     = make([]capacity.Task, len(targets))
 	)
-	group.SetLimit(maxRunsAtOnce)
 	for i, t := range targets {
 		progress := func(p source.Progress) {
 			if request.Progress != nil {
@@ -75,22 +76,23 @@ func (a *App) Crawl(ctx context.Context, request CrawlRequest) ([]source.Run, er
 				request.Progress(t.source.Name, p)
 			}
 		}
-		group.Go(func() error {
+		t.activity = new(fetch.Activity)
+		tasks[i] = capacity.Task{Host: t.source.URL.Host(), Lane: t.source.Lane(), Activity: t.activity, Run: func() {
 			runs[i], _ = a.run(ctx, *d, t, &request, progress)
 			if request.Finished != nil {
 				reporting.Lock()
 				defer reporting.Unlock()
 				request.Finished(runs[i])
 			}
-			return nil
-		})
+		}}
 	}
+	capacity.NewPool(maxRunsAtOnce, a.clock).RunAll(tasks)
 	// An archive that cannot be pruned has failed the runs too, which say why.
 	failed := func(run source.Run) bool {
 		return run.Status == source.Failed || run.Status == source.Interrupted && run.Error != ""
 	}
-	if err := group.Wait(); err != nil || ctx.Err() != nil {
-		return runs, err
+	if ctx.Err() != nil {
+		return runs, nil
 	}
 	if err := a.prune(ctx); err != nil && !slices.ContainsFunc(runs, failed) {
 		return runs, err

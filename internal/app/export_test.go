@@ -53,7 +53,7 @@ func (s *SteppedWorker) Abandon(ctx context.Context, lane source.Lane) (lease ti
 		return 0, err
 	}
 	now := s.w.app.clock.Now()
-	claims, err := s.w.archive.ClaimDue(ctx, lane, 100, now, now.Add(claimLease))
+	claims, _, err := s.w.archive.ClaimDue(ctx, lane, 100, 100, now, now.Add(claimLease))
 	for _, claim := range claims {
 		if _, err := s.w.archive.StartClaim(ctx, claim, now.Add(claimLease)); err != nil {
 			return 0, err

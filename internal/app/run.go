@@ -48,6 +48,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 	if err = d.begin(ctx, &job, run); err == nil {
 		paces.catalog, job.Timeline = d.catalog, a.timeline(d.archive, &job.Source)
 		job.Profile = paces.profile(&job.Source, request.Probe)
+		job.Profile.Activity = t.activity
 		result, err = runHeld(ctx, queue, job)
 	}
 	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, result.Warnings

@@ -9,10 +9,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/watch/schedule"
+	"github.com/freshet/freshet/internal/worker/capacity"
 )
 
 const (
@@ -20,42 +23,39 @@ const (
 	claimLease = 30 * time.Second
 	// cutOffRetry is the wait before a run that could not end properly is tried again.
 	cutOffRetry = 5 * time.Second
-	// lookAgain is how soon a worker that has room returns to the sources that it left due.
-	lookAgain = 100 * time.Millisecond
 )
 
 // scheduler knows how many runs a worker may carry out in each lane, and which it does.
 type scheduler struct {
-	room map[source.Lane]int
+	pools map[source.Lane]*capacity.Pool
 
 	mu   sync.Mutex
-	held map[archive.Claim]source.Lane
+	held map[archive.Claim]struct{}
 	soon *time.Timer
 }
 
-func newScheduler(options WorkOptions) scheduler {
+func newScheduler(options WorkOptions, c clock.Clock) scheduler {
 	return scheduler{
-		room: map[source.Lane]int{source.CrawlLane: cmp.Or(options.Crawls, DefaultCrawls), source.PollLane: cmp.Or(options.Polls, DefaultPolls)},
-		held: map[archive.Claim]source.Lane{},
+		pools: map[source.Lane]*capacity.Pool{
+			source.CrawlLane: capacity.NewPool(cmp.Or(options.Crawls, DefaultCrawls), c),
+			source.PollLane:  capacity.NewPool(cmp.Or(options.Polls, DefaultPolls), c),
+		},
+		held: map[archive.Claim]struct{}{},
 	}
 }
 
-func (s *scheduler) free(lane source.Lane) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	free := s.room[lane]
-	for _, held := range s.held {
-		if held == lane {
-			free--
-		}
+func (s *scheduler) maxOpen() map[source.Lane]int {
+	limits := map[source.Lane]int{}
+	for lane, pool := range s.pools {
+		limits[lane] = pool.MaxOpen()
 	}
-	return free
+	return limits
 }
 
-func (s *scheduler) hold(claim archive.Claim, lane source.Lane) (release func()) {
+func (s *scheduler) hold(claim archive.Claim) (release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held[claim] = lane
+	s.held[claim] = struct{}{}
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -67,9 +67,9 @@ func (s *scheduler) wakeSoon(wake signal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.soon == nil {
-		s.soon = time.AfterFunc(lookAgain, wake.raise)
+		s.soon = time.AfterFunc(capacity.Recheck, wake.raise)
 	}
-	s.soon.Reset(lookAgain)
+	s.soon.Reset(capacity.Recheck)
 }
 
 func (s *scheduler) claims() []archive.Claim {
@@ -84,26 +84,33 @@ func (w *worker) schedule(ctx context.Context) error {
 	if err := w.replan(ctx); err != nil {
 		return err
 	}
-	for lane := range w.scheduler.room {
-		free, now := w.scheduler.free(lane), w.app.clock.Now()
-		if free <= 0 {
-			continue
-		}
-		claims, err := w.archive.ClaimDue(ctx, lane, free, now, now.Add(claimLease))
-		if err == nil {
-			err = w.queue.AddRuns(ctx, lane, claims)
-		}
-		if err != nil {
+	for lane, pool := range w.scheduler.pools {
+		if err := w.fill(ctx, lane, pool); err != nil {
 			return err
-		}
-		// The jobs that wait may be taken by other workers, which leaves this one with room.
-		if left, err := w.archive.AnyDue(ctx, lane, now); err != nil {
-			return err
-		} else if left {
-			w.scheduler.wakeSoon(w.app.scheduleChanged)
 		}
 	}
 	return nil
+}
+
+func (w *worker) fill(ctx context.Context, lane source.Lane, pool *capacity.Pool) error {
+	for {
+		free, now := pool.Free(), w.app.clock.Now()
+		if free == 0 {
+			w.scheduler.wakeSoon(w.app.scheduleChanged) // by then, some runs may only be waiting
+			return nil
+		}
+		claims, found, err := w.archive.ClaimDue(ctx, lane, free, pool.PerHost(lane), now, now.Add(claimLease))
+		if found {
+			// The jobs may be taken by other workers, which leaves this one with room.
+			w.scheduler.wakeSoon(w.app.scheduleChanged)
+		}
+		if len(claims) == 0 {
+			return err
+		}
+		if err := w.queue.AddRuns(ctx, lane, claims); err != nil || len(claims) == free {
+			return err
+		}
+	}
 }
 
 func (w *worker) replan(ctx context.Context) error {
@@ -160,14 +167,21 @@ func (w *worker) renewClaims(ctx context.Context) error {
 func (w *worker) runClaimed(ctx context.Context, lane source.Lane, claim archive.Claim) {
 	a := w.app
 	defer a.scheduleChanged.raise()
-	defer w.scheduler.hold(claim, lane)()
+	defer w.scheduler.hold(claim)()
+	activity := new(fetch.Activity)
+	end, admitted := w.scheduler.pools[lane].TryStart(lane, activity)
+	if !admitted { // the job was queued by a worker that has room
+		_ = w.archive.ReturnClaim(ctx, claim) // at worst, its lease runs out
+		return
+	}
+	defer end()
 	s, exists, err := w.archive.Schedule(ctx, claim.Source)
 	if exists {
 		exists, err = w.archive.StartClaim(ctx, claim, a.clock.Now().Add(claimLease))
 	}
 	if exists {
 		var retry time.Time
-		if !w.carryOut(ctx, &s) {
+		if !w.carryOut(ctx, &s, activity) {
 			if retry = a.clock.Now(); ctx.Err() == nil {
 				retry = retry.Add(cutOffRetry)
 			}
@@ -180,13 +194,13 @@ func (w *worker) runClaimed(ctx context.Context, lane source.Lane, claim archive
 }
 
 // carryOut reads a source if it is still due. It reports false if that must be tried again.
-func (w *worker) carryOut(ctx context.Context, s *archive.Schedule) bool {
+func (w *worker) carryOut(ctx context.Context, s *archive.Schedule, activity *fetch.Activity) bool {
 	a, log := w.app, w.app.config.Log.With("source", s.Source.Name)
 	plan, found := planOf(s, a.clock.Now())
 	if !found || plan.At.After(a.clock.Now()) {
 		return true
 	}
-	t, request := target{source: s.Source, interim: plan.Interim}, CrawlRequest{}
+	t, request := target{source: s.Source, interim: plan.Interim, activity: activity}, CrawlRequest{}
 	if order := s.Order; order != nil {
 		t.runID, request = order.ID, CrawlRequest{Full: order.Full, Only: order.Only, IgnoreRobots: order.IgnoreRobots, Probe: order.Probe}
 	}

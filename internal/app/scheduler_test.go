@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -196,6 +197,53 @@ func TestCrawlsWaitTheirTurnAndStarveNoPoll(t *testing.T) {
 	}
 	if want := []string{"slow", "feed", "second", "third"}; !slices.Equal(order, want) {
 		t.Errorf("the runs started in the order %v, want %v", order, want)
+	}
+}
+
+// hangingPages adds pages of one host, whose requests get no answer until release is called.
+func hangingPages(w *world, count int) (entered chan struct{}, release func()) {
+	site := testsite.New(w.t, nil)
+	entered, release = gated(w.t, site)
+	site.Serve("/robots.txt", testsite.Reply{Status: http.StatusFound, Header: http.Header{"Location": {"/"}}})
+	for n := range count {
+		w.add(fmt.Sprint("page-", n), site.URL(fmt.Sprint("/", n)), source.Choices{Kind: new(source.SinglePage), Cluster: new(source.ClusterAlone)})
+	}
+	return entered, release
+}
+
+func TestAHostThatHangsHoldsUpNoOther(t *testing.T) {
+	s := serve(newWorld(t, testsite.Pages{"/feed": rss(posts(3, 1)...)}), app.WorkOptions{Polls: 2})
+	entered, release := hangingPages(s.world, 20)
+	defer release()
+	s.check(s.worker.Step(t.Context()))
+	<-entered
+	s.clock.Advance(time.Second)
+	s.add(name, s.site.URL("/feed"), source.Choices{Kind: new(source.Feed)})
+	for began := time.Now(); len(s.starts(name, time.Kitchen)) == 0; s.clock.Advance(10 * time.Millisecond) {
+		if s.check(s.worker.Step(t.Context())); time.Since(began) > 20*time.Second {
+			t.Fatal("the feed is not polled")
+		}
+	}
+	if started := len(s.starts("", time.Kitchen)) - 1; started > 8 {
+		t.Errorf("%d runs wait for one host", started)
+	}
+}
+
+func TestACrawlOfManySourcesPassesAHostThatHangs(t *testing.T) {
+	w := newWorld(t, testsite.Pages{"/feed": rss(posts(3, 1)...)})
+	_, release := hangingPages(w, 70)
+	w.add("the-feed", w.site.URL("/feed"), source.Choices{Kind: new(source.Feed)})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer release()
+	var first source.Run
+	_, err := w.app.Crawl(ctx, app.CrawlRequest{Finished: func(run source.Run) {
+		if first.Source == "" {
+			first = run
+		}
+		cancel()
+	}})
+	if w.check(err); first.Source != "the-feed" || first.Status != source.Completed {
+		t.Errorf("the first to end is %s, as %s", first.Source, first.Status)
 	}
 }
 

@@ -78,9 +78,9 @@ func (a *App) startWorker(ctx context.Context, options WorkOptions) (*worker, er
 	if err := arc.MarkSchedulesStale(ctx); err != nil {
 		return nil, err
 	}
-	w := &worker{app: a, archive: arc, scheduler: newScheduler(options)}
+	w := &worker{app: a, archive: arc, scheduler: newScheduler(options, a.clock)}
 	w.queue, err = jobs.Start(ctx, arc, jobs.Config{
-		Run: w.runClaimed, Runs: w.scheduler.room,
+		Run: w.runClaimed, Runs: w.scheduler.maxOpen(),
 		// A job lasts as long as its slowest route, so each route must be able to have one of its own.
 		Deliver: w.deliver, Deliveries: routesAtOnce,
 		Log: a.config.Log,

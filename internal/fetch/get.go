@@ -94,6 +94,8 @@ func tooManyHops(hops []Hop, next weburl.URL) error {
 // getHop requests one address, as often as the retry rule allows.
 func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops []Hop) (*Response, error) {
 	clock := s.fetcher.config.Clock
+	s.profile.Activity.add(clock.Now(), 1, 0)
+	defer func() { s.profile.Activity.add(clock.Now(), -1, 0) }()
 	s.introduce(ctx, u)
 	var tries retries
 	for {
@@ -111,7 +113,9 @@ func (s *Session) getHop(ctx context.Context, req *Request, u weburl.URL, hops [
 		}
 		resp := &Response{URL: u, Hops: hops}
 		watch := &stopwatch{clock: clock}
+		s.profile.Activity.add(clock.Now(), 0, 1)
 		failure := s.exchange(ctx, req, resp, watch)
+		s.profile.Activity.add(clock.Now(), 0, -1)
 		if err := ctx.Err(); err != nil {
 			slot.Release(pace.Outcome{})
 			return nil, err

@@ -35,6 +35,8 @@ type Profile struct {
 	Probe bool
 	// Memory keeps the pace between runs. It may be nil.
 	Memory PaceMemory
+	// Activity, if set, is kept up to date with what the session waits for.
+	Activity *Activity
 	// LastCheck, if set, is called when a request's turn has come. It may cancel the request's context.
 	LastCheck func()
 }
@@ -61,6 +63,7 @@ type Session struct {
 // Session starts a session. Close it when the run ends.
 func (f *Fetcher) Session(p Profile) *Session {
 	p.Timeout = cmp.Or(p.Timeout, defaultTimeout)
+	p.Activity = cmp.Or(p.Activity, new(Activity))
 	terms := pace.Terms{MaxConcurrency: cmp.Or(p.MaxConcurrency, defaultConcurrency), Alone: p.Alone, Probe: p.Probe}
 	s := &Session{fetcher: f, profile: p, pace: f.pacer.Client(terms)}
 	s.otherHeader, s.homeHeader = baseHeaders(f.config.UserAgent, p)

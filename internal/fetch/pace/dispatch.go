@@ -2,6 +2,7 @@ package pace
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -55,6 +56,8 @@ type load struct {
 	inFlight, ceiling int
 	// shared is true if several hosts are at work. One on its own answers to its own window.
 	shared bool
+	// stalled is true while some member has a request that hangs.
+	stalled bool
 }
 
 // survey drops the lanes that have nothing left to do, and sums up the rest.
@@ -80,6 +83,7 @@ func (c *cluster) survey(now time.Time) load {
 			first = l.host
 		}
 		total.inFlight += l.counted
+		total.stalled = total.stalled || l.inFlight > l.counted
 		total.ceiling = max(total.ceiling, l.terms.MaxConcurrency)
 		total.shared = total.shared || l.host != first
 	}
@@ -112,8 +116,20 @@ func (l *lane) opens(now time.Time) (at time.Time, room bool) {
 	return at, true
 }
 
+// before reports whether l's turn comes before other's. The lane with the fewest in flight goes first,
+// so a slow site cannot crowd out a quick one. While members hang, those that answer go ahead of the rest.
+func (l *lane) before(other *lane, stalled bool) bool {
+	switch {
+	case stalled && l.host.responsive != other.host.responsive:
+		return l.host.responsive
+	case l.inFlight != other.inFlight:
+		return l.inFlight < other.inFlight
+	default:
+		return l.turn < other.turn
+	}
+}
+
 // dispatch starts every request of a cluster that may start, and arranges to look again when more may.
-// The lane with the fewest in flight goes first, so a slow site cannot crowd out a quick one.
 func (p *Pacer) dispatch(c *cluster, now time.Time) {
 	total := c.survey(now)
 	for {
@@ -134,11 +150,12 @@ func (p *Pacer) dispatch(c *cluster, now time.Time) {
 				if wake.IsZero() || at.Before(wake) {
 					wake = at
 				}
-			case l.host.hasFirst && p.extra >= extraPlaces, !l.host.hasFirst && p.first >= firstPlaces:
+			case l.host.hasFirst && p.extra >= extraPlaces, !l.host.hasFirst && len(p.first) >= firstPlaces:
+				p.watchFirstPlaces()
 				if !c.starved {
 					c.starved, p.starved = true, append(p.starved, c)
 				}
-			case best == nil, l.inFlight < best.inFlight, l.inFlight == best.inFlight && l.turn < best.turn:
+			case best == nil, l.before(best, total.stalled):
 				best = l
 			}
 		}
@@ -158,7 +175,7 @@ func (p *Pacer) start(l *lane, total *load, now time.Time) {
 	h.inFlight++
 	l.turn, h.lastStart, s.stalls = p.turns, now, l.stalls
 	if s.first = !h.hasFirst; s.first {
-		p.first, h.hasFirst = p.first+1, true
+		p.first[s], h.hasFirst = struct{}{}, true
 	} else {
 		p.extra++
 	}
@@ -217,5 +234,24 @@ func (p *Pacer) watchForStall(c *cluster) {
 			}
 		}
 		p.dispatch(c, p.clock.Now())
+	})
+}
+
+// watchFirstPlaces takes the places of a full first pool from the requests that still hold them after
+// minStall, so that any number of hanging hosts leave room. Each host still has only one such request.
+func (p *Pacer) watchFirstPlaces() {
+	if p.firstWatched || len(p.first) < firstPlaces {
+		return
+	}
+	p.firstWatched = true
+	holders := maps.Clone(p.first)
+	time.AfterFunc(minStall, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		for s := range holders {
+			delete(p.first, s)
+		}
+		p.firstWatched = false
+		p.dispatchStarved(p.clock.Now())
 	})
 }

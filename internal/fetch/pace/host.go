@@ -28,6 +28,8 @@ type host struct {
 	lastStart time.Time
 	heldUntil time.Time
 	postponed bool
+	// responsive is true if its last request was served without a stall.
+	responsive bool
 }
 
 func (h *host) hold(now time.Time, d time.Duration) {

@@ -38,11 +38,15 @@ type Pacer struct {
 	clock clock.Clock
 
 	// mu guards the rest, and all clients, lanes, hosts and clusters.
-	mu           sync.Mutex
-	hosts        map[string]*host
-	tenants      map[netip.Addr][]*host
-	swept        time.Time
-	first, extra int // places taken
+	mu      sync.Mutex
+	hosts   map[string]*host
+	tenants map[netip.Addr][]*host
+	swept   time.Time
+	// first holds the requests that have a place in the first pool, and extra counts those in the second.
+	first map[*Slot]struct{}
+	extra int
+	// firstWatched is true while watchFirstPlaces waits.
+	firstWatched bool
 	// starved holds the clusters that wait for a place, in order of arrival.
 	starved []*cluster
 	turns   uint64
@@ -51,7 +55,7 @@ type Pacer struct {
 
 // New returns a Pacer that waits on c.
 func New(c clock.Clock) *Pacer {
-	return &Pacer{clock: c, hosts: map[string]*host{}, tenants: map[netip.Addr][]*host{}}
+	return &Pacer{clock: c, hosts: map[string]*host{}, tenants: map[netip.Addr][]*host{}, first: map[*Slot]struct{}{}}
 }
 
 // Terms are what a client asks of the Pacer.
@@ -177,11 +181,14 @@ func (p *Pacer) finish(s *Slot, o Outcome) {
 	now, l, h := p.clock.Now(), s.lane, s.lane.host
 	l.inFlight--
 	h.inFlight--
-	if s.stalls == l.stalls {
+	prompt := s.stalls == l.stalls
+	if prompt {
 		l.counted--
 	}
+	h.responsive = prompt && o.Signal == Served
 	if s.first {
-		p.first, h.hasFirst = p.first-1, false
+		delete(p.first, s)
+		h.hasFirst = false
 	} else {
 		p.extra--
 	}
@@ -200,11 +207,15 @@ func (p *Pacer) finish(s *Slot, o Outcome) {
 		p.locate(h, o.Addr, now)
 	}
 	// Those who have waited for a place come first.
+	p.dispatchStarved(now)
+	p.dispatch(h.cluster, now)
+}
+
+func (p *Pacer) dispatchStarved(now time.Time) {
 	starved := p.starved
 	p.starved = nil
 	for _, c := range starved {
 		c.starved = false
 		p.dispatch(c, now)
 	}
-	p.dispatch(h.cluster, now)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -153,10 +154,37 @@ func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 		if got := inFlight.Load(); got != firstPlaces+extraPlaces {
 			t.Errorf("%d in flight, want %d", got, firstPlaces+extraPlaces)
 		}
+		began := time.Now()
+		acquire(t, c, "healthy").Release(served(0))
+		if waited := time.Since(began); waited > 4*minStall {
+			t.Errorf("behind 500 hosts that hang, a request waited %s", waited)
+		}
 		cancel()
 		synctest.Wait()
-		if left := p.first + p.extra; left != 0 {
+		if left := len(p.first) + p.extra; left != 0 {
 			t.Errorf("%d places were not given back", left)
+		}
+	})
+}
+
+func TestAMemberThatAnswersGoesAheadOfThoseThatHang(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := New(clock.System{})
+		member := func(host string) *Client {
+			c := p.Client(Terms{MaxConcurrency: 8})
+			c.Meet(host, []netip.Addr{loopback(1)}, nil)
+			return c
+		}
+		quick := Outcome{Signal: Served, Latency: ms}
+		acquire(t, member("healthy"), "healthy").Release(quick)
+		for i := range 70 {
+			go func() { _, _ = member(fmt.Sprint(i)).Acquire(t.Context(), fmt.Sprint(i)) }()
+		}
+		time.Sleep(1500 * ms)
+		began := time.Now()
+		acquire(t, member("healthy"), "healthy").Release(quick)
+		if waited := time.Since(began); waited > minStall {
+			t.Errorf("it waited %s", waited)
 		}
 	})
 }

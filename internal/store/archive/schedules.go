@@ -104,8 +104,8 @@ func (a *Archive) SaveDueTimes(ctx context.Context, schedules []Schedule) error 
 		for i := range schedules {
 			s := &schedules[i]
 			due := sql.NullInt64{Int64: sqldb.Seconds(s.DueAt), Valid: !s.DueAt.IsZero()}
-			if err := tx.Exec(`UPDATE schedules SET stale = 0, lane = ?, due_at = ? WHERE source_id = ? AND stale = ?`,
-				int64(s.Source.Lane()), due, s.Source.ID, s.stale); err != nil {
+			if err := tx.Exec(`UPDATE schedules SET stale = 0, lane = ?, host = ?, due_at = ? WHERE source_id = ? AND stale = ?`,
+				int64(s.Source.Lane()), s.Source.URL.Host(), due, s.Source.ID, s.stale); err != nil {
 				return err
 			}
 		}
@@ -167,30 +167,42 @@ func (a *Archive) CountWaiting(ctx context.Context, now time.Time) (n int, err e
 	return n, err
 }
 
-// AnyDue reports whether a source of a lane waits for its turn.
-func (a *Archive) AnyDue(ctx context.Context, lane source.Lane, now time.Time) (bool, error) {
-	return a.db.Get(ctx, `SELECT 1 FROM schedules WHERE `+isDue+` LIMIT 1`, []any{int64(lane), now.Unix(), now.Unix()}, new(int))
+// dueSource is a source that waits for its turn.
+type dueSource struct {
+	id   source.ID
+	host string
 }
 
-// ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to start.
-func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room int, now, until time.Time) ([]Claim, error) {
+func scanDueSource(row sqldb.Scanner) (d dueSource, err error) {
+	err = row.Scan(&d.id, &d.host)
+	return d, err
+}
+
+// ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to
+// start. It passes over the sources of a host that has perHost claims in the lane. It also reports
+// whether it found any source to claim, in which case another call may find more.
+func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room, perHost int, now, until time.Time) (claims []Claim, found bool, err error) {
+	const claimed = `FROM schedules WHERE lane = ? AND lease_until > ?`
 	// Read first, as an idle server must not write.
-	due, err := sqldb.Select(ctx, a.db, sqldb.Column[source.ID], `SELECT source_id FROM schedules WHERE `+isDue+` ORDER BY due_at LIMIT ?`,
-		int64(lane), now.Unix(), now.Unix(), room)
+	due, err := sqldb.Select(ctx, a.db, scanDueSource, `SELECT source_id, host FROM schedules WHERE `+isDue+`
+		AND host NOT IN (SELECT host `+claimed+` GROUP BY host HAVING count(*) >= ?) ORDER BY due_at LIMIT ?`,
+		int64(lane), now.Unix(), now.Unix(), int64(lane), now.Unix(), perHost, room)
 	if len(due) == 0 {
-		return nil, err
+		return nil, false, err
 	}
-	var claims []Claim
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var waiting int
-		if _, err := tx.Get(`SELECT count(*) FROM schedules WHERE waiting = 1 AND lane = ? AND lease_until > ?`,
-			[]any{int64(lane), now.Unix()}, &waiting); err != nil {
+		if _, err := tx.Get(`SELECT count(*) `+claimed+` AND waiting = 1`, []any{int64(lane), now.Unix()}, &waiting); err != nil {
 			return err
 		}
-		for _, id := range due[:min(len(due), max(room-waiting, 0))] {
-			claim := Claim{Source: id}
-			got, err := tx.Get(`UPDATE schedules SET ticket = ticket + 1, waiting = 1, lease_until = ? WHERE source_id = ? AND `+isDue+` RETURNING ticket`,
-				[]any{until.Unix(), id, int64(lane), now.Unix(), now.Unix()}, &claim.Ticket)
+		for _, d := range due {
+			if waiting+len(claims) >= room {
+				break
+			}
+			claim := Claim{Source: d.id}
+			got, err := tx.Get(`UPDATE schedules SET ticket = ticket + 1, waiting = 1, lease_until = ? WHERE source_id = ? AND `+isDue+`
+				AND (SELECT count(*) `+claimed+` AND host = ?) < ? RETURNING ticket`,
+				[]any{until.Unix(), d.id, int64(lane), now.Unix(), now.Unix(), int64(lane), now.Unix(), d.host, perHost}, &claim.Ticket)
 			if err != nil {
 				return err
 			}
@@ -201,9 +213,15 @@ func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room int, now,
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return claims, nil
+	return claims, true, nil
+}
+
+// ReturnClaim gives up a claim that has not been started, so that its source is due as before.
+func (a *Archive) ReturnClaim(ctx context.Context, claim Claim) error {
+	return a.db.Exec(ctx, `UPDATE schedules SET ticket = ticket + 1, waiting = 0, lease_until = 0 WHERE source_id = ? AND ticket = ? AND waiting = 1`,
+		claim.Source, claim.Ticket)
 }
 
 // StartClaim marks a claim's run as started. It reports false if the claim has lapsed and was

@@ -10,7 +10,11 @@ import (
 
 // scheduled adds a site that is due at a time; never, for the zero time.
 func (f *fixture) scheduled(host string, due time.Time) source.ID {
-	address, err := weburl.Parse("https://" + host + ".example/")
+	return f.scheduledAt(host+".example/", due)
+}
+
+func (f *fixture) scheduledAt(hostAndPath string, due time.Time) source.ID {
+	address, err := weburl.Parse("https://" + hostAndPath)
 	f.ok(err)
 	s, err := source.New(address, source.Choices{})
 	f.ok(err)
@@ -34,7 +38,7 @@ func (f *fixture) plan(id source.ID, due time.Time) {
 // claim claims crawls for a day, and checks whose they are.
 func (f *fixture) claim(room int, now time.Time, want ...source.ID) []archive.Claim {
 	f.Helper()
-	claims, err := f.archive.ClaimDue(f.Context(), source.CrawlLane, room, now, now.AddDate(0, 0, 1))
+	claims, _, err := f.archive.ClaimDue(f.Context(), source.CrawlLane, room, 2, now, now.AddDate(0, 0, 1))
 	f.ok(err)
 	var got []source.ID
 	for _, claim := range claims {
@@ -69,6 +73,21 @@ func testDueOrder(f *fixture) {
 	waiting, err := f.archive.CountWaiting(f.Context(), day(3))
 	f.ok(err)
 	f.same("waiting", waiting, 2)
+}
+
+func testClaimsPerHost(f *fixture) {
+	first, second, third := f.scheduledAt("shop.example/a/", day(1)), f.scheduledAt("shop.example/b/", day(2)), f.scheduledAt("shop.example/c/", day(3))
+	other := f.scheduled("other", day(4))
+	claims := f.claim(3, day(4), first, second)
+	for _, claim := range claims {
+		f.did(f.archive.StartClaim(f.Context(), claim, day(9)))
+	}
+	returned := f.claim(1, day(4), other)[0]
+	f.ok(f.archive.ReturnClaim(f.Context(), returned))
+	f.same("a returned claim starts", f.did(f.archive.StartClaim(f.Context(), returned, day(9))), false)
+	f.claim(5, day(4), other)
+	f.ok(f.archive.EndClaim(f.Context(), claims[0], time.Time{}))
+	f.claim(5, day(4), third)
 }
 
 func testClaims(f *fixture) {

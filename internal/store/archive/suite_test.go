@@ -41,6 +41,7 @@ func runSuite(t *testing.T, newStore func(*testing.T) opener) {
 		"items are listed, held and forgotten":  testItemsForgotten,
 		"the longest due is claimed first":      testDueOrder,
 		"a claim has one holder at a time":      testClaims,
+		"a host has only so many claims":        testClaimsPerHost,
 		"a plan that is overtaken is not saved": testStaleSchedules,
 		"a source has one order at a time":      testOrders,
 		"a token is found by its hash":          testTokens,

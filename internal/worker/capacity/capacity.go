@@ -1,0 +1,113 @@
+// Package capacity decides how many runs a process carries out at once.
+//
+// A run takes one of a fixed number of places while it works. While it only waits for its host it
+// takes none, so slow and hanging hosts leave room for the others. A limit for each host keeps the
+// runs that wait few: that host's other sources are not started until one of them ends.
+package capacity
+
+import (
+	"sync"
+	"time"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const (
+	// runsPerPlace bounds all open runs, working or waiting, and so their memory.
+	runsPerPlace = 16
+	// shortWait is how long a run keeps its place while it waits for its host's pace, or a poll for an answer.
+	shortWait = 250 * time.Millisecond
+	// crawlWait is how long a crawl keeps its place without an answer. It is longer, as a crawl of a
+	// site that is merely slow goes back to work again and again.
+	crawlWait = 3 * time.Second
+
+	pollsPerHost  = 8
+	crawlsPerHost = 32
+
+	// Recheck is how soon to ask again for room, since a run that begins to wait tells nobody.
+	Recheck = 100 * time.Millisecond
+)
+
+// Activity says how long a run has been waiting for its host, as fetch.Activity does.
+type Activity interface {
+	Waiting(now time.Time) (waited time.Duration, inFlight bool)
+}
+
+// Pool is a number of places. It is safe for concurrent use.
+type Pool struct {
+	places int
+	clock  clock.Clock
+
+	mu   sync.Mutex
+	open map[*run]struct{}
+}
+
+type run struct {
+	lane     source.Lane
+	activity Activity
+}
+
+func (r *run) working(now time.Time) bool {
+	waited, inFlight := r.activity.Waiting(now)
+	if inFlight && r.lane == source.CrawlLane {
+		return waited < crawlWait
+	}
+	return waited < shortWait
+}
+
+// NewPool returns a pool with all its places free.
+func NewPool(places int, c clock.Clock) *Pool {
+	return &Pool{places: places, clock: c, open: map[*run]struct{}{}}
+}
+
+// MaxOpen returns the most runs that the pool admits, counting those that wait.
+func (p *Pool) MaxOpen() int { return p.places * runsPerPlace }
+
+// Free returns how many more runs may start now.
+func (p *Pool) Free() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.free()
+}
+
+func (p *Pool) free() int {
+	free, now := p.places, p.clock.Now()
+	for r := range p.open {
+		if r.working(now) {
+			free--
+		}
+	}
+	return max(min(free, p.MaxOpen()-len(p.open)), 0)
+}
+
+// PerHost returns how many runs of a lane one host may have open. Once the pool is half full of
+// waiting runs it is 1, so that the other half lasts for as many hosts as it can.
+func (p *Pool) PerHost(lane source.Lane) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case len(p.open) >= p.MaxOpen()/2:
+		return 1
+	case lane == source.CrawlLane:
+		return crawlsPerHost
+	default:
+		return pollsPerHost
+	}
+}
+
+// TryStart admits a run if a place is free. The caller calls end when the run is over.
+func (p *Pool) TryStart(lane source.Lane, activity Activity) (end func(), ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.free() == 0 {
+		return nil, false
+	}
+	r := &run{lane, activity}
+	p.open[r] = struct{}{}
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.open, r)
+	}, true
+}
