@@ -21,6 +21,13 @@ type extractCommand struct {
 	Text   textFlags      `embed:""`
 }
 
+// textFlags correct the main text by hand.
+type textFlags struct {
+	Select     []string `placeholder:"CSS" sep:"none" help:"* Take the main text from these elements."`
+	Ignore     []string `placeholder:"CSS" sep:"none" help:"* Leave these elements out of the main text."`
+	IgnoreText []string `placeholder:"REGEX" sep:"none" help:"* Leave matching text out of the main text."`
+}
+
 func (*extractCommand) Help() string {
 	return `It lists the items of a page or a feed with the attributes that a subscription can name.
 

@@ -14,16 +14,15 @@ type newSourceForm struct {
 }
 
 // Kinds lists what a source can be.
-func (newSourceForm) Kinds() []string { return kinds() }
+func (newSourceForm) Kinds() []string {
+	kind, _ := source.SettingNamed("kind")
+	return kind.Options
+}
 
 // Items returns the first of the items that were found.
 func (f newSourceForm) Items() []source.Item {
 	items := f.Inspection.Found.Items
 	return items[:min(len(items), shownFindings)]
-}
-
-func kinds() []string {
-	return []string{string(source.Site), string(source.SinglePage), string(source.Feed), string(source.Telegram), string(source.Fediverse)}
 }
 
 // chosen is nil for a field that was left empty.

@@ -2,34 +2,19 @@ package dashboard
 
 import (
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
-// shape says how a setting is typed in.
-type shape string
-
-const (
-	oneLine  shape = "line"
-	count    shape = "count"
-	eachLine shape = "lines"
-	commas   shape = "commas"
-	document shape = "document"
-	choice   shape = "choice"
-)
-
-// setting is a field of the form. Its name is the one in JSON, and leads to its label and hint.
+// setting is a field of the form. Its name leads to its label and hint.
 type setting struct {
-	Name    string
-	Shape   shape
-	Options []string
-	Value   string
+	source.Setting
+	Value string
 	// Was is the fingerprint of the value that the form was first drawn with.
 	Was string
 }
@@ -45,76 +30,38 @@ type settingGroup struct {
 	Settings []setting
 }
 
-func settingGroups() []settingGroup {
-	field := func(name string, s shape, options ...string) setting {
-		return setting{Name: name, Shape: s, Options: options}
-	}
-	return []settingGroup{
-		{"identity", []setting{field("name", oneLine), field("org", oneLine), field("kind", choice, kinds()...)}},
-		{"scope", []setting{
-			field("include", eachLine), field("exclude", eachLine), field("sitemap", eachLine), field("robots_txt", document),
-			field("files", commas), field("max_pages", count), field("max_size", oneLine),
-		}},
-		{"timing", []setting{field("schedule", oneLine), field("error_pause", oneLine), field("revisit_min", oneLine), field("revisit_max", oneLine)}},
-		{"requests", []setting{
-			field("max_concurrency", count), field("timeout", oneLine), field("cluster", choice, source.ClusterAuto, source.ClusterAlone),
-			field("render", choice, string(source.RenderAuto), string(source.RenderAlways), string(source.RenderNever)), field("header", eachLine),
-		}},
-		{"text", []setting{field("select", eachLine), field("ignore", eachLine), field("ignore_text", eachLine), field("keep_versions", count)}},
-	}
-}
-
 // filledIn returns the form with the settings in force.
-func filledIn(settings source.Settings) ([]settingGroup, error) {
-	var values map[string]json.RawMessage
-	data, err := json.Marshal(settings)
-	if err == nil {
-		err = json.Unmarshal(data, &values)
-	}
-	groups := settingGroups()
-	for _, group := range groups {
-		for i := range group.Settings {
-			s := &group.Settings[i]
-			value, found := values[s.Name]
-			var list []string
-			switch {
-			case !found:
-			case s.Shape == count:
-				s.Value = string(value)
-			case s.Shape == eachLine:
-				err = errors.Join(err, json.Unmarshal(value, &list))
-				s.Value = strings.Join(list, "\n")
-			case s.Shape == commas:
-				err = errors.Join(err, json.Unmarshal(value, &list))
-				s.Value = strings.Join(list, ", ")
-			default:
-				err = errors.Join(err, json.Unmarshal(value, &s.Value))
-			}
-			s.Was = fingerprint(s.Value)
+func filledIn(settings *source.Settings) (groups []settingGroup) {
+	for _, s := range source.AllSettings() {
+		i := slices.IndexFunc(groups, func(g settingGroup) bool { return g.Name == s.Section })
+		if i < 0 {
+			i, groups = len(groups), append(groups, settingGroup{Name: s.Section})
 		}
+		separator := "\n"
+		if s.Shape == source.Commas {
+			separator = ", "
+		}
+		value := strings.Join(s.InForce(settings), separator)
+		groups[i].Settings = append(groups[i].Settings, setting{s, value, fingerprint(value)})
 	}
-	return groups, err
+	return groups
 }
 
 // choose puts the setting's value among the choices.
 func (s *setting) choose(choices *source.Choices) error {
-	var value any = s.Value
+	values := []string{s.Value}
 	switch s.Shape {
-	case count:
-		n, err := strconv.Atoi(s.Value)
-		if value = n; err != nil {
-			return errors.New(strconv.Quote(s.Value) + " is not a whole number")
+	case source.EachLine:
+		values = lines(s.Value)
+	case source.Commas:
+		values = strings.Fields(strings.ReplaceAll(s.Value, ",", " "))
+	}
+	for _, value := range values {
+		if err := s.Choose(choices, value); err != nil {
+			return problem.In(s.Flag, err)
 		}
-	case eachLine:
-		value = lines(s.Value)
-	case commas:
-		value = strings.Fields(strings.ReplaceAll(s.Value, ",", " "))
 	}
-	data, err := json.Marshal(map[string]any{s.Name: value})
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, choices)
+	return nil
 }
 
 func lines(text string) []string {
@@ -138,7 +85,7 @@ func (v *visit) settingsScreen() (screen settingsScreen, err error) {
 	}
 	s, err := v.user.Source(v.ctx, screen.Head.Name)
 	if err == nil {
-		screen.Groups, err = filledIn(s.Settings)
+		screen.Groups = filledIn(&s.Settings)
 	}
 	return screen, err
 }
@@ -172,7 +119,7 @@ func saveSettings(v *visit) error {
 			if s.Value = typed; typed == "" {
 				unset = append(unset, s.Name)
 			} else if wrong := s.choose(&choices); wrong != nil && err == nil {
-				err = source.Invalidf("%s: %w", v.term("setting", s.Name), wrong)
+				err = wrong
 			}
 		}
 	}

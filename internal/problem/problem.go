@@ -134,6 +134,11 @@ func (p *Problem) With(values ...any) *Problem {
 // command line and the log show it, and it is not stored.
 func (p *Problem) Because(cause error) *Problem { return &Problem{p.def, p.args, cause} }
 
+var errInField = Define(Invalid, "invalid_field", Text{EN: "{1}: {2}", IT: "{1}: {2}", RU: "{1}: {2}"})
+
+// In says which field of a request an error is about, and makes it Invalid.
+func In(field Field, err error) error { return errInField.With(field, err) }
+
 // Errorf returns a problem that has no code and is only in English. It is for readers who have no
 // other language: the command line's own usage errors, and answers to programs.
 func Errorf(class Class, format string, args ...any) error {

@@ -1,38 +1,52 @@
 package source
 
 import (
-	"encoding/json"
 	"reflect"
-	"strings"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
+//go:generate go test -run TestSettingsFollowTheChoices -update
+
 // Choices are the settings that a user has set, or is setting. A nil field is not chosen.
+//
+// Each field is the one declaration of a setting: its flag, API field, import column and form field
+// follow from it. After adding one, run go generate, which adds it to Settings, and give it a label
+// and a hint in the dashboard's locales. The tags are:
+//
+//	json         its name in the API, in the stores and in forms
+//	name         its flag, if that is not the field's name with dashes
+//	section      where the dashboard's form has it
+//	fallback     its default; site is the default for sites, if that differs
+//	choices      all the values that it can have
+//	placeholder  what help calls its value. The flag of a FILE names a file, whose text is the value
+//	sep          "none" for a list whose values may hold commas
+//	help         the flag's help, which starts with * if it can be repeated
 type Choices struct {
-	Name           *string          `json:"name,omitzero"`
-	Org            *string          `json:"org,omitzero"`
-	Kind           *Kind            `json:"kind,omitzero"`
-	Include        []weburl.Pattern `json:"include,omitzero"`
-	Exclude        []weburl.Pattern `json:"exclude,omitzero"`
-	Sitemaps       []string         `json:"sitemap,omitzero"`
-	Files          []string         `json:"files,omitzero"`
-	MaxPages       *int             `json:"max_pages,omitzero"`
-	MaxSize        *Size            `json:"max_size,omitzero"`
-	RobotsTxt      *string          `json:"robots_txt,omitzero"`
-	Schedule       *string          `json:"schedule,omitzero"`
-	RevisitMin     *Duration        `json:"revisit_min,omitzero"`
-	RevisitMax     *Duration        `json:"revisit_max,omitzero"`
-	ErrorPause     *Duration        `json:"error_pause,omitzero"`
-	MaxConcurrency *int             `json:"max_concurrency,omitzero"`
-	Timeout        *Duration        `json:"timeout,omitzero"`
-	Cluster        *string          `json:"cluster,omitzero"`
-	Render         *Render          `json:"render,omitzero"`
-	Select         []string         `json:"select,omitzero"`
-	Ignore         []string         `json:"ignore,omitzero"`
-	IgnoreText     []string         `json:"ignore_text,omitzero"`
-	Headers        []string         `json:"header,omitzero"`
-	KeepVersions   *int             `json:"keep_versions,omitzero"`
+	Name           *string          `json:"name,omitzero" section:"identity" placeholder:"NAME" help:"A unique name. Default: made from the address."`
+	Org            *string          `json:"org,omitzero" section:"identity" placeholder:"ORG" help:"The organisation that owns the source."`
+	Kind           *Kind            `json:"kind,omitzero" section:"identity" fallback:"site" choices:"site,page,feed,telegram,fediverse" placeholder:"KIND" help:"site, page (one address), feed (on a page: the feed that it advertises), telegram or fediverse. Default: detected."`
+	Include        []weburl.Pattern `json:"include,omitzero" section:"scope" placeholder:"PATTERN" sep:"none" help:"* Read only these paths, written as in robots.txt, with * and $. Default: the folder of the address."`
+	Exclude        []weburl.Pattern `json:"exclude,omitzero" section:"scope" placeholder:"PATTERN" sep:"none" help:"* Leave out these paths."`
+	Sitemaps       []string         `json:"sitemap,omitzero" section:"scope" name:"sitemap" placeholder:"URL" sep:"none" help:"* A sitemap to read, besides those in robots.txt and /sitemap.xml."`
+	Files          []string         `json:"files,omitzero" section:"scope" placeholder:"TYPE" help:"File types to download, such as pdf,docx,csv. Default: none."`
+	MaxPages       *int             `json:"max_pages,omitzero" section:"scope" placeholder:"N" help:"The most pages that the archive holds for this site. Default: no limit."`
+	MaxSize        *Size            `json:"max_size,omitzero" section:"scope" fallback:"20MB" placeholder:"SIZE" help:"The largest body to store. Default: 20MB."`
+	RobotsTxt      *string          `json:"robots_txt,omitzero" section:"scope" name:"robots-file" placeholder:"FILE" help:"Your own robots.txt, which is copied in and wins where it speaks."`
+	Schedule       *string          `json:"schedule,omitzero" section:"timing" site:"0 2 * * *" placeholder:"CRON" help:"When runs are expected: five fields, '@every 10m' or off. Default for sites: 0 2 * * *."`
+	RevisitMin     *Duration        `json:"revisit_min,omitzero" section:"timing" fallback:"5m" site:"1h" placeholder:"D" help:"The shortest wait between visits to a page. Default: 1h for sites, else 5m."`
+	RevisitMax     *Duration        `json:"revisit_max,omitzero" section:"timing" fallback:"1d" site:"14d" placeholder:"D" help:"The longest wait; 0 checks every page in every run. Default: 14d for sites, else 1d."`
+	ErrorPause     *Duration        `json:"error_pause,omitzero" section:"timing" fallback:"3d" placeholder:"D" help:"The first pause of a page that keeps failing. Default: 3d."`
+	MaxConcurrency *int             `json:"max_concurrency,omitzero" section:"requests" fallback:"8" placeholder:"N" help:"The most requests at once. Default: 8."`
+	Timeout        *Duration        `json:"timeout,omitzero" section:"requests" fallback:"30s" placeholder:"D" help:"The limit for one request. Default: 30s."`
+	Cluster        *string          `json:"cluster,omitzero" section:"requests" fallback:"auto" choices:"auto,alone" placeholder:"auto|alone" help:"Sites on the same addresses share one pace, unless alone. Default: auto."`
+	Render         *Render          `json:"render,omitzero" section:"requests" fallback:"auto" choices:"auto,always,never" placeholder:"MODE" help:"Read pages in a browser: always, never, or auto where their scripts add content. Default: auto."`
+	Select         []string         `json:"select,omitzero" section:"text" placeholder:"CSS" sep:"none" help:"* Take the main text from these elements."`
+	Ignore         []string         `json:"ignore,omitzero" section:"text" placeholder:"CSS" sep:"none" help:"* Leave these elements out of the main text."`
+	IgnoreText     []string         `json:"ignore_text,omitzero" section:"text" placeholder:"REGEX" sep:"none" help:"* Leave matching text out of the main text."`
+	Headers        []string         `json:"header,omitzero" section:"requests" name:"header" placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the source's own host only."`
+	KeepVersions   *int             `json:"keep_versions,omitzero" section:"text" fallback:"10" placeholder:"N" help:"The versions to keep of each page. Default: 10."`
 }
 
 // IsZero reports whether nothing is chosen.
@@ -52,37 +66,44 @@ func (c Choices) Merge(later Choices) Choices {
 // Without returns c without the named settings, each spelled as its flag or as its JSON field.
 func (c Choices) Without(names ...string) (Choices, error) {
 	fields := reflect.ValueOf(&c).Elem()
-	index := map[string]int{}
-	for i := range fields.NumField() {
-		name, _, _ := strings.Cut(fields.Type().Field(i).Tag.Get("json"), ",")
-		index[name] = i
-	}
-	index["robots_file"] = index["robots_txt"]
 	for _, name := range names {
-		i, ok := index[strings.ReplaceAll(strings.TrimLeft(name, "-"), "-", "_")]
+		setting, ok := SettingNamed(name)
 		if !ok {
-			return c, Invalidf("there is no setting named %q: name it as its flag, such as max-pages", name)
+			return c, errNoSuchSetting.With(name)
 		}
-		fields.Field(i).SetZero()
+		fields.Field(setting.index).SetZero()
 	}
 	return c, nil
 }
 
-// overlay copies the choices into settings; the two share their JSON names.
-func overlay(chosen Choices, settings *Settings) error {
-	data, err := json.Marshal(chosen)
-	if err != nil {
-		return err
+var errNoSuchSetting = problem.Define(problem.Invalid, "no_such_setting",
+	problem.Text{EN: "there is no setting named {1:q}", IT: "non esiste un'impostazione {1:q}", RU: "настройки {1:q} не существует"},
+	problem.Remedy{
+		EN:  "name it as its field, such as max_pages",
+		IT:  "usa il nome del suo campo, come max_pages",
+		RU:  "укажите имя её поля, например max_pages",
+		CLI: "name it as its flag, such as max-pages",
+	})
+
+// settings returns those in force for an address: what is chosen, and else the default.
+func (c Choices) settings(address weburl.URL) Settings {
+	all := otherDefaults()
+	if c.Kind == nil || *c.Kind == Site {
+		all = siteDefaults()
 	}
-	if err := json.Unmarshal(data, settings); err != nil {
-		return err
+	settings := Settings{Name: NameFor(address)}
+	fields, chosen := reflect.ValueOf(&settings).Elem(), reflect.ValueOf(all.Merge(c))
+	for i := range fields.NumField() {
+		if value := chosen.Field(i); !value.IsNil() {
+			fields.Field(i).Set(reflect.Indirect(value))
+		}
 	}
 	// One bound that was chosen moves the other's default out of its way.
-	if chosen.RevisitMin == nil {
+	if c.RevisitMin == nil {
 		settings.RevisitMin = min(settings.RevisitMin, settings.RevisitMax)
 	}
-	if chosen.RevisitMax == nil {
+	if c.RevisitMax == nil {
 		settings.RevisitMax = max(settings.RevisitMin, settings.RevisitMax)
 	}
-	return nil
+	return settings
 }

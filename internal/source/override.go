@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -21,10 +22,10 @@ type Overrides []Override
 // Validate checks that the override says something, and something that can be done.
 func (o Override) Validate() error {
 	if o.Revisit == nil && !o.ForceIndex && o.Render == "" {
-		return Invalidf("the override changes nothing: give --revisit, --force-index or --render")
+		return errEmptyOverride
 	}
 	if o.ForceIndex && strings.Contains(o.Pattern.String(), "*") {
-		return Invalidf("--force-index names one exact page, so its pattern cannot hold *")
+		return errForcedPattern
 	}
 	if o.Render != "" {
 		return o.Render.validate()
@@ -64,3 +65,19 @@ func (os Overrides) Forced(home weburl.URL) []weburl.URL {
 	}
 	return pages
 }
+
+var (
+	errEmptyOverride = problem.Define(problem.Invalid, "empty_override",
+		problem.Text{EN: "the override changes nothing", IT: "l'eccezione non cambia nulla", RU: "исключение ничего не меняет"},
+		problem.Remedy{
+			EN: "give {--revisit}, {--force-index} or {--render}",
+			IT: "indica {--revisit}, {--force-index} o {--render}",
+			RU: "укажите {--revisit}, {--force-index} или {--render}",
+		})
+	errForcedPattern = problem.Define(problem.Invalid, "forced_pattern",
+		problem.Text{
+			EN: "{--force-index} names one exact page, so its pattern cannot hold *",
+			IT: "{--force-index} vale per una sola pagina, quindi il percorso non può contenere *",
+			RU: "{--force-index} относится к одной странице, поэтому в пути не может быть *",
+		})
+)

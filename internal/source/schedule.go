@@ -6,6 +6,8 @@ import (
 	_ "time/tzdata" // CRON_TZ must work on machines without a zone database
 
 	"github.com/gdgvda/cron"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // cron parses the schedule, which is nil when it is off or learned.
@@ -19,7 +21,7 @@ func (s *Settings) cron() (cron.Schedule, error) {
 	}
 	schedule, err := parser.Parse(s.Schedule)
 	if err != nil {
-		return nil, Invalidf("--schedule %q: %w; give five cron fields such as '0 2 * * *', '@every 10m' or 'off'", s.Schedule, err)
+		return nil, errSchedule.With(s.Schedule, err)
 	}
 	return schedule, nil
 }
@@ -99,3 +101,11 @@ func (s *Settings) LongestDelay(now time.Time) (Duration, bool) {
 	}
 	return s.RevisitMax + Duration(gap), true
 }
+
+var errSchedule = problem.Define(problem.Invalid, "bad_schedule",
+	problem.Text{EN: "{--schedule} {1:q}: {2}", IT: "{--schedule} {1:q}: {2}", RU: "{--schedule} {1:q}: {2}"},
+	problem.Remedy{
+		EN: "give five cron fields such as '0 2 * * *', '@every 10m' or 'off'",
+		IT: "indica cinque campi cron come '0 2 * * *', oppure '@every 10m' o 'off'",
+		RU: "укажите пять полей cron, например '0 2 * * *', либо '@every 10m' или 'off'",
+	})

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -30,29 +31,19 @@ type Source struct {
 
 // New returns the source at address, with the defaults for whatever was not chosen.
 func New(address weburl.URL, chosen Choices) (Source, error) {
-	s, err := build(address, chosen)
-	if err != nil {
-		return Source{}, err
-	}
-	return s, s.validate()
+	return build(address, Choices{}).With(chosen)
 }
 
-func build(address weburl.URL, chosen Choices) (Source, error) {
+func build(address weburl.URL, chosen Choices) Source {
 	sum := sha256.Sum256([]byte(address.Key()))
-	s := Source{ID: ID(binary.BigEndian.Uint64(sum[:]) >> 1), URL: address, Chosen: chosen}
-	kind := Site
-	if chosen.Kind != nil {
-		kind = *chosen.Kind
-	}
-	s.Settings = defaults(kind, address)
-	return s, overlay(chosen, &s.Settings)
+	return Source{ID: ID(binary.BigEndian.Uint64(sum[:]) >> 1), URL: address, Chosen: chosen, Settings: chosen.settings(address)}
 }
 
 // With returns the source with other choices.
 func (s Source) With(chosen Choices) (Source, error) {
-	edited, err := New(s.URL, chosen)
+	edited := build(s.URL, chosen)
 	edited.Paused, edited.Guarded, edited.Overrides = s.Paused, s.Guarded, s.Overrides
-	return edited, err
+	return edited, cmp.Or(edited.validate(), edited.refuseSlips(&s.Settings))
 }
 
 // Origin names the source in its events.
@@ -81,7 +72,7 @@ func Decode(stored string) (Source, error) {
 	if err := json.Unmarshal([]byte(stored), &d); err != nil {
 		return Source{}, err
 	}
-	s, err := build(d.URL, d.Chosen)
+	s := build(d.URL, d.Chosen)
 	s.Paused, s.Guarded, s.Overrides = d.Paused, d.Guarded, d.Overrides
-	return s, err
+	return s, nil
 }

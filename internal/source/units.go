@@ -1,11 +1,12 @@
 package source
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // Duration is a length of time that is also written in days and weeks: 90s, 6h, 3d, 2w.
@@ -23,6 +24,8 @@ const (
 	MB
 	GB
 )
+
+const numerals = "0123456789."
 
 type unit struct {
 	name  string
@@ -58,7 +61,10 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 func (d *Duration) UnmarshalText(text []byte) error {
 	n, ok := parseUnits(string(text), durationUnits())
 	if !ok && string(text) != "0" {
-		return fmt.Errorf("%q is not a duration: write it as 90s, 6h, 3d or 2w", text)
+		return errNotDuration.With(string(text))
+	}
+	if number, found := strings.CutSuffix(strings.TrimSpace(string(text)), "M"); found && isNumber(number) {
+		return errMonths.With(string(text))
 	}
 	*d = Duration(n)
 	return nil
@@ -74,15 +80,22 @@ func (s Size) String() string {
 // MarshalText writes the size in the largest unit that measures it exactly.
 func (s Size) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// UnmarshalText reads a size such as 500KB, 1.5MB or a bare number of bytes.
+// UnmarshalText reads a size such as 500KB, 1.5MB or a bare number of bytes. A bare number
+// under 1024 is refused, as it was surely meant in another unit.
 func (s *Size) UnmarshalText(text []byte) error {
 	n, ok := parseUnits(string(text), sizeUnits())
 	if !ok {
-		return fmt.Errorf("%q is not a size: write it as 500KB or 20MB", text)
+		return errNotSize.With(string(text))
+	}
+	// Stored sizes always have their unit, so they never end here.
+	if number := strings.TrimSpace(string(text)); isNumber(number) && n > 0 && n < int64(KB) {
+		return errNoUnit.With(number)
 	}
 	*s = Size(n)
 	return nil
 }
+
+func isNumber(text string) bool { return strings.Trim(text, numerals+" ") == "" }
 
 func formatUnits(n int64, units []unit) string {
 	for _, u := range units {
@@ -95,7 +108,6 @@ func formatUnits(n int64, units []unit) string {
 
 // parseUnits adds up a run of numbers, each followed by its unit.
 func parseUnits(text string, units []unit) (int64, bool) {
-	const numerals = "0123456789."
 	var total float64
 	text = strings.ReplaceAll(text, " ", "")
 	for first := true; first || text != ""; first = false {
@@ -125,3 +137,30 @@ func unitValue(name string, units []unit) (int64, bool) {
 	}
 	return 0, false
 }
+
+var (
+	errNotDuration = problem.Define(problem.Invalid, "not_a_duration",
+		problem.Text{EN: "{1:q} is not a duration", IT: "{1:q} non è una durata", RU: "{1:q} — не длительность"},
+		problem.Remedy{EN: "write it as 90s, 6h, 3d or 2w", IT: "scrivila come 90s, 6h, 3d o 2w", RU: "запишите её как 90s, 6h, 3d или 2w"})
+	errMonths = problem.Define(problem.Invalid, "minutes_or_months",
+		problem.Text{
+			EN: "{1:q} could be minutes or months",
+			IT: "{1:q} può indicare minuti o mesi",
+			RU: "{1:q} может означать минуты или месяцы",
+		},
+		problem.Remedy{
+			EN: "write it as 5m for minutes, or in days, as 30d",
+			IT: "scrivi 5m per i minuti, o usa i giorni, come 30d",
+			RU: "минуты пишутся как 5m, а месяцы — в днях, как 30d",
+		})
+	errNotSize = problem.Define(problem.Invalid, "not_a_size",
+		problem.Text{EN: "{1:q} is not a size", IT: "{1:q} non è una dimensione", RU: "{1:q} — не размер"},
+		problem.Remedy{EN: "write it as 500KB or 20MB", IT: "scrivila come 500KB o 20MB", RU: "запишите его как 500KB или 20MB"})
+	errNoUnit = problem.Define(problem.Invalid, "size_without_unit",
+		problem.Text{
+			EN: "{1:q} has no unit, so it would mean {1} bytes",
+			IT: "{1:q} non ha unità, quindi varrebbe {1} byte",
+			RU: "в {1:q} нет единицы измерения, и это означало бы {1} байт",
+		},
+		problem.Remedy{EN: "write it as {1}MB or {1}KB", IT: "scrivi {1}MB o {1}KB", RU: "напишите {1}MB или {1}KB"})
+)

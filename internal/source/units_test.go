@@ -34,13 +34,13 @@ func checkSpellings(t *testing.T, value quantity, usual map[string]string, wrong
 func TestDurations(t *testing.T) {
 	checkSpellings(t, new(source.Duration),
 		map[string]string{"0": "0", "0s": "0", "90s": "90s", "120s": "2m", "1h30m": "90m", "1.5d": "36h", "2w": "14d", "6 H": "6h", "250ms": "250ms"},
-		"", "5", "-1h", "h", "1h5", "1y", "1..2s", "1e3s", "99999999999w")
+		"", "5", "-1h", "h", "1h5", "1y", "3M", "1..2s", "1e3s", "99999999999w")
 }
 
 func TestSizes(t *testing.T) {
 	checkSpellings(t, new(source.Size),
-		map[string]string{"0": "0B", "500KB": "500KB", "20mb": "20MB", "1.5MB": "1536KB", "1024": "1KB", "2 GiB": "2GB", "7": "7B"},
-		"", "MB", "-1KB", "20 megs", "99999999999GB")
+		map[string]string{"0": "0B", "500KB": "500KB", "20mb": "20MB", "1.5MB": "1536KB", "1024": "1KB", "2 GiB": "2GB", "7B": "7B"},
+		"", "MB", "-1KB", "20 megs", "20", " 500 ", "1.5", "99999999999GB")
 }
 
 func TestUnitsComeBackExactly(t *testing.T) {

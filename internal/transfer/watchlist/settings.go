@@ -1,11 +1,9 @@
 package watchlist
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -40,19 +38,19 @@ func wholeNumber(cell string) (int, error) {
 }
 
 // settingNamed finds a setting by its columnName, so that a new setting is a column without more ado.
-func settingNamed(name string) (field reflect.StructField, found bool) {
+func settingNamed(name string) (source.Setting, bool) {
 	switch name {
 	case "organisation", "organization":
 		name = "org"
 	case "headers", "sitemaps":
 		name = strings.TrimSuffix(name, "s")
 	}
-	for field := range reflect.TypeFor[source.Choices]().Fields() {
-		if tag, _, _ := strings.Cut(field.Tag.Get("json"), ","); strings.ReplaceAll(tag, "_", "") == name {
-			return field, true
+	for _, setting := range source.AllSettings() {
+		if columnName(setting.Name) == name {
+			return setting, true
 		}
 	}
-	return field, false
+	return source.Setting{}, false
 }
 
 func isSetting(name string) bool {
@@ -74,35 +72,31 @@ func (e *Entry) set(name, cell string) error {
 			return fmt.Errorf("%q is neither yes nor no", cell)
 		}
 		return nil
-	case "kind", "render", "cluster":
-		cell = strings.ToLower(cell)
 	}
-	field, _ := settingNamed(name)
-	var value any = cell
+	setting, _ := settingNamed(name)
+	values := []string{cell}
 	switch {
-	case field.Type == reflect.TypeFor[*int]():
+	case setting.Shape == source.OneOf:
+		values[0] = strings.ToLower(cell)
+	case setting.Shape == source.Count:
 		n, err := wholeNumber(cell)
-		if value = n; err != nil {
+		if err != nil {
 			return err
 		}
-	case name == "files":
-		value = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
-	case name == "include" || name == "exclude" || field.Name == "Sitemaps":
-		value = strings.Fields(strings.NewReplacer(", ", " ", "; ", " ", ",/", " /", ";/", " /").Replace(cell))
-	case field.Type.Kind() == reflect.Slice:
-		value = strings.FieldsFunc(cell, func(r rune) bool { return r == '\n' })
+		values[0] = strconv.Itoa(n)
+	case setting.Shape == source.Commas:
+		values = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	case setting.Shape == source.EachLine && (setting.Placeholder == "PATTERN" || setting.Placeholder == "URL"):
+		values = strings.Fields(strings.NewReplacer(", ", " ", "; ", " ", ",/", " /", ";/", " /").Replace(cell))
+	case setting.Shape == source.EachLine:
+		values = strings.FieldsFunc(cell, func(r rune) bool { return r == '\n' })
 	}
-	parsed := reflect.New(field.Type)
-	encoded, err := json.Marshal(value)
-	if err == nil {
-		err = json.Unmarshal(encoded, parsed.Interface())
+	for _, value := range values {
+		if err := setting.Choose(&e.Choices, value); err != nil {
+			return err
+		}
 	}
-	if setting := reflect.ValueOf(&e.Choices).Elem().FieldByIndex(field.Index); field.Type.Kind() == reflect.Slice {
-		setting.Set(reflect.AppendSlice(setting, parsed.Elem()))
-	} else {
-		setting.Set(parsed.Elem())
-	}
-	return err
+	return nil
 }
 
 // addSelector takes another watcher's filter if it is CSS that we can apply.

@@ -1,0 +1,32 @@
+// Code generated from Choices by go generate. DO NOT EDIT.
+
+package source
+
+import "github.com/freshet/freshet/internal/weburl"
+
+// Settings are all the settings in force for a source.
+type Settings struct {
+	Name           string           `json:"name"`
+	Org            string           `json:"org,omitempty"`
+	Kind           Kind             `json:"kind"`
+	Include        []weburl.Pattern `json:"include,omitempty"`
+	Exclude        []weburl.Pattern `json:"exclude,omitempty"`
+	Sitemaps       []string         `json:"sitemap,omitempty"`
+	Files          []string         `json:"files,omitempty"`
+	MaxPages       int              `json:"max_pages,omitempty"`
+	MaxSize        Size             `json:"max_size"`
+	RobotsTxt      string           `json:"robots_txt,omitempty"`
+	Schedule       string           `json:"schedule,omitempty"`
+	RevisitMin     Duration         `json:"revisit_min"`
+	RevisitMax     Duration         `json:"revisit_max"`
+	ErrorPause     Duration         `json:"error_pause"`
+	MaxConcurrency int              `json:"max_concurrency"`
+	Timeout        Duration         `json:"timeout"`
+	Cluster        string           `json:"cluster"`
+	Render         Render           `json:"render"`
+	Select         []string         `json:"select,omitempty"`
+	Ignore         []string         `json:"ignore,omitempty"`
+	IgnoreText     []string         `json:"ignore_text,omitempty"`
+	Headers        []string         `json:"header,omitempty"`
+	KeepVersions   int              `json:"keep_versions"`
+}
