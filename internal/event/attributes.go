@@ -61,7 +61,8 @@ func AttributeName(property string) string {
 func Reserved(name string) bool {
 	switch name {
 	case "id", "source", "specversion", "type", "time", "subject", "datacontenttype", "dataschema", "data", "database64",
-		"sequence", "sourcename", "pageid", "itemid", "revision", "kind", "format", "baseline", "org", "subscription", "truncated":
+		"sequence", "sourcename", "pageid", "itemid", "revision", "kind", "format", "baseline", "org", "subscription", "truncated",
+		"movedto", "movedfrom", "returned":
 		return true
 	}
 	return strings.HasPrefix(name, "freshet")

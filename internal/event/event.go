@@ -62,6 +62,11 @@ type Event struct {
 	Kind       string    `json:"kind,omitempty"`
 	Format     string    `json:"format,omitempty"`
 	Baseline   bool      `json:"baseline"`
+	// MovedTo and MovedFrom name the other address of a page that moved, on its removal and its creation.
+	MovedTo   string `json:"movedto,omitempty"`
+	MovedFrom string `json:"movedfrom,omitempty"`
+	// Returned is true on the creation of a page that is back in the index.
+	Returned bool `json:"returned,omitempty"`
 	// Key is the Fingerprint of a published event whose id does not set it apart from all others.
 	Key string `json:"freshetkey,omitempty"`
 	// Subscription and Truncated are set only in an event that is being delivered.
@@ -69,6 +74,10 @@ type Event struct {
 	Truncated    bool   `json:"truncated,omitempty"`
 	Data         Data   `json:"data"`
 }
+
+// Reappeared reports whether an event creates a page that was known before, here or at another address.
+// Programs need it to keep their copy whole, and it is no news to people.
+func (e *Event) Reappeared() bool { return e.Returned || e.MovedFrom != "" }
 
 // Data is an event's payload.
 type Data struct {

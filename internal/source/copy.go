@@ -22,12 +22,15 @@ type Copy struct {
 	Key, Address string
 	// Revision counts the page's events. It survives removal, so event ids never repeat.
 	Revision int
-	// Version numbers the current version and Versions counts those kept; both are 0 when the
-	// content is not stored.
+	// Version numbers the latest version and Versions counts those kept; both are 0 when none is.
 	Version, Versions int
+	// LeftAt is when a page left the index, for as long as it keeps its versions.
+	LeftAt time.Time
+	// Held is the reason for a removal that has not been carried out yet.
+	Held Reason
 	// Withheld says why a page that was read is not stored. Its links and validators still are.
 	Withheld Reason
-	// Forgotten marks a record that is kept only for its revision.
+	// Forgotten marks a record that is kept only for its revision and its versions.
 	Forgotten bool
 	// Missing is true from a 404 or 410 until the page returns.
 	Missing bool
@@ -54,8 +57,19 @@ type Copy struct {
 	Rendering Rendering
 }
 
-// Stored reports whether the archive holds the page's content.
-func (c *Copy) Stored() bool { return c.Version > 0 }
+// Stored reports whether the archive holds the page's content, and the page has not left the index.
+func (c *Copy) Stored() bool { return c.HasHistory() && c.LeftAt.IsZero() }
+
+// HasHistory reports whether the archive keeps versions of the page, in the index or not.
+func (c *Copy) HasHistory() bool { return c.Version > 0 }
+
+// Withdrawn reports whether the site has barred a page whose removal is held.
+func (c *Copy) Withdrawn() bool { return c.Held == Robots || c.Held == NoIndex }
+
+// Searchable reports whether searches, exports and backfills have the page.
+func (c *Copy) Searchable() bool {
+	return c.Stored() && !c.Missing && !c.Withdrawn() && c.FileType != FeedType
+}
 
 // Page returns the catalog's record as far as the archive can supply it.
 func (c *Copy) Page() Page {
@@ -66,6 +80,8 @@ func (c *Copy) Page() Page {
 		page.State, page.Reason, page.Detail = Failing, NotFound, "the page was not found"
 	case !c.Stored():
 		page.State, page.Reason = Excluded, c.Withheld
+	case c.Withdrawn():
+		page.State, page.Reason = Excluded, c.Held
 	}
 	return page
 }
@@ -90,7 +106,7 @@ const (
 	AddVersion            // the page is new or has really changed
 	ReplaceBody           // the bytes differ and the content does not
 	ReplaceContent        // the same content reads differently under new rules
-	DropContent           // the page leaves the archive
+	DropContent           // the page's versions are deleted
 )
 
 // Write is the new state of one page, with the events that it causes.
@@ -145,6 +161,8 @@ type Memory struct {
 	Postponements int `json:"postponements,omitempty"`
 	// Revision counts the source's own events.
 	Revision int `json:"revision,omitempty"`
+	// HeldRuns counts the runs in a row that have held a mass removal.
+	HeldRuns int `json:"held_runs,omitempty"`
 	// PostponedUntil is the end of the last long pause that the site asked for.
 	PostponedUntil time.Time `json:"postponed_until,omitzero"`
 	// Template holds the hashes of the blocks that the site's pages share, oldest first.

@@ -42,6 +42,7 @@ const (
 	Redirected    Reason = "redirect"
 	OutOfScope    Reason = "out_of_scope"
 	SourceRemoved Reason = "source_removed"
+	Forgotten     Reason = "forgotten"
 )
 
 // DateOrigin says where a page's date of last modification comes from.
@@ -111,6 +112,9 @@ func (p *Page) Mirror(c *Copy) {
 	p.FileType, p.ContentType, p.Title, p.Size = c.FileType, c.ContentType, c.Title, c.Size
 	p.Versions, p.Revision, p.ChangedAt = c.Versions, c.Revision, c.ChangedAt
 	p.Rendered = c.Rendering.Browser
+	if !c.Stored() {
+		p.Versions, p.ChangedAt = 0, time.Time{}
+	}
 }
 
 // DecidedUnread reports whether the page was excluded without a request for it.

@@ -178,6 +178,9 @@ func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, hits 
 		hits[i].news = h.subscription.Notify == subscription.Every || enters(h.query, h.event)
 	}
 	entering := slices.Clone(hits)
+	for i, h := range hits {
+		hits[i].news = h.news && !h.event.Reappeared()
+	}
 	foldPages(hits)
 	if batch.Reports, err = d.foldStories(ctx, hits); err != nil {
 		return err

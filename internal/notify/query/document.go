@@ -109,6 +109,11 @@ func (d *Document) addEnvelope() {
 	d.add("itemid", e.ItemID, serial)
 	d.add("revision", strconv.Itoa(e.Revision), serial)
 	d.add("baseline", strconv.FormatBool(e.Baseline), serial)
+	d.add("movedto", e.MovedTo, serial)
+	d.add("movedfrom", e.MovedFrom, serial)
+	if e.Returned {
+		d.add("returned", "true", serial)
+	}
 	d.add("specversion", "1.0", serial)
 	d.add("datacontenttype", "application/json", serial)
 	if e.Sequence != 0 {

@@ -38,7 +38,7 @@ func isDescriptive(name string) bool {
 // isSerial reports the other names of the envelope.
 func isSerial(name string) bool {
 	switch name {
-	case "id", "sequence", "time", "pageid", "itemid", "revision", "baseline", "specversion", "datacontenttype":
+	case "id", "sequence", "time", "pageid", "itemid", "revision", "baseline", "movedto", "movedfrom", "returned", "specversion", "datacontenttype":
 		return true
 	}
 	return false

@@ -104,6 +104,9 @@ func (c *committer) write(w packedWrite) error {
 	if err != nil {
 		return err
 	}
+	if w.Copy.Forgotten && w.Copy.Revision == 0 { // it never had an event, so there is nothing to remember
+		return c.tx.Exec(`DELETE FROM pages WHERE id = ?`, page)
+	}
 	return c.log(w.Events, version)
 }
 
@@ -113,7 +116,7 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 	current := w.Copy.Version
 	switch w.Action {
 	case source.KeepContent:
-		if len(w.Events) > 0 {
+		if len(w.Events) > 0 && w.Copy.Stored() && !w.Copy.Withdrawn() {
 			_, err = c.tx.Get(`SELECT id FROM versions WHERE page_id = ? AND number = ?`, []any{page, current}, &version)
 		}
 	case source.AddVersion:
@@ -137,8 +140,11 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 	case source.ReplaceContent:
 		// Logged events keep the old text, so the new one gets a row of its own.
 		var old int64
-		if _, err = c.tx.Get(`SELECT id FROM versions WHERE page_id = ? AND number = ?`, []any{page, current}, &old); err != nil {
+		if found, err := c.tx.Get(`SELECT id FROM versions WHERE page_id = ? AND number = ?`, []any{page, current}, &old); err != nil {
 			return version, err
+		} else if !found { // the page is back just as its history expired
+			w.Action = source.AddVersion
+			return c.writeContent(page, w)
 		}
 		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ? FROM versions WHERE id = ? RETURNING id`,
 			[]any{w.Copy.ContentType, w.text, w.body, old}, &version)

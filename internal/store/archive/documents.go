@@ -10,9 +10,9 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
-// What makes a row a document. A feed's entries remain documents after they have left it.
+// What makes a row a document: for a page, source.Copy.Searchable. A feed's entries remain documents after they have left it.
 const (
-	pageIsDocument = `version > 0 AND missing = 0 AND file_type <> '` + source.FeedType + `'`
+	pageIsDocument = `version > 0 AND left_at = 0 AND missing = 0 AND held NOT IN ('robots', 'noindex') AND file_type <> '` + source.FeedType + `'`
 	itemIsDocument = `hold = 0 AND removed = 0`
 )
 

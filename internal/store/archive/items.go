@@ -193,7 +193,7 @@ func (a *Archive) ForgetItems(ctx context.Context, before time.Time) error {
 }
 
 // forgetItems deletes the items that meet a condition, and raises their sources' floors.
-func (a *Archive) forgetItems(ctx context.Context, condition string, value int64) error {
+func (a *Archive) forgetItems(ctx context.Context, condition string, args ...any) error {
 	type doomed struct {
 		source source.ID
 		id     string
@@ -214,7 +214,7 @@ func (a *Archive) forgetItems(ctx context.Context, condition string, value int64
 		)
 		// The condition is checked again, as the item may have come back.
 		found, err := tx.Get(`DELETE FROM items WHERE source_id = ? AND id = ? AND `+condition+` RETURNING revision, version_id`,
-			[]any{d.source, d.id, value}, &revision, &version)
+			append([]any{d.source, d.id}, args...), &revision, &version)
 		if !found {
 			return err
 		}
@@ -231,7 +231,7 @@ func (a *Archive) forgetItems(ctx context.Context, condition string, value int64
 		return tx.Exec(`UPDATE sources SET item_floor = ? WHERE id = ? AND item_floor < ?`, revision, d.source, revision)
 	}
 	for {
-		batch, err := sqldb.Select(ctx, a.db, scan, `SELECT source_id, id, state FROM items WHERE `+condition+` LIMIT ?`, value, itemsAtOnce)
+		batch, err := sqldb.Select(ctx, a.db, scan, `SELECT source_id, id, state FROM items WHERE `+condition+` LIMIT ?`, append(slices.Clone(args), itemsAtOnce)...)
 		if err != nil || len(batch) == 0 {
 			return err
 		}

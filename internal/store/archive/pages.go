@@ -11,7 +11,7 @@ import (
 
 const (
 	copyColumns = `address, revision, version, versions, withheld, forgotten, missing, forced, nofollow, etag, last_modified, file_type,
-		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at, rendering`
+		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at, rendering, left_at, held`
 	selectCopies = `SELECT key, ` + copyColumns + ` FROM pages WHERE source_id = ? AND `
 )
 
@@ -23,7 +23,8 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 	)
 	err = row.Scan(&c.Key, &c.Address, &c.Revision, &c.Version, &c.Versions, (*string)(&c.Withheld), &c.Forgotten,
 		&c.Missing, &c.Forced, &c.NoFollow, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
-		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt), &rendering)
+		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt), &rendering,
+		sqldb.Time(&c.LeftAt), (*string)(&c.Held))
 	if err == nil {
 		c.Rendering, err = unpackRendering(rendering)
 	}
@@ -39,6 +40,7 @@ func copyValues(id source.ID, c *source.Copy) []any {
 		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
 		c.Missing, c.Forced, c.NoFollow, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
 		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt), packRendering(c.Rendering),
+		sqldb.Seconds(c.LeftAt), string(c.Held),
 	}
 }
 
@@ -67,7 +69,7 @@ func (a *Archive) LinksAfter(ctx context.Context, id source.ID, after string, li
 		id, after, limit)
 }
 
-// Version returns a page's version with this number, or its current one for 0. It is false if
+// Version returns a page's version with this number, or its latest for 0. It is false if
 // the archive does not keep that version.
 func (a *Archive) Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error) {
 	var (

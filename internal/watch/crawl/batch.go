@@ -69,19 +69,69 @@ func Event(s *source.Source, c *source.Copy, kind event.Type, at time.Time) even
 	return e
 }
 
-// dropContent takes a stored page out of the archive.
-func dropContent(s *source.Source, w *source.Write, reason source.Reason, at time.Time) {
-	if w.Copy.FileType != source.FeedType {
-		announce(s, w, event.PageRemoved, at).Data.Reason = string(reason)
+// leaveIndex takes a stored page out of the index, and returns the event that says so. The page keeps
+// its versions. A feed's document has neither history nor events, so its event is not logged.
+func leaveIndex(s *source.Source, w *source.Write, reason source.Reason, at time.Time) *event.Event {
+	w.Copy.LeftAt, w.Copy.Held, w.Copy.Missing = at.UTC().Truncate(time.Second), "", false
+	if w.Copy.FileType == source.FeedType {
+		dropVersions(w)
+		return &event.Event{}
 	}
-	w.Action = source.DropContent
-	w.Copy.Version, w.Copy.Versions, w.Copy.Missing, w.Copy.ChangedAt = 0, 0, false, time.Time{}
+	removed := announce(s, w, event.PageRemoved, at)
+	removed.Data.Reason = string(reason)
+	return removed
 }
 
-// forgetCopy leaves nothing of a page but its revision.
+// dropVersions deletes the history of a page that has left the index.
+func dropVersions(w *source.Write) {
+	if c := &w.Copy; c.HasHistory() {
+		w.Action = source.DropContent
+		c.Version, c.Versions, c.LeftAt, c.ChangedAt = 0, 0, time.Time{}, time.Time{}
+	}
+}
+
+// forgetCopy leaves nothing of a page but its revision, and its history if it has one.
 func forgetCopy(w *source.Write) {
-	w.Copy = source.Copy{Key: w.Copy.Key, Address: w.Copy.Key, Revision: w.Copy.Revision, Forgotten: true}
+	old, c := w.Copy, &w.Copy
+	*c = source.Copy{Key: old.Key, Address: old.Key, Revision: old.Revision, Forgotten: true}
+	if old.HasHistory() {
+		c.Address = old.Address
+		keepHistory(c, &old)
+		describeLastVersion(c, &old)
+	}
 	w.Links, w.SetLinks = nil, true
+}
+
+func keepHistory(c, old *source.Copy) {
+	c.Version, c.Versions, c.ChangedAt, c.LeftAt = old.Version, old.Versions, old.ChangedAt, old.LeftAt
+}
+
+// describeLastVersion keeps, of a page that has left, what it will be compared by when it returns.
+func describeLastVersion(c, old *source.Copy) {
+	c.BodyHash, c.Size = old.BodyHash, old.Size
+	if c.Withheld != source.Duplicate { // a duplicate is filed under its present content
+		c.FileType, c.Fingerprint, c.Rendering = old.FileType, old.Fingerprint, old.Rendering
+	}
+}
+
+// erase deletes a page with its history, and logs its removal if it is in the index.
+func erase(s *source.Source, c *source.Copy, reason source.Reason, at time.Time) source.Write {
+	w := source.Write{Copy: *c}
+	if c.Stored() {
+		leaveIndex(s, &w, reason, at)
+	}
+	dropVersions(&w)
+	forgetCopy(&w)
+	return w
+}
+
+// Forget deletes one page with its history. Its caller holds the source's lock, and has raised its epoch.
+func Forget(ctx context.Context, archive Archive, s *source.Source, epoch int64, key string, now time.Time) error {
+	copies, err := archive.Copies(ctx, s.ID, []string{key})
+	if len(copies) == 0 {
+		return err
+	}
+	return archive.Commit(ctx, source.Commit{Source: s.ID, Epoch: epoch, Writes: []source.Write{erase(s, &copies[0], source.Forgotten, now)}})
 }
 
 // Empty removes every page of a source from the archive, and logs that. Its caller holds the
@@ -92,12 +142,7 @@ func Empty(ctx context.Context, archive Archive, s *source.Source, epoch int64, 
 		if err != nil {
 			return err
 		}
-		w := source.Write{Copy: *c}
-		if c.Stored() {
-			dropContent(s, &w, source.SourceRemoved, now)
-		}
-		forgetCopy(&w)
-		if commit.Writes = append(commit.Writes, w); len(commit.Writes) == paging.PartSize {
+		if commit.Writes = append(commit.Writes, erase(s, c, source.SourceRemoved, now)); len(commit.Writes) == paging.PartSize {
 			if err := archive.Commit(ctx, commit); err != nil {
 				return err
 			}

@@ -186,7 +186,7 @@ func (v *visit) settlingOrder() int {
 	switch {
 	case v.outcome != read && v.outcome != unchanged:
 		return 0
-	case v.copy.Stored():
+	case v.copy.HasHistory():
 		return 1
 	}
 	return 2

@@ -176,6 +176,7 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 		c.judgeStreak,
 		c.retryDeferred,
 		c.replaceKeepers,
+		c.surveyRemovals,
 		func(ctx context.Context) error {
 			if !c.storedLinksDue {
 				return nil

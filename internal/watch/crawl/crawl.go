@@ -70,6 +70,8 @@ type Job struct {
 	Interim bool
 	// IgnoreRobots disregards the site's robots.txt, but not the user's own.
 	IgnoreRobots bool
+	// AcceptRemovals carries out a mass removal at once.
+	AcceptRemovals bool
 	// Tentative is true for a source that is dropped if its address proves wrong, and so must
 	// leave no event in that case.
 	Tentative bool

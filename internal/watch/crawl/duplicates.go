@@ -13,8 +13,9 @@ type duplicates struct {
 	keepers map[source.Fingerprint]claim
 	// spares holds the addresses of the pages that are withheld as duplicates.
 	spares map[source.Fingerprint][]string
-	// departed holds the contents whose keeper has left in this run: they are not news elsewhere.
-	departed map[source.Fingerprint]bool
+	// departed holds the keepers that have left, by their content, which is not news elsewhere.
+	// diverged holds those that have changed to another content in this run.
+	departed, diverged map[source.Fingerprint]string
 	// displaced holds the records of keepers that gave way, for their visits that were under way.
 	displaced map[string]record
 	// handedOver holds the contents that have a new keeper, which their spares do not know yet.
@@ -29,7 +30,8 @@ func newDuplicates() duplicates {
 	return duplicates{
 		keepers:     map[source.Fingerprint]claim{},
 		spares:      map[source.Fingerprint][]string{},
-		departed:    map[source.Fingerprint]bool{},
+		departed:    map[source.Fingerprint]string{},
+		diverged:    map[source.Fingerprint]string{},
 		displaced:   map[string]record{},
 		handedOver:  map[source.Fingerprint]bool{},
 		wasDeferred: map[string]bool{},
@@ -63,7 +65,11 @@ func (c claim) compare(other claim) int {
 
 func (d *duplicates) remember(c *source.Copy, isEntrance bool) {
 	d.addSpare(c)
-	if _, taken := d.keepers[c.Fingerprint]; !c.Stored() || c.Missing || taken && c.Forced {
+	kept := c.Stored() && !c.Missing && c.Held == ""
+	if !kept && c.HasHistory() && c.Withheld != source.Duplicate && c.Held != source.Duplicate {
+		d.departed[c.Fingerprint] = c.Key
+	}
+	if _, taken := d.keepers[c.Fingerprint]; !kept || taken && c.Forced {
 		return
 	}
 	keeper := claim{c.Key, c.Canonical}
@@ -90,9 +96,12 @@ func (d *duplicates) keeperFor(v *visit) (string, bool) {
 // keep records that a page is stored, and reports whether its content was known under another address.
 func (d *duplicates) keep(v *visit) (known bool) {
 	content := v.fetched.Fingerprint
-	known = d.departed[content] || v.copy.Withheld == source.Duplicate && v.copy.Fingerprint == content
+	known = d.departed[content] != "" || v.copy.Withheld == source.Duplicate && v.copy.Fingerprint == content
 	if d.keepers[v.copy.Fingerprint].key == v.key {
 		delete(d.keepers, v.copy.Fingerprint)
+		if v.copy.Fingerprint != content {
+			d.diverged[v.copy.Fingerprint] = v.key
+		}
 	}
 	if _, taken := d.keepers[content]; !taken {
 		keeper := v.claim()
@@ -110,7 +119,7 @@ func (d *duplicates) keep(v *visit) (known bool) {
 func (d *duplicates) release(c *source.Copy) {
 	if d.keepers[c.Fingerprint].key == c.Key {
 		delete(d.keepers, c.Fingerprint)
-		d.departed[c.Fingerprint] = true
+		d.departed[c.Fingerprint] = c.Key
 	}
 }
 
@@ -176,11 +185,14 @@ func (r *run) displaceKeeper(ctx context.Context, v *visit) error {
 	e, _ := r.known.get(keeper.key)
 	loser.at, loser.offline, loser.fetched = v.at, true, loser.copy
 	s := r.open(loser)
+	if removed := s.leave(source.Duplicate); r.baseline == nil { // it undoes a creation that was no news either
+		removed.Baseline = true
+		dropVersions(&s.write)
+	} else {
+		removed.MovedTo = v.key
+	}
 	s.exclude(source.Duplicate, "")
 	s.page.Target = v.key
-	if r.baseline == nil && len(s.write.Events) > 0 { // it undoes a creation that was no news either
-		s.write.Events[0].Baseline = true
-	}
 	if !r.resumes {
 		r.batch.counts.New--
 		r.batch.counts.Removed--

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"mime"
 	"net/http"
 	"net/url"
@@ -14,7 +13,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/detect/change"
-	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
@@ -101,7 +99,7 @@ func (r *run) examine(ctx context.Context, v *visit, response *fetch.Response) e
 	c := &v.copy
 	v.fetched.NoFollow = directives.NoFollow
 	sameBody := v.fetched.BodyHash == c.BodyHash && v.fetched.ContentType == c.ContentType && v.fetched.NoFollow == c.NoFollow
-	if sameBody && c.Stored() && !c.Missing && c.Forced == v.forced && !directives.NoIndex && !r.underOldRules(c) && r.trustsPlainBody(v) {
+	if sameBody && c.Stored() && !c.Missing && c.Held == "" && c.Forced == v.forced && !directives.NoIndex && !r.underOldRules(c) && r.trustsPlainBody(v) {
 		etag, lastModified := v.fetched.ETag, v.fetched.LastModified
 		v.outcome, v.fetched, v.body = unchanged, *c, nil
 		v.fetched.ETag, v.fetched.LastModified = etag, lastModified
@@ -128,9 +126,8 @@ func (r *run) examineFile(v *visit, response *fetch.Response, directives robots.
 	switch {
 	case directives.NoIndex && !v.forced:
 		v.exclude(source.NoIndex, "")
-	case c.Stored() && v.fetched.BodyHash != c.BodyHash:
-		v.change = &event.Change{Diff: fmt.Sprintf("@@ -1 +1 @@\n-%d bytes, SHA-256 %x\n+%d bytes, SHA-256 %x\n",
-			c.Size, c.BodyHash, v.fetched.Size, v.fetched.BodyHash)}
+	case c.HasHistory() && v.fetched.BodyHash != c.BodyHash:
+		v.change = bytesChange(c, &v.fetched)
 	}
 }
 
@@ -162,7 +159,7 @@ func (r *run) examinePage(ctx context.Context, v *visit, response *fetch.Respons
 	noIndex := (directives.NoIndex || own.NoIndex) && !v.forced
 	noFollow := directives.NoFollow || own.NoFollow
 	r.companions.Observe(v.url, v.foundOn(), noIndex && noFollow)
-	if v.copy.Stored() {
+	if v.copy.Stored() || !noIndex && v.mayReturn() {
 		if err := r.compareReadings(ctx, v, page); err != nil {
 			return err
 		}
@@ -170,7 +167,7 @@ func (r *run) examinePage(ctx context.Context, v *visit, response *fetch.Respons
 	if v.outcome == failed || !v.copy.Stored() && r.failAsSoftNotFound(ctx, v) {
 		return nil
 	}
-	if !v.copy.Stored() {
+	if !v.copy.HasHistory() {
 		if err := r.learnFromNewPage(ctx, v, page.Blocks); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
@@ -123,7 +124,7 @@ func (s *settlement) storeFeed() {
 	s.takeFetched()
 	w.Content, w.Action = source.Version{Seen: v.at, Body: v.body}, source.ReplaceBody
 	if !v.copy.Stored() {
-		w.Action, w.Copy.Version, w.Copy.Versions = source.AddVersion, 1, 1
+		w.Action, w.Copy.Version, w.Copy.Versions, w.Copy.LeftAt = source.AddVersion, w.Copy.Version+1, 1, time.Time{}
 		s.stored++
 	}
 	s.showItems(s.baseline == nil || v.copy.Stored() && v.copy.FileType != source.FeedType)

@@ -19,6 +19,8 @@ type entry struct {
 	// listed is the newest date that a sitemap has given, and visited the last visit, in Unix seconds.
 	listed, visited int64
 	standing        standing
+	// wasStored is true if the page was in the index when the run began.
+	wasStored bool
 }
 
 // standing is where a page stands in this run.

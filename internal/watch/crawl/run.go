@@ -61,8 +61,11 @@ type run struct {
 	siblings   revisit.Siblings
 	known      index
 	duplicates duplicates
-	health     health
-	items      items.Tracker
+	removals   removals
+	// movedHere holds the stored pages that have moved in this run, by their new address.
+	movedHere map[string]*source.Copy
+	health    health
+	items     items.Tracker
 	// detected is the kind that the source has turned out to be.
 	detected source.Kind
 	reading  source.Reading
@@ -118,6 +121,8 @@ func newRun(ctx context.Context, job Job) (*run, error) {
 		listed:     map[uint64]int64{},
 		sampled:    map[source.Fingerprint][]maintext.Block{},
 		duplicates: newDuplicates(),
+		removals:   removals{held: map[string]heldPage{}},
+		movedHere:  map[string]*source.Copy{},
 		moves:      map[string]string{},
 		parsing:    semaphore.NewWeighted(maxParsingBytes),
 	}
@@ -185,6 +190,10 @@ func (r *run) conclude(ctx context.Context, cause error) error {
 		if err := r.releaseItems(ctx); err != nil {
 			return err
 		}
+	}
+	cause, err := r.judgeRemovals(ctx, cause)
+	if err != nil {
+		return err
 	}
 	var (
 		outage    *outageError

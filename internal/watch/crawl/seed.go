@@ -39,6 +39,7 @@ func (r *run) seed(ctx context.Context) error {
 		standing := r.standing(rec, address)
 		r.known[xxh3.HashString(rec.key())] = entry{
 			listed: unixSeconds(rec.page.SitemapLatest), visited: unixSeconds(rec.page.LastVisited), standing: standing,
+			wasStored: rec.copy.Stored(),
 		}
 		r.countResting(standing, 1)
 		if standing != unclaimed {
@@ -46,7 +47,7 @@ func (r *run) seed(ctx context.Context) error {
 		}
 		if standing == queued || standing == queuedOffline {
 			lead := source.Lead{Address: address.String()}
-			if rec.copy.Withheld == source.Duplicate {
+			if rec.copy.Withheld == source.Duplicate || rec.copy.Held == source.Duplicate {
 				lead.Tier = source.Spare
 			}
 			if rec.page.State == source.Failing && rec.page.Failures == 0 && !r.partial() {
@@ -68,6 +69,7 @@ func (r *run) seed(ctx context.Context) error {
 func (r *run) remember(rec *record, address weburl.URL) {
 	isEntrance := r.scope.IsEntrance(rec.key())
 	r.duplicates.remember(&rec.copy, isEntrance)
+	r.removals.remember(&rec.copy, r.memory.HeldRuns)
 	r.classes.remember(&rec.copy, r.started)
 	if rec.page.Reason == source.Trap && !r.companions.Recall(address, rec.page.FoundOn, rec.page.Detail) {
 		r.traps.Recall(address)
@@ -78,7 +80,7 @@ func (r *run) remember(rec *record, address weburl.URL) {
 	r.companions.Observe(address, rec.page.FoundOn, false)
 	r.stored++
 	r.siblings.Add(&rec.page)
-	if rec.copy.FileType == filetype.HTML && !rec.copy.Missing && !isEntrance && r.scope.Contains(address) {
+	if rec.copy.FileType == filetype.HTML && !rec.copy.Missing && rec.copy.Held == "" && !isEntrance && r.scope.Contains(address) {
 		r.panel.consider(r.section(address), address)
 	}
 }
@@ -87,15 +89,17 @@ func (r *run) remember(rec *record, address weburl.URL) {
 func (r *run) standing(rec *record, address weburl.URL) standing {
 	page, c := &rec.page, &rec.copy
 	_, forced := r.forced[rec.key()]
+	// A page that the settings take in again needs no link to be found.
+	backInScope := c.HasHistory() && r.Source.Kind != source.Feed && r.reaches(address)
 	switch {
-	case c.Forgotten && page.Key == "", page.Reason == source.Trap && r.reaches(address):
+	case c.Forgotten && page.Key == "" && !backInScope, page.Reason == source.Trap && r.reaches(address):
 		return unclaimed
 	case r.partial():
 		if r.named(address) {
 			return queued
 		}
 		return restingRedirect // a partial run does not count what it leaves alone
-	case r.Full, r.scope.IsEntrance(rec.key()), !rec.inStep(), page.DecidedUnread(), r.due(page, address):
+	case r.Full, c.Held != "", r.scope.IsEntrance(rec.key()), !rec.inStep(), page.DecidedUnread(), r.due(page, address):
 		return queued
 	case !forced && (!r.reaches(address) || r.robots.knownRefusal(address) != ""):
 		return queued

@@ -36,6 +36,12 @@ func (r *run) settle(ctx context.Context, v *visit) error {
 		if err := r.displaceKeeper(ctx, v); err != nil {
 			return err
 		}
+		if err := r.traceMove(ctx, v); err != nil {
+			return err
+		}
+	}
+	if v.copy.Stored() && !v.offline && v.reason != source.Robots {
+		r.removals.checked++
 	}
 	s := r.open(v)
 	switch v.outcome {
@@ -118,9 +124,25 @@ func (s *settlement) visited(state source.State, changed bool) {
 func (s *settlement) takeFetched() {
 	old, c := s.write.Copy, &s.write.Copy
 	*c = s.v.fetched
-	c.Key, c.Address, c.Revision, c.Version, c.Versions, c.ChangedAt = old.Key, old.Address, old.Revision, old.Version, old.Versions, old.ChangedAt
-	c.Withheld, c.Forgotten, c.Missing, c.Forced = "", false, false, s.v.forced
+	c.Key, c.Address, c.Revision = old.Key, old.Address, old.Revision
+	keepHistory(c, &old)
+	c.Withheld, c.Held, c.Forgotten, c.Missing, c.Forced = "", "", false, false, s.v.forced
 	s.write.Links, s.write.SetLinks = s.v.links, s.v.setLinks
+}
+
+// withhold keeps the links and validators of a page that was read and is not stored.
+func (s *settlement) withhold(reason source.Reason) {
+	old, c := s.write.Copy, &s.write.Copy
+	s.takeFetched()
+	if c.Withheld = reason; c.HasHistory() {
+		describeLastVersion(c, &old)
+	}
+	s.duplicates.addSpare(c)
+}
+
+// keepsRecord reports whether pages that are left out for a reason are withheld, rather than forgotten.
+func keepsRecord(reason source.Reason) bool {
+	return reason == source.NoIndex || reason == source.Duplicate || reason == source.Redirected
 }
 
 func (s *settlement) announce(kind event.Type) *event.Event {
@@ -149,24 +171,19 @@ func (s *settlement) store() {
 	}
 	knownContent := s.duplicates.keep(v)
 	s.takeFetched()
-	c := &w.Copy
+	delete(s.removals.held, v.key)
 	w.Content = source.Version{Seen: v.at, Body: v.body, Text: v.text}
-	s.showItems(s.baseline == nil || !v.copy.Stored() && (v.exposed || knownContent))
+	s.showItems(s.baseline == nil || !v.copy.HasHistory() && (v.exposed || knownContent))
 	if v.copy.Missing {
 		s.announce(event.PageRestored)
 	}
 	switch {
 	case !v.copy.Stored():
-		w.Action, c.Version, c.Versions = source.AddVersion, 1, 1
-		s.announce(event.PageCreated).Baseline = v.exposed || knownContent
-		s.stored++
-		s.batch.counts.New++
+		s.enterIndex(knownContent)
 	case v.change != nil:
-		w.Action, w.Content.Change = source.AddVersion, *v.change
-		c.Version, c.Versions, c.ChangedAt = c.Version+1, min(c.Versions+1, s.Source.KeepVersions), v.at
-		s.announce(event.PageChanged).Data.Change = *v.change
+		s.addVersion()
 		s.batch.counts.Changed++
-	case v.reextracted:
+	case v.reextracted, v.copy.Withdrawn():
 		w.Action = source.ReplaceContent
 		s.announce(event.PageReindexed)
 		s.countUnchanged()
@@ -175,6 +192,33 @@ func (s *settlement) store() {
 		s.countUnchanged()
 	}
 	s.visited(source.Indexed, v.change != nil)
+}
+
+// enterIndex stores a page that is new, has moved here or is back.
+func (s *settlement) enterIndex(knownContent bool) {
+	v, w := s.v, &s.write
+	w.Copy.LeftAt = time.Time{}
+	created := s.announce(event.PageCreated)
+	created.Returned, created.MovedFrom = v.copy.HasHistory(), v.movedFrom
+	created.Baseline = s.baseline == nil || !created.Reappeared() && (v.exposed || knownContent)
+	if v.change == nil && created.Returned {
+		w.Action = source.ReplaceContent
+	} else {
+		s.addVersion()
+	}
+	s.stored++
+	s.batch.counts.New++
+}
+
+// addVersion makes the body that was read a new version, and announces its change if it has one.
+func (s *settlement) addVersion() {
+	v, w := s.v, &s.write
+	c := &w.Copy
+	w.Action, c.Version, c.Versions = source.AddVersion, c.Version+1, min(c.Versions+1, s.Source.KeepVersions)
+	if v.change != nil {
+		w.Content.Change, c.ChangedAt = *v.change, v.at
+		s.announce(event.PageChanged).Data.Change = *v.change
+	}
 }
 
 func (s *settlement) countUnchanged() {
@@ -199,26 +243,30 @@ func (s *settlement) confirm() {
 	s.visited(source.Excluded, false)
 }
 
-// leave takes the page's content out of the archive, if it is there.
-func (s *settlement) leave(reason source.Reason) {
+// leave takes the page out of the index, and returns the event that says so. If the page is not
+// in the index, that event is not logged.
+func (s *settlement) leave(reason source.Reason) *event.Event {
 	if !s.write.Copy.Stored() {
-		return
+		return &event.Event{}
 	}
+	delete(s.removals.held, s.v.key)
 	s.duplicates.release(&s.write.Copy)
 	s.withdrawItems()
-	dropContent(&s.Source, &s.write, reason, s.v.at)
 	s.stored--
 	s.batch.counts.Removed++
+	return leaveIndex(&s.Source, &s.write, reason, s.v.at)
 }
 
 func (s *settlement) exclude(reason source.Reason, detail string) {
-	v, c := s.v, &s.write.Copy
-	s.leave(reason)
-	if reason == source.NoIndex || reason == source.Duplicate {
-		s.takeFetched()
-		c.Withheld = reason
-		s.duplicates.addSpare(c)
-	} else if v.copy.Key != "" && !v.copy.Forgotten {
+	v := s.v
+	switch {
+	case s.mustHold(reason):
+		s.hold(reason)
+	case keepsRecord(reason):
+		s.leave(reason)
+		s.withhold(reason)
+	case v.copy.Key != "" && !v.copy.Forgotten:
+		s.leave(reason)
 		forgetCopy(&s.write)
 	}
 	if reason == source.PageLimit {
@@ -239,14 +287,19 @@ func (s *settlement) redirect() {
 	v, c := s.v, &s.write.Copy
 	s.page.Target, s.page.Detail = v.target.Key(), v.detail
 	moved := v.moved && (v.home || s.reaches(v.target) && !s.scope.IsEntrance(v.target.Key()))
-	if c.Stored() && !moved && s.page.Failures+1 < revisit.FailuresToPause {
+	if c.Stored() && c.Held == "" && !moved && s.page.Failures+1 < revisit.FailuresToPause {
 		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Redirect, v.at, time.Time{}
 		s.page.Failures++
 		return
 	}
-	s.leave(source.Redirected)
-	s.takeFetched()
-	c.Withheld = source.Redirected
+	if isMove := moved && s.noteMove(v); !isMove && !v.home && s.mustHold(source.Redirected) {
+		s.hold(source.Redirected)
+	} else {
+		if removed := s.leave(source.Redirected); v.moved {
+			removed.MovedTo = s.page.Target
+		}
+		s.withhold(source.Redirected)
+	}
 	s.visited(source.Redirect, false)
 }
 
@@ -276,11 +329,18 @@ func (s *settlement) fail() {
 		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Failing, v.at, time.Time{}
 		s.page.Failures++
 	case s.policy.Failed(&s.page, v.at):
-		s.delete(v.reason)
+		s.giveUp()
 	}
 }
 
-// delete takes a page out of both stores.
+// giveUp deletes a page that has kept failing, with its history.
+func (s *settlement) giveUp() {
+	s.leave(s.v.reason)
+	dropVersions(&s.write)
+	s.delete(s.v.reason)
+}
+
+// delete takes a page out of the index and the catalog.
 func (s *settlement) delete(reason source.Reason) {
 	s.leave(reason)
 	forgetCopy(&s.write)

@@ -60,6 +60,8 @@ type visit struct {
 	newlyMarked map[string]bool
 	// change is nil unless the page has really changed.
 	change *event.Change
+	// movedFrom is the page whose place this one takes.
+	movedFrom string
 	// reextracted is true if the stored content reads differently under today's rules.
 	reextracted bool
 	// suspect is true if the new text looks like a stand-in, which only its siblings can settle.
@@ -109,6 +111,13 @@ func (v *visit) foundOn() string { return cmp.Or(v.page.FoundOn, v.lead.From) }
 
 // gone reports whether the server itself said that the page is not there.
 func (v *visit) gone() bool { return v.status == http.StatusNotFound || v.status == http.StatusGone }
+
+// mayReturn reports whether a page that has left the index may be stored again now. A duplicate that is
+// still one may not, unless it is read to take the place of the page that was kept.
+func (v *visit) mayReturn() bool {
+	stillDuplicate := v.copy.Withheld == source.Duplicate && v.copy.Fingerprint == v.fetched.Fingerprint && !v.lead.Download
+	return v.copy.HasHistory() && !stillDuplicate
+}
 
 // needsRoom reports whether the visit is expected to add a page to the archive.
 func (v *visit) needsRoom() bool {

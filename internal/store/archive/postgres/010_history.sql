@@ -1,0 +1,8 @@
+-- +goose Up
+
+-- When the page left the index, for as long as it keeps its versions; otherwise 0.
+ALTER TABLE pages ADD COLUMN left_at BIGINT NOT NULL DEFAULT 0;
+-- The reason for a removal that is being held.
+ALTER TABLE pages ADD COLUMN held TEXT COLLATE "C" NOT NULL DEFAULT '';
+
+CREATE INDEX pages_left ON pages (left_at) WHERE left_at > 0;
