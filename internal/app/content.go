@@ -37,7 +37,7 @@ type Content struct {
 	Seen        time.Time `json:"seen"`
 	ContentType string    `json:"content_type,omitempty"`
 	Text        string    `json:"text,omitempty"`
-	// Body is what the server sent, byte for byte, less any compression for the transfer.
+	// Body is what the server sent, byte for byte, less any compression for the transfer and the source's credentials.
 	Body []byte `json:"-"`
 }
 
@@ -49,8 +49,8 @@ func (a *App) Content(ctx context.Context, address string, options ContentOption
 		return Content{}, err
 	}
 	content := Content{
-		Source: found.source.Name, URL: found.copy.Key, Title: found.copy.Title, Version: version.Number,
-		Seen: version.Seen, ContentType: version.ContentType, Body: version.Body,
+		Source: found.source.Name, URL: source.Redact(&found.source, found.copy.Key), Title: source.Redact(&found.source, found.copy.Title),
+		Version: version.Number, Seen: version.Seen, ContentType: version.ContentType, Body: version.Body,
 	}
 	switch {
 	case options.Raw:
@@ -82,7 +82,7 @@ func (d *directory) reteller(ctx context.Context, s *source.Source, options Cont
 	shared := template.New(memory.Template)
 	return func(address string, version *source.Version) (text string, err error) {
 		in := extract.Input{Body: version.Body, ContentType: version.ContentType}
-		switch in.URL, err = weburl.Parse(address); {
+		switch in.URL, err = weburl.Parse(source.Redact(s, address)); {
 		case err != nil:
 			return "", err
 		case options.Full && options.Markdown:
@@ -125,7 +125,11 @@ func (a *App) Diff(ctx context.Context, address string, number int) (Diff, error
 	if err != nil {
 		return Diff{}, err
 	}
-	return Diff{Source: found.source.Name, URL: found.copy.Key, Version: version.Number, Seen: version.Seen, Change: version.Change}, nil
+	return diffRecord(found, &version), nil
+}
+
+func diffRecord(of *located, v *source.Version) Diff {
+	return source.Redact(&of.source, Diff{Source: of.source.Name, URL: of.copy.Key, Version: v.Number, Seen: v.Seen, Change: v.Change})
 }
 
 // Versions returns the change that made each version that is kept of a page, the latest first.
@@ -140,7 +144,7 @@ func (a *App) Versions(ctx context.Context, address string) ([]Diff, error) {
 	versions, err := d.archive.Versions(ctx, found.source.ID, found.copy.Key)
 	diffs := make([]Diff, len(versions))
 	for i, v := range versions {
-		diffs[i] = Diff{Source: found.source.Name, URL: found.copy.Key, Version: v.Number, Seen: v.Seen, Change: v.Change}
+		diffs[i] = diffRecord(found, &v)
 	}
 	return diffs, err
 }
@@ -156,9 +160,9 @@ func (a *App) storedVersion(ctx context.Context, address string, number int) (*d
 	c := found.copy
 	version, kept, err := d.archive.Version(ctx, found.source.ID, c.Key, number)
 	if err == nil && !kept {
-		err = notFoundf("%s has no version %d: the archive keeps its versions %d to %d", c.Key, number, c.Version-c.Versions+1, c.Version)
+		err = notFoundf("%s has no version %d: the archive keeps its versions %d to %d", source.Redact(&found.source, c.Key), number, c.Version-c.Versions+1, c.Version)
 	}
-	return d, found, version, err
+	return d, found, source.Redact(&found.source, version), err
 }
 
 // storedFor follows redirects and duplicates to the page that holds the content.
@@ -179,5 +183,5 @@ func (d *directory) storedFor(ctx context.Context, asked *located) (*located, er
 		asked.page = &page
 	}
 	why, remedy := explain(&asked.source, asked.page)
-	return nil, notFoundf("%s is not stored. %s", asked.page.Key, strings.TrimSpace(why+" "+remedy))
+	return nil, asked.source.Credentials().RedactError(notFoundf("%s is not stored. %s", asked.page.Key, strings.TrimSpace(why+" "+remedy)))
 }

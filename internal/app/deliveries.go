@@ -152,7 +152,7 @@ func (a *App) deliverRound(ctx context.Context, ids []int64, round deliver.Round
 }
 
 func (a *App) openRoute(r subscription.Route) (channel.Sender, string, error) {
-	d := destinationOf(r)
+	d := destination.Of(r)
 	sender, err := a.channels(r.Guarded).Open(d)
 	return sender, d.String(), err
 }
@@ -200,6 +200,10 @@ func (a *App) RetrySubscription(ctx context.Context, ref string) ([]DeliveryResu
 		return nil, err
 	}
 	results, err := a.deliverRound(ctx, ids, deliver.Round{Length: jobRound, Last: true})
+	names := destination.Names(s.Routes)
+	for i := range results {
+		results[i].Destination = names[results[i].DestinationID]
+	}
 	return append([]DeliveryResult{}, results...), err
 }
 
@@ -214,15 +218,15 @@ func (a *App) TestSubscription(ctx context.Context, ref string) ([]DeliveryResul
 	}
 	now := a.clock.Now()
 	parcel := channel.Parcel{Subscription: s.Name, Events: []event.Event{message.Sample(now)}, Secrets: s.Secrets(now)}
-	results := make([]DeliveryResult, len(s.Routes))
+	results, names := make([]DeliveryResult, len(s.Routes)), destination.Names(s.Routes)
 	var group sync.WaitGroup
 	for i, r := range s.Routes {
 		group.Go(func() {
-			sender, shown, err := a.openRoute(r)
+			sender, _, err := a.openRoute(r)
 			if err == nil {
 				err = errors.Join(sender.Send(ctx, parcel), sender.Close())
 			}
-			if results[i] = (DeliveryResult{Subscription: s.Name, Destination: shown, Delivered: 1}); err != nil {
+			if results[i] = (DeliveryResult{Subscription: s.Name, Destination: names[r.ID], DestinationID: r.ID, Delivered: 1}); err != nil {
 				results[i].Delivered, results[i].Error = 0, err.Error()
 			}
 		})

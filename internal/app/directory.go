@@ -116,9 +116,12 @@ func (d *directory) find(ctx context.Context, ref string) (source.Source, error)
 		return *s, nil
 	}
 	addresses, _ := spellings(ref) // what is no address may still have been meant as a name
+	addresses, err := d.unmask(addresses, func(s *source.Source, address weburl.URL) bool { return s.URL.Key() == address.Key() })
+	if err != nil {
+		return source.Source{}, err
+	}
 	var near []scoped
 	if len(addresses) > 0 {
-		var err error
 		if near, err = d.onHosts(ctx, d.sources, []string{addresses[0].Host()}); err != nil {
 			return source.Source{}, err
 		}
@@ -147,7 +150,7 @@ func (d *directory) siteAround(ctx context.Context, address weburl.URL) (site *s
 	near, err := d.onHosts(ctx, d.sources, []string{address.Host()})
 	for _, s := range near {
 		if scope := s.scope(); s.Kind == source.Site && scope.Contains(address) {
-			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + address.RequestURI() + "#" + address.Fragment())
+			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + s.Credentials().Restore(address.RequestURI()) + "#" + address.Fragment())
 			return s.Source, page, err
 		}
 	}
@@ -191,7 +194,7 @@ func spellings(typed string) ([]weburl.URL, error) {
 	if _, lacksMark := source.ProfileOf("@" + typed); err != nil && lacksMark {
 		return nil, source.Invalidf("%w, or an account of the Fediverse as @%s", err, typed)
 	} else if err != nil {
-		return nil, source.Invalidf("%w", err)
+		return nil, source.Invalidf("%w", weburl.CredentialsIn(typed).RedactError(err))
 	}
 	addresses := []weburl.URL{address}
 	paths := []string{address.RequestURI()}
@@ -208,9 +211,33 @@ func spellings(typed string) ([]weburl.URL, error) {
 	return addresses, nil
 }
 
+// withoutCredentials returns what a user typed as it may be shown, even if it is no valid address.
 func withoutCredentials(ref string) string {
 	if address, err := weburl.ParseTyped(ref); err == nil && strings.Contains(ref, "@") {
-		return address.Key()
+		return address.Credentials().Redact(address.Key())
 	}
-	return ref
+	return weburl.CredentialsIn(ref).Redact(ref)
+}
+
+// unmask returns the addresses, with the credentials of the source that they were shown for in place of masks.
+func (d *directory) unmask(addresses []weburl.URL, knows func(*source.Source, weburl.URL) bool) ([]weburl.URL, error) {
+	if len(addresses) == 0 || !addresses[0].IsMasked() {
+		return addresses, nil
+	}
+	var whole []weburl.URL
+	for _, masked := range addresses {
+		for i := range d.sources {
+			s := &d.sources[i]
+			address, err := weburl.Parse(s.Credentials().Restore(masked.AsPage().String()))
+			if err == nil && !address.IsMasked() && !slices.Contains(whole, address) && knows(s, address) {
+				whole = append(whole, address)
+			}
+		}
+		if len(whole) > 1 {
+			return nil, source.Invalidf("%s fits several sources, which differ in the masked value: give it whole", masked)
+		} else if len(whole) == 1 {
+			return whole, nil
+		}
+	}
+	return addresses, nil
 }

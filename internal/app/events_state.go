@@ -26,14 +26,14 @@ func (a *App) sourcesOf(ctx context.Context, org string) ([]source.Source, error
 
 // itemState describes an item as if it had just been created.
 func (a *App) itemState(s *source.Source, r *source.ItemRecord) event.Event {
-	return items.Event(s, r, event.ItemCreated, a.clock.Now())
+	return items.Event(s, r, event.ItemCreated, a.clock.Now()).Redacted()
 }
 
 // pageState does the same for a stored page.
 func (a *App) pageState(ctx context.Context, arc *archive.Archive, s *source.Source, c *source.Copy) (e event.Event, err error) {
 	e = crawl.Event(s, c, event.PageCreated, a.clock.Now())
 	e.Data.Text, err = arc.CurrentText(ctx, s.ID, c.Key)
-	return e, err
+	return e.Redacted(), err
 }
 
 // shareOut shows look up to budget items or pages, and reports whether there are more. Each round gives

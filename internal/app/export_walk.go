@@ -142,7 +142,7 @@ func (w *exportWalk) current(ctx context.Context, s *source.Source, ref source.R
 		return exists, err
 	}
 	w.Records++
-	return true, w.write(r)
+	return true, w.write(source.Redact(s, r))
 }
 
 // completePage adds what only a page has. It reads the body only for a format that needs it.
@@ -165,6 +165,7 @@ func (w *exportWalk) completePage(ctx context.Context, s *source.Source, d *sour
 	if !exists {
 		return false, err
 	}
+	version = source.Redact(s, version)
 	sum := sha256.Sum256(version.Body) // a run may have replaced it meanwhile
 	r.Body, r.Seen, r.SHA256 = version.Body, version.Seen, hex.EncodeToString(sum[:])
 	if saved {

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"strings"
+
+	"github.com/freshet/freshet/internal/source"
 )
 
 // Inspection is what adding an address would come to.
@@ -31,5 +33,5 @@ func (a *App) InspectSource(ctx context.Context, wanted NewSource) (Inspection, 
 	if result.Found, err = a.ExtractURL(ctx, address, ExtractOptions{}); err != nil {
 		result.Problem = err.Error()
 	}
-	return result, nil
+	return source.Redact(&s, result), nil
 }

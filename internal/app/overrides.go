@@ -15,6 +15,13 @@ type Override struct {
 	source.Override
 }
 
+func overrideRecord(s *source.Source, o source.Override) Override {
+	if masked, err := weburl.ParsePattern(source.Redact(s, o.Pattern.String())); err == nil {
+		o.Pattern = masked
+	}
+	return Override{Source: s.Name, Override: o}
+}
+
 // AddOverride adds an exception for the pages that match a pattern, or for the one page with that
 // address. What it sets is merged into an override with the same pattern. Its own Pattern is ignored.
 func (a *App) AddOverride(ctx context.Context, ref, pattern string, o source.Override) (Override, error) {
@@ -38,7 +45,7 @@ func (a *App) AddOverride(ctx context.Context, ref, pattern string, o source.Ove
 		s.Overrides[i] = o
 		return s, nil
 	})
-	return Override{Source: s.Name, Override: o}, err
+	return overrideRecord(&s, o), err
 }
 
 // RemoveOverride deletes the override with this pattern, and returns it.
@@ -56,7 +63,7 @@ func (a *App) RemoveOverride(ctx context.Context, ref, pattern string) (removed 
 		if i < 0 {
 			return s, notFoundf("%s has no override for %s: `freshet override list %[1]s` shows those it has", s.Name, parsed)
 		}
-		removed = Override{Source: s.Name, Override: s.Overrides[i]}
+		removed = overrideRecord(&s, s.Overrides[i])
 		s.Overrides = slices.Delete(s.Overrides, i, i+1)
 		return s, nil
 	})
@@ -78,14 +85,16 @@ func (a *App) Overrides(ctx context.Context, ref string) ([]Override, error) {
 	var records []Override
 	for _, s := range sources {
 		for _, o := range s.Overrides {
-			records = append(records, Override{Source: s.Name, Override: o})
+			records = append(records, overrideRecord(&s, o))
 		}
 	}
 	return records, nil
 }
 
 func overrideAt(s *source.Source, pattern weburl.Pattern) int {
-	return slices.IndexFunc(s.Overrides, func(o source.Override) bool { return o.Pattern.String() == pattern.String() })
+	return slices.IndexFunc(s.Overrides, func(o source.Override) bool {
+		return source.Redact(s, o.Pattern.String()) == source.Redact(s, pattern.String())
+	})
 }
 
 // pattern reads a path pattern, or the address of one page of the source.

@@ -86,7 +86,7 @@ func (a *App) Standings(ctx context.Context, text string) ([]Standing, error) {
 	}
 	for i := range all {
 		s, record := &d.sources[i], &all[i]
-		record.Name, record.Org, record.URL, record.Kind, record.Paused = s.Name, s.Org, s.URL.String(), s.Kind, s.Paused
+		record.Name, record.Org, record.URL, record.Kind, record.Paused = s.Name, s.Org, s.URL.Redacted(), s.Kind, s.Paused
 		record.Condition = record.condition(d.catalog != nil)
 	}
 	text = strings.ToLower(text)
@@ -113,7 +113,7 @@ func (a *App) Standing(ctx context.Context, ref string) (Standing, error) {
 			err = a.refreshRuns(ctx, d, runs)
 		}
 	}
-	record := Standing{Name: s.Name, Org: s.Org, URL: s.URL.String(), Kind: s.Kind, Paused: s.Paused}
+	record := Standing{Name: s.Name, Org: s.Org, URL: s.URL.Redacted(), Kind: s.Kind, Paused: s.Paused}
 	for i := range slices.Backward(runs) {
 		record.take(&runs[i])
 	}

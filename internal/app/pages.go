@@ -58,7 +58,7 @@ func pageRecord(s *source.Source, p *source.Page) Page {
 	if p.Stored() && p.FileType == htmlType {
 		record.Rendering = renderingName(p.Rendered)
 	}
-	return record
+	return source.Redact(s, record)
 }
 
 // Pages returns a source's pages by address: those in one state, or all if state is empty.
@@ -97,9 +97,9 @@ func (a *App) PageList(ctx context.Context, ref string, state source.State, curs
 		return list, err
 	}
 	limit = listLimit(limit)
-	pages, err := d.catalog.PagesAfter(ctx, s.ID, state, after, limit+1)
+	pages, err := d.catalog.PagesAfter(ctx, s.ID, state, s.Credentials().Restore(after), limit+1)
 	if len(pages) > limit {
-		pages, list.Next = pages[:limit], cursorAt(pages[limit-1].Key)
+		pages, list.Next = pages[:limit], cursorAt(source.Redact(&s, pages[limit-1].Key))
 	}
 	for i := range pages {
 		list.Items = append(list.Items, pageRecord(&s, &pages[i]))
@@ -107,7 +107,7 @@ func (a *App) PageList(ctx context.Context, ref string, state source.State, curs
 	return list, err
 }
 
-// PageAddress returns the address of the page with an id.
+// PageAddress returns the address of the page with an id. It is not masked, so it is for passing on and not for showing.
 func (a *App) PageAddress(ctx context.Context, id string) (string, error) {
 	d, err := a.managedDirectory(ctx)
 	if err != nil {

@@ -36,7 +36,7 @@ func (a *App) FindPages(ctx context.Context, ref string, search PageSearch, curs
 		Words: strings.Fields(search.Text), State: search.State, Reason: search.Reason, Order: search.Order, Descending: search.Descending,
 	}
 	rank, key, _ := strings.Cut(cmp.Or(position, "0"), " ")
-	wanted.AfterKey = key
+	wanted.AfterKey = s.Credentials().Restore(key)
 	wanted.AfterRank, err = strconv.ParseInt(rank, 10, 64)
 	given := search.Text + string(search.Reason) + key
 	switch {
@@ -51,10 +51,15 @@ func (a *App) FindPages(ctx context.Context, ref string, search PageSearch, curs
 	pages, err := d.catalog.FindPages(ctx, s.ID, wanted, limit+1)
 	if len(pages) > limit {
 		last := &pages[limit-1]
-		pages, list.Next = pages[:limit], cursorAt(strconv.FormatInt(search.Order.Rank(last), 10)+" "+last.Key)
+		pages, list.Next = pages[:limit], cursorAt(strconv.FormatInt(search.Order.Rank(last), 10)+" "+source.Redact(&s, last.Key))
 	}
 	for i := range pages {
-		list.Items = append(list.Items, pageRecord(&s, &pages[i]))
+		record := pageRecord(&s, &pages[i])
+		// A match in a credential would let it be guessed letter by letter.
+		shown := strings.ToLower(record.URL + " " + record.Title)
+		if record.URL == pages[i].Key || !slices.ContainsFunc(wanted.Words, func(word string) bool { return !strings.Contains(shown, strings.ToLower(word)) }) {
+			list.Items = append(list.Items, record)
+		}
 	}
 	return list, err
 }

@@ -61,7 +61,7 @@ func (a *App) Blocks(ctx context.Context, address string, number int) ([]Block, 
 		}
 		blocks = append(blocks, block)
 	}
-	return blocks, nil
+	return source.Redact(s, blocks), nil
 }
 
 // PageItem is an item that a page lists, with its prices from the oldest on.
@@ -97,5 +97,5 @@ func (a *App) PageItems(ctx context.Context, address string) (items []PageItem, 
 		}
 		items = append(items, PageItem{r.Item, prices})
 	}
-	return items, len(records), nil
+	return source.Redact(&found.source, items), len(records), nil
 }

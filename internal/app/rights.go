@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -41,16 +40,4 @@ func (a *App) refusePrivate(ctx context.Context, address weburl.URL) error {
 		return forbiddenf("%s is a private address: add it on the command line, or start the server with --allow-private", address.Host())
 	}
 	return nil
-}
-
-// unmasked puts back the values of the headers that were sent as they are shown, with the value hidden.
-func unmasked(headers []string, s *source.Source) []string {
-	headers = slices.Clone(headers)
-	shown := s.Redacted().Headers
-	for i, line := range headers {
-		if at := slices.Index(shown, strings.TrimSpace(line)); at >= 0 {
-			headers[i], shown[at] = s.Headers[at], ""
-		}
-	}
-	return headers
 }

@@ -29,6 +29,7 @@ func (a *App) run(ctx context.Context, d directory, t target, request *CrawlRequ
 		if run.Status = statusOf(err); err != nil && !errors.Is(err, context.Canceled) {
 			run.Error = err.Error()
 		}
+		run = source.Redact(&t.source, run)
 	}
 	queue, err := a.frontier.Acquire(ctx, t.source.ID)
 	if err != nil {
@@ -210,7 +211,12 @@ func (a *App) runsBefore(ctx context.Context, ref string, before int64, limit in
 
 func (a *App) refreshRuns(ctx context.Context, d *directory, runs []source.Run) error {
 	for i := range runs {
-		if owner := d.named(runs[i].Source); owner != nil && runs[i].Status == source.Running {
+		owner := d.named(runs[i].Source)
+		if owner == nil {
+			continue
+		}
+		// Earlier versions stored their errors unmasked.
+		if runs[i] = source.Redact(owner, runs[i]); runs[i].Status == source.Running {
 			if err := a.bringUpToDate(ctx, owner.ID, &runs[i]); err != nil {
 				return err
 			}

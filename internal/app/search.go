@@ -138,7 +138,8 @@ func oneForEachPage(found []source.Found) []source.Found {
 }
 
 func hitOf(s *source.Source, d *source.Document, query source.Search) Hit {
-	hit := Hit{ID: documentID(d.Ref), Source: s.Name, Org: s.Org, Kind: d.Kind, URL: d.URL, Title: d.Title, Snippet: search.Snippet(search.Text(d), query)}
+	shown := source.Redact(s, d)
+	hit := Hit{ID: documentID(d.Ref), Source: s.Name, Org: s.Org, Kind: d.Kind, URL: shown.URL, Title: shown.Title, Snippet: search.Snippet(search.Text(shown), query)}
 	if page := cmp.Or(d.Page, d.Owner); page != "" {
 		hit.PageID = weburl.ID(page)
 	}

@@ -91,6 +91,7 @@ func (a *App) Source(ctx context.Context, ref string) (Source, error) {
 	record, err := a.describe(ctx, d, s)
 	if err == nil {
 		record.Push, err = a.pushState(ctx, d.archive, &s)
+		record.Push = source.Redact(&s, record.Push)
 	}
 	if err != nil || d.catalog == nil {
 		return record, err
@@ -108,8 +109,8 @@ func (a *App) describe(ctx context.Context, d *directory, s source.Source) (Sour
 		return Source{}, err
 	}
 	record := Source{
-		URL:      s.URL.String(),
-		Settings: s.Redacted(),
+		URL:      s.URL.Redacted(),
+		Settings: source.Redact(&s, s.Redacted()),
 		Paused:   s.Paused,
 		Scope:    s.Scope(memory.Landings).String(),
 		Failing:  memory.Failing,
@@ -158,8 +159,10 @@ func choosing(choices source.Choices, unset []string) edit {
 		if err != nil {
 			return s, err
 		}
-		chosen := choices
-		chosen.Headers = unmasked(choices.Headers, &s)
+		chosen, err := s.Unmask(choices)
+		if err != nil {
+			return s, err
+		}
 		return s.With(kept.Merge(chosen))
 	}
 }

@@ -45,6 +45,8 @@ type Subscription struct {
 
 // Destination says how one destination of a subscription is doing.
 type Destination struct {
+	// ID stays the same for as long as the destination keeps its backlog.
+	ID      int64  `json:"id"`
 	To      string `json:"to"`
 	Channel string `json:"channel"`
 	// Status is ok, failing or paused, for the reason in Cause.
@@ -78,10 +80,10 @@ func (a *App) subscriptionRecord(s *subscription.Subscription) Subscription {
 	if s.Org != a.caller.Org {
 		record.Ref += "@" + s.Org
 	}
+	names := destination.Names(s.Routes)
 	for _, r := range s.Routes {
-		to := destinationOf(r)
 		d := Destination{
-			To: to.String(), Channel: to.Channel(), Status: "ok", Cause: r.Cause, FailingSince: r.FailingSince,
+			ID: r.ID, To: names[r.ID], Channel: destination.Of(r).Channel(), Status: "ok", Cause: r.Cause, FailingSince: r.FailingSince,
 			Backlog: r.Backlog, SetAside: r.SetAside, Delivered: r.Delivered, LastDelivered: r.LastDelivered,
 		}
 		if r.Paused {
@@ -95,11 +97,6 @@ func (a *App) subscriptionRecord(s *subscription.Subscription) Subscription {
 		record.To, record.Destinations = append(record.To, d.To), append(record.Destinations, d)
 	}
 	return record
-}
-
-func destinationOf(r subscription.Route) destination.Destination {
-	d, _ := destination.Parse(r.Destination) // it was checked when it was given, and an empty one fails to open
-	return d
 }
 
 // Subscriptions lists the caller's subscriptions by name.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/paging"
@@ -54,7 +53,7 @@ func (a *App) backfill(ctx context.Context, arc *archive.Archive, id int64) erro
 	if err != nil {
 		return err
 	}
-	logged, err := idsAfter(ctx, arc, found[0].Since)
+	logged, err := createdAfter(ctx, arc, found[0].Since)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func (a *App) backfill(ctx context.Context, arc *archive.Archive, id int64) erro
 		if err != nil {
 			return err
 		}
-		if step.To = state.place; !logged[state.ID] { // what was created meanwhile comes from the log
+		if step.To = state.place; logged[state.ref()] != state.Revision || state.Revision == 0 { // what was created meanwhile comes from the log
 			part = append(part, state.Event)
 		}
 		if len(part) == paging.PartSize {
@@ -78,26 +77,31 @@ func (a *App) backfill(ctx context.Context, arc *archive.Archive, id int64) erro
 	return a.dispatcher(arc).Backfill(ctx, step, part)
 }
 
-// idsAfter returns the ids of the events that follow a sequence.
-func idsAfter(ctx context.Context, arc *archive.Archive, since event.Sequence) (map[string]bool, error) {
+// createdAfter returns the revision at which each page or item was last created after a sequence.
+func createdAfter(ctx context.Context, arc *archive.Archive, since event.Sequence) (map[source.Ref]int, error) {
 	read := func(after event.Sequence, limit int) ([]source.Touch, error) {
 		return arc.TouchesAfter(ctx, after, limit)
 	}
-	ids := map[string]bool{}
+	revisions := map[source.Ref]int{}
 	for touch, err := range paging.All(since, read, func(t *source.Touch) event.Sequence { return t.Sequence }) {
 		if err != nil {
 			return nil, err
 		}
-		id, _, _ := strings.Cut(touch.Mark, " ")
-		ids[id] = true
+		if touch.Type == event.PageCreated || touch.Type == event.ItemCreated {
+			revisions[touch.Ref] = touch.Revision
+		}
 	}
-	return ids, nil
+	return revisions, nil
 }
 
 // placedState is an item or a page as it stands, with its place in a backfill.
 type placedState struct {
 	event.Event
 	place subscription.Place
+}
+
+func (s placedState) ref() source.Ref {
+	return source.Ref{Source: source.ID(s.place.Source), Item: !s.place.Pages, Key: s.place.Key}
 }
 
 // statesAfter yields all that follows a place. Items go first, so that a person hears of a product rather

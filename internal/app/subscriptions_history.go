@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/notify/destination"
 	"github.com/freshet/freshet/internal/notify/message"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
@@ -129,10 +130,7 @@ func (a *App) Deliveries(ctx context.Context, ref string, state subscription.Sta
 	for i, d := range deliveries {
 		keys[i] = d.Event
 	}
-	shown := map[int64]string{}
-	for _, r := range s.Routes {
-		shown[r.ID] = destinationOf(r).String()
-	}
+	shown := destination.Names(s.Routes)
 	events, err := arc.MatchedEvents(ctx, keys)
 	for _, d := range deliveries {
 		record := Delivery{To: shown[d.Route], State: d.State, Time: d.Time, Cause: d.Cause}

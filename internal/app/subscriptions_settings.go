@@ -145,21 +145,23 @@ func (a *App) reroute(former []subscription.Route, to []string) (routes []subscr
 		return r, i >= 0
 	}
 	var added []destination.Destination
-	for _, text := range to {
+	names := destination.Names(former)
+	for _, text := range destination.Unmask(former, to) {
 		d, err := destination.Parse(text)
-		same := func(r subscription.Route) bool { return r.Destination == d.Reveal() }
-		if r, stays := take(func(r subscription.Route) bool { return same(r) || destinationOf(r).String() == text }); stays {
+		same := func(r subscription.Route) bool { return err == nil && d.Same(destination.Of(r)) }
+		if r, stays := take(same); stays {
+			r.Destination = d.Reveal() // its label may be new
 			routes = append(routes, r)
 			continue
 		}
 		switch {
 		case strings.Contains(text, channel.Mask):
-			return nil, nil, source.Invalidf("--to: a destination with %s in it is masked: give it whole", channel.Mask)
+			return nil, nil, source.Invalidf("--to: a destination with %s in it is masked: give it whole, or exactly as the subscription lists it", channel.Mask)
 		case err != nil:
 			return nil, nil, source.Invalidf("--to: %w", err)
 		case a.guarded() && fetch.IsPrivateHost(d.Hostname()):
 			return nil, nil, source.Invalidf("%s is at a private address: add it on the command line, or start the server with --allow-private", d)
-		case !slices.ContainsFunc(routes, same) && !slices.ContainsFunc(added, func(other destination.Destination) bool { return other.Reveal() == d.Reveal() }):
+		case !slices.ContainsFunc(routes, same) && !slices.ContainsFunc(added, d.Same):
 			added = append(added, d)
 		}
 	}
@@ -173,7 +175,7 @@ func (a *App) reroute(former []subscription.Route, to []string) (routes []subscr
 	}
 	for _, r := range former {
 		if lost := r.Backlog + r.SetAside; lost > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s is removed, with the matches that it had not been sent: %d", destinationOf(r), lost))
+			warnings = append(warnings, fmt.Sprintf("%s is removed, with the matches that it had not been sent: %d", names[r.ID], lost))
 		}
 	}
 	return routes, warnings, nil

@@ -42,7 +42,7 @@ func (a *App) Why(ctx context.Context, address string) (Explanation, error) {
 	e.Why, e.Remedy = explain(&found.source, found.page)
 	e.RenderingWhy = explainRendering(&found.source, found.copy)
 	e.Due = explainDue(&found.source, &scope, found.page, a.clock.Now())
-	return e, err
+	return source.Redact(&found.source, e), err
 }
 
 // findPage locates a page, or says why no source knows it.
@@ -55,9 +55,16 @@ func (a *App) findPage(ctx context.Context, address string) (*directory, *locate
 	if err != nil {
 		return nil, nil, err
 	}
+	addresses, err = d.unmask(addresses, func(s *source.Source, address weburl.URL) bool {
+		found, err := d.lookUp(ctx, *s, address.Key())
+		return err != nil || found.page != nil || found.copy != nil // locate reports the error
+	})
+	if err != nil {
+		return nil, nil, err
+	}
 	found, err := d.locate(ctx, addresses)
 	if err == nil && found == nil {
-		err = d.whyUnknown(ctx, addresses[0])
+		err = addresses[0].Credentials().RedactError(d.whyUnknown(ctx, addresses[0]))
 	}
 	return d, found, err
 }

@@ -2,12 +2,13 @@
 package event
 
 import (
-	"crypto/sha256"
+	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Type says what happened.
@@ -104,17 +105,24 @@ type Origin struct {
 	Address, Name, Org string
 }
 
-// New starts an event about the page, item or source with this identity. Its id depends on
-// nothing else than the arguments that name the occurrence, so a repeat can be recognised.
-func (o Origin) New(t Type, identity string, revision int, at time.Time) Event {
-	sum := sha256.Sum256([]byte(o.Address + "\n" + identity + "\n" + string(t) + "\n" + strconv.Itoa(revision)))
+// New starts an event. Its id is random, and is stored with it. One derived from the revision would
+// be given again after a restore, and receivers would drop the new event as a repeat.
+func (o Origin) New(t Type, subject string, revision int, at time.Time) Event {
+	var id [16]byte
+	rand.Read(id[:])
 	return Event{
-		ID:         hex.EncodeToString(sum[:16]),
+		ID:         hex.EncodeToString(id[:]),
 		Time:       at.UTC().Truncate(time.Second),
 		Type:       t,
 		Source:     o.Address,
+		Subject:    subject,
 		SourceName: o.Name,
 		Org:        o.Org,
 		Revision:   revision,
 	}
+}
+
+// Redacted returns the event with the credentials in its source's address masked wherever they occur.
+func (e Event) Redacted() Event {
+	return weburl.RedactAll(weburl.CredentialsIn(e.Source), e)
 }

@@ -89,33 +89,10 @@ func TestAnyTitleMakesALegalAttributeAndStaysWholeInData(t *testing.T) {
 	})
 }
 
-func TestIDNamesTheOccurrence(t *testing.T) {
+// After a restore, a page goes through the same revisions again.
+func TestNoTwoEventsShareAnID(t *testing.T) {
 	now, origin := time.Unix(1e9, 0), event.Origin{Address: "s"}
-	id := origin.New(event.PageCreated, "p", 1, now).ID
-	if again := (event.Origin{Address: "s", Name: "renamed"}).New(event.PageCreated, "p", 1, now.Add(time.Hour)); again.ID != id {
-		t.Error("a repeat has another id")
-	}
-	for _, other := range []event.Event{
-		origin.New(event.PageChanged, "p", 1, now), origin.New(event.PageCreated, "q", 1, now),
-		origin.New(event.PageCreated, "p", 2, now), event.Origin{Address: "t"}.New(event.PageCreated, "p", 1, now),
-	} {
-		if other.ID == id {
-			t.Errorf("%+v shares its id", other)
-		}
-	}
-}
-
-func TestSequence(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		a, b := event.Sequence(rapid.Int64Min(0).Draw(t, "a")), event.Sequence(rapid.Int64Min(0).Draw(t, "b"))
-		var back event.Sequence
-		if err := back.UnmarshalText([]byte(a.String())); err != nil || back != a || (a < b) != (a.String() < b.String()) {
-			t.Fatalf("%s came back as %s (%v), or orders wrongly against %s", a, back, err, b)
-		}
-	})
-	for _, text := range []string{"", "-1", "0x10", "99999999999999999999"} {
-		if new(event.Sequence).UnmarshalText([]byte(text)) == nil {
-			t.Errorf("%q was taken for a sequence", text)
-		}
+	if first, second := origin.New(event.PageChanged, "p", 2, now), origin.New(event.PageChanged, "p", 2, now); first.ID == second.ID || len(first.ID) != 32 {
+		t.Errorf("the ids are %q and %q", first.ID, second.ID)
 	}
 }

@@ -47,13 +47,13 @@ type Error struct {
 	Err     error
 }
 
-// Error names the address, without any user name or password, then the cause and what to do.
+// Error names the address, without its credentials, then the cause and what to do.
 func (e *Error) Error() string {
 	problem, remedy := e.explain()
 	if cause := describe(e.Err); cause != "" {
 		problem += " (" + cause + ")"
 	}
-	return fmt.Sprintf("%s%s: %s; %s", e.URL.Origin(), e.URL.RequestURI(), problem, remedy)
+	return fmt.Sprintf("%s: %s; %s", e.URL.Redacted(), e.URL.Credentials().Redact(problem), remedy)
 }
 
 func (e *Error) Unwrap() error { return e.Err }

@@ -37,6 +37,8 @@ type Document struct {
 type Touch struct {
 	Ref
 	Sequence event.Sequence
+	Type     event.Type
+	Revision int
 	// Mark tells the event from the one that another archive has at the same sequence.
 	Mark                 string
 	SourceName, Org, URL string

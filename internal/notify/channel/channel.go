@@ -15,13 +15,14 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Timeout bounds one attempt to send, apart from the wait for its turn.
 const Timeout = 20 * time.Second
 
 // Mask stands in for a secret.
-const Mask = "***"
+const Mask = weburl.Mask
 
 // Dial opens a connection.
 type Dial func(ctx context.Context, network, address string) (net.Conn, error)

@@ -58,8 +58,9 @@ type Round struct {
 
 // Result is what a round did on one route.
 type Result struct {
-	Subscription string `json:"subscription"`
-	Destination  string `json:"destination"`
+	Subscription  string `json:"subscription"`
+	Destination   string `json:"destination"`
+	DestinationID int64  `json:"destination_id"`
 	// Delivered and SetAside count matches.
 	Delivered int `json:"delivered"`
 	SetAside  int `json:"set_aside"`

@@ -44,7 +44,7 @@ func (t *turn) take(ctx context.Context) (err error) {
 	if t.subscription, err = t.Store.ClaimRoute(ctx, t.lease, t.Clock.Now()); err != nil || t.subscription == nil {
 		return err
 	}
-	t.route, t.result.Subscription = t.subscription.Routes[0], t.subscription.Name
+	t.route, t.result.Subscription, t.result.DestinationID = t.subscription.Routes[0], t.subscription.Name, t.lease.Route
 	defer t.hangUp()
 	end := time.Now().Add(t.round.Length)
 	for goOn := true; goOn; {
@@ -160,7 +160,7 @@ func refusalOf(err error) *channel.Refusal {
 func (t *turn) judge(deliveries []subscription.Delivery, refusal *channel.Refusal) subscription.Outcome {
 	now := t.Clock.Now()
 	o := subscription.Outcome{Health: subscription.Health{Due: now, Rested: t.route.Rested}}
-	log := t.Log.With("subscription", t.result.Subscription, "destination", t.result.Destination)
+	log := t.Log.With("subscription", t.result.Subscription, "destination", t.result.Destination, "destination_id", t.route.ID)
 	switch {
 	case refusal == nil:
 		o.State = subscription.Delivered

@@ -7,6 +7,7 @@ import (
 	netmail "net/mail"
 	"net/url"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,10 +38,13 @@ const (
 	inName = lower + "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 )
 
+// labelPattern finds the "#name" by which a user tells one masked address from another. It is never sent.
+var labelPattern = regexp.MustCompile(`#\pL[\pL\pN._-]{0,39}$`)
+
 // Destination is a valid place to send to. Printing it shows no secret.
 type Destination struct {
-	channel     string
-	text, shown string
+	channel            string
+	text, shown, label string
 	// server is where to connect, unless the operator's settings say that.
 	server *url.URL
 	// target is the chat, mailbox, subject or topic.
@@ -61,7 +65,7 @@ func (d Destination) Hostname() string {
 	return d.server.Hostname()
 }
 
-// String is the destination with every secret masked. Two destinations may look alike.
+// String is the destination with every secret masked. Two destinations may look alike: see Names.
 func (d Destination) String() string { return d.shown }
 
 // GoString keeps the secrets from %#v.
@@ -69,6 +73,11 @@ func (d Destination) GoString() string { return strconv.Quote(d.shown) }
 
 // Reveal is the whole destination, for storing. Parse reads it back.
 func (d Destination) Reveal() string { return d.text }
+
+// Same reports whether two destinations differ in nothing but their labels.
+func (d Destination) Same(other Destination) bool {
+	return strings.TrimSuffix(d.text, d.label) == strings.TrimSuffix(other.text, other.label)
+}
 
 // NewSecret returns a random secret for signing webhooks.
 func NewSecret() string { return webhook.NewSecret() }
@@ -109,7 +118,12 @@ func Parse(text string) (Destination, error) {
 	default:
 		return Destination{}, errors.New("a destination starts with https://, http://, telegram:, mailto:, nats://, ntfy://, slack:// or discord://")
 	}
-	d, ok := parse(scheme, rest)
+	var label string
+	if strings.HasPrefix(rest, "//") {
+		label = labelPattern.FindString(rest)
+	}
+	d, ok := parse(scheme, strings.TrimSuffix(rest, label))
+	d.shown, d.label = d.shown+label, label
 	if !ok || strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		return Destination{}, errors.New("the destination is not valid: " + form)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 	"time"
 
@@ -89,12 +88,11 @@ func Summary(subscription string, events []event.Event, total int) Message {
 	return m
 }
 
-// Sample is a price drop for trying a destination. Its id follows the time, so that a receiver
-// does not take a second try for a repeat.
+// Sample is a price drop for trying a destination.
 func Sample(now time.Time) event.Event {
 	origin := event.Origin{Address: "https://shop.example/", Name: "sample"}
-	e := origin.New(event.ItemChanged, strconv.FormatInt(now.UnixNano(), 10), 2, now)
-	e.Subject, e.Kind, e.Format = "https://shop.example/kettle", "Product", "jsonld"
+	e := origin.New(event.ItemChanged, "https://shop.example/kettle", 2, now)
+	e.Kind, e.Format = "Product", "jsonld"
 	e.Data = event.Data{
 		Text: "This sample shows that the destination works.",
 		Attributes: event.Attributes{

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -80,8 +82,11 @@ func endsInWebScheme(text string) bool {
 func Unencoded(text string) string { return strings.ReplaceAll(text, "=?", "="+Joiner+"?") }
 
 // safeLink returns an http(s) address with everything percent-encoded that could end a link in
-// some markup, or "" for any other address.
+// some markup, or "" for any other address. A masked credential is left out, like a password.
 func safeLink(address string) string {
+	if parsed, err := weburl.Parse(address); err == nil && parsed.IsMasked() {
+		address = parsed.WithoutMasked().String()
+	}
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.ContainsAny(u.Host, `<>"'()`) {
 		return ""

@@ -95,13 +95,18 @@ func (a *Archive) TouchesAfter(ctx context.Context, after event.Sequence, limit 
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (t source.Touch, err error) {
 		var (
 			record []byte
-			e      struct{ ID, Time, Subject, SourceName, Org, PageID, ItemID string }
+			e      struct {
+				ID, Time, Source, Subject, SourceName, Org, PageID, ItemID string
+				Type                                                       event.Type
+				Revision                                                   int
+			}
 		)
 		if err := row.Scan((*int64)(&t.Sequence), &t.Source, &record); err != nil {
 			return t, err
 		}
 		err = json.Unmarshal(record, &e)
-		t.Mark, t.SourceName, t.Org, t.URL = e.ID+" "+e.Time, e.SourceName, e.Org, e.Subject
+		t.Mark, t.SourceName, t.Org, t.URL = e.ID+" "+e.Time, e.SourceName, e.Org, event.Event{Source: e.Source, Subject: e.Subject}.Redacted().Subject
+		t.Type, t.Revision = e.Type, e.Revision
 		switch {
 		case t.Source == 0: // published from outside
 		case e.ItemID != "":

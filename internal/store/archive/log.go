@@ -30,6 +30,7 @@ func (a *Archive) EventsAfter(ctx context.Context, after event.Sequence, limit i
 	return events, nil
 }
 
+// scanEvent masks credentials as it reads, which covers the events that earlier versions logged.
 func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
 	var (
 		sequence     int64
@@ -46,7 +47,7 @@ func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
 		text, err = a.codec.unpack(text)
 		e.Data.Text = string(text)
 	}
-	return e, err
+	return e.Redacted(), err
 }
 
 // Retention returns how long events were last asked to be kept, or 0.

@@ -29,7 +29,7 @@ func OPML(out io.Writer, sources []source.Source) error {
 	}{Version: "2.0", Title: "Freshet"}
 	for i := range sources {
 		s := &sources[i]
-		o := outline{Text: s.Name, Type: "link", Link: s.URL.String(), Kind: s.Kind, Org: s.Org}
+		o := outline{Text: s.Name, Type: "link", Link: s.URL.Redacted(), Kind: s.Kind, Org: s.Org}
 		if s.Kind == source.Feed {
 			o.Type, o.Feed, o.Link = "rss", o.Link, ""
 		}
