@@ -92,7 +92,7 @@ func editSource(ctx context.Context, a *app.App, in *struct {
 		if err != nil {
 			return nil, err
 		}
-		if given, err := weburl.ParseTyped(in.Body.URL); s.URL != in.Body.URL && (err != nil || given.String() != s.URL) {
+		if given, err := weburl.ParseTyped(in.Body.URL); s.URL != in.Body.URL && (err != nil || given.Redacted() != s.URL) {
 			return nil, source.Invalidf("a source's url cannot be changed: add the new one as a source of its own")
 		}
 	}

@@ -99,7 +99,7 @@ func (a *App) ExtractURL(ctx context.Context, address string, options ExtractOpt
 		return preview, err
 	})
 	record.Rendering, record.RenderingWhy = renderingName(verdict.Browser), verdict.Evidence
-	return record, err
+	return source.Redact(&s, record), s.Credentials().RedactError(err)
 }
 
 func readWhole(r io.Reader) ([]byte, error) {

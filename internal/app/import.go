@@ -141,6 +141,7 @@ func (a *App) importEntry(ctx context.Context, d *directory, e *watchlist.Entry,
 			return err
 		}
 	}
+	e.Title = addresses[0].Credentials().Redact(e.Title) // some programs take the address for a title
 	switch name := watchlist.NameOf(e.Title); {
 	case e.Title == "":
 	case name == "":

@@ -66,7 +66,7 @@ func (a *App) prepareSource(ctx context.Context, wanted NewSource) (d *directory
 	if choices.Kind == nil {
 		var isFeed bool
 		if landings, isFeed, err = a.locate(ctx, d.archive, &s); err != nil {
-			return nil, s, scope, problem.Errorf(problem.Unreachable, "%w (to add it all the same, give --kind)", err)
+			return nil, s, scope, problem.Errorf(problem.Unreachable, "%w (to add it all the same, give --kind)", s.Credentials().RedactError(err))
 		}
 		if isFeed {
 			if s, err = s.With(s.Chosen.Merge(source.Choices{Kind: new(source.Feed)})); err != nil {
@@ -107,7 +107,13 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 	if err != nil {
 		return source.Source{}, err
 	}
+	if addresses[0].IsMasked() {
+		return source.Source{}, source.ErrMaskedAddress.With(addresses[0].Redacted())
+	}
 	address, choices, err := moveCredentials(addresses[0], choices)
+	if err == nil { // a new source has no secret that a mask could stand for
+		choices, err = (&source.Source{URL: address}).Unmask(choices)
+	}
 	if err == nil {
 		choices, err = a.withSocialKind(typed, address, choices)
 	}
@@ -147,9 +153,9 @@ func (a *App) draft(ctx context.Context, d *directory, typed string, choices sou
 		case d.named(other.Name) == nil:
 			return s, watchedElsewhere(&s)
 		case s.Kind == source.Feed && other.Kind != source.Feed:
-			return s, source.Invalidf("%s is already the source %s: to watch its feed too, give the feed's own address", s.URL, other.Name)
+			return s, source.Invalidf("%s is already the source %s: to watch its feed too, give the feed's own address", s.URL.Redacted(), other.Name)
 		default:
-			return s, source.Invalidf("%s is already the source %s: change it with `freshet source set %[2]s`", s.URL, other.Name)
+			return s, source.Invalidf("%s is already the source %s: change it with `freshet source set %[2]s`", s.URL.Redacted(), other.Name)
 		}
 	}
 	return s, nil
@@ -211,14 +217,14 @@ func (d *directory) refuseOverlapWith(ctx context.Context, s *source.Source, sco
 				return watchedElsewhere(s)
 			}
 			return source.Invalidf("%s overlaps the site %s (%s): part them with --include or --exclude, or watch one page with --kind page",
-				s.URL, other.Name, theirs)
+				s.URL.Redacted(), other.Name, theirs)
 		}
 	}
 	return nil
 }
 
 func watchedElsewhere(s *source.Source) error {
-	return source.Invalidf("%s is not available to this organisation: ask the operator", s.URL)
+	return source.Invalidf("%s is not available to this organisation: ask the operator", s.URL.Redacted())
 }
 
 func (d *directory) add(ctx context.Context, s source.Source) error {

@@ -110,12 +110,19 @@ type itemCard struct {
 	Chart *priceChart
 }
 
-func showPage(v *visit) (err error) {
-	address := v.value("url")
-	if id := v.value("id"); id != "" {
-		if address, err = v.user.PageAddress(v.ctx, id); err != nil {
-			return err
-		}
+// askedPage returns the address of the page that the request names. It may hold a credential, and is not for showing.
+func (v *visit) askedPage() (string, error) {
+	address, id := v.value("url"), v.value("id")
+	if id != "" && (address == "" || strings.Contains(address, weburl.Mask)) {
+		return v.user.PageAddress(v.ctx, id)
+	}
+	return address, nil
+}
+
+func showPage(v *visit) error {
+	address, err := v.askedPage()
+	if err != nil {
+		return err
 	}
 	p := &pageScreen{Tab: v.value("tab")}
 	if err := v.fillState(p, address); err != nil {
@@ -133,7 +140,7 @@ func showPage(v *visit) (err error) {
 	}
 	p.IsDue = !p.NextVisit.After(v.Clock.Now())
 	if p.Stored {
-		if err := v.fillContent(p); err != nil {
+		if err := v.fillContent(p, address); err != nil {
 			return err
 		}
 	}
@@ -151,8 +158,8 @@ func (v *visit) fillState(p *pageScreen, address string) (err error) {
 	return err
 }
 
-func (v *visit) fillContent(p *pageScreen) (err error) {
-	if p.History, err = v.user.Versions(v.ctx, p.URL); err != nil || len(p.History) == 0 {
+func (v *visit) fillContent(p *pageScreen, address string) (err error) {
+	if p.History, err = v.user.Versions(v.ctx, address); err != nil || len(p.History) == 0 {
 		return err
 	}
 	p.Chosen = p.History[0]
@@ -163,7 +170,7 @@ func (v *visit) fillContent(p *pageScreen) (err error) {
 			v.notice = notice{Text: v.t("That version is no longer kept. This is the latest.")}
 		}
 	}
-	items, total, err := v.user.PageItems(v.ctx, p.URL)
+	items, total, err := v.user.PageItems(v.ctx, address)
 	if p.ItemCount = total; err != nil {
 		return err
 	}
@@ -172,7 +179,7 @@ func (v *visit) fillContent(p *pageScreen) (err error) {
 	}
 	switch p.Tab {
 	case "text":
-		blocks, err := v.user.Blocks(v.ctx, p.URL, p.Chosen.Version)
+		blocks, err := v.user.Blocks(v.ctx, address, p.Chosen.Version)
 		p.Passages, p.Cut = passages(blocks[:min(len(blocks), maxShownBlocks)]), len(blocks) > maxShownBlocks
 		return err
 	case "items":
@@ -230,7 +237,11 @@ func (v *visit) overrideOf(p *app.Page) (*app.Override, error) {
 // downloadPage gives the stored bytes as a file that no browser opens in this origin.
 func downloadPage(v *visit) error {
 	number, _ := strconv.Atoi(v.value("version"))
-	content, err := v.user.Content(v.ctx, v.value("url"), app.ContentOptions{Raw: true, Version: number})
+	address, err := v.askedPage()
+	if err != nil {
+		return err
+	}
+	content, err := v.user.Content(v.ctx, address, app.ContentOptions{Raw: true, Version: number})
 	if err != nil {
 		return err
 	}

@@ -59,9 +59,9 @@ func (l *language) story(m app.Match) story {
 	case e.Type == event.SourceFailing || e.Type == event.SourceRecovered:
 		s.Page, s.Title, s.Icon = sourceURL(e.SourceName), e.SourceName, "site"
 	case e.Type == event.PageChanged:
-		s.Page = pageURL(e.Subject) + "&at=" + strconv.FormatInt(e.Time.Unix(), 10) // the page may have changed again since
+		s.Page = pageURL(e.Subject, e.PageID) + "&at=" + strconv.FormatInt(e.Time.Unix(), 10) // the page may have changed again since
 	case isPage && e.Type != event.PageRemoved:
-		s.Page = pageURL(e.Subject)
+		s.Page = pageURL(e.Subject, e.PageID)
 	case e.PageID != "" && e.Kind != event.KindEntry && e.Type != event.PageRemoved:
 		s.Page = "/page?tab=items&id=" + url.QueryEscape(e.PageID)
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
@@ -111,7 +112,14 @@ func opening(text string) string {
 // percent is a length in a chart.
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
-func pageURL(address string) string     { return "/page?url=" + url.QueryEscape(address) }
+// pageURL links to a page's screen. A masked address may fit the pages of several sources, so its id is used if given.
+func pageURL(address string, id ...string) string {
+	if len(id) > 0 && strings.Contains(address, weburl.Mask) {
+		return "/page?id=" + id[0]
+	}
+	return "/page?url=" + url.QueryEscape(address)
+}
+
 func sourceURL(name string) string      { return "/sources/" + url.PathEscape(name) }
 func subscriptionURL(ref string) string { return "/subscriptions/" + url.PathEscape(ref) }
 

@@ -20,7 +20,7 @@ type Fingerprint [16]byte
 // Copy is the archive's record of a page: everything that decides its events.
 type Copy struct {
 	Key, Address string
-	// Revision counts the page's events. It survives removal, so event ids never repeat.
+	// Revision counts the page's events. It survives removal.
 	Revision int
 	// Version numbers the latest version and Versions counts those kept; both are 0 when none is.
 	Version, Versions int

@@ -5,7 +5,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
+)
+
+// ErrMaskedAddress refuses an address that was copied as it is shown.
+var ErrMaskedAddress = problem.Define(problem.Invalid, "masked_address",
+	problem.Text{EN: "{1} has *** in place of a secret", IT: "{1} ha *** al posto di un segreto", RU: "в {1} вместо секрета стоит ***"},
+	problem.Remedy{EN: "give the address whole", IT: "indica l’indirizzo completo", RU: "укажите адрес полностью"})
+
+var (
+	errMaskedHeader = problem.Define(problem.Invalid, "masked_header",
+		problem.Text{
+			EN: "{--header} {1:q} has *** for its value, and no value is stored under that name",
+			IT: "{--header} {1:q} ha *** come valore, e con quel nome non è salvato alcun valore",
+			RU: "{--header} {1:q}: вместо значения стоит ***, а под этим именем ничего не сохранено",
+		},
+		problem.Remedy{EN: "give the value", IT: "indica il valore", RU: "укажите значение"})
+	errAmbiguousHeader = problem.Define(problem.Invalid, "ambiguous_header",
+		problem.Text{
+			EN: "{--header} {1:q} has several values, which look alike while masked",
+			IT: "{--header} {1:q} ha più valori, che mascherati sono indistinguibili",
+			RU: "{--header} {1:q}: значений несколько, и скрытыми их не различить",
+		},
+		problem.Remedy{EN: "give the values to keep", IT: "indica i valori da tenere", RU: "укажите значения, которые нужно оставить"})
 )
 
 // Credentials returns those in the queries of the source's address and sitemaps. The stores keep
@@ -32,7 +55,7 @@ func (s *Source) Unmask(choices Choices) (Choices, error) {
 		if at := slices.Index(shown, sitemap); at >= 0 {
 			choices.Sitemaps[i], shown = s.Sitemaps[at], slices.Concat(shown[:at], []string{""}, shown[at+1:])
 		} else if address, err := s.URL.Resolve(sitemap); err == nil && address.IsMasked() {
-			return choices, Invalidf("the sitemap %s has a masked value: give the address whole", sitemap)
+			return choices, ErrMaskedAddress.With(sitemap)
 		}
 	}
 	var err error
@@ -50,14 +73,13 @@ func unmaskHeaders(lines []string, stored http.Header) ([]string, error) {
 		if value = strings.TrimSpace(value); value == weburl.Mask && given[key] < len(stored[key]) {
 			lines[i], masked[key] = name+": "+stored[key][given[key]], true
 		} else if slices.Contains(strings.Fields(value), weburl.Mask) {
-			return nil, Invalidf("the header %.80q has %s for its value, which stands only for the stored value of a header of that name: give the value",
-				name, weburl.Mask)
+			return nil, errMaskedHeader.With(name)
 		}
 		given[key]++
 	}
 	for key := range masked {
 		if given[key] < len(stored[key]) {
-			return nil, Invalidf("there are %d headers %s, which look alike while masked: give the values of those to keep", len(stored[key]), key)
+			return nil, errAmbiguousHeader.With(key)
 		}
 	}
 	return lines, nil

@@ -40,8 +40,11 @@ func Discover(doc Document) *source.Offer {
 	if err != nil {
 		topic = doc.Address
 	}
+	// The topic is sent to the hub, so one with a credential goes to no other host.
+	public := len(topic.Credentials()) == 0
 	for _, hub := range hubs {
-		if endpoint, err := doc.Address.Resolve(hub); err == nil && max(len(endpoint.String()), len(topic.String())) <= maxAddressBytes {
+		endpoint, err := doc.Address.Resolve(hub)
+		if err == nil && (public || endpoint.Origin() == topic.Origin()) && max(len(endpoint.String()), len(topic.String())) <= maxAddressBytes {
 			return &source.Offer{Protocol: source.ByWebSub, Endpoint: endpoint, Topic: topic.Origin() + topic.RequestURI()}
 		}
 	}

@@ -6,3 +6,8 @@ ALTER TABLE pages ADD COLUMN left_at BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD COLUMN held TEXT COLLATE "C" NOT NULL DEFAULT '';
 
 CREATE INDEX pages_left ON pages (left_at) WHERE left_at > 0;
+
+-- Claims are limited for each host. A server fills the column in when it starts.
+ALTER TABLE schedules ADD COLUMN host TEXT COLLATE "C" NOT NULL DEFAULT '';
+
+CREATE INDEX schedules_claimed ON schedules (lane, lease_until, host);

@@ -1,5 +1,0 @@
--- +goose Up
--- Claims are limited for each host. A server fills the column in when it starts.
-ALTER TABLE schedules ADD COLUMN host TEXT NOT NULL DEFAULT '';
-
-CREATE INDEX schedules_claimed ON schedules (lane, lease_until, host);
