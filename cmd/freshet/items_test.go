@@ -34,7 +34,7 @@ func TestAKilledCrawlTellsOfEachItemOnce(t *testing.T) {
 	site, calm, killed := newTree(t), t.TempDir(), t.TempDir()
 	itemEvents := func(data string) []string {
 		fields(t, data, "", "crawl", site.URL("/"), "--full")
-		return slices.DeleteFunc(fields(t, data, "type id subject offersprice baseline", "events"),
+		return slices.DeleteFunc(fields(t, data, "type itemid revision subject offersprice baseline", "events"),
 			func(line string) bool { return !strings.HasPrefix(line, "freshet.item.") })
 	}
 	for round, price := range []int{100, 80, 80} {

@@ -139,7 +139,7 @@ func (s tree) outcome(t *testing.T, data string) (pages, events []string) {
 	t.Helper()
 	fields(t, data, "", "crawl", s.URL("/"))
 	return fields(t, data, "url state stored reason duplicate_of title size versions", "pages", s.URL("/")),
-		fields(t, data, "type subject id baseline", "events")
+		fields(t, data, "type subject revision baseline", "events")
 }
 
 func TestAKilledCrawlLosesNothing(t *testing.T) {

@@ -147,7 +147,7 @@ func TestAMovedPageIsNotNews(t *testing.T) {
 	w.site.Redirect("/old", "/new", http.StatusMovedPermanently)
 	w.site.Redirect("/login-bound", "/", http.StatusFound)
 	w.crawl()
-	w.wantEvents("removed /old redirect", "baseline /new")
+	w.wantEvents("removed /old redirect", "moved /old to /new")
 	w.crawl()
 	w.wantStored("/", "/new", "/login-bound")
 	w.crawl()

@@ -39,7 +39,7 @@ func TestRobotsTxt(t *testing.T) {
 
 	w.crawlWith(source.Choices{RobotsTxt: new("User-agent: *\nAllow: /private/a\nDisallow: /mine")})
 	w.wantStored("/", "/public", "/private/a")
-	w.wantEvents("baseline /private/a", "removed /mine robots")
+	w.wantEvents("returned /private/a", "removed /mine robots")
 }
 
 func TestCrawlDelaySpacesRequests(t *testing.T) {
@@ -225,7 +225,7 @@ func TestAnotherDuplicateTakesTheKeepersPlace(t *testing.T) {
 	w.override("/a$", source.Override{Revisit: new(source.Duration(0))})
 	w.site.Set("/a", edited("/a", "It has diverged."))
 	w.crawl()
-	w.wantEvents("changed /a", "baseline /b")
+	w.wantEvents("changed /a", "moved /a to /b")
 	if of := w.pages()["/c"].DuplicateOf; of != w.site.URL("/b") {
 		t.Errorf("/c is a duplicate of %s", of)
 	}
@@ -233,7 +233,7 @@ func TestAnotherDuplicateTakesTheKeepersPlace(t *testing.T) {
 	w.override("/b$", source.Override{Revisit: new(source.Duration(0))})
 	w.site.Remove("/b")
 	w.crawl()
-	w.wantEvents("missing /b", "baseline /c")
+	w.wantEvents("missing /b", "moved /b to /c")
 }
 
 func TestDuplicatesThatChangeTogetherGiveOneEvent(t *testing.T) {

@@ -179,7 +179,12 @@ func (w *world) describe(events []event.Event) []string {
 	var got []string
 	for _, e := range events {
 		line := string(e.Type)[strings.LastIndexByte(string(e.Type), '.')+1:]
-		if e.Baseline {
+		switch {
+		case e.Returned:
+			line = "returned"
+		case e.MovedFrom != "":
+			line = "moved " + w.path(e.MovedFrom) + " to"
+		case e.Baseline:
 			line = "baseline"
 		}
 		switch {

@@ -386,7 +386,7 @@ func TestAnItemWhosePageHasOnlyMovedIsNoNews(t *testing.T) {
 	created := 0
 	for _, e := range w.events() {
 		if e.Type == event.PageCreated || e.Type == event.ItemCreated {
-			if created++; !e.Baseline {
+			if created++; !e.Baseline && !e.Reappeared() {
 				t.Errorf("%s of %s is told as news", e.Type, e.Subject)
 			}
 		}

@@ -57,7 +57,7 @@ func TestACredentialInAQueryShowsNowhere(t *testing.T) {
 	show(cli.ExitUsage, "source", "add", site.URL("/copy?auth=***"))
 	for _, args := range [][]string{
 		{"source", "list"}, {"source", "show", feed + "***"}, {"pages", "memos"}, {"events"}, {"search", "budget"}, {"sub", "show", "all"},
-		{"why", feed + "***"}, {"why", board + key}, {"diff", board + "***"}, {"get", board + "***", "--markdown"}, {"get", feed + "***", "--raw"},
+		{"why", feed + "***"}, {"why", board + key}, {"diff", board + "***"}, {"show", board + "***", "--markdown"}, {"show", feed + "***", "--raw"},
 		{"override", "add", "memos", feed + key, "--revisit", "1h"}, {"override", "list"}, {"extract", board + key}, {"export", "--after", "1"},
 	} {
 		show(cli.ExitDone, args...)

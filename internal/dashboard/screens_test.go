@@ -91,7 +91,7 @@ func TestSettings(t *testing.T) {
 	if s := w.source(); len(s.Exclude) != 2 || !slices.Equal(s.Files, []string{"pdf", "csv"}) || s.MaxPages != 500 || s.RobotsTxt != "User-agent: *\nDisallow: /x" {
 		t.Errorf("the settings are %+v", s.Settings)
 	}
-	u.post(path, "max_pages", "many", "timeout", "9s").is(http.StatusUnprocessableEntity).has("Page limit: ", `value="many"`, `value="9s"`)
+	u.post(path, "max_pages", "many", "timeout", "9s").is(http.StatusUnprocessableEntity).has("“Page limit”: ", `value="many"`, `value="9s"`)
 	u.post(path, "max_size", "huge").is(http.StatusUnprocessableEntity).has("is not a size")
 
 	// What was sent back unchanged still follows the defaults, and a masked header keeps its value.
