@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 const workerPrefix = "worker-"

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/bench/internal/binary"
-	"github.com/freshet/freshet/internal/corpus"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // The short form of the trials. It runs on real time, most of which goes on waiting for leases to run out.

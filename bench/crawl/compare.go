@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/freshet/freshet/internal/testsite/nginx"
+	"github.com/freshet/freshet/internal/testkit/testsite/nginx"
 )
 
 // A trial is one thing that is measured on each site. They run in this order.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/mmcdole/gofeed"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 // jsonFeeds compares the fields that are exposed with the corpus's results, which are in gofeed's model.

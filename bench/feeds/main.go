@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/mmcdole/gofeed"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 type realFeed struct {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/extract/structured"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

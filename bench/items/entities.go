@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/extract/structured"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 // outline is what is compared of an entity: its syntax, its types and the names of its properties.

@@ -10,8 +10,8 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -84,7 +84,7 @@ func (t tally) String() string {
 }
 
 // read extracts a page. One whose address is not known is read without one.
-func read(body []byte, address string) *extract.Page {
+func read(body []byte, address string) *extract.Document {
 	url, _ := weburl.Parse(address)
 	return extract.HTML(extract.Input{Body: body, ContentType: "text/html", URL: url})
 }

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/price"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 // scorePrices gives the parser the string alone, without the corpus's hints.

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"text/tabwriter"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

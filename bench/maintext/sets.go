@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 // sample is a labelled page.

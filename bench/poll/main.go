@@ -10,8 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/freshet/freshet/internal/schedule/poll"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/poll"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 
 	"github.com/freshet/freshet/bench/internal/binary"
 	"github.com/freshet/freshet/bench/internal/steal"
-	"github.com/freshet/freshet/internal/watch/websub/hubtest"
+	"github.com/freshet/freshet/internal/ingest/websub/hubtest"
 )
 
 const patience = 10 * time.Second

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/watch/revisit"
 )
 
 // freshet drives the product's policy as a run does.

@@ -13,20 +13,21 @@ import (
 
 	"github.com/freshet/freshet/bench/internal/steal"
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 )
 
 func main() {
 	var config app.Config
-	pages := flag.Int("pages", 100_000, "the number of pages")
+	count := flag.Int("pages", 100_000, "the number of pages")
 	flag.StringVar(&config.DataDir, "data", "", "a data folder to fill and keep, which spares the next run the filling")
 	flag.StringVar(&config.Archive, "postgres", "", "the address of a PostgreSQL database to use in the same way")
 	flag.Parse()
-	if err := run(context.Background(), config, *pages); err != nil {
+	if err := run(context.Background(), config, *count); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, config app.Config, pages int) (err error) {
+func run(ctx context.Context, config app.Config, count int) (err error) {
 	if config.Catalog = config.Archive; config.DataDir == "" {
 		if config.DataDir, err = os.MkdirTemp("", "freshet-search-"); err != nil {
 			return err
@@ -42,12 +43,12 @@ func run(ctx context.Context, config app.Config, pages int) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	if err := fill(ctx, a, config, text, pages); err != nil {
+	if err := fill(ctx, a, config, text, count); err != nil {
 		return err
 	}
 	defer steal.Watch()()
 	start := time.Now()
-	if _, err := a.Search(ctx, app.SearchRequest{Query: "first"}); err != nil {
+	if _, err := a.Pages.Search(ctx, pages.SearchRequest{Query: "first"}); err != nil {
 		return err
 	}
 	fmt.Printf("The first search, with whatever indexing was due, took %.1f s.\n\n", time.Since(start).Seconds())
@@ -70,7 +71,7 @@ func measure(ctx context.Context, a *app.App, kind kindOfSearch) error {
 	for i := range times {
 		request := kind.next()
 		start := time.Now()
-		results, err := a.Search(ctx, request)
+		results, err := a.Pages.Search(ctx, request)
 		if err != nil {
 			return fmt.Errorf("%s: %w", request.Query, err)
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
-	"github.com/freshet/freshet/internal/watch/crawl"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -56,7 +55,7 @@ func orgName(n int) string { return fmt.Sprint("org", n%orgs) }
 
 // fill commits pages as a run would, unless the stores have some already. No address is requested.
 func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages int) error {
-	if last, err := a.LastSequence(ctx); err != nil || last > 0 {
+	if last, err := a.Events.LastSequence(ctx); err != nil || last > 0 {
 		fmt.Printf("The archive holds %d pages.\n", last)
 		return err
 	}
@@ -77,7 +76,7 @@ func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages
 		}
 		s, err := source.New(home, source.Choices{Name: new(siteName(n)), Org: new(orgName(n)), Schedule: new(source.ScheduleOff)})
 		if err == nil {
-			err = arc.SaveSnapshot(ctx, s)
+			err = arc.Content.SaveSnapshot(ctx, s)
 		}
 		if err != nil {
 			return err
@@ -96,7 +95,7 @@ func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages
 				Events: []event.Event{crawl.Event(&s, &c, event.PageCreated, time.Now())},
 			})
 		}
-		if err := arc.Commit(ctx, commit); err != nil {
+		if err := arc.Content.Commit(ctx, commit); err != nil {
 			return err
 		}
 	}

@@ -5,12 +5,12 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 )
 
 type kindOfSearch struct {
 	name string
-	next func() app.SearchRequest
+	next func() pages.SearchRequest
 }
 
 // kindsOfSearch draws words from running text, so common ones, which cost most, come up as often as they occur.
@@ -35,7 +35,7 @@ func kindsOfSearch(text *prose) []kindOfSearch {
 		return word[:min(letters, len(word))] + "*"
 	}
 	everywhere := func(name string, query func() string) kindOfSearch {
-		return kindOfSearch{name, func() app.SearchRequest { return app.SearchRequest{Query: query()} }}
+		return kindOfSearch{name, func() pages.SearchRequest { return pages.SearchRequest{Query: query()} }}
 	}
 	return []kindOfSearch{
 		everywhere("One word", func() string { return draw(1, false) }),
@@ -43,11 +43,11 @@ func kindsOfSearch(text *prose) []kindOfSearch {
 		everywhere("Five words in a row, with no quotes", func() string { return draw(5, true) }),
 		everywhere("A phrase of three words", func() string { return `"` + draw(3, true) + `"` }),
 		everywhere("The first four letters of a word", func() string { return start(4) }),
-		{"One word, in one source of 50", func() app.SearchRequest {
-			return app.SearchRequest{Query: draw(1, false), Source: siteName(random.IntN(sites))}
+		{"One word, in one source of 50", func() pages.SearchRequest {
+			return pages.SearchRequest{Query: draw(1, false), Source: siteName(random.IntN(sites))}
 		}},
-		{"One word, in one organisation of 5", func() app.SearchRequest {
-			return app.SearchRequest{Query: draw(1, false), Org: orgName(random.IntN(orgs))}
+		{"One word, in one organisation of 5", func() pages.SearchRequest {
+			return pages.SearchRequest{Query: draw(1, false), Org: orgName(random.IntN(orgs))}
 		}},
 		everywhere("`the`, which every page has", func() string { return "the" }),
 		everywhere("`\"of the\"`", func() string { return `"of the"` }),

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // unreliableReceiver fails at random, before or after it has taken an event, and kills its sender at random.

@@ -19,7 +19,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/cli"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // asFreshet, in the environment, makes the test binary behave as the program.

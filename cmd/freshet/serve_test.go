@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // server is a `freshet serve` whose log is being read.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/accounts"
 )
 
 // visitor is who has sent a request.
@@ -35,20 +36,20 @@ func (s *server) signedIn(next http.Handler) http.Handler {
 			writeProblem(w, newProblem(http.StatusUnauthorized, "send a token as `Authorization: Bearer TOKEN`; `freshet token create NAME` makes one"))
 			return
 		}
-		a, err := s.app.SignIn(r.Context(), token, r.RemoteAddr)
+		caller, err := s.app.Accounts.SignIn(r.Context(), token, r.RemoteAddr)
 		switch {
-		case errors.Is(err, app.ErrUnknownToken):
+		case errors.Is(err, accounts.ErrUnknownToken):
 			s.Log.Warn("failed sign-in", "client", r.RemoteAddr)
 			w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
-		case errors.Is(err, app.ErrTooManySignIns):
-			w.Header().Set("Retry-After", strconv.Itoa(int(app.SignInPause.Seconds())))
+		case errors.Is(err, accounts.ErrTooManySignIns):
+			w.Header().Set("Retry-After", strconv.Itoa(int(accounts.SignInPause.Seconds())))
 		}
 		if err != nil {
 			writeProblem(w, s.problemOf(r.Context(), err))
 			return
 		}
-		v := visitor{app: a, stillWelcome: func() bool {
-			_, err := s.app.SignIn(r.Context(), token, r.RemoteAddr)
+		v := visitor{app: s.app.As(caller), stillWelcome: func() bool {
+			_, err := s.app.Accounts.SignIn(r.Context(), token, r.RemoteAddr)
 			return err == nil
 		}}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), visitorKey{}, v)))

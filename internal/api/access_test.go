@@ -14,14 +14,16 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 func TestTheDescriptionIsValidOpenAPI(t *testing.T) {
 	in := install(t, app.Config{})
-	document, err := openapi3.NewLoader().LoadFromData([]byte(in.client("viewer", app.Viewer, "").want(200, "GET /openapi.json", "").body))
+	document, err := openapi3.NewLoader().LoadFromData([]byte(in.client("viewer", service.Viewer, "").want(200, "GET /openapi.json", "").body))
 	in.ok(err)
 	in.ok(document.Validate(t.Context()))
 }
@@ -44,6 +46,7 @@ func operations(c client, site *testsite.Site, run source.Run) (operations []ope
 		"edit-sources":      {"?all=true", `{"paused":true}`},
 		"add-override":      {"", `{"pattern":"/b","revisit":"1h"}`},
 		"remove-override":   {"?pattern=/a", ""},
+		"forget-page":       {"?url=" + url.QueryEscape(address), ""},
 		"find-page":         {"?url=" + url.QueryEscape(address), ""},
 		"extract":           {"", fmt.Sprintf(`{"url":%q}`, address)},
 		"preview-query":     {"?q=*", ""},
@@ -67,14 +70,14 @@ func operations(c client, site *testsite.Site, run source.Run) (operations []ope
 func TestEveryRouteKnowsItsCallers(t *testing.T) {
 	virtual := clock.NewVirtual(time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC))
 	in := install(t, app.Config{Clock: virtual})
-	owner := in.client("hidden", app.Admin, "concealed")
+	owner := in.client("hidden", service.Admin, "concealed")
 	site := testsite.New(t, testsite.Pages{"/": page("Hidden", "It is open.")})
 	in.crawl(site, "hidden", "concealed")
 	owner.want(201, "POST /subscriptions", `{"name":"hidden","query":"*"}`)
 	owner.want(201, "POST /sources/hidden/overrides", `{"pattern":"/a","revisit":"1h"}`)
 	site.Set("/", page("Hidden", "It is closed."))
 	run := in.crawl(site, "hidden", "concealed")
-	_, err := in.app.Deliver(t.Context())
+	_, err := in.app.Subscriptions.Deliver(t.Context())
 	in.ok(err)
 	state := func() (all string) {
 		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens"} {
@@ -82,7 +85,7 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 		}
 		return all
 	}
-	anyone, viewer, stranger := client{installation: in}, in.client("viewer", app.Viewer, ""), in.client("stranger", app.Admin, "elsewhere")
+	anyone, viewer, stranger := client{installation: in}, in.client("viewer", service.Viewer, ""), in.client("stranger", service.Admin, "elsewhere")
 	before, ops := state(), operations(owner, site, run)
 	if len(ops) < 40 {
 		t.Fatalf("only %d operations", len(ops))
@@ -113,7 +116,7 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 	if first := stranger.follow("?after=0", "")(); first.Org != "elsewhere" {
 		t.Errorf("the stream shows %+v", first)
 	}
-	_, err = in.app.Deliver(t.Context())
+	_, err = in.app.Subscriptions.Deliver(t.Context())
 	if in.ok(err); strings.Contains(stranger.want(200, "GET /subscriptions/all/matches", "").body, "Hidden") {
 		t.Error("a subscription matches another organisation's events")
 	}
@@ -123,7 +126,7 @@ func TestAnOrganisationStaysWithinItself(t *testing.T) {
 	in := install(t, app.Config{AllowPrivate: true})
 	theirs, ours := testsite.New(t, testsite.Pages{"/": page("A", "One.")}), testsite.New(t, testsite.Pages{"/": page("B", "Two.")})
 	in.crawl(theirs, "hidden", "concealed")
-	c := in.client("ours", app.Admin, "trento")
+	c := in.client("ours", service.Admin, "trento")
 	for _, address := range []string{theirs.URL("/"), theirs.URL("/news/")} {
 		if got := c.want(422, "POST /sources", fmt.Sprintf(`{"url":%q}`, address)); strings.Contains(got.body, "hidden") {
 			t.Errorf("the other source's name shows: %s", got.body)
@@ -131,7 +134,7 @@ func TestAnOrganisationStaysWithinItself(t *testing.T) {
 	}
 	c.want(403, "POST /sources", fmt.Sprintf(`{"url":%q,"org":"concealed"}`, ours.URL("/")))
 	c.want(201, "POST /sources", fmt.Sprintf(`{"url":%q,"name":"ours"}`, ours.URL("/")), `"org":"trento"`)
-	_, err := in.app.EditSources(t.Context(), app.Selection{Refs: []string{"ours"}}, source.Choices{MaxPages: new(10)}, nil)
+	_, err := in.app.Sources.Edit(t.Context(), service.Selection{Refs: []string{"ours"}}, sources.Change{Choices: source.Choices{MaxPages: new(10)}})
 	in.ok(err)
 	for _, edit := range []string{`{"org":"concealed"}`, `{"org":null}`, `{"max_pages":11}`, `{"max_pages":null}`} {
 		c.want(403, "PATCH /sources/ours", edit)
@@ -145,7 +148,7 @@ func TestAnOrganisationStaysWithinItself(t *testing.T) {
 
 func TestPrivateAddressesNeedLeave(t *testing.T) {
 	in := install(t, app.Config{Resolve: []string{"intranet.example=127.0.0.1"}})
-	admin := in.client("admin", app.Admin, "")
+	admin := in.client("admin", service.Admin, "")
 	site := testsite.New(t, testsite.Pages{"/": page("Intranet", "Private.")})
 	for _, address := range []string{site.URL("/"), strings.Replace(site.URL("/"), "127.0.0.1", "intranet.example", 1)} {
 		admin.want(403, "POST /sources", fmt.Sprintf(`{"url":%q}`, address), "--allow-private")
@@ -171,7 +174,7 @@ func TestPrivateAddressesNeedLeave(t *testing.T) {
 func TestFailedSignInsAreLimited(t *testing.T) {
 	virtual := clock.NewVirtual(time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC))
 	in := install(t, app.Config{Clock: virtual})
-	regular, newcomer := in.client("regular", app.Admin, ""), in.client("newcomer", app.Viewer, "")
+	regular, newcomer := in.client("regular", service.Admin, ""), in.client("newcomer", service.Viewer, "")
 	regular.want(200, "GET /sources", "")
 	for n := range 10 {
 		client{in, fmt.Sprint("guess", n)}.want(401, "GET /sources", "")

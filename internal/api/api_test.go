@@ -14,8 +14,11 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -32,7 +35,7 @@ func receiver(t *testing.T) (address string, received chan string) {
 func TestFromANewSourceToTheStreamAndAWebhook(t *testing.T) {
 	in := install(t, app.Config{AllowPrivate: true})
 	in.work()
-	admin := in.client("admin", app.Admin, "")
+	admin := in.client("admin", service.Admin, "")
 	site := testsite.New(t, testsite.Pages{"/": page("Town", "Welcome.", "/pool"), "/pool": page("The pool", "It is open.")})
 	hook, received := receiver(t)
 	admin.want(201, "POST /subscriptions", fmt.Sprintf(`{"name":"closures","query":"added:closed","to":[%q]}`, hook))
@@ -65,7 +68,7 @@ func TestFromANewSourceToTheStreamAndAWebhook(t *testing.T) {
 		t.Error("a crawled body is served outside a sandbox")
 	}
 
-	secrets := decode[app.SubscriptionSecrets](admin, admin.want(200, "GET /subscriptions/closures/secret", ""))
+	secrets := decode[subscriptions.SubscriptionSecrets](admin, admin.want(200, "GET /subscriptions/closures/secret", ""))
 	anyone := client{installation: in}
 	atom, err := feed.Parse([]byte(anyone.want(200, "GET //atom/"+secrets.AtomToken, "").body), "", weburl.URL{})
 	if in.ok(err); len(atom.Items) != 1 || !strings.Contains(atom.Items[0].Text, "closed") || len(atom.Warnings) > 0 {
@@ -84,7 +87,7 @@ func TestFromANewSourceToTheStreamAndAWebhook(t *testing.T) {
 
 func TestCursorsWalkEachListOnce(t *testing.T) {
 	in := install(t, app.Config{})
-	admin := in.client("admin", app.Admin, "")
+	admin := in.client("admin", service.Admin, "")
 	for n := range 5 {
 		in.crawl(testsite.New(t, testsite.Pages{"/": page("Town", "Welcome.", "/a", "/b?x=1&y=2", "/c", "/gone"),
 			"/a": page("A", "One."), "/b?x=1&y=2": page("B", "Two."), "/c": page("C", "Three.")}), fmt.Sprint("town-", n), "")
@@ -106,7 +109,7 @@ func TestCursorsWalkEachListOnce(t *testing.T) {
 
 func TestEditingASource(t *testing.T) {
 	in := install(t, app.Config{AllowPrivate: true})
-	admin := in.client("admin", app.Admin, "")
+	admin := in.client("admin", service.Admin, "")
 	site := testsite.New(t, testsite.Pages{"/": page("Town", "Welcome.")})
 	added := admin.want(201, "POST /sources", fmt.Sprintf(`{"url":%q,"name":"town","paused":true,"max_pages":9,"header":["X-Key: sesame"]}`, site.URL("/")),
 		`"paused":true`, "X-Key: ***")
@@ -116,7 +119,7 @@ func TestEditingASource(t *testing.T) {
 	if in.crawl(site, "city", ""); site.Requests()[0].Header.Get("X-Key") != "sesame" {
 		t.Errorf("the header is now %q", site.Requests()[0].Header.Get("X-Key"))
 	}
-	if got := decode[app.Source](admin, admin.want(200, "PATCH /sources/city", `{"max_pages":null,"paused":false}`)); got.MaxPages != 0 || got.Paused {
+	if got := decode[sources.Source](admin, admin.want(200, "PATCH /sources/city", `{"max_pages":null,"paused":false}`)); got.MaxPages != 0 || got.Paused {
 		t.Errorf("after null and a resume: %+v", got)
 	}
 	admin.want(200, "PATCH /sources/city", `{"paused":true}`, `"paused":true`)
@@ -138,7 +141,7 @@ func TestEditingASource(t *testing.T) {
 
 func TestWrongRequestsAreToldWhy(t *testing.T) {
 	in := install(t, app.Config{AllowPrivate: true})
-	admin := in.client("admin", app.Admin, "")
+	admin := in.client("admin", service.Admin, "")
 	site := testsite.New(t, testsite.Pages{"/": page("Town", "Welcome.")})
 	in.crawl(site, "town", "")
 	for _, c := range []struct {
@@ -181,7 +184,7 @@ func TestAMissingCatalogIsDegradedAndAMissingArchiveDead(t *testing.T) {
 				t.Errorf("%d: %s", got.status, got.body)
 			}
 			if want == 200 {
-				admin := in.client("admin", app.Admin, "")
+				admin := in.client("admin", service.Admin, "")
 				admin.want(200, "GET /events", "")
 				if got := admin.want(503, "GET /runs", "", "catalog is down"); strings.Contains(got.body, dir) {
 					t.Errorf("a path of the machine shows: %s", got.body)

@@ -7,14 +7,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/transfer"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func TestSearchAndExport(t *testing.T) {
 	in := install(t, app.Config{})
 	site := testsite.New(t, testsite.Pages{"/": page("Hall", "The café is open.")})
 	in.crawl(site, "town", "north")
-	c := in.client("reader", app.Viewer, "north")
+	c := in.client("reader", service.Viewer, "north")
 	c.want(200, "GET /search?q=CAFE&source=town", "", `"title":"Hall"`, `{"text":"café","match":true}`)
 	c.want(422, "GET /search?q=-cafe", "", "give a word")
 	c.want(404, "GET /search?q=cafe&org=south", "")
@@ -45,20 +48,20 @@ func twoTowns(t *testing.T) *installation {
 
 func TestSearchIsPagedAndKeptToAnOrganisation(t *testing.T) {
 	in := twoTowns(t)
-	everyone, north := in.client("all", app.Viewer, ""), in.client("north", app.Viewer, "north")
-	whole := decode[app.SearchResults](everyone, everyone.want(200, "GET /search?q=ferry", ""))
+	everyone, north := in.client("all", service.Viewer, ""), in.client("north", service.Viewer, "north")
+	whole := decode[pages.SearchResults](everyone, everyone.want(200, "GET /search?q=ferry", ""))
 	if len(whole.Items) != 5 || whole.Items[0].Source != "southtown" || whole.Next != "" {
 		t.Fatalf("found %+v, want the match in a title first", whole)
 	}
-	if diff := cmp.Diff(whole.Items, all[app.Hit](everyone, "/search?q=ferry&limit=2")); diff != "" {
+	if diff := cmp.Diff(whole.Items, all[pages.Hit](everyone, "/search?q=ferry&limit=2")); diff != "" {
 		t.Errorf("in parts (-whole +parts):\n%s", diff)
 	}
 	for query, want := range map[string]int{"ferry": 4, "secret": 0, "%22pier+b%22": 1, "ferr*+-calls": 1} {
-		if found := all[app.Hit](north, "/search?q="+query); len(found) != want {
+		if found := all[pages.Hit](north, "/search?q="+query); len(found) != want {
 			t.Errorf("%s finds %+v, want %d", query, found, want)
 		}
 	}
-	if found := all[app.Hit](everyone, "/search?q=ferry&org=south"); len(found) != 1 {
+	if found := all[pages.Hit](everyone, "/search?q=ferry&org=south"); len(found) != 1 {
 		t.Errorf("the south has %+v", found)
 	}
 	north.want(404, "GET /search?q=ferry&source=southtown", "")
@@ -69,9 +72,9 @@ func TestSearchIsPagedAndKeptToAnOrganisation(t *testing.T) {
 
 func TestEachExportFormatIsKeptToAnOrganisation(t *testing.T) {
 	in := twoTowns(t)
-	north, south := in.client("north", app.Viewer, "north"), in.client("south", app.Viewer, "south")
+	north, south := in.client("north", service.Viewer, "north"), in.client("south", service.Viewer, "south")
 	var after string
-	for format, part := range map[app.ExportFormat]string{
+	for format, part := range map[transfer.ExportFormat]string{
 		"jsonl": `"title":"Pier a"`, "csv": ",Page,Pier a,", "markdown": "# Pier a", "warc": "<title>Pier a</title>", "opml": `text="northtown"`,
 	} {
 		got := north.want(200, "GET /export?format="+string(format), "", part)
@@ -86,7 +89,7 @@ func TestEachExportFormatIsKeptToAnOrganisation(t *testing.T) {
 	north.want(422, "GET /export?after=soon", "", "not a sequence")
 	client{installation: in}.want(401, "GET /export", "")
 
-	in.ok(in.app.RemoveSource(t.Context(), "southtown"))
+	in.ok(in.app.Sources.Remove(t.Context(), "southtown"))
 	south.want(200, "GET /export?source=southtown&after="+after, "", `"deleted":true`)
 	north.want(404, "GET /export?source=southtown&after="+after, "")
 	if got := north.want(200, "GET /export?after="+after, ""); got.body != "" {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -62,12 +64,12 @@ func eventRoutes(r router) {
 		func(ctx context.Context, a *app.App, in *struct {
 			Filter
 			Part
-		}) (*reply[app.Listing[event.Event]], error) {
+		}) (*reply[service.Listing[event.Event]], error) {
 			after, err := sequenceOf(cmp.Or(in.Cursor, in.After))
 			if err != nil {
 				return nil, err
 			}
-			return replying(a.EventList(ctx, in.Query, after, in.Limit))
+			return replying(a.Events.List(ctx, in.Query, after, in.Limit))
 		})
 	handle(r, route{id: "follow-events", pattern: "GET /events/stream", summary: "Follow the log, from now on or from a sequence",
 		produces: []string{"text/event-stream"}}, r.stream)
@@ -76,16 +78,16 @@ func eventRoutes(r router) {
 		func(ctx context.Context, a *app.App, in *struct {
 			Query string `query:"q" required:"true"`
 			OfOrg
-		}) (*reply[app.Preview], error) {
-			return replying(a.PreviewQuery(ctx, in.Query, in.Org))
+		}) (*reply[events.Preview], error) {
+			return replying(a.Events.Preview(ctx, in.Query, in.Org))
 		})
 	handle(r, route{id: "list-attributes", pattern: "GET /attributes", summary: "The attributes of recent events"},
 		func(ctx context.Context, a *app.App, in *struct {
 			OfOrg
 			Part
-		}) (*reply[app.Listing[app.Attribute]], error) {
-			attributes, err := a.Attributes(ctx, in.Org)
-			return partOf(in.Part, attributes, err, func(at app.Attribute) string { return descending(at.Count) + at.Name })
+		}) (*reply[service.Listing[events.Attribute]], error) {
+			attributes, err := a.Events.Attributes(ctx, in.Org)
+			return partOf(in.Part, attributes, err, func(at events.Attribute) string { return descending(at.Count) + at.Name })
 		})
 }
 
@@ -101,25 +103,25 @@ func (s *server) stream(ctx context.Context, a *app.App, in *struct {
 	start := cmp.Or(in.LastEventID, in.After)
 	after, err := sequenceOf(start)
 	if start == "" {
-		after, err = a.LastSequence(ctx)
+		after, err = a.Events.LastSequence(ctx)
 	}
 	if err == nil { // a wrong query, or a sequence that has been pruned, is refused while that can still be said
-		_, err = a.EventList(ctx, "", after, 1)
+		_, err = a.Events.List(ctx, "", after, 1)
 	}
 	if err == nil && in.Query != "" {
-		_, err = a.ParseQuery(in.Query)
+		_, err = events.ParseQuery(in.Query)
 	}
-	if err == nil && !s.streams.admit(ctx, a.Caller().Org) {
+	if err == nil && !s.streams.admit(ctx, a.Caller.Org) {
 		err = newProblem(http.StatusTooManyRequests, fmt.Sprintf("an organisation is limited to %d open streams: close some", maxStreams))
 	}
 	return &huma.StreamResponse{Body: func(c huma.Context) {
 		_, w := humago.Unwrap(c)
-		s.follow(ctx, w, app.EventsRequest{Query: in.Query, After: after, Follow: true})
+		s.follow(ctx, w, events.EventsRequest{Query: in.Query, After: after, Follow: true})
 	}}, err
 }
 
 // follow writes server-sent events, each with its sequence as its id.
-func (s *server) follow(ctx context.Context, w http.ResponseWriter, request app.EventsRequest) {
+func (s *server) follow(ctx context.Context, w http.ResponseWriter, request events.EventsRequest) {
 	v := visitorOf(ctx)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -127,7 +129,7 @@ func (s *server) follow(ctx context.Context, w http.ResponseWriter, request app.
 	messages := make(chan string)
 	go func() {
 		defer close(messages)
-		for e, err := range v.app.Events(ctx, request) {
+		for e, err := range v.app.Events.Read(ctx, request) {
 			var record []byte
 			if err == nil {
 				record, err = e.MarshalJSON()

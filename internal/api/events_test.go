@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
 )
 
 func TestAnEventCanComeInHeaders(t *testing.T) {
-	admin := install(t, app.Config{}).client("admin", app.Admin, "")
+	admin := install(t, app.Config{}).client("admin", service.Admin, "")
 	for id, c := range map[string]struct{ contentType, body, logged string }{
 		"json":   {"application/json; charset=utf-8", `{"amount":3}`, `"amount":"3"`},
 		"list":   {"application/json", `[4]`, `"value":"4"`},
@@ -39,7 +40,7 @@ func TestAnEventCanComeInHeaders(t *testing.T) {
 
 func TestOneOrganisationCannotTakeAllStreams(t *testing.T) {
 	in := install(t, app.Config{})
-	greedy := in.client("greedy", app.Viewer, "trento")
+	greedy := in.client("greedy", service.Viewer, "trento")
 	var last *http.Response
 	for range 256 {
 		response, err := http.DefaultClient.Do(greedy.request(t.Context(), "GET /events/stream", ""))
@@ -49,7 +50,7 @@ func TestOneOrganisationCannotTakeAllStreams(t *testing.T) {
 		last = response
 	}
 	greedy.want(429, "GET /events/stream", "", "256")
-	in.client("other", app.Viewer, "bolzano").want(200, "GET /events/stream", "")
+	in.client("other", service.Viewer, "bolzano").want(200, "GET /events/stream", "")
 	in.ok(last.Body.Close())
 	for status := 0; status != http.StatusOK; { // until the server has seen that one end
 		status = greedy.try("GET /events/stream", "").status
@@ -57,7 +58,7 @@ func TestOneOrganisationCannotTakeAllStreams(t *testing.T) {
 }
 
 func TestNullRestoresASubscriptionsDefault(t *testing.T) {
-	admin := install(t, app.Config{}).client("admin", app.Admin, "")
+	admin := install(t, app.Config{}).client("admin", service.Admin, "")
 	admin.want(201, "POST /subscriptions", `{"name":"daily","query":"*","digest":"1d","notify":"every"}`, `"digest"`)
 	if got := admin.want(200, "PATCH /subscriptions/daily", `{"digest":null}`, `"notify":"every"`); strings.Contains(got.body, "digest") {
 		t.Errorf("after null: %s", got.body)

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/transfer"
 )
 
 type exportRequest struct {
@@ -28,7 +29,7 @@ func (s *server) export(ctx context.Context, a *app.App, in *exportRequest) (*hu
 	if err != nil {
 		return nil, err
 	}
-	export, err := a.Export(ctx, app.ExportRequest{Source: in.Source, Org: in.Org, Format: app.ExportFormat(in.Format), Full: in.Content == "full", After: after})
+	export, err := a.Transfer.Export(ctx, transfer.ExportRequest{Source: in.Source, Org: in.Org, Format: transfer.ExportFormat(in.Format), Full: in.Content == "full", After: after})
 	return &huma.StreamResponse{Body: func(c huma.Context) {
 		c.SetHeader("Content-Type", export.Format.ContentType())
 		c.SetHeader("Content-Disposition", "attachment")

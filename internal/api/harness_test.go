@@ -13,12 +13,15 @@ import (
 	"github.com/freshet/freshet/internal/api"
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
+	"github.com/freshet/freshet/internal/worker"
 )
 
-// installation is a Freshet behind its HTTP face.
+// installation is a Freshet behind its HTTP API.
 type installation struct {
 	*testing.T
 	app *app.App
@@ -55,14 +58,14 @@ func (in *installation) ok(err error) {
 // work runs a worker until the test ends.
 func (in *installation) work() {
 	done := make(chan error)
-	go func() { done <- in.app.Work(in.Context(), app.WorkOptions{}) }()
+	go func() { done <- in.app.Work(in.Context(), worker.Options{}) }()
 	in.Cleanup(func() { in.ok(<-done) })
 }
 
 // crawl has the operator add and read a site.
 func (in *installation) crawl(site *testsite.Site, name, org string) source.Run {
 	in.Helper()
-	runs, err := in.app.Crawl(in.Context(), app.CrawlRequest{Refs: []string{site.URL("/")}, Choices: source.Choices{Name: &name, Org: &org}, Full: true})
+	runs, err := in.app.Runs.Crawl(in.Context(), runs.CrawlRequest{Refs: []string{site.URL("/")}, Choices: source.Choices{Name: &name, Org: &org}, RunOptions: source.RunOptions{Full: true}})
 	in.ok(err)
 	return runs[0]
 }
@@ -73,9 +76,9 @@ type client struct {
 	token string
 }
 
-func (in *installation) client(name string, role app.Role, org string) client {
+func (in *installation) client(name string, role service.Role, org string) client {
 	in.Helper()
-	token, err := in.app.CreateToken(in.Context(), name, role, org)
+	token, err := in.app.Accounts.CreateToken(in.Context(), name, role, org)
 	in.ok(err)
 	return client{in, token.Secret}
 }
@@ -143,7 +146,7 @@ func decode[T any](c client, a answer) (value T) {
 func all[T any](c client, path string) (items []T) {
 	c.Helper()
 	for cursor := ""; ; {
-		list := decode[app.Listing[T]](c, c.want(http.StatusOK, "GET "+path+"&cursor="+cursor, ""))
+		list := decode[service.Listing[T]](c, c.want(http.StatusOK, "GET "+path+"&cursor="+cursor, ""))
 		if items, cursor = append(items, list.Items...), list.Next; cursor == "" {
 			return items
 		}

@@ -38,7 +38,7 @@ func (s *server) readyz(w http.ResponseWriter, r *http.Request) {
 		}
 		return "ok"
 	}
-	health := s.app.Health(r.Context(), probeTimeout)
+	health := s.app.Status.Health(r.Context(), probeTimeout)
 	ready := readiness{"ok", state(health.Catalog), state(health.Archive), state(health.Frontier)}
 	w.Header().Set("Content-Type", "application/json")
 	switch {
@@ -73,7 +73,7 @@ func (m *metrics) requested(status int, took time.Duration) {
 }
 
 func (s *server) serveMetrics(w http.ResponseWriter, r *http.Request) {
-	if visitorOf(r.Context()).app.Caller().Org != "" {
+	if visitorOf(r.Context()).app.Caller.Org != "" {
 		writeProblem(w, newProblem(http.StatusForbidden, "the metrics concern every organisation: use a token without --org"))
 		return
 	}
@@ -98,7 +98,7 @@ func (c workload) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*probeTimeout)
 	defer cancel()
 	emit(gauge, "build_info", "The version that runs.", 1, "version", c.version)
-	health := c.app.Health(ctx, probeTimeout)
+	health := c.app.Status.Health(ctx, probeTimeout)
 	for store, err := range map[string]error{"catalog": health.Catalog, "archive": health.Archive, "frontier": health.Frontier} {
 		up := 1.0
 		if err != nil {
@@ -106,7 +106,7 @@ func (c workload) Collect(out chan<- prometheus.Metric) {
 		}
 		emit(gauge, "store_up", "Whether a store answers.", up, "store", store)
 	}
-	load, err := c.app.Load(ctx)
+	load, err := c.app.Status.Load(ctx)
 	for _, status := range []source.RunStatus{source.Completed, source.Interrupted, source.Failed, source.Postponed, source.AlreadyRunning} {
 		emit(counter, "runs_total", "Runs that this process has ended.", float64(load.Runs[status]), "status", string(status))
 	}

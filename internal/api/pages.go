@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -15,18 +17,25 @@ func pageRoutes(r router) {
 			Named
 			Part
 			State string `query:"state" enum:"indexed,excluded,failing,paused,redirect"`
-		}) (*reply[app.Listing[app.Page]], error) {
-			return replying(a.PageList(ctx, in.Name, source.State(in.State), in.Cursor, in.Limit))
+		}) (*reply[service.Listing[pages.Page]], error) {
+			return replying(a.Pages.List(ctx, in.Name, source.State(in.State), in.Cursor, in.Limit))
 		})
 	handle(r, route{id: "find-page", pattern: "GET /pages", summary: "Show the page at an address, and why it is or is not indexed"},
 		func(ctx context.Context, a *app.App, in *struct {
 			URL string `query:"url" required:"true"`
-		}) (*reply[app.Explanation], error) {
-			return replying(a.Why(ctx, in.URL))
+		}) (*reply[pages.Explanation], error) {
+			return replying(a.Pages.Why(ctx, in.URL))
 		})
 	handle(r, route{id: "get-page", pattern: "GET /pages/{id}", summary: "Show a page, and why it is or is not indexed"},
-		func(ctx context.Context, a *app.App, in *Identified) (*reply[app.Explanation], error) {
-			return replying(atPage(ctx, a, in.ID, a.Why))
+		func(ctx context.Context, a *app.App, in *Identified) (*reply[pages.Explanation], error) {
+			return replying(atPage(ctx, a, in.ID, a.Pages.Why))
+		})
+	handle(r, route{id: "forget-page", pattern: "DELETE /pages", summary: "Erase the stored content and versions of the page at an address"},
+		func(ctx context.Context, a *app.App, in *struct {
+			URL string `query:"url" required:"true"`
+		}) (*nothing, error) {
+			_, err := a.Pages.Forget(ctx, in.URL)
+			return nil, err
 		})
 	handle(r, route{id: "get-content", pattern: "GET /pages/{id}/content", summary: "A page's text, or with raw its body",
 		produces: []string{"application/json", "*/*"}}, content)
@@ -34,17 +43,19 @@ func pageRoutes(r router) {
 		func(ctx context.Context, a *app.App, in *struct {
 			Identified
 			Part
-		}) (*reply[app.Listing[app.Diff]], error) {
-			versions, err := atPage(ctx, a, in.ID, a.Versions)
-			return partOf(in.Part, versions, err, func(d app.Diff) string { return descending(d.Version) })
+		}) (*reply[service.Listing[pages.Diff]], error) {
+			versions, err := atPage(ctx, a, in.ID, a.Pages.Versions)
+			return partOf(in.Part, versions, err, func(d pages.Diff) string { return descending(d.Version) })
 		})
 	handle(r, route{id: "get-diff", pattern: "GET /pages/{id}/diff", summary: "The change that made a version"},
-		func(ctx context.Context, a *app.App, in *Versioned) (*reply[app.Diff], error) {
-			return replying(atPage(ctx, a, in.ID, func(ctx context.Context, address string) (app.Diff, error) { return a.Diff(ctx, address, in.Version) }))
+		func(ctx context.Context, a *app.App, in *Versioned) (*reply[pages.Diff], error) {
+			return replying(atPage(ctx, a, in.ID, func(ctx context.Context, address string) (pages.Diff, error) {
+				return a.Pages.Diff(ctx, address, in.Version)
+			}))
 		})
 	handle(r, route{id: "extract", pattern: "POST /extract", summary: "What Freshet sees at an address; nothing is stored"},
-		func(ctx context.Context, a *app.App, in *reply[extractRequest]) (*reply[app.Extraction], error) {
-			return replying(a.ExtractURL(ctx, in.Body.URL, app.ExtractOptions{Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText}))
+		func(ctx context.Context, a *app.App, in *reply[extractRequest]) (*reply[pages.Extraction], error) {
+			return replying(a.Pages.ExtractURL(ctx, in.Body.URL, pages.ExtractOptions{Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText}))
 		})
 }
 
@@ -62,7 +73,7 @@ type Versioned struct {
 }
 
 func atPage[T any](ctx context.Context, a *app.App, id string, read func(context.Context, string) (T, error)) (none T, err error) {
-	address, err := a.PageAddress(ctx, id)
+	address, err := a.Pages.Address(ctx, id)
 	if err != nil {
 		return none, err
 	}
@@ -83,8 +94,8 @@ func content(ctx context.Context, a *app.App, in *struct {
 	Markdown bool   `query:"markdown"`
 	Raw      bool   `query:"raw"`
 }) (*contentReply, error) {
-	page, err := atPage(ctx, a, in.ID, func(ctx context.Context, address string) (app.Content, error) {
-		return a.Content(ctx, address, app.ContentOptions{Version: in.Version, Full: in.Content == "full", Markdown: in.Markdown, Raw: in.Raw})
+	page, err := atPage(ctx, a, in.ID, func(ctx context.Context, address string) (pages.Content, error) {
+		return a.Pages.Content(ctx, address, pages.ContentOptions{Version: in.Version, Full: in.Content == "full", Markdown: in.Markdown, Raw: in.Raw})
 	})
 	if err != nil {
 		return nil, err

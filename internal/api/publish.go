@@ -14,6 +14,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -33,12 +35,12 @@ func (p *publication) Resolve(c huma.Context) []error {
 func publishRoute(r router) {
 	handle(r, route{id: "publish-events", pattern: "POST /events", status: http.StatusAccepted,
 		summary: "Publish a CloudEvent of your own, structured or in ce- headers, or a batch"},
-		func(ctx context.Context, a *app.App, in *publication) (*reply[app.Listing[app.Published]], error) {
+		func(ctx context.Context, a *app.App, in *publication) (*reply[service.Listing[events.Published]], error) {
 			events, err := in.events()
 			if err != nil {
 				return nil, err
 			}
-			return whole(a.Publish(ctx, events))
+			return whole(a.Events.Publish(ctx, events))
 		})
 	r.api.OpenAPI().Paths["/events"].Post.RequestBody.Required = false // an event in headers need have no data
 }

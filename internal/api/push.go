@@ -7,28 +7,29 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service/pushes"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 )
 
 const maxHubRequestBytes = 16 << 10
 
 // pushRoutes are for other servers, which have no token: each request proves itself in its own way.
 func (s *server) pushRoutes(mux *http.ServeMux) {
-	mux.HandleFunc("GET "+app.CallbackPath+"{token}", s.verifyIntent)
-	mux.HandleFunc("POST "+app.CallbackPath+"{token}", s.receivePush)
-	mux.HandleFunc("POST "+app.HubPath, s.askHub)
-	mux.HandleFunc("POST "+app.InboxPath, s.receiveActivity)
-	mux.HandleFunc("GET "+app.ActorPath, func(w http.ResponseWriter, r *http.Request) {
-		actor, err := s.app.Actor(r.Context())
-		s.document(w, r, app.ActivityContentType, actor, err)
+	mux.HandleFunc("GET "+pushes.CallbackPath+"{token}", s.verifyIntent)
+	mux.HandleFunc("POST "+pushes.CallbackPath+"{token}", s.receivePush)
+	mux.HandleFunc("POST "+subscriptions.HubPath, s.askHub)
+	mux.HandleFunc("POST "+pushes.InboxPath, s.receiveActivity)
+	mux.HandleFunc("GET "+pushes.ActorPath, func(w http.ResponseWriter, r *http.Request) {
+		actor, err := s.app.Pushes.Actor(r.Context())
+		s.document(w, r, pushes.ActivityContentType, actor, err)
 	})
-	mux.HandleFunc("GET "+app.OutboxPath, func(w http.ResponseWriter, r *http.Request) {
-		outbox, err := s.app.Outbox(r.Context())
-		s.document(w, r, app.ActivityContentType, outbox, err)
+	mux.HandleFunc("GET "+pushes.OutboxPath, func(w http.ResponseWriter, r *http.Request) {
+		outbox, err := s.app.Pushes.Outbox(r.Context())
+		s.document(w, r, pushes.ActivityContentType, outbox, err)
 	})
 	mux.HandleFunc("GET /.well-known/webfinger", func(w http.ResponseWriter, r *http.Request) {
-		answer, err := s.app.WebFinger(r.Context(), r.URL.Query().Get("resource"))
+		answer, err := s.app.Pushes.WebFinger(r.Context(), r.URL.Query().Get("resource"))
 		s.document(w, r, "application/jrd+json", answer, err)
 	})
 }
@@ -67,12 +68,12 @@ func (s *server) document(w http.ResponseWriter, r *http.Request, contentType st
 }
 
 func (s *server) verifyIntent(w http.ResponseWriter, r *http.Request) {
-	reply, err := s.app.VerifyIntent(r.Context(), r.PathValue("token"), r.URL.Query())
+	reply, err := s.app.Pushes.VerifyIntent(r.Context(), r.PathValue("token"), r.URL.Query())
 	s.document(w, r, "text/plain; charset=utf-8", []byte(reply), err)
 }
 
 func (s *server) receivePush(w http.ResponseWriter, r *http.Request) {
-	err := s.app.ReceivePush(r.Context(), r.PathValue("token"), r.Header, bodyReader(w, r, maxBodyBytes))
+	err := s.app.Pushes.ReceivePush(r.Context(), r.PathValue("token"), r.Header, bodyReader(w, r, maxBodyBytes))
 	if problem.Is(err, problem.NotFound) {
 		err = newProblem(http.StatusGone, err.Error()) // which lets the hub end the subscription
 	}
@@ -83,14 +84,14 @@ func (s *server) askHub(w http.ResponseWriter, r *http.Request) {
 	body, err := bodyReader(w, r, maxHubRequestBytes)()
 	if err == nil {
 		form, _ := url.ParseQuery(string(body)) // a field that cannot be read is reported as missing
-		err = s.app.AskHub(r.Context(), form)
+		err = s.app.Subscriptions.AskHub(r.Context(), form)
 	}
 	s.accept(w, r, err)
 }
 
 func (s *server) receiveActivity(w http.ResponseWriter, r *http.Request) {
-	err := s.app.ReceiveActivity(r.Context(), r.Header, bodyReader(w, r, app.MaxActivityBytes))
-	if refusal, ok := errors.AsType[app.ActivityError](err); ok {
+	err := s.app.Pushes.ReceiveActivity(r.Context(), r.Header, bodyReader(w, r, pushes.MaxActivityBytes))
+	if refusal, ok := errors.AsType[pushes.ActivityError](err); ok {
 		err = newProblem(refusal.Status, refusal.Error())
 	}
 	s.accept(w, r, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
 )
 
 const prefix = "/api/v1"
@@ -115,8 +116,8 @@ type reply[T any] struct{ Body T }
 func replying[T any](value T, err error) (*reply[T], error) { return &reply[T]{value}, err }
 
 // whole is the answer with all that an operation has done.
-func whole[T any](items []T, err error) (*reply[app.Listing[T]], error) {
-	return replying(app.Listing[T]{Items: append([]T{}, items...)}, err)
+func whole[T any](items []T, err error) (*reply[service.Listing[T]], error) {
+	return replying(service.Listing[T]{Items: append([]T{}, items...)}, err)
 }
 
 type nothing = struct{}
@@ -128,11 +129,11 @@ type Part struct {
 }
 
 // partOf is the answer with a part of a list that is short enough to be read whole. The keys order it.
-func partOf[T any](p Part, items []T, err error, key func(T) string) (*reply[app.Listing[T]], error) {
+func partOf[T any](p Part, items []T, err error, key func(T) string) (*reply[service.Listing[T]], error) {
 	if err != nil {
 		return nil, err
 	}
-	return replying(app.PartOf(items, key, p.Cursor, p.Limit))
+	return replying(service.PartOf(items, key, p.Cursor, p.Limit))
 }
 
 // descending is a key that puts the highest number first.

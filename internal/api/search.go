@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 )
 
 func searchRoutes(r router) {
@@ -14,7 +15,7 @@ func searchRoutes(r router) {
 			OfOrg
 			Cursor string `query:"cursor" doc:"The next of the part before."`
 			Limit  int    `query:"limit" minimum:"0" doc:"At most 1000. Default: 20."`
-		}) (*reply[app.SearchResults], error) {
-			return replying(a.Search(ctx, app.SearchRequest{Query: in.Query, Source: in.Source, Org: in.Org, Cursor: in.Cursor, Limit: in.Limit}))
+		}) (*reply[pages.SearchResults], error) {
+			return replying(a.Pages.Search(ctx, pages.SearchRequest{Query: in.Query, Source: in.Source, Org: in.Org, Cursor: in.Cursor, Limit: in.Limit}))
 		})
 }

@@ -1,4 +1,4 @@
-// Package api is Freshet's HTTP face: the JSON API, health checks, metrics and the Atom feeds.
+// Package api is Freshet's HTTP front end: the JSON API, health checks, metrics and the Atom feeds.
 package api
 
 import (
@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 )
 
 const (
@@ -58,7 +59,7 @@ func Handler(ctx context.Context, a *app.App, options Options) http.Handler {
 	mux.Handle("GET /metrics", s.signedIn(http.HandlerFunc(s.serveMetrics)))
 	if !s.MonitoringOnly {
 		mux.Handle(prefix+"/", s.signedIn(s.routes()))
-		mux.HandleFunc("GET "+app.AtomPath+"{token}", s.atom)
+		mux.HandleFunc("GET "+subscriptions.AtomPath+"{token}", s.atom)
 		s.pushRoutes(mux)
 		if s.Dashboard != nil {
 			mux.Handle("/", s.Dashboard)

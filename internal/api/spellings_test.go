@@ -7,15 +7,18 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func withTown(t *testing.T) (client, *testsite.Site) {
 	in := install(t, app.Config{AllowPrivate: true})
 	site := testsite.New(t, testsite.Pages{"/": page("Town", "Welcome.")})
 	in.crawl(site, "town", "")
-	return in.client("admin", app.Admin, ""), site
+	return in.client("admin", service.Admin, ""), site
 }
 
 func TestABodyTakesValuesAsTheirFlagsDo(t *testing.T) {
@@ -37,10 +40,10 @@ func TestABodyTakesValuesAsTheirFlagsDo(t *testing.T) {
 func TestAnEmptyBodyRotatesTheSecretAsNoneDoes(t *testing.T) {
 	admin, _ := withTown(t)
 	admin.want(201, "POST /subscriptions", `{"name":"all","query":"*"}`)
-	before := decode[app.SubscriptionSecrets](admin, admin.want(200, "GET /subscriptions/all/secret", ""))
-	for body, want := range map[string]app.Rotation{"": {Secret: true}, "{}": {Secret: true}, `{"atom":true}`: {Atom: true}, `{"secret":false}`: {}} {
-		after := decode[app.SubscriptionSecrets](admin, admin.want(200, "POST /subscriptions/all/secret", body))
-		if got := (app.Rotation{Secret: after.Secret != before.Secret, Atom: after.AtomToken != before.AtomToken}); got != want {
+	before := decode[subscriptions.SubscriptionSecrets](admin, admin.want(200, "GET /subscriptions/all/secret", ""))
+	for body, want := range map[string]subscriptions.Rotation{"": {Secret: true}, "{}": {Secret: true}, `{"atom":true}`: {Atom: true}, `{"secret":false}`: {}} {
+		after := decode[subscriptions.SubscriptionSecrets](admin, admin.want(200, "POST /subscriptions/all/secret", body))
+		if got := (subscriptions.Rotation{Secret: after.Secret != before.Secret, Atom: after.AtomToken != before.AtomToken}); got != want {
 			t.Errorf("%q rotated %+v", body, got)
 		}
 		before = after
@@ -52,14 +55,14 @@ func TestEveryListTakesACursorAndALimit(t *testing.T) {
 	for _, word := range []string{"north", "east", "south"} {
 		site.Set("/", page("Town", "The "+word+" gate is shut."))
 		admin.crawl(site, "town", "")
-		admin.client(word, app.Viewer, "")
+		admin.client(word, service.Viewer, "")
 		admin.want(201, "POST /sources/town/overrides", `{"pattern":"/`+word+`","revisit":"1h"}`)
 		admin.want(201, "POST /subscriptions", `{"name":"all","query":"*","org":"`+word+` & co"}`)
 	}
-	home := all[app.Page](admin, "/sources/town/pages?")[0].ID
+	home := all[pages.Page](admin, "/sources/town/pages?")[0].ID
 	for _, path := range []string{"/sources/town/overrides", "/pages/" + home + "/versions", "/tokens", "/attributes", "/subscriptions"} {
 		whole, inParts := all[any](admin, path+"?"), all[any](admin, path+"?limit=1")
-		first := decode[app.Listing[any]](admin, admin.want(200, "GET "+path+"?limit=1", ""))
+		first := decode[service.Listing[any]](admin, admin.want(200, "GET "+path+"?limit=1", ""))
 		if len(first.Items) != 1 || len(whole) < 3 || fmt.Sprint(whole) != fmt.Sprint(inParts) {
 			t.Errorf("%s: %d at first, then\n%v\nof\n%v", path, len(first.Items), inParts, whole)
 		}
@@ -68,7 +71,7 @@ func TestEveryListTakesACursorAndALimit(t *testing.T) {
 	admin.want(200, "GET /telegram/chats?limit=1", "")
 
 	// A script that removes what it has read misses nothing.
-	first := decode[app.Listing[source.Token]](admin, admin.want(200, "GET /tokens?limit=2", ""))
+	first := decode[service.Listing[source.Token]](admin, admin.want(200, "GET /tokens?limit=2", ""))
 	admin.want(204, "DELETE /tokens/east", "")
 	admin.want(200, "GET /tokens?cursor="+first.Next, "", "north", "south")
 }

@@ -11,21 +11,24 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
 type (
-	oneSubscription = reply[app.Subscription]
-	deliveryResults = reply[app.Listing[app.DeliveryResult]]
+	oneSubscription = reply[subscriptions.Subscription]
+	deliveryResults = reply[service.Listing[subscriptions.DeliveryResult]]
 )
 
 // subscriptionEdit is the body that adds or changes a subscription.
-type subscriptionEdit app.SubscriptionSettings
+type subscriptionEdit subscriptions.SubscriptionSettings
 
 // UnmarshalJSON also takes a whole record as it was read. Null restores a default.
 func (e *subscriptionEdit) UnmarshalJSON(data []byte) error {
-	nulls, err := decodeEdit[app.Subscription](data, (*app.SubscriptionSettings)(e))
-	(*app.SubscriptionSettings)(e).Unset(nulls...)
+	nulls, err := decodeEdit[subscriptions.Subscription](data, (*subscriptions.SubscriptionSettings)(e))
+	(*subscriptions.SubscriptionSettings)(e).Unset(nulls...)
 	return err
 }
 
@@ -36,40 +39,40 @@ type rotation struct {
 
 func subscriptionRoutes(r router) {
 	handle(r, route{id: "list-subscriptions", pattern: "GET /subscriptions", summary: "List the subscriptions, by name"},
-		func(ctx context.Context, a *app.App, in *Part) (*reply[app.Listing[app.Subscription]], error) {
-			return replying(a.Subscriptions(ctx, in.Cursor, in.Limit))
+		func(ctx context.Context, a *app.App, in *Part) (*reply[service.Listing[subscriptions.Subscription]], error) {
+			return replying(a.Subscriptions.List(ctx, in.Cursor, in.Limit))
 		})
 	handle(r, route{id: "add-subscription", pattern: "POST /subscriptions", summary: "Add a subscription", status: http.StatusCreated},
-		func(ctx context.Context, a *app.App, in *reply[subscriptionEdit]) (*created[app.Subscription], error) {
-			s, err := a.AddSubscription(ctx, app.SubscriptionSettings(in.Body))
-			return &created[app.Subscription]{prefix + "/subscriptions/" + url.PathEscape(s.Ref), s}, err
+		func(ctx context.Context, a *app.App, in *reply[subscriptionEdit]) (*created[subscriptions.Subscription], error) {
+			s, err := a.Subscriptions.Add(ctx, subscriptions.SubscriptionSettings(in.Body))
+			return &created[subscriptions.Subscription]{prefix + "/subscriptions/" + url.PathEscape(s.Ref), s}, err
 		})
 	handle(r, route{id: "get-subscription", pattern: "GET /subscriptions/{name}", summary: "Show a subscription and how its destinations do"},
 		func(ctx context.Context, a *app.App, in *Named) (*oneSubscription, error) {
-			return replying(a.Subscription(ctx, in.Name))
+			return replying(a.Subscriptions.Get(ctx, in.Name))
 		})
 	handle(r, route{id: "edit-subscription", pattern: "PATCH /subscriptions/{name}", summary: "Change, pause or resume a subscription"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Named
 			Body subscriptionEdit
 		}) (*oneSubscription, error) {
-			return replying(a.EditSubscription(ctx, in.Name, app.SubscriptionSettings(in.Body)))
+			return replying(a.Subscriptions.Edit(ctx, in.Name, subscriptions.SubscriptionSettings(in.Body)))
 		})
 	handle(r, route{id: "remove-subscription", pattern: "DELETE /subscriptions/{name}", summary: "Remove a subscription"},
 		func(ctx context.Context, a *app.App, in *Named) (*nothing, error) {
-			return nil, a.RemoveSubscription(ctx, in.Name)
+			return nil, a.Subscriptions.Remove(ctx, in.Name)
 		})
 	handle(r, route{id: "get-secrets", pattern: "GET /subscriptions/{name}/secret", summary: "The signing secret and the Atom address"},
-		func(ctx context.Context, a *app.App, in *Named) (*reply[app.SubscriptionSecrets], error) {
-			return replying(a.SubscriptionSecrets(ctx, in.Name, app.Rotation{}))
+		func(ctx context.Context, a *app.App, in *Named) (*reply[subscriptions.SubscriptionSecrets], error) {
+			return replying(a.Subscriptions.Secrets(ctx, in.Name, subscriptions.Rotation{}))
 		})
 	handle(r, route{id: "rotate-secrets", pattern: "POST /subscriptions/{name}/secret", summary: "Replace the signing secret, or the secrets named"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Named
 			Body *rotation
-		}) (*reply[app.SubscriptionSecrets], error) {
+		}) (*reply[subscriptions.SubscriptionSecrets], error) {
 			asked := cmp.Or(in.Body, &rotation{})
-			return replying(a.SubscriptionSecrets(ctx, in.Name, app.Rotation{Secret: *cmp.Or(asked.Secret, new(!asked.Atom)), Atom: asked.Atom}))
+			return replying(a.Subscriptions.Secrets(ctx, in.Name, subscriptions.Rotation{Secret: *cmp.Or(asked.Secret, new(!asked.Atom)), Atom: asked.Atom}))
 		})
 	deliveryRoutes(r)
 	telegramRoutes(r)
@@ -80,55 +83,55 @@ func deliveryRoutes(r router) {
 		func(ctx context.Context, a *app.App, in *struct {
 			Named
 			Part
-		}) (*reply[app.Listing[app.Match]], error) {
-			return replying(a.Matches(ctx, in.Name, in.Cursor, in.Limit))
+		}) (*reply[service.Listing[events.Match]], error) {
+			return replying(a.Subscriptions.Matches(ctx, in.Name, in.Cursor, in.Limit))
 		})
 	handle(r, route{id: "list-deliveries", pattern: "GET /subscriptions/{name}/deliveries", summary: "List deliveries, the newest first"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Named
 			Part
 			State string `query:"state"`
-		}) (*reply[app.Listing[app.Delivery]], error) {
-			return replying(a.Deliveries(ctx, in.Name, subscription.State(in.State), in.Cursor, in.Limit))
+		}) (*reply[service.Listing[subscriptions.Delivery]], error) {
+			return replying(a.Subscriptions.Deliveries(ctx, in.Name, subscription.State(in.State), in.Cursor, in.Limit))
 		})
 	handle(r, route{id: "test-subscription", pattern: "POST /subscriptions/{name}/test", summary: "Send a sample to each destination"},
 		func(ctx context.Context, a *app.App, in *Named) (*deliveryResults, error) {
-			return whole(a.TestSubscription(ctx, in.Name))
+			return whole(a.Subscriptions.Test(ctx, in.Name))
 		})
 	handle(r, route{id: "retry-subscription", pattern: "POST /subscriptions/{name}/retry", summary: "Send again what failed or was set aside"},
 		func(ctx context.Context, a *app.App, in *Named) (*deliveryResults, error) {
-			return whole(a.RetrySubscription(ctx, in.Name))
+			return whole(a.Subscriptions.Retry(ctx, in.Name))
 		})
 }
 
 func telegramRoutes(r router) {
 	handle(r, route{id: "link-telegram", pattern: "POST /telegram/links", summary: "Make a one-time code that links a chat", status: http.StatusCreated},
-		func(ctx context.Context, a *app.App, in *OfOrg) (*reply[app.TelegramLink], error) {
-			return replying(a.LinkTelegram(ctx, in.Org))
+		func(ctx context.Context, a *app.App, in *OfOrg) (*reply[subscriptions.TelegramLink], error) {
+			return replying(a.Subscriptions.LinkTelegram(ctx, in.Org))
 		})
 	handle(r, route{id: "list-telegram-chats", pattern: "GET /telegram/chats", summary: "List the linked chats"},
-		func(ctx context.Context, a *app.App, in *Part) (*reply[app.Listing[subscription.Chat]], error) {
-			chats, err := a.TelegramChats(ctx)
+		func(ctx context.Context, a *app.App, in *Part) (*reply[service.Listing[subscription.Chat]], error) {
+			chats, err := a.Subscriptions.TelegramChats(ctx)
 			return partOf(*in, chats, err, func(c subscription.Chat) string { return fmt.Sprint(c.ID) })
 		})
 	handle(r, route{id: "unlink-telegram", pattern: "DELETE /telegram/chats/{chat}", summary: "Unlink a chat"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Chat int64 `path:"chat"`
 		}) (*nothing, error) {
-			return nil, a.UnlinkTelegram(ctx, in.Chat)
+			return nil, a.Subscriptions.UnlinkTelegram(ctx, in.Chat)
 		})
 }
 
 // atom serves a subscription's feed to whoever knows its address.
 func (s *server) atom(w http.ResponseWriter, r *http.Request) {
-	feed, err := s.app.Atom(r.Context(), r.PathValue("token"), "http://"+r.Host)
+	feed, err := s.app.Subscriptions.Atom(r.Context(), r.PathValue("token"), "http://"+r.Host)
 	if err != nil {
 		writeProblem(w, s.problemOf(r.Context(), err))
 		return
 	}
-	w.Header().Set("Content-Type", app.AtomContentType)
+	w.Header().Set("Content-Type", subscriptions.AtomContentType)
 	w.Header().Set("ETag", fmt.Sprintf(`"%.16x"`, sha256.Sum256(feed)))
-	if links := s.app.AtomLinks(r.PathValue("token")); links != "" {
+	if links := s.app.Subscriptions.AtomLinks(r.PathValue("token")); links != "" {
 		w.Header().Set("Link", links)
 	}
 	w.Header().Set("Referrer-Policy", "no-referrer")

@@ -1,117 +1,100 @@
-// Package app wires the stages to the stores, and offers each of Freshet's operations once, for
-// every face to call.
+// Package app wires the stores, the worker and the services together for the front ends. It has no rules of its own.
 package app
 
 import (
-	"cmp"
-	"log/slog"
+	"context"
+	"errors"
+	"time"
 
-	"golang.org/x/net/http/httpguts"
-
-	"github.com/freshet/freshet/internal/clock"
-	"github.com/freshet/freshet/internal/fetch"
-	"github.com/freshet/freshet/internal/problem"
-	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/store/frontier"
-	"github.com/freshet/freshet/internal/watch/crawl"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/accounts"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/pushes"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/status"
+	"github.com/freshet/freshet/internal/service/subscriptions"
+	"github.com/freshet/freshet/internal/service/transfer"
+	"github.com/freshet/freshet/internal/store"
+	"github.com/freshet/freshet/internal/worker"
 )
 
-// DefaultKeepEvents is how long events stay in the log unless Config says otherwise.
-const DefaultKeepEvents = 90 * source.Day
-
 // Config holds the settings that apply to all sources.
-type Config struct {
-	// DataDir holds the stores. It is created when one of them is first needed.
-	DataDir string
-	// Catalog and Archive are addresses of PostgreSQL, and Frontier one of Redis. Each that is set
-	// replaces the store in DataDir.
-	Catalog, Archive, Frontier string
-	// Version goes into the default UserAgent.
-	Version   string
-	UserAgent string
-	// Resolve holds entries of the form HOST=IP[,IP], which replace DNS.
-	Resolve []string
-	// KeepEvents of 0 is DefaultKeepEvents, or a longer period that the archive remembers.
-	KeepEvents source.Duration
-	// Browser is Chromium's path, a DevTools address or "off". If empty, the PATH of Getenv is searched.
-	Browser string
-	// AllowPrivate lets remote callers give private addresses, for sources and destinations.
-	AllowPrivate bool
-	// PublicURL is where other servers reach this one, without a final slash; "" if they cannot.
-	PublicURL string
-	// Getenv reads the FRESHET_ variables that have no flag. Nil means that none is set.
-	Getenv func(name string) string
-	// Log receives what happens in the background. Nil discards it.
-	Log *slog.Logger
-	// Clock is the machine's unless a test gives another.
-	Clock clock.Clock
-}
+type Config = worker.Config
 
-// App is Freshet on one set of stores. It is safe for concurrent use.
+// App is Freshet on one set of stores, acting for one caller. It is safe for concurrent use.
 type App struct {
-	*core
-	caller Caller
+	Caller service.Caller
+
+	Sources       sources.Service
+	Runs          runs.Service
+	Pages         pages.Service
+	Events        events.Service
+	Subscriptions subscriptions.Service
+	Accounts      accounts.Service
+	Transfer      transfer.Service
+	Pushes        pushes.Service
+	Status        status.Service
+
+	access service.Access
 }
 
-// core is what all callers share.
-type core struct {
-	config   Config
-	clock    clock.Clock
-	fetcher  *fetch.Fetcher
-	frontier frontier.Frontier
-	renderer crawl.Renderer
-
-	tally      tally
-	doorkeeper doorkeeper
-	// These wake the worker of this process, if it has one. Those of others look for themselves.
-	scheduleChanged, eventsLogged, pushesDue signal
-
-	notifier notifier
-
-	opened openedStores
-}
-
-// NotFoundError says that a source, page, version or override does not exist.
-type NotFoundError struct{ error }
-
-func (e NotFoundError) Unwrap() error { return e.error }
-
-func notFoundf(format string, args ...any) error {
-	return NotFoundError{problem.Errorf(problem.NotFound, format, args...)}
-}
-
-// New checks the configuration. The stores are opened by the first operation that needs them.
+// New returns Freshet as the operator uses it. The stores are opened by the first operation that needs them.
 func New(config Config) (*App, error) {
-	resolve, err := fetch.ParseResolve(config.Resolve)
+	stores, err := store.New(store.Config{DataDir: config.DataDir, Catalog: config.Catalog, Archive: config.Archive, Frontier: config.Frontier})
 	if err != nil {
-		return nil, source.Invalidf("%w", err)
-	}
-	if !httpguts.ValidHeaderFieldValue(config.UserAgent) {
-		return nil, source.Invalidf("--user-agent must be one line of text")
-	}
-	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	if config.Getenv == nil {
-		config.Getenv = func(string) string { return "" }
-	}
-	a := &App{core: &core{config: config, clock: config.Clock, scheduleChanged: newSignal(), eventsLogged: newSignal(), pushesDue: newSignal()}}
-	if a.clock == nil {
-		a.clock = clock.System{}
-	}
-	a.fetcher = fetch.New(fetch.Config{
-		UserAgent: cmp.Or(config.UserAgent, fetch.DefaultUserAgent(config.Version)),
-		Resolve:   resolve,
-		Clock:     a.clock,
-	})
-	if err := a.chooseRenderer(); err != nil {
 		return nil, err
 	}
-	return a, a.chooseStores()
+	process, err := worker.NewProcess(config, stores)
+	if err != nil {
+		return nil, errors.Join(err, stores.Close())
+	}
+	return wire(service.NewAccess(process, stores), new(accounts.Limiter)), nil
+}
+
+// As returns the same Freshet, acting for another caller.
+func (a *App) As(caller service.Caller) *App { return wire(a.access.As(caller), a.Accounts.Limiter) }
+
+func wire(access service.Access, signIns *accounts.Limiter) *App {
+	return &App{
+		Caller:        access.Caller,
+		Sources:       sources.Service{Access: access},
+		Runs:          runs.Service{Access: access},
+		Pages:         pages.Service{Access: access},
+		Events:        events.Service{Access: access},
+		Subscriptions: subscriptions.Service{Access: access},
+		Accounts:      accounts.Service{Access: access, Limiter: signIns},
+		Transfer:      transfer.Service{Access: access},
+		Pushes:        pushes.Service{Access: access},
+		Status:        status.Service{Access: access},
+		access:        access,
+	}
+}
+
+// Work does a server's background work until ctx ends.
+func (a *App) Work(ctx context.Context, options worker.Options) error {
+	if err := a.Caller.May(service.Administer); err != nil {
+		return err
+	}
+	w, err := a.access.Start(ctx, options)
+	if err != nil {
+		return err
+	}
+	toHubs, toReaders := a.access.NewRequests(), a.access.NewRequests()
+	defer toHubs.Wait()
+	defer toReaders.Wait()
+	tasks := []worker.Task{
+		{Name: "finishing backfills", Every: 5 * time.Second, Step: a.Subscriptions.FinishBackfills},
+		{Name: "the Telegram bot", Every: time.Minute, Step: func(ctx context.Context) error { return a.Subscriptions.RunBot(ctx, a.Pushes.ReceiveChannelPost) }},
+	}
+	if a.access.PublicURL != "" {
+		tasks = append(tasks,
+			worker.Task{Name: "asking for pushes", Every: time.Second, Wake: a.access.PushesDue, Step: a.Pushes.Keeper(toHubs)},
+			worker.Task{Name: "the hub", Every: 250 * time.Millisecond, Step: a.Subscriptions.HubKeeper(toReaders)})
+	}
+	return w.Work(ctx, tasks...)
 }
 
 // Close closes the stores and connections.
-func (a *App) Close() error {
-	a.closeRenderer()
-	a.fetcher.Close()
-	a.notifier.close()
-	return a.closeStores()
-}
+func (a *App) Close() error { return a.access.Close() }

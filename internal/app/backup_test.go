@@ -16,15 +16,20 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/accounts"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
 	"github.com/freshet/freshet/internal/transfer/backup"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 func (w *world) backUp() []byte {
 	w.t.Helper()
 	path := filepath.Join(w.t.TempDir(), "backup")
-	_, err := w.app.Backup(w.t.Context(), path)
+	_, err := w.app.Transfer.Backup(w.t.Context(), path)
 	w.check(err)
 	content, err := os.ReadFile(path)
 	w.check(err)
@@ -32,7 +37,7 @@ func (w *world) backUp() []byte {
 }
 
 func (w *world) restore(content []byte) error {
-	_, err := w.app.Restore(w.t.Context(), bytes.NewReader(content))
+	_, err := w.app.Transfer.Restore(w.t.Context(), bytes.NewReader(content))
 	return err
 }
 
@@ -134,13 +139,13 @@ func TestWorkGoesOnAfterARestore(t *testing.T) {
 func TestABackupDuringARunIsOfOneMoment(t *testing.T) {
 	paths := numbered("/p%d", 300)
 	inBothDialects(t, town(paths...), func(w *world) {
-		_, err := w.app.AddSource(w.t.Context(), app.NewSource{Address: w.start, Choices: source.Choices{Name: new(name)}})
+		_, err := w.app.Sources.Add(w.t.Context(), sources.NewSource{Address: w.start, Choices: source.Choices{Name: new(name)}})
 		w.check(err)
 		// The last backup that was begun before the run ended.
 		var content []byte
 		done := make(chan error, 1)
 		go func() {
-			_, err := w.app.Crawl(w.t.Context(), app.CrawlRequest{})
+			_, err := w.app.Runs.Crawl(w.t.Context(), runs.CrawlRequest{})
 			done <- err
 		}()
 		for content == nil || len(done) == 0 {
@@ -173,28 +178,28 @@ func TestAServerThatOnlyStartedDoesNotStandInTheWayOfARestore(t *testing.T) {
 	content, seen := w.backUp(), w.seen
 	for _, dialect := range []string{"sqlite", "postgres"} {
 		w.useDialect(dialect)
-		worker, err := w.app.StartStepped(ctx, app.WorkOptions{})
+		worker, err := w.app.StartStepped(ctx, worker.Options{})
 		w.check(err)
 		w.check(worker.Settle(ctx, 0))
-		code, err := w.app.FirstLink(ctx)
+		code, err := w.app.Accounts.FirstLink(ctx)
 		w.check(err)
-		browser, err := w.app.UseLink(ctx, code)
+		browser, err := w.app.Accounts.UseLink(ctx, code)
 		w.check(err)
-		session, err := browser.OpenSession(ctx)
+		session, err := w.app.As(browser).Accounts.OpenSession(ctx)
 		w.check(err)
 
-		_, err = w.app.CreateToken(ctx, "mine", app.Admin, "")
+		_, err = w.app.Accounts.CreateToken(ctx, "mine", service.Admin, "")
 		w.check(err)
 		if err := w.restore(content); !errors.Is(err, sqldb.ErrOccupied) {
 			t.Errorf("%s: restoring over a token that someone made gives %v", dialect, err)
 		}
-		_, err = w.app.ResumeSession(ctx, session)
+		_, err = w.app.Accounts.ResumeSession(ctx, session)
 		w.check(err) // the refusal discarded nothing
 
-		_, removalErr := w.app.RevokeToken(ctx, "mine")
+		_, removalErr := w.app.Accounts.RevokeToken(ctx, "mine")
 		w.check(removalErr)
 		w.check(w.restore(content))
-		if _, err := w.app.ResumeSession(ctx, session); !errors.Is(err, app.ErrNoSession) {
+		if _, err := w.app.Accounts.ResumeSession(ctx, session); !errors.Is(err, accounts.ErrNoSession) {
 			t.Errorf("%s: a sign-in to the empty stores gives %v on the restored ones", dialect, err)
 		}
 		w.site.Set("/a", edited("/a", "This came later."))
@@ -212,7 +217,7 @@ func TestADamagedStoreNamesItsOwnRemedy(t *testing.T) {
 		w.sourceLines() // which makes empty stores
 		path := filepath.Join(w.config.DataDir, file)
 		w.restart(func() { w.check(os.WriteFile(path, []byte(prose("noise")), 0o600)) })
-		if err := w.app.RemoveSource(t.Context(), name); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), remedy) {
+		if err := w.app.Sources.Remove(t.Context(), name); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("a damaged %s gives %v", file, err)
 		}
 	}
@@ -271,7 +276,7 @@ func TestBackupReplacesOnlyABackup(t *testing.T) {
 	dir := t.TempDir()
 	refuses := func(a *app.App, path, words string) {
 		t.Helper()
-		if _, err := a.Backup(t.Context(), path); err == nil || !strings.Contains(err.Error(), words) {
+		if _, err := a.Transfer.Backup(t.Context(), path); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
@@ -280,9 +285,9 @@ func TestBackupReplacesOnlyABackup(t *testing.T) {
 	refuses(w.app, filepath.Join(w.config.DataDir, "archive.db"), "is not a backup")
 	refuses(w.app, dir, "is not a file")
 	refuses(w.app, filepath.Join(dir, "absent", "b"), "cannot write")
-	refuses(w.app.As(app.Caller{Role: app.Admin, Remote: true}), filepath.Join(dir, "b"), "command line")
+	refuses(w.app.As(service.Caller{Role: service.Admin, Remote: true}), filepath.Join(dir, "b"), "command line")
 	for range 2 {
-		info, err := w.app.Backup(t.Context(), filepath.Join(dir, "b"))
+		info, err := w.app.Transfer.Backup(t.Context(), filepath.Join(dir, "b"))
 		if left, _ := os.ReadDir(dir); err != nil || info.Sources != 1 || len(left) != 1 {
 			t.Errorf("%+v, %v; the folder holds %v", info, err, left)
 		}

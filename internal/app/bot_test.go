@@ -37,7 +37,7 @@ func (w *subscribers) say(chat int64, text, words string) {
 
 func (w *subscribers) linkCode(org string) string {
 	w.t.Helper()
-	link, err := w.app.LinkTelegram(w.t.Context(), org)
+	link, err := w.app.Subscriptions.LinkTelegram(w.t.Context(), org)
 	if w.check(err); link.URL != "https://t.me/"+telegramtest.BotName+"?start="+link.Code {
 		w.t.Errorf("%+v", link)
 	}
@@ -84,9 +84,9 @@ func TestALinkedChatManagesItsOwnSubscriptions(t *testing.T) {
 
 		w.bot.Inject(telegram.Update{Message: &telegram.Message{Chat: telegram.Chat{ID: -9, Type: "group"}, MigrateTo: -1009}})
 		w.say(-1009, "/list", "a-note: a AND note")
-		w.check(w.app.UnlinkTelegram(t.Context(), -1009))
+		w.check(w.app.Subscriptions.UnlinkTelegram(t.Context(), -1009))
 		w.say(-1009, "/list", "")
-		if left, err := w.app.Subscriptions(t.Context(), "", 0); err != nil || len(left.Items) > 0 {
+		if left, err := w.app.Subscriptions.List(t.Context(), "", 0); err != nil || len(left.Items) > 0 {
 			t.Errorf("%+v, %v", left, err)
 		}
 	})

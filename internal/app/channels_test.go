@@ -13,9 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/notify/channel/telegram"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -88,7 +90,7 @@ func TestAChannelIsPagedBackAfterDowntime(t *testing.T) {
 
 	missed := append(p.add(13, 20), p.add(31, 39)...)
 	p.edit(func() { p.brokenBefore = 20 })
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Failed {
 		t.Errorf("a poll that broke off is %s", run.Status)
 	}
 	w.wantEvents("failing")
@@ -122,8 +124,8 @@ func TestALinkToTelegramIsAChannel(t *testing.T) {
 	w.servePreview(2)
 	w.site.Redirect("/s/hidden", "/hidden", http.StatusFound)
 	w.site.Set("/s/person", article("Send a message"))
-	add := func(path string) (app.Source, error) {
-		return w.app.AddSource(t.Context(), app.NewSource{Address: strings.Replace(w.site.URL(path), "127.0.0.1", "t.me", 1)})
+	add := func(path string) (sources.Source, error) {
+		return w.app.Sources.Add(t.Context(), sources.NewSource{Address: strings.Replace(w.site.URL(path), "127.0.0.1", "t.me", 1)})
 	}
 	if s, err := add("/News"); err != nil || s.Kind != source.Telegram || w.site.Count("/s/news") != 1 {
 		t.Errorf("added %+v, %v", s, err)
@@ -133,7 +135,7 @@ func TestALinkToTelegramIsAChannel(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
-	_, err := w.app.As(app.Caller{Org: "acme"}).AddSource(t.Context(), app.NewSource{Address: strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)})
+	_, err := w.app.As(service.Caller{Org: "acme"}).Sources.Add(t.Context(), sources.NewSource{Address: strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)})
 	if !problem.Is(err, problem.Forbidden) {
 		t.Errorf("an organisation added a private channel: %v", err)
 	}
@@ -144,7 +146,7 @@ func TestTheBotBringsPostsBeforeThePreview(t *testing.T) {
 	w.restart(func() { w.config.Resolve = []string{"t.me=127.0.0.1"} })
 	p := w.servePreview(2)
 	w.baseline(asChannel())
-	w.run(app.CrawlRequest{Refs: []string{strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)}})
+	w.run(runs.CrawlRequest{Refs: []string{strings.Replace(w.site.URL("/c/77"), "127.0.0.1", "t.me", 1)}})
 	w.runBot()
 	tell := func(kind, chat, fields string) {
 		var update telegram.Update

@@ -11,11 +11,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // checkCloudEvents holds each event, as logged and as delivered, to the schema, and passes it through the official SDK.
@@ -68,7 +68,7 @@ func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
 	w.site.Intercept(func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusInternalServerError) })
 	for range 5 {
 		w.clock.Advance(day)
-		w.try(app.CrawlRequest{Full: true})
+		w.try(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
 	}
 	w.site.Intercept(nil)
 	w.clock.Advance(day)
@@ -80,7 +80,7 @@ func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
 		other.Fallback(func(out http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(out, `<feed xmlns:at="http://purl.org/atompub/tombstones/1.0">`+content+`</feed>`)
 		})
-		w.run(app.CrawlRequest{Refs: []string{other.URL(feed)}})
+		w.run(runs.CrawlRequest{Refs: []string{other.URL(feed)}})
 	}
 
 	events, seen := w.events(), map[event.Type]bool{}
@@ -100,7 +100,7 @@ func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
 
 func TestRealPagesAndFeedsGiveCloudEventsAndThenNone(t *testing.T) {
 	w := newWorld(t, nil)
-	var request app.CrawlRequest
+	var request runs.CrawlRequest
 	bodies := map[string]string{}
 	for name, set := range map[string]struct {
 		files string
@@ -116,7 +116,7 @@ func TestRealPagesAndFeedsGiveCloudEventsAndThenNone(t *testing.T) {
 			path := "/" + filepath.Base(file) + "/"
 			w.site.Set(path, string(body))
 			bodies[path], request.Refs = string(body), append(request.Refs, w.site.URL(path))
-			w.run(app.CrawlRequest{Refs: []string{w.site.URL(path)}, Choices: source.Choices{Kind: &set.kind}})
+			w.run(runs.CrawlRequest{Refs: []string{w.site.URL(path)}, Choices: source.Choices{Kind: &set.kind}})
 		}
 	}
 	events := w.events()

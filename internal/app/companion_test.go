@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // wiki is a site whose every page links an editor, a sign-in form and a printable view.

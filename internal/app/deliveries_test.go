@@ -10,10 +10,12 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
-type terms = app.SubscriptionSettings
+type terms = subscriptions.SubscriptionSettings
 
 func TestAFailingDestinationBacksOffThenPausesWithItsBacklog(t *testing.T) {
 	onEachArchive(t, func(t *testing.T, w *subscribers) {
@@ -71,13 +73,13 @@ func TestARejectedEventIsSetAsideAndOutlivesTheLog(t *testing.T) {
 		w.post("a")
 		w.deliver()
 		picky.want("a")
-		aside, err := w.app.Deliveries(t.Context(), "all", subscription.SetAside, "", 0)
+		aside, err := w.app.Subscriptions.Deliveries(t.Context(), "all", subscription.SetAside, "", 0)
 		if w.check(err); len(aside.Items) != 1 || aside.Items[0].Title != "Home" || !strings.Contains(aside.Items[0].Cause, "422") || gone.tried() != 1 {
 			t.Fatalf("%+v, and %d tries of a destination that is gone", aside, gone.tried())
 		}
 
 		// The page goes, and the log is pruned twice over.
-		w.check(w.app.RemoveSource(t.Context(), name))
+		w.check(w.app.Sources.Remove(t.Context(), name))
 		w.clock.Advance(200 * day)
 		w.post("b")
 		w.deliver()
@@ -89,7 +91,7 @@ func TestARejectedEventIsSetAsideAndOutlivesTheLog(t *testing.T) {
 
 		picky.status(http.StatusOK)
 		gone.status(http.StatusOK)
-		_, err = w.app.RetrySubscription(t.Context(), "all")
+		_, err = w.app.Subscriptions.Retry(t.Context(), "all")
 		w.check(err)
 		for _, e := range []event.Event{picky.want("Home")[0], gone.want("Home", "a", "Home", "b")[0]} {
 			if !strings.Contains(e.Data.Text, "ferry") || !strings.Contains(e.Data.Added, "ferry") || e.Sequence != 2 {
@@ -97,7 +99,7 @@ func TestARejectedEventIsSetAsideAndOutlivesTheLog(t *testing.T) {
 			}
 		}
 		w.crawl()
-		if left, _ := w.app.Matches(t.Context(), "all", "", 0); len(left.Items) != 2 {
+		if left, _ := w.app.Subscriptions.Matches(t.Context(), "all", "", 0); len(left.Items) != 2 {
 			t.Errorf("%d matches are left, want the 2 that were made today", len(left.Items))
 		}
 	})
@@ -198,7 +200,7 @@ func TestEditsByAnotherProcessReachTheMatcher(t *testing.T) {
 		h.want()
 		heir.want("pears")
 
-		w.check(w.peer().RemoveSubscription(t.Context(), "fruit"))
+		w.check(w.peer().Subscriptions.Remove(t.Context(), "fruit"))
 		w.subscribe("fruit", "plum", terms{}, h.url)
 		w.post("a pear", "a plum")
 		w.deliver()
@@ -220,7 +222,7 @@ func TestARotatedSecretAlsoSignsForADay(t *testing.T) {
 		if w.deliver(); <-signatures != want {
 			t.Errorf("delivery %d has not %d signatures", i, want)
 		}
-		_, err := w.app.SubscriptionSecrets(t.Context(), "all", app.Rotation{Secret: i == 0})
+		_, err := w.app.Subscriptions.Secrets(t.Context(), "all", subscriptions.Rotation{Secret: i == 0})
 		w.check(err)
 		w.clock.Advance(13 * time.Hour)
 	}
@@ -228,13 +230,13 @@ func TestARotatedSecretAlsoSignsForADay(t *testing.T) {
 
 func TestARemoteCallersDestinationStaysGuarded(t *testing.T) {
 	w, h := newSubscribers(t, nil), newHook(t)
-	remote := w.app.As(app.Caller{Role: app.Admin, Remote: true})
-	_, err := remote.AddSubscription(t.Context(), terms{Name: new("all"), Query: new("*"), To: &[]string{h.url}})
+	remote := w.app.As(service.Caller{Role: service.Admin, Remote: true})
+	_, err := remote.Subscriptions.Add(t.Context(), terms{Name: new("all"), Query: new("*"), To: &[]string{h.url}})
 	if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "--allow-private") {
 		t.Errorf("a loopback destination: %v", err)
 	}
 	// The world resolves this name to the hook's address.
-	s, err := remote.AddSubscription(t.Context(), terms{Name: new("all"), Query: new("*"), To: &[]string{strings.Replace(h.url, "127.0.0.1", "example.org", 1)}})
+	s, err := remote.Subscriptions.Add(t.Context(), terms{Name: new("all"), Query: new("*"), To: &[]string{strings.Replace(h.url, "127.0.0.1", "example.org", 1)}})
 	w.check(err)
 	w.change("all", terms{To: &s.To})
 	w.post("a")

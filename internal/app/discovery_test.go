@@ -7,16 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func TestACrawlCopiesTheSiteAndTheNextReportsTheEdit(t *testing.T) {
 	w := newWorld(t, town("/a", "/b"))
 	w.wantCounts(w.crawl(), source.Counts{New: 3})
 	w.wantEvents("baseline /", "baseline /a", "baseline /b")
-	content, err := w.app.Content(t.Context(), w.site.URL("/a"), app.ContentOptions{Raw: true})
+	content, err := w.app.Pages.Content(t.Context(), w.site.URL("/a"), pages.ContentOptions{Raw: true})
 	w.check(err)
 	if string(content.Body) != article("/a") {
 		t.Errorf("the stored body differs from what was served:\n%s", content.Body)
@@ -30,7 +31,7 @@ func TestACrawlCopiesTheSiteAndTheNextReportsTheEdit(t *testing.T) {
 	w.site.Set("/c", article("/c"))
 	w.wantCounts(w.full(), source.Counts{New: 1, Changed: 1, Unchanged: 2})
 	w.wantEvents("changed /a", "created /c")
-	diff, err := w.app.Diff(t.Context(), w.site.URL("/a"), 0)
+	diff, err := w.app.Pages.Diff(t.Context(), w.site.URL("/a"), 0)
 	w.check(err)
 	if diff.Added != "Closed on Monday." || diff.Removed != "" || diff.Version != 2 {
 		t.Errorf("diff = %+v", diff)
@@ -76,7 +77,7 @@ func TestScopeIsTheFolderGivenUnlessPatternsSayOtherwise(t *testing.T) {
 	w.crawlWith(source.Choices{Include: w.patterns("/docs/", "/blog/"), Exclude: w.patterns("/docs/old/")})
 	w.wantStored("/docs/", "/docs/a", "/blog/c")
 	w.wantEvents("baseline /blog/c", "removed /docs/old/b out_of_scope")
-	if _, err := w.app.Why(t.Context(), w.site.URL("/docs/old/b")); err == nil || !strings.Contains(err.Error(), "outside the scope") {
+	if _, err := w.app.Pages.Why(t.Context(), w.site.URL("/docs/old/b")); err == nil || !strings.Contains(err.Error(), "outside the scope") {
 		t.Errorf("why = %v", err)
 	}
 }
@@ -90,7 +91,7 @@ func TestTheScopeTakesInWhereTheStartRedirects(t *testing.T) {
 	w.baseline()
 	w.wantStored(landing, landing+"a", landing+"b")
 	w.wantCounts(w.full(), source.Counts{Unchanged: 3})
-	s, err := w.app.Source(t.Context(), landing)
+	s, err := w.app.Sources.Get(t.Context(), landing)
 	if w.check(err); s.URL != w.start {
 		t.Errorf("the source's address became %s", s.URL)
 	}
@@ -258,12 +259,12 @@ func TestNamedPagesAreRefreshedAlone(t *testing.T) {
 	for _, path := range []string{"/a", "/b", "/news/1"} {
 		w.site.Set(path, strings.Replace(article(path), "The ", "A ", 1))
 	}
-	w.run(app.CrawlRequest{Refs: []string{w.site.URL("/a"), w.site.URL("/unlinked")}})
+	w.run(runs.CrawlRequest{Refs: []string{w.site.URL("/a"), w.site.URL("/unlinked")}})
 	w.wantEvents("changed /a", "created /unlinked")
-	w.wantCounts(w.run(app.CrawlRequest{Only: w.patterns("/news/")}), source.Counts{Changed: 1, Unchanged: 1})
+	w.wantCounts(w.run(runs.CrawlRequest{RunOptions: source.RunOptions{Only: w.patterns("/news/")}}), source.Counts{Changed: 1, Unchanged: 1})
 	w.wantRequests("/", 0)
 	w.wantRequests("/b", 0)
-	sources, err := w.app.Sources(t.Context())
+	sources, err := w.app.Sources.All(t.Context())
 	if w.check(err); len(sources) != 1 {
 		t.Errorf("%d sources, want 1", len(sources))
 	}
@@ -327,7 +328,7 @@ func TestACalendarWithAQuoteOfTheDayEndsAndStaysCapped(t *testing.T) {
 func TestATypoInsideAKnownSiteFailsAndLeavesNoPage(t *testing.T) {
 	w := newWorld(t, town())
 	w.baseline()
-	if run := w.try(app.CrawlRequest{Refs: []string{w.site.URL("/tpyo")}}); run.Status != source.Failed || len(w.pages()) != 1 {
+	if run := w.try(runs.CrawlRequest{Refs: []string{w.site.URL("/tpyo")}}); run.Status != source.Failed || len(w.pages()) != 1 {
 		t.Errorf("the run is %s, and the pages are %v", run.Status, w.pages())
 	}
 	w.wantEvents()

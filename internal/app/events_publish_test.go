@@ -10,15 +10,19 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
 // of is an administrator who is limited to an organisation, or for "" is not.
-func (w *subscribers) of(org string) *app.App { return w.app.As(app.Caller{Role: app.Admin, Org: org}) }
+func (w *subscribers) of(org string) *app.App {
+	return w.app.As(service.Caller{Role: service.Admin, Org: org})
+}
 
 // publishAs publishes an event with these members, and takes a new item unless they name a type.
 func (w *subscribers) publishAs(org, members string) error {
-	_, err := w.of(org).Publish(w.t.Context(), []json.RawMessage{fmt.Appendf(nil, `{"specversion":"1.0","type":"freshet.item.created",%s}`, members)})
+	_, err := w.of(org).Events.Publish(w.t.Context(), []json.RawMessage{fmt.Appendf(nil, `{"specversion":"1.0","type":"freshet.item.created",%s}`, members)})
 	return err
 }
 
@@ -51,7 +55,7 @@ func TestPublishedEventsWithOneIDAreNotTakenForRepeats(t *testing.T) {
 func TestAnOrganisationCannotPublishAsAnothersSource(t *testing.T) {
 	w := newSubscribers(t, nil)
 	address := w.site.URL("/shop/")
-	_, err := w.app.AddSource(t.Context(), app.NewSource{Address: address, Choices: source.Choices{Name: new("shop"), Org: new("trento"), Kind: new(source.Site)}})
+	_, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: address, Choices: source.Choices{Name: new("shop"), Org: new("trento"), Kind: new(source.Site)}})
 	w.check(err)
 	for _, claim := range []string{
 		fmt.Sprintf(`"source":%q`, address), fmt.Sprintf(`"source":%q`, strings.TrimSuffix(strings.Replace(address, "http:", "HTTPS:", 1), "/")),
@@ -94,8 +98,8 @@ func TestAnOrganisationWritesOnlyToItsOwnChats(t *testing.T) {
 	w.say(8, "/start "+w.linkCode("bolzano"), "linked")
 	w.subscribe("given", "*", terms{Org: new("trento")}, "telegram:9")
 	for to, allowed := range map[string]bool{"telegram:7": true, "telegram:8": false, "telegram:+8": false, "telegram:10": false, "telegram:@news": false} {
-		_, adding := w.of("trento").AddSubscription(t.Context(), terms{Name: new("own"), Query: new("*"), To: &[]string{to}})
-		_, editing := w.of("trento").EditSubscription(t.Context(), "given", terms{To: &[]string{"telegram:9", to}})
+		_, adding := w.of("trento").Subscriptions.Add(t.Context(), terms{Name: new("own"), Query: new("*"), To: &[]string{to}})
+		_, editing := w.of("trento").Subscriptions.Edit(t.Context(), "given", terms{To: &[]string{"telegram:9", to}})
 		for _, err := range []error{adding, editing} {
 			if allowed && err != nil || !allowed && !problem.Is(err, problem.Forbidden) {
 				t.Errorf("%s: %v", to, err)
@@ -109,7 +113,7 @@ func TestABacklogDoesNotMoveToAnOrganisation(t *testing.T) {
 	w.subscribe("all", "*", terms{Paused: new(true)}, program.url)
 	w.check(w.publishAs("trento", `"id":"1","source":"/till","title":"private"`))
 	w.deliver()
-	if _, err := w.app.EditSubscription(t.Context(), "all", terms{Org: new("bolzano")}); !problem.Is(err, problem.Invalid) {
+	if _, err := w.app.Subscriptions.Edit(t.Context(), "all", terms{Org: new("bolzano")}); !problem.Is(err, problem.Invalid) {
 		t.Fatalf("with a backlog: %v", err)
 	}
 	w.change("all", terms{Paused: new(false)})

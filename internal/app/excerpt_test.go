@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func TestAnEntryChangesWithItsTextAndNotWithItsExcerpt(t *testing.T) {

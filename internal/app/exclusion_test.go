@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func withHead(page, element string) string {
@@ -25,12 +25,12 @@ func TestRobotsTxt(t *testing.T) {
 	w.site.Set("/robots.txt", "\xEF\xBB\xBFUser-agent: *\nDisallow: /private")
 	w.baseline()
 	w.wantStored("/", "/public", "/mine")
-	why, err := w.app.Why(t.Context(), w.site.URL("/private/a"))
+	why, err := w.app.Pages.Why(t.Context(), w.site.URL("/private/a"))
 	if w.check(err); why.Reason != source.Robots || !strings.Contains(why.Why, "Disallow: /private") {
 		t.Errorf("why = %+v", why)
 	}
 
-	w.run(app.CrawlRequest{IgnoreRobots: true})
+	w.run(runs.CrawlRequest{RunOptions: source.RunOptions{IgnoreRobots: true}})
 	w.wantEvents("baseline /private/a")
 	w.site.Forget()
 	w.crawl()
@@ -54,7 +54,7 @@ func TestAnUnavailableRobotsTxtPostponesUnlessACopyIsSaved(t *testing.T) {
 	w := newWorld(t, town("/a", "/private"))
 	unavailable := testsite.Reply{Status: http.StatusServiceUnavailable, Body: "<h1>Oops</h1>"}
 	w.site.Serve("/robots.txt", unavailable)
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Postponed {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Postponed {
 		t.Errorf("the run is %s", run.Status)
 	}
 	w.wantRequests("/", 0)
@@ -157,7 +157,7 @@ func TestForceIndexOverridesEveryReasonForOnePage(t *testing.T) {
 	w.wantEvents()
 
 	for _, path := range forced {
-		_, removalErr := w.app.RemoveOverride(t.Context(), name, path)
+		_, removalErr := w.app.Sources.RemoveOverride(t.Context(), name, path)
 		w.check(removalErr)
 	}
 	w.crawl()
@@ -176,7 +176,7 @@ func TestMaxPagesIsTheArchivesCapacity(t *testing.T) {
 	w.events()
 
 	w.site.Set("/p1", edited("/p1", "Still refreshed."))
-	w.run(app.CrawlRequest{Full: true, Choices: source.Choices{MaxPages: new(2)}})
+	w.run(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}, Choices: source.Choices{MaxPages: new(2)}})
 	w.wantEvents("changed /p1")
 	w.crawlWith(source.Choices{MaxPages: new(6)})
 	w.wantEvents("baseline /p3", "baseline /p4")

@@ -14,20 +14,22 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/transfer/export"
 )
 
 const awkwardPDF = "%PDF-1.4\n\x00\xff\r\n\r\nWARC/1.1\r\n"
 
-func (w *world) export(request app.ExportRequest, dir string) (string, event.Sequence) {
+func (w *world) export(request transfer.ExportRequest, dir string) (string, event.Sequence) {
 	w.t.Helper()
-	x, err := w.app.Export(w.t.Context(), request)
+	x, err := w.app.Transfer.Export(w.t.Context(), request)
 	w.check(err)
 	var out strings.Builder
 	if dir == "" {
@@ -49,7 +51,7 @@ func (w *world) records(lines string) (records []export.Record) {
 }
 
 // wantExported checks an export, whose records are written as "/a" or "deleted /a", and moves the request past it.
-func (w *world) wantExported(request *app.ExportRequest, want ...string) []export.Record {
+func (w *world) wantExported(request *transfer.ExportRequest, want ...string) []export.Record {
 	w.t.Helper()
 	lines, through := w.export(*request, "")
 	var got []string
@@ -84,7 +86,7 @@ func TestAnExportOfChangesKeepsACopyInStep(t *testing.T) {
 		choices := always()
 		choices.Org = new("north")
 		w.baseline(choices)
-		request := app.ExportRequest{Source: name}
+		request := transfer.ExportRequest{Source: name}
 		first := w.wantExported(&request, "/", "/a", "/b", "/c", "/d")[1]
 		if first.ID != w.pages()["/a"].ID || first.Text != w.text("/a") || first.Org != "north" || len(first.SHA256) != 64 {
 			w.t.Errorf("the record is %+v", first)
@@ -106,15 +108,15 @@ func TestAnExportOfChangesKeepsACopyInStep(t *testing.T) {
 		w.crawlWith(source.Choices{Ignore: []string{"h1"}})
 		w.wantExported(&request, "/", "/a", "/d")
 
-		w.check(w.app.RemoveSource(w.t.Context(), name))
-		for _, r := range []app.ExportRequest{{}, {Source: name}, {Source: w.start}, {Org: "north"}} {
+		w.check(w.app.Sources.Remove(w.t.Context(), name))
+		for _, r := range []transfer.ExportRequest{{}, {Source: name}, {Source: w.start}, {Org: "north"}} {
 			r.After = request.After
 			w.wantExported(&r, "deleted /", "deleted /a", "deleted /b", "deleted /d")
 		}
 		operator := w.app
-		w.app = operator.As(app.Caller{Role: app.Viewer, Org: "south", Remote: true})
-		w.wantExported(&app.ExportRequest{After: request.After})
-		if _, err := w.app.Export(w.t.Context(), request); !problem.Is(err, problem.NotFound) {
+		w.app = operator.As(service.Caller{Role: service.Viewer, Org: "south", Remote: true})
+		w.wantExported(&transfer.ExportRequest{After: request.After})
+		if _, err := w.app.Transfer.Export(w.t.Context(), request); !problem.Is(err, problem.NotFound) {
 			w.t.Errorf("another organisation's removed source gives %v", err)
 		}
 		w.app = operator
@@ -129,7 +131,7 @@ func TestAnExportRefusesASequenceOutsideTheLog(t *testing.T) {
 	w.crawl()
 	w.crawl()
 	for _, after := range []event.Sequence{1, 99} {
-		if _, err := w.app.Export(t.Context(), app.ExportRequest{After: after}); err == nil || !strings.Contains(err.Error(), "without --after") {
+		if _, err := w.app.Transfer.Export(t.Context(), transfer.ExportRequest{After: after}); err == nil || !strings.Contains(err.Error(), "without --after") {
 			t.Errorf("after %d: %v", after, err)
 		}
 	}
@@ -137,7 +139,7 @@ func TestAnExportRefusesASequenceOutsideTheLog(t *testing.T) {
 
 func TestAFeedIsExportedAsItsEntries(t *testing.T) {
 	w := newFeedWorld(t, posts(2, 1)...)
-	var request app.ExportRequest
+	var request transfer.ExportRequest
 	w.wantExported(&request, "/p/1", "/p/2")
 	w.poll(posts(3, 2)...)
 	w.wantExported(&request, "/p/3")
@@ -151,18 +153,18 @@ func TestTheEntriesOfARemovedFeedAreDeleted(t *testing.T) {
 		w.baseline()
 		w.poll(posts(last, 2)...) // the first has left the feed, and is still exported
 		dir := w.t.TempDir()
-		_, through := w.export(app.ExportRequest{Format: app.ExportMarkdown}, dir)
+		_, through := w.export(transfer.ExportRequest{Format: transfer.ExportMarkdown}, dir)
 		paths := numbered("/p/%d", last+1)[1:]
-		w.wantExported(&app.ExportRequest{}, paths...)
+		w.wantExported(&transfer.ExportRequest{}, paths...)
 
-		w.check(w.app.RemoveSource(w.t.Context(), name))
+		w.check(w.app.Sources.Remove(w.t.Context(), name))
 		for _, only := range []string{"", name} {
-			w.wantExported(&app.ExportRequest{Source: only, After: through}, each("deleted", paths)...)
+			w.wantExported(&transfer.ExportRequest{Source: only, After: through}, each("deleted", paths)...)
 		}
-		if w.export(app.ExportRequest{Format: app.ExportMarkdown, After: through}, dir); len(filesIn(w, dir)) > 0 {
+		if w.export(transfer.ExportRequest{Format: transfer.ExportMarkdown, After: through}, dir); len(filesIn(w, dir)) > 0 {
 			w.t.Errorf("%d files are left", len(filesIn(w, dir)))
 		}
-		for e, err := range w.app.Events(w.t.Context(), app.EventsRequest{After: through}) {
+		for e, err := range w.app.Events.Read(w.t.Context(), events.EventsRequest{After: through}) {
 			if w.check(err); e.Type != event.ItemRemoved || e.Data.Reason != "source_removed" {
 				w.t.Fatalf("logged %s, for the reason %q", e.Type, e.Data.Reason)
 			}
@@ -188,11 +190,11 @@ func TestExportedFilesStayInTheirFolderAndInStep(t *testing.T) {
 	w, _ := newFileWorld(t)
 	around := t.TempDir()
 	dir := filepath.Join(around, "a", "b", "out")
-	lines, _ := w.export(app.ExportRequest{}, dir)
+	lines, _ := w.export(transfer.ExportRequest{}, dir)
 	if r := w.records(lines)[1]; r.File == "" || filesIn(w, dir)[r.File] != awkwardPDF {
 		t.Errorf("the record of the file is %+v", r)
 	}
-	_, through := w.export(app.ExportRequest{Format: app.ExportMarkdown}, dir)
+	_, through := w.export(transfer.ExportRequest{Format: transfer.ExportMarkdown}, dir)
 	var all string
 	for path, content := range filesIn(w, around) {
 		if all += content; filepath.Dir(path) != filepath.Join("a", "b", "out", name) {
@@ -205,8 +207,8 @@ func TestExportedFilesStayInTheirFolderAndInStep(t *testing.T) {
 		}
 	}
 	w.check(os.WriteFile(filepath.Join(dir, name, "notes.md"), []byte("mine"), 0o600))
-	w.check(w.app.RemoveSource(t.Context(), name))
-	w.export(app.ExportRequest{Format: app.ExportMarkdown, After: through}, dir)
+	w.check(w.app.Sources.Remove(t.Context(), name))
+	w.export(transfer.ExportRequest{Format: transfer.ExportMarkdown, After: through}, dir)
 	if left := filesIn(w, dir); len(left) != 1 || left[name+"/notes.md"] != "mine" {
 		t.Errorf("the folder holds %q", left)
 	}
@@ -216,7 +218,7 @@ func TestAnExportFollowsNoLinkOutOfItsFolder(t *testing.T) {
 	w, _ := newFileWorld(t)
 	dir, outside := t.TempDir(), t.TempDir()
 	w.check(os.Symlink(outside, filepath.Join(dir, name)))
-	x, err := w.app.Export(t.Context(), app.ExportRequest{})
+	x, err := w.app.Transfer.Export(t.Context(), transfer.ExportRequest{})
 	w.check(err)
 	if err := x.Save(t.Context(), io.Discard, dir); err == nil || len(filesIn(w, outside)) > 0 {
 		t.Errorf("got %v, and outside %q", err, filesIn(w, outside))
@@ -225,12 +227,12 @@ func TestAnExportFollowsNoLinkOutOfItsFolder(t *testing.T) {
 
 func TestCSVHoldsNoFormulaAndFullTextHoldsTheFooter(t *testing.T) {
 	w, _ := newFileWorld(t)
-	text, _ := w.export(app.ExportRequest{Format: app.ExportCSV}, "")
+	text, _ := w.export(transfer.ExportRequest{Format: transfer.ExportCSV}, "")
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if w.check(err); len(rows) != 4 || rows[0][5] != "title" || rows[3][5] != "'=SUM(A1:A9)" || !strings.HasPrefix(rows[3][6], "'=SUM") {
 		t.Errorf("the rows are %q", rows)
 	}
-	if full, _ := w.export(app.ExportRequest{Full: true}, ""); !strings.Contains(full, "All rights reserved") || strings.Contains(text, "All rights reserved") {
+	if full, _ := w.export(transfer.ExportRequest{Full: true}, ""); !strings.Contains(full, "All rights reserved") || strings.Contains(text, "All rights reserved") {
 		t.Errorf("main:\n%s\nfull:\n%s", text, full)
 	}
 }
@@ -263,7 +265,7 @@ func TestAnotherReaderValidatesOurWARC(t *testing.T) {
 		w.check(err)
 		w.wantSame("records", append(records, "warcinfo"), found)
 	}
-	plain, through := w.export(app.ExportRequest{Format: app.ExportWARC}, "")
+	plain, through := w.export(transfer.ExportRequest{Format: transfer.ExportWARC}, "")
 	want(plain, "resource /", "resource /sum", "resource "+file)
 	if _, err := read(strings.Replace(plain, "Monday", "Sunday", 1)); err == nil {
 		t.Error("the reader does not check digests")
@@ -273,7 +275,7 @@ func TestAnotherReaderValidatesOurWARC(t *testing.T) {
 	w.site.Set("/", article("Home"))
 	w.crawl()
 	dir := t.TempDir()
-	w.export(app.ExportRequest{Format: app.ExportWARC, After: through}, dir)
+	w.export(transfer.ExportRequest{Format: transfer.ExportWARC, After: through}, dir)
 	compressed, err := os.ReadFile(filepath.Join(dir, "freshet-3-5.warc.gz"))
 	w.check(err)
 	want(string(compressed), "resource /", "metadata /sum")

@@ -5,26 +5,31 @@ import (
 	"errors"
 	"time"
 
+	"github.com/freshet/freshet/internal/notify/deliver"
+	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 // SteppedWorker is a worker without its timers, for tests that move the clock themselves.
 type SteppedWorker struct {
-	w     *worker
-	ended chan struct{}
+	*worker.Worker
+	archive *archive.Archive
 }
 
 // StartStepped starts a worker that does nothing until it is told to.
-func (a *App) StartStepped(ctx context.Context, options WorkOptions) (*SteppedWorker, error) {
-	w, err := a.startWorker(ctx, options)
-	return &SteppedWorker{w: w, ended: a.scheduleChanged}, err
+func (a *App) StartStepped(ctx context.Context, options worker.Options) (*SteppedWorker, error) {
+	arc, err := a.access.Archive(ctx, service.View)
+	if err != nil {
+		return nil, err
+	}
+	w, err := a.access.Start(ctx, options)
+	return &SteppedWorker{w, arc}, err
 }
 
 // Step queues the runs that are due now.
-func (s *SteppedWorker) Step(ctx context.Context) error { return s.w.schedule(ctx) }
-
-// Notify matches what is new, and queues the deliveries that are due.
-func (s *SteppedWorker) Notify(ctx context.Context) error { return s.w.notify(ctx) }
+func (s *SteppedWorker) Step(ctx context.Context) error { return s.Schedule(ctx) }
 
 // Settle carries out runs until none is due, and at most busy are still going on.
 func (s *SteppedWorker) Settle(ctx context.Context, busy int) error {
@@ -37,30 +42,65 @@ func (s *SteppedWorker) Settle(ctx context.Context, busy int) error {
 			return err
 		}
 		if !after {
-			<-s.ended
+			<-s.ScheduleChanged
 		}
 	}
 }
 
 func (s *SteppedWorker) quiet(ctx context.Context, busy int) (bool, error) {
-	waiting, err := s.w.archive.CountWaiting(ctx, s.w.app.clock.Now())
-	return waiting == 0 && len(s.w.scheduler.claims()) <= busy, err
+	waiting, err := s.archive.Schedules.CountWaiting(ctx, s.Clock.Now())
+	return waiting == 0 && s.Busy() <= busy, err
 }
 
 // Abandon claims what is due in a lane and starts it, as a worker would that then dies.
 func (s *SteppedWorker) Abandon(ctx context.Context, lane source.Lane) (lease time.Duration, err error) {
-	if err := s.w.replan(ctx); err != nil {
+	if err := s.Replan(ctx); err != nil {
 		return 0, err
 	}
-	now := s.w.app.clock.Now()
-	claims, _, err := s.w.archive.ClaimDue(ctx, lane, 100, 100, now, now.Add(claimLease))
+	now := s.Clock.Now()
+	claims, _, err := s.archive.Schedules.ClaimDue(ctx, lane, 100, 100, now, now.Add(worker.ClaimLease))
 	for _, claim := range claims {
-		if _, err := s.w.archive.StartClaim(ctx, claim, now.Add(claimLease)); err != nil {
+		if _, err := s.archive.Schedules.StartClaim(ctx, claim, now.Add(worker.ClaimLease)); err != nil {
 			return 0, err
 		}
 	}
-	return claimLease, err
+	return worker.ClaimLease, err
 }
 
-// Stop ends the worker, as a shutdown does.
-func (s *SteppedWorker) Stop() error { return s.w.stop() }
+// ServeDeliveries does once what a server does for subscriptions.
+func (a *App) ServeDeliveries(ctx context.Context) error {
+	arc, err := a.access.Archive(ctx, service.View)
+	if err != nil {
+		return err
+	}
+	sender := a.access.Sender
+	matchErr := sender.Dispatcher(arc).MatchNew(ctx)
+	due, dueErr := sender.DueRoutes(ctx, arc.Outbox, 100)
+	_, err = sender.Deliver(ctx, arc.Outbox, due, deliver.Round{Length: worker.ShortRound})
+	return errors.Join(matchErr, dueErr, err)
+}
+
+// RunBot answers the bot's messages until the context ends.
+func (a *App) RunBot(ctx context.Context) error {
+	return a.Subscriptions.RunBot(ctx, a.Pushes.ReceiveChannelPost)
+}
+
+// PollBot has the bot read once, and reports whether it was this process's turn.
+func (a *App) PollBot(ctx context.Context) (bool, error) {
+	b, err := a.Subscriptions.Bot(ctx, a.Pushes.ReceiveChannelPost)
+	if err != nil {
+		return false, err
+	}
+	return b.Poll(ctx)
+}
+
+// ServePushes does once what a server does for pushes and for the hub.
+func (a *App) ServePushes(ctx context.Context) error {
+	arc, err := a.access.Archive(ctx, service.View)
+	if err != nil {
+		return err
+	}
+	running := a.access.NewRequests()
+	defer running.Wait()
+	return errors.Join(a.Pushes.Keeper(running)(ctx), a.access.Sender.Dispatcher(arc).MatchNew(ctx), a.Subscriptions.HubKeeper(running)(ctx))
+}

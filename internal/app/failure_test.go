@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func (w *world) nextNight() source.Run {
@@ -21,7 +21,7 @@ func (w *world) nextNight() source.Run {
 
 func (w *world) wantFailedRun() {
 	w.t.Helper()
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Failed {
 		w.t.Errorf("the run is %s, want failed", run.Status)
 	}
 }
@@ -128,7 +128,7 @@ func TestManyPagesCanGoWhileTheSiteIsHealthy(t *testing.T) {
 	w.wantEvents(each("missing", paths[20:])...)
 }
 
-func TestOneTextOnSeveralPagesIsAStandIn(t *testing.T) {
+func TestOneTextOnSeveralPagesIsAnErrorPage(t *testing.T) {
 	for _, text := range []string{"You are in a queue", "Zzz, one moment"} {
 		t.Run(text, func(t *testing.T) {
 			paths := []string{"/a", "/b", "/c"}
@@ -255,7 +255,7 @@ func TestWithoutTheCatalogACrawlGoesOnAndRaisesNoFalseEvent(t *testing.T) {
 			w.baseline(source.Choices{Exclude: w.patterns("/private")})
 			end := begin(w)
 			w.site.Set("/a", edited("/a", "News."))
-			everySource := app.CrawlRequest{Refs: []string{}}
+			everySource := runs.CrawlRequest{Refs: []string{}}
 			if run := w.run(everySource); !run.Degraded || run.Changed != 1 || run.Unchanged != 2 {
 				t.Errorf("without the catalog: %+v", run)
 			}
@@ -295,15 +295,15 @@ func TestOnePageThatAsksForALongPauseDoesNotStarveTheSite(t *testing.T) {
 	w := newWorld(t, town(paths...))
 	w.moveTo(w.config.Catalog, w.config.Archive, "") // Redis would time the pause on its own clock
 	w.site.Serve("/p05", testsite.Reply{Status: http.StatusServiceUnavailable, Header: http.Header{"Retry-After": {"3600"}}})
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Postponed {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Postponed {
 		t.Fatalf("the run is %s", run.Status)
 	}
 	w.restart(w.site.Forget)
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Postponed || run.Requests > 0 {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Postponed || run.Requests > 0 {
 		t.Errorf("inside the pause, the run is %s after %d requests", run.Status, run.Requests)
 	}
 	w.clock.Advance(day)
-	w.try(app.CrawlRequest{})
+	w.try(runs.CrawlRequest{})
 	w.wantStored(slices.Concat([]string{"/"}, paths[:5], paths[6:])...)
 	if page := w.pages()["/p05"]; page.Failures > 0 {
 		t.Errorf("a throttled page was charged: %+v", page)

@@ -14,7 +14,8 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/service/pushes"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 //go:embed testdata/fedify.mjs
@@ -52,7 +53,7 @@ func TestFollowingAnAccountOnFedify(t *testing.T) {
 			t.Fatalf("%s: Fedify says %q, want %q", what, answer, want)
 		}
 	}
-	order("webfinger?resource="+w.config.PublicURL+app.ActorPath, "Service")
+	order("webfinger?resource="+w.config.PublicURL+pushes.ActorPath, "Service")
 	order("create?id=1&text=Earlier", "done")
 	w.start = "@ada@" + host
 	w.crawl()
@@ -76,7 +77,7 @@ func TestFollowingAnAccountOnFedify(t *testing.T) {
 		t.Errorf("the shared post has %v", got)
 	}
 
-	w.check(w.app.RemoveSource(t.Context(), w.start))
+	w.check(w.app.Sources.Remove(t.Context(), w.start))
 	w.serve()
 	order("followed", "false")
 }

@@ -16,10 +16,13 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/fetch/httpsig"
+	"github.com/freshet/freshet/internal/service/pushes"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // account is @ada on the world's site. In its documents, HERE stands for the site's address.
@@ -55,7 +58,7 @@ func (w *pushWorld) newAccount() *account {
 func (a *account) here(text string) string { return strings.ReplaceAll(text, "HERE", a.site.URL("")) }
 
 func (a *account) document(path, body string) {
-	a.site.Serve(path, testsite.Reply{ContentType: app.ActivityContentType, Body: a.here(body)})
+	a.site.Serve(path, testsite.Reply{ContentType: pushes.ActivityContentType, Body: a.here(body)})
 }
 
 func (a *account) profile(fields string) {
@@ -91,7 +94,7 @@ func (a *account) list(activity string) {
 
 func (a *account) sendSigned(activity string, key *rsa.PrivateKey, at time.Time) int {
 	body := a.here(activity)
-	status, _, _ := a.ask(http.MethodPost, a.config.PublicURL+app.InboxPath, body, func(r *http.Request) {
+	status, _, _ := a.ask(http.MethodPost, a.config.PublicURL+pushes.InboxPath, body, func(r *http.Request) {
 		if key != nil {
 			httpsig.Sign(r, []byte(body), a.here("HERE/ada#key"), key, at)
 		}
@@ -254,15 +257,15 @@ func TestAnAccountThatOptsOutIsLeft(t *testing.T) {
 	a.send("Update", `{"id":"HERE/ada","type":"Person","indexable":false}`)
 	w.wantStatus("a later post", a.sendSigned(activityOf("Create", a.note("Later", "")), a.key, w.clock.Now()), http.StatusForbidden)
 	a.wantTold("Undo")
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed || !strings.Contains(run.Error, "says indexable=false") {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Failed || !strings.Contains(run.Error, "says indexable=false") {
 		t.Errorf("the run is %s: %s", run.Status, run.Error)
 	}
-	w.wantEvents("failing")
+	w.wantEvents("item removed First", "failing")
 	a.wantTold("")
 
-	w.check(w.app.RemoveSource(t.Context(), name))
+	w.check(w.app.Sources.Remove(t.Context(), name))
 	for address, why := range map[string]string{w.start: "indexable=false", strings.Replace(w.start, "ada", "adda", 1): "check the handle"} {
-		if _, err := w.app.AddSource(t.Context(), app.NewSource{Address: address}); err == nil || !strings.Contains(err.Error(), why) {
+		if _, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: address}); err == nil || !strings.Contains(err.Error(), why) {
 			t.Errorf("adding %s: %v", address, err)
 		}
 	}

@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 type entry struct{ guid, link, title, date, text string }
@@ -70,7 +71,7 @@ func TestAFeedIsASilentBaselineAndThenOnlyNews(t *testing.T) {
 			t.Fatalf("the first reading logged %s, baseline %t", e.Type, e.Baseline)
 		}
 	}
-	if s, err := w.app.Source(t.Context(), name); err != nil || s.Kind != source.Feed {
+	if s, err := w.app.Sources.Get(t.Context(), name); err != nil || s.Kind != source.Feed {
 		t.Errorf("the source is a %s (%v), want a feed", s.Kind, err)
 	}
 	w.poll(posts(202, 3)...)
@@ -157,7 +158,7 @@ func TestAFeedIsRecognisedWhateverItsContentType(t *testing.T) {
 			for _, path := range []string{"/", "/again"} {
 				w.site.Serve(path, testsite.Reply{ContentType: contentType, Body: rss(posts(2, 1)...)})
 			}
-			added, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL("/again")})
+			added, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: w.site.URL("/again")})
 			if err != nil || added.Kind != source.Feed {
 				t.Errorf("added as a %s (%v)", added.Kind, err)
 			}
@@ -171,7 +172,7 @@ func TestAPageInPlaceOfTheFeedLosesNothing(t *testing.T) {
 	w := newFeedWorld(t, posts(10, 1)...)
 	w.site.Serve("/comments", testsite.Reply{Body: rss(posts(99, 90)...)})
 	w.site.Set("/feed", `<link rel=alternate type=application/rss+xml href=/comments>`+article("Home"))
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Failed {
 		t.Errorf("the run is %s", run.Status)
 	}
 	w.poll(posts(11, 1)...)
@@ -213,7 +214,7 @@ func TestAPagesAdvertisedFeedIsFoundAndFoundAgain(t *testing.T) {
 
 func TestAPageWithNoFeedIsRefusedAsOne(t *testing.T) {
 	w := newWorld(t, town())
-	run := w.try(app.CrawlRequest{Choices: source.Choices{Kind: new(source.Feed)}})
+	run := w.try(runs.CrawlRequest{Choices: source.Choices{Kind: new(source.Feed)}})
 	if run.Status != source.Failed || !strings.Contains(run.Error, "advertises none") {
 		t.Errorf("the run is %s: %s", run.Status, run.Error)
 	}

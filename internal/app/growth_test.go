@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -21,7 +21,7 @@ func TestKeepVersions(t *testing.T) {
 		t.Helper()
 		var kept []int
 		for number := 1; number < 10; number++ {
-			if _, err := w.app.Content(t.Context(), w.site.URL("/a"), app.ContentOptions{Version: number}); err == nil {
+			if _, err := w.app.Pages.Content(t.Context(), w.site.URL("/a"), pages.ContentOptions{Version: number}); err == nil {
 				kept = append(kept, number)
 			}
 		}
@@ -78,10 +78,10 @@ func TestTheStoresAnswerWhileAFetchHangs(t *testing.T) {
 	w := newWorld(t, town("/a", "/b"))
 	w.baseline(always())
 	w.site.Handle("/a", func(out http.ResponseWriter, _ *http.Request) {
-		if _, err := w.app.Pages(t.Context(), name, ""); err != nil {
+		if _, err := w.app.Pages.All(t.Context(), name, ""); err != nil {
 			t.Error(err)
 		}
-		if _, err := w.app.AddOverride(t.Context(), name, "/b", source.Override{Revisit: new(source.Day)}); err != nil {
+		if _, err := w.app.Sources.AddOverride(t.Context(), name, "/b", source.Override{Revisit: new(source.Day)}); err != nil {
 			t.Error(err)
 		}
 		fmt.Fprint(out, article("/a"))

@@ -15,9 +15,12 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -78,17 +81,17 @@ func (w *world) check(err error) {
 }
 
 // try runs the source, adding it the first time, and returns the report whatever it says.
-func (w *world) try(request app.CrawlRequest) source.Run {
+func (w *world) try(request runs.CrawlRequest) source.Run {
 	w.t.Helper()
 	if request.Refs == nil {
 		request.Refs, request.Choices.Name = []string{w.start}, new(name)
 	}
-	runs, err := w.app.Crawl(w.t.Context(), request)
+	runs, err := w.app.Runs.Crawl(w.t.Context(), request)
 	w.check(err)
 	return runs[0]
 }
 
-func (w *world) run(request app.CrawlRequest) source.Run {
+func (w *world) run(request runs.CrawlRequest) source.Run {
 	w.t.Helper()
 	run := w.try(request)
 	if run.Status != source.Completed {
@@ -97,13 +100,16 @@ func (w *world) run(request app.CrawlRequest) source.Run {
 	return run
 }
 
-func (w *world) crawl() source.Run { w.t.Helper(); return w.run(app.CrawlRequest{}) }
+func (w *world) crawl() source.Run { w.t.Helper(); return w.run(runs.CrawlRequest{}) }
 
-func (w *world) full() source.Run { w.t.Helper(); return w.run(app.CrawlRequest{Full: true}) }
+func (w *world) full() source.Run {
+	w.t.Helper()
+	return w.run(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
+}
 
 func (w *world) crawlWith(choices source.Choices) source.Run {
 	w.t.Helper()
-	return w.run(app.CrawlRequest{Choices: choices})
+	return w.run(runs.CrawlRequest{Choices: choices})
 }
 
 // baseline makes the first run, and forgets its requests and events.
@@ -122,11 +128,11 @@ func always() source.Choices {
 func (w *world) path(address string) string { return strings.TrimPrefix(address, w.site.URL("")) }
 
 // pages returns the catalog's pages by path.
-func (w *world) pages() map[string]app.Page {
+func (w *world) pages() map[string]pages.Page {
 	w.t.Helper()
-	all, err := w.app.Pages(w.t.Context(), name, "")
+	all, err := w.app.Pages.All(w.t.Context(), name, "")
 	w.check(err)
-	pages := map[string]app.Page{}
+	pages := map[string]pages.Page{}
 	for page, err := range all {
 		w.check(err)
 		pages[w.path(page.URL)] = page
@@ -145,7 +151,7 @@ func (w *world) wantStored(paths ...string) {
 	w.wantSame("stored pages", paths, stored)
 }
 
-func (w *world) wantPage(path string, state source.State, reason source.Reason) app.Page {
+func (w *world) wantPage(path string, state source.State, reason source.Reason) pages.Page {
 	w.t.Helper()
 	page := w.pages()[path]
 	if page.State != state || page.Reason != reason {
@@ -157,12 +163,12 @@ func (w *world) wantPage(path string, state source.State, reason source.Reason) 
 // events returns the events since the last call.
 func (w *world) events() []event.Event {
 	w.t.Helper()
-	var events []event.Event
-	for e, err := range w.app.Events(w.t.Context(), app.EventsRequest{After: w.seen}) {
+	var logged []event.Event
+	for e, err := range w.app.Events.Read(w.t.Context(), events.EventsRequest{After: w.seen}) {
 		w.check(err)
-		events, w.seen = append(events, *e), e.Sequence
+		logged, w.seen = append(logged, *e), e.Sequence
 	}
-	return events
+	return logged
 }
 
 // wantEvents checks the events since the last call, each written as "changed /a". A baseline
@@ -228,14 +234,14 @@ func (w *world) wantWarning(run source.Run, part string) {
 
 func (w *world) text(path string) string {
 	w.t.Helper()
-	content, err := w.app.Content(w.t.Context(), w.site.URL(path), app.ContentOptions{})
+	content, err := w.app.Pages.Content(w.t.Context(), w.site.URL(path), pages.ContentOptions{})
 	w.check(err)
 	return content.Text
 }
 
 func (w *world) override(pattern string, o source.Override) {
 	w.t.Helper()
-	_, err := w.app.AddOverride(w.t.Context(), name, pattern, o)
+	_, err := w.app.Sources.AddOverride(w.t.Context(), name, pattern, o)
 	w.check(err)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -32,9 +33,9 @@ type feedReader struct {
 }
 
 func (w *pushWorld) newFeedReader() *feedReader {
-	_, err := w.app.AddSubscription(w.t.Context(), app.SubscriptionSettings{Name: new("notes"), Query: new("note")})
+	_, err := w.app.Subscriptions.Add(w.t.Context(), subscriptions.SubscriptionSettings{Name: new("notes"), Query: new("note")})
 	w.check(err)
-	secrets, err := w.app.SubscriptionSecrets(w.t.Context(), "notes", app.Rotation{})
+	secrets, err := w.app.Subscriptions.Secrets(w.t.Context(), "notes", subscriptions.Rotation{})
 	w.check(err)
 	r := &feedReader{pushWorld: w, topic: secrets.AtomURL, status: http.StatusOK, confirms: true}
 	w.site.Fallback(r.answer)
@@ -79,7 +80,7 @@ func (r *feedReader) behave(status int, confirms bool) {
 func (r *feedReader) request(field, value string) int {
 	form := url.Values{"hub.mode": {"subscribe"}, "hub.topic": {r.topic}, "hub.callback": {r.site.URL("/in?reader=7")}, "hub.secret": {"hush"}}
 	form.Set(field, value)
-	status, _, _ := r.ask(http.MethodPost, r.config.PublicURL+app.HubPath, form.Encode(), nil)
+	status, _, _ := r.ask(http.MethodPost, r.config.PublicURL+subscriptions.HubPath, form.Encode(), nil)
 	r.serve()
 	return status
 }
@@ -89,7 +90,7 @@ func (r *feedReader) publish(titles ...string) {
 	for _, title := range titles {
 		events = append(events, note(title))
 	}
-	_, err := r.app.Publish(r.t.Context(), events)
+	_, err := r.app.Events.Publish(r.t.Context(), events)
 	r.check(err)
 }
 
@@ -106,7 +107,7 @@ func (r *feedReader) wantPushed(titles ...string) {
 func TestOurHubPushesEachEntryOnce(t *testing.T) {
 	onEachPushArchive(t, func(w *pushWorld) {
 		r := w.newFeedReader()
-		if _, header, _ := w.ask(http.MethodGet, r.topic, "", nil); !strings.Contains(header.Get("Link"), app.HubPath+`>; rel="hub"`) {
+		if _, header, _ := w.ask(http.MethodGet, r.topic, "", nil); !strings.Contains(header.Get("Link"), subscriptions.HubPath+`>; rel="hub"`) {
 			t.Errorf("the feed's Link is %q", header.Get("Link"))
 		}
 		r.publish("before")
@@ -160,7 +161,7 @@ func TestOurHubLetsGoOfReaders(t *testing.T) {
 	r.wantPushed()
 
 	r.request("", "")
-	_, err := r.app.SubscriptionSecrets(t.Context(), "notes", app.Rotation{Atom: true})
+	_, err := r.app.Subscriptions.Secrets(t.Context(), "notes", subscriptions.Rotation{Atom: true})
 	r.check(err)
 	r.publish("under a new address")
 	r.wantPushed()

@@ -13,18 +13,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
-func (w *world) wantImported(file string, choices source.Choices, want ...string) []app.Imported {
+func (w *world) wantImported(file string, choices source.Choices, want ...string) []sources.Imported {
 	w.t.Helper()
-	report, err := w.app.Import(w.t.Context(), app.ImportRequest{File: strings.NewReader(strings.ReplaceAll(file, "SITE", w.site.URL(""))), Choices: choices})
+	report, err := w.app.Sources.Import(w.t.Context(), sources.ImportRequest{File: strings.NewReader(strings.ReplaceAll(file, "SITE", w.site.URL(""))), Choices: choices})
 	w.check(err)
 	var got []string
 	for _, e := range report.Entries {
-		if got = append(got, e.Status+" "+w.path(e.URL)); (e.Status == app.ImportSkipped) != (e.Reason != "") {
+		if got = append(got, e.Status+" "+w.path(e.URL)); (e.Status == sources.ImportSkipped) != (e.Reason != "") {
 			w.t.Errorf("%+v", e)
 		}
 	}
@@ -33,7 +35,7 @@ func (w *world) wantImported(file string, choices source.Choices, want ...string
 }
 
 func (w *world) sourceLines() (lines []string) {
-	sources, err := w.app.Sources(w.t.Context())
+	sources, err := w.app.Sources.All(w.t.Context())
 	w.check(err)
 	for _, s := range sources {
 		lines = append(lines, fmt.Sprint(w.path(s.URL), " ", s.Name, " ", s.Kind, " ", s.Org))
@@ -61,7 +63,7 @@ ftp://example.org/,ftp,,
 		t.Errorf("the import made requests: %v", requests)
 	}
 
-	opml, _ := w.export(app.ExportRequest{Format: app.ExportOPML}, "")
+	opml, _ := w.export(transfer.ExportRequest{Format: transfer.ExportOPML}, "")
 	w.useDialect("sqlite")
 	w.wantImported(opml, source.Choices{}, "added /a/", "added /a/news.rss")
 	w.wantSame("sources by way of OPML", want, w.sourceLines())
@@ -75,7 +77,7 @@ func TestAnImportedFilterIsApplied(t *testing.T) {
 	w := newWorld(t, town())
 	w.site.Set("/", edited("Home", "Kept as it is.</p><p>Rendered by server NUMBER nine today."))
 	w.wantImported(`{"watching": {"1": {"url": "SITE/", "title": "town", "ignore_text": ["server number"]}}}`, source.Choices{}, "added /")
-	w.run(app.CrawlRequest{Refs: []string{name}})
+	w.run(runs.CrawlRequest{Refs: []string{name}})
 	if text := w.text("/"); !strings.Contains(text, "Kept") || strings.Contains(text, "Rendered") || strings.Contains(text, "today") {
 		t.Errorf("the text is %q", text)
 	}
@@ -120,7 +122,7 @@ func TestImportTriesHostsSideBySide(t *testing.T) {
 	w.restart(func() { w.config.Resolve = []string{"a.example=127.77.0.1", "b.example=127.77.0.2"} })
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	_, err := w.app.Import(ctx, app.ImportRequest{File: strings.NewReader("a.example\nb.example/news/\n")})
+	_, err := w.app.Sources.Import(ctx, sources.ImportRequest{File: strings.NewReader("a.example\nb.example/news/\n")})
 	w.check(err)
 	w.wantSame("sources", []string{"https://a.example/ a.example site ", "https://b.example/news/ b.example-news site "}, w.sourceLines())
 }

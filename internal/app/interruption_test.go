@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // hang makes a path hold its next request, and signals when that has arrived.
@@ -28,8 +29,8 @@ func (w *world) inBackground(ctx context.Context) <-chan source.Run {
 	finished := make(chan source.Run, 1)
 	go func() {
 		defer close(finished)
-		request := app.CrawlRequest{Refs: []string{w.start}, Choices: source.Choices{Name: new(name)}}
-		if runs, err := w.app.Crawl(ctx, request); err == nil {
+		request := runs.CrawlRequest{Refs: []string{w.start}, Choices: source.Choices{Name: new(name)}}
+		if runs, err := w.app.Runs.Crawl(ctx, request); err == nil {
 			finished <- runs[0]
 		}
 	}()
@@ -63,17 +64,17 @@ func TestOneRunAtATimeWhichStopEnds(t *testing.T) {
 	<-arrived
 
 	other := testsite.New(t, town())
-	runs, err := w.app.Crawl(t.Context(), app.CrawlRequest{Refs: []string{name, other.URL("/")}})
+	runs, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{name, other.URL("/")}})
 	if w.check(err); runs[0].Status != source.AlreadyRunning || runs[1].Status != source.Completed {
 		t.Errorf("beside a run: %s and %s", runs[0].Status, runs[1].Status)
 	}
 	w.pages() // the stores take reads and writes while a fetch hangs
 	w.override("/x", source.Override{ForceIndex: true})
-	if err := w.app.RemoveSource(t.Context(), name); !errors.Is(err, source.ErrRunning) {
+	if err := w.app.Sources.Remove(t.Context(), name); !errors.Is(err, source.ErrRunning) {
 		t.Errorf("removing a running source: %v", err)
 	}
 
-	stopped, err := w.app.Stop(t.Context(), name)
+	stopped, err := w.app.Runs.Stop(t.Context(), name)
 	if w.check(err); !stopped || (<-finished).Status != source.Interrupted {
 		t.Error("stop did not interrupt the run")
 	}
@@ -89,7 +90,7 @@ func TestAFailedCommitSavesNoValidators(t *testing.T) {
 		out.Header().Set("ETag", `"v2"`)
 		fmt.Fprint(out, edited("/a", "News."))
 	})
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Interrupted || run.Changed != 0 {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Interrupted || run.Changed != 0 {
 		t.Errorf("a run that lost its source is %s, with %d changed", run.Status, run.Changed)
 	}
 	w.wantEvents()
@@ -105,14 +106,14 @@ func TestATypoLeavesNothingBehind(t *testing.T) {
 	down := testsite.New(t, nil)
 	down.Down()
 	for _, address := range []string{w.site.URL("/no-such-folder/"), down.URL("/")} {
-		if run := w.try(app.CrawlRequest{Refs: []string{address}}); run.Status != source.Failed || strings.Contains(run.Error, "\n") {
+		if run := w.try(runs.CrawlRequest{Refs: []string{address}}); run.Status != source.Failed || strings.Contains(run.Error, "\n") {
 			t.Errorf("%s: the run is %s: %s", address, run.Status, run.Error)
 		}
-		if _, err := w.app.AddSource(t.Context(), app.NewSource{Address: address}); err == nil {
+		if _, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: address}); err == nil {
 			t.Errorf("%s was added", address)
 		}
 	}
-	sources, err := w.app.Sources(t.Context())
+	sources, err := w.app.Sources.All(t.Context())
 	if w.check(err); len(sources) > 0 {
 		t.Errorf("left behind: %+v", sources)
 	}
@@ -123,10 +124,10 @@ func TestRemovingASourceLogsItsPagesAndRevisionsGoOn(t *testing.T) {
 	w := newWorld(t, town("/a"))
 	w.crawl()
 	first := w.events()
-	if _, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL("/news/"), Choices: source.Choices{Kind: new(source.Site)}}); err == nil {
+	if _, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: w.site.URL("/news/"), Choices: source.Choices{Kind: new(source.Site)}}); err == nil {
 		t.Error("a site inside another was added")
 	}
-	w.check(w.app.RemoveSource(t.Context(), name))
+	w.check(w.app.Sources.Remove(t.Context(), name))
 	w.wantEvents("removed / source_removed", "removed /a source_removed")
 	w.crawl()
 	for _, e := range w.wantEvents("baseline /", "baseline /a") {

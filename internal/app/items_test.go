@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // ware is a product in JSON-LD, with any further properties.
@@ -45,7 +45,7 @@ func (w *world) revise(path, html string) source.Run {
 	w.t.Helper()
 	w.clock.Advance(time.Hour)
 	w.site.Set(path, html)
-	return w.run(app.CrawlRequest{Refs: []string{w.site.URL(path)}})
+	return w.run(runs.CrawlRequest{Refs: []string{w.site.URL(path)}})
 }
 
 // wantItemEvents is wantEvents without the events of pages.
@@ -358,7 +358,7 @@ func TestASourceThatIsAddedAgainRepeatsNoEventID(t *testing.T) {
 			}
 			ids[e.ID] = true
 		}
-		w.check(w.app.RemoveSource(t.Context(), name))
+		w.check(w.app.Sources.Remove(t.Context(), name))
 	}
 }
 

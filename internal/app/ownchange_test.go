@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -27,7 +27,7 @@ func TestANewWordInOnePagesTitleIsAChange(t *testing.T) {
 	l.wantEvents()
 
 	l.retitle("%s (edition 7)", "/p4")
-	l.run(app.CrawlRequest{Full: true, Choices: source.Choices{IgnoreText: []string{`\(edition \d\)`}}})
+	l.run(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}, Choices: source.Choices{IgnoreText: []string{`\(edition \d\)`}}})
 	l.wantEvents()
 }
 

@@ -7,14 +7,16 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
-func (w *world) pace(ref string) *app.Pace {
+func (w *world) pace(ref string) *sources.Pace {
 	w.t.Helper()
-	s, err := w.app.Source(w.t.Context(), ref)
+	s, err := w.app.Sources.Get(w.t.Context(), ref)
 	w.check(err)
 	if s.Pace == nil {
 		w.t.Fatalf("%s has no pace", ref)
@@ -48,7 +50,7 @@ func TestThrottledPageIsRetriedAndItsPaceKeptUntilAProbe(t *testing.T) {
 	}
 
 	w.restart(w.site.Forget)
-	w.run(app.CrawlRequest{Probe: true})
+	w.run(runs.CrawlRequest{RunOptions: source.RunOptions{Probe: true}})
 	if rate := w.pace(name).Rate; rate != 0 {
 		t.Errorf("after a probe with no refusal, the rate is %g", rate)
 	}
@@ -62,12 +64,26 @@ func TestHostsOnOneAddressAreAClusterUnlessAlone(t *testing.T) {
 		t.Errorf("one host is in %+v", cluster)
 	}
 	w.restart(w.site.Forget)
-	w.run(app.CrawlRequest{Refs: []string{other}})
+	w.run(runs.CrawlRequest{Refs: []string{other}})
 	if cluster := w.pace(name).Cluster; cluster == nil || len(cluster.Hosts) != 2 {
 		t.Errorf("two hosts on one address are in %+v", cluster)
 	}
-	w.run(app.CrawlRequest{Refs: []string{other}, Choices: source.Choices{Cluster: new(source.ClusterAlone)}})
+	w.run(runs.CrawlRequest{Refs: []string{other}, Choices: source.Choices{Cluster: new(source.ClusterAlone)}})
 	if ours, theirs := w.pace(name).Cluster, w.pace(other).Cluster; ours != nil || theirs != nil {
 		t.Errorf("with one alone, the clusters are %+v and %+v", ours, theirs)
+	}
+}
+
+func TestAnOrganisationSeesOnlyItsOwnHostsInACluster(t *testing.T) {
+	w := newWorld(t, town())
+	for org, host := range map[string]string{"north": "example.org", "south": "www.example.org"} {
+		w.run(runs.CrawlRequest{Refs: []string{strings.Replace(w.start, "127.0.0.1", host, 1)}, Choices: source.Choices{Name: &org, Org: &org}})
+	}
+	if cluster := w.pace("north").Cluster; cluster == nil || len(cluster.Hosts) != 2 {
+		t.Fatalf("the operator sees %+v", cluster)
+	}
+	s, err := w.app.As(service.Caller{Org: "north"}).Sources.Get(t.Context(), "north")
+	if w.check(err); s.Pace.Cluster != nil {
+		t.Errorf("the organisation sees %+v", s.Pace.Cluster)
 	}
 }

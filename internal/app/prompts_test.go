@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 func TestManyDestinationsThatHangDelayNoOther(t *testing.T) {
@@ -21,7 +21,7 @@ func TestManyDestinationsThatHangDelayNoOther(t *testing.T) {
 		givenUp.Add(1)
 		return http.StatusServiceUnavailable
 	})
-	worker, err := w.app.StartStepped(t.Context(), app.WorkOptions{})
+	worker, err := w.app.StartStepped(t.Context(), worker.Options{})
 	w.check(err)
 	defer func() { w.check(worker.Stop()) }()
 	// One after another, so that each has a job to itself.

@@ -12,7 +12,8 @@ import (
 
 	"github.com/freshet/freshet/internal/api"
 	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // pushWorld is a world with a public address. A second process answers there, as a web node does.
@@ -75,9 +76,9 @@ func (w *pushWorld) pollAfter(wait time.Duration) {
 	w.crawl()
 }
 
-func (w *world) shown() app.Source {
+func (w *world) shown() sources.Source {
 	w.t.Helper()
-	s, err := w.app.Source(w.t.Context(), name)
+	s, err := w.app.Sources.Get(w.t.Context(), name)
 	w.check(err)
 	return s
 }

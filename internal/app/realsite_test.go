@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite/nginx"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testsite/nginx"
 )
 
 // newManual returns a world whose source is a copy of the PostgreSQL manual behind nginx, and
@@ -60,7 +60,7 @@ func TestARealSiteIsCopiedAsFarAsWgetReaches(t *testing.T) {
 	for _, file := range files {
 		served, err := os.ReadFile(file)
 		w.check(err)
-		content, err := w.app.Content(t.Context(), w.start+filepath.Base(file), app.ContentOptions{Raw: true})
+		content, err := w.app.Pages.Content(t.Context(), w.start+filepath.Base(file), pages.ContentOptions{Raw: true})
 		if w.check(err); !bytes.Equal(content.Body, served) {
 			t.Errorf("%s differs from what wget got", filepath.Base(file))
 		}

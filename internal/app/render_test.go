@@ -12,11 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func (w *world) useBrowser(location string) { w.restart(func() { w.config.Browser = location }) }
@@ -78,7 +79,7 @@ func (w *world) wantText(path, part string) {
 
 func (w *world) wantRenderingWhy(path, part string) {
 	w.t.Helper()
-	e, err := w.app.Why(w.t.Context(), w.site.URL(path))
+	e, err := w.app.Pages.Why(w.t.Context(), w.site.URL(path))
 	if w.check(err); !strings.Contains(e.RenderingWhy, part) {
 		w.t.Errorf("why %s lacks %q: %q", path, part, e.RenderingWhy)
 	}
@@ -152,7 +153,7 @@ func TestFailedRendersKeepTheStoredPage(t *testing.T) {
 	}
 	w.setData("/news", prose("news"))
 	timeout := source.Duration(4 * time.Second)
-	w.run(app.CrawlRequest{Full: true, Choices: source.Choices{Exclude: w.patterns("/none"), Timeout: &timeout}})
+	w.run(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}, Choices: source.Choices{Exclude: w.patterns("/none"), Timeout: &timeout}})
 	w.wantPage("/loop", source.Failing, source.Timeout)
 	w.wantPage("/news", source.Indexed, "")
 
@@ -236,11 +237,11 @@ func TestModelDecidesWhatAmountsDoNot(t *testing.T) {
 	w.wantRenderingWhy("/", `the model small takes for real content: "It is a notice."`)
 
 	broken.Store(true)
-	page, err := w.app.ExtractURL(t.Context(), w.start, app.ExtractOptions{})
+	page, err := w.app.Pages.ExtractURL(t.Context(), w.start, pages.ExtractOptions{})
 	if w.check(err); page.Rendering != "static" || !strings.Contains(fmt.Sprint(page.Warnings), "word overlap decided") {
 		t.Errorf("with a model that fails: %+v", page)
 	}
-	page, err = w.app.ExtractURL(t.Context(), w.start, app.ExtractOptions{Render: new(source.RenderAlways)})
+	page, err = w.app.Pages.ExtractURL(t.Context(), w.start, pages.ExtractOptions{Render: new(source.RenderAlways)})
 	if w.check(err); page.Rendering != "browser" || !strings.Contains(page.Text, "Easter") {
 		t.Errorf("with --render always: %+v", page)
 	}

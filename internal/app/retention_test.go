@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -35,7 +35,7 @@ func TestASourceThatFailsDoesNotKeepTheLogFromBeingPruned(t *testing.T) {
 		w.site.Handle(path, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) })
 	}
 	w.clock.Advance(100 * day)
-	if run := w.try(app.CrawlRequest{}); run.Status != source.Failed || w.logLength() != 1 {
+	if run := w.try(runs.CrawlRequest{}); run.Status != source.Failed || w.logLength() != 1 {
 		t.Errorf("the run is %s, and left %d events, want only that of its failure", run.Status, w.logLength())
 	}
 }

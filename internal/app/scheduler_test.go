@@ -11,18 +11,22 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 // served is a world with a worker.
 type served struct {
 	*world
 	worker  *app.SteppedWorker
-	options app.WorkOptions
+	options worker.Options
 }
 
-func serve(w *world, options app.WorkOptions) *served {
+func serve(w *world, options worker.Options) *served {
 	s := &served{world: w, options: options}
 	s.startWorker()
 	w.t.Cleanup(func() { s.check(s.worker.Stop()) })
@@ -57,14 +61,14 @@ func (s *served) pass(total, step time.Duration) {
 func (w *world) add(name, address string, choices source.Choices) {
 	w.t.Helper()
 	choices.Name = &name
-	_, err := w.app.AddSource(w.t.Context(), app.NewSource{Address: address, Choices: choices})
+	_, err := w.app.Sources.Add(w.t.Context(), sources.NewSource{Address: address, Choices: choices})
 	w.check(err)
 }
 
 // starts returns when a source's runs started, oldest first.
 func (w *world) starts(name, layout string) []string {
 	w.t.Helper()
-	runs, err := w.app.Runs(w.t.Context(), name, 200)
+	runs, err := w.app.Runs.Latest(w.t.Context(), name, 200)
 	w.check(err)
 	var starts []string
 	for _, run := range slices.Backward(runs) {
@@ -99,7 +103,7 @@ func TestAMonthRunsEachSiteOnceANight(t *testing.T) {
 			w := newWorld(t, town("/a"))
 			w.clock = clock.NewVirtual(first)
 			w.restart(func() { w.config.Clock = w.clock })
-			s := serve(w, app.WorkOptions{})
+			s := serve(w, worker.Options{})
 			w.add("one", w.start, source.Choices{})
 			w.add("two", testsite.New(t, town("/b")).URL("/"), source.Choices{})
 			s.settle()
@@ -127,31 +131,31 @@ func TestAMonthRunsEachSiteOnceANight(t *testing.T) {
 }
 
 func TestWhatIsNotScheduledWaitsToBeAsked(t *testing.T) {
-	s := serve(newWorld(t, town("/a")), app.WorkOptions{})
+	s := serve(newWorld(t, town("/a")), worker.Options{})
 	s.add(name, s.start, source.Choices{Schedule: new("off")})
 	s.add("paused", testsite.New(t, town()).URL("/"), source.Choices{})
-	_, err := s.app.SetPaused(t.Context(), app.Selection{Refs: []string{"paused"}}, true)
+	_, err := s.app.Sources.SetPaused(t.Context(), service.Selection{Refs: []string{"paused"}}, true)
 	s.check(err)
 	s.pass(2*day, 12*time.Hour)
 	s.wantSame("runs", nil, s.starts("", time.Kitchen))
 
-	asked, err := s.app.StartRun(t.Context(), name, source.RunOptions{})
+	asked, err := s.app.Runs.Start(t.Context(), name, source.RunOptions{})
 	s.check(err)
-	if _, err := s.app.StartRun(t.Context(), name, source.RunOptions{}); !errors.Is(err, source.ErrRunning) {
+	if _, err := s.app.Runs.Start(t.Context(), name, source.RunOptions{}); !errors.Is(err, source.ErrRunning) {
 		t.Errorf("asking twice: %v", err)
 	}
 	for _, want := range []source.RunStatus{source.Queued, source.Completed} {
-		if run, err := s.app.Run(t.Context(), asked.ID); err != nil || run.Status != want {
+		if run, err := s.app.Runs.Get(t.Context(), asked.ID); err != nil || run.Status != want {
 			t.Errorf("the run is %s (%v), want %s", run.Status, err, want)
 		}
 		s.settle()
 	}
-	_, err = s.app.StartRun(t.Context(), name, source.RunOptions{})
+	_, err = s.app.Runs.Start(t.Context(), name, source.RunOptions{})
 	s.check(err)
-	if stopped, err := s.app.Stop(t.Context(), name); !stopped {
+	if stopped, err := s.app.Runs.Stop(t.Context(), name); !stopped {
 		t.Errorf("a queued run was not stopped: %v", err)
 	}
-	_, err = s.app.SetPaused(t.Context(), app.Selection{Refs: []string{"paused"}}, false)
+	_, err = s.app.Sources.SetPaused(t.Context(), service.Selection{Refs: []string{"paused"}}, false)
 	s.check(err)
 	s.settle()
 	if got := len(s.starts(name, time.Kitchen)) + len(s.starts("paused", time.Kitchen)); got != 2 {
@@ -160,12 +164,12 @@ func TestWhatIsNotScheduledWaitsToBeAsked(t *testing.T) {
 }
 
 func TestASourceThatIsRunningIsSkipped(t *testing.T) {
-	s := serve(newWorld(t, town()), app.WorkOptions{})
+	s := serve(newWorld(t, town()), worker.Options{})
 	s.baseline()
 	s.pass(23*time.Hour, time.Hour)
 	entered, release := gated(t, s.site)
 	byHand := make(chan source.Run)
-	go func() { byHand <- s.try(app.CrawlRequest{}) }()
+	go func() { byHand <- s.try(runs.CrawlRequest{}) }()
 	<-entered
 	s.pass(2*time.Hour, time.Hour)
 	release()
@@ -175,7 +179,7 @@ func TestASourceThatIsRunningIsSkipped(t *testing.T) {
 }
 
 func TestCrawlsWaitTheirTurnAndStarveNoPoll(t *testing.T) {
-	s := serve(newWorld(t, nil), app.WorkOptions{Crawls: 1})
+	s := serve(newWorld(t, nil), worker.Options{Crawls: 1})
 	entered, release := gated(t, s.site)
 	s.add("slow", s.start, source.Choices{Kind: new(source.Site)})
 	s.check(s.worker.Step(t.Context()))
@@ -189,7 +193,7 @@ func TestCrawlsWaitTheirTurnAndStarveNoPoll(t *testing.T) {
 	s.check(s.worker.Settle(t.Context(), 1))
 	release()
 	s.settle()
-	runs, err := s.app.Runs(t.Context(), "", 10)
+	runs, err := s.app.Runs.Latest(t.Context(), "", 10)
 	s.check(err)
 	var order []string
 	for _, run := range slices.Backward(runs) {
@@ -212,7 +216,7 @@ func hangingPages(w *world, count int) (entered chan struct{}, release func()) {
 }
 
 func TestAHostThatHangsHoldsUpNoOther(t *testing.T) {
-	s := serve(newWorld(t, testsite.Pages{"/feed": rss(posts(3, 1)...)}), app.WorkOptions{Polls: 2})
+	s := serve(newWorld(t, testsite.Pages{"/feed": rss(posts(3, 1)...)}), worker.Options{Polls: 2})
 	entered, release := hangingPages(s.world, 20)
 	defer release()
 	s.check(s.worker.Step(t.Context()))
@@ -236,7 +240,7 @@ func TestACrawlOfManySourcesPassesAHostThatHangs(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer release()
 	var first source.Run
-	_, err := w.app.Crawl(ctx, app.CrawlRequest{Finished: func(run source.Run) {
+	_, err := w.app.Runs.Crawl(ctx, runs.CrawlRequest{Finished: func(run source.Run) {
 		if first.Source == "" {
 			first = run
 		}
@@ -248,7 +252,7 @@ func TestACrawlOfManySourcesPassesAHostThatHangs(t *testing.T) {
 }
 
 func TestARunThatIsCutOffIsTakenUpAgain(t *testing.T) {
-	s := serve(newWorld(t, town()), app.WorkOptions{})
+	s := serve(newWorld(t, town()), worker.Options{})
 	s.add(name, s.start, source.Choices{})
 	lease, err := s.worker.Abandon(t.Context(), source.CrawlLane)
 	s.check(err)
@@ -262,26 +266,26 @@ func TestARunThatIsCutOffIsTakenUpAgain(t *testing.T) {
 	s.downFor(0)
 	release()
 	s.settle()
-	runs, err := s.app.Runs(t.Context(), name, 10)
+	runs, err := s.app.Runs.Latest(t.Context(), name, 10)
 	if err != nil || len(runs) != 2 || runs[0].Status != source.Completed || runs[1].Status != source.Interrupted {
 		t.Errorf("after a shutdown in the middle of a run: %+v, %v", runs, err)
 	}
 }
 
 func TestAStoppedRunStaysStopped(t *testing.T) {
-	s := serve(newWorld(t, town()), app.WorkOptions{})
+	s := serve(newWorld(t, town()), worker.Options{})
 	s.add(name, s.start, source.Choices{})
 	entered, _ := gated(t, s.site)
 	s.check(s.worker.Step(t.Context()))
 	<-entered
-	_, err := s.app.Stop(t.Context(), name)
+	_, err := s.app.Runs.Stop(t.Context(), name)
 	s.check(err)
 	s.pass(time.Hour, 10*time.Minute)
 	s.wantSame("runs", []string{"02:00"}, s.starts(name, "15:04"))
 }
 
 func TestAShortOverrideStartsRunsOfItsOwn(t *testing.T) {
-	s := serve(newWorld(t, town("/notices", "/about")), app.WorkOptions{})
+	s := serve(newWorld(t, town("/notices", "/about")), worker.Options{})
 	s.baseline(always())
 	s.override("/notices", source.Override{Revisit: new(source.Duration(6 * time.Hour))})
 	s.site.Set("/notices", edited("/notices", "A call is open.", "/call"))
@@ -307,7 +311,7 @@ func TestPollsFollowWhatTheServerSays(t *testing.T) {
 		"an error":      {testsite.Reply{Status: http.StatusForbidden}, 6},
 	} {
 		t.Run(test, func(t *testing.T) {
-			s := serve(newWorld(t, nil), app.WorkOptions{})
+			s := serve(newWorld(t, nil), worker.Options{})
 			s.site.Serve("/feed", c.reply)
 			s.add(name, s.site.URL("/feed"), source.Choices{Kind: new(source.Feed)})
 			s.settle()
@@ -320,7 +324,7 @@ func TestPollsFollowWhatTheServerSays(t *testing.T) {
 }
 
 func TestActivityStartsFromTheEntriesDates(t *testing.T) {
-	s := serve(newWorld(t, nil), app.WorkOptions{})
+	s := serve(newWorld(t, nil), worker.Options{})
 	tuesday := func(weeksAgo int) entry {
 		date := time.Date(2026, 12, 29, 10, 30, 0, 0, time.UTC).AddDate(0, 0, -7*weeksAgo)
 		return entry{guid: date.String(), title: "Bulletin of " + date.String(), date: date.Format(time.RFC1123Z)}
@@ -337,7 +341,7 @@ func TestActivityStartsFromTheEntriesDates(t *testing.T) {
 	if events := s.events(); len(events) != 1 || quiet > 6 {
 		t.Errorf("%d events a quarter of an hour after the usual time, and %d polls in the 32 hours before", len(events), quiet)
 	}
-	activity, err := s.app.Activity(t.Context(), name)
+	activity, err := s.app.Sources.Activity(t.Context(), name)
 	if s.check(err); activity.Minutes[24*60+10*60+30] < 6 {
 		t.Errorf("Tuesday 10:30 counts %d items", activity.Minutes[24*60+10*60+30])
 	}

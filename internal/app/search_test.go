@@ -9,11 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // inBothDialects runs a test on files and on PostgreSQL.
@@ -39,9 +41,9 @@ func (w *world) useDialect(dialect string) {
 	})
 }
 
-func (w *world) search(request app.SearchRequest) (titles []string) {
+func (w *world) search(request pages.SearchRequest) (titles []string) {
 	w.t.Helper()
-	results, err := w.app.Search(w.t.Context(), request)
+	results, err := w.app.Pages.Search(w.t.Context(), request)
 	w.check(err)
 	for _, hit := range results.Items {
 		titles = append(titles, hit.Title)
@@ -51,7 +53,7 @@ func (w *world) search(request app.SearchRequest) (titles []string) {
 
 func (w *world) wantFound(query string, titles ...string) {
 	w.t.Helper()
-	w.wantSame("found by "+query, titles, w.search(app.SearchRequest{Query: query}))
+	w.wantSame("found by "+query, titles, w.search(pages.SearchRequest{Query: query}))
 }
 
 // indexed lists the documents in the index with their ids, which change when one is indexed again.
@@ -74,7 +76,7 @@ func TestSearchLanguage(t *testing.T) {
 	for i := range 30_000 {
 		fmt.Fprintf(&long, "the w%d ", i)
 	}
-	pages := testsite.Pages{
+	site := testsite.Pages{
 		"/":     article("Home", "/call", "/cafe", "/jp", "/long", "/code"),
 		"/call": edited("Grants", "An open call for the Università di Forlì closes soon."),
 		"/cafe": edited("Café Straße", "Call us: we are open, and there are grants for cakes."),
@@ -82,7 +84,7 @@ func TestSearchLanguage(t *testing.T) {
 		"/long": edited("Long", long.String()+"the very last words "+strings.Repeat("x", 3000)),
 		"/code": edited("Code", "We teach C++ and what's near it."),
 	}
-	inBothDialects(t, pages, func(w *world) {
+	inBothDialects(t, site, func(w *world) {
 		w.baseline()
 		for query, titles := range map[string][]string{
 			`open call`: {"Grants", "Café Straße"}, `"open call"`: {"Grants"}, `“open call`: {"Grants"}, `"call open"`: nil,
@@ -94,11 +96,11 @@ func TestSearchLanguage(t *testing.T) {
 		} {
 			w.wantFound(query, titles...)
 		}
-		if got := w.search(app.SearchRequest{Query: "grants"}); !slices.Equal(got, []string{"Grants", "Café Straße"}) {
+		if got := w.search(pages.SearchRequest{Query: "grants"}); !slices.Equal(got, []string{"Grants", "Café Straße"}) {
 			w.t.Errorf("a match in the title does not come first: %q", got)
 		}
 		for _, query := range []string{"", " * ", "-call", strings.Repeat("a ", 33)} {
-			if _, err := w.app.Search(w.t.Context(), app.SearchRequest{Query: query}); !problem.Is(err, problem.Invalid) {
+			if _, err := w.app.Pages.Search(w.t.Context(), pages.SearchRequest{Query: query}); !problem.Is(err, problem.Invalid) {
 				w.t.Errorf("%q gives %v", query, err)
 			}
 		}
@@ -130,7 +132,7 @@ func TestTheIndexFollowsRealChanges(t *testing.T) {
 		w.site.Set("/b", edited("/b", "Walrus."))
 		w.full()
 		w.wantFound("walrus", "/b")
-		w.check(w.app.RebuildIndex(w.t.Context()))
+		w.check(w.app.Pages.RebuildIndex(w.t.Context()))
 		w.wantFound("walrus OR narwhal", "/a", "/b")
 	})
 }
@@ -147,7 +149,7 @@ func TestTheIndexSurvivesALogPrunedPastIt(t *testing.T) {
 		w.site.Set("/c", edited("/c", "And another narwhal."))
 		w.crawl()
 		w.crawl()
-		if _, err := w.app.EventList(w.t.Context(), "", w.seen, 1); err == nil {
+		if _, err := w.app.Events.List(w.t.Context(), "", w.seen, 1); err == nil {
 			w.t.Fatal("the log was not pruned")
 		}
 		w.wantFound("narwhal", "/a", "/c")
@@ -178,7 +180,7 @@ func TestADamagedIndexNamesItsRemedy(t *testing.T) {
 	w.check(os.WriteFile(path, []byte("not a database"), 0o600))
 	w.site.Set("/a", edited("/a", "Walrus."))
 	w.baseline()
-	if _, err := w.app.Search(t.Context(), app.SearchRequest{Query: "walrus"}); err == nil || !strings.Contains(err.Error(), "delete it") {
+	if _, err := w.app.Pages.Search(t.Context(), pages.SearchRequest{Query: "walrus"}); err == nil || !strings.Contains(err.Error(), "delete it") {
 		t.Errorf("got %v", err)
 	}
 	w.check(os.Remove(path))
@@ -191,31 +193,31 @@ func TestSearchFindsItemsWithinSourcesAndOrganisations(t *testing.T) {
 	inBothDialects(t, testsite.Pages{"/": article("Home", "/kettle"), "/kettle": edited("Kettle", "Shaped like a walrus.") + product}, func(w *world) {
 		ctx := w.t.Context()
 		w.baseline(source.Choices{Org: new("north")})
-		feed := app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("news"), Org: new("south"), Kind: new(source.Feed)}}
+		feed := runs.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("news"), Org: new("south"), Kind: new(source.Feed)}}
 		w.publish(entry{guid: "1", link: "/p/1", title: "Sighting", text: "A walrus was seen."})
 		w.run(feed)
 		w.wantFound("kettle", "Kettle")
 		w.wantFound("zx81", "Kettle")
 
 		w.publish(entry{guid: "2", link: "/p/2", title: "Later", text: "Another walrus."})
-		w.run(app.CrawlRequest{Refs: []string{"news"}, Full: true})
+		w.run(runs.CrawlRequest{Refs: []string{"news"}, RunOptions: source.RunOptions{Full: true}})
 		w.wantFound("walrus", "Kettle", "Sighting", "Later")
-		w.wantSame("in a source", []string{"Kettle"}, w.search(app.SearchRequest{Query: "walrus", Source: name}))
-		w.wantSame("in an organisation", []string{"Sighting", "Later"}, w.search(app.SearchRequest{Query: "walrus", Org: "south"}))
+		w.wantSame("in a source", []string{"Kettle"}, w.search(pages.SearchRequest{Query: "walrus", Source: name}))
+		w.wantSame("in an organisation", []string{"Sighting", "Later"}, w.search(pages.SearchRequest{Query: "walrus", Org: "south"}))
 
-		northerner := w.app.As(app.Caller{Role: app.Viewer, Org: "north", Remote: true})
-		if results, err := northerner.Search(ctx, app.SearchRequest{Query: "walrus"}); err != nil || len(results.Items) != 1 || results.Items[0].Org != "north" {
+		northerner := w.app.As(service.Caller{Role: service.Viewer, Org: "north", Remote: true})
+		if results, err := northerner.Pages.Search(ctx, pages.SearchRequest{Query: "walrus"}); err != nil || len(results.Items) != 1 || results.Items[0].Org != "north" {
 			w.t.Errorf("an organisation finds %v, %v", results, err)
 		}
-		for _, request := range []app.SearchRequest{{Query: "walrus", Org: "south"}, {Query: "walrus", Source: "news"}} {
-			if _, err := northerner.Search(ctx, request); !problem.Is(err, problem.NotFound) {
+		for _, request := range []pages.SearchRequest{{Query: "walrus", Org: "south"}, {Query: "walrus", Source: "news"}} {
+			if _, err := northerner.Pages.Search(ctx, request); !problem.Is(err, problem.NotFound) {
 				w.t.Errorf("%+v gives %v", request, err)
 			}
 		}
 
 		var paged []string
-		for request := (app.SearchRequest{Query: "walrus", Limit: 1, Cursor: "0"}); request.Cursor != ""; {
-			results, err := w.app.Search(ctx, request)
+		for request := (pages.SearchRequest{Query: "walrus", Limit: 1, Cursor: "0"}); request.Cursor != ""; {
+			results, err := w.app.Pages.Search(ctx, request)
 			w.check(err)
 			paged, request.Cursor = append(paged, results.Items[0].Title), results.Next
 		}
@@ -224,7 +226,7 @@ func TestSearchFindsItemsWithinSourcesAndOrganisations(t *testing.T) {
 		w.site.Remove("/kettle")
 		w.full()
 		w.wantFound("zx81")
-		w.check(w.app.RemoveSource(ctx, name))
+		w.check(w.app.Sources.Remove(ctx, name))
 		w.wantFound("walrus", "Sighting", "Later")
 		if rows := w.indexed(); len(rows) != 2 {
 			w.t.Errorf("the index holds %q", rows)

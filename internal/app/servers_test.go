@@ -10,8 +10,9 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // moveTo gives a world other stores, before it has used any.
@@ -47,16 +48,16 @@ func TestEveryMixOfStoresThatMakesSenseCrawlsAndIsWatchedAndStoppedFromOutside(t
 			finished := w.inBackground(t.Context())
 			<-arrived
 			for run := (source.Run{}); run.Queued == 0 || run.Requests == 0; {
-				runs, err := other.Runs(t.Context(), name, 1)
+				runs, err := other.Runs.Latest(t.Context(), name, 1)
 				w.check(err)
 				if run = runs[0]; run.Status != source.Running {
 					t.Fatalf("from outside, the run is %s", run.Status)
 				}
 			}
-			if runs, err := other.Crawl(t.Context(), app.CrawlRequest{Refs: []string{name}}); err != nil || runs[0].Status != source.AlreadyRunning {
+			if runs, err := other.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{name}}); err != nil || runs[0].Status != source.AlreadyRunning {
 				t.Errorf("a second run: %+v, %v", runs, err)
 			}
-			stopped, err := other.Stop(t.Context(), name)
+			stopped, err := other.Runs.Stop(t.Context(), name)
 			if w.check(err); !stopped || (<-finished).Status != source.Interrupted {
 				t.Error("stop did not interrupt the run")
 			}
@@ -102,7 +103,7 @@ func TestCrawlsGoOnWhileTheCatalogsServerIsStopped(t *testing.T) {
 	w.baseline(always())
 	w.meanwhile("/a", edited("/a", "The office has moved."), catalog.Stop)
 	for _, path := range []string{"/a", "/b"} {
-		runs, err := w.app.Crawl(t.Context(), app.CrawlRequest{Refs: []string{name}})
+		runs, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{name}})
 		if w.check(err); runs[0].Status != source.Completed || !runs[0].Degraded {
 			t.Errorf("the run is %+v", runs[0])
 		}
@@ -127,7 +128,7 @@ func TestCallersShareTheWaitForASilentCatalog(t *testing.T) {
 	began := time.Now()
 	for range callers {
 		group.Go(func() {
-			if _, err := w.app.Runs(t.Context(), "", 1); !problem.Is(err, problem.Unavailable) {
+			if _, err := w.app.Runs.Latest(t.Context(), "", 1); !problem.Is(err, problem.Unavailable) {
 				t.Errorf("got %v, want the catalog to be down", err)
 			}
 		})
@@ -151,7 +152,7 @@ func TestARunEndsAsInterruptedWhenAServerGoesAndTheNextCompletes(t *testing.T) {
 			w.baseline(always())
 			w.site.Set("/new", article("/new"))
 			w.meanwhile("/a", edited("/a", "The office has moved.", "/new"), server.Stop)
-			if run := w.try(app.CrawlRequest{Refs: []string{name}}); run.Status != source.Interrupted || run.Error == "" {
+			if run := w.try(runs.CrawlRequest{Refs: []string{name}}); run.Status != source.Interrupted || run.Error == "" {
 				t.Errorf("the run is %s: %s", run.Status, run.Error)
 			}
 			w.check(server.Start())

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // named returns paths that differ in more than a number.

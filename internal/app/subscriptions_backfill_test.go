@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -23,7 +25,7 @@ func TestABackfillThatWasCutShortIsFinishedOnce(t *testing.T) {
 			`DROP FUNCTION killed CASCADE`
 	}
 	w.execArchive(silence)
-	if _, err := w.app.AddSubscription(t.Context(), terms{Name: new("all"), Query: new("*"), Backfill: new(true)}); err == nil {
+	if _, err := w.app.Subscriptions.Add(t.Context(), terms{Name: new("all"), Query: new("*"), Backfill: new(true)}); err == nil {
 		t.Fatal("the backfill was not cut short")
 	}
 	w.restart(func() { w.execArchive(revive) })
@@ -32,7 +34,7 @@ func TestABackfillThatWasCutShortIsFinishedOnce(t *testing.T) {
 	var processes sync.WaitGroup
 	for _, process := range []*app.App{w.app, w.peer()} {
 		processes.Go(func() {
-			if _, err := process.Deliver(t.Context()); err != nil {
+			if _, err := process.Subscriptions.Deliver(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -40,7 +42,7 @@ func TestABackfillThatWasCutShortIsFinishedOnce(t *testing.T) {
 	processes.Wait()
 	var titles []string
 	for cursor, more := "", true; more; more = cursor != "" {
-		list, err := w.app.Matches(t.Context(), "all", cursor, 1000)
+		list, err := w.app.Subscriptions.Matches(t.Context(), "all", cursor, 1000)
 		w.check(err)
 		for _, m := range list.Items {
 			titles = append(titles, m.Title)
@@ -57,13 +59,13 @@ func TestAPreviewGivesALargeSourceWhatTheOthersLeave(t *testing.T) {
 	onEachArchive(t, func(t *testing.T, w *subscribers) {
 		w.publish(posts(700, 1)...)
 		w.site.Set("/page", article("Post office"))
-		w.run(app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("0")}})
-		w.run(app.CrawlRequest{Refs: []string{w.site.URL("/page")}, Choices: source.Choices{Kind: new(source.SinglePage)}})
+		w.run(runs.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("0")}})
+		w.run(runs.CrawlRequest{Refs: []string{w.site.URL("/page")}, Choices: source.Choices{Kind: new(source.SinglePage)}})
 		for _, path := range numbered("/empty/%d", 40) {
-			_, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL(path), Choices: source.Choices{Kind: new(source.Feed)}})
+			_, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: w.site.URL(path), Choices: source.Choices{Kind: new(source.Feed)}})
 			w.check(err)
 		}
-		if p, err := w.app.PreviewQuery(t.Context(), "post", ""); err != nil || p.Now != 701 || p.Partial {
+		if p, err := w.app.Events.Preview(t.Context(), "post", ""); err != nil || p.Now != 701 || p.Partial {
 			t.Errorf("%d match, partial: %t, %v", p.Now, p.Partial, err)
 		}
 	})

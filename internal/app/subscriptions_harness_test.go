@@ -15,8 +15,9 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel/telegram/telegramtest"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/service/subscriptions"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // subscribers is a world with a Telegram bot.
@@ -56,16 +57,16 @@ func (w *subscribers) peer() *app.App {
 	return a
 }
 
-func (w *subscribers) subscribe(name, query string, settings app.SubscriptionSettings, to ...string) {
+func (w *subscribers) subscribe(name, query string, settings subscriptions.SubscriptionSettings, to ...string) {
 	w.t.Helper()
 	settings.Name, settings.Query, settings.To = &name, &query, &to
-	_, err := w.app.AddSubscription(w.t.Context(), settings)
+	_, err := w.app.Subscriptions.Add(w.t.Context(), settings)
 	w.check(err)
 }
 
-func (w *subscribers) change(name string, settings app.SubscriptionSettings) {
+func (w *subscribers) change(name string, settings subscriptions.SubscriptionSettings) {
 	w.t.Helper()
-	_, err := w.peer().EditSubscription(w.t.Context(), name, settings)
+	_, err := w.peer().Subscriptions.Edit(w.t.Context(), name, settings)
 	w.check(err)
 }
 
@@ -79,7 +80,7 @@ func (w *subscribers) post(ids ...string) {
 	for _, id := range ids {
 		events = append(events, note(id))
 	}
-	_, err := w.app.Publish(w.t.Context(), events)
+	_, err := w.app.Events.Publish(w.t.Context(), events)
 	w.check(err)
 }
 
@@ -100,9 +101,9 @@ func (w *subscribers) told(want int) []telegramtest.Sent {
 }
 
 // destination is the first of the subscription "all".
-func (w *subscribers) destination() app.Destination {
+func (w *subscribers) destination() subscriptions.Destination {
 	w.t.Helper()
-	s, err := w.app.Subscription(w.t.Context(), "all")
+	s, err := w.app.Subscriptions.Get(w.t.Context(), "all")
 	w.check(err)
 	return s.Destinations[0]
 }

@@ -6,10 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/subscription"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func TestPeopleHearOfAnItemWhenItEntersOrANamedAttributeChanges(t *testing.T) {
@@ -43,7 +44,7 @@ func TestPeopleHearOfOtherTypesOnlyIfTheQueryNamesType(t *testing.T) {
 	w.baseline()
 	w.subscribe("all", "*", terms{}, "telegram:7")
 	w.subscribe("gone", "type = freshet.page.removed", terms{}, "telegram:8")
-	w.check(w.app.RemoveSource(t.Context(), name))
+	w.check(w.app.Sources.Remove(t.Context(), name))
 	for _, m := range w.told(2) {
 		if m.Chat != 8 {
 			t.Errorf("%+v", m)
@@ -58,7 +59,7 @@ func TestPeopleWhoFollowASourceHearThatItFails(t *testing.T) {
 	w.site.Serve("/", testsite.Reply{Status: http.StatusForbidden})
 	w.site.Serve("/a", testsite.Reply{Status: http.StatusForbidden})
 	for range 2 {
-		w.try(app.CrawlRequest{Full: true})
+		w.try(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
 	}
 	if text := w.told(1)[0].Text; !strings.Contains(text, "403") {
 		t.Error(text)
@@ -70,7 +71,7 @@ func TestOneStoryIsOneMessage(t *testing.T) {
 		program := newHook(t)
 		poll := func(entries ...entry) {
 			w.site.Serve("/feed", testsite.Reply{Body: rss(entries...)})
-			w.run(app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Kind: new(source.Feed)}, Full: true})
+			w.run(runs.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Kind: new(source.Feed)}, RunOptions: source.RunOptions{Full: true}})
 		}
 		w.site.Set("/", article("Home"))
 		w.baseline()
@@ -90,9 +91,9 @@ func TestOneStoryIsOneMessage(t *testing.T) {
 		// One reporter's entries are stories of their own, though they share a link.
 		poll(entry{guid: "late", link: "/status", title: "Ferry late"}, entry{guid: "full", link: "/status", title: "Ferry full"}, story)
 		w.told(2)
-		secrets, err := w.app.SubscriptionSecrets(t.Context(), "ferry", app.Rotation{})
+		secrets, err := w.app.Subscriptions.Secrets(t.Context(), "ferry", subscriptions.Rotation{})
 		w.check(err)
-		if _, matches, err := w.app.AtomMatches(t.Context(), secrets.AtomToken, 0); err != nil || len(matches) != 3 {
+		if _, matches, err := w.app.Subscriptions.AtomMatches(t.Context(), secrets.AtomToken, 0); err != nil || len(matches) != 3 {
 			t.Errorf("the Atom feed: %+v, %v", matches, err)
 		}
 	})
@@ -153,7 +154,7 @@ func TestBackfillSendsTheCurrentStateAndLaterBaselines(t *testing.T) {
 		if got := filled.want("Kettle", "Shop"); got[0].Data.Attributes.First("offersprice") != "80" || !got[0].Baseline || got[1].Data.Text == "" {
 			t.Errorf("%+v", got)
 		}
-		w.run(app.CrawlRequest{Refs: []string{testsite.New(t, testsite.Pages{"/": article("Other shop")}).URL("/")}})
+		w.run(runs.CrawlRequest{Refs: []string{testsite.New(t, testsite.Pages{"/": article("Other shop")}).URL("/")}})
 		w.deliver()
 		filled.want("Other shop")
 		plain.want()

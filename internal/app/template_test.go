@@ -9,11 +9,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // layout is a town's site whose pages share what stands above and below their own text.
@@ -48,7 +49,7 @@ func (l *layout) begin() {
 // visit reads these pages alone, as when no others are due.
 func (l *layout) visit(paths ...string) {
 	l.t.Helper()
-	l.run(app.CrawlRequest{Only: l.patterns(paths...)})
+	l.run(runs.CrawlRequest{RunOptions: source.RunOptions{Only: l.patterns(paths...)}})
 }
 
 // wantChanged checks which pages changed, and allows others to be reindexed.
@@ -290,7 +291,7 @@ func TestOneDigitOrOneLinkTargetCountsAndCostsNoOtherRequest(t *testing.T) {
 	changes := l.wantChanged("/p1", "/p2")
 	l.wantDiff(changes["/p1"], "A permit costs 45 euros a year.", "A permit costs 40 euros a year.")
 	var words []string
-	for _, span := range (app.Diff{Change: changes["/p1"]}).Words() {
+	for _, span := range (pages.Diff{Change: changes["/p1"]}).Words() {
 		if span.Op == change.Added || span.Op == change.Removed {
 			words = append(words, span.Text)
 		}
@@ -333,7 +334,7 @@ func TestNewRulesReindexPagesAndChangeNone(t *testing.T) {
 				l.begin()
 				l.below = "<!-- the bodies differ too -->"
 				l.publish()
-				l.run(app.CrawlRequest{Choices: choices, Full: full})
+				l.run(runs.CrawlRequest{Choices: choices, RunOptions: source.RunOptions{Full: full}})
 				l.wantEvents(each("reindexed", all)...)
 				l.full()
 				l.wantEvents()

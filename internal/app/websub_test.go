@@ -12,9 +12,12 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/ingest/websub/hubtest"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
-	"github.com/freshet/freshet/internal/watch/websub/hubtest"
+	"github.com/freshet/freshet/internal/testkit/testsite"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 // hubbed is a feed with a hub.
@@ -107,7 +110,7 @@ func TestASubscriptionAtAHubFromStartToEnd(t *testing.T) {
 		w.pollAfter(time.Minute)
 		w.wantEvents()
 
-		w.check(w.app.RemoveSource(t.Context(), name))
+		w.check(w.app.Sources.Remove(t.Context(), name))
 		w.wantStatus("a push after removal", h.hub.Push(pushedFeed(pushedEntry("Third", "Late."))), http.StatusGone)
 		w.serve()
 		h.wantAsked(2, "unsubscribe")
@@ -139,7 +142,7 @@ func TestPushesThatProveNothingChangeNothing(t *testing.T) {
 	})
 }
 
-func TestAStubIsACueToReadAFeedThatMayLag(t *testing.T) {
+func TestAStubAsksToReadAFeedThatMayLag(t *testing.T) {
 	w := newPushWorld(t)
 	h := w.subscribed()
 	h.push(pushedEntry("Video", ""))
@@ -300,7 +303,7 @@ func TestAPausedSourceCatchesUpOnWhatWasPushed(t *testing.T) {
 	w := newPushWorld(t)
 	h := w.subscribed()
 	pause := func(paused bool) {
-		_, err := w.app.SetPaused(t.Context(), app.Selection{All: true}, paused)
+		_, err := w.app.Sources.SetPaused(t.Context(), service.Selection{All: true}, paused)
 		w.check(err)
 	}
 	pause(true)
@@ -323,14 +326,14 @@ func TestAServerDeliversWhatIsPushed(t *testing.T) {
 		titles <- e.Data.Attributes.First(event.Title)
 		return http.StatusOK
 	})
-	_, err := w.app.AddSubscription(t.Context(), app.SubscriptionSettings{Name: new("all"), Query: new("*"), To: &[]string{receiver.url}})
+	_, err := w.app.Subscriptions.Add(t.Context(), subscriptions.SubscriptionSettings{Name: new("all"), Query: new("*"), To: &[]string{receiver.url}})
 	w.check(err)
 	w.baseline()
 	w.serve()
 	ctx, stop := context.WithCancel(t.Context())
 	var working sync.WaitGroup
 	working.Go(func() {
-		if err := w.app.Work(ctx, app.WorkOptions{}); err != nil {
+		if err := w.app.Work(ctx, worker.Options{}); err != nil {
 			t.Error(err)
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // windowsOf gives every page the same window.
@@ -190,7 +190,7 @@ func TestOverridesWinOverWhatIsLearned(t *testing.T) {
 	w.full()
 	w.wantVisited("/news/a", "/news/old", "/b")
 
-	_, removalErr := w.app.RemoveOverride(t.Context(), name, "/news/")
+	_, removalErr := w.app.Sources.RemoveOverride(t.Context(), name, "/news/")
 	w.check(removalErr)
 	w.clock.Advance(time.Hour)
 	w.crawl()

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 const byteOrderMark = "\uFEFF"

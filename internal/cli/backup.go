@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -26,9 +27,9 @@ func (cmd *backupCommand) Run(ctx context.Context, a *app.App, c *console) error
 	if cmd.File == "-" {
 		return source.Invalidf("a backup is put together beside its file: name one, such as freshet.tar.zst")
 	}
-	var info app.BackupInfo
+	var info transfer.BackupInfo
 	err := c.explainingDelay("Copying the stores…", func() (err error) {
-		info, err = a.Backup(ctx, cmd.File)
+		info, err = a.Transfer.Backup(ctx, cmd.File)
 		return err
 	})
 	if err != nil {
@@ -38,7 +39,8 @@ func (cmd *backupCommand) Run(ctx context.Context, a *app.App, c *console) error
 }
 
 type restoreCommand struct {
-	File string `arg:"" help:"A backup, or - for standard input."`
+	File        string `arg:"" optional:"" help:"A backup, or - for standard input."`
+	FromCatalog bool   `help:"With no backup: start a lost archive afresh, keeping the sources and their settings."`
 }
 
 func (*restoreCommand) Help() string {
@@ -52,14 +54,23 @@ Examples:
 }
 
 func (cmd *restoreCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	if cmd.FromCatalog == (cmd.File != "") {
+		return source.Invalidf("name the backup to restore, or else give --from-catalog")
+	} else if cmd.FromCatalog {
+		n, err := a.Transfer.AcceptLostArchive(ctx)
+		if err != nil {
+			return err
+		}
+		return c.answer(transfer.BackupInfo{Sources: n}, "Kept %s. Their pages are read afresh, and subscriptions and tokens must be made again.", counted(n, "source"))
+	}
 	in, err := c.openInput(cmd.File)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	var info app.BackupInfo
+	var info transfer.BackupInfo
 	err = c.explainingDelay("Checking the backup and filling the stores…", func() (err error) {
-		info, err = a.Restore(ctx, in)
+		info, err = a.Transfer.Restore(ctx, in)
 		return err
 	})
 	if err != nil {

@@ -39,6 +39,7 @@ type commands struct {
 	Stop     stopCommand     `cmd:"" help:"Stop a source's run."`
 	Runs     runsCommand     `cmd:"" help:"List runs, the latest first."`
 	Pages    pagesCommand    `cmd:"" help:"List a source's pages."`
+	Page     pageCommand     `cmd:"" help:"Erase a page."`
 	Show     showCommand     `cmd:"" help:"Print a stored page."`
 	Diff     diffCommand     `cmd:"" help:"Show a page's last change."`
 	Why      whyCommand      `cmd:"" help:"Say why a page is or is not indexed, and when it is due."`

@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/freshet/freshet/internal/corpus"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 var writeStored = flag.String("write-stored", "", "write testdata/stored/NAME.zip with this version")

@@ -96,7 +96,7 @@ func candidates(node *kong.Node, before []string, current string) (names []strin
 	return names
 }
 
-// A value that app checks, for all faces alike, has choices in place of an enum.
+// A value that a service checks, for all front ends alike, has choices in place of an enum.
 func choicesOf(value *kong.Value) []string {
 	return strings.Fields(strings.ReplaceAll(cmp.Or(value.Enum, value.Tag.Get("choices")), ",", " "))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -29,9 +30,9 @@ func (cmd *showCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	if err := checkCount("--version", cmd.Version); err != nil {
 		return err
 	}
-	options := app.ContentOptions{Version: cmd.Version, Full: cmd.Content == "full", Markdown: cmd.Markdown, Raw: cmd.Raw}
+	options := pages.ContentOptions{Version: cmd.Version, Full: cmd.Content == "full", Markdown: cmd.Markdown, Raw: cmd.Raw}
 	cmd.URL = pageAddress(ctx, a, cmd.URL)
-	content, err := a.Content(ctx, cmd.URL, options)
+	content, err := a.Pages.Content(ctx, cmd.URL, options)
 	if err != nil {
 		return aboutPage(err)
 	}
@@ -54,7 +55,7 @@ func (c *console) noteOtherAddress(ctx context.Context, a *app.App, typed, store
 	if address, err := weburl.ParseTyped(typed); err == nil && address.Key() == stored {
 		return
 	}
-	switch asked, err := a.Why(ctx, typed); {
+	switch asked, err := a.Pages.Why(ctx, typed); {
 	case err != nil || asked.URL == stored:
 	case asked.DuplicateOf != "":
 		c.complain("note: %s is a duplicate, so this is %s", asked.URL, stored)
@@ -83,7 +84,7 @@ func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
 		return err
 	}
 	cmd.URL = pageAddress(ctx, a, cmd.URL)
-	diff, err := a.Diff(ctx, cmd.URL, cmd.Version)
+	diff, err := a.Pages.Diff(ctx, cmd.URL, cmd.Version)
 	if err != nil {
 		return aboutPage(err)
 	}
@@ -108,21 +109,21 @@ func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
 
 // markWords writes a diff by word. Each line is marked by itself, so that it reads right in a pager
 // or after grep. In colour, removed words are also struck out, for those who cannot tell red from green.
-func markWords(words []app.Span, colour bool) string {
+func markWords(words []pages.Span, colour bool) string {
 	const red, green, faint, reset = "\x1b[31;9m", "\x1b[32m", "\x1b[2m", "\x1b[0m"
 	var text strings.Builder
 	for _, span := range words {
 		var before, after string
 		switch {
-		case span.Op == app.SpanRemoved && colour:
+		case span.Op == pages.SpanRemoved && colour:
 			before, after = red, reset
-		case span.Op == app.SpanAdded && colour:
+		case span.Op == pages.SpanAdded && colour:
 			before, after = green, reset
-		case span.Op == app.SpanGap && colour:
+		case span.Op == pages.SpanGap && colour:
 			before, after = faint, reset
-		case span.Op == app.SpanRemoved:
+		case span.Op == pages.SpanRemoved:
 			before, after = "[-", "-]"
-		case span.Op == app.SpanAdded:
+		case span.Op == pages.SpanAdded:
 			before, after = "{+", "+}"
 		}
 		for i, line := range strings.Split(printable(span.Text), "\n") {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/cli"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func TestPagesAndWhy(t *testing.T) {

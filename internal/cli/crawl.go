@@ -6,17 +6,19 @@ import (
 	"slices"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 type crawlCommand struct {
-	Sources      []string         `arg:"" optional:"" name:"source" help:"A name or an address. Default: every source that is not paused."`
-	Full         bool             `group:"run" help:"Fetch every page, due or not, paused or not."`
-	Only         []weburl.Pattern `group:"run" placeholder:"PATTERN" sep:"none" help:"Do so for these paths alone. Can be repeated."`
-	IgnoreRobots bool             `group:"run" help:"Disregard the site's robots.txt."`
-	Probe        bool             `group:"run" help:"Forget the learned pace, and find it again."`
-	Settings     settingFlags     `embed:"" group:"settings"`
+	Sources        []string         `arg:"" optional:"" name:"source" help:"A name or an address. Default: every source that is not paused."`
+	Full           bool             `group:"run" help:"Fetch every page, due or not, paused or not."`
+	Only           []weburl.Pattern `group:"run" placeholder:"PATTERN" sep:"none" help:"Do so for these paths alone. Can be repeated."`
+	IgnoreRobots   bool             `group:"run" help:"Disregard the site's robots.txt."`
+	Probe          bool             `group:"run" help:"Forget the learned pace, and find it again."`
+	AcceptRemovals bool             `group:"run" help:"Carry out a mass removal that is being held."`
+	Settings       settingFlags     `embed:"" group:"settings"`
 }
 
 func (*crawlCommand) Help() string {
@@ -36,8 +38,10 @@ func (cmd *crawlCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	if err != nil {
 		return err
 	}
-	request := app.CrawlRequest{
-		Refs: cmd.Sources, Choices: choices, Full: cmd.Full, Only: cmd.Only, IgnoreRobots: cmd.IgnoreRobots, Probe: cmd.Probe,
+	request := runs.CrawlRequest{
+		Refs: cmd.Sources, Choices: choices,
+		RunOptions: source.RunOptions{Full: cmd.Full, Only: cmd.Only, IgnoreRobots: cmd.IgnoreRobots, Probe: cmd.Probe, AcceptRemovals: cmd.AcceptRemovals},
+		Dropping:   c.noteDrops,
 	}
 	runs, err := crawlWithProgress(ctx, a, c, request)
 	if len(runs) == 0 && err == nil {
@@ -60,7 +64,7 @@ func (cmd *crawlCommand) Run(ctx context.Context, a *app.App, c *console) error 
 }
 
 func explainNoRuns(ctx context.Context, a *app.App, c *console) error {
-	sources, err := a.Sources(ctx)
+	sources, err := a.Sources.All(ctx)
 	switch {
 	case err != nil:
 		return err

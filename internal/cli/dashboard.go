@@ -14,7 +14,7 @@ import (
 
 // dashboard returns the dashboard, and logs a link into it if there is no other way in.
 func (cmd *serveCommand) dashboard(ctx context.Context, a *app.App, c *console, listening net.Addr) (http.Handler, error) {
-	code, err := a.FirstLink(ctx)
+	code, err := a.Accounts.FirstLink(ctx)
 	if code != "" {
 		c.log.Info("open this link to sign in to the dashboard; it works once, within a day",
 			"link", cmp.Or(strings.TrimSuffix(cmd.PublicURL, "/"), browsable(listening))+dashboard.LinkPath(code))

@@ -22,7 +22,12 @@ import (
 	"github.com/freshet/freshet/internal/demo"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 // The sample sites change once a demoStep, and each is read on demoSchedule.
@@ -93,7 +98,7 @@ func (cmd *demoCommand) Run(ctx context.Context, c *console) (err error) {
 	group, running := errgroup.WithContext(ctx)
 	options := api.Options{Version: c.env.Version, Log: log, Dashboard: dashboard.Handler(a, dashboard.Options{Log: log})}
 	group.Go(func() error { return api.Serve(running, listener, a, options) })
-	group.Go(func() error { return a.Work(running, app.WorkOptions{}) })
+	group.Go(func() error { return a.Work(running, worker.Options{}) })
 	group.Go(func() error { return playDemo(running, a, c, sites, subscriptions) })
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
@@ -129,22 +134,22 @@ func setUpDemo(ctx context.Context, a *app.App, c *console, sites net.Addr) (nam
 		{"shop", "general-store", at(demo.ShopHost, "/"), always},
 	} {
 		choices := source.Choices{Name: &s.name, Org: &s.org, Schedule: new(demoSchedule), RevisitMin: s.revisit, RevisitMax: s.revisit}
-		if _, err := a.AddSource(ctx, app.NewSource{Address: s.address, Choices: choices}); err != nil {
+		if _, err := a.Sources.Add(ctx, sources.NewSource{Address: s.address, Choices: choices}); err != nil {
 			return nil, err
 		}
 		c.aside(fmt.Sprintf("  %-12s %s\n", s.name, s.address))
 	}
 	// The town's other pages keep the learned window, and so show requests being saved.
-	if _, err := a.AddOverride(ctx, "town", demo.NoticesPath, source.Override{Revisit: always}); err != nil {
+	if _, err := a.Sources.AddOverride(ctx, "town", demo.NoticesPath, source.Override{Revisit: always}); err != nil {
 		return nil, err
 	}
-	if _, err := a.Crawl(ctx, app.CrawlRequest{}); err != nil {
+	if _, err := a.Runs.Crawl(ctx, runs.CrawlRequest{}); err != nil {
 		return nil, err
 	}
 	c.aside("with two subscriptions:\n")
 	for _, s := range [][2]string{{"price-drops", "dropped(offersprice, 10%)"}, {"closures", "source = town AND closed"}} {
-		settings := app.SubscriptionSettings{Name: &s[0], Query: &s[1], To: &[]string{"http://" + sites.String() + demo.HookPath}}
-		if _, err := a.AddSubscription(ctx, settings); err != nil {
+		settings := subscriptions.SubscriptionSettings{Name: &s[0], Query: &s[1], To: &[]string{"http://" + sites.String() + demo.HookPath}}
+		if _, err := a.Subscriptions.Add(ctx, settings); err != nil {
 			return nil, err
 		}
 		names = append(names, s[0])
@@ -154,11 +159,11 @@ func setUpDemo(ctx context.Context, a *app.App, c *console, sites net.Addr) (nam
 }
 
 func inviteToDemo(ctx context.Context, a *app.App, c *console, listening net.Addr) error {
-	code, err := a.FirstLink(ctx)
+	code, err := a.Accounts.FirstLink(ctx)
 	if err != nil {
 		return err
 	}
-	token, err := a.CreateToken(ctx, "demo", app.Admin, "")
+	token, err := a.Accounts.CreateToken(ctx, "demo", service.Admin, "")
 	if err == nil {
 		c.aside(fmt.Sprintf("\nOpen the dashboard:  %s\nThe link works once. The token for another browser, or the API, is %s\n\n"+
 			"Matches follow as they come. Ctrl-C ends the demo and deletes its data.\n\n", browsable(listening)+dashboard.LinkPath(code), token.Secret))
@@ -183,7 +188,7 @@ func playDemo(ctx context.Context, a *app.App, c *console, sites *demo.Sites, su
 		case <-looks.C:
 		}
 		for _, name := range subscriptions {
-			matches, err := a.Matches(ctx, name, "", 10)
+			matches, err := a.Subscriptions.Matches(ctx, name, "", 10)
 			if err != nil && !problem.Is(err, problem.NotFound) { // it can be removed in the dashboard
 				return err
 			}

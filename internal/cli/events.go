@@ -9,6 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/events"
 )
 
 type eventsCommand struct {
@@ -36,7 +37,7 @@ func (cmd *eventsCommand) Run(ctx context.Context, a *app.App, c *console) error
 	// Followed rows are printed one by one, so the widest type is allowed for from the start.
 	typeHeading := fmt.Sprintf("%-*s", len("page.created (baseline)"), "TYPE")
 	table := newTable(c, eventCells, "SEQUENCE", "TIME", typeHeading, "SOURCE", "SUBJECT")
-	for e, err := range a.Events(ctx, app.EventsRequest{Query: cmd.Query, After: cmd.After, Follow: cmd.Follow}) {
+	for e, err := range a.Events.Read(ctx, events.EventsRequest{Query: cmd.Query, After: cmd.After, Follow: cmd.Follow}) {
 		if err == nil {
 			err = table.add(e)
 		}
@@ -64,7 +65,7 @@ func explainNoMatch(ctx context.Context, a *app.App, c *console, query string) e
 	if !c.ErrIsTerminal {
 		return nil
 	}
-	p, err := a.PreviewQuery(ctx, query, "")
+	p, err := a.Events.Preview(ctx, query, "")
 	if err == nil {
 		c.hint("No event matches %s", p.Text)
 		c.warn(p.Warnings)

@@ -13,17 +13,18 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
 )
 
 type exportCommand struct {
-	Source   string           `arg:"" optional:"" help:"A source's name or address. Default: all."`
-	Org      string           `placeholder:"ORG" help:"Export only this organisation's sources."`
-	Format   app.ExportFormat `choices:"jsonl,markdown,warc,csv,opml" placeholder:"F" help:"jsonl, markdown, warc, csv or opml. Default: jsonl."`
-	Content  string           `enum:"main,full" default:"main" placeholder:"main|full" help:"The main text, or all that a page shows. Default: main."`
-	After    event.Sequence   `xor:"after" placeholder:"SEQUENCE" help:"Only what changed after this event, with a record for each page that has gone."`
-	Bookmark string           `xor:"after" placeholder:"FILE" help:"Take --after from this file, and keep the next one there. Without the file, export everything."`
-	Out      string           `placeholder:"DIR" help:"Write the downloaded files to this folder. Markdown, WARC and OPML go there too."`
+	Source   string                `arg:"" optional:"" help:"A source's name or address. Default: all."`
+	Org      string                `placeholder:"ORG" help:"Export only this organisation's sources."`
+	Format   transfer.ExportFormat `choices:"jsonl,markdown,warc,csv,opml" placeholder:"F" help:"jsonl, markdown, warc, csv or opml. Default: jsonl."`
+	Content  string                `enum:"main,full" default:"main" placeholder:"main|full" help:"The main text, or all that a page shows. Default: main."`
+	After    event.Sequence        `xor:"after" placeholder:"SEQUENCE" help:"Only what changed after this event, with a record for each page that has gone."`
+	Bookmark string                `xor:"after" placeholder:"FILE" help:"Take --after from this file, and keep the next one there. Without the file, export everything."`
+	Out      string                `placeholder:"DIR" help:"Write the downloaded files to this folder. Markdown, WARC and OPML go there too."`
 }
 
 func (*exportCommand) Help() string {
@@ -36,16 +37,16 @@ func (*exportCommand) Help() string {
 }
 
 func (cmd *exportCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	if cmd.Format == app.ExportWARC && cmd.Out == "" && c.OutIsTerminal {
+	if cmd.Format == transfer.ExportWARC && cmd.Out == "" && c.OutIsTerminal {
 		return source.Invalidf("WARC is not for a terminal: add `> pages.warc`, or --out DIR")
 	}
-	if cmd.Format == app.ExportOPML && cmd.Bookmark != "" {
+	if cmd.Format == transfer.ExportOPML && cmd.Bookmark != "" {
 		return source.Invalidf("OPML lists sources and not their changes: leave out --bookmark")
 	}
 	if err := cmd.readBookmark(); err != nil {
 		return err
 	}
-	export, err := a.Export(ctx, app.ExportRequest{Source: cmd.Source, Org: cmd.Org, Format: cmd.Format, Full: cmd.Content == "full", After: cmd.After})
+	export, err := a.Transfer.Export(ctx, transfer.ExportRequest{Source: cmd.Source, Org: cmd.Org, Format: cmd.Format, Full: cmd.Content == "full", After: cmd.After})
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app.App, c *console) error
 		return err
 	}
 	switch {
-	case export.Format == app.ExportOPML:
+	case export.Format == transfer.ExportOPML:
 		c.hint("Exported %s.", counted(export.Records, "source"))
 	case cmd.Bookmark == "":
 		c.hint("Exported %s. For what changes from here on, add --after %d.", counted(export.Records, "record"), export.Through)

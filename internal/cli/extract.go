@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -42,14 +43,14 @@ Examples:
 }
 
 func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	options := app.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText, Render: cmd.Render}
+	options := pages.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText, Render: cmd.Render}
 	// A wrong flag is reported once, before any input is read.
-	if _, err := a.Extract("", strings.NewReader("<p>"), options); err != nil {
+	if _, err := a.Pages.Extract("", strings.NewReader("<p>"), options); err != nil {
 		return err
 	}
 	var outcome error
 	for _, input := range cmd.Inputs {
-		page, err := unlessInterrupted(ctx, func() (app.Extraction, error) { return extractInput(ctx, a, c, input, options) })
+		page, err := unlessInterrupted(ctx, func() (pages.Extraction, error) { return extractInput(ctx, a, c, input, options) })
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -63,19 +64,19 @@ func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) erro
 	return outcome
 }
 
-func extractInput(ctx context.Context, a *app.App, c *console, input string, options app.ExtractOptions) (app.Extraction, error) {
+func extractInput(ctx context.Context, a *app.App, c *console, input string, options pages.ExtractOptions) (pages.Extraction, error) {
 	if input == "-" {
-		return a.Extract(input, c.In, options)
+		return a.Pages.Extract(input, c.In, options)
 	}
 	file, err := os.Open(input)
 	switch {
 	case err == nil:
 		defer file.Close()
-		return a.Extract(input, file, options)
+		return a.Pages.Extract(input, file, options)
 	case strings.Contains(input, "://"), errors.Is(err, fs.ErrNotExist) && startsWithHost(input):
-		return a.ExtractURL(ctx, input, options)
+		return a.Pages.ExtractURL(ctx, input, options)
 	}
-	return app.Extraction{}, cannotRead(input, err)
+	return pages.Extraction{}, cannotRead(input, err)
 }
 
 // startsWithHost tells an address without a scheme from the name of a file that is missing.
@@ -88,7 +89,7 @@ func startsWithHost(input string) bool {
 	return first == "localhost" || strings.ContainsAny(first, ".:") && first[0] != '.'
 }
 
-func (c *console) extraction(page *app.Extraction) error {
+func (c *console) extraction(page *pages.Extraction) error {
 	if c.json {
 		return c.record(page)
 	}

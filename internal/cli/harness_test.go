@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/cli"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // shell runs commands in process, on a data folder of its own.

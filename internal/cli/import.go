@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/sources"
 )
 
 type importCommand struct {
@@ -34,9 +35,9 @@ func (cmd *importCommand) Run(ctx context.Context, a *app.App, c *console) error
 		return err
 	}
 	defer file.Close()
-	var report app.ImportReport
+	var report sources.ImportReport
 	err = c.explainingDelay("Adding the sources…", func() (err error) {
-		report, err = a.Import(ctx, app.ImportRequest{File: file, Name: cmd.File, Choices: choices})
+		report, err = a.Sources.Import(ctx, sources.ImportRequest{File: file, Name: cmd.File, Choices: choices})
 		return err
 	})
 	counts := map[string]int{}
@@ -51,17 +52,17 @@ func (cmd *importCommand) Run(ctx context.Context, a *app.App, c *console) error
 		c.complain("%s", note)
 	}
 	if !c.json {
-		c.say("Added %s; %d already there; %d skipped.", counted(counts[app.ImportAdded], "source"), counts[app.ImportExists], counts[app.ImportSkipped])
+		c.say("Added %s; %d already there; %d skipped.", counted(counts[sources.ImportAdded], "source"), counts[sources.ImportExists], counts[sources.ImportSkipped])
 	}
-	if counts[app.ImportSkipped] == len(report.Entries) {
+	if counts[sources.ImportSkipped] == len(report.Entries) {
 		return fmt.Errorf("no entry of %s could be taken", cmd.File)
 	}
-	if counts[app.ImportAdded] > 0 {
+	if counts[sources.ImportAdded] > 0 {
 		c.hint("Read them now with `%s`.", c.command("crawl"))
 	}
 	return nil
 }
 
-func importedCells(entry app.Imported) []string {
+func importedCells(entry sources.Imported) []string {
 	return []string{nonZero(entry.Line), entry.Status, entry.Name, entry.URL, cmp.Or(entry.Reason, strings.Join(entry.Notes, "; "))}
 }

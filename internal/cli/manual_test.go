@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/cli"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // examples returns the words of each freshet command in a page's shell blocks.

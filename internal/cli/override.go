@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -40,7 +41,7 @@ func (*overrideAddCommand) Help() string {
 }
 
 func (cmd *overrideAddCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	o, err := a.AddOverride(ctx, cmd.Which.Source, cmd.Which.Pattern,
+	o, err := a.Sources.AddOverride(ctx, cmd.Which.Source, cmd.Which.Pattern,
 		source.Override{Revisit: cmd.Revisit, ForceIndex: cmd.ForceIndex, Render: cmd.Render})
 	if err != nil {
 		return err
@@ -59,14 +60,14 @@ func (*overrideListCommand) Help() string {
 }
 
 func (cmd *overrideListCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	overrides, err := a.Overrides(ctx, cmd.Source)
+	overrides, err := a.Sources.Overrides(ctx, cmd.Source)
 	if err != nil {
 		return err
 	}
 	if len(overrides) == 0 {
 		c.hint("There are no overrides.")
 	}
-	cells := func(o app.Override) []string {
+	cells := func(o sources.Override) []string {
 		var revisit, forced string
 		if o.Revisit != nil {
 			revisit = o.Revisit.String()
@@ -90,7 +91,7 @@ func (*overrideRemoveCommand) Help() string {
 }
 
 func (cmd *overrideRemoveCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	o, err := a.RemoveOverride(ctx, cmd.Which.Source, cmd.Which.Pattern)
+	o, err := a.Sources.RemoveOverride(ctx, cmd.Which.Source, cmd.Which.Pattern)
 	if err != nil {
 		return err
 	}

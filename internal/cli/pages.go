@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -22,7 +23,7 @@ func (*pagesCommand) Help() string {
 }
 
 func (cmd *pagesCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	pages, err := a.Pages(ctx, cmd.Source, cmd.State)
+	pages, err := a.Pages.All(ctx, cmd.Source, cmd.State)
 	if err != nil {
 		return err
 	}
@@ -38,7 +39,7 @@ func (cmd *pagesCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	return nil
 }
 
-func pageCells(p app.Page) []string {
+func pageCells(p pages.Page) []string {
 	var size string
 	if p.Size > 0 {
 		size = sizeText(p.Size)
@@ -57,7 +58,7 @@ func (*whyCommand) Help() string {
 }
 
 func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	e, err := a.Why(ctx, pageAddress(ctx, a, cmd.URL))
+	e, err := a.Pages.Why(ctx, pageAddress(ctx, a, cmd.URL))
 	if err != nil {
 		return aboutPage(err)
 	}
@@ -88,9 +89,37 @@ func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
 // pageAddress lets a source's name stand for its address, as is handy for one that is a single page.
 func pageAddress(ctx context.Context, a *app.App, typed string) string {
 	if !strings.Contains(typed, "/") {
-		if s, err := a.Source(ctx, typed); err == nil && s.Name == typed {
+		if s, err := a.Sources.Get(ctx, typed); err == nil && s.Name == typed {
 			return s.URL
 		}
 	}
 	return typed
+}
+
+type pageCommand struct {
+	Forget pageForgetCommand `cmd:"" help:"Erase a page's stored content and versions at once."`
+}
+
+func (*pageCommand) Help() string { return new(pageForgetCommand).Help() }
+
+type pageForgetCommand struct {
+	URL string `arg:"" help:"The address of a page or a file, in the index or no longer."`
+}
+
+func (*pageForgetCommand) Help() string {
+	return `Its events stay in the log, without their content. A page that the site still links is read again
+by the next run, unless --exclude leaves it out.
+
+Example:
+  freshet page forget example.org/staff/former-clerk`
+}
+
+func (cmd *pageForgetCommand) Run(ctx context.Context, a *app.App, c *console) error {
+	address, err := a.Pages.Forget(ctx, pageAddress(ctx, a, cmd.URL))
+	if err != nil {
+		return aboutPage(err)
+	}
+	return c.answer(struct {
+		URL string `json:"url"`
+	}{address}, "Erased %s.", address)
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
 )
 
 // crawlWithProgress crawls, showing a terminal a bar for each source while it is being read.
-func crawlWithProgress(ctx context.Context, a *app.App, c *console, request app.CrawlRequest) ([]source.Run, error) {
+func crawlWithProgress(ctx context.Context, a *app.App, c *console, request runs.CrawlRequest) ([]source.Run, error) {
 	if !c.ErrIsTerminal || c.plainTerminal() {
-		return a.Crawl(ctx, request)
+		return a.Runs.Crawl(ctx, request)
 	}
 	display := mpb.New(mpb.WithOutput(c.Err), mpb.WithAutoRefresh(), mpb.WithRefreshRate(100*time.Millisecond))
 	defer display.Wait()
@@ -33,7 +34,7 @@ func crawlWithProgress(ctx context.Context, a *app.App, c *console, request app.
 			bar.Abort(true)
 		}
 	}
-	return a.Crawl(ctx, request)
+	return a.Runs.Crawl(ctx, request)
 }
 
 func newBar(display *mpb.Progress, name string) *mpb.Bar {

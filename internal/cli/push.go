@@ -1,9 +1,9 @@
 package cli
 
-import "github.com/freshet/freshet/internal/app"
+import "github.com/freshet/freshet/internal/service/sources"
 
 // push prints whether a source is pushed or polled, and why.
-func (c *console) push(p *app.Push) {
+func (c *console) push(p *sources.Push) {
 	if p == nil {
 		return
 	}

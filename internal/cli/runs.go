@@ -25,11 +25,11 @@ Example:
 }
 
 func (cmd *stopCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	stopped, err := a.Stop(ctx, cmd.Source)
+	stopped, err := a.Runs.Stop(ctx, cmd.Source)
 	if err != nil {
 		return err
 	}
-	s, err := a.Source(ctx, cmd.Source)
+	s, err := a.Sources.Get(ctx, cmd.Source)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (cmd *runsCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	if err := checkCount("--limit", cmd.Limit); err != nil {
 		return err
 	}
-	runs, err := a.Runs(ctx, cmd.Source, cmp.Or(cmd.Limit, math.MaxInt32))
+	runs, err := a.Runs.Latest(ctx, cmd.Source, cmp.Or(cmd.Limit, math.MaxInt32))
 	if err != nil {
 		return err
 	}

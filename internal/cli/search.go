@@ -9,6 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/pages"
 )
 
 type searchCommand struct {
@@ -34,16 +35,16 @@ func (cmd *searchCommand) Run(ctx context.Context, a *app.App, c *console) error
 		return err
 	}
 	if cmd.Rebuild {
-		if err := c.explainingDelay("Indexing…", func() error { return a.RebuildIndex(ctx) }); err != nil {
+		if err := c.explainingDelay("Indexing…", func() error { return a.Pages.RebuildIndex(ctx) }); err != nil {
 			return err
 		}
 		if c.hint("The index is rebuilt."); len(cmd.Query) == 0 {
 			return nil
 		}
 	}
-	var results app.SearchResults
+	var results pages.SearchResults
 	err := c.explainingDelay("Indexing what is new since the last search…", func() (err error) {
-		results, err = a.Search(ctx, app.SearchRequest{Query: strings.Join(cmd.Query, " "), Source: cmd.Source, Org: cmd.Org, Limit: cmd.Limit})
+		results, err = a.Pages.Search(ctx, pages.SearchRequest{Query: strings.Join(cmd.Query, " "), Source: cmd.Source, Org: cmd.Org, Limit: cmd.Limit})
 		return err
 	})
 	if err != nil {
@@ -64,7 +65,7 @@ func (cmd *searchCommand) Run(ctx context.Context, a *app.App, c *console) error
 	return nil
 }
 
-func printHit(c *console, hit *app.Hit, first bool) {
+func printHit(c *console, hit *pages.Hit, first bool) {
 	if !first {
 		c.say("")
 	}

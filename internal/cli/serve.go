@@ -14,6 +14,7 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 const defaultListen = "127.0.0.1:8080"
@@ -71,7 +72,7 @@ func inUTC(_ []string, attr slog.Attr) slog.Attr {
 }
 
 func (cmd *serveCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	if err := a.Open(ctx); err != nil {
+	if err := a.Status.Open(ctx); err != nil {
 		return err
 	}
 	group, running := errgroup.WithContext(ctx)
@@ -94,7 +95,7 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app.App, c *console) error 
 		group.Go(func() error { return api.Serve(running, listener, a, options) })
 	}
 	if cmd.Role != "web" {
-		group.Go(func() error { return a.Work(running, app.WorkOptions{Crawls: cmd.Crawls, Polls: cmd.Polls}) })
+		group.Go(func() error { return a.Work(running, worker.Options{Crawls: cmd.Crawls, Polls: cmd.Polls}) })
 	}
 	c.log.Info("started", started...)
 	if err := group.Wait(); err != nil && !errors.Is(err, context.Canceled) {

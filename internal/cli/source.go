@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -51,9 +53,12 @@ func (cmd *sourceAddCommand) Run(ctx context.Context, a *app.App, c *console) er
 	if err != nil {
 		return err
 	}
-	s, err := a.AddSource(ctx, app.NewSource{Address: cmd.Address, Choices: choices})
+	s, err := a.Sources.Add(ctx, sources.NewSource{Address: cmd.Address, Choices: choices})
 	if err != nil {
 		return err
+	}
+	if s.Failure != "" {
+		c.complain("warning: its runs are going to fail: %s", s.Failure)
 	}
 	if c.json {
 		return c.record(s)
@@ -65,7 +70,7 @@ func (cmd *sourceAddCommand) Run(ctx context.Context, a *app.App, c *console) er
 }
 
 // outline prints what is watched, and how closely.
-func (c *console) outline(s *app.Source) {
+func (c *console) outline(s *sources.Source) {
 	c.field("url", s.URL)
 	c.field("kind", string(s.Kind))
 	c.field("scope", s.Scope)
@@ -96,24 +101,24 @@ func (*sourceListCommand) Help() string {
 }
 
 func (*sourceListCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	sources, err := a.Sources(ctx)
+	all, err := a.Sources.All(ctx)
 	if err != nil {
 		return err
 	}
-	if len(sources) == 0 {
+	if len(all) == 0 {
 		c.hint("There are no sources yet. Add one with `%s`.", c.command("crawl", "ADDRESS"))
 	}
-	cells := func(s app.Source) []string {
+	cells := func(s sources.Source) []string {
 		var last source.Run
 		if s.LastRun != nil {
 			last = *s.LastRun
 		}
 		return []string{s.Name, string(s.Kind), s.Org, stateText(&s), timeText(last.Started), string(last.Status), s.URL}
 	}
-	return newTable(c, cells, "NAME", "KIND", "ORG", "STATE", "LAST RUN", "STATUS", "URL").list(sources)
+	return newTable(c, cells, "NAME", "KIND", "ORG", "STATE", "LAST RUN", "STATUS", "URL").list(all)
 }
 
-func stateText(s *app.Source) string {
+func stateText(s *sources.Source) string {
 	switch {
 	case s.Paused:
 		return "paused"
@@ -136,7 +141,7 @@ Example:
 }
 
 func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.Source(ctx, cmd.Source)
+	s, err := a.Sources.Get(ctx, cmd.Source)
 	if err != nil {
 		return err
 	}
@@ -148,14 +153,14 @@ func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) e
 	if !s.NextRun.IsZero() {
 		c.field("next run", timeText(s.NextRun))
 	}
-	c.field("state", stateText(&s))
+	c.field("state", stateText(&s), c.onThisData(s.Failure))
 	var counts []string
 	for _, state := range slices.Sorted(maps.Keys(s.Pages)) {
 		counts = append(counts, fmt.Sprintf("%d %s", s.Pages[state], state))
 	}
 	c.field("pages", strings.Join(counts, ", "))
 	if run := s.LastRun; run != nil {
-		c.field("last run", timeText(run.Started)+", "+string(run.Status), run.Error)
+		c.field("last run", timeText(run.Started)+", "+string(run.Status), strings.TrimPrefix(run.Error, s.Failure))
 	}
 	c.push(s.Push)
 	if s.Pace != nil {
@@ -166,7 +171,7 @@ func (cmd *sourceShowCommand) Run(ctx context.Context, a *app.App, c *console) e
 	return nil
 }
 
-func (c *console) pace(p *app.Pace) {
+func (c *console) pace(p *sources.Pace) {
 	const maxNamed = 5
 	c.field("pace", limitText(p.Limit))
 	if p.Cluster == nil {
@@ -181,7 +186,7 @@ func (c *console) pace(p *app.Pace) {
 	c.field("shared pace", limitText(p.Cluster.Limit))
 }
 
-func limitText(l app.Limit) string {
+func limitText(l sources.Limit) string {
 	text := counted(l.Concurrency, "request") + " at once"
 	if l.Rate > 0 {
 		text += fmt.Sprintf(", %g a second", l.Rate)
@@ -196,13 +201,13 @@ type selectionFlags struct {
 	InOrg   string   `xor:"selection" placeholder:"ORG" help:"Every source of this organisation."`
 }
 
-func (f *selectionFlags) selection() app.Selection {
-	return app.Selection{Refs: f.Sources, All: f.All, Org: f.InOrg}
+func (f *selectionFlags) selection() service.Selection {
+	return service.Selection{Refs: f.Sources, All: f.All, Org: f.InOrg}
 }
 
 // edited reports the outcome of an edit, such as "Paused".
-func (c *console) edited(outcome string, sources []app.Source, err error) error {
-	for _, s := range sources {
+func (c *console) edited(outcome string, edited []sources.Source, err error) error {
+	for _, s := range edited {
 		if err := c.answer(s, "%s %s.", outcome, s.Name); err != nil {
 			return err
 		}
@@ -213,6 +218,7 @@ func (c *console) edited(outcome string, sources []app.Source, err error) error 
 type sourceSetCommand struct {
 	Which    selectionFlags `embed:""`
 	Unset    []string       `placeholder:"NAME" sep:"none" help:"Restore the default of this setting. Can be repeated."`
+	DryRun   bool           `help:"Save nothing, and say how many pages would leave the index."`
 	Settings settingFlags   `embed:"" group:"settings"`
 }
 
@@ -231,8 +237,22 @@ func (cmd *sourceSetCommand) Run(ctx context.Context, a *app.App, c *console) er
 	if err != nil {
 		return err
 	}
-	sources, err := a.EditSources(ctx, cmd.Which.selection(), choices, cmd.Unset)
-	return c.edited("Changed", sources, err)
+	change := sources.Change{Choices: choices, Unset: cmd.Unset, DryRun: true}
+	edited, err := a.Sources.Edit(ctx, cmd.Which.selection(), change)
+	for i := range edited {
+		c.noteDrops(edited[i].Name, edited[i].Drops)
+	}
+	if change.DryRun = cmd.DryRun; cmd.DryRun || err != nil {
+		return c.edited("Would change", edited, err)
+	}
+	edited, err = a.Sources.Edit(ctx, cmd.Which.selection(), change)
+	return c.edited("Changed", edited, err)
+}
+
+func (c *console) noteDrops(name string, pages int) {
+	if pages > 0 {
+		c.complain("note: these settings take %s of %s out of the index; putting them back restores those, with their history", counted(pages, "page"), name)
+	}
 }
 
 type sourcePauseCommand struct {
@@ -246,7 +266,7 @@ func (*sourcePauseCommand) Help() string {
 }
 
 func (cmd *sourcePauseCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	sources, err := a.SetPaused(ctx, cmd.Which.selection(), true)
+	sources, err := a.Sources.SetPaused(ctx, cmd.Which.selection(), true)
 	return c.edited("Paused", sources, err)
 }
 
@@ -261,7 +281,7 @@ func (*sourceResumeCommand) Help() string {
 }
 
 func (cmd *sourceResumeCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	sources, err := a.SetPaused(ctx, cmd.Which.selection(), false)
+	sources, err := a.Sources.SetPaused(ctx, cmd.Which.selection(), false)
 	return c.edited("Resumed", sources, err)
 }
 
@@ -279,7 +299,7 @@ Example:
 }
 
 func (cmd *sourceRemoveCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.Source(ctx, cmd.Source)
+	s, err := a.Sources.Get(ctx, cmd.Source)
 	if err != nil {
 		return err
 	}
@@ -288,13 +308,13 @@ func (cmd *sourceRemoveCommand) Run(ctx context.Context, a *app.App, c *console)
 			return err
 		}
 	}
-	if err := a.RemoveSource(ctx, s.Name); err != nil {
+	if err := a.Sources.Remove(ctx, s.Name); err != nil {
 		return err
 	}
 	return c.answer(s, "Removed %s.", s.Name)
 }
 
-func (c *console) confirmRemoval(ctx context.Context, s *app.Source) error {
+func (c *console) confirmRemoval(ctx context.Context, s *sources.Source) error {
 	total := 0
 	for _, n := range s.Pages {
 		total += n

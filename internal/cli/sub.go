@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/subscription"
 )
@@ -47,8 +49,8 @@ type subFlags struct {
 	Notify *string          `choices:"enter,every" placeholder:"enter|every" help:"Send an item when it starts to match or a named attribute changes, or send every match. Default: enter for people, every for programs."`
 }
 
-func (f *subFlags) settings() app.SubscriptionSettings {
-	settings := app.SubscriptionSettings{Org: f.Org, Secret: f.Secret, Digest: f.Digest, Notify: (*subscription.Notify)(f.Notify)}
+func (f *subFlags) settings() subscriptions.SubscriptionSettings {
+	settings := subscriptions.SubscriptionSettings{Org: f.Org, Secret: f.Secret, Digest: f.Digest, Notify: (*subscription.Notify)(f.Notify)}
 	if f.To != nil {
 		settings.To = &f.To
 	}
@@ -73,7 +75,7 @@ func (*subAddCommand) Help() string {
 func (cmd *subAddCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	settings := cmd.Flags.settings()
 	settings.Name, settings.Query, settings.Backfill = &cmd.Name, &cmd.Query, &cmd.Backfill
-	s, err := a.AddSubscription(ctx, settings)
+	s, err := a.Subscriptions.Add(ctx, settings)
 	if err != nil {
 		return c.pointAt(cmd.Query, err)
 	}
@@ -91,7 +93,7 @@ func (cmd *subAddCommand) Run(ctx context.Context, a *app.App, c *console) error
 // pointAt shows a person where a query is wrong, above the error that says how.
 func (c *console) pointAt(query string, err error) error {
 	const widest = 200
-	if wrong, ok := errors.AsType[*app.QuerySyntaxError](err); ok && len(query) <= widest {
+	if wrong, ok := errors.AsType[*events.QuerySyntaxError](err); ok && len(query) <= widest {
 		c.hint("  %s", strings.ReplaceAll(query, "\n", " "))
 		c.hint("  %s^", strings.Repeat(" ", wrong.Column-1))
 	}
@@ -99,8 +101,8 @@ func (c *console) pointAt(query string, err error) error {
 }
 
 // reportSubscription prints a subscription whose query is new, with what that finds.
-func (c *console) reportSubscription(ctx context.Context, a *app.App, s app.Subscription, verb string) error {
-	p, err := a.PreviewQuery(ctx, s.Query, s.Org)
+func (c *console) reportSubscription(ctx context.Context, a *app.App, s subscriptions.Subscription, verb string) error {
+	p, err := a.Events.Preview(ctx, s.Query, s.Org)
 	if err != nil {
 		return fmt.Errorf("%s is saved, but what it matches cannot be shown: %w", s.Ref, err)
 	}
@@ -108,7 +110,7 @@ func (c *console) reportSubscription(ctx context.Context, a *app.App, s app.Subs
 	defer c.warn(s.Warnings)
 	if c.json {
 		return c.record(struct {
-			app.Subscription
+			subscriptions.Subscription
 			Now int `json:"matches_now"`
 		}{s, p.Now})
 	}
@@ -165,10 +167,10 @@ func (cmd *subSetCommand) Run(ctx context.Context, a *app.App, c *console) error
 	settings := cmd.Flags.settings()
 	settings.Name, settings.Query = cmd.NewName, cmd.Query
 	settings.Unset(cmd.Unset...)
-	if settings == (app.SubscriptionSettings{}) {
+	if settings == (subscriptions.SubscriptionSettings{}) {
 		return source.Invalidf("name something to change, such as --query or --to (see `freshet sub set --help`)")
 	}
-	s, err := a.EditSubscription(ctx, cmd.Which.Name, settings)
+	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, settings)
 	switch {
 	case err != nil && cmd.Query != nil:
 		return c.pointAt(*cmd.Query, err)
@@ -195,7 +197,7 @@ func (*subSecretCommand) Help() string {
 }
 
 func (cmd *subSecretCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	secrets, err := a.SubscriptionSecrets(ctx, cmd.Which.Name, app.Rotation{Secret: cmd.Rotate && !cmd.Atom, Atom: cmd.Rotate && cmd.Atom})
+	secrets, err := a.Subscriptions.Secrets(ctx, cmd.Which.Name, subscriptions.Rotation{Secret: cmd.Rotate && !cmd.Atom, Atom: cmd.Rotate && cmd.Atom})
 	if err != nil {
 		return err
 	}
@@ -219,7 +221,7 @@ func (*subPauseCommand) Help() string {
 }
 
 func (cmd *subPauseCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.EditSubscription(ctx, cmd.Which.Name, app.SubscriptionSettings{Paused: new(true)})
+	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.SubscriptionSettings{Paused: new(true)})
 	if err != nil {
 		return err
 	}
@@ -239,7 +241,7 @@ Example:
 }
 
 func (cmd *subResumeCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.EditSubscription(ctx, cmd.Which.Name, app.SubscriptionSettings{Paused: new(false)})
+	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.SubscriptionSettings{Paused: new(false)})
 	if err != nil {
 		return err
 	}
@@ -258,9 +260,9 @@ func (*subRemoveCommand) Help() string {
 }
 
 func (cmd *subRemoveCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.Subscription(ctx, cmd.Which.Name)
+	s, err := a.Subscriptions.Get(ctx, cmd.Which.Name)
 	if err == nil {
-		err = a.RemoveSubscription(ctx, s.Ref)
+		err = a.Subscriptions.Remove(ctx, s.Ref)
 	}
 	switch {
 	case err != nil:

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 )
 
 type subTestCommand struct {
@@ -22,16 +23,16 @@ Example:
 }
 
 func (cmd *subTestCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	results, err := a.TestSubscription(ctx, cmd.Which.Name)
+	results, err := a.Subscriptions.Test(ctx, cmd.Which.Name)
 	if err != nil {
 		return err
 	}
-	err = newTable(c, func(r app.DeliveryResult) []string { return []string{r.Destination, cmp.Or(r.Error, "sent")} }, "TO", "RESULT").list(results)
+	err = newTable(c, func(r subscriptions.DeliveryResult) []string { return []string{r.Destination, cmp.Or(r.Error, "sent")} }, "TO", "RESULT").list(results)
 	return cmp.Or(err, failureAmong(results))
 }
 
-func failureAmong(results []app.DeliveryResult) error {
-	if slices.ContainsFunc(results, func(r app.DeliveryResult) bool { return r.Error != "" || r.SetAside > 0 }) {
+func failureAmong(results []subscriptions.DeliveryResult) error {
+	if slices.ContainsFunc(results, func(r subscriptions.DeliveryResult) bool { return r.Error != "" || r.SetAside > 0 }) {
 		return reportedError{ExitFailed}
 	}
 	return nil
@@ -51,14 +52,14 @@ Example:
 }
 
 func (cmd *subRetryCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	results, err := a.RetrySubscription(ctx, cmd.Which.Name)
+	results, err := a.Subscriptions.Retry(ctx, cmd.Which.Name)
 	if err != nil {
 		return err
 	}
 	if len(results) == 0 && !c.json {
 		c.say("Nothing is due, or the server is sending it already.")
 	}
-	err = newTable(c, func(r app.DeliveryResult) []string {
+	err = newTable(c, func(r subscriptions.DeliveryResult) []string {
 		return []string{r.Destination, strconv.Itoa(r.Delivered), strconv.Itoa(r.SetAside), cmp.Or(r.Error, r.Rejection)}
 	}, "TO", "DELIVERED", "SET ASIDE", "CAUSE").list(results)
 	return cmp.Or(err, failureAmong(results))
@@ -67,7 +68,7 @@ func (cmd *subRetryCommand) Run(ctx context.Context, a *app.App, c *console) err
 // deliver ends a crawl. A destination's trouble is a warning, as nothing is lost by it.
 func (c *console) deliver(ctx context.Context, a *app.App) error {
 	const maxWarnings = 20
-	results, err := a.Deliver(ctx)
+	results, err := a.Subscriptions.Deliver(ctx)
 	delivered, troubled := 0, 0
 	for _, r := range results {
 		if delivered += r.Delivered; r.Error == "" && r.SetAside == 0 {

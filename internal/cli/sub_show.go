@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -20,11 +22,11 @@ func (*subListCommand) Help() string {
 }
 
 func (*subListCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	table := newTable(c, func(s app.Subscription) []string {
+	table := newTable(c, func(s subscriptions.Subscription) []string {
 		return []string{s.Ref, subscriptionStatus(s), strconv.Itoa(backlogOf(s)), strings.Join(s.To, " "), s.Query}
 	}, "NAME", "STATUS", "BACKLOG", "TO", "QUERY")
 	for cursor := ""; ; {
-		part, err := a.Subscriptions(ctx, cursor, rowsHeld)
+		part, err := a.Subscriptions.List(ctx, cursor, rowsHeld)
 		if err == nil {
 			err = table.list(part.Items)
 		}
@@ -37,29 +39,29 @@ func (*subListCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	}
 }
 
-func backlogOf(s app.Subscription) (total int) {
+func backlogOf(s subscriptions.Subscription) (total int) {
 	for _, d := range s.Destinations {
 		total += d.Backlog
 	}
 	return total
 }
 
-func subscriptionStatus(s app.Subscription) string {
-	has := func(is func(app.Destination) bool) bool { return slices.ContainsFunc(s.Destinations, is) }
+func subscriptionStatus(s subscriptions.Subscription) string {
+	has := func(is func(subscriptions.Destination) bool) bool { return slices.ContainsFunc(s.Destinations, is) }
 	switch {
 	case s.Paused:
 		return "paused"
-	case has(func(d app.Destination) bool { return d.Status == "paused" }):
+	case has(func(d subscriptions.Destination) bool { return d.Status == "paused" }):
 		return "destination paused"
-	case has(func(d app.Destination) bool { return d.Status == "failing" }):
+	case has(func(d subscriptions.Destination) bool { return d.Status == "failing" }):
 		return "failing"
-	case has(func(d app.Destination) bool { return d.SetAside > 0 }):
+	case has(func(d subscriptions.Destination) bool { return d.SetAside > 0 }):
 		return "some set aside"
 	}
 	return "ok"
 }
 
-func matchText(m app.Match) string {
+func matchText(m events.Match) string {
 	return fmt.Sprintf("%s  [%s]", strings.TrimSpace(m.Title+"  "+m.Link), strings.Join(m.Why, "; "))
 }
 
@@ -78,23 +80,23 @@ func (cmd *subShowCommand) Run(ctx context.Context, a *app.App, c *console) erro
 	if err := checkCount("--limit", cmd.Limit); err != nil {
 		return err
 	}
-	s, err := a.Subscription(ctx, cmd.Which.Name)
+	s, err := a.Subscriptions.Get(ctx, cmd.Which.Name)
 	if err != nil {
 		return err
 	}
-	matches, err := a.Matches(ctx, s.Ref, "", cmd.Limit)
+	matches, err := a.Subscriptions.Matches(ctx, s.Ref, "", cmd.Limit)
 	if err != nil {
 		return err
 	}
-	aside, err := a.Deliveries(ctx, s.Ref, subscription.SetAside, "", cmd.Limit)
+	aside, err := a.Subscriptions.Deliveries(ctx, s.Ref, subscription.SetAside, "", cmd.Limit)
 	if err != nil {
 		return err
 	}
 	if c.json {
 		return c.record(struct {
-			app.Subscription
-			SetAside []app.Delivery `json:"set_aside"`
-			Matches  []app.Match    `json:"matches"`
+			subscriptions.Subscription
+			SetAside []subscriptions.Delivery `json:"set_aside"`
+			Matches  []events.Match           `json:"matches"`
 		}{s, aside.Items, matches.Items})
 	}
 	c.field("Name", s.Name)
@@ -124,7 +126,7 @@ func (cmd *subShowCommand) Run(ctx context.Context, a *app.App, c *console) erro
 	return nil
 }
 
-func (c *console) describeDestination(s app.Subscription, d app.Destination) []string {
+func (c *console) describeDestination(s subscriptions.Subscription, d subscriptions.Destination) []string {
 	lines := []string{fmt.Sprintf("%s: %d delivered, %d waiting, %d set aside", d.To, d.Delivered, d.Backlog, d.SetAside)}
 	switch d.Status {
 	case "paused":

@@ -9,7 +9,7 @@ import (
 	"github.com/freshet/freshet/internal/cli"
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/notify/channel/telegram/telegramtest"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func phonePage(price string) string {

@@ -50,7 +50,7 @@ func (c *console) suggest(ctx context.Context, a *app.App, runs []source.Run) {
 
 // samplePages finds a page that is stored, one that the run changed and one that is not indexed.
 func samplePages(ctx context.Context, a *app.App, run *source.Run) (stored, changed, leftOut string) {
-	pages, err := a.Pages(ctx, run.Source, "")
+	pages, err := a.Pages.All(ctx, run.Source, "")
 	if err != nil {
 		return "", "", ""
 	}

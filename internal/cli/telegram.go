@@ -34,7 +34,7 @@ func (*telegramLinkCommand) Help() string {
 }
 
 func (cmd *telegramLinkCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	link, err := a.LinkTelegram(ctx, cmd.Org)
+	link, err := a.Subscriptions.LinkTelegram(ctx, cmd.Org)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (*telegramListCommand) Help() string {
 }
 
 func (*telegramListCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	chats, err := a.TelegramChats(ctx)
+	chats, err := a.Subscriptions.TelegramChats(ctx)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (*telegramUnlinkCommand) Help() string {
 }
 
 func (cmd *telegramUnlinkCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	err := a.UnlinkTelegram(ctx, cmd.Chat)
+	err := a.Subscriptions.UnlinkTelegram(ctx, cmd.Chat)
 	if err == nil && !c.json {
 		c.say("Unlinked the chat.")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -20,9 +21,9 @@ func (*tokenCommand) Help() string {
 }
 
 type tokenCreateCommand struct {
-	Name string   `arg:"" help:"What the token is for."`
-	Role app.Role `choices:"admin,viewer" placeholder:"ROLE" help:"admin, or viewer, who can only look. Default: admin."`
-	Org  string   `placeholder:"ORG" help:"Limit the token to one organisation."`
+	Name string       `arg:"" help:"What the token is for."`
+	Role service.Role `choices:"admin,viewer" placeholder:"ROLE" help:"admin, or viewer, who can only look. Default: admin."`
+	Org  string       `placeholder:"ORG" help:"Limit the token to one organisation."`
 }
 
 func (*tokenCreateCommand) Help() string {
@@ -33,7 +34,7 @@ func (*tokenCreateCommand) Help() string {
 }
 
 func (cmd *tokenCreateCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	token, err := a.CreateToken(ctx, cmd.Name, cmd.Role, cmd.Org)
+	token, err := a.Accounts.CreateToken(ctx, cmd.Name, cmd.Role, cmd.Org)
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (*tokenListCommand) Help() string {
 }
 
 func (*tokenListCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	tokens, err := a.Tokens(ctx)
+	tokens, err := a.Accounts.Tokens(ctx)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func (*tokenRevokeCommand) Help() string {
 }
 
 func (cmd *tokenRevokeCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	token, err := a.RevokeToken(ctx, cmd.Name)
+	token, err := a.Accounts.RevokeToken(ctx, cmd.Name)
 	if err != nil {
 		return err
 	}

@@ -66,3 +66,14 @@ func (v *Virtual) Sleep(ctx context.Context, d time.Duration) error {
 	v.Advance(d)
 	return nil
 }
+
+// Backoff returns a wait that starts at first and has doubled a number of times, up to longest.
+func Backoff(first, longest time.Duration, doublings int) time.Duration {
+	for ; doublings > 0 && first < longest; doublings-- {
+		first *= 2
+	}
+	return min(first, longest)
+}
+
+// WholeSeconds returns a time as it is stored and shown.
+func WholeSeconds(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }

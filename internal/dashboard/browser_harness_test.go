@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"github.com/freshet/freshet/internal/corpus"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // patience is for a machine that is busy with other tests. Nothing waits that long when all is well.

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 func TestAWalkThroughByKeyboard(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAWalkThroughByKeyboard(t *testing.T) {
 
 	change := func(price string) {
 		w.site.Set("/kettle", product("Kettle", price))
-		_, err := w.app.StartRun(t.Context(), "town", source.RunOptions{Full: true})
+		_, err := w.app.Runs.Start(t.Context(), "town", source.RunOptions{Full: true})
 		w.check(err)
 	}
 	change("30")
@@ -117,7 +117,7 @@ func markedUp(w *world) map[string]bool {
 		w.site.Serve("/feed", testsite.Reply{Body: fmt.Sprintf(`<rss version="2.0"><channel><title>%[1]s</title><item><guid>%[2]d</guid>
 			<title>%[1]s %[2]d</title><link>javascript:void(0)</link><category>%[1]s</category></item></channel></rss>`, html.EscapeString(text), version)})
 		w.crawl()
-		_, err := w.app.Crawl(w.t.Context(), app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("feed"), Kind: new(source.Feed)}})
+		_, err := w.app.Runs.Crawl(w.t.Context(), runs.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Choices: source.Choices{Name: new("feed"), Kind: new(source.Feed)}})
 		w.check(err)
 		w.deliver()
 	}
@@ -125,7 +125,7 @@ func markedUp(w *world) map[string]bool {
 	w.subscribe("title:bold", w.site.URL("/no-hook"))
 	publish(1)
 	publish(2)
-	_, err := w.app.AddOverride(w.t.Context(), "town", path, source.Override{ForceIndex: true})
+	_, err := w.app.Sources.AddOverride(w.t.Context(), "town", path, source.Override{ForceIndex: true})
 	w.check(err)
 	return map[string]bool{
 		"/": true, "/sources": false, "/sources/town": true, "/sources/feed": true, "/sources/town/pages": true,

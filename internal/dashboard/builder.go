@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/events"
 )
 
 const (
@@ -48,7 +48,7 @@ func (*rule) Ops() []string {
 
 func emptyRule() *rule { return &rule{Op: ":"} }
 
-func ruleOf(node app.QueryNode) *rule {
+func ruleOf(node events.QueryNode) *rule {
 	if node.Op == "NOT" {
 		r := ruleOf(node.Children[0])
 		r.Negated = !r.Negated
@@ -65,11 +65,11 @@ func ruleOf(node app.QueryNode) *rule {
 }
 
 // node leaves out the rows that are not filled in yet. It is false if that leaves nothing.
-func (r *rule) node() (node app.QueryNode, complete bool) {
-	node = app.QueryNode{Op: app.QueryOp(r.Op), Attribute: r.Attribute, Value: r.Value}
+func (r *rule) node() (node events.QueryNode, complete bool) {
+	node = events.QueryNode{Op: events.QueryOp(r.Op), Attribute: r.Attribute, Value: r.Value}
 	switch r.Op {
 	case "AND", "OR", "XOR":
-		node = app.QueryNode{Op: node.Op}
+		node = events.QueryNode{Op: node.Op}
 		for _, child := range r.Children {
 			if n, complete := child.node(); complete {
 				node.Children = append(node.Children, n)
@@ -79,7 +79,7 @@ func (r *rule) node() (node app.QueryNode, complete bool) {
 			node = node.Children[0]
 		}
 	case "*":
-		node, complete = app.QueryNode{Op: node.Op}, true
+		node, complete = events.QueryNode{Op: node.Op}, true
 	case ":", startsWith:
 		node.Op, node.Prefix, complete = ":", r.Op == startsWith, r.Value != ""
 	case "has", "changed":
@@ -92,7 +92,7 @@ func (r *rule) node() (node app.QueryNode, complete bool) {
 		}
 	}
 	if r.Negated {
-		node = app.QueryNode{Op: "NOT", Children: []app.QueryNode{node}}
+		node = events.QueryNode{Op: "NOT", Children: []events.QueryNode{node}}
 	}
 	return node, complete
 }
@@ -130,7 +130,7 @@ func (v *visit) readRule(path string) *rule {
 func (v *visit) builderFromText(text string) builder {
 	root := emptyRule()
 	if text != "" {
-		q, err := v.user.ParseQuery(text)
+		q, err := events.ParseQuery(text)
 		if err != nil {
 			return builder{Text: text, Problem: sentence(err.Error())}
 		}
@@ -152,10 +152,10 @@ func (v *visit) readBuilder() builder {
 	if !complete {
 		return b
 	}
-	q, err := v.user.BuildQuery(node)
+	q, err := events.BuildQuery(node)
 	if b.Text = q.Text; err != nil {
 		b.Text, b.Problem = v.value("query"), sentence(err.Error())
-		if wrong, found := errors.AsType[*app.QuerySyntaxError](err); found {
+		if wrong, found := errors.AsType[*events.QuerySyntaxError](err); found {
 			b.Problem = sentence(wrong.Problem + ": " + wrong.Remedy) // its column is in a text that nobody sees
 		}
 	}
@@ -175,8 +175,8 @@ func showPreview(v *visit) error {
 	if v.value("query") == "" {
 		return v.part("preview", nil)
 	}
-	preview, err := v.user.PreviewQuery(v.ctx, v.value("query"), v.value("org"))
-	if errors.As(err, new(*app.QuerySyntaxError)) {
+	preview, err := v.user.Events.Preview(v.ctx, v.value("query"), v.value("org"))
+	if errors.As(err, new(*events.QuerySyntaxError)) {
 		return v.part("preview", nil) // the builder says what is wrong
 	} else if err != nil {
 		_, text := v.explain(err)
@@ -187,7 +187,7 @@ func showPreview(v *visit) error {
 
 // showAttributes suggests the names and values that have really been seen.
 func showAttributes(v *visit) error {
-	attributes, err := v.user.Attributes(v.ctx, "")
+	attributes, err := v.user.Events.Attributes(v.ctx, "")
 	if err != nil {
 		return err
 	}

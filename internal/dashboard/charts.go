@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -174,7 +174,7 @@ type weekChart struct {
 // dayRow holds paths in a box that is a day's minutes wide and 100 high. Now is "" but for today.
 type dayRow struct{ Rhythm, Arrivals, Now string }
 
-func newWeekChart(activity app.Activity, now time.Time) *weekChart {
+func newWeekChart(activity sources.Activity, now time.Time) *weekChart {
 	c := &weekChart{Since: activity.Since}
 	busiest := slices.Max(append([]int{1}, activity.Minutes...))
 	// Against twice the mean at least, so that no rhythm at all looks low and flat.

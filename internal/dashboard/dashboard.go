@@ -1,4 +1,4 @@
-// Package dashboard is Freshet's face for a browser: pages drawn on the server, which htmx keeps live.
+// Package dashboard is Freshet's front end for a browser: pages drawn on the server, which htmx keeps live.
 //
 // A handler reads a request, calls the App of whoever is signed in, and shows a template. Whatever was
 // crawled reaches the browser as escaped text alone.
@@ -100,6 +100,7 @@ func (d *dashboard) routes() http.Handler {
 		"GET /page":          showPage,
 		"GET /page/raw":      downloadPage,
 		"POST /page/visit":   visitPage,
+		"POST /page/forget":  forgetPage,
 		"POST /page/force":   forcePage,
 		"POST /page/revisit": setRevisit,
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
 )
 
 // piece is a stretch of text in a diff.
@@ -22,7 +22,7 @@ type diffRow struct {
 }
 
 // sideBySide starts a new row wherever both versions start a line together.
-func sideBySide(spans []app.Span) (rows []diffRow) {
+func sideBySide(spans []pages.Span) (rows []diffRow) {
 	var row diffRow
 	flush := func() {
 		if len(row.Before)+len(row.After) > 0 {
@@ -32,12 +32,12 @@ func sideBySide(spans []app.Span) (rows []diffRow) {
 	endsLine := func(side []piece) bool { return len(side) == 0 || strings.HasSuffix(side[len(side)-1].Text, "\n") }
 	for _, span := range spans {
 		switch span.Op {
-		case app.SpanGap:
+		case pages.SpanGap:
 			flush()
 			rows = append(rows, diffRow{Gap: strings.TrimSpace(span.Text)})
-		case app.SpanRemoved:
+		case pages.SpanRemoved:
 			row.Before, row.Changed = append(row.Before, piece{Text: span.Text, Removed: true}), true
-		case app.SpanAdded:
+		case pages.SpanAdded:
 			row.After, row.Changed = append(row.After, piece{Text: span.Text, Added: true}), true
 		default:
 			for line := range strings.Lines(span.Text) {
@@ -59,7 +59,7 @@ func sideBySide(spans []app.Span) (rows []diffRow) {
 const placeRunes, editRunes, aroundRunes = 220, 140, 45
 
 // gist tells each place that a diff changes in a line, with the nearest words of its own line.
-func gist(spans []app.Span) (places [][]piece) {
+func gist(spans []pages.Span) (places [][]piece) {
 	var place []piece
 	add := func(p piece) {
 		if p.Text != "" {
@@ -72,16 +72,16 @@ func gist(spans []app.Span) (places [][]piece) {
 		}
 	}
 	for i, span := range spans {
-		editFollows := i+1 < len(spans) && (spans[i+1].Op == app.SpanAdded || spans[i+1].Op == app.SpanRemoved)
+		editFollows := i+1 < len(spans) && (spans[i+1].Op == pages.SpanAdded || spans[i+1].Op == pages.SpanRemoved)
 		inLine := len(place) > 0 && !strings.HasSuffix(spans[i-1].Text, "\n")
 		first, _, breaks := strings.Cut(span.Text, "\n")
 		switch {
-		case span.Op == app.SpanGap:
+		case span.Op == pages.SpanGap:
 			flush()
-		case span.Op != app.SpanSame:
+		case span.Op != pages.SpanSame:
 			text := strings.ReplaceAll(span.Text, "\n", " ")
 			words := cmp.Or(strings.TrimRight(text, " "), text)
-			add(piece{shorten(editRunes, words), span.Op == app.SpanAdded, span.Op == app.SpanRemoved})
+			add(piece{shorten(editRunes, words), span.Op == pages.SpanAdded, span.Op == pages.SpanRemoved})
 			if !editFollows {
 				add(piece{Text: text[len(words):]})
 			}

@@ -5,15 +5,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/events"
 )
 
 type eventsScreen struct {
 	Query, Source, Type, Problem string
 	Baseline                     bool
 	Filter                       sourceFilter
-	Events                       []app.Match
+	Events                       []events.Match
 	// Poll is the address that has the events since; "" in a part that is not the newest.
 	Poll  string
 	Pager pager
@@ -33,13 +33,13 @@ func (v *visit) readEvents(limit int) (*eventsScreen, error) {
 		n, _ := strconv.ParseUint(v.value(name), 10, 62)
 		return event.Sequence(n)
 	}
-	request := app.RecentRequest{
+	request := events.RecentRequest{
 		Query: s.Query, Source: s.Source, Baseline: s.Baseline, After: sequence("after"), Before: sequence("cursor"), Limit: limit,
 	}
 	if s.Type != "" {
 		request.Types = []event.Type{event.Type("freshet." + s.Type)}
 	}
-	recent, err := v.user.RecentEvents(v.ctx, request)
+	recent, err := v.user.Events.Recent(v.ctx, request)
 	if s.Events, s.Pager = recent.Events, v.pager(""); recent.Older != 0 {
 		s.Pager = v.pager(strconv.FormatInt(int64(recent.Older), 10))
 	}

@@ -17,9 +17,13 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/dashboard"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
+	"github.com/freshet/freshet/internal/worker"
 )
 
 // world is one Freshet with its dashboard, and one site.
@@ -66,7 +70,7 @@ func newLiveWorld(t *testing.T) *world {
 	w := buildWorld(t, clock.System{})
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)
-	go func() { stopped <- w.app.Work(ctx, app.WorkOptions{}) }()
+	go func() { stopped <- w.app.Work(ctx, worker.Options{}) }()
 	t.Cleanup(func() {
 		stop()
 		w.check(<-stopped)
@@ -106,27 +110,27 @@ func (w *world) crawl() {
 	if w.clock != nil {
 		w.clock.Advance(time.Hour)
 	}
-	runs, err := w.app.Crawl(w.t.Context(), app.CrawlRequest{
-		Refs: []string{w.site.URL("/")}, Full: true, Choices: source.Choices{Name: new("town"), Org: new("north")},
+	runs, err := w.app.Runs.Crawl(w.t.Context(), runs.CrawlRequest{
+		Refs: []string{w.site.URL("/")}, RunOptions: source.RunOptions{Full: true}, Choices: source.Choices{Name: new("town"), Org: new("north")},
 	})
 	if w.check(err); runs[0].Status != source.Completed {
 		w.t.Fatalf("the run is %s: %s", runs[0].Status, runs[0].Error)
 	}
 }
 
-func (w *world) token(name string, role app.Role, org string) string {
-	token, err := w.app.CreateToken(w.t.Context(), name, role, org)
+func (w *world) token(name string, role service.Role, org string) string {
+	token, err := w.app.Accounts.CreateToken(w.t.Context(), name, role, org)
 	w.check(err)
 	return token.Secret
 }
 
 func (w *world) subscribe(query string, to ...string) {
-	_, err := w.app.AddSubscription(w.t.Context(), app.SubscriptionSettings{Name: new("all"), Query: &query, To: &to, Org: new("north")})
+	_, err := w.app.Subscriptions.Add(w.t.Context(), subscriptions.SubscriptionSettings{Name: new("all"), Query: &query, To: &to, Org: new("north")})
 	w.check(err)
 }
 
 func (w *world) deliver() {
-	_, err := w.app.Deliver(w.t.Context())
+	_, err := w.app.Subscriptions.Deliver(w.t.Context())
 	w.check(err)
 }
 
@@ -144,13 +148,13 @@ func (w *world) stranger() *user {
 	return &user{w, &http.Client{Jar: jar}, http.Header{}}
 }
 
-func (w *world) signedIn(name string, role app.Role, org string) *user {
+func (w *world) signedIn(name string, role service.Role, org string) *user {
 	u := w.stranger()
 	u.post("/sign-in", "token", w.token(name, role, org)).at("/")
 	return u
 }
 
-func (w *world) admin() *user { return w.signedIn("admin", app.Admin, "") }
+func (w *world) admin() *user { return w.signedIn("admin", service.Admin, "") }
 
 // answer is the page that a request ended on.
 type answer struct {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/pages"
 )
 
 func TestEachLanguageHasEveryTextAndNoOther(t *testing.T) {
@@ -106,7 +108,7 @@ func marked(pieces []piece) string {
 }
 
 func TestDiffs(t *testing.T) {
-	spans := app.Diff{Change: event.Change{Diff: "@@ -1,3 +1,4 @@\n one\n-open on Monday\n+open on Friday\n two\n+a new line\n three\n@@ -9 +9 @@\n-gone\n last\n"}}.Words()
+	spans := pages.Diff{Change: event.Change{Diff: "@@ -1,3 +1,4 @@\n one\n-open on Monday\n+open on Friday\n two\n+a new line\n three\n@@ -9 +9 @@\n-gone\n last\n"}}.Words()
 	var got []string
 	for _, row := range sideBySide(spans) {
 		got = append(got, strings.ReplaceAll(row.Gap+marked(row.Before)+"|"+marked(row.After), "\n", ""))
@@ -126,7 +128,7 @@ func TestAGistHasALineForEachPlace(t *testing.T) {
 		"@@\n-" + strings.Repeat("1 or ", 50) + "\n+" + strings.Repeat("2 or ", 50) + "\n": {strings.Repeat("[1]{2} or ", 37) + "…"},
 	} {
 		var got []string
-		for _, place := range gist(app.Diff{Change: event.Change{Diff: unified}}.Words()) {
+		for _, place := range gist(pages.Diff{Change: event.Change{Diff: unified}}.Words()) {
 			got = append(got, strings.TrimSpace(marked(place)))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -145,7 +147,7 @@ func TestTheShareOfAPricesMove(t *testing.T) {
 
 func TestAnItemsCardShowsWhatMoved(t *testing.T) {
 	long := strings.Repeat("A sturdy kettle. ", 20)
-	s := newLanguages(nil)[0].story(app.Match{Event: event.Event{Type: event.ItemChanged, Data: event.Data{
+	s := newLanguages(nil)[0].story(events.Match{Event: event.Event{Type: event.ItemChanged, Data: event.Data{
 		Previous:   event.Attributes{"a": {long + "In red."}, "b": {"1"}, "c": {"1"}, "d": {"1"}, "offersprice": {"5", "9.5"}, "offerspricecurrency": {"USD"}},
 		Attributes: event.Attributes{"a": {long + "In blue."}, "offersprice": {"5", "8"}, "offerspricecurrency": {"EUR"}},
 	}}})

@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -10,7 +10,7 @@ const shownFindings = 5
 type newSourceForm struct {
 	Address, Kind, Name, Org string
 	// Inspection is set once the address has been looked at.
-	Inspection *app.Inspection
+	Inspection *sources.Inspection
 }
 
 // Kinds lists what a source can be.
@@ -40,17 +40,17 @@ func showNewSource(v *visit) error {
 // addSource looks at an address, and saves it when the form comes back with that choice.
 func addSource(v *visit) error {
 	form := newSourceForm{Address: v.value("address"), Kind: v.value("kind"), Name: v.value("name"), Org: v.value("org")}
-	wanted := app.NewSource{Address: form.Address, Choices: source.Choices{Kind: chosen[source.Kind](form.Kind)}}
+	wanted := sources.NewSource{Address: form.Address, Choices: source.Choices{Kind: chosen[source.Kind](form.Kind)}}
 	if v.value("save") != "" {
 		named := wanted
 		named.Choices.Name, named.Choices.Org = chosen[string](form.Name), chosen[string](form.Org)
-		s, err := v.user.AddSource(v.ctx, named)
+		s, err := v.user.Sources.Add(v.ctx, named)
 		if err == nil {
 			return v.done(sourceURL(s.Name), v.t("The source is added. Its first run starts now."))
 		}
 		v.refuse(err)
 	}
-	if inspection, err := v.user.InspectSource(v.ctx, wanted); err != nil {
+	if inspection, err := v.user.Sources.Inspect(v.ctx, wanted); err != nil {
 		v.refuse(err)
 	} else {
 		form.Inspection = &inspection

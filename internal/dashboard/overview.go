@@ -6,8 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 )
 
 // The overview shows this much of each thing, and leads to the rest.
@@ -27,24 +29,24 @@ type overview struct {
 	// Saved counts the pages that each source's last run left alone, and Requests the requests that those runs made.
 	Saved, Requests int
 	Running         int
-	Runs            []app.Standing
+	Runs            []sources.Standing
 	Orgs            []orgGroup
 	MoreOrgs        bool
-	Changes         []app.Match
-	Troubled        []app.Subscription
+	Changes         []events.Match
+	Troubled        []subscriptions.Subscription
 }
 
 type orgGroup struct {
 	Name    string
 	Count   int
-	Sources []app.Standing
+	Sources []sources.Standing
 }
 
 // SavedPercent is the share of all requests that did not have to be made.
 func (o *overview) SavedPercent() int { return 100 * o.Saved / max(o.Saved+o.Requests, 1) }
 
 func showOverview(v *visit) error {
-	standings, err := v.user.Standings(v.ctx, "")
+	standings, err := v.user.Sources.Standings(v.ctx, "")
 	if err != nil {
 		return err
 	}
@@ -55,18 +57,18 @@ func showOverview(v *visit) error {
 	if o.Changes, err = v.recentChanges("", overviewEvents); err != nil {
 		return err
 	}
-	if o.Troubled, err = v.user.TroubledSubscriptions(v.ctx); err != nil {
+	if o.Troubled, err = v.user.Subscriptions.Troubled(v.ctx); err != nil {
 		return err
 	}
 	return v.show("overview", "overview", v.t("Overview"), o)
 }
 
 // recentChanges tells each change once: where an item changed, that says more than its page's diff.
-func (v *visit) recentChanges(sourceName string, limit int) ([]app.Match, error) {
-	recent, err := v.user.RecentEvents(v.ctx, app.RecentRequest{Source: sourceName, Limit: 2 * limit})
-	var changes []app.Match
+func (v *visit) recentChanges(sourceName string, limit int) ([]events.Match, error) {
+	recent, err := v.user.Events.Recent(v.ctx, events.RecentRequest{Source: sourceName, Limit: 2 * limit})
+	var changes []events.Match
 	for _, m := range recent.Events {
-		sameByItem := func(other app.Match) bool {
+		sameByItem := func(other events.Match) bool {
 			return other.Event.Type == event.ItemChanged && other.Event.PageID == m.Event.PageID && other.Time.Sub(m.Time).Abs() <= time.Second
 		}
 		if len(changes) < limit && (m.Event.Type != event.PageChanged || !slices.ContainsFunc(recent.Events, sameByItem)) {
@@ -76,20 +78,20 @@ func (v *visit) recentChanges(sourceName string, limit int) ([]app.Match, error)
 	return changes, err
 }
 
-func summarise(standings []app.Standing) *overview {
+func summarise(standings []sources.Standing) *overview {
 	o := &overview{Sources: len(standings)}
-	byOrg := map[string][]app.Standing{}
+	byOrg := map[string][]sources.Standing{}
 	for _, s := range standings {
 		byOrg[s.Org] = append(byOrg[s.Org], s)
 		if s.Ended != nil {
 			o.Saved, o.Requests = o.Saved+s.Ended.Fresh, o.Requests+int(s.Ended.Requests)
 		}
 		switch s.Condition {
-		case app.ConditionFailing:
+		case sources.ConditionFailing:
 			o.Failing++
-		case app.ConditionPostponed:
+		case sources.ConditionPostponed:
 			o.Postponed++
-		case app.ConditionUnknown:
+		case sources.ConditionUnknown:
 			o.Unknown = true
 		}
 		if s.Running == nil {
@@ -110,19 +112,19 @@ func summarise(standings []app.Standing) *overview {
 	return o
 }
 
-func troubledFirst(a, b app.Standing) int {
-	rising := []app.Condition{app.ConditionPostponed, app.ConditionFailing}
+func troubledFirst(a, b sources.Standing) int {
+	rising := []sources.Condition{sources.ConditionPostponed, sources.ConditionFailing}
 	return slices.Index(rising, b.Condition) - slices.Index(rising, a.Condition)
 }
 
 func showSources(v *visit) error {
-	text, org, condition := v.value("q"), v.value("org"), app.Condition(v.value("condition"))
-	standings, err := v.user.Standings(v.ctx, text)
+	text, org, condition := v.value("q"), v.value("org"), sources.Condition(v.value("condition"))
+	standings, err := v.user.Sources.Standings(v.ctx, text)
 	if err != nil {
 		return err
 	}
-	standings = slices.DeleteFunc(standings, func(s app.Standing) bool {
-		return org != "" && s.Org != org || condition != "" && s.Condition != condition
+	standings = slices.DeleteFunc(standings, func(s sources.Standing) bool {
+		return org != "" && s.Org != org || condition != "" && s.Condition != condition && (condition != sources.ConditionRunning || s.Running == nil)
 	})
 	first, _ := strconv.Atoi(v.value("cursor"))
 	first = min(max(first, 0), len(standings))
@@ -132,7 +134,7 @@ func showSources(v *visit) error {
 	}
 	return v.show("sources", "sources", v.t("Sources"), struct {
 		Text, Org, Condition string
-		Sources              []app.Standing
+		Sources              []sources.Standing
 		Pager                pager
 	}{text, org, string(condition), standings[first:end], v.pager(next)})
 }

@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -30,11 +31,11 @@ func showPages(v *visit) error {
 	}
 	sort := v.value("sort")
 	order, descending := strings.CutPrefix(sort, "-")
-	search := app.PageSearch{
+	search := pages.PageSearch{
 		Text: v.value("q"), State: source.State(v.value("state")), Reason: source.Reason(v.value("reason")),
 		Order: source.PageOrder(order), Descending: descending,
 	}
-	list, err := v.user.FindPages(v.ctx, head.Name, search, v.value("cursor"), rowsAPage)
+	list, err := v.user.Pages.Find(v.ctx, head.Name, search, v.value("cursor"), rowsAPage)
 	var problem string
 	if isDown(err) {
 		_, problem = v.explain(err) // the request was in order
@@ -56,7 +57,7 @@ func showPages(v *visit) error {
 	return v.show("pages", "sources", head.Name, struct {
 		Head                             sourceHead
 		Text, State, Reason, Sort        string
-		Pages                            []app.Page
+		Pages                            []pages.Page
 		Problem                          string
 		Pager                            pager
 		Address, Visited, Modified, Size column
@@ -68,18 +69,18 @@ func showPages(v *visit) error {
 }
 
 type pageScreen struct {
-	app.Explanation
+	pages.Explanation
 	Tab string
 	// Known is false while the catalog, which has the page's state, is down.
 	Known    bool
 	Head     sourceHead
-	Override *app.Override
+	Override *sources.Override
 
 	// Asked is the version that the address names; "" follows the latest.
 	Asked   string
 	IsDue   bool
-	History []app.Diff
-	Chosen  app.Diff
+	History []pages.Diff
+	Chosen  pages.Diff
 	Rows    []diffRow
 
 	Passages []passage
@@ -91,8 +92,8 @@ type pageScreen struct {
 
 // passage is a run of blocks of one part.
 type passage struct {
-	Part   app.Part
-	Blocks []app.Block
+	Part   pages.Part
+	Blocks []pages.Block
 }
 
 // Text runs the blocks together.
@@ -114,7 +115,7 @@ type itemCard struct {
 func (v *visit) askedPage() (string, error) {
 	address, id := v.value("url"), v.value("id")
 	if id != "" && (address == "" || strings.Contains(address, weburl.Mask)) {
-		return v.user.PageAddress(v.ctx, id)
+		return v.user.Pages.Address(v.ctx, id)
 	}
 	return address, nil
 }
@@ -128,7 +129,7 @@ func showPage(v *visit) error {
 	if err := v.fillState(p, address); err != nil {
 		return err
 	}
-	if p.Head.Standing, err = v.user.Standing(v.ctx, p.Source); err != nil {
+	if p.Head.Standing, err = v.user.Sources.Standing(v.ctx, p.Source); err != nil {
 		return err
 	}
 	// Again, or a run that ended in between would pass for one that the screen already shows.
@@ -139,7 +140,7 @@ func showPage(v *visit) error {
 		return err
 	}
 	p.IsDue = !p.NextVisit.After(v.Clock.Now())
-	if p.Stored {
+	if p.Stored || p.Kept {
 		if err := v.fillContent(p, address); err != nil {
 			return err
 		}
@@ -149,17 +150,17 @@ func showPage(v *visit) error {
 
 // fillState makes do with the archive while the catalog is down.
 func (v *visit) fillState(p *pageScreen, address string) (err error) {
-	p.Explanation, err = v.user.Why(v.ctx, address)
+	p.Explanation, err = v.user.Pages.Why(v.ctx, address)
 	if p.Known = err == nil; !isDown(err) {
 		return err
 	}
-	content, err := v.user.Content(v.ctx, address, app.ContentOptions{Raw: true})
-	p.Page = app.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
+	content, err := v.user.Pages.Content(v.ctx, address, pages.ContentOptions{Raw: true})
+	p.Page = pages.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
 	return err
 }
 
 func (v *visit) fillContent(p *pageScreen, address string) (err error) {
-	if p.History, err = v.user.Versions(v.ctx, address); err != nil || len(p.History) == 0 {
+	if p.History, err = v.user.Pages.Versions(v.ctx, address); err != nil || len(p.History) == 0 {
 		return err
 	}
 	p.Chosen = p.History[0]
@@ -170,7 +171,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 			v.notice = notice{Text: v.t("That version is no longer kept. This is the latest.")}
 		}
 	}
-	items, total, err := v.user.PageItems(v.ctx, address)
+	items, total, err := v.user.Pages.Items(v.ctx, address)
 	if p.ItemCount = total; err != nil {
 		return err
 	}
@@ -179,7 +180,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 	}
 	switch p.Tab {
 	case "text":
-		blocks, err := v.user.Blocks(v.ctx, address, p.Chosen.Version)
+		blocks, err := v.user.Pages.Blocks(v.ctx, address, p.Chosen.Version)
 		p.Passages, p.Cut = passages(blocks[:min(len(blocks), maxShownBlocks)]), len(blocks) > maxShownBlocks
 		return err
 	case "items":
@@ -194,17 +195,17 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 
 // askedVersion picks, from the latest back, the version that the address names by its number or by the
 // time of an event. It is nil if the address names none.
-func (v *visit) askedVersion() func(app.Diff) bool {
+func (v *visit) askedVersion() func(pages.Diff) bool {
 	if number, _ := strconv.Atoi(v.value("version")); number != 0 {
-		return func(d app.Diff) bool { return d.Version == number }
+		return func(d pages.Diff) bool { return d.Version == number }
 	}
 	if at, err := strconv.ParseInt(v.value("at"), 10, 64); err == nil {
-		return func(d app.Diff) bool { return d.Seen.Unix() <= at }
+		return func(d pages.Diff) bool { return d.Seen.Unix() <= at }
 	}
 	return nil
 }
 
-func passages(blocks []app.Block) (all []passage) {
+func passages(blocks []pages.Block) (all []passage) {
 	for _, b := range blocks {
 		if len(all) == 0 || all[len(all)-1].Part != b.Part {
 			all = append(all, passage{Part: b.Part})
@@ -225,10 +226,10 @@ func exactly(address string) (weburl.Pattern, error) {
 }
 
 // overrideOf returns the override that names this page alone, or nil.
-func (v *visit) overrideOf(p *app.Page) (*app.Override, error) {
-	overrides, err := v.user.Overrides(v.ctx, p.Source)
+func (v *visit) overrideOf(p *pages.Page) (*sources.Override, error) {
+	overrides, err := v.user.Sources.Overrides(v.ctx, p.Source)
 	own, _ := exactly(p.URL) // a page without a pattern has no override
-	if at := slices.IndexFunc(overrides, func(o app.Override) bool { return o.Pattern.String() == own.String() }); at >= 0 {
+	if at := slices.IndexFunc(overrides, func(o sources.Override) bool { return o.Pattern.String() == own.String() }); at >= 0 {
 		return &overrides[at], err
 	}
 	return nil, err
@@ -241,7 +242,7 @@ func downloadPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	content, err := v.user.Content(v.ctx, address, app.ContentOptions{Raw: true, Version: number})
+	content, err := v.user.Pages.Content(v.ctx, address, pages.ContentOptions{Raw: true, Version: number})
 	if err != nil {
 		return err
 	}
@@ -257,7 +258,7 @@ func downloadPage(v *visit) error {
 func (v *visit) readPage() error {
 	pattern, err := exactly(v.value("url"))
 	if err == nil {
-		_, err = v.user.StartRun(v.ctx, v.value("source"), source.RunOptions{Only: []weburl.Pattern{pattern}})
+		_, err = v.user.Runs.Start(v.ctx, v.value("source"), source.RunOptions{Only: []weburl.Pattern{pattern}})
 	}
 	return err
 }
@@ -271,7 +272,7 @@ func visitPage(v *visit) error {
 
 func forcePage(v *visit) error {
 	address := v.value("url")
-	if _, err := v.user.AddOverride(v.ctx, v.value("source"), address, source.Override{ForceIndex: true}); err != nil {
+	if _, err := v.user.Sources.AddOverride(v.ctx, v.value("source"), address, source.Override{ForceIndex: true}); err != nil {
 		return err
 	}
 	if err := v.readPage(); errors.Is(err, source.ErrRunning) {
@@ -285,10 +286,21 @@ func forcePage(v *visit) error {
 func setRevisit(v *visit) error {
 	window, err := v.duration("revisit")
 	if err == nil {
-		_, err = v.user.AddOverride(v.ctx, v.value("source"), v.value("url"), source.Override{Revisit: window})
+		_, err = v.user.Sources.AddOverride(v.ctx, v.value("source"), v.value("url"), source.Override{Revisit: window})
 	}
 	if err != nil {
 		return err
 	}
 	return v.back(pageURL(v.value("url")), v.t("Saved. It applies from the next run."))
+}
+
+func forgetPage(v *visit) error {
+	address, err := v.askedPage()
+	if err == nil {
+		_, err = v.user.Pages.Forget(v.ctx, address)
+	}
+	if err != nil {
+		return err
+	}
+	return v.done(sourceURL(v.value("source"))+"/pages", v.t("The page is erased."))
 }

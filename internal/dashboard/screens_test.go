@@ -14,13 +14,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/runs"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
-func (w *world) source() app.Source {
-	s, err := w.app.Source(w.t.Context(), "town")
+func (w *world) source() sources.Source {
+	s, err := w.app.Sources.Get(w.t.Context(), "town")
 	w.check(err)
 	return s
 }
@@ -28,8 +30,8 @@ func (w *world) source() app.Source {
 func TestAnAddressIsLookedAtBeforeItIsSaved(t *testing.T) {
 	w := newWorld(t)
 	u := w.admin()
-	w.site.Serve("/feed", testsite.Reply{Body: `<rss version="2.0"><channel><title>Courier</title><item><title>Spring fair</title><guid>1</guid></item></channel></rss>`})
-	u.post("/new-source", "address", w.site.URL("/feed")).has("<dd>Feed</dd>", "Courier", "Spring fair")
+	w.site.Serve("/feed", testsite.Reply{Body: `<rss version="2.0"><channel><title>Deliverer</title><item><title>Spring fair</title><guid>1</guid></item></channel></rss>`})
+	u.post("/new-source", "address", w.site.URL("/feed")).has("<dd>Feed</dd>", "Deliverer", "Spring fair")
 	u.post("/new-source", "address", w.site.URL("/kettle")).has("<dd>Site</dd>", "49.90 EUR")
 	u.post("/new-source", "address", w.site.URL("/typo")).is(http.StatusUnprocessableEntity).has("404", "/typo")
 	u.post("/new-source", "address", w.site.URL("/feed"), "name", "no good", "save", "1").is(http.StatusUnprocessableEntity).has(`value="no good"`)
@@ -40,14 +42,14 @@ func TestAnAddressIsLookedAtBeforeItIsSaved(t *testing.T) {
 func TestTheOverviewCountsSavedRequestsAndShowsWhatFails(t *testing.T) {
 	w := newWorld(t)
 	w.crawl()
-	runs, err := w.app.Crawl(t.Context(), app.CrawlRequest{})
-	if w.check(err); runs[0].Fresh == 0 {
+	reports, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{})
+	if w.check(err); reports[0].Fresh == 0 {
 		t.Fatal("the second run saved nothing")
 	}
 	u := w.admin()
-	u.get("/").has(fmt.Sprintf("Requests saved</span><b>%d ", runs[0].Fresh), "No changes yet", "Healthy", "north")
+	u.get("/").has(fmt.Sprintf("Requests saved</span><b>%d ", reports[0].Fresh), "No changes yet", "Healthy", "north")
 	w.site.Down()
-	_, err = w.app.Crawl(t.Context(), app.CrawlRequest{})
+	_, err = w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{})
 	w.check(err)
 	u.get("/").has("Failing: 1")
 	u.get("/sources?condition=failing").has("/sources/town")
@@ -66,7 +68,7 @@ func TestARunThatNobodyTakesUpIsOverdue(t *testing.T) {
 func TestAPostponedSourceShowsInTheOverview(t *testing.T) {
 	w := newWorld(t)
 	w.site.Serve("/robots.txt", testsite.Reply{Status: http.StatusServiceUnavailable})
-	_, err := w.app.Crawl(t.Context(), app.CrawlRequest{Refs: []string{w.site.URL("/")}, Choices: source.Choices{Kind: new(source.Site)}})
+	_, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{w.site.URL("/")}, Choices: source.Choices{Kind: new(source.Site)}})
 	w.check(err)
 	w.admin().get("/").has("Postponed: 1", "?condition=postponed")
 }
@@ -95,7 +97,12 @@ func TestSettings(t *testing.T) {
 	u.post(path, "max_size", "huge").is(http.StatusUnprocessableEntity).has("is not a size")
 
 	// What was sent back unchanged still follows the defaults, and a masked header keeps its value.
-	u.post(path, "kind", "page", "max_pages", "", "revisit_min", "1h", "header", "X-Key: ***\nX-More: 1").at(path)
+	edit := []string{"kind", "page", "max_pages", "", "revisit_min", "1h", "header", "X-Key: ***\nX-More: 1"}
+	u.post(path, edit...).has("Nothing is saved yet", `name="drops"`)
+	if s := w.source(); s.Kind != source.Site {
+		t.Error("an edit that drops pages was saved without asking")
+	}
+	u.post(path, append(edit, "drops", "100")...).at(path)
 	if s := w.source(); s.MaxPages != 0 || s.RevisitMin.String() != "5m" || s.Timeout.String() != "30s" {
 		t.Errorf("the settings are %+v", s.Settings)
 	}
@@ -114,7 +121,7 @@ func TestSavingSettingsKeepsAnEditMadeElsewhere(t *testing.T) {
 	u := w.admin()
 	const path = "/sources/town/settings"
 	was := u.get(path).between(`name="timeout.was" value="`, `"`)
-	w.signedIn("other", app.Admin, "").post(path, "timeout", "9s").at(path)
+	w.signedIn("other", service.Admin, "").post(path, "timeout", "9s").at(path)
 	u.post(path, "timeout", "30s", "timeout.was", was, "max_pages", "7").at(path)
 	if s := w.source(); s.Timeout.String() != "9s" || s.MaxPages != 7 {
 		t.Errorf("the settings are %+v", s.Settings)
@@ -159,7 +166,7 @@ func TestARunCanIgnoreRobotsAndASourceCanPause(t *testing.T) {
 	read := make(chan struct{})
 	note := sync.OnceFunc(func() { close(read) })
 	w.site.Handle("/private", func(http.ResponseWriter, *http.Request) { note() })
-	_, err := w.app.AddSource(t.Context(), app.NewSource{Address: w.site.URL("/"), Choices: source.Choices{Name: new("town")}, Paused: true})
+	_, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: w.site.URL("/"), Choices: source.Choices{Name: new("town")}, Paused: true})
 	w.check(err)
 	u := w.admin()
 	u.post("/sources/town/start", "mode", "ignore-robots").at("/sources/town")
@@ -300,7 +307,7 @@ func TestEventsAreNewestFirstAndNoneIsSkipped(t *testing.T) {
 			entries, want = fmt.Sprintf("<item><guid>%s</guid><title>%[1]s</title></item>", title)+entries, slices.Insert(want, 0, title)
 		}
 		w.site.Serve("/feed", testsite.Reply{Body: `<rss version="2.0"><channel>` + entries + "</channel></rss>"})
-		_, err := w.app.Crawl(t.Context(), app.CrawlRequest{Refs: []string{w.site.URL("/feed")}, Full: true, Choices: source.Choices{Kind: new(source.Feed)}})
+		_, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{w.site.URL("/feed")}, RunOptions: source.RunOptions{Full: true}, Choices: source.Choices{Kind: new(source.Feed)}})
 		w.check(err)
 	}
 	want = want[:len(want)-1]

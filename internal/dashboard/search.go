@@ -1,6 +1,6 @@
 package dashboard
 
-import "github.com/freshet/freshet/internal/app"
+import "github.com/freshet/freshet/internal/service/pages"
 
 // offeredSources bounds the sources in a filter's menu. The others are reached from their own pages.
 const offeredSources = 500
@@ -13,7 +13,7 @@ type sourceFilter struct {
 
 func (v *visit) sourceFilter() (sourceFilter, error) {
 	filter := sourceFilter{Chosen: v.value("source")}
-	standings, err := v.user.Standings(v.ctx, "")
+	standings, err := v.user.Sources.Standings(v.ctx, "")
 	for i, s := range standings {
 		if i < offeredSources || s.Name == filter.Chosen {
 			filter.Names = append(filter.Names, s.Name)
@@ -28,17 +28,17 @@ func showSearch(v *visit) error {
 		return err
 	}
 	var (
-		results app.SearchResults
+		results pages.SearchResults
 		problem string
 	)
-	request := app.SearchRequest{Query: v.value("q"), Source: filter.Chosen, Cursor: v.value("cursor")}
+	request := pages.SearchRequest{Query: v.value("q"), Source: filter.Chosen, Cursor: v.value("cursor")}
 	if request.Query != "" {
-		if results, err = v.user.Search(v.ctx, request); err != nil {
+		if results, err = v.user.Pages.Search(v.ctx, request); err != nil {
 			problem = v.problem(err)
 		}
 	}
 	return v.show("search", "search", v.t("Search"), struct {
-		app.SearchResults
+		pages.SearchResults
 		Query, Problem string
 		Filter         sourceFilter
 		Pager          pager

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/accounts"
 )
 
 const sessionCookie = "freshet_session"
@@ -44,12 +45,15 @@ func (v *visit) setCookie(name, value string, life time.Duration) {
 	})
 }
 
-func (v *visit) resume() (err error) {
+func (v *visit) resume() error {
 	secret := v.cookie(sessionCookie)
 	if secret == "" {
-		return app.ErrNoSession
+		return accounts.ErrNoSession
 	}
-	v.user, err = v.app.ResumeSession(v.ctx, secret)
+	caller, err := v.app.Accounts.ResumeSession(v.ctx, secret)
+	if err == nil {
+		v.user = v.app.As(caller)
+	}
 	return err
 }
 
@@ -59,7 +63,7 @@ func signedIn(next handler) handler {
 		switch err := v.resume(); {
 		case err == nil:
 			return next(v)
-		case !errors.Is(err, app.ErrNoSession):
+		case !errors.Is(err, accounts.ErrNoSession):
 			return err
 		case v.fromHTMX():
 			v.w.Header().Set("HX-Refresh", "true")
@@ -76,9 +80,9 @@ func showSignIn(v *visit) error {
 }
 
 func signIn(v *visit) error {
-	user, err := v.app.SignIn(v.ctx, strings.TrimSpace(v.r.PostFormValue("token")), v.r.RemoteAddr)
+	user, err := v.app.Accounts.SignIn(v.ctx, strings.TrimSpace(v.r.PostFormValue("token")), v.r.RemoteAddr)
 	if err != nil {
-		if errors.Is(err, app.ErrUnknownToken) {
+		if errors.Is(err, accounts.ErrUnknownToken) {
 			v.Log.Warn("failed sign-in", "client", v.r.RemoteAddr)
 		}
 		v.refuse(err)
@@ -91,11 +95,11 @@ func useLink(v *visit) error {
 	if v.r.Method == http.MethodHead {
 		return nil // a link checker must not use it up
 	}
-	user, err := v.app.UseLink(v.ctx, v.r.PathValue("code"))
+	user, err := v.app.Accounts.UseLink(v.ctx, v.r.PathValue("code"))
 	switch {
 	case err == nil:
 		return v.admit(user)
-	case !errors.Is(err, app.ErrNoSession):
+	case !errors.Is(err, accounts.ErrNoSession):
 		return err
 	case v.resume() == nil:
 		return v.done("/", "")
@@ -103,17 +107,17 @@ func useLink(v *visit) error {
 	return v.redirect("/sign-in", notice{v.t("This link has been used, or has expired. Sign in with a token."), true})
 }
 
-func (v *visit) admit(user *app.App) error {
-	secret, err := user.OpenSession(v.ctx)
+func (v *visit) admit(user service.Caller) error {
+	secret, err := v.app.As(user).Accounts.OpenSession(v.ctx)
 	if err != nil {
 		return err
 	}
-	v.setCookie(sessionCookie, secret, app.SessionLife)
+	v.setCookie(sessionCookie, secret, accounts.SessionLife)
 	return v.done(cmp.Or(localPath(v.value("next")), "/"), "")
 }
 
 func signOut(v *visit) error {
-	if err := v.app.CloseSession(v.ctx, v.cookie(sessionCookie)); err != nil && !errors.Is(err, app.ErrNoSession) {
+	if err := v.app.Accounts.CloseSession(v.ctx, v.cookie(sessionCookie)); err != nil && !errors.Is(err, accounts.ErrNoSession) {
 		return err
 	}
 	v.setCookie(sessionCookie, "", 0)

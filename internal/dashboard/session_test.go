@@ -7,13 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/dashboard"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/accounts"
 )
 
 func TestSigningInLeadsToThePageThatWasAskedFor(t *testing.T) {
 	w := newWorld(t)
-	u, token := w.stranger(), w.token("admin", app.Admin, "")
+	u, token := w.stranger(), w.token("admin", service.Admin, "")
 	next := u.get("/events?q=bridge").at("/sign-in?next=%2Fevents%3Fq%3Dbridge").between(`name="next" value="`, `"`)
 	u.post("/sign-in", "token", "fsh_wrong", "next", next).is(http.StatusUnauthorized).has("not known", next)
 	u.post("/sign-in", "token", " "+token+"\n", "next", next).at("/events?q=bridge")
@@ -33,11 +34,11 @@ func TestFailedSignInsAreLimited(t *testing.T) {
 func TestASessionEnds(t *testing.T) {
 	for name, end := range map[string]func(*user){
 		"with its token": func(u *user) {
-			_, removalErr := u.app.RevokeToken(u.t.Context(), "admin")
+			_, removalErr := u.app.Accounts.RevokeToken(u.t.Context(), "admin")
 			u.check(removalErr)
-			u.token("admin", app.Admin, "") // another token of that name does not bring it back
+			u.token("admin", service.Admin, "") // another token of that name does not bring it back
 		},
-		"in time": func(u *user) { u.clock.Advance(app.SessionLife) },
+		"in time": func(u *user) { u.clock.Advance(accounts.SessionLife) },
 		"on signing out, also for a copy of the cookie": func(u *user) {
 			address, _ := url.Parse(u.server.URL)
 			copied := u.client.Jar.Cookies(address)
@@ -59,7 +60,7 @@ func TestASessionEnds(t *testing.T) {
 func TestTheFirstLinkWorksOnceAndOnAnyServer(t *testing.T) {
 	w := newWorld(t)
 	link := func() string {
-		code, err := w.app.FirstLink(t.Context())
+		code, err := w.app.Accounts.FirstLink(t.Context())
 		w.check(err)
 		return code
 	}
@@ -81,14 +82,14 @@ func TestTheFirstLinkWorksOnceAndOnAnyServer(t *testing.T) {
 	session := u.client.Jar.Cookies(address)[0].Value
 	w.stranger().get(dashboard.LinkPath(session)).at("/sign-in")
 	w.open()
-	_, err := w.app.ResumeSession(t.Context(), session)
+	_, err := w.app.Accounts.ResumeSession(t.Context(), session)
 	w.check(err)
 }
 
 func TestNoLinkOnceThereIsAToken(t *testing.T) {
 	w := newWorld(t)
-	w.token("reader", app.Viewer, "")
-	if code, err := w.app.FirstLink(t.Context()); code != "" || err != nil {
+	w.token("reader", service.Viewer, "")
+	if code, err := w.app.Accounts.FirstLink(t.Context()); code != "" || err != nil {
 		t.Errorf("got %q, %v", code, err)
 	}
 }
@@ -98,7 +99,7 @@ func TestCookiesAndPolicy(t *testing.T) {
 	u := w.stranger()
 	u.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	u.header.Set("X-Forwarded-Proto", "https")
-	token := w.token("admin", app.Admin, "")
+	token := w.token("admin", service.Admin, "")
 	header := u.post("/sign-in", "token", token).header
 	cookie, err := http.ParseSetCookie(header.Get("Set-Cookie"))
 	if w.check(err); !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteLaxMode || !strings.HasPrefix(cookie.Name, "__Host-") || cookie.Value == token {
@@ -145,7 +146,7 @@ func TestAViewerOnlyLooks(t *testing.T) {
 	w := newWorld(t)
 	w.crawl()
 	w.subscribe("*")
-	u := w.signedIn("reader", app.Viewer, "")
+	u := w.signedIn("reader", service.Viewer, "")
 	for _, path := range append(w.screens(), "/", "/sources", "/events?baseline=on", "/subscriptions") {
 		u.get(path).is(http.StatusOK).lacks("<button", "/new-s")
 	}
@@ -165,7 +166,7 @@ func TestAnotherOrganisationSeesNothing(t *testing.T) {
 	w.crawl()
 	w.deliver()
 	lists := []string{"/", "/sources", "/events", "/events?baseline=on", "/events/new?after=1", "/subscriptions", "/search?q=stove", "/query/preview?query=*", "/query/attributes"}
-	ours, theirs := w.signedIn("n", app.Admin, "north"), w.signedIn("s", app.Admin, "south")
+	ours, theirs := w.signedIn("n", service.Admin, "north"), w.signedIn("s", service.Admin, "south")
 	for _, path := range lists {
 		if text := ours.get(path).is(http.StatusOK).main(); !strings.Contains(text, "town") && !strings.Contains(text, "north") {
 			t.Errorf("%s shows its owner nothing", path)

@@ -1,13 +1,16 @@
 package dashboard
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -77,13 +80,15 @@ func lines(text string) []string {
 type settingsScreen struct {
 	Head   sourceHead
 	Groups []settingGroup
+	// Drops counts the pages that the form's values would take out of the index, which is asked about first.
+	Drops int
 }
 
 func (v *visit) settingsScreen() (screen settingsScreen, err error) {
 	if screen.Head, err = v.sourceHead("settings"); err != nil {
 		return screen, err
 	}
-	s, err := v.user.Source(v.ctx, screen.Head.Name)
+	s, err := v.user.Sources.Get(v.ctx, screen.Head.Name)
 	if err == nil {
 		screen.Groups = filledIn(&s.Settings)
 	}
@@ -116,6 +121,7 @@ func saveSettings(v *visit) error {
 			if !v.r.PostForm.Has(s.Name) || typed == plain(s.Value) || fingerprint(typed) == v.value(s.Name+".was") {
 				continue
 			}
+			s.Was = cmp.Or(v.value(s.Name+".was"), s.Was)
 			if s.Value = typed; typed == "" {
 				unset = append(unset, s.Name)
 			} else if wrong := s.choose(&choices); wrong != nil && err == nil {
@@ -125,8 +131,10 @@ func saveSettings(v *visit) error {
 	}
 	name := screen.Head.Name
 	if err == nil && (!choices.IsZero() || len(unset) > 0) {
-		var edited []app.Source
-		if edited, err = v.user.EditSources(v.ctx, app.Selection{Refs: []string{name}}, choices, unset); err == nil {
+		var edited []sources.Source
+		if edited, err = v.editSource(&screen, sources.Change{Choices: choices, Unset: unset}); err == nil && edited == nil {
+			return v.show("settings", "sources", name, screen)
+		} else if err == nil {
 			name = edited[0].Name
 		}
 	}
@@ -135,4 +143,19 @@ func saveSettings(v *visit) error {
 		return v.show("settings", "sources", name, screen)
 	}
 	return v.done(sourceURL(name)+"/settings", v.t("Saved. It applies from the next run."))
+}
+
+// editSource saves a change, unless it drops pages that the user has not agreed to. It then returns no source.
+func (v *visit) editSource(screen *settingsScreen, change sources.Change) ([]sources.Source, error) {
+	which, rehearsal := service.Selection{Refs: []string{screen.Head.Name}}, change
+	rehearsal.DryRun = true
+	would, err := v.user.Sources.Edit(v.ctx, which, rehearsal)
+	if err != nil {
+		return nil, err
+	}
+	if agreed, _ := strconv.Atoi(v.value("drops")); would[0].Drops > agreed {
+		screen.Drops = would[0].Drops
+		return nil, nil
+	}
+	return v.user.Sources.Edit(v.ctx, which, change)
 }

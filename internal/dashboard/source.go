@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -16,7 +18,7 @@ const overdueAfter = time.Minute
 
 // sourceHead is the top of each of a source's screens.
 type sourceHead struct {
-	app.Standing
+	sources.Standing
 	Tab string
 	// Moved is true if a run has started or ended since the page last asked.
 	Moved bool
@@ -29,19 +31,19 @@ func (h sourceHead) Mark() string {
 }
 
 func (v *visit) sourceHead(tab string) (sourceHead, error) {
-	standing, err := v.user.Standing(v.ctx, v.r.PathValue("name"))
+	standing, err := v.user.Sources.Standing(v.ctx, v.r.PathValue("name"))
 	return sourceHead{Standing: standing, Tab: tab}, err
 }
 
 type sourceScreen struct {
 	Head      sourceHead
-	Source    app.Source
+	Source    sources.Source
 	Runs      []source.Run
 	Pager     pager
 	Visits    *barChart
 	Durations *barChart
 	Week      *weekChart
-	Changes   []app.Match
+	Changes   []events.Match
 	// Overdue is true if no worker has taken the next run up.
 	Overdue bool
 }
@@ -60,14 +62,14 @@ func showSource(v *visit) (err error) {
 		return err
 	}
 	name := s.Head.Name
-	if s.Source, err = v.user.Source(v.ctx, name); err != nil {
+	if s.Source, err = v.user.Sources.Get(v.ctx, name); err != nil {
 		return err
 	}
-	listed, err := v.user.RunList(v.ctx, name, v.value("cursor"), listedRuns)
+	listed, err := v.user.Runs.List(v.ctx, name, v.value("cursor"), listedRuns)
 	if s.Runs, s.Pager = listed.Items, v.pager(listed.Next); unlessDown(err) != nil {
 		return err
 	}
-	charted, err := v.user.Runs(v.ctx, name, chartedRuns)
+	charted, err := v.user.Runs.Latest(v.ctx, name, chartedRuns)
 	if unlessDown(err) != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ func showSource(v *visit) (err error) {
 	}
 	s.Visits, s.Durations = v.visitChart(charted, s.Head.Kind, now), v.durationChart(charted, now)
 	if s.Head.Kind != source.Site {
-		activity, err := v.user.Activity(v.ctx, name)
+		activity, err := v.user.Sources.Activity(v.ctx, name)
 		if err != nil {
 			return err
 		}
@@ -109,8 +111,8 @@ func showProgress(v *visit) error {
 
 func startRun(v *visit) error {
 	name, mode := v.r.PathValue("name"), v.value("mode")
-	options := source.RunOptions{Full: mode == "full", IgnoreRobots: mode == "ignore-robots", Probe: mode == "probe"}
-	if _, err := v.user.StartRun(v.ctx, name, options); err != nil {
+	options := source.RunOptions{Full: mode == "full", IgnoreRobots: mode == "ignore-robots", Probe: mode == "probe", AcceptRemovals: mode == "accept-removals"}
+	if _, err := v.user.Runs.Start(v.ctx, name, options); err != nil {
 		return err
 	}
 	return v.done(sourceURL(name), "")
@@ -118,7 +120,7 @@ func startRun(v *visit) error {
 
 func stopRun(v *visit) error {
 	name := v.r.PathValue("name")
-	stopped, err := v.user.Stop(v.ctx, name)
+	stopped, err := v.user.Runs.Stop(v.ctx, name)
 	if err != nil {
 		return err
 	} else if !stopped {
@@ -129,7 +131,7 @@ func stopRun(v *visit) error {
 
 func pauseSource(v *visit) error {
 	name := v.r.PathValue("name")
-	if _, err := v.user.SetPaused(v.ctx, app.Selection{Refs: []string{name}}, v.value("paused") == "true"); err != nil {
+	if _, err := v.user.Sources.SetPaused(v.ctx, service.Selection{Refs: []string{name}}, v.value("paused") == "true"); err != nil {
 		return err
 	}
 	return v.back(sourceURL(name), "")
@@ -140,7 +142,7 @@ func removeSource(v *visit) error {
 	if v.value("confirm") != name {
 		return source.Invalidf("%s", v.t("Type the source's name to remove it."))
 	}
-	if err := v.user.RemoveSource(v.ctx, name); err != nil {
+	if err := v.user.Sources.Remove(v.ctx, name); err != nil {
 		return err
 	}
 	return v.done("/sources", v.t("{} is removed.", name))
@@ -151,13 +153,13 @@ func showOverrides(v *visit) error {
 	if err != nil {
 		return err
 	}
-	overrides, err := v.user.Overrides(v.ctx, head.Name)
+	overrides, err := v.user.Sources.Overrides(v.ctx, head.Name)
 	if err != nil {
 		return err
 	}
 	return v.show("overrides", "sources", head.Name, struct {
 		Head                     sourceHead
-		Overrides                []app.Override
+		Overrides                []sources.Override
 		Pattern, Revisit, Render string
 		Force                    bool
 	}{head, overrides, v.value("pattern"), v.value("revisit"), v.value("render"), v.value("force") != ""})
@@ -178,7 +180,7 @@ func addOverride(v *visit) (err error) {
 	name := v.r.PathValue("name")
 	o := source.Override{ForceIndex: v.value("force") != "", Render: source.Render(v.value("render"))}
 	if o.Revisit, err = v.duration("revisit"); err == nil {
-		_, err = v.user.AddOverride(v.ctx, name, v.value("pattern"), o)
+		_, err = v.user.Sources.AddOverride(v.ctx, name, v.value("pattern"), o)
 	}
 	if err != nil {
 		v.refuse(err)
@@ -189,7 +191,7 @@ func addOverride(v *visit) (err error) {
 
 func removeOverride(v *visit) error {
 	name := v.r.PathValue("name")
-	if _, err := v.user.RemoveOverride(v.ctx, name, v.value("pattern")); err != nil {
+	if _, err := v.user.Sources.RemoveOverride(v.ctx, name, v.value("pattern")); err != nil {
 		return err
 	}
 	return v.back(sourceURL(name)+"/overrides", v.t("The override is removed."))

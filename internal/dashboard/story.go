@@ -11,8 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -29,7 +30,7 @@ const (
 
 // story is an event as a card tells it, in the reader's language.
 type story struct {
-	app.Match
+	events.Match
 	// Type is the event's without its prefix, and Tone the colour that goes with it.
 	Type, Tone, Icon string
 	// Page is the dashboard's own page about it, if there is one.
@@ -50,7 +51,7 @@ type move struct {
 	Edits []piece
 }
 
-func (l *language) story(m app.Match) story {
+func (l *language) story(m events.Match) story {
 	e := &m.Event
 	isPage := strings.HasPrefix(string(e.Type), "freshet.page.")
 	s := story{Match: m, Type: strings.TrimPrefix(string(e.Type), "freshet."), Tone: tone(e.Type), Icon: iconOf(e.Kind)}
@@ -67,7 +68,7 @@ func (l *language) story(m app.Match) story {
 	}
 	switch {
 	case e.Data.Diff != "":
-		s.Edits = gist(app.Diff{Change: e.Data.Change}.Words())
+		s.Edits = gist(pages.Diff{Change: e.Data.Change}.Words())
 		s.More = max(len(s.Edits)-shownEdits, 0)
 		s.Edits = s.Edits[:len(s.Edits)-s.More]
 	case e.Data.Reason != "":
@@ -116,7 +117,7 @@ func (l *language) move(name string, data *event.Data) move {
 	}
 	m := move{Name: l.term("attribute", name), From: show(data.Previous[name], wasCurrency), To: show(data.Attributes[name], currency)}
 	if m.From != "" && m.To != "" && max(utf8.RuneCountInString(m.From), utf8.RuneCountInString(m.To)) > longestMove {
-		if places := gist(app.Diff{Change: event.Change{Diff: "@@\n-" + m.From + "\n+" + m.To}}.Words()); len(places) > 0 {
+		if places := gist(pages.Diff{Change: event.Change{Diff: "@@\n-" + m.From + "\n+" + m.To}}.Words()); len(places) > 0 {
 			m.Edits = places[0]
 		}
 	}

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/subscription"
 )
@@ -12,23 +13,23 @@ import (
 const shownMatches, shownSetAside = 20, 10
 
 func showSubscriptions(v *visit) error {
-	list, err := v.user.Subscriptions(v.ctx, v.value("cursor"), rowsAPage)
+	list, err := v.user.Subscriptions.List(v.ctx, v.value("cursor"), rowsAPage)
 	if err != nil {
 		return err
 	}
 	return v.show("subscriptions", "subscriptions", v.t("Subscriptions"), struct {
-		Subscriptions []app.Subscription
+		Subscriptions []subscriptions.Subscription
 		Pager         pager
 	}{list.Items, v.pager(list.Next)})
 }
 
 type subscriptionScreen struct {
-	app.Subscription
-	Matches  []app.Match
+	subscriptions.Subscription
+	Matches  []events.Match
 	Pager    pager
-	SetAside []app.Delivery
+	SetAside []subscriptions.Delivery
 	// Secrets are read only when they are asked for.
-	Secrets *app.SubscriptionSecrets
+	Secrets *subscriptions.SubscriptionSecrets
 }
 
 // Stuck reports whether there is anything to send again.
@@ -44,19 +45,19 @@ func (s *subscriptionScreen) Stuck() bool {
 func showSubscription(v *visit) (err error) {
 	var s subscriptionScreen
 	ref := v.r.PathValue("ref")
-	if s.Subscription, err = v.user.Subscription(v.ctx, ref); err != nil {
+	if s.Subscription, err = v.user.Subscriptions.Get(v.ctx, ref); err != nil {
 		return err
 	}
-	matches, err := v.user.Matches(v.ctx, ref, v.value("cursor"), shownMatches)
+	matches, err := v.user.Subscriptions.Matches(v.ctx, ref, v.value("cursor"), shownMatches)
 	if s.Matches, s.Pager = matches.Items, v.pager(matches.Next); err != nil {
 		return err
 	}
-	setAside, err := v.user.Deliveries(v.ctx, ref, subscription.SetAside, "", shownSetAside)
+	setAside, err := v.user.Subscriptions.Deliveries(v.ctx, ref, subscription.SetAside, "", shownSetAside)
 	if s.SetAside = setAside.Items; err != nil {
 		return err
 	}
 	if v.value("secrets") != "" {
-		secrets, err := v.user.SubscriptionSecrets(v.ctx, ref, app.Rotation{})
+		secrets, err := v.user.Subscriptions.Secrets(v.ctx, ref, subscriptions.Rotation{})
 		if s.Secrets = &secrets; err != nil {
 			return err
 		}
@@ -93,13 +94,13 @@ func (v *visit) showSubscriptionForm(form *subscriptionForm) error {
 func showNewSubscription(v *visit) error {
 	text := v.value("query")
 	if name := v.value("attribute"); name != "" {
-		start := app.QueryNode{Op: "=", Attribute: name, Value: v.value("value")}
+		start := events.QueryNode{Op: "=", Attribute: name, Value: v.value("value")}
 		if start.Value == "" {
 			start.Op = "has"
 		} else if isPrice(name) {
 			start.Op = "<="
 		}
-		q, err := v.user.BuildQuery(start)
+		q, err := events.BuildQuery(start)
 		if text = q.Text; err != nil {
 			v.refuse(err)
 		}
@@ -108,7 +109,7 @@ func showNewSubscription(v *visit) error {
 }
 
 func showEditSubscription(v *visit) error {
-	s, err := v.user.Subscription(v.ctx, v.r.PathValue("ref"))
+	s, err := v.user.Subscriptions.Get(v.ctx, v.r.PathValue("ref"))
 	if err != nil {
 		return err
 	}
@@ -137,29 +138,29 @@ func saveSubscription(v *visit) error {
 	return v.done(subscriptionURL(s.Ref), v.t("The subscription is saved."))
 }
 
-func (v *visit) save(form *subscriptionForm) (app.Subscription, error) {
+func (v *visit) save(form *subscriptionForm) (subscriptions.Subscription, error) {
 	digest, err := v.duration("digest")
 	switch {
 	case err != nil:
-		return app.Subscription{}, err
+		return subscriptions.Subscription{}, err
 	case form.Builder.Problem != "":
-		return app.Subscription{}, source.Invalidf("%s", form.Builder.Problem)
+		return subscriptions.Subscription{}, source.Invalidf("%s", form.Builder.Problem)
 	case digest == nil:
 		digest = new(source.Duration)
 	}
-	settings := app.SubscriptionSettings{
+	settings := subscriptions.SubscriptionSettings{
 		Name: &form.Name, Org: &form.Org, Query: &form.Builder.Text, To: new(lines(form.To)), Digest: digest,
 		Notify: new(subscription.Notify(form.Notify)),
 	}
 	if form.Ref != "" {
-		return v.user.EditSubscription(v.ctx, form.Ref, settings)
+		return v.user.Subscriptions.Edit(v.ctx, form.Ref, settings)
 	}
 	settings.Backfill = &form.Backfill
-	return v.user.AddSubscription(v.ctx, settings)
+	return v.user.Subscriptions.Add(v.ctx, settings)
 }
 
 // report goes back to a subscription with what came of sending.
-func (v *visit) report(results []app.DeliveryResult, success string) error {
+func (v *visit) report(results []subscriptions.DeliveryResult, success string) error {
 	var failures []error
 	for _, r := range results {
 		if cause := r.Error + r.Rejection; cause != "" {
@@ -174,7 +175,7 @@ func (v *visit) report(results []app.DeliveryResult, success string) error {
 }
 
 func testSubscription(v *visit) error {
-	results, err := v.user.TestSubscription(v.ctx, v.r.PathValue("ref"))
+	results, err := v.user.Subscriptions.Test(v.ctx, v.r.PathValue("ref"))
 	if err != nil {
 		return err
 	}
@@ -182,7 +183,7 @@ func testSubscription(v *visit) error {
 }
 
 func retrySubscription(v *visit) error {
-	results, err := v.user.RetrySubscription(v.ctx, v.r.PathValue("ref"))
+	results, err := v.user.Subscriptions.Retry(v.ctx, v.r.PathValue("ref"))
 	if err != nil {
 		return err
 	}
@@ -194,7 +195,7 @@ func retrySubscription(v *visit) error {
 }
 
 func pauseSubscription(v *visit) error {
-	s, err := v.user.EditSubscription(v.ctx, v.r.PathValue("ref"), app.SubscriptionSettings{Paused: new(v.value("paused") == "true")})
+	s, err := v.user.Subscriptions.Edit(v.ctx, v.r.PathValue("ref"), subscriptions.SubscriptionSettings{Paused: new(v.value("paused") == "true")})
 	if err != nil {
 		return err
 	}
@@ -203,7 +204,7 @@ func pauseSubscription(v *visit) error {
 
 func rotateSecrets(v *visit) error {
 	ref, which := v.r.PathValue("ref"), v.value("which")
-	if _, err := v.user.SubscriptionSecrets(v.ctx, ref, app.Rotation{Secret: which == "secret", Atom: which == "atom"}); err != nil {
+	if _, err := v.user.Subscriptions.Secrets(v.ctx, ref, subscriptions.Rotation{Secret: which == "secret", Atom: which == "atom"}); err != nil {
 		return err
 	}
 	return v.done(subscriptionURL(ref)+"?secrets=1", v.t("It is replaced."))
@@ -211,7 +212,7 @@ func rotateSecrets(v *visit) error {
 
 func removeSubscription(v *visit) error {
 	ref := v.r.PathValue("ref")
-	if err := v.user.RemoveSubscription(v.ctx, ref); err != nil {
+	if err := v.user.Subscriptions.Remove(v.ctx, ref); err != nil {
 		return err
 	}
 	return v.done("/subscriptions", v.t("{} is removed.", ref))

@@ -14,6 +14,8 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/accounts"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -48,7 +50,7 @@ type notice struct {
 // frame is what surrounds every screen.
 type frame struct {
 	Title, Section, Language string
-	Caller                   *app.Caller
+	Caller                   *service.Caller
 	CatalogDown              bool
 	Notice                   notice
 	Body                     template.HTML
@@ -76,7 +78,7 @@ func (v *visit) fromHTMX() bool { return v.r.Header.Get("HX-Request") != "" }
 
 func (v *visit) draw(name string, data any) ([]byte, error) {
 	templates, err := v.viewer()
-	if v.user != nil && v.user.Caller().Role != app.Viewer {
+	if v.user != nil && v.user.Caller.Role != service.Viewer {
 		templates, err = v.admin()
 	}
 	var out bytes.Buffer
@@ -106,7 +108,7 @@ func (v *visit) show(screen, section, title string, data any) error {
 	}
 	f := frame{Title: title, Section: section, Language: v.code, Notice: v.notice, Body: template.HTML(body)}
 	if v.user != nil {
-		f.Caller, f.CatalogDown = new(v.user.Caller()), v.user.Health(v.ctx, healthPatience).Catalog != nil
+		f.Caller, f.CatalogDown = new(v.user.Caller), v.user.Status.Health(v.ctx, healthPatience).Catalog != nil
 	}
 	if f.Notice.Text == "" && !v.fromHTMX() {
 		f.Notice = v.takeNotice()
@@ -131,9 +133,9 @@ func (v *visit) problem(err error) (text string) {
 // servers, so it goes to the log alone.
 func (v *visit) explain(err error) (status int, text string) {
 	switch {
-	case errors.Is(err, app.ErrUnknownToken):
+	case errors.Is(err, accounts.ErrUnknownToken):
 		return http.StatusUnauthorized, v.t("This token is not known. It may have been revoked.")
-	case errors.Is(err, app.ErrTooManySignIns):
+	case errors.Is(err, accounts.ErrTooManySignIns):
 		return http.StatusTooManyRequests, v.t("Too many failed sign-ins. Try again in a minute.")
 	case errors.Is(err, source.ErrRunning):
 		return http.StatusConflict, v.t("The source is being read. Wait for that run, or stop it.")

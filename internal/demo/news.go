@@ -18,7 +18,7 @@ const (
 func story(n int) (title, text string) {
 	what := nth(n, "Spring fair", "Repair café", "Choir concert", "River clean-up", "Book sale", "Chess evening", "Night market")
 	where := nth(n, "at the old mill", "in Market Square", "at the library", "by the weir", "in the school hall", "at the boathouse")
-	return what + " " + where, fmt.Sprintf("It takes place on %s, and entry is free. This is notice %d of the Courier.",
+	return what + " " + where, fmt.Sprintf("It takes place on %s, and entry is free. This is notice %d of the Deliverer.",
 		nth(n, "Saturday", "Sunday", "Wednesday", "Friday", "Thursday"), n+1)
 }
 
@@ -26,7 +26,7 @@ func storyPath(n int) string { return "/stories/" + strconv.Itoa(n+1) }
 
 // news is the paper's site after n new stories.
 func news(n int) site {
-	s := site{Name: "Millbrook Courier", Footer: "This is a sample paper.", Menu: []link{{FeedPath, "Feed"}}, pages: map[string]document{}}
+	s := site{Name: "Millbrook Deliverer", Footer: "This is a sample paper.", Menu: []link{{FeedPath, "Feed"}}, pages: map[string]document{}}
 	for i := max(backIssues+n-feedLength, 0); i < backIssues+n; i++ {
 		title, text := story(i)
 		s.pages[storyPath(i)] = document{Title: title, Paragraphs: []string{text}}
@@ -36,7 +36,7 @@ func news(n int) site {
 
 // writeFeed writes the feed after n new stories, the last of which were posted at the times given.
 func writeFeed(w io.Writer, origin string, started time.Time, n int, posted []time.Time) {
-	fmt.Fprintf(w, `<?xml version="1.0" encoding="utf-8"?><rss version="2.0"><channel><title>Millbrook Courier</title><link>%s/</link>`+
+	fmt.Fprintf(w, `<?xml version="1.0" encoding="utf-8"?><rss version="2.0"><channel><title>Millbrook Deliverer</title><link>%s/</link>`+
 		`<description>What is on in Millbrook</description><language>en</language>`, html.EscapeString(origin))
 	for age := range min(backIssues+n, feedLength) {
 		i := backIssues + n - 1 - age

@@ -9,6 +9,8 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/demo"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -18,7 +20,7 @@ func TestEachStepIsOneChangeThatFreshetSees(t *testing.T) {
 	server := httptest.NewServer(sites)
 	defer server.Close()
 	address, _ := url.Parse(server.URL)
-	config, request := app.Config{DataDir: t.TempDir(), Clock: now}, app.CrawlRequest{Full: true}
+	config, request := app.Config{DataDir: t.TempDir(), Clock: now}, runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}}
 	for host, path := range map[string]string{demo.TownHost: "/", demo.ShopHost: "/", demo.NewsHost: demo.FeedPath} {
 		config.Resolve = append(config.Resolve, host+"=127.0.0.1")
 		request.Refs = append(request.Refs, "http://"+host+":"+address.Port()+path)
@@ -29,7 +31,7 @@ func TestEachStepIsOneChangeThatFreshetSees(t *testing.T) {
 	}
 	defer a.Close()
 	for step := range 10 {
-		runs, err := a.Crawl(t.Context(), request)
+		runs, err := a.Runs.Crawl(t.Context(), request)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,7 +52,7 @@ func TestEachStepIsOneChangeThatFreshetSees(t *testing.T) {
 	for range 300 {
 		sites.Step(now.Now())
 	}
-	feed, err := a.ExtractURL(t.Context(), "http://"+demo.NewsHost+":"+address.Port()+demo.FeedPath, app.ExtractOptions{})
+	feed, err := a.Pages.ExtractURL(t.Context(), "http://"+demo.NewsHost+":"+address.Port()+demo.FeedPath, pages.ExtractOptions{})
 	if err != nil || len(feed.Items) != 40 {
 		t.Errorf("the feed has %d entries: %v", len(feed.Items), err)
 	}

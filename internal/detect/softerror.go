@@ -64,6 +64,9 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 	if len(now.Blocks) == 0 && len(now.Links) == 0 && c.Size <= maxBlankBytes {
 		return &SoftError{Reason: source.ServerError, Detail: "the server answered with an empty page"}
 	}
+	if now.AsksSignIn && !old.AsksSignIn {
+		return &SoftError{Reason: source.Blocked, Detail: SignInDetail}
+	}
 	if failure := c.softNotFound(replacement); failure != nil {
 		return failure
 	}
@@ -107,3 +110,23 @@ func (c *comparison) softNotFound(replacement Replacement) *SoftError {
 	}
 	return &SoftError{Reason: source.NotFound, Detail: "the server answered with the page that it gives for any unknown address"}
 }
+
+// SignInDetail describes a page that has become a sign-in form.
+const SignInDetail = "the server asks for a sign-in"
+
+// ErrorPage recognises an error page by its wording alone, or returns nil.
+func ErrorPage(page *extract.Document) *SoftError {
+	switch change.Recognize(page.Title, page.Blocks, page.Scripts) {
+	case change.Challenge:
+		return &SoftError{Reason: source.Blocked, Detail: "the server answered with a bot check or waiting room"}
+	case change.Maintenance:
+		return &SoftError{Reason: source.ServerError, Detail: "the server answered with a maintenance or error notice"}
+	case change.NotFound:
+		return &SoftError{Reason: source.NotFound, Detail: `the server answered with a "not found" page`}
+	default:
+		return nil
+	}
+}
+
+// Replaced reports whether a page's main text has collapsed, or nothing of it is left.
+func Replaced(old, now *extract.Document) bool { return looksReplaced(old.Blocks, now.Blocks) }

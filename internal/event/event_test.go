@@ -14,8 +14,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"pgregory.net/rapid"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 func sample(kind event.Type, title string) event.Event {

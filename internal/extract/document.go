@@ -16,9 +16,6 @@ const (
 	maxLanguage = 35
 )
 
-// Page is the former name of Document.
-type Page = Document
-
 // Document is what a web page, a file or a feed says. Nothing in it refers to Input.Body.
 type Document struct {
 	Title, Language string
@@ -56,6 +53,8 @@ type Document struct {
 	Robots []string
 	// Feeds are the absolute addresses of the feeds that the page advertises, each once, in order.
 	Feeds []string
+	// AsksSignIn is true for a page that is little more than a form for a password.
+	AsksSignIn bool
 	// Routes counts the links that are script routes, such as "#/news".
 	Routes int
 	// Scripts counts the script elements.

@@ -12,7 +12,7 @@ import (
 )
 
 // Version is raised whenever extraction of the same body can give another result.
-const Version = 4
+const Version = 5
 
 // Input is a body as it was fetched.
 type Input struct {

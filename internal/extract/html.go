@@ -35,6 +35,7 @@ func (r *reader) read() *Document {
 		options.Selected = nil
 		r.page.Blocks = maintext.Extract(r.doc, options)
 	}
+	r.page.AsksSignIn = r.asksSignIn()
 	r.readItems()
 	if r.in.Shape && r.page.Scripts > 0 {
 		r.page.Shape = r.shape()
@@ -69,6 +70,10 @@ func (r *reader) readMetadata() {
 		case atom.Title:
 			if r.page.Title == "" && n >= endOfGraphic {
 				r.page.Title = oneLine(string(r.doc.AppendText(nil, n)), maxTitle)
+			}
+		case atom.Input:
+			if kind, _ := r.doc.RawAttr(n, "type"); hasWord(kind, "password") {
+				r.passwords = append(r.passwords, n)
 			}
 		case atom.Base:
 			r.readBase(n)

@@ -54,6 +54,7 @@ type reader struct {
 	relations  []htmldoc.Node // the link elements
 	anchors    []htmldoc.Node // the elements that lead elsewhere
 	linkedData []htmldoc.Node
+	passwords  []htmldoc.Node
 
 	links       []Link
 	linkBytes   int

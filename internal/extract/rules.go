@@ -5,10 +5,12 @@ import (
 	"regexp"
 
 	"github.com/andybalholm/cascadia"
+	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
 )
 
 // Rules are a user's corrections to what counts as a page's text. They do not affect its links.
@@ -88,3 +90,11 @@ func matches(selectors cascadia.SelectorGroup, dom []*html.Node) []bool {
 	}
 	return matched
 }
+
+// RulesID identifies the extractor and the settings that a stored page was read under.
+func RulesID(s *source.Settings) uint64 {
+	return xxh3.HashString(fmt.Sprintf("%d %q %q %q %t", Version, s.Select, s.Ignore, s.IgnoreText, s.ObeysNoIndex()))
+}
+
+// RulesOf compiles the rules among a source's settings.
+func RulesOf(s *source.Settings) (*Rules, error) { return NewRules(s.Select, s.Ignore, s.IgnoreText) }

@@ -97,6 +97,16 @@ func (p *pools) fill(resp *Response, req *Request, body *meter, length int64, li
 	if err == nil && length > int64(limit) && !req.Truncate {
 		return errOverLimit
 	}
+	if err == nil && req.Spool && !req.Truncate && (length < 0 || length > SpoolBytes) && limit > SpoolBytes {
+		if buf, err = readUpTo(body, buf, SpoolBytes); err == nil && len(buf) == SpoolBytes {
+			if file := newSpool(); file != nil {
+				if err = file.fill(buf, body, int64(limit)); err == nil {
+					resp.spool = file
+				}
+				return err
+			}
+		}
+	}
 	exact := length >= 0 && length <= int64(min(limit, maxTrustedLength))
 	if exact {
 		// The spare byte lets the last read find the end without growing the buffer.

@@ -78,6 +78,9 @@ type Request struct {
 	MaxBytes int64
 	// Truncate keeps the first MaxBytes of a longer body, rather than failing.
 	Truncate bool
+	// Spool puts a large body in a temporary file, so that many can arrive at once without filling
+	// memory. The caller must then call Response.Load or Response.Discard. It has no effect with Truncate.
+	Spool bool
 	// Follow is asked before each redirect is followed; nil follows all. False returns the 3xx
 	// response, with Location set. No pace slot is held meanwhile, so it may call Get.
 	Follow func(Hop) bool
@@ -117,4 +120,6 @@ type Response struct {
 	Body []byte
 	// Declined says that Request.Accept refused the body.
 	Declined bool
+
+	spool *spool
 }

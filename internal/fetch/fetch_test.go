@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

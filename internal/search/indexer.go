@@ -19,7 +19,7 @@ const (
 // Archive is what the index is made from.
 type Archive interface {
 	LogSpan(ctx context.Context) (source.LogSpan, error)
-	TouchesAfter(ctx context.Context, after event.Sequence, limit int) ([]source.Touch, error)
+	DocumentEventsAfter(ctx context.Context, after event.Sequence, limit int) ([]source.DocumentEvent, error)
 	Document(ctx context.Context, ref source.Ref) (source.Document, bool, error)
 	RefsAfter(ctx context.Context, after source.Ref, limit int) ([]source.Ref, error)
 	SourceAfter(ctx context.Context, id source.ID) (source.ID, error)
@@ -130,7 +130,7 @@ func (s *step) commit(ctx context.Context) error {
 
 // followsLog is false for a new index, one that the log was pruned past, and one made from another archive.
 func (s *step) followsLog(ctx context.Context) (bool, error) {
-	touches, err := s.Archive.TouchesAfter(ctx, max(s.Through-1, 0), 1)
+	touches, err := s.Archive.DocumentEventsAfter(ctx, max(s.Through-1, 0), 1)
 	if err != nil || s.update.From == "" {
 		return false, err
 	}
@@ -148,7 +148,7 @@ func (s *step) restart(ctx context.Context, now time.Time) error {
 		return err
 	}
 	s.update.Clear, s.bookmark = true, bookmark{Through: span.Last, Building: &source.Ref{}, Swept: now}
-	touches, err := s.Archive.TouchesAfter(ctx, max(span.Last-1, 0), 1)
+	touches, err := s.Archive.DocumentEventsAfter(ctx, max(span.Last-1, 0), 1)
 	if err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func (s *step) build(ctx context.Context) error {
 
 // follow reads again each document that the next events name.
 func (s *step) follow(ctx context.Context) error {
-	touches, err := s.Archive.TouchesAfter(ctx, s.Through, batchSize)
+	touches, err := s.Archive.DocumentEventsAfter(ctx, s.Through, batchSize)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ type Choices struct {
 	MaxPages       *int             `json:"max_pages,omitzero" section:"scope" placeholder:"N" help:"The most pages that the archive holds for this site. Default: no limit."`
 	MaxSize        *Size            `json:"max_size,omitzero" section:"scope" fallback:"20MB" placeholder:"SIZE" help:"The largest body to store. Default: 20MB."`
 	RobotsTxt      *string          `json:"robots_txt,omitzero" section:"scope" name:"robots-file" placeholder:"FILE" help:"Your own robots.txt, which is copied in and wins where it speaks."`
+	NoIndex        *string          `json:"noindex,omitzero" section:"scope" name:"noindex" fallback:"obey" choices:"obey,ignore" placeholder:"obey|ignore" help:"Whether noindex keeps a site's pages out. A single page or a feed is always read. Default: obey."`
 	Schedule       *string          `json:"schedule,omitzero" section:"timing" site:"0 2 * * *" placeholder:"CRON" help:"When runs are expected: five fields, '@every 10m' or off. Default for sites: 0 2 * * *."`
 	RevisitMin     *Duration        `json:"revisit_min,omitzero" section:"timing" fallback:"5m" site:"1h" placeholder:"D" help:"The shortest wait between visits to a page. Default: 1h for sites, else 5m."`
 	RevisitMax     *Duration        `json:"revisit_max,omitzero" section:"timing" fallback:"1d" site:"14d" placeholder:"D" help:"The longest wait; 0 checks every page in every run. Default: 14d for sites, else 1d."`

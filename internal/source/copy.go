@@ -1,10 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -13,6 +15,9 @@ var ErrSuperseded = errors.New("a newer run has taken over this source")
 
 // FeedType is the FileType of the document that a feed source reads. It is no page, and has no events.
 const FeedType = "feed"
+
+// HTMLType is the FileType of a web page.
+const HTMLType = "html"
 
 // Fingerprint is equal for pages that are exact duplicates.
 type Fingerprint [16]byte
@@ -79,7 +84,7 @@ func (c *Copy) Page() Page {
 	case c.Missing:
 		page.State, page.Reason, page.Detail = Failing, NotFound, "the page was not found"
 	case !c.Stored():
-		page.State, page.Reason = Excluded, c.Withheld
+		page.State, page.Reason = Excluded, cmp.Or(c.Withheld, OutOfScope)
 	case c.Withdrawn():
 		page.State, page.Reason = Excluded, c.Held
 	}
@@ -91,34 +96,12 @@ type Version struct {
 	Number      int
 	Seen        time.Time
 	ContentType string
-	Body        []byte
-	Text        string
+	// FileType is that of the page now. It is set only when a version is read.
+	FileType string
+	Body     []byte
+	Text     string
 	// Change is what sets the version apart from the one before.
 	Change event.Change
-}
-
-// Action is what a Write does to a page's versions.
-type Action int
-
-// The actions.
-const (
-	KeepContent    Action = iota
-	AddVersion            // the page is new or has really changed
-	ReplaceBody           // the bytes differ and the content does not
-	ReplaceContent        // the same content reads differently under new rules
-	DropContent           // the page's versions are deleted
-)
-
-// Write is the new state of one page, with the events that it causes.
-type Write struct {
-	Copy    Copy
-	Action  Action
-	Content Version
-	// Links replace the stored ones if SetLinks is true.
-	Links    []string
-	SetLinks bool
-	// Events are logged without their text, which is that of the page's version.
-	Events []event.Event
 }
 
 // Outlinks are the stored links of one page.
@@ -152,11 +135,11 @@ type Memory struct {
 	// Public is true once the source has answered from a public address.
 	Public bool `json:"public,omitempty"`
 	// Baseline is the reach of the last complete run; nil before the first.
-	Baseline *Reach `json:"baseline,omitempty"`
+	Baseline *Coverage `json:"baseline,omitempty"`
 	// Failing is true from a run that could not watch the source until one that could. Failure is the
-	// latest cause, with its remedy; it is "" for a failure that an older version recorded.
-	Failing bool   `json:"failing,omitempty"`
-	Failure string `json:"failure,omitempty"`
+	// latest cause, with its remedy; it is nil for a failure that an older version recorded.
+	Failing bool             `json:"failing,omitempty"`
+	Failure *problem.Problem `json:"failure,omitempty"`
 	// Postponements counts the runs in a row that the site put off before they had read anything.
 	Postponements int `json:"postponements,omitempty"`
 	// Revision counts the source's own events.
@@ -175,15 +158,17 @@ type Memory struct {
 	Bookmark *Bookmark `json:"bookmark,omitempty"`
 }
 
-// Reach is the part of the settings that decides which pages get stored. A page beyond the
+// Coverage is the part of the settings that decides which pages get stored. A page beyond the
 // previous reach was already there, so it is not news.
-type Reach struct {
+type Coverage struct {
 	Include   []weburl.Pattern `json:"include,omitempty"`
 	Exclude   []weburl.Pattern `json:"exclude,omitempty"`
 	Sitemaps  []string         `json:"sitemaps,omitempty"`
 	Files     []string         `json:"files,omitempty"`
 	MaxSize   Size             `json:"max_size"`
 	RobotsTxt string           `json:"robots_txt,omitempty"`
+	// IgnoresNoIndex is true if noindex kept no page out.
+	IgnoresNoIndex bool `json:"ignores_noindex,omitempty"`
 	// FullAt is the --max-pages that turned pages away; 0 if none was.
 	FullAt int `json:"full_at,omitempty"`
 }

@@ -33,8 +33,8 @@ type Document struct {
 	Withdrawn  bool
 }
 
-// Touch is what an event says about which document to read again. Its Key is "" if it concerns none.
-type Touch struct {
+// DocumentEvent is what an event says about which document to read again. Its Key is "" if it concerns none.
+type DocumentEvent struct {
 	Ref
 	Sequence event.Sequence
 	Type     event.Type

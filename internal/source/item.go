@@ -68,8 +68,8 @@ type ItemRecord struct {
 	// Aliases lead to this record. The first gave it its ID, and stays.
 	Aliases []Alias
 	// Owner is the key of the one page whose word counts for the item; "" in a source without pages.
-	Owner string
-	Heir  Heir
+	Owner    string
+	Fallback Fallback
 	// LeftAt is when the owner stopped listing the item; zero while it does.
 	LeftAt time.Time
 	Hold   Hold
@@ -77,8 +77,8 @@ type ItemRecord struct {
 	Removed bool
 }
 
-// Heir is the last page other than its owner that showed an item. It is asked when the owner drops the item.
-type Heir struct {
+// Fallback is the last page other than its owner that showed an item. It is asked when the owner drops the item.
+type Fallback struct {
 	Page string `json:"page"`
 	// Ahead is true if it has shown another price or availability since the item last changed.
 	Ahead bool `json:"ahead,omitempty"`

@@ -77,14 +77,14 @@ func (p *Push) TrustedUntil() time.Time {
 // Pushing is what pushes mean for a source's polls.
 type Pushing struct {
 	// Until is the TrustedUntil of the source's Push.
-	Until time.Time `json:"until,omitzero"`
-	Cue   Cue       `json:"cue,omitzero"`
+	Until       time.Time   `json:"until,omitzero"`
+	PollRequest PollRequest `json:"cue,omitzero"`
 	// Items counts the new items that were pushed since the last poll.
 	Items int `json:"items,omitempty"`
 }
 
-// Cue is a push's request for a poll.
-type Cue struct {
+// PollRequest is a push's request for a poll.
+type PollRequest struct {
 	At time.Time `json:"at,omitzero"`
 	// Urgent is true if the push told of news that only a poll can bring.
 	Urgent bool `json:"urgent,omitempty"`

@@ -16,7 +16,8 @@ const (
 	ByComparison  Basis = "comparison" // it was read both ways
 	ByInheritance Basis = "inherited"  // pages like it were
 	Scriptless    Basis = "scriptless"
-	Undecided     Basis = "undecided" // the comparison failed or was put off
+	NeedsBrowser  Basis = "needs_browser" // it looks empty, and there was no browser to run its scripts
+	Undecided     Basis = "undecided"     // the comparison failed or was put off
 )
 
 // Rendering says how a page's current body was obtained, and why.

@@ -33,6 +33,8 @@ type RunOptions struct {
 	Only []weburl.Pattern `json:"only,omitempty"`
 	// IgnoreRobots disregards the site's robots.txt.
 	IgnoreRobots bool `json:"ignore_robots,omitempty"`
+	// AcceptRemovals carries out a mass removal that would otherwise be held.
+	AcceptRemovals bool `json:"accept_removals,omitempty"`
 	// Probe learns the pace afresh.
 	Probe bool `json:"probe,omitempty"`
 }

@@ -124,3 +124,6 @@ func (s *Scope) inFolder(page weburl.URL) bool {
 func matchesAny(patterns []weburl.Pattern, page weburl.URL) bool {
 	return slices.ContainsFunc(patterns, func(p weburl.Pattern) bool { return p.Match(page.RequestURI()) })
 }
+
+// Single reports whether the scope is one address, with those that it redirects to.
+func (s *Scope) Single() bool { return s.single }

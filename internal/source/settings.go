@@ -2,6 +2,8 @@ package source
 
 import (
 	"net/http"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/weburl"
@@ -63,4 +65,38 @@ func (s Settings) Redacted() Settings {
 		s.Headers = append(s.Headers, name+": ***")
 	}
 	return s
+}
+
+// ObeysNoIndex reports whether noindex keeps pages out. What the user has named is always read.
+func (s *Settings) ObeysNoIndex() bool { return s.Kind == Site && s.NoIndex != "ignore" }
+
+// Wants reports whether the source takes bodies of a file type.
+func (s *Settings) Wants(fileType string) bool {
+	return fileType == HTMLType || slices.Contains(s.Files, fileType)
+}
+
+// GuessKind knows the usual addresses of feeds. It is "" for any other: a first run finds the remaining feeds out.
+func GuessKind(address weburl.URL) Kind {
+	name := strings.ToLower(path.Base(address.Path()))
+	isFeedWord := func(word string) bool { return slices.Contains([]string{"feed", "rss", "rss2", "atom"}, word) }
+	switch {
+	case OnTelegram(address), strings.HasPrefix(name, "@"), strings.HasSuffix(name, ".html"), strings.Contains(name, "sitemap"):
+		return ""
+	case strings.HasSuffix(name, ".xml"), slices.ContainsFunc(strings.Split(name, "."), isFeedWord):
+		return Feed
+	}
+	for parameter := range strings.SplitSeq(strings.ToLower(address.Query()), "&") {
+		if key, value, _ := strings.Cut(parameter, "="); slices.Contains([]string{"feed", "format", "type", "output"}, key) && isFeedWord(value) {
+			return Feed
+		}
+	}
+	return ""
+}
+
+// Coverage returns the settings that decide which pages get stored.
+func (s *Settings) Coverage() Coverage {
+	return Coverage{
+		Include: s.Include, Exclude: s.Exclude, Sitemaps: s.Sitemaps, Files: s.Files, MaxSize: s.MaxSize, RobotsTxt: s.RobotsTxt,
+		IgnoresNoIndex: !s.ObeysNoIndex(),
+	}
 }

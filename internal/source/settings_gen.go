@@ -16,6 +16,7 @@ type Settings struct {
 	MaxPages       int              `json:"max_pages,omitempty"`
 	MaxSize        Size             `json:"max_size"`
 	RobotsTxt      string           `json:"robots_txt,omitempty"`
+	NoIndex        string           `json:"noindex"`
 	Schedule       string           `json:"schedule,omitempty"`
 	RevisitMin     Duration         `json:"revisit_min"`
 	RevisitMax     Duration         `json:"revisit_max"`

@@ -1,4 +1,4 @@
-// Package source holds the nouns that every stage shares: a source and its settings, what is
+// Package source holds the types that every stage shares: a source and its settings, what is
 // known of its pages, and its runs.
 package source
 
@@ -75,4 +75,9 @@ func Decode(stored string) (Source, error) {
 	s := build(d.URL, d.Chosen)
 	s.Paused, s.Guarded, s.Overrides = d.Paused, d.Guarded, d.Overrides
 	return s, nil
+}
+
+// OfKind returns the source as one of another kind.
+func (s Source) OfKind(kind Kind) (Source, error) {
+	return s.With(s.Chosen.Merge(Choices{Kind: &kind}))
 }

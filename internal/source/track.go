@@ -1,6 +1,10 @@
 package source
 
-import "time"
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+)
 
 // Track is what decides when a source is read next. Every whole run adds to it, whoever started it.
 type Track struct {
@@ -86,4 +90,16 @@ func (s *Settings) Lane() Lane {
 type RunOrder struct {
 	ID string `json:"id"`
 	RunOptions
+}
+
+// DatesOf returns the dates of the entries that have one.
+func DatesOf(entries []Item) (dates []time.Time) {
+	for _, item := range entries {
+		for _, layout := range []string{time.RFC3339, time.DateOnly} {
+			if date, err := time.Parse(layout, item.Attributes.First(event.Published)); err == nil {
+				dates = append(dates, date)
+			}
+		}
+	}
+	return dates
 }

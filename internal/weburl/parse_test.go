@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 type failer interface {

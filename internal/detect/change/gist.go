@@ -14,7 +14,7 @@ var particulars = lazyPattern(`[\w.:%?=&-]*[\d/][\w./:%?=&-]*`)
 // Gist identifies a title and main text by their wording alone, so that it is the same for each
 // copy of a notice.
 func Gist(title string, blocks []maintext.Block) uint64 {
-	text := head(title+"\n"+maintext.RenderMain(blocks), maxStandInPageBytes)
+	text := head(title+"\n"+maintext.RenderMain(blocks), maxErrorPagePageBytes)
 	return xxh3.HashString(particulars().ReplaceAllString(text, ""))
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-func extracted(t *testing.T, html string) *extract.Page {
+func extracted(t *testing.T, html string) *extract.Document {
 	t.Helper()
 	address, err := weburl.Parse("https://example.org/page")
 	if err != nil {

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
-func TestNoPageOfARealManualIsAStandIn(t *testing.T) {
+func TestNoPageOfARealManualIsAnErrorPage(t *testing.T) {
 	const manual = "/usr/share/doc/postgresql-doc-15/html"
 	files, err := os.ReadDir(manual)
 	if err != nil {

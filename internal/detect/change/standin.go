@@ -8,25 +8,25 @@ import (
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 
-// StandIn is the kind of page that a server sent with status 200 in place of the one asked for.
-type StandIn uint8
+// ErrorPage is the kind of page that a server sent with status 200 in place of the one asked for.
+type ErrorPage uint8
 
 // The kinds of stand-in.
 const (
-	None        StandIn = iota
-	Challenge           // a bot check, a block or a waiting room
-	Maintenance         // a maintenance notice, or a bare server or database error
+	None        ErrorPage = iota
+	Challenge             // a bot check, a block or a waiting room
+	Maintenance           // a maintenance notice, or a bare server or database error
 	NotFound
 )
 
-func (s StandIn) String() string {
+func (s ErrorPage) String() string {
 	return [...]string{"none", "challenge page", "maintenance page", "not-found page"}[s]
 }
 
 const (
 	// A stand-in has almost no text of its own, though it may wear the site's menus.
-	maxStandInBytes     = 700
-	maxStandInPageBytes = 6000
+	maxErrorPageBytes     = 700
+	maxErrorPagePageBytes = 6000
 	// maxBareBytes is the most text on a page that counts as having nothing else to say.
 	maxBareBytes = 400
 
@@ -41,7 +41,7 @@ const (
 func Collapsed(before, after []maintext.Block) bool {
 	was, is := mainBytes(before), mainBytes(after)
 	shrank := was >= minCollapseBytes && is*collapseRatio <= was
-	if was == 0 || is > maxStandInBytes && !shrank {
+	if was == 0 || is > maxErrorPageBytes && !shrank {
 		return false
 	}
 	// Words that the page still shows anywhere are not lost, however they are now classified.
@@ -94,13 +94,13 @@ func sharedWordBytes(before, after []maintext.Block) float64 {
 
 // Recognize tells a stand-in from the page alone, given its title, blocks and number of scripts.
 // It errs towards None, because a real page taken for a stand-in would never be stored.
-func Recognize(title string, blocks []maintext.Block, scripts int) StandIn {
+func Recognize(title string, blocks []maintext.Block, scripts int) ErrorPage {
 	main, all := 0, 0
 	for i := range blocks {
 		if all += len(blocks[i].Text); blocks[i].Main {
 			main += len(blocks[i].Text)
 		}
-		if main > maxStandInBytes || all > maxStandInPageBytes {
+		if main > maxErrorPageBytes || all > maxErrorPagePageBytes {
 			return None
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestRecognize(t *testing.T) {
-	for want, pages := range map[change.StandIn][]string{
+	for want, pages := range map[change.ErrorPage][]string{
 		change.Challenge: {
 			`<title>Checking your browser</title><script>solve()</script>`,
 			`<title>Just a moment...</title><script></script><noscript>Enable JavaScript and cookies to continue</noscript>`,

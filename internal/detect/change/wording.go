@@ -8,7 +8,7 @@ import (
 
 // wording is how one kind of stand-in speaks, in lower case.
 type wording struct {
-	kind StandIn
+	kind ErrorPage
 	// sentence can mean little else, in the first lines of a page.
 	sentence *regexp.Regexp
 	// name is a whole title or first line. It is enough on a page that says nothing more;

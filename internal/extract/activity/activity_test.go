@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/activity"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 // outcome says what a document is taken for, or why it is skipped.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 func parseFile(t *testing.T, name, file string) *feed.Feed {

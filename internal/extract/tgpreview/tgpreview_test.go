@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/tgpreview"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 func TestSavedPages(t *testing.T) {

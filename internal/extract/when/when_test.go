@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/freshet/freshet/internal/corpus"
 	"github.com/freshet/freshet/internal/extract/when"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 func read(s string) string {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/browser"
-	"github.com/freshet/freshet/internal/testserver"
-	"github.com/freshet/freshet/internal/testsite"
+	"github.com/freshet/freshet/internal/testkit/testserver"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/weburl"
 )
 

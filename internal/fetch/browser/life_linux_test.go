@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/fetch/browser"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // profileDir is shorter than t.TempDir, as a real temporary folder is.

@@ -22,7 +22,20 @@ const (
 // Lines that cannot be read are skipped (RFC 9309 §2.3.1.5).
 func Parse(body []byte, token string) *Rules {
 	p := parser{token: token, listed: map[string]bool{}}
-	for line := range strings.FieldsFuncSeq(readablePart(body), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	return p.parse(readablePart(body))
+}
+
+// ParseOwn is Parse for a file that the user wrote for this crawler. Rules that come before any
+// User-agent line are meant for it. UTF-16 that was taken for UTF-8 on its way here is still read.
+func ParseOwn(text, token string) *Rules {
+	text = strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\uFFFD\xff\xfe")
+	everyone := audience{us: true, anyone: true}
+	p := parser{token: token, listed: map[string]bool{}, rulesFor: everyone, delayFor: everyone, hasRules: true}
+	return p.parse(readablePart([]byte(text)))
+}
+
+func (p *parser) parse(text string) *Rules {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		p.read(splitLine(line))
 	}
 	chosen := p.anyone
@@ -102,6 +115,7 @@ func (p *parser) read(key, value string) {
 		p.readAgent(value)
 	case "allow", "disallow":
 		p.hasRules = true
+		p.update(p.rulesFor, func(g *group) { g.addressed = true })
 		// An empty value is no pattern, and says nothing.
 		if pattern, err := weburl.ParsePattern(value); err == nil {
 			p.update(p.rulesFor, func(g *group) { g.rules = append(g.rules, rule{pattern, key == "allow"}) })

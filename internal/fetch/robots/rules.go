@@ -19,6 +19,8 @@ type group struct {
 	rules    []rule // in order of precedence, once parsing is done
 	delay    time.Duration
 	hasDelay bool
+	// addressed is true if there is an Allow or Disallow line, even an empty one.
+	addressed bool
 }
 
 type rule struct {
@@ -61,6 +63,11 @@ func (r *Rules) CrawlDelay() (time.Duration, bool) {
 		return 0, false
 	}
 	return r.delay, r.hasDelay
+}
+
+// Silent reports whether the file has no line for this crawler.
+func (r *Rules) Silent() bool {
+	return r == nil || !r.addressed && !r.hasDelay && len(r.sitemaps) == 0
 }
 
 // Sitemaps returns the addresses on the Sitemap lines, as written and each once.

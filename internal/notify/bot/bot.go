@@ -40,8 +40,8 @@ type Entry struct {
 	Notes []string
 }
 
-// Desk carries out what chats ask for. An error of the class problem.Invalid is told to the chat.
-type Desk interface {
+// Service carries out what chats ask for. An error of the class problem.Invalid is told to the chat.
+type Service interface {
 	// Lease takes or renews the right to read the bot's messages, which one process has at a time.
 	Lease(ctx context.Context) (bool, error)
 	// Resign gives that right up, so that the next process need not wait for it.
@@ -60,8 +60,8 @@ type Desk interface {
 
 // Bot reads and answers messages.
 type Bot struct {
-	Client *telegram.Client
-	Desk   Desk
+	Client  *telegram.Client
+	Service Service
 	// Post, if set, is given each post of a channel that the bot is in, and again when it is edited.
 	Post  func(ctx context.Context, post *telegram.Message) error
 	Clock clock.Clock
@@ -92,12 +92,12 @@ func (b *Bot) Run(ctx context.Context) {
 		}
 		_ = b.Clock.Sleep(ctx, wait) // the loop sees the context's end
 	}
-	_ = b.Desk.Resign(context.WithoutCancel(ctx)) // failing that, the lease lapses
+	_ = b.Service.Resign(context.WithoutCancel(ctx)) // failing that, the lease lapses
 }
 
 // Poll waits for messages once, and answers them. It is false if another process reads them.
 func (b *Bot) Poll(ctx context.Context) (held bool, err error) {
-	if held, err = b.Desk.Lease(ctx); !held {
+	if held, err = b.Service.Lease(ctx); !held {
 		return false, err
 	}
 	leased, cancel := context.WithTimeout(ctx, LeaseTime-time.Second)
@@ -111,7 +111,7 @@ func (b *Bot) Poll(ctx context.Context) (held bool, err error) {
 	}
 	updates, err := b.Client.Updates(leased, b.offset, pollTime)
 	for _, update := range updates {
-		if held, err = b.Desk.Lease(ctx); !held {
+		if held, err = b.Service.Lease(ctx); !held {
 			return false, err
 		}
 		if err := b.take(ctx, update); err != nil {
@@ -134,7 +134,7 @@ func (b *Bot) take(ctx context.Context, update telegram.Update) error {
 		return nil
 	}
 	if m.MigrateTo != 0 {
-		return b.Desk.Move(ctx, m.Chat.ID, m.MigrateTo)
+		return b.Service.Move(ctx, m.Chat.ID, m.MigrateTo)
 	}
 	reply, err := b.answer(ctx, m)
 	if problem.Is(err, problem.Invalid) {
@@ -160,24 +160,24 @@ func (b *Bot) answer(ctx context.Context, m *telegram.Message) (string, error) {
 		return "", nil
 	}
 	if command == "/start" && argument != "" {
-		if _, err := b.Desk.Link(ctx, argument, subscription.Chat{ID: m.Chat.ID, Title: cmp.Or(m.Chat.Title, m.From.Username)}); err != nil {
+		if _, err := b.Service.Link(ctx, argument, subscription.Chat{ID: m.Chat.ID, Title: cmp.Or(m.Chat.Title, m.From.Username)}); err != nil {
 			return "", err
 		}
 	}
-	chat, err := b.Desk.Chat(ctx, m.Chat.ID)
+	chat, err := b.Service.Chat(ctx, m.Chat.ID)
 	if chat == nil {
 		return "", err
 	}
 	switch {
 	case command == "/start":
-		return "This chat is linked to Freshet.\n\n" + help, b.Desk.Wake(ctx, chat)
+		return "This chat is linked to Freshet.\n\n" + help, b.Service.Wake(ctx, chat)
 	case command == "/sub" && argument != "":
-		entry, err := b.Desk.Subscribe(ctx, chat, argument)
+		entry, err := b.Service.Subscribe(ctx, chat, argument)
 		return "Subscribed as " + entry.String(), err
 	case command == "/unsub" && argument != "":
-		return "Ended " + argument + ".", b.Desk.Unsubscribe(ctx, chat, argument)
+		return "Ended " + argument + ".", b.Service.Unsubscribe(ctx, chat, argument)
 	case command == "/list":
-		entries, err := b.Desk.List(ctx, chat)
+		entries, err := b.Service.List(ctx, chat)
 		lines := make([]string, len(entries))
 		for i, entry := range entries {
 			lines[i] = entry.String()

@@ -35,8 +35,8 @@ type Store interface {
 	SettleRoute(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error)
 }
 
-// Courier sends for one process.
-type Courier struct {
+// Deliverer sends for one process.
+type Deliverer struct {
 	Store Store
 	// Open returns the sender of a route, and its destination as it may be shown.
 	Open func(subscription.Route) (sender channel.Sender, shown string, err error)
@@ -72,7 +72,7 @@ type Result struct {
 
 // Deliver sends along routes side by side, passing over those that are not due or are another's. A
 // destination's failure is stored with its route; the error is the store's.
-func (c *Courier) Deliver(ctx context.Context, routes []int64, round Round) ([]Result, error) {
+func (c *Deliverer) Deliver(ctx context.Context, routes []int64, round Round) ([]Result, error) {
 	var (
 		group    sync.WaitGroup
 		starting = make(chan struct{}, startsAtOnce)
@@ -89,7 +89,7 @@ func (c *Courier) Deliver(ctx context.Context, routes []int64, round Round) ([]R
 		makeWay := sync.OnceFunc(func() { <-starting })
 		timer := time.AfterFunc(headStart, makeWay)
 		group.Go(func() {
-			t := turn{Courier: c, round: round, lease: subscription.Lease{Route: id, Holder: c.Holder + "/" + rand.Text()}}
+			t := turn{Deliverer: c, round: round, lease: subscription.Lease{Route: id, Holder: c.Holder + "/" + rand.Text()}}
 			err := t.take(ctx)
 			<-c.Places
 			timer.Stop()

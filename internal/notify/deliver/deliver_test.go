@@ -35,19 +35,19 @@ func TestAMissedTurnIsNoFailure(t *testing.T) {
 	}
 	defer store.Close()
 	s := &subscription.Subscription{Name: "all", Query: "*", Routes: []subscription.Route{{Destination: "telegram:1", ForPeople: true}}}
-	if err := store.AddSubscription(ctx, s); err != nil {
+	if err := store.Outbox.AddSubscription(ctx, s); err != nil {
 		t.Fatal(err)
 	}
 	route := s.Routes[0].ID
 	found := subscription.Finding{Match: subscription.Match{Subscription: s.ID}, State: new(message.Sample(now)), Due: map[int64]time.Time{route: now}}
-	if err := store.CommitMatches(ctx, subscription.Batch{Time: now, Findings: []subscription.Finding{found}}); err != nil {
+	if err := store.Outbox.CommitMatches(ctx, subscription.Batch{Time: now, Findings: []subscription.Finding{found}}); err != nil {
 		t.Fatal(err)
 	}
-	courier := deliver.Courier{
-		Store: store, Places: make(chan struct{}, 1), Clock: clock.NewVirtual(now), Log: slog.New(slog.DiscardHandler),
+	deliverer := deliver.Deliverer{
+		Store: store.Outbox, Places: make(chan struct{}, 1), Clock: clock.NewVirtual(now), Log: slog.New(slog.DiscardHandler),
 		Open: func(subscription.Route) (channel.Sender, string, error) { return &crowded{misses: 2}, "", nil },
 	}
-	results, err := courier.Deliver(ctx, []int64{route}, deliver.Round{Length: time.Minute, Last: true})
+	results, err := deliverer.Deliver(ctx, []int64{route}, deliver.Round{Length: time.Minute, Last: true})
 	if err != nil || len(results) != 1 || results[0].Delivered != 1 || results[0].Error != "" {
 		t.Errorf("%+v, %v", results, err)
 	}

@@ -3,6 +3,7 @@ package deliver
 import (
 	"time"
 
+	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/subscription"
 )
@@ -25,7 +26,7 @@ func failed(h subscription.Health, refusal *channel.Refusal, now time.Time) subs
 	if h.Failures == 0 {
 		h.FailingSince = now
 	}
-	wait := min(firstWait<<min(h.Failures, 20), longestWait)
+	wait := clock.Backoff(firstWait, longestWait, h.Failures)
 	h.Failures, h.Cause, h.Due = h.Failures+1, refusal.Reason, now.Add(max(wait, refusal.RetryAfter))
 	if refusal.Kind == channel.Gone {
 		h.Paused, h.Cause = true, "the destination is gone: "+h.Cause

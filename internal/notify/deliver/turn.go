@@ -20,7 +20,7 @@ const (
 
 // turn is one holder's time on one route.
 type turn struct {
-	*Courier
+	*Deliverer
 	round Round
 	lease subscription.Lease
 	// deadline ends the next attempt. It is on the machine's clock, as is the network.

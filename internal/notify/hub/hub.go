@@ -144,7 +144,7 @@ func (h *Hub) Deliver(ctx context.Context, reader *subscription.Reader) error {
 		}
 		reader.LastMatch, reader.Failures, reader.NotBefore = last, 0, time.Time{}
 	default:
-		reader.NotBefore = h.Clock.Now().Add(firstRetry << reader.Failures)
+		reader.NotBefore = h.Clock.Now().Add(clock.Backoff(firstRetry, 24*time.Hour, reader.Failures))
 		reader.Failures++
 	}
 	return h.Store.SaveReader(ctx, reader)

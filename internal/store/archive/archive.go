@@ -5,13 +5,11 @@ package archive
 import (
 	"context"
 	"embed"
-	"encoding/json"
 	"io/fs"
 	"time"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
-	"github.com/freshet/freshet/internal/weburl"
 )
 
 //go:embed sqlite/*.sql postgres/*.sql
@@ -20,8 +18,31 @@ var migrations embed.FS
 // Nothing works without the archive, so a write waits long for other processes.
 const patience = 30 * time.Second
 
-// Archive is an open archive.
+// Archive is an open archive: a few stores over one database, so that a transaction can span them.
 type Archive struct {
+	Content   *Content
+	Log       *Log
+	Outbox    *Outbox
+	Accounts  *Accounts
+	Schedules *Schedules
+	db        *sqldb.DB
+}
+
+type (
+	// Content holds the sources' snapshots, pages, versions and items. Its Commit also logs their events.
+	Content struct{ *database }
+	// Log holds the events.
+	Log struct{ *database }
+	// Outbox holds the subscriptions, what they have matched, and what has yet to be delivered.
+	Outbox struct{ *database }
+	// Accounts holds the tokens, sessions and linked chats.
+	Accounts struct{ *database }
+	// Schedules holds when each source is due, and its pushes.
+	Schedules struct{ *database }
+)
+
+// database is what the stores share.
+type database struct {
 	db    *sqldb.DB
 	codec *codec
 }
@@ -54,7 +75,8 @@ func open(dialect sqldb.Dialect, connect func(steps fs.FS) (*sqldb.DB, error)) (
 	if err != nil {
 		return nil, err
 	}
-	return &Archive{db: db, codec: codec}, nil
+	shared := &database{db, codec}
+	return &Archive{&Content{shared}, &Log{shared}, &Outbox{shared}, &Accounts{shared}, &Schedules{shared}, db}, nil
 }
 
 // Close closes the archive.
@@ -64,100 +86,18 @@ func (a *Archive) Close() error { return a.db.Close() }
 func (a *Archive) Jobs(ctx context.Context) (*sqldb.Guest, error) { return a.db.Guest(ctx) }
 
 // execOf runs one statement that writes a source's rows.
-func (a *Archive) execOf(ctx context.Context, id source.ID, query string, args ...any) error {
+func (a *database) execOf(ctx context.Context, id source.ID, query string, args ...any) error {
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error { return tx.Exec(query, args...) })
 }
 
-// SaveSnapshot keeps a source's settings for the times when the catalog is down or lost.
-func (a *Archive) SaveSnapshot(ctx context.Context, s source.Source) error {
-	snapshot, err := s.Encode()
-	if err != nil {
-		return err
-	}
-	if same, err := a.db.Get(ctx, `SELECT 1 FROM sources WHERE id = ? AND snapshot = ?`, []any{s.ID, snapshot}, new(int)); same || err != nil {
-		return err
-	}
-	return a.db.InTxOf(ctx, int64(s.ID), func(tx *sqldb.Tx) error {
-		if err := tx.Exec(sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot); err != nil {
-			return err
-		}
-		return tx.Exec(markStale, s.ID)
-	})
-}
-
-// DropSnapshot marks a source as removed, and forgets its items. Its row stays, as its epoch and
-// its items' revisions must never go back.
-func (a *Archive) DropSnapshot(ctx context.Context, id source.ID) error {
-	if err := a.forgetItems(ctx, `source_id = ?`, int64(id)); err != nil {
-		return err
-	}
-	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
-		for _, statement := range []string{
-			`UPDATE sources SET snapshot = NULL WHERE id = ?`,
-			`DELETE FROM schedules WHERE source_id = ?`,
-			`DELETE FROM tracks WHERE source_id = ?`,
-			dropUnasked, leavePush,
-		} {
-			if err := tx.Exec(statement, id); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Snapshots returns every source as it was last saved.
-func (a *Archive) Snapshots(ctx context.Context) ([]source.Source, error) {
-	return sqldb.Select(ctx, a.db, sqldb.Text(source.Decode), `SELECT snapshot FROM sources WHERE snapshot IS NOT NULL`)
-}
-
-// Memory returns what the archive remembers of a source as a whole.
-func (a *Archive) Memory(ctx context.Context, id source.ID) (source.Memory, error) {
-	var (
-		memory source.Memory
-		stored string
-	)
-	found, err := a.db.Get(ctx, `SELECT memory FROM sources WHERE id = ?`, []any{id}, &stored)
-	if found {
-		err = json.Unmarshal([]byte(stored), &memory)
-	}
-	return memory, err
-}
-
-// Landings returns those of every source's memory that has any.
-func (a *Archive) Landings(ctx context.Context) (map[source.ID][]weburl.URL, error) {
-	all := map[source.ID][]weburl.URL{}
-	_, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (id source.ID, err error) {
-		var stored string
-		if err := row.Scan(&id, &stored); err != nil {
-			return id, err
-		}
-		var memory struct {
-			Landings []weburl.URL `json:"landings"`
-		}
-		err = json.Unmarshal([]byte(stored), &memory)
-		all[id] = memory.Landings
-		return id, err
-	}, `SELECT id, memory FROM sources WHERE memory LIKE '%"landings":%'`)
-	return all, err
-}
-
-// RaiseEpoch starts a run: from now on, only commits that carry the epoch returned are taken.
-func (a *Archive) RaiseEpoch(ctx context.Context, id source.ID) (epoch int64, err error) {
-	err = a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
-		_, err := tx.Get(`INSERT INTO sources (id, epoch) VALUES (?, 1)
-			ON CONFLICT (id) DO UPDATE SET epoch = sources.epoch + 1 RETURNING epoch`, []any{id}, &epoch)
+// changes runs a statement on one row, and reports whether it found its row.
+func (a *database) changes(ctx context.Context, statement string, args ...any) (changed bool, err error) {
+	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		changed, err = tx.Get(statement+` RETURNING 1`, args, new(int))
 		return err
 	})
-	return epoch, err
+	return changed && err == nil, err
 }
 
-// RequestStop asks the source's current run to stop, in whichever process it is.
-func (a *Archive) RequestStop(ctx context.Context, id source.ID) error {
-	return a.execOf(ctx, id, `UPDATE sources SET stopped_epoch = epoch WHERE id = ?`, id)
-}
-
-// StopRequested reports whether the run with this epoch was asked to stop.
-func (a *Archive) StopRequested(ctx context.Context, id source.ID, epoch int64) (bool, error) {
-	return a.db.Get(ctx, `SELECT 1 FROM sources WHERE id = ? AND stopped_epoch >= ?`, []any{id, epoch}, new(int))
-}
+// Writable returns why the archive cannot take writes, or nil.
+func (a *Archive) Writable() error { return a.db.Writable() }

@@ -11,12 +11,12 @@ import (
 const endBackfill = `DELETE FROM backfills WHERE subscription_id = ?`
 
 // UnfinishedBackfills returns the ids of the subscriptions that have one.
-func (a *Archive) UnfinishedBackfills(ctx context.Context) ([]int64, error) {
+func (a *Outbox) UnfinishedBackfills(ctx context.Context) ([]int64, error) {
 	return sqldb.Select(ctx, a.db, sqldb.Column[int64], `SELECT subscription_id FROM backfills ORDER BY subscription_id`)
 }
 
 // BackfillPlace says how far a subscription's backfill has come. It is false if none is under way.
-func (a *Archive) BackfillPlace(ctx context.Context, id int64) (p subscription.Place, unfinished bool, err error) {
+func (a *Outbox) BackfillPlace(ctx context.Context, id int64) (p subscription.Place, unfinished bool, err error) {
 	unfinished, err = a.db.Get(ctx, `SELECT source_id, pages, key FROM backfills WHERE subscription_id = ?`, []any{id}, &p.Source, &p.Pages, &p.Key)
 	return p, unfinished, err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // AddLinkCode keeps the hash of a code that links one chat to an organisation, and drops those that have expired.
-func (a *Archive) AddLinkCode(ctx context.Context, hash, org string, now, expires time.Time) error {
+func (a *Accounts) AddLinkCode(ctx context.Context, hash, org string, now, expires time.Time) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		if err := tx.Exec(`DELETE FROM link_codes WHERE expires <= ?`, sqldb.Seconds(now)); err != nil {
 			return err
@@ -19,7 +19,7 @@ func (a *Archive) AddLinkCode(ctx context.Context, hash, org string, now, expire
 }
 
 // LinkChat spends a code on a chat, which gets the code's organisation. It is false if there is no such code.
-func (a *Archive) LinkChat(ctx context.Context, hash string, chat subscription.Chat) (linked bool, err error) {
+func (a *Accounts) LinkChat(ctx context.Context, hash string, chat subscription.Chat) (linked bool, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) (err error) {
 		linked, err = tx.Get(`DELETE FROM link_codes WHERE hash = ? AND expires > ? RETURNING org`, []any{hash, sqldb.Seconds(chat.Linked)}, &chat.Org)
 		if !linked {
@@ -31,7 +31,7 @@ func (a *Archive) LinkChat(ctx context.Context, hash string, chat subscription.C
 }
 
 // Chats returns the linked chats: all for 0, or else the one with that id.
-func (a *Archive) Chats(ctx context.Context, id int64) ([]subscription.Chat, error) {
+func (a *Accounts) Chats(ctx context.Context, id int64) ([]subscription.Chat, error) {
 	query, args := `SELECT id, title, org, linked FROM chats ORDER BY linked, id`, []any{}
 	if id != 0 {
 		query, args = `SELECT id, title, org, linked FROM chats WHERE id = ?`, []any{id}
@@ -43,12 +43,12 @@ func (a *Archive) Chats(ctx context.Context, id int64) ([]subscription.Chat, err
 }
 
 // UnlinkChat forgets a chat.
-func (a *Archive) UnlinkChat(ctx context.Context, id int64) error {
+func (a *Accounts) UnlinkChat(ctx context.Context, id int64) error {
 	return a.db.Exec(ctx, `DELETE FROM chats WHERE id = ?`, id)
 }
 
 // MoveChat gives a chat's link and subscriptions to its new id.
-func (a *Archive) MoveChat(ctx context.Context, from, to int64) error {
+func (a *Accounts) MoveChat(ctx context.Context, from, to int64) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		if err := tx.Exec(`UPDATE chats SET id = ? WHERE id = ? AND NOT EXISTS (SELECT 1 FROM chats WHERE id = ?)`, to, from, to); err != nil {
 			return err
@@ -58,7 +58,7 @@ func (a *Archive) MoveChat(ctx context.Context, from, to int64) error {
 }
 
 // LeaseBot takes or renews the right to read the bot's messages, and is false while that is another's.
-func (a *Archive) LeaseBot(ctx context.Context, holder string, now, until time.Time) (held bool, err error) {
+func (a *Accounts) LeaseBot(ctx context.Context, holder string, now, until time.Time) (held bool, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) (err error) {
 		held, err = tx.Get(`UPDATE bot SET holder = ?, lease_until = ? WHERE holder = ? OR lease_until <= ? RETURNING lease_until`,
 			[]any{holder, sqldb.Seconds(until), holder, sqldb.Seconds(now)}, new(int64))

@@ -20,7 +20,7 @@ type packedWrite struct {
 }
 
 // packWrites uses several cores on a large batch, as its run waits meanwhile.
-func (a *Archive) packWrites(writes []source.Write) []packedWrite {
+func (a *Content) packWrites(writes []source.Write) []packedWrite {
 	const writesEach = 32
 	packed := make([]packedWrite, len(writes))
 	cores := min(1+len(writes)/writesEach, runtime.GOMAXPROCS(0))
@@ -38,7 +38,7 @@ func (a *Archive) packWrites(writes []source.Write) []packedWrite {
 }
 
 // Commit stores a run's pages and logs their events in one transaction.
-func (a *Archive) Commit(ctx context.Context, commit source.Commit) error {
+func (a *Content) Commit(ctx context.Context, commit source.Commit) error {
 	writes := a.packWrites(commit.Writes)
 	items, err := a.packItems(commit.Items)
 	if err != nil {

@@ -3,7 +3,6 @@ package archive
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
@@ -17,7 +16,7 @@ const (
 )
 
 // Document returns the current state of a page or an item. It is false for one that is missing or has gone.
-func (a *Archive) Document(ctx context.Context, ref source.Ref) (source.Document, bool, error) {
+func (a *Content) Document(ctx context.Context, ref source.Ref) (source.Document, bool, error) {
 	d := source.Document{Ref: ref}
 	if ref.Item {
 		records, err := sqldb.Select(ctx, a.db, a.scanItem, selectItems+`items.id = ? AND `+itemIsDocument, ref.Source, ref.Key)
@@ -50,7 +49,7 @@ func (a *Archive) Document(ctx context.Context, ref source.Ref) (source.Document
 }
 
 // RefsAfter returns up to limit documents that follow after, among the pages or the items of its source.
-func (a *Archive) RefsAfter(ctx context.Context, after source.Ref, limit int) ([]source.Ref, error) {
+func (a *Content) RefsAfter(ctx context.Context, after source.Ref, limit int) ([]source.Ref, error) {
 	query := `SELECT key FROM pages WHERE source_id = ? AND key > ? AND ` + pageIsDocument + ` ORDER BY key LIMIT ?`
 	if after.Item {
 		query = `SELECT id FROM items WHERE source_id = ? AND id > ? AND ` + itemIsDocument + ` ORDER BY id LIMIT ?`
@@ -63,57 +62,23 @@ func (a *Archive) RefsAfter(ctx context.Context, after source.Ref, limit int) ([
 }
 
 // EntriesAfter returns up to limit of a source's documents that are items on no page, in the order of their ids.
-func (a *Archive) EntriesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.ItemRecord, error) {
+func (a *Content) EntriesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.ItemRecord, error) {
 	return sqldb.Select(ctx, a.db, a.scanItem, selectItems+`items.id > ? AND owner = '' AND `+itemIsDocument+` ORDER BY items.id LIMIT ?`, id, after, limit)
 }
 
 // HasItem reports whether an item is still a document.
-func (a *Archive) HasItem(ctx context.Context, ref source.Ref) (bool, error) {
+func (a *Content) HasItem(ctx context.Context, ref source.Ref) (bool, error) {
 	return a.db.Get(ctx, `SELECT 1 FROM items WHERE source_id = ? AND id = ? AND `+itemIsDocument, []any{ref.Source, ref.Key}, new(int))
 }
 
 // SourceAfter returns the next source in the order of their ids, and 0 after the last.
-func (a *Archive) SourceAfter(ctx context.Context, id source.ID) (next source.ID, err error) {
+func (a *Content) SourceAfter(ctx context.Context, id source.ID) (next source.ID, err error) {
 	_, err = a.db.Get(ctx, `SELECT id FROM sources WHERE id > ? ORDER BY id LIMIT 1`, []any{id}, &next)
 	return next, err
 }
 
 // Removals returns a number that moves when a source is removed, which takes the items on its pages without an event.
-func (a *Archive) Removals(ctx context.Context) (n int64, err error) {
+func (a *Content) Removals(ctx context.Context) (n int64, err error) {
 	_, err = a.db.Get(ctx, `SELECT CAST(coalesce(sum(epoch), 0) AS BIGINT) FROM sources WHERE snapshot IS NULL`, nil, &n)
 	return n, err
-}
-
-// LogSpan returns the part of the log that is kept.
-func (a *Archive) LogSpan(ctx context.Context) (span source.LogSpan, err error) {
-	_, err = a.db.Get(ctx, `SELECT pruned_through, `+newestSequence+` FROM log`, nil, (*int64)(&span.Pruned), (*int64)(&span.Last))
-	return span, err
-}
-
-// TouchesAfter is a light EventsAfter, which reads no text and refuses no sequence.
-func (a *Archive) TouchesAfter(ctx context.Context, after event.Sequence, limit int) ([]source.Touch, error) {
-	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (t source.Touch, err error) {
-		var (
-			record []byte
-			e      struct {
-				ID, Time, Source, Subject, SourceName, Org, PageID, ItemID string
-				Type                                                       event.Type
-				Revision                                                   int
-			}
-		)
-		if err := row.Scan((*int64)(&t.Sequence), &t.Source, &record); err != nil {
-			return t, err
-		}
-		err = json.Unmarshal(record, &e)
-		t.Mark, t.SourceName, t.Org, t.URL = e.ID+" "+e.Time, e.SourceName, e.Org, event.Event{Source: e.Source, Subject: e.Subject}.Redacted().Subject
-		t.Type, t.Revision = e.Type, e.Revision
-		switch {
-		case t.Source == 0: // published from outside
-		case e.ItemID != "":
-			t.Item, t.Key, t.OnPage = true, e.ItemID, e.PageID != ""
-		case e.PageID != "":
-			t.Key = e.Subject
-		}
-		return t, err
-	}, `SELECT sequence, source_id, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // PruneHistory drops the versions of the pages that left the index before a time.
-func (a *Archive) PruneHistory(ctx context.Context, before time.Time) error {
+func (a *Content) PruneHistory(ctx context.Context, before time.Time) error {
 	const expired = `left_at > 0 AND left_at < ?`
 	for {
 		var id source.ID
@@ -46,7 +46,7 @@ func (a *Archive) PruneHistory(ctx context.Context, before time.Time) error {
 
 // EraseTraces deletes what outlives a page's versions: its items, and the content of the events about
 // both. The events keep their envelopes, so that the log has no gap.
-func (a *Archive) EraseTraces(ctx context.Context, id source.ID, key string) error {
+func (a *Content) EraseTraces(ctx context.Context, id source.ID, key string) error {
 	if err := a.forgetItems(ctx, `source_id = ? AND owner = ?`, id, key); err != nil {
 		return err
 	}

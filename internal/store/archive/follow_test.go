@@ -10,7 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -29,7 +29,7 @@ func testFollower(f *fixture) {
 	}
 	defer group.Wait()
 	for last := event.Sequence(0); last < writers*each && !f.Failed(); {
-		events, err := f.archive.EventsAfter(f.Context(), last, 10)
+		events, err := f.archive.Log.EventsAfter(f.Context(), last, 10)
 		f.ok(err)
 		for _, e := range events {
 			if last++; e.Sequence != last {

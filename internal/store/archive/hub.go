@@ -16,7 +16,7 @@ func secretOf(r *subscription.HubRequest) []byte { return append([]byte{0}, r.Se
 
 // AddHubRequest keeps a request until it is verified. It is false if the feed has limit other
 // requests waiting or, for a subscription, as many other readers.
-func (a *Archive) AddHubRequest(ctx context.Context, r *subscription.HubRequest, limit int, now time.Time) (added bool, err error) {
+func (a *Outbox) AddHubRequest(ctx context.Context, r *subscription.HubRequest, limit int, now time.Time) (added bool, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var waiting, readers int
 		callback := r.Callback.String()
@@ -32,7 +32,7 @@ func (a *Archive) AddHubRequest(ctx context.Context, r *subscription.HubRequest,
 }
 
 // HubRequests returns up to limit requests that wait. Only their feeds and callbacks are set.
-func (a *Archive) HubRequests(ctx context.Context, limit int) ([]subscription.HubRequest, error) {
+func (a *Outbox) HubRequests(ctx context.Context, limit int) ([]subscription.HubRequest, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (r subscription.HubRequest, err error) {
 		var callback string
 		if err = row.Scan(&r.Feed, &callback); err == nil {
@@ -43,7 +43,7 @@ func (a *Archive) HubRequests(ctx context.Context, limit int) ([]subscription.Hu
 }
 
 // TakeHubRequest completes a request and removes it from those that wait. It is false if another has.
-func (a *Archive) TakeHubRequest(ctx context.Context, r *subscription.HubRequest) (taken bool, err error) {
+func (a *Outbox) TakeHubRequest(ctx context.Context, r *subscription.HubRequest) (taken bool, err error) {
 	var seconds int64
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		taken, err = tx.Get(`DELETE FROM hub_requests`+byCallback+` RETURNING secret, lease`, []any{r.Feed, r.Callback.String()}, &r.Secret, &seconds)
@@ -54,7 +54,7 @@ func (a *Archive) TakeHubRequest(ctx context.Context, r *subscription.HubRequest
 }
 
 // GrantHubRequest starts, renews or ends a reader's lease. A new reader gets what matches from now on.
-func (a *Archive) GrantHubRequest(ctx context.Context, r *subscription.HubRequest, now time.Time) error {
+func (a *Outbox) GrantHubRequest(ctx context.Context, r *subscription.HubRequest, now time.Time) error {
 	callback := r.Callback.String()
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		if r.Lease == 0 {
@@ -71,7 +71,7 @@ func (a *Archive) GrantHubRequest(ctx context.Context, r *subscription.HubReques
 }
 
 // DueReaders returns up to limit readers whose feeds have news for them.
-func (a *Archive) DueReaders(ctx context.Context, now time.Time, limit int) ([]subscription.Reader, error) {
+func (a *Outbox) DueReaders(ctx context.Context, now time.Time, limit int) ([]subscription.Reader, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (r subscription.Reader, err error) {
 		var callback string
 		if err = row.Scan(&r.Feed, &callback, &r.Secret, &r.LastMatch, sqldb.Time(&r.NotBefore), &r.Failures); err == nil {
@@ -85,24 +85,24 @@ func (a *Archive) DueReaders(ctx context.Context, now time.Time, limit int) ([]s
 }
 
 // ClaimReader keeps other processes from a reader for a time. It is false if one has had it since it was read.
-func (a *Archive) ClaimReader(ctx context.Context, r *subscription.Reader, until time.Time) (bool, error) {
+func (a *Outbox) ClaimReader(ctx context.Context, r *subscription.Reader, until time.Time) (bool, error) {
 	return a.changes(ctx, `UPDATE hub_readers SET not_before = ?`+byCallback+` AND not_before = ? AND last_match = ?`,
 		until.Unix(), r.Feed, r.Callback.String(), sqldb.Seconds(r.NotBefore), r.LastMatch)
 }
 
 // SaveReader records how far a reader has come.
-func (a *Archive) SaveReader(ctx context.Context, r *subscription.Reader) error {
+func (a *Outbox) SaveReader(ctx context.Context, r *subscription.Reader) error {
 	return a.db.Exec(ctx, `UPDATE hub_readers SET last_match = ?, not_before = ?, failures = ?`+byCallback,
 		r.LastMatch, sqldb.Seconds(r.NotBefore), r.Failures, r.Feed, r.Callback.String())
 }
 
 // NewsAfter returns the ids of up to limit of a subscription's matches that follow one and were news.
-func (a *Archive) NewsAfter(ctx context.Context, id, after int64, limit int) ([]int64, error) {
+func (a *Outbox) NewsAfter(ctx context.Context, id, after int64, limit int) ([]int64, error) {
 	return sqldb.Select(ctx, a.db, sqldb.Column[int64],
 		`SELECT id FROM matches WHERE subscription_id = ? AND id > ? AND news = 1 ORDER BY id LIMIT ?`, id, after, limit)
 }
 
 // ForgetReaders deletes the readers whose leases have ended.
-func (a *Archive) ForgetReaders(ctx context.Context, now time.Time) error {
+func (a *Outbox) ForgetReaders(ctx context.Context, now time.Time) error {
 	return a.db.Exec(ctx, `DELETE FROM hub_readers WHERE lease_until <= ?`, now.Unix())
 }

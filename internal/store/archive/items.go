@@ -24,12 +24,12 @@ const (
 // itemState is the part of an item's record that no statement looks into.
 type itemState struct {
 	source.Item
-	Main    bool           `json:"main,omitempty"`
-	Aliases []source.Alias `json:"aliases"`
-	Heir    source.Heir    `json:"heir,omitzero"`
+	Main     bool            `json:"main,omitempty"`
+	Aliases  []source.Alias  `json:"aliases"`
+	Fallback source.Fallback `json:"heir,omitzero"`
 }
 
-func (a *Archive) unpackState(packed []byte) (state itemState, err error) {
+func (a *Content) unpackState(packed []byte) (state itemState, err error) {
 	plain, err := a.codec.unpack(packed)
 	if err == nil {
 		err = json.Unmarshal(plain, &state)
@@ -37,7 +37,7 @@ func (a *Archive) unpackState(packed []byte) (state itemState, err error) {
 	return state, err
 }
 
-func (a *Archive) scanItem(row sqldb.Scanner) (r source.ItemRecord, err error) {
+func (a *Content) scanItem(row sqldb.Scanner) (r source.ItemRecord, err error) {
 	var packed, text []byte
 	if err := row.Scan(&r.ID, &r.Revision, &r.Owner, sqldb.Time(&r.LeftAt), &r.Hold, &r.Removed, &packed, &text); err != nil {
 		return r, err
@@ -46,14 +46,14 @@ func (a *Archive) scanItem(row sqldb.Scanner) (r source.ItemRecord, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.Item, r.Item.Main, r.Aliases, r.Heir = state.Item, state.Main, state.Aliases, state.Heir
+	r.Item, r.Item.Main, r.Aliases, r.Fallback = state.Item, state.Main, state.Aliases, state.Fallback
 	text, err = a.codec.unpack(text)
 	r.Item.Text = string(text)
 	return r, err
 }
 
 // Items returns the items that the query's pages list, and those that its aliases lead to.
-func (a *Archive) Items(ctx context.Context, id source.ID, query source.ItemQuery) (known source.KnownItems, err error) {
+func (a *Content) Items(ctx context.Context, id source.ID, query source.ItemQuery) (known source.KnownItems, err error) {
 	loaded := map[string]bool{}
 	load := func(condition string, args []any) error {
 		records, err := sqldb.Select(ctx, a.db, a.scanItem, selectItems+condition, args...)
@@ -83,12 +83,12 @@ func (a *Archive) Items(ctx context.Context, id source.ID, query source.ItemQuer
 }
 
 // HeldItems returns up to limit items whose creation is not announced yet.
-func (a *Archive) HeldItems(ctx context.Context, id source.ID, limit int) ([]source.ItemRecord, error) {
+func (a *Content) HeldItems(ctx context.Context, id source.ID, limit int) ([]source.ItemRecord, error) {
 	return sqldb.Select(ctx, a.db, a.scanItem, selectItems+`hold > 0 LIMIT ?`, id, limit)
 }
 
 // ItemsAfter returns up to limit of the items that a source lists now, in the order of their ids.
-func (a *Archive) ItemsAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.ItemRecord, error) {
+func (a *Content) ItemsAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.ItemRecord, error) {
 	return sqldb.Select(ctx, a.db, a.scanItem,
 		selectItems+`items.id > ? AND `+itemIsListed+` ORDER BY items.id LIMIT ?`, id, after, limit)
 }
@@ -102,11 +102,11 @@ type packedItem struct {
 	newText bool
 }
 
-func (a *Archive) packItems(writes []source.ItemWrite) ([]packedItem, error) {
+func (a *Content) packItems(writes []source.ItemWrite) ([]packedItem, error) {
 	packed := make([]packedItem, len(writes))
 	for i := range writes {
 		w := &writes[i]
-		state := itemState{w.Record.Item, w.Record.Item.Main, w.Record.Aliases, w.Record.Heir}
+		state := itemState{w.Record.Item, w.Record.Item.Main, w.Record.Aliases, w.Record.Fallback}
 		state.Text = ""
 		plain, err := json.Marshal(state)
 		if err != nil {
@@ -188,12 +188,12 @@ func (c *committer) moveAliases(item string, before, after []source.Alias) error
 }
 
 // ForgetItems deletes the items that no page or feed has listed since a time. Their texts go with their events.
-func (a *Archive) ForgetItems(ctx context.Context, before time.Time) error {
+func (a *Content) ForgetItems(ctx context.Context, before time.Time) error {
 	return a.forgetItems(ctx, `left_at > 0 AND left_at < ?`, sqldb.Seconds(before))
 }
 
 // forgetItems deletes the items that meet a condition, and raises their sources' floors.
-func (a *Archive) forgetItems(ctx context.Context, condition string, args ...any) error {
+func (a *Content) forgetItems(ctx context.Context, condition string, args ...any) error {
 	type doomed struct {
 		source source.ID
 		id     string

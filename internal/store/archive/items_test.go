@@ -24,12 +24,12 @@ func itemWrite(before *source.ItemRecord, r source.ItemRecord) source.ItemWrite 
 }
 
 func (f *fixture) commitItems(writes ...source.ItemWrite) error {
-	return f.archive.Commit(f.Context(), source.Commit{Source: f.id, Epoch: f.epoch, Items: writes})
+	return f.archive.Content.Commit(f.Context(), source.Commit{Source: f.id, Epoch: f.epoch, Items: writes})
 }
 
 func (f *fixture) items(query source.ItemQuery) source.KnownItems {
 	f.Helper()
-	known, err := f.archive.Items(f.Context(), f.id, query)
+	known, err := f.archive.Content.Items(f.Context(), f.id, query)
 	f.ok(err)
 	return known
 }
@@ -48,7 +48,7 @@ func byAlias(aliases ...source.Alias) source.ItemQuery { return source.ItemQuery
 
 func testItemRoundTrip(f *fixture) {
 	kettle := product("kettle", math.MinInt64, 2)
-	kettle.Item.ID, kettle.Item.Main, kettle.Heir, kettle.Hold = "#k", true, source.Heir{Page: "/more", Ahead: true}, source.HeldBaseline
+	kettle.Item.ID, kettle.Item.Main, kettle.Fallback, kettle.Hold = "#k", true, source.Fallback{Page: "/more", Ahead: true}, source.HeldBaseline
 	f.ok(f.commitItems(itemWrite(nil, kettle)))
 	f.same("by owner and alias", f.items(source.ItemQuery{Owners: []string{"/list"}, Aliases: kettle.Aliases}).Records, []source.ItemRecord{kettle})
 	f.wantItems("in another source", f.another(2).items(byAlias(2)).Records)
@@ -94,22 +94,22 @@ func testItemsForgotten(f *fixture) {
 	listed, held, early, late := product("listed", 1), product("held", 2), product("early", 3), product("late", 4)
 	held.Hold, early.LeftAt, early.Revision, late.LeftAt, listed.Revision = source.HeldNews, day(2), 5, day(9), 7
 	f.ok(f.commitItems(itemWrite(nil, early), source.ItemWrite{Record: listed}, source.ItemWrite{Record: held}, source.ItemWrite{Record: late}))
-	records, err := f.archive.HeldItems(f.Context(), f.id, 10)
+	records, err := f.archive.Content.HeldItems(f.Context(), f.id, 10)
 	f.ok(err)
 	f.wantItems("held", records, "held")
-	records, err = f.archive.ItemsAfter(f.Context(), f.id, "", 10)
+	records, err = f.archive.Content.ItemsAfter(f.Context(), f.id, "", 10)
 	f.ok(err)
 	f.wantItems("listed", records, "listed")
 
 	all := byAlias(1, 2, 3, 4)
-	f.ok(f.archive.PruneEvents(f.Context(), day(30)))
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(30)))
 	f.wantItems("after the log is pruned", f.items(all).Records, "early", "held", "late", "listed")
-	f.ok(f.archive.ForgetItems(f.Context(), day(5)))
+	f.ok(f.archive.Content.ForgetItems(f.Context(), day(5)))
 	f.wantItems("after forgetting", f.items(all).Records, "held", "late", "listed")
 	f.same("the floor", f.items(all).Floor, 5)
-	f.ok(f.archive.PruneEvents(f.Context(), day(30)))
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(30)))
 	f.same("the log", f.log(0), []string{"1:About early"})
 
-	f.ok(f.archive.DropSnapshot(f.Context(), f.id))
+	f.ok(f.archive.Content.DropSnapshot(f.Context(), f.id))
 	f.same("after the source is removed", f.items(all), source.KnownItems{Floor: 7})
 }

@@ -12,7 +12,7 @@ import (
 
 // EventsAfter returns up to limit events that follow a sequence, oldest first; 0 starts at the
 // oldest that is kept. A sequence that the log no longer reaches back to is refused.
-func (a *Archive) EventsAfter(ctx context.Context, after event.Sequence, limit int) ([]event.Event, error) {
+func (a *Log) EventsAfter(ctx context.Context, after event.Sequence, limit int) ([]event.Event, error) {
 	events, err := sqldb.Select(ctx, a.db, a.scanEvent, `SELECT sequence, record, text
 		FROM events LEFT JOIN versions ON versions.id = version_id WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
 	if err != nil || after == 0 {
@@ -31,7 +31,7 @@ func (a *Archive) EventsAfter(ctx context.Context, after event.Sequence, limit i
 }
 
 // scanEvent masks credentials as it reads, which covers the events that earlier versions logged.
-func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
+func (a *database) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
 	var (
 		sequence     int64
 		record, text []byte
@@ -51,19 +51,19 @@ func (a *Archive) scanEvent(row sqldb.Scanner) (e event.Event, err error) {
 }
 
 // Retention returns how long events were last asked to be kept, or 0.
-func (a *Archive) Retention(ctx context.Context) (keep time.Duration, err error) {
+func (a *Log) Retention(ctx context.Context) (keep time.Duration, err error) {
 	_, err = a.db.Get(ctx, `SELECT keep FROM log`, nil, (*int64)(&keep))
 	return keep, err
 }
 
 // SaveRetention remembers how long events are to be kept.
-func (a *Archive) SaveRetention(ctx context.Context, keep time.Duration) error {
+func (a *Log) SaveRetention(ctx context.Context, keep time.Duration) error {
 	return a.db.Exec(ctx, `UPDATE log SET keep = ?`, int64(keep))
 }
 
 // PruneEvents drops the events from before a time, and the texts that only they held on to.
 // The newest event always stays, so that no sequence is given twice.
-func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
+func (a *Log) PruneEvents(ctx context.Context, before time.Time) error {
 	const batch = 5000 // keeps each transaction short
 	for more := true; more; {
 		err := a.db.InTx(ctx, func(tx *sqldb.Tx) error {
@@ -103,7 +103,41 @@ func (a *Archive) PruneEvents(ctx context.Context, before time.Time) error {
 }
 
 // LastSequence returns the sequence of the newest event, or 0.
-func (a *Archive) LastSequence(ctx context.Context) (last event.Sequence, err error) {
+func (a *Log) LastSequence(ctx context.Context) (last event.Sequence, err error) {
 	_, err = a.db.Get(ctx, `SELECT `+newestSequence, nil, (*int64)(&last))
 	return last, err
+}
+
+// LogSpan returns the part of the log that is kept.
+func (a *Log) LogSpan(ctx context.Context) (span source.LogSpan, err error) {
+	_, err = a.db.Get(ctx, `SELECT pruned_through, `+newestSequence+` FROM log`, nil, (*int64)(&span.Pruned), (*int64)(&span.Last))
+	return span, err
+}
+
+// DocumentEventsAfter is a light EventsAfter, which reads no text and refuses no sequence.
+func (a *Log) DocumentEventsAfter(ctx context.Context, after event.Sequence, limit int) ([]source.DocumentEvent, error) {
+	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (t source.DocumentEvent, err error) {
+		var (
+			record []byte
+			e      struct {
+				ID, Time, Source, Subject, SourceName, Org, PageID, ItemID string
+				Type                                                       event.Type
+				Revision                                                   int
+			}
+		)
+		if err := row.Scan((*int64)(&t.Sequence), &t.Source, &record); err != nil {
+			return t, err
+		}
+		err = json.Unmarshal(record, &e)
+		t.Mark, t.SourceName, t.Org, t.URL = e.ID+" "+e.Time, e.SourceName, e.Org, event.Event{Source: e.Source, Subject: e.Subject}.Redacted().Subject
+		t.Type, t.Revision = e.Type, e.Revision
+		switch {
+		case t.Source == 0: // published from outside
+		case e.ItemID != "":
+			t.Item, t.Key, t.OnPage = true, e.ItemID, e.PageID != ""
+		case e.PageID != "":
+			t.Key = e.Subject
+		}
+		return t, err
+	}, `SELECT sequence, source_id, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
 }

@@ -19,14 +19,14 @@ const (
 )
 
 // MatchProgress says how far the log has been matched.
-func (a *Archive) MatchProgress(ctx context.Context) (p subscription.Progress, err error) {
+func (a *Outbox) MatchProgress(ctx context.Context) (p subscription.Progress, err error) {
 	_, err = a.db.Get(ctx, `SELECT matched_through, subscriptions, `+newestSequence+` FROM matcher`, nil,
 		(*int64)(&p.Matched), &p.Subscriptions, (*int64)(&p.Newest))
 	return p, err
 }
 
 // Reports returns how often each reporter has told these stories.
-func (a *Archive) Reports(ctx context.Context, stories []int64) (map[subscription.Report]int, error) {
+func (a *Outbox) Reports(ctx context.Context, stories []int64) (map[subscription.Report]int, error) {
 	reports := map[subscription.Report]int{}
 	for part := range slices.Chunk(stories, keysAtOnce) {
 		_, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (r subscription.Report, err error) {
@@ -44,7 +44,7 @@ func (a *Archive) Reports(ctx context.Context, stories []int64) (map[subscriptio
 
 // CommitMatches stores matches, queues them on their routes and moves the matcher or the backfill on,
 // in one transaction. Its error is ErrOvertaken if that no longer stands where the batch starts.
-func (a *Archive) CommitMatches(ctx context.Context, b subscription.Batch) error {
+func (a *Outbox) CommitMatches(ctx context.Context, b subscription.Batch) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var last, matched int64
 		if _, err := tx.Get(`UPDATE matcher SET last_match = last_match + ? RETURNING last_match, matched_through`,
@@ -102,7 +102,7 @@ func lengthenBacklogs(tx *sqldb.Tx, findings []subscription.Finding) (exists map
 	return exists, nil
 }
 
-func (a *Archive) addMatch(tx *sqldb.Tx, f subscription.Finding, routes map[int64]bool) error {
+func (a *Outbox) addMatch(tx *sqldb.Tx, f subscription.Finding, routes map[int64]bool) error {
 	if f.State != nil {
 		e := event.Record(*f.State)
 		f.Event, e.Data.Text = subscription.EventKey(-f.ID), ""
@@ -127,7 +127,7 @@ func (a *Archive) addMatch(tx *sqldb.Tx, f subscription.Finding, routes map[int6
 }
 
 // Matches returns up to limit of a subscription's matches that precede an id, the newest first.
-func (a *Archive) Matches(ctx context.Context, id, before int64, newsOnly bool, limit int) ([]subscription.Match, error) {
+func (a *Outbox) Matches(ctx context.Context, id, before int64, newsOnly bool, limit int) ([]subscription.Match, error) {
 	condition := ""
 	if newsOnly {
 		condition = ` AND news = 1`
@@ -148,7 +148,7 @@ func scanDelivery(row sqldb.Scanner) (d subscription.Delivery, err error) {
 
 // Deliveries returns up to limit of a subscription's deliveries that precede one, the newest first: all,
 // or those in a state.
-func (a *Archive) Deliveries(ctx context.Context, id int64, state subscription.State, before subscription.Delivery, limit int) ([]subscription.Delivery, error) {
+func (a *Outbox) Deliveries(ctx context.Context, id int64, state subscription.State, before subscription.Delivery, limit int) ([]subscription.Delivery, error) {
 	condition, args := `subscription_id = ? AND matches.id <= ? AND (match_id < ? OR route_id < ?)`, []any{id, before.Match, before.Match, before.Route}
 	if state != "" {
 		condition, args = condition+` AND state = ?`, append(args, string(state))
@@ -157,7 +157,7 @@ func (a *Archive) Deliveries(ctx context.Context, id int64, state subscription.S
 }
 
 // MatchedEvents returns those of the events that are still held, in the log or apart from it.
-func (a *Archive) MatchedEvents(ctx context.Context, keys []subscription.EventKey) (map[subscription.EventKey]event.Event, error) {
+func (a *Outbox) MatchedEvents(ctx context.Context, keys []subscription.EventKey) (map[subscription.EventKey]event.Event, error) {
 	events := make(map[subscription.EventKey]event.Event, len(keys))
 	// In this order, an event that is being moved out of the log is found.
 	for _, query := range []string{
@@ -204,7 +204,7 @@ func spareUndelivered(tx *sqldb.Tx, through int64) (int64, error) {
 
 // PruneMatches forgets the matches from before a time that wait for no delivery, with all that only they
 // needed, and the stories last told before another time.
-func (a *Archive) PruneMatches(ctx context.Context, before, storiesBefore time.Time) error {
+func (a *Outbox) PruneMatches(ctx context.Context, before, storiesBefore time.Time) error {
 	// Ids grow with time, so the search ends at the first match that is young enough.
 	var end int64
 	if _, err := a.db.Get(ctx, `SELECT coalesce((SELECT id FROM matches WHERE time >= ? ORDER BY id LIMIT 1), last_match + 1) FROM matcher`,

@@ -46,18 +46,18 @@ func copyValues(id source.ID, c *source.Copy) []any {
 
 // CopiesAfter returns up to limit records of a source that follow the key after, in the order of
 // their keys.
-func (a *Archive) CopiesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Copy, error) {
+func (a *Content) CopiesAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Copy, error) {
 	return sqldb.Select(ctx, a.db, scanCopy, selectCopies+`key > ? ORDER BY key LIMIT ?`, id, after, limit)
 }
 
 // Copies returns the records of those of the named pages that the archive knows.
-func (a *Archive) Copies(ctx context.Context, id source.ID, keys []string) ([]source.Copy, error) {
+func (a *Content) Copies(ctx context.Context, id source.ID, keys []string) ([]source.Copy, error) {
 	return sqldb.Select(ctx, a.db, scanCopy, selectCopies+`key IN (`+sqldb.Marks(len(keys))+`)`, sqldb.Args(id, keys)...)
 }
 
 // LinksAfter returns the links of up to limit pages that follow the key after, in the order of
 // their keys.
-func (a *Archive) LinksAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Outlinks, error) {
+func (a *Content) LinksAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Outlinks, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (page source.Outlinks, err error) {
 		var packed []byte
 		if err := row.Scan(&page.Key, &page.Barren, &packed); err != nil {
@@ -71,15 +71,15 @@ func (a *Archive) LinksAfter(ctx context.Context, id source.ID, after string, li
 
 // Version returns a page's version with this number, or its latest for 0. It is false if
 // the archive does not keep that version.
-func (a *Archive) Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error) {
+func (a *Content) Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error) {
 	var (
 		v                  source.Version
 		change, text, body []byte
 	)
-	found, err := a.db.Get(ctx, `SELECT number, seen, versions.content_type, change, text, body
+	found, err := a.db.Get(ctx, `SELECT number, seen, versions.content_type, file_type, change, text, body
 		FROM pages JOIN versions ON page_id = pages.id
 		WHERE source_id = ? AND key = ? AND number = coalesce(nullif(?, 0), version)`,
-		[]any{id, key, number}, &v.Number, sqldb.Time(&v.Seen), &v.ContentType, &change, &text, &body)
+		[]any{id, key, number}, &v.Number, sqldb.Time(&v.Seen), &v.ContentType, &v.FileType, &change, &text, &body)
 	if !found {
 		return v, false, err
 	}
@@ -97,7 +97,7 @@ func (a *Archive) Version(ctx context.Context, id source.ID, key string, number 
 }
 
 // Versions returns the numbers and times of a page's versions, and their changes, the latest first.
-func (a *Archive) Versions(ctx context.Context, id source.ID, key string) ([]source.Version, error) {
+func (a *Content) Versions(ctx context.Context, id source.ID, key string) ([]source.Version, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (v source.Version, err error) {
 		var change []byte
 		if err = row.Scan(&v.Number, sqldb.Time(&v.Seen), &v.ContentType, &change); err == nil && len(change) > 0 {
@@ -109,7 +109,7 @@ func (a *Archive) Versions(ctx context.Context, id source.ID, key string) ([]sou
 }
 
 // CurrentText returns the text of a page's current version, without reading its body.
-func (a *Archive) CurrentText(ctx context.Context, id source.ID, key string) (string, error) {
+func (a *Content) CurrentText(ctx context.Context, id source.ID, key string) (string, error) {
 	var text []byte
 	_, err := a.db.Get(ctx, `SELECT text FROM pages JOIN versions ON page_id = pages.id AND number = version
 		WHERE source_id = ? AND key = ?`, []any{id, key}, &text)

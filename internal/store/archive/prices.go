@@ -40,7 +40,7 @@ func (c *committer) forgetPrices(item string) error {
 }
 
 // Prices returns an item's prices, the oldest first.
-func (a *Archive) Prices(ctx context.Context, id source.ID, item string) ([]source.Price, error) {
+func (a *Content) Prices(ctx context.Context, id source.ID, item string) ([]source.Price, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (p source.Price, err error) {
 		err = row.Scan(sqldb.Time(&p.Time), &p.Amount, &p.Currency)
 		return p, err

@@ -11,7 +11,7 @@ import (
 
 // Publish logs events that come from no source of ours, and says for each whether it was new: one with
 // the fingerprint of an earlier one is left out. One that shares only its id with an earlier one gets a Key.
-func (a *Archive) Publish(ctx context.Context, events []event.Event, now time.Time) (isNew []bool, err error) {
+func (a *Log) Publish(ctx context.Context, events []event.Event, now time.Time) (isNew []bool, err error) {
 	isNew = make([]bool, len(events))
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) (err error) {
 		for i, e := range events {
@@ -52,7 +52,7 @@ func logPublished(tx *sqldb.Tx, e event.Event, now time.Time) error {
 }
 
 // LatestEvents returns up to limit events that precede a sequence, the newest first.
-func (a *Archive) LatestEvents(ctx context.Context, before event.Sequence, limit int) ([]event.Event, error) {
+func (a *Log) LatestEvents(ctx context.Context, before event.Sequence, limit int) ([]event.Event, error) {
 	return sqldb.Select(ctx, a.db, a.scanEvent, `SELECT sequence, record, text
 		FROM events LEFT JOIN versions ON versions.id = version_id WHERE sequence < ? ORDER BY sequence DESC LIMIT ?`, int64(before), limit)
 }

@@ -30,7 +30,7 @@ func scanPush(row sqldb.Scanner) (p source.Push, err error) {
 // storable is false for text from outside that PostgreSQL would refuse, and so cannot hold.
 func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
 
-func (a *Archive) onePush(ctx context.Context, condition string, arg any) (*source.Push, error) {
+func (a *Schedules) onePush(ctx context.Context, condition string, arg any) (*source.Push, error) {
 	found, err := sqldb.Select(ctx, a.db, scanPush, selectPushes+condition, arg)
 	if len(found) == 0 {
 		return nil, err
@@ -39,7 +39,7 @@ func (a *Archive) onePush(ctx context.Context, condition string, arg any) (*sour
 }
 
 // Push returns the push with this token, or nil.
-func (a *Archive) Push(ctx context.Context, token string) (*source.Push, error) {
+func (a *Schedules) Push(ctx context.Context, token string) (*source.Push, error) {
 	if !storable(token) {
 		return nil, nil
 	}
@@ -47,12 +47,12 @@ func (a *Archive) Push(ctx context.Context, token string) (*source.Push, error) 
 }
 
 // PushOf returns the push of a source that is not leaving, or nil.
-func (a *Archive) PushOf(ctx context.Context, id source.ID) (*source.Push, error) {
+func (a *Schedules) PushOf(ctx context.Context, id source.ID) (*source.Push, error) {
 	return a.onePush(ctx, `source_id = ? AND leaving = 0`, id)
 }
 
 // PushesOn returns the pushes of a topic that are not leaving.
-func (a *Archive) PushesOn(ctx context.Context, topic string) ([]source.Push, error) {
+func (a *Schedules) PushesOn(ctx context.Context, topic string) ([]source.Push, error) {
 	if !storable(topic) {
 		return nil, nil
 	}
@@ -60,17 +60,17 @@ func (a *Archive) PushesOn(ctx context.Context, topic string) ([]source.Push, er
 }
 
 // DuePushes returns up to limit pushes for which a request is due.
-func (a *Archive) DuePushes(ctx context.Context, now time.Time, limit int) ([]source.Push, error) {
+func (a *Schedules) DuePushes(ctx context.Context, now time.Time, limit int) ([]source.Push, error) {
 	return sqldb.Select(ctx, a.db, scanPush, selectPushes+`due_at > 0 AND due_at <= ? ORDER BY due_at LIMIT ?`, now.Unix(), limit)
 }
 
 // MovePushes makes a request due for each push that was asked for under another public address.
-func (a *Archive) MovePushes(ctx context.Context, base string) error {
+func (a *Schedules) MovePushes(ctx context.Context, base string) error {
 	return a.db.Exec(ctx, `UPDATE pushes SET due_at = 1 WHERE base <> ? AND due_at > 1`, base)
 }
 
 // Tracked returns a source with its track, and whether it exists.
-func (a *Archive) Tracked(ctx context.Context, id source.ID) (source.Source, source.Track, bool, error) {
+func (a *Schedules) Tracked(ctx context.Context, id source.ID) (source.Source, source.Track, bool, error) {
 	s, exists, err := a.Schedule(ctx, id)
 	return s.Source, s.Track, exists, err
 }
@@ -85,7 +85,7 @@ func savePush(tx *sqldb.Tx, p *source.Push) error {
 }
 
 // ReplacePush has a source's push leave, and adds next unless that is nil.
-func (a *Archive) ReplacePush(ctx context.Context, id source.ID, next *source.Push) error {
+func (a *Schedules) ReplacePush(ctx context.Context, id source.ID, next *source.Push) error {
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
 		for _, statement := range []string{dropUnasked, leavePush} {
 			if err := tx.Exec(statement, id); err != nil {
@@ -106,7 +106,7 @@ func (a *Archive) ReplacePush(ctx context.Context, id source.ID, next *source.Pu
 
 // EditPush reads p again and, if edit then reports true, saves it and its source's Pushing. It is
 // false if nothing was saved, also for a push that is gone.
-func (a *Archive) EditPush(ctx context.Context, p *source.Push, edit func(*source.Pushing) bool) (saved bool, err error) {
+func (a *Schedules) EditPush(ctx context.Context, p *source.Push, edit func(*source.Pushing) bool) (saved bool, err error) {
 	err = a.db.InTxOf(ctx, int64(p.Source), func(tx *sqldb.Tx) error {
 		var state string
 		stored := source.Push{Token: p.Token, Source: p.Source}
@@ -137,7 +137,7 @@ func (a *Archive) EditPush(ctx context.Context, p *source.Push, edit func(*sourc
 }
 
 // DropPush forgets a push.
-func (a *Archive) DropPush(ctx context.Context, token string) error {
+func (a *Schedules) DropPush(ctx context.Context, token string) error {
 	p, err := a.Push(ctx, token)
 	if p == nil {
 		return err
@@ -146,7 +146,7 @@ func (a *Archive) DropPush(ctx context.Context, token string) error {
 }
 
 // ActorKey returns the private key of Freshet's ActivityPub actor, which generate makes the first time.
-func (a *Archive) ActorKey(ctx context.Context, generate func() ([]byte, error)) (key []byte, err error) {
+func (a *Schedules) ActorKey(ctx context.Context, generate func() ([]byte, error)) (key []byte, err error) {
 	for {
 		if found, err := a.db.Get(ctx, `SELECT private_key FROM actor`, nil, &key); found || err != nil {
 			return key, err

@@ -19,7 +19,7 @@ type Stretch struct {
 
 // EventsIn returns up to limit events of a stretch, the newest first. What it leaves out is not decoded,
 // which makes it quick to pass a first crawl.
-func (a *Archive) EventsIn(ctx context.Context, s Stretch, limit int) ([]event.Event, error) {
+func (a *Log) EventsIn(ctx context.Context, s Stretch, limit int) ([]event.Event, error) {
 	condition, args := `sequence > ? AND sequence < ?`, []any{int64(s.After), int64(s.Before)}
 	if s.Source != 0 {
 		condition, args = condition+` AND source_id = ?`, append(args, s.Source)
@@ -32,14 +32,7 @@ func (a *Archive) EventsIn(ctx context.Context, s Stretch, limit int) ([]event.E
 }
 
 // FirstSequence returns the sequence of the oldest event that is kept, or 0.
-func (a *Archive) FirstSequence(ctx context.Context) (first event.Sequence, err error) {
+func (a *Log) FirstSequence(ctx context.Context) (first event.Sequence, err error) {
 	_, err = a.db.Get(ctx, `SELECT coalesce(min(sequence), 0) FROM events`, nil, (*int64)(&first))
 	return first, err
-}
-
-// TroubledSubscriptions returns the ids of up to limit subscriptions with a destination that fails,
-// has paused or has set matches aside: those of an organisation, or of all for "".
-func (a *Archive) TroubledSubscriptions(ctx context.Context, org string, limit int) ([]int64, error) {
-	return sqldb.Select(ctx, a.db, sqldb.Column[int64], `SELECT DISTINCT subscription_id FROM routes JOIN subscriptions ON subscriptions.id = subscription_id
-		WHERE (failures > 0 OR routes.paused = 1 OR set_aside > 0) AND ? IN ('', org) ORDER BY subscription_id LIMIT ?`, org, limit)
 }

@@ -51,14 +51,14 @@ func (c *millisColumn) Scan(value any) error {
 
 // DueRoutes returns up to limit routes that have something due and no live lease. Those that work come
 // before those that fail, and then the longest due first.
-func (a *Archive) DueRoutes(ctx context.Context, now time.Time, limit int) ([]int64, error) {
+func (a *Outbox) DueRoutes(ctx context.Context, now time.Time, limit int) ([]int64, error) {
 	return sqldb.Select(ctx, a.db, sqldb.Column[int64],
 		`SELECT id FROM routes WHERE `+routeIsDue+` ORDER BY failures > 0, due_ms, id LIMIT ?`, millis(now), sqldb.Seconds(now), limit)
 }
 
 // ClaimRoute takes a lease on a route that is due, and returns its subscription with that route alone. It
 // returns nil if the route is not due, or is another's.
-func (a *Archive) ClaimRoute(ctx context.Context, lease subscription.Lease, now time.Time) (claimed *subscription.Subscription, err error) {
+func (a *Outbox) ClaimRoute(ctx context.Context, lease subscription.Lease, now time.Time) (claimed *subscription.Subscription, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var (
 			r ownedRoute
@@ -78,13 +78,13 @@ func (a *Archive) ClaimRoute(ctx context.Context, lease subscription.Lease, now 
 }
 
 // Backlog returns the oldest of a route's pending deliveries, up to limit.
-func (a *Archive) Backlog(ctx context.Context, route int64, limit int) ([]subscription.Delivery, error) {
+func (a *Outbox) Backlog(ctx context.Context, route int64, limit int) ([]subscription.Delivery, error) {
 	return sqldb.Select(ctx, a.db, scanDelivery, selectDeliveries+`route_id = ? AND state = 'pending' ORDER BY match_id LIMIT ?`, route, limit)
 }
 
 // SettleRoute stores what an attempt to send to a destination came to, and reports whether the holder may go on: it may not
 // if the backlog is empty or the route was edited meanwhile. Its error is ErrOvertaken if the lease is lost.
-func (a *Archive) SettleRoute(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error) {
+func (a *Outbox) SettleRoute(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var (
 			r    ownedRoute
@@ -131,7 +131,7 @@ func (a *Archive) SettleRoute(ctx context.Context, lease subscription.Lease, des
 }
 
 // ReleaseLeases ends the leases of a process that is known to have stopped.
-func (a *Archive) ReleaseLeases(ctx context.Context, holder string) error {
+func (a *Outbox) ReleaseLeases(ctx context.Context, holder string) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		if err := tx.Exec(`UPDATE routes SET holder = '', lease_until = 0 WHERE due_ms > 0 AND holder LIKE ?`, holder+"/%"); err != nil {
 			return err
@@ -147,12 +147,12 @@ func wakeRoutes(tx *sqldb.Tx, condition string, value int64, now time.Time) erro
 }
 
 // WakeRoutes has a subscription's routes that fail or have paused try again now.
-func (a *Archive) WakeRoutes(ctx context.Context, id int64, now time.Time) error {
+func (a *Outbox) WakeRoutes(ctx context.Context, id int64, now time.Time) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error { return wakeRoutes(tx, `subscription_id = ?`, id, now) })
 }
 
 // RetrySetAside puts what a route has set aside back in its backlog, which becomes due.
-func (a *Archive) RetrySetAside(ctx context.Context, route int64, now time.Time) error {
+func (a *Outbox) RetrySetAside(ctx context.Context, route int64, now time.Time) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		if err := tx.Exec(`UPDATE routes SET backlog = backlog + set_aside, set_aside = 0, due_ms = ? WHERE id = ? AND set_aside > 0`,
 			millis(now), route); err != nil {
@@ -164,7 +164,7 @@ func (a *Archive) RetrySetAside(ctx context.Context, route int64, now time.Time)
 }
 
 // TotalBacklog returns how many deliveries have yet to be made.
-func (a *Archive) TotalBacklog(ctx context.Context) (n int, err error) {
+func (a *Outbox) TotalBacklog(ctx context.Context) (n int, err error) {
 	_, err = a.db.Get(ctx, `SELECT CAST(coalesce(sum(backlog), 0) AS BIGINT) FROM routes`, nil, &n)
 	return n, err
 }

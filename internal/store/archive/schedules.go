@@ -41,7 +41,7 @@ const (
 	markStale = `INSERT INTO schedules (source_id) VALUES (?) ON CONFLICT (source_id) DO UPDATE SET stale = schedules.stale + 1`
 )
 
-func (a *Archive) scanSchedule(row sqldb.Scanner) (s Schedule, err error) {
+func (a *Schedules) scanSchedule(row sqldb.Scanner) (s Schedule, err error) {
 	var (
 		snapshot string
 		track    []byte
@@ -59,7 +59,7 @@ func (a *Archive) scanSchedule(row sqldb.Scanner) (s Schedule, err error) {
 	return s, err
 }
 
-func (a *Archive) unpackTrack(packed []byte) (track source.Track, err error) {
+func (a *Schedules) unpackTrack(packed []byte) (track source.Track, err error) {
 	if len(packed) == 0 {
 		return track, nil
 	}
@@ -70,7 +70,7 @@ func (a *Archive) unpackTrack(packed []byte) (track source.Track, err error) {
 	return track, err
 }
 
-func (a *Archive) oneSchedule(ctx context.Context, condition string, arg any) (Schedule, bool, error) {
+func (a *Schedules) oneSchedule(ctx context.Context, condition string, arg any) (Schedule, bool, error) {
 	found, err := sqldb.Select(ctx, a.db, a.scanSchedule, selectSchedules+condition, arg)
 	if len(found) == 0 {
 		return Schedule{}, false, err
@@ -79,27 +79,27 @@ func (a *Archive) oneSchedule(ctx context.Context, condition string, arg any) (S
 }
 
 // Schedule returns a source's schedule, and whether the source exists.
-func (a *Archive) Schedule(ctx context.Context, id source.ID) (Schedule, bool, error) {
+func (a *Schedules) Schedule(ctx context.Context, id source.ID) (Schedule, bool, error) {
 	return a.oneSchedule(ctx, `schedules.source_id = ?`, id)
 }
 
 // Ordered returns the schedule that holds the order with this id, if one does.
-func (a *Archive) Ordered(ctx context.Context, orderID string) (Schedule, bool, error) {
+func (a *Schedules) Ordered(ctx context.Context, orderID string) (Schedule, bool, error) {
 	return a.oneSchedule(ctx, `order_id = ?`, orderID)
 }
 
 // StaleSchedules returns up to limit schedules whose due times must be worked out again.
-func (a *Archive) StaleSchedules(ctx context.Context, limit int) ([]Schedule, error) {
+func (a *Schedules) StaleSchedules(ctx context.Context, limit int) ([]Schedule, error) {
 	return sqldb.Select(ctx, a.db, a.scanSchedule, selectSchedules+`stale > 0 LIMIT ?`, limit)
 }
 
 // MarkSchedulesStale has every due time worked out again.
-func (a *Archive) MarkSchedulesStale(ctx context.Context) error {
+func (a *Schedules) MarkSchedulesStale(ctx context.Context) error {
 	return a.db.Exec(ctx, `UPDATE schedules SET stale = stale + 1`)
 }
 
 // SaveDueTimes saves the DueAt of each schedule that has not changed since it was read.
-func (a *Archive) SaveDueTimes(ctx context.Context, schedules []Schedule) error {
+func (a *Schedules) SaveDueTimes(ctx context.Context, schedules []Schedule) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		for i := range schedules {
 			s := &schedules[i]
@@ -114,11 +114,11 @@ func (a *Archive) SaveDueTimes(ctx context.Context, schedules []Schedule) error 
 }
 
 // UpdateTrack replaces a source's track with what update makes of it.
-func (a *Archive) UpdateTrack(ctx context.Context, id source.ID, update func(source.Track) source.Track) error {
+func (a *Schedules) UpdateTrack(ctx context.Context, id source.ID, update func(source.Track) source.Track) error {
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error { return a.updateTrack(tx, id, update) })
 }
 
-func (a *Archive) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.Track) source.Track) error {
+func (a *Schedules) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.Track) source.Track) error {
 	var packed []byte
 	exists, err := tx.Get(`SELECT track FROM sources LEFT JOIN tracks ON source_id = id WHERE id = ? AND snapshot IS NOT NULL`, []any{id}, &packed)
 	if !exists {
@@ -139,7 +139,7 @@ func (a *Archive) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.Tra
 }
 
 // OrderRun asks the servers for a run. It reports false if one has been asked for already.
-func (a *Archive) OrderRun(ctx context.Context, id source.ID, order source.RunOrder) (bool, error) {
+func (a *Schedules) OrderRun(ctx context.Context, id source.ID, order source.RunOrder) (bool, error) {
 	encoded, err := json.Marshal(order)
 	if err != nil {
 		return false, err
@@ -149,20 +149,20 @@ func (a *Archive) OrderRun(ctx context.Context, id source.ID, order source.RunOr
 }
 
 // DropOrder forgets a run that was asked for, and reports whether it was still there.
-func (a *Archive) DropOrder(ctx context.Context, orderID string) (bool, error) {
+func (a *Schedules) DropOrder(ctx context.Context, orderID string) (bool, error) {
 	return a.changes(ctx, `UPDATE schedules SET order_id = NULL, run_order = NULL, stale = stale + 1 WHERE order_id = ?`, orderID)
 }
 
 const isDue = `lane = ? AND due_at <= ? AND lease_until <= ? AND stale = 0`
 
 // CountDue returns how many sources of a lane wait for their turn.
-func (a *Archive) CountDue(ctx context.Context, lane source.Lane, now time.Time) (n int, err error) {
+func (a *Schedules) CountDue(ctx context.Context, lane source.Lane, now time.Time) (n int, err error) {
 	_, err = a.db.Get(ctx, `SELECT count(*) FROM schedules WHERE `+isDue, []any{int64(lane), now.Unix(), now.Unix()}, &n)
 	return n, err
 }
 
 // CountWaiting returns how many claims have a job that no worker has started yet.
-func (a *Archive) CountWaiting(ctx context.Context, now time.Time) (n int, err error) {
+func (a *Schedules) CountWaiting(ctx context.Context, now time.Time) (n int, err error) {
 	_, err = a.db.Get(ctx, `SELECT count(*) FROM schedules WHERE waiting = 1 AND lease_until > ?`, []any{now.Unix()}, &n)
 	return n, err
 }
@@ -181,7 +181,7 @@ func scanDueSource(row sqldb.Scanner) (d dueSource, err error) {
 // ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to
 // start. It passes over the sources of a host that has perHost claims in the lane. It also reports
 // whether it found any source to claim, in which case another call may find more.
-func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room, perHost int, now, until time.Time) (claims []Claim, found bool, err error) {
+func (a *Schedules) ClaimDue(ctx context.Context, lane source.Lane, room, perHost int, now, until time.Time) (claims []Claim, found bool, err error) {
 	const claimed = `FROM schedules WHERE lane = ? AND lease_until > ?`
 	// Read first, as an idle server must not write.
 	due, err := sqldb.Select(ctx, a.db, scanDueSource, `SELECT source_id, host FROM schedules WHERE `+isDue+`
@@ -219,20 +219,20 @@ func (a *Archive) ClaimDue(ctx context.Context, lane source.Lane, room, perHost 
 }
 
 // ReturnClaim gives up a claim that has not been started, so that its source is due as before.
-func (a *Archive) ReturnClaim(ctx context.Context, claim Claim) error {
+func (a *Schedules) ReturnClaim(ctx context.Context, claim Claim) error {
 	return a.db.Exec(ctx, `UPDATE schedules SET ticket = ticket + 1, waiting = 0, lease_until = 0 WHERE source_id = ? AND ticket = ? AND waiting = 1`,
 		claim.Source, claim.Ticket)
 }
 
 // StartClaim marks a claim's run as started. It reports false if the claim has lapsed and was
 // given to another, or has been started before.
-func (a *Archive) StartClaim(ctx context.Context, claim Claim, until time.Time) (bool, error) {
+func (a *Schedules) StartClaim(ctx context.Context, claim Claim, until time.Time) (bool, error) {
 	return a.changes(ctx, `UPDATE schedules SET waiting = 0, unfinished = 1, lease_until = ? WHERE source_id = ? AND ticket = ? AND waiting = 1`,
 		until.Unix(), claim.Source, claim.Ticket)
 }
 
 // RenewClaims extends the leases of the claims that have neither ended nor been given to another.
-func (a *Archive) RenewClaims(ctx context.Context, claims []Claim, until time.Time) error {
+func (a *Schedules) RenewClaims(ctx context.Context, claims []Claim, until time.Time) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		for _, claim := range claims {
 			if err := tx.Exec(`UPDATE schedules SET lease_until = ? WHERE source_id = ? AND ticket = ?`, until.Unix(), claim.Source, claim.Ticket); err != nil {
@@ -244,7 +244,7 @@ func (a *Archive) RenewClaims(ctx context.Context, claims []Claim, until time.Ti
 }
 
 // EndClaim gives a claim up. If its run was cut off, retry is when it may be claimed again; else zero.
-func (a *Archive) EndClaim(ctx context.Context, claim Claim, retry time.Time) error {
+func (a *Schedules) EndClaim(ctx context.Context, claim Claim, retry time.Time) error {
 	return a.db.Exec(ctx, `UPDATE schedules SET ticket = ticket + 1, waiting = 0, unfinished = ?, lease_until = ?, stale = stale + 1
 		WHERE source_id = ? AND ticket = ?`, !retry.IsZero(), sqldb.Seconds(retry), claim.Source, claim.Ticket)
 }

@@ -18,13 +18,13 @@ func (f *fixture) scheduledAt(hostAndPath string, due time.Time) source.ID {
 	f.ok(err)
 	s, err := source.New(address, source.Choices{})
 	f.ok(err)
-	f.ok(f.archive.SaveSnapshot(f.Context(), s))
+	f.ok(f.archive.Content.SaveSnapshot(f.Context(), s))
 	f.plan(s.ID, due)
 	return s.ID
 }
 
 func (f *fixture) schedule(id source.ID) archive.Schedule {
-	s, _, err := f.archive.Schedule(f.Context(), id)
+	s, _, err := f.archive.Schedules.Schedule(f.Context(), id)
 	f.ok(err)
 	return s
 }
@@ -32,13 +32,13 @@ func (f *fixture) schedule(id source.ID) archive.Schedule {
 func (f *fixture) plan(id source.ID, due time.Time) {
 	s := f.schedule(id)
 	s.DueAt = due
-	f.ok(f.archive.SaveDueTimes(f.Context(), []archive.Schedule{s}))
+	f.ok(f.archive.Schedules.SaveDueTimes(f.Context(), []archive.Schedule{s}))
 }
 
 // claim claims crawls for a day, and checks whose they are.
 func (f *fixture) claim(room int, now time.Time, want ...source.ID) []archive.Claim {
 	f.Helper()
-	claims, _, err := f.archive.ClaimDue(f.Context(), source.CrawlLane, room, 2, now, now.AddDate(0, 0, 1))
+	claims, _, err := f.archive.Schedules.ClaimDue(f.Context(), source.CrawlLane, room, 2, now, now.AddDate(0, 0, 1))
 	f.ok(err)
 	var got []source.ID
 	for _, claim := range claims {
@@ -62,15 +62,15 @@ func testDueOrder(f *fixture) {
 	f.scheduled("later", day(9))
 	f.scheduled("never", time.Time{})
 	for lane, want := range map[source.Lane]int{source.CrawlLane: 3, source.PollLane: 0} {
-		due, err := f.archive.CountDue(f.Context(), lane, day(3))
+		due, err := f.archive.Schedules.CountDue(f.Context(), lane, day(3))
 		f.ok(err)
 		f.same("due in the lane "+lane.String(), due, want)
 	}
 	claims, peer := f.claim(2, day(3), first, second), f.another(2)
 	peer.claim(2, day(3)) // as many wait as there is room for
-	f.same("started", f.did(f.archive.StartClaim(f.Context(), claims[0], day(4))), true)
+	f.same("started", f.did(f.archive.Schedules.StartClaim(f.Context(), claims[0], day(4))), true)
 	peer.claim(2, day(3), third)
-	waiting, err := f.archive.CountWaiting(f.Context(), day(3))
+	waiting, err := f.archive.Schedules.CountWaiting(f.Context(), day(3))
 	f.ok(err)
 	f.same("waiting", waiting, 2)
 }
@@ -80,13 +80,13 @@ func testClaimsPerHost(f *fixture) {
 	other := f.scheduled("other", day(4))
 	claims := f.claim(3, day(4), first, second)
 	for _, claim := range claims {
-		f.did(f.archive.StartClaim(f.Context(), claim, day(9)))
+		f.did(f.archive.Schedules.StartClaim(f.Context(), claim, day(9)))
 	}
 	returned := f.claim(1, day(4), other)[0]
-	f.ok(f.archive.ReturnClaim(f.Context(), returned))
-	f.same("a returned claim starts", f.did(f.archive.StartClaim(f.Context(), returned, day(9))), false)
+	f.ok(f.archive.Schedules.ReturnClaim(f.Context(), returned))
+	f.same("a returned claim starts", f.did(f.archive.Schedules.StartClaim(f.Context(), returned, day(9))), false)
 	f.claim(5, day(4), other)
-	f.ok(f.archive.EndClaim(f.Context(), claims[0], time.Time{}))
+	f.ok(f.archive.Schedules.EndClaim(f.Context(), claims[0], time.Time{}))
 	f.claim(5, day(4), third)
 }
 
@@ -94,20 +94,20 @@ func testClaims(f *fixture) {
 	ctx, id := f.Context(), f.scheduled("a", day(1))
 	lapsed := f.claim(5, day(1), id)[0]
 	claim := f.claim(5, day(2), id)[0]
-	f.same("a lapsed claim starts", f.did(f.archive.StartClaim(ctx, lapsed, day(3))), false)
-	f.same("a claim starts", f.did(f.archive.StartClaim(ctx, claim, day(3))), true)
-	f.same("a claim starts twice", f.did(f.archive.StartClaim(ctx, claim, day(3))), false)
-	f.ok(f.archive.RenewClaims(ctx, []archive.Claim{claim}, day(5)))
-	f.ok(f.archive.EndClaim(ctx, lapsed, time.Time{}))
+	f.same("a lapsed claim starts", f.did(f.archive.Schedules.StartClaim(ctx, lapsed, day(3))), false)
+	f.same("a claim starts", f.did(f.archive.Schedules.StartClaim(ctx, claim, day(3))), true)
+	f.same("a claim starts twice", f.did(f.archive.Schedules.StartClaim(ctx, claim, day(3))), false)
+	f.ok(f.archive.Schedules.RenewClaims(ctx, []archive.Claim{claim}, day(5)))
+	f.ok(f.archive.Schedules.EndClaim(ctx, lapsed, time.Time{}))
 	f.same("unfinished", f.schedule(id).Unfinished, true)
 	f.claim(5, day(4))
 
-	f.ok(f.archive.EndClaim(ctx, claim, day(6)))
-	f.ok(f.archive.RenewClaims(ctx, []archive.Claim{claim}, day(20))) // too late
-	f.claim(5, day(6))                                                // it has yet to be planned again
+	f.ok(f.archive.Schedules.EndClaim(ctx, claim, day(6)))
+	f.ok(f.archive.Schedules.RenewClaims(ctx, []archive.Claim{claim}, day(20))) // too late
+	f.claim(5, day(6))                                                          // it has yet to be planned again
 	f.plan(id, day(1))
 	f.claim(5, day(5))
-	f.ok(f.archive.EndClaim(ctx, f.claim(5, day(6), id)[0], time.Time{}))
+	f.ok(f.archive.Schedules.EndClaim(ctx, f.claim(5, day(6), id)[0], time.Time{}))
 	f.same("unfinished at the end", f.schedule(id).Unfinished, false)
 }
 
@@ -115,18 +115,18 @@ func testStaleSchedules(f *fixture) {
 	ctx, id := f.Context(), f.scheduled("a", day(1))
 	stale := func(want int) []archive.Schedule {
 		f.Helper()
-		found, err := f.archive.StaleSchedules(ctx, 10)
+		found, err := f.archive.Schedules.StaleSchedules(ctx, 10)
 		f.ok(err)
 		f.same("stale schedules", len(found), want)
 		return found
 	}
 	stale(0)
-	f.ok(f.archive.MarkSchedulesStale(ctx))
+	f.ok(f.archive.Schedules.MarkSchedulesStale(ctx))
 	read := stale(1)
-	f.ok(f.archive.UpdateTrack(ctx, id, func(source.Track) source.Track { return source.Track{Started: day(1), Setbacks: 2} }))
-	f.ok(f.archive.SaveDueTimes(ctx, read))
+	f.ok(f.archive.Schedules.UpdateTrack(ctx, id, func(source.Track) source.Track { return source.Track{Started: day(1), Setbacks: 2} }))
+	f.ok(f.archive.Schedules.SaveDueTimes(ctx, read))
 	f.same("the track that came in between", stale(1)[0].Track.Setbacks, 2)
-	f.ok(f.archive.DropSnapshot(ctx, id))
+	f.ok(f.archive.Content.DropSnapshot(ctx, id))
 	stale(0)
 	f.claim(5, day(9))
 }
@@ -134,27 +134,27 @@ func testStaleSchedules(f *fixture) {
 func testOrders(f *fixture) {
 	ctx, id := f.Context(), f.scheduled("a", day(9))
 	order := source.RunOrder{ID: "first", RunOptions: source.RunOptions{Full: true}}
-	f.same("ordered", f.did(f.archive.OrderRun(ctx, id, order)), true)
-	f.same("ordered twice", f.did(f.archive.OrderRun(ctx, id, source.RunOrder{ID: "second"})), false)
-	s, _, err := f.archive.Ordered(ctx, "first")
+	f.same("ordered", f.did(f.archive.Schedules.OrderRun(ctx, id, order)), true)
+	f.same("ordered twice", f.did(f.archive.Schedules.OrderRun(ctx, id, source.RunOrder{ID: "second"})), false)
+	s, _, err := f.archive.Schedules.Ordered(ctx, "first")
 	f.ok(err)
 	f.same("the order", []any{s.Source.ID, s.Order, s.Stale()}, []any{id, &order, true})
-	f.same("another dropped", f.did(f.archive.DropOrder(ctx, "second")), false)
-	f.same("dropped", f.did(f.archive.DropOrder(ctx, "first")), true)
+	f.same("another dropped", f.did(f.archive.Schedules.DropOrder(ctx, "second")), false)
+	f.same("dropped", f.did(f.archive.Schedules.DropOrder(ctx, "first")), true)
 	f.same("left", f.schedule(id).Order == nil, true)
 }
 
 func testTokens(f *fixture) {
 	ctx := f.Context()
 	b, a := source.Token{Name: "b", Role: "viewer", Org: "trento", Created: day(1)}, source.Token{Name: "a", Role: "admin", Created: day(2)}
-	f.same("added", f.did(f.archive.AddToken(ctx, b, "hash-b")) && f.did(f.archive.AddToken(ctx, a, "hash-a")), true)
-	f.same("a name added twice", f.did(f.archive.AddToken(ctx, source.Token{Name: "b", Role: "admin"}, "hash-c")), false)
-	tokens, err := f.archive.Tokens(ctx)
+	f.same("added", f.did(f.archive.Accounts.AddToken(ctx, b, "hash-b")) && f.did(f.archive.Accounts.AddToken(ctx, a, "hash-a")), true)
+	f.same("a name added twice", f.did(f.archive.Accounts.AddToken(ctx, source.Token{Name: "b", Role: "admin"}, "hash-c")), false)
+	tokens, err := f.archive.Accounts.Tokens(ctx)
 	f.ok(err)
 	f.same("tokens", tokens, []source.Token{a, b})
-	f.ok(f.archive.RemoveToken(ctx, "a"))
+	f.ok(f.archive.Accounts.RemoveToken(ctx, "a"))
 	for hash, want := range map[string]source.Token{"hash-a": {}, "hash-b": b, "hash-c": {}} {
-		token, found, err := f.archive.Token(ctx, hash)
+		token, found, err := f.archive.Accounts.Token(ctx, hash)
 		f.ok(err)
 		f.same(hash, []any{token, found}, []any{want, want.Name != ""})
 	}

@@ -19,7 +19,7 @@ type Session struct {
 }
 
 // AddSession saves a session of the token that it names, and drops those that have expired or are too many.
-func (a *Archive) AddSession(ctx context.Context, s Session, now time.Time) error {
+func (a *Accounts) AddSession(ctx context.Context, s Session, now time.Time) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var tokenHash string
 		if found, err := tx.Get(`SELECT hash FROM tokens WHERE name = ?`, []any{s.Token}, &tokenHash); !found {
@@ -36,7 +36,7 @@ func (a *Archive) AddSession(ctx context.Context, s Session, now time.Time) erro
 }
 
 // SessionToken returns the token behind a session or a link that is still good, and whether there is one.
-func (a *Archive) SessionToken(ctx context.Context, hash string, link bool, now time.Time) (source.Token, bool, error) {
+func (a *Accounts) SessionToken(ctx context.Context, hash string, link bool, now time.Time) (source.Token, bool, error) {
 	tokens, err := sqldb.Select(ctx, a.db, scanToken,
 		selectTokens+`WHERE hash = (SELECT token_hash FROM sessions WHERE sessions.hash = ? AND link = ? AND expires > ?)`,
 		hash, link, sqldb.Seconds(now))
@@ -47,12 +47,12 @@ func (a *Archive) SessionToken(ctx context.Context, hash string, link bool, now 
 }
 
 // HasSessions reports whether a browser is signed in with any token.
-func (a *Archive) HasSessions(ctx context.Context, now time.Time) (bool, error) {
+func (a *Accounts) HasSessions(ctx context.Context, now time.Time) (bool, error) {
 	return a.db.Get(ctx, `SELECT 1 FROM sessions JOIN tokens ON tokens.hash = token_hash WHERE link = 0 AND expires > ? LIMIT 1`,
 		[]any{sqldb.Seconds(now)}, new(int))
 }
 
 // RemoveSession deletes a session or a link. Of several calls, only one reports that it did.
-func (a *Archive) RemoveSession(ctx context.Context, hash string) (bool, error) {
+func (a *Accounts) RemoveSession(ctx context.Context, hash string) (bool, error) {
 	return a.changes(ctx, `DELETE FROM sessions WHERE hash = ?`, hash)
 }

@@ -20,7 +20,7 @@ type Owned[T any] struct {
 }
 
 // ItemShares returns a share of the items that each source lists now.
-func (a *Archive) ItemShares(ctx context.Context, share Share) ([]Owned[source.ItemRecord], error) {
+func (a *Content) ItemShares(ctx context.Context, share Share) ([]Owned[source.ItemRecord], error) {
 	return selectShares(ctx, a.db, share, a.scanItem, shareOf{
 		table: "items", key: "id", condition: itemIsListed + ` AND removed = 0`,
 		columns: itemColumns + `, (SELECT text FROM versions WHERE versions.id = version_id)`,
@@ -28,7 +28,7 @@ func (a *Archive) ItemShares(ctx context.Context, share Share) ([]Owned[source.I
 }
 
 // PageShares returns a share of the pages that each source has stored.
-func (a *Archive) PageShares(ctx context.Context, share Share) ([]Owned[source.Copy], error) {
+func (a *Content) PageShares(ctx context.Context, share Share) ([]Owned[source.Copy], error) {
 	return selectShares(ctx, a.db, share, scanCopy, shareOf{table: "pages", key: "key", condition: pageIsDocument, columns: `key, ` + copyColumns})
 }
 

@@ -33,7 +33,7 @@ type SubscriptionFilter struct {
 }
 
 // Subscriptions returns up to limit subscriptions with their routes, by name and organisation.
-func (a *Archive) Subscriptions(ctx context.Context, filter SubscriptionFilter, limit int) ([]subscription.Subscription, error) {
+func (a *Outbox) Subscriptions(ctx context.Context, filter SubscriptionFilter, limit int) ([]subscription.Subscription, error) {
 	condition, args := `1 = 1`, []any{}
 	narrow := func(set bool, more string, values ...any) {
 		if set {
@@ -49,7 +49,7 @@ func (a *Archive) Subscriptions(ctx context.Context, filter SubscriptionFilter, 
 }
 
 // SubscriptionsByID returns those of the subscriptions that exist, with their routes.
-func (a *Archive) SubscriptionsByID(ctx context.Context, ids []int64) ([]subscription.Subscription, error) {
+func (a *Outbox) SubscriptionsByID(ctx context.Context, ids []int64) ([]subscription.Subscription, error) {
 	var all []subscription.Subscription
 	for part := range slices.Chunk(ids, keysAtOnce) {
 		found, err := a.subscriptions(ctx, `id IN (`+sqldb.Marks(len(part))+`)`, keyArgs(part))
@@ -69,7 +69,7 @@ func keyArgs[T ~int64](keys []T) []any {
 	return args
 }
 
-func (a *Archive) subscriptions(ctx context.Context, condition string, args []any) ([]subscription.Subscription, error) {
+func (a *Outbox) subscriptions(ctx context.Context, condition string, args []any) ([]subscription.Subscription, error) {
 	found, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (s subscription.Subscription, err error) {
 		err = row.Scan(subscriptionFields(&s)...)
 		return s, err
@@ -100,7 +100,7 @@ func nextEdit(tx *sqldb.Tx, added int) (edit int64, err error) {
 
 // AddSubscription stores a new subscription with its routes and the start of its backfill, and fills in their
 // ids and its Since.
-func (a *Archive) AddSubscription(ctx context.Context, s *subscription.Subscription) error {
+func (a *Outbox) AddSubscription(ctx context.Context, s *subscription.Subscription) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) (err error) {
 		if s.ID, err = nextEdit(tx, 1); err != nil {
 			return err
@@ -117,7 +117,7 @@ func (a *Archive) AddSubscription(ctx context.Context, s *subscription.Subscript
 
 // EditSubscription lets change rewrite a subscription, unless it no longer exists. A route without an id is
 // added, one that is left out loses its backlog, and one whose destination differs starts afresh with its backlog.
-func (a *Archive) EditSubscription(ctx context.Context, id int64, now time.Time, change func(*subscription.Subscription) error) error {
+func (a *Outbox) EditSubscription(ctx context.Context, id int64, now time.Time, change func(*subscription.Subscription) error) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		edit, err := nextEdit(tx, 0)
 		if err != nil {
@@ -199,7 +199,7 @@ func execEach(tx *sqldb.Tx, value int64, statements ...string) error {
 }
 
 // RemoveSubscription deletes a subscription with its routes and matches.
-func (a *Archive) RemoveSubscription(ctx context.Context, id int64, now time.Time) error {
+func (a *Outbox) RemoveSubscription(ctx context.Context, id int64, now time.Time) error {
 	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		edit, err := nextEdit(tx, 0)
 		if err != nil {
@@ -222,10 +222,17 @@ func (a *Archive) RemoveSubscription(ctx context.Context, id int64, now time.Tim
 }
 
 // SubscriptionEdits returns up to limit of the edits that follow a number, in order.
-func (a *Archive) SubscriptionEdits(ctx context.Context, after int64, limit int) ([]subscription.Edit, error) {
+func (a *Outbox) SubscriptionEdits(ctx context.Context, after int64, limit int) ([]subscription.Edit, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (e subscription.Edit, err error) {
 		err = row.Scan(&e.Number, &e.Subscription, &e.Query)
 		return e, err
 	}, `SELECT edit, id, query FROM subscriptions WHERE edit > ?
 		UNION ALL SELECT edit, id, '' FROM removed_subscriptions WHERE edit > ? ORDER BY edit LIMIT ?`, after, after, limit)
+}
+
+// TroubledSubscriptions returns the ids of up to limit subscriptions with a destination that fails,
+// has paused or has set matches aside: those of an organisation, or of all for "".
+func (a *Outbox) TroubledSubscriptions(ctx context.Context, org string, limit int) ([]int64, error) {
+	return sqldb.Select(ctx, a.db, sqldb.Column[int64], `SELECT DISTINCT subscription_id FROM routes JOIN subscriptions ON subscriptions.id = subscription_id
+		WHERE (failures > 0 OR routes.paused = 1 OR set_aside > 0) AND ? IN ('', org) ORDER BY subscription_id LIMIT ?`, org, limit)
 }

@@ -86,7 +86,7 @@ func (f *fixture) begin() {
 	f.ok(err)
 	f.Cleanup(func() { f.ok(a.Close()) })
 	f.archive = a
-	f.epoch, err = a.RaiseEpoch(f.Context(), f.id)
+	f.epoch, err = a.Content.RaiseEpoch(f.Context(), f.id)
 	f.ok(err)
 }
 
@@ -98,7 +98,7 @@ func (f *fixture) another(id source.ID) *fixture {
 }
 
 func (f *fixture) commit(writes ...source.Write) error {
-	return f.archive.Commit(f.Context(), source.Commit{Source: f.id, Epoch: f.epoch, Writes: writes})
+	return f.archive.Content.Commit(f.Context(), source.Commit{Source: f.id, Epoch: f.epoch, Writes: writes})
 }
 
 // write acts on a page and logs an event for it. Two versions are kept.
@@ -119,7 +119,7 @@ func (f *fixture) write(key string, action source.Action, text string, at time.T
 }
 
 func (f *fixture) version(key string, number int) (source.Version, bool) {
-	v, kept, err := f.archive.Version(f.Context(), f.id, key, number)
+	v, kept, err := f.archive.Content.Version(f.Context(), f.id, key, number)
 	f.ok(err)
 	return v, kept
 }
@@ -127,7 +127,7 @@ func (f *fixture) version(key string, number int) (source.Version, bool) {
 // log returns each event as "sequence:text".
 func (f *fixture) log(after event.Sequence) (lines []string) {
 	read := func(after event.Sequence, limit int) ([]event.Event, error) {
-		return f.archive.EventsAfter(f.Context(), after, limit)
+		return f.archive.Log.EventsAfter(f.Context(), after, limit)
 	}
 	for e, err := range paging.All(after, read, func(e *event.Event) event.Sequence { return e.Sequence }) {
 		f.ok(err)
@@ -153,15 +153,16 @@ func testRoundTrip(f *fixture) {
 	f.ok(f.commit(source.Write{Copy: page})) // leaves the links and the content alone
 
 	f = f.another(f.id)
-	copies, err := f.archive.Copies(f.Context(), f.id, []string{"k", "unknown"})
+	copies, err := f.archive.Content.Copies(f.Context(), f.id, []string{"k", "unknown"})
 	f.ok(err)
 	f.same("copies", copies, []source.Copy{page})
 	current, _ := f.version("k", 0)
+	content.FileType = page.FileType
 	f.same("version", current, content)
-	links, err := f.archive.LinksAfter(f.Context(), f.id, "", 10)
+	links, err := f.archive.Content.LinksAfter(f.Context(), f.id, "", 10)
 	f.ok(err)
 	f.same("links", links, []source.Outlinks{{Key: "k", Barren: 4, Links: []string{"a", "b"}}})
-	events, err := f.archive.EventsAfter(f.Context(), 0, 10)
+	events, err := f.archive.Log.EventsAfter(f.Context(), 0, 10)
 	f.ok(err)
 	e.Sequence, e.Data.Text = 1, "text"
 	f.same("events", events, []event.Event{e})
@@ -191,7 +192,7 @@ func testEventsKeepText(f *fixture) {
 	}
 	f.ok(f.write("k", source.AddVersion, "back", day(5)))
 	f.same("log", f.log(0), []string{"1:old rules", "2:new rules", "3:new rules", "4:", "5:back"})
-	f.ok(f.archive.PruneEvents(f.Context(), day(3)))
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(3)))
 	f.same("pruned log", f.log(0), []string{"3:new rules", "4:", "5:back"})
 }
 
@@ -210,7 +211,7 @@ func testEpochFence(f *fixture) {
 	f.ok(newer.write("k", source.AddVersion, "current", day(1)))
 	f.same("log", f.log(0), []string{"1:current"})
 
-	f.ok(f.archive.DropSnapshot(f.Context(), f.id))
+	f.ok(f.archive.Content.DropSnapshot(f.Context(), f.id))
 	if again := f.another(f.id); again.epoch <= newer.epoch {
 		f.Errorf("after a removal the epoch went from %d to %d", newer.epoch, again.epoch)
 	}
@@ -218,32 +219,32 @@ func testEpochFence(f *fixture) {
 
 func testStop(f *fixture) {
 	stopped := func(run *fixture) bool {
-		requested, err := run.archive.StopRequested(f.Context(), run.id, run.epoch)
+		requested, err := run.archive.Content.StopRequested(f.Context(), run.id, run.epoch)
 		f.ok(err)
 		return requested
 	}
 	bystander := f.another(2)
 	f.same("before the request", stopped(f), false)
-	f.ok(bystander.archive.RequestStop(f.Context(), f.id))
+	f.ok(bystander.archive.Content.RequestStop(f.Context(), f.id))
 	f.same("the run", stopped(f), true)
 	f.same("another source", stopped(bystander), false)
 	f.same("the next run", stopped(f.another(f.id)), false)
 }
 
 func testPruning(f *fixture) {
-	f.ok(f.archive.PruneEvents(f.Context(), day(9))) // an empty log
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(9))) // an empty log
 	for n, key := range []string{"a", "b", "c", "d"} {
 		f.ok(f.write(key, source.AddVersion, key, day(n+1)))
 	}
-	f.ok(f.archive.PruneEvents(f.Context(), day(3)))
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(3)))
 	f.same("from the start", f.log(0), []string{"3:c", "4:d"})
 	f.same("from the last one pruned", f.log(2), []string{"3:c", "4:d"})
-	_, err := f.archive.EventsAfter(f.Context(), 1, 10)
+	_, err := f.archive.Log.EventsAfter(f.Context(), 1, 10)
 	if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "--after 2") {
 		f.Errorf("a cursor that has missed an event gave %v", err)
 	}
 
-	f.ok(f.archive.PruneEvents(f.Context(), day(30)))
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(30)))
 	f.ok(f.write("e", source.AddVersion, "e", day(31)))
 	f.same("no sequence is given twice", f.log(4), []string{"5:e"})
 	v, _ := f.version("a", 0)
@@ -257,8 +258,8 @@ func testSourcesApart(f *fixture) {
 	f.ok(err)
 	other := f.another(s.ID)
 	memory := source.Memory{Failing: true, Revision: 2, Template: []uint64{1<<64 - 1}}
-	f.ok(f.archive.Commit(f.Context(), source.Commit{Source: s.ID, Epoch: other.epoch, Memory: &memory}))
-	f.ok(f.archive.SaveSnapshot(f.Context(), s))
+	f.ok(f.archive.Content.Commit(f.Context(), source.Commit{Source: s.ID, Epoch: other.epoch, Memory: &memory}))
+	f.ok(f.archive.Content.SaveSnapshot(f.Context(), s))
 	f.ok(f.write("k", source.AddVersion, "mine", day(1)))
 	f.ok(other.write("k", source.AddVersion, "theirs", day(1)))
 	f.ok(other.write("k", source.DropContent, "", day(1)))
@@ -266,15 +267,15 @@ func testSourcesApart(f *fixture) {
 	v, _ := f.version("k", 0)
 	f.same("text", v.Text, "mine")
 	for id, want := range map[source.ID]source.Memory{s.ID: memory, f.id: {}, 99: {}} {
-		got, err := f.archive.Memory(f.Context(), id)
+		got, err := f.archive.Content.Memory(f.Context(), id)
 		f.ok(err)
 		f.same("memory", got, want)
 	}
-	snapshots, err := f.archive.Snapshots(f.Context())
+	snapshots, err := f.archive.Content.Snapshots(f.Context())
 	f.ok(err)
 	f.same("snapshots", snapshots, []source.Source{s})
-	f.ok(f.archive.DropSnapshot(f.Context(), s.ID))
-	snapshots, err = f.archive.Snapshots(f.Context())
+	f.ok(f.archive.Content.DropSnapshot(f.Context(), s.ID))
+	snapshots, err = f.archive.Content.Snapshots(f.Context())
 	f.ok(err)
 	f.same("snapshots after a removal", len(snapshots), 0)
 }
@@ -295,7 +296,7 @@ func testTwoWriters(f *fixture) {
 	if log := f.log(0); len(log) != 2*each || log[len(log)-1] != fmt.Sprintf("%d:", 2*each) {
 		f.Errorf("the log has gaps: %v", log)
 	}
-	copies, err := f.archive.CopiesAfter(f.Context(), f.id, "0", 100)
+	copies, err := f.archive.Content.CopiesAfter(f.Context(), f.id, "0", 100)
 	f.ok(err)
 	if len(copies) != each-1 || !slices.IsSortedFunc(copies, func(a, b source.Copy) int { return cmp.Compare(a.Key, b.Key) }) {
 		f.Errorf("the pages after the first are %v", copies)

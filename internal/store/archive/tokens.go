@@ -18,18 +18,18 @@ func scanToken(row sqldb.Scanner) (t source.Token, err error) {
 }
 
 // AddToken saves a token, unless its name is taken. It reports whether it did.
-func (a *Archive) AddToken(ctx context.Context, t source.Token, hash string) (bool, error) {
+func (a *Accounts) AddToken(ctx context.Context, t source.Token, hash string) (bool, error) {
 	return a.changes(ctx, `INSERT INTO tokens (name, hash, role, org, created) VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING`,
 		t.Name, hash, t.Role, t.Org, sqldb.Seconds(t.Created))
 }
 
 // Tokens returns all tokens, by name.
-func (a *Archive) Tokens(ctx context.Context) ([]source.Token, error) {
+func (a *Accounts) Tokens(ctx context.Context) ([]source.Token, error) {
 	return sqldb.Select(ctx, a.db, scanToken, selectTokens+`ORDER BY name`)
 }
 
 // Token returns the token with this hash, and whether there is one.
-func (a *Archive) Token(ctx context.Context, hash string) (source.Token, bool, error) {
+func (a *Accounts) Token(ctx context.Context, hash string) (source.Token, bool, error) {
 	tokens, err := sqldb.Select(ctx, a.db, scanToken, selectTokens+`WHERE hash = ?`, hash)
 	if len(tokens) == 0 {
 		return source.Token{}, false, err
@@ -38,15 +38,6 @@ func (a *Archive) Token(ctx context.Context, hash string) (source.Token, bool, e
 }
 
 // RemoveToken deletes a token.
-func (a *Archive) RemoveToken(ctx context.Context, name string) error {
+func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
 	return a.db.Exec(ctx, `DELETE FROM tokens WHERE name = ?`, name)
-}
-
-// changes runs a statement on one row, and reports whether it found its row.
-func (a *Archive) changes(ctx context.Context, statement string, args ...any) (changed bool, err error) {
-	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
-		changed, err = tx.Get(statement+` RETURNING 1`, args, new(int))
-		return err
-	})
-	return changed && err == nil, err
 }

@@ -136,3 +136,6 @@ func (c *Catalog) RemoveSource(ctx context.Context, id source.ID) error {
 		return tx.Exec(`UPDATE edition SET removals = removals + 1`)
 	})
 }
+
+// Writable returns why the catalog cannot take writes, or nil.
+func (c *Catalog) Writable() error { return c.db.Writable() }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/store/catalog"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 func TestSQLite(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/datadir"
 )
 
 // Local is the frontier of one machine. Its locks are file locks, which the system frees
@@ -83,10 +84,10 @@ func (l *Local) path(id source.ID, extension string) string {
 }
 
 func (l *Local) lockFile(id source.ID) (*flock.Flock, error) {
-	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+	if err := datadir.Mkdir(l.dir); err != nil {
 		return nil, fmt.Errorf("cannot create the folder for locks: %w", err)
 	}
-	return flock.New(l.path(id, "lock")), nil
+	return datadir.Lock(l.path(id, "lock")), nil
 }
 
 type localQueue struct {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/freshet/freshet/internal/store/datadir"
 )
 
 // Presence shows the other processes of a machine that the holder of some leases is alive. It is
@@ -15,10 +17,10 @@ type Presence struct{ lock *flock.Flock }
 
 // Announce makes a holder present in dir.
 func Announce(dir, holder string) (*Presence, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := errors.Join(datadir.Mkdir(filepath.Dir(dir)), datadir.Mkdir(dir)); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, holder))
+	lock := datadir.Lock(filepath.Join(dir, holder))
 	return &Presence{lock}, lock.Lock()
 }
 

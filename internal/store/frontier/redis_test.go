@@ -10,7 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/frontier"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 func connect(t *testing.T, address string, lease time.Duration) *frontier.Redis {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/index"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 func inBothDialects(t *testing.T, test func(*testing.T, *index.Index)) {

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/freshet/freshet/internal/store/sqldb"
-	"github.com/freshet/freshet/internal/testserver"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // Full-text search is built differently in each dialect, in tables whose names start so.

@@ -40,6 +40,9 @@ func Disconnected(err error) bool {
 	return errors.As(err, &failure) && strings.HasPrefix(failure.problem, noAnswer)
 }
 
+// primaryCode picks the general part of a code of SQLite's.
+const primaryCode = 0xff
+
 // explain turns the errors of the driver and of the file system into an *Error.
 func (db *DB) explain(err error) error {
 	const (
@@ -65,7 +68,6 @@ func (db *DB) explain(err error) error {
 	case errors.As(err, &file):
 		problem = fmt.Sprintf("%s (%v)", unwritable, file.Err)
 	case errors.As(err, &engine):
-		const primaryCode = 0xff
 		switch engine.Code() & primaryCode {
 		case sqlite3.SQLITE_FULL:
 			problem = full

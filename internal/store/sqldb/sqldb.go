@@ -37,6 +37,7 @@ type DB struct {
 	// Our writers take turns here, as SQLite's own waiting is a poll that can starve one, and
 	// PostgreSQL's takes up a connection.
 	writing sync.Mutex
+	health  writeHealth
 }
 
 // Dialect is for the few statements that cannot be written once.

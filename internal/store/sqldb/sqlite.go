@@ -10,10 +10,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+	_ "modernc.org/sqlite"
+
+	"github.com/freshet/freshet/internal/store/datadir"
 )
+
+// the driver
 
 // OpenSQLite opens the file at path, creating and migrating it as needed. A write waits up to
 // patience for other processes. ifDamaged is the remedy that errors name for a damaged file.
@@ -24,6 +27,10 @@ func OpenSQLite(ctx context.Context, path string, migrations fs.FS, patience tim
 	}
 	db := &DB{pool: pool, name: path, patience: patience, ifDamaged: ifDamaged}
 	err = db.Migrating(ctx, func() error {
+		// SQLite would let everyone read the file, and gives its journals the same mode.
+		if err := datadir.MakePrivate(path, path+"-wal", path+"-shm"); err != nil {
+			return err
+		}
 		// In this order: the page size of a new file is fixed once it is in WAL mode.
 		if _, err := pool.ExecContext(ctx, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL"); err != nil {
 			return err
@@ -57,7 +64,7 @@ func sqlitePool(path string, patience time.Duration, connections int) (*sql.DB, 
 
 // Two processes that migrate at once collide, whatever the busy timeout.
 func (db *DB) migratingSQLite(ctx context.Context, work func() error) error {
-	lock := flock.New(db.name + ".lock")
+	lock := datadir.Lock(db.name + ".lock")
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return err
 	}

@@ -41,13 +41,13 @@ func (db *DB) inTx(ctx context.Context, part int64, work func(*Tx) error) error 
 	defer cancel()
 	tx, err := db.begin(ctx, part)
 	if err != nil {
-		return db.explain(err)
+		return db.noteWrite(db.explain(err))
 	}
 	if err := work(&Tx{db: db, ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}); err != nil {
 		_ = tx.Rollback() // the first error is the one to report
-		return db.explain(err)
+		return db.noteWrite(db.explain(err))
 	}
-	return db.explain(tx.Commit())
+	return db.noteWrite(db.explain(tx.Commit()))
 }
 
 func (db *DB) begin(ctx context.Context, part int64) (*sql.Tx, error) {

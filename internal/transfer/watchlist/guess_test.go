@@ -14,7 +14,7 @@ func TestKindOf(t *testing.T) {
 		"":          {"a.example", "a.example/rss.html", "a.example/feedback", "a.example/sitemap.xml", "a.example/?q=rss", "t.me/rss", "a.example/@news.rss"},
 	} {
 		for _, typed := range addresses {
-			if address, err := weburl.ParseTyped(typed); err != nil || watchlist.KindOf(address) != want {
+			if address, err := weburl.ParseTyped(typed); err != nil || source.GuessKind(address) != want {
 				t.Errorf("%s is not of the kind %q (%v)", typed, want, err)
 			}
 		}

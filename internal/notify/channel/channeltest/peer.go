@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
-	"github.com/freshet/freshet/internal/corpus"
+	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
 // FreeAddress returns a loopback address on which nothing listens.

@@ -1,0 +1,176 @@
+package fediverse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/extract/activity"
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// maxPages bounds how far a poll pages back, at about 20 activities a page.
+const maxPages = 100
+
+// Posts polls the outbox of the account at an address: its own, or host/@user for a handle.
+func (f *Follower) Posts(ctx context.Context, address weburl.URL, get ingest.Get, since *source.Bookmark) (ingest.Posts, error) {
+	r, err := f.remote(ctx, get)
+	if err != nil {
+		return ingest.Posts{}, err
+	}
+	account, err := r.account(ctx, address, since)
+	if err != nil {
+		return ingest.Posts{}, err
+	}
+	if objection := account.Objection(); objection != "" {
+		return ingest.Posts{Offer: &source.Offer{}, Withdrawn: true},
+			fmt.Errorf("%s says %s, so Freshet does not read it; only the account's owner can change that", account.Handle(), objection)
+	}
+	o := outbox{remote: r, account: account, since: since, now: f.Clock.Now().UTC(), Posts: ingest.Posts{Offer: offerOf(account)}}
+	if since != nil {
+		o.Bookmark = *since
+	}
+	o.Bookmark.Account = account.ID
+	switch err = o.read(ctx); {
+	case !errors.As(err, new(activity.SkipError)):
+		return o.Posts, err
+	case o.started:
+		o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: %v", err))
+	default:
+		o.Warnings = append(o.Warnings, fmt.Sprintf("the outbox cannot be read (%v), so posts arrive only while `freshet serve --public-url` follows the account", err))
+		if since == nil {
+			o.Bookmark.Time = o.now
+		}
+	}
+	return o.Posts, nil
+}
+
+func (r *remote) account(ctx context.Context, address weburl.URL, since *source.Bookmark) (*activity.Object, error) {
+	id := address.String()
+	if user, isHandle := strings.CutPrefix(address.Path(), "/@"); since != nil && since.Account != "" {
+		id = since.Account
+	} else if isHandle && !strings.Contains(user, "/") {
+		user, _ = url.PathUnescape(user)
+		handle := user + "@" + address.Host()
+		answer, err := r.download(ctx, address.Origin()+"/.well-known/webfinger?resource="+url.QueryEscape("acct:"+handle), "application/jrd+json, application/json")
+		if errors.As(err, new(activity.SkipError)) {
+			return nil, fmt.Errorf("%s does not know @%s (%w); check the handle", address.Host(), handle, err)
+		} else if err != nil {
+			return nil, err
+		}
+		if id = activity.Account(answer.Body); id == "" {
+			return nil, fmt.Errorf("@%s is no ActivityPub account; check the handle", handle)
+		}
+	}
+	account, err := r.document(ctx, id)
+	if err == nil && !account.IsActor() {
+		err = fmt.Errorf("%s is no ActivityPub account; give its handle, as @user@host", address.Key())
+	}
+	return account, err
+}
+
+// outbox is one poll.
+type outbox struct {
+	*remote
+	ingest.Posts
+	account *activity.Object
+	since   *source.Bookmark
+	now     time.Time
+	// started is true from the first entry on, and reached from the first that the bookmark covers.
+	started, reached bool
+}
+
+func (o *outbox) read(ctx context.Context) (err error) {
+	if len(o.account.Outbox) == 0 {
+		return activity.SkipError("the account has none")
+	}
+	visited := map[string]bool{}
+	for next := o.account.Outbox; len(next) > 0 && !visited[next.One().ID]; {
+		if len(visited) > maxPages {
+			o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: a poll pages back %d pages at most", maxPages))
+			return nil
+		}
+		page := next.One()
+		if visited[page.ID] = true; len(page.Items)+len(page.First) == 0 && page.ID != "" {
+			if page, err = o.document(ctx, page.ID); err != nil {
+				return err
+			}
+		}
+		if len(page.Items) == 0 && len(page.First) > 0 {
+			next = page.First
+			continue
+		}
+		for i := range page.Items {
+			if err := o.take(ctx, &page.Items[i]); err != nil {
+				return err
+			}
+		}
+		if next = page.Next; o.since == nil || o.reached {
+			return nil
+		}
+	}
+	return nil
+}
+
+// mark moves the bookmark, and reports whether an entry was there at the last poll. Dates decide
+// where they can, as the bookmarked post may have been deleted, or pinned above newer ones.
+func (o *outbox) mark(entry *activity.Object) (old bool) {
+	at := entry.Published
+	if at.IsZero() && entry.Type == "Create" {
+		at = entry.Object.One().Published
+	}
+	if !o.started {
+		o.started, o.Bookmark.ID = true, entry.ID
+	}
+	if at.After(o.Bookmark.Time) && !at.After(o.now) {
+		o.Bookmark.Time = at
+	}
+	switch {
+	case o.since == nil:
+	case at.IsZero() || at.Equal(o.since.Time):
+		old = o.reached || entry.ID != "" && entry.ID == o.since.ID
+	default:
+		old = at.Before(o.since.Time)
+	}
+	o.reached = o.reached || old
+	return old
+}
+
+func (o *outbox) take(ctx context.Context, act *activity.Object) error {
+	old := o.mark(act)
+	// What takes requests of its own, as a boost does, is read only while it is news.
+	if (old || o.since == nil) && (act.Type != "Create" || act.Object.One().IsReference()) && !act.IsPost() {
+		return nil
+	}
+	item, err := o.listed(ctx, act)
+	switch {
+	case err == nil && old:
+		o.Older = append(o.Older, item)
+	case err == nil:
+		o.Fresh = append(o.Fresh, item)
+	case lasting(err):
+	case act.Type == "Announce" && ctx.Err() == nil: // another server's trouble is not this account's
+		o.Warnings = append(o.Warnings, "a shared post was left out: "+err.Error())
+	default:
+		return err
+	}
+	return nil
+}
+
+// listed returns the post of an outbox's entry, which is an activity, the address of one, or the post itself.
+func (o *outbox) listed(ctx context.Context, entry *activity.Object) (item source.Item, err error) {
+	if entry.IsReference() {
+		if entry, err = o.document(ctx, entry.ID); err != nil {
+			return item, err
+		}
+	}
+	if entry.IsPost() {
+		entry = &activity.Object{Type: "Create", Object: activity.List{*entry}}
+	}
+	return o.item(ctx, entry, o.account)
+}

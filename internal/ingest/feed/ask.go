@@ -1,0 +1,133 @@
+package feed
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/freshet/freshet/internal/detect"
+	"github.com/freshet/freshet/internal/extract"
+	syndication "github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/websub"
+	"github.com/freshet/freshet/internal/schedule/revisit"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// answer is what one address gave: a failure, a page that advertises a feed, a feed, or none of these
+// if the feed is unchanged.
+type answer struct {
+	ingest.Record
+	// address is the one asked for, and base the one that answered.
+	address, base weburl.URL
+	status        int
+	headerDate    time.Time
+
+	failure    *ingest.Failure
+	advertised weburl.URL
+	feed       *syndication.Feed
+	body       []byte
+	fetched    source.Copy
+	// release gives back the memory budget that the body holds.
+	release func()
+}
+
+func (a *answer) wasFeed() bool { return a.Copy.Stored() && a.Copy.FileType == source.FeedType }
+
+func (a *answer) fail(reason source.Reason, detail string) {
+	a.failure = &ingest.Failure{Reason: reason, Detail: detail}
+}
+
+// ask fetches and parses an address. advertised is true if a page has named it as its feed.
+func ask(ctx context.Context, run *ingest.Run, address weburl.URL, advertised bool) (*answer, error) {
+	a := &answer{address: address, release: func() {}}
+	if err := run.Load(ctx, map[string]*ingest.Record{address.Key(): &a.Record}); err != nil {
+		return a, err
+	}
+	if why := run.Robots.OwnRefusal(address); why != "" {
+		a.fail(source.Robots, why)
+		return a, nil
+	}
+	request := fetch.Request{URL: address, MaxBytes: int64(run.Source.MaxSize), Spool: true}
+	if a.wasFeed() && !run.Full && !run.Partial() && !revisit.NeedsDownload(&a.Page, run.Started) && a.Copy.Size <= request.MaxBytes {
+		request.ETag, request.LastModified = a.Copy.ETag, a.Copy.LastModified
+	}
+	response, err := run.Session.Get(ctx, request)
+	if ctx.Err() != nil || ingest.Postponement(err) != nil {
+		return a, cmp.Or(ctx.Err(), err)
+	} else if err != nil {
+		a.failure = new(ingest.FailureOf(err))
+		return a, nil
+	}
+	release, err := run.Budget.Load(ctx, response)
+	if a.release = sync.OnceFunc(release); err != nil {
+		return a, err
+	}
+	a.base, a.status, run.Reading.MaxAge = response.URL, response.Status, ingest.FreshFor(response.Header)
+	switch {
+	case a.status == http.StatusNotModified && request.ETag+request.LastModified != "":
+		a.fetched = a.Copy
+	case a.status == http.StatusOK || a.status == http.StatusNonAuthoritativeInfo:
+		a.parse(run, response, advertised)
+	default:
+		a.failure = new(ingest.FailureIn(response))
+	}
+	return a, nil
+}
+
+func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised bool) {
+	f := &a.fetched
+	f.FileType, f.ContentType, f.Rules = source.FeedType, response.Header.Get("Content-Type"), extract.RulesID(&run.Source.Settings)
+	f.Size, f.BodyHash = int64(len(response.Body)), sha256.Sum256(response.Body)
+	f.ETag, f.LastModified, a.headerDate = ingest.Validators(response.Header, run.Clock.Now())
+	if a.wasFeed() && f.BodyHash == a.Copy.BodyHash && f.ContentType == a.Copy.ContentType && f.Rules == a.Copy.Rules {
+		return
+	}
+	parsed, err := syndication.Parse(response.Body, f.ContentType, a.base)
+	if errors.Is(err, syndication.ErrNotFeed) {
+		a.readPage(response, a.wasFeed() || advertised)
+		return
+	} else if err != nil {
+		a.fail(source.ServerError, fmt.Sprintf("the feed cannot be read: %v", err))
+		return
+	}
+	a.feed, a.body = parsed, response.Body
+	f.Title, f.Language, f.Fingerprint = parsed.Title, parsed.Language, source.Fingerprint(f.BodyHash[:])
+	run.Reading.Contents = &source.Contents{Entries: len(parsed.Items), Dates: source.DatesOf(parsed.Items), TTL: parsed.TTL}
+	run.Reading.Offer = websub.Discover(websub.Document{Address: a.base, Links: response.Header["Link"], Hubs: parsed.Hubs, Self: parsed.Self})
+	for _, warning := range parsed.Warnings {
+		run.Warnings.AddFor(a.address.Key(), warning)
+	}
+}
+
+// readPage finds the feed that a page advertises. A page that stands where a feed should is a failure,
+// whatever it advertises.
+func (a *answer) readPage(response *fetch.Response, inPlaceOfFeed bool) {
+	page := extract.HTML(extract.Input{Body: response.Body, ContentType: a.fetched.ContentType, URL: a.base})
+	if len(page.Feeds) > 0 && !inPlaceOfFeed {
+		if target, err := weburl.Parse(page.Feeds[0]); err == nil {
+			a.advertised = target
+			return
+		}
+	}
+	switch soft := detect.ErrorPage(page); {
+	case soft != nil:
+		a.fail(soft.Reason, soft.Detail)
+	case page.AsksSignIn:
+		a.fail(source.Blocked, detect.SignInDetail)
+	case len(bytes.TrimSpace(response.Body)) == 0:
+		a.fail(source.ServerError, "the server answered with nothing in place of the feed")
+	case inPlaceOfFeed:
+		a.fail(source.ServerError, "the server answered with something else in place of the feed")
+	default:
+		a.fail(source.NotFound, "it is not a feed and advertises none (to watch the page itself, give --kind page)")
+	}
+}

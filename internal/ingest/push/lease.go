@@ -1,0 +1,137 @@
+package push
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// LongestRetry bounds the wait before a request that was not answered is made again.
+const LongestRetry = 24 * time.Hour
+
+const (
+	// firstRetry doubles with each try.
+	firstRetry = time.Minute
+	// longestLease is as far as a promise is believed: a hub that grants ten years may forget sooner.
+	longestLease = 30 * 24 * time.Hour
+	maxFarewells = 8
+	timeout      = 20 * time.Second
+)
+
+// Profile returns the terms on which the other side of a push is reached: on a private address
+// only if the source itself is read on one.
+func Profile(p *source.Push) fetch.Profile {
+	return fetch.Profile{Home: p.Home, AllowPrivate: !p.Guarded, WasPublic: p.WasPublic, Timeout: timeout}
+}
+
+// Ask makes the request that is due for p, by calling send. The request is recorded first, as its
+// answer may overtake the reply, and so that only one process makes it.
+func (d *Tracker) Ask(ctx context.Context, p *source.Push, send func() error) error {
+	now := d.Clock.Now()
+	mine, err := d.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+		if p.Due.IsZero() || p.Due.After(now) {
+			return false
+		}
+		tries := &p.Farewells
+		if !p.Leaving {
+			if tries = &p.Asked; p.Base != d.Base {
+				p.Base, p.Until = d.Base, time.Time{} // what was promised goes to the old address
+			}
+		}
+		p.Due = now.Add(clock.Backoff(firstRetry, LongestRetry, *tries))
+		*tries++
+		return true
+	})
+	if !mine {
+		return err
+	}
+	if p.Farewells > maxFarewells || p.Base == "" {
+		return d.Store.DropPush(ctx, p.Token)
+	}
+	failure := send()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	_, err = d.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+		if p.Asked == 0 { // it has been answered meanwhile
+			return false
+		}
+		if p.Problem, p.Refused = "", false; failure != nil {
+			p.Problem = failure.Error()
+		}
+		return true
+	})
+	return err
+}
+
+// Grant records that pushes were promised for a time from now.
+func Grant(p *source.Push, pushing *source.Pushing, lease time.Duration, now time.Time) {
+	if !now.Before(p.Until) {
+		p.Since = now
+		Arrival{PollRequest: true}.Note(pushing, now) // for what appeared before the promise
+	}
+	lease = min(lease, longestLease)
+	p.Until, p.Due = now.Add(lease), now.Add(max(lease*4/5, time.Second))
+	p.Asked, p.Problem, p.Refused = 0, "", false
+}
+
+// Refuse records that there will be no pushes. They are asked for again at retry, unless that is zero.
+func Refuse(p *source.Push, why string, retry time.Time) {
+	p.Asked, p.Problem, p.Refused, p.Until, p.Due = 0, why, true, time.Time{}, retry
+}
+
+// Failure returns what went wrong with a request to the other side, or nil. remedy is for an address
+// that the guard refused.
+func Failure(response *fetch.Response, err error, remedy string) error {
+	if failure, ok := errors.AsType[*fetch.Error](err); ok && failure.Kind == fetch.Guarded {
+		return fmt.Errorf("%s is a private address, which the address guard refuses: %s", failure.URL.Host(), remedy)
+	}
+	if err != nil || response.Status/100 == 2 {
+		return err
+	}
+	said := ""
+	if !strings.Contains(response.Header.Get("Content-Type"), "html") {
+		said = Quote(string(response.Body))
+	}
+	return fmt.Errorf("%s answered %d %s%s", response.URL.Host(), response.Status, http.StatusText(response.Status), said)
+}
+
+// Quote returns the start of what the other side said, fit to end a sentence on a terminal.
+func Quote(text string) string {
+	const maxBytes = 200
+	words := strings.FieldsFunc(strings.ToValidUTF8(text[:min(len(text), maxBytes)], ""), func(r rune) bool { return !unicode.IsGraphic(r) || r == ' ' })
+	if len(words) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(words, " ") + ")"
+}
+
+// Explain says in a sentence why a source is or is not pushed to.
+func Explain(p *source.Push, now time.Time) string {
+	peer, answer := "the hub", "verified the subscription; check that it can reach "+p.Base
+	if p.Protocol == source.ByActivityPub {
+		peer, answer = "the account", "accepted the follow; it may approve followers by hand, or be unable to reach "+p.Base
+	}
+	switch promised := now.Before(p.Until); {
+	case promised && p.Owed > 0:
+		return fmt.Sprintf("a poll at %s found an item that %s had not pushed; polls slow down again after %d more pushes",
+			p.Missed.UTC().Format(time.RFC3339), peer, p.Owed)
+	case promised:
+		return peer + " pushes, so polls are only a safety net"
+	case p.Base == "":
+		return peer + " can push, once `freshet serve` runs with --public-url"
+	case p.Problem != "":
+		return p.Problem
+	case p.Asked > 0:
+		return peer + " has not yet " + answer
+	}
+	return "the lease has lapsed, and is renewed once `freshet serve` runs with --public-url"
+}

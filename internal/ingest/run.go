@@ -1,0 +1,136 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/ingest/items"
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// maxPostponements is how many runs in a row a site may put off before it counts as failing.
+const maxPostponements = 3
+
+// Run is one reading of a source. Session, Robots and Warnings are safe for concurrent use. The rest
+// belongs to the goroutine that calls the Reader.
+type Run struct {
+	Job
+	Started  time.Time
+	Session  *fetch.Session
+	Robots   *Robots
+	Warnings *Warnings
+
+	// Memory is saved with each commit in which it differs. Replace its slices; do not change them.
+	Memory source.Memory
+	Counts source.Counts
+	// Reading is what the run has learned about the source's rhythm.
+	Reading source.Reading
+	Items   items.Tracker
+
+	saved   source.Memory
+	catalog catalogGuard
+	// broken is true once a commit has failed: the run's state is then ahead of the archive's.
+	broken bool
+}
+
+func newRun(job Job, memory source.Memory) *Run {
+	job.Profile.WasPublic = memory.Public
+	r := &Run{
+		Job: job, Started: job.Clock.Now(), Session: job.Fetcher.Session(job.Profile), Warnings: new(Warnings),
+		Memory: memory, saved: memory, catalog: catalogGuard{catalog: job.Catalog, source: job.Source.ID},
+	}
+	r.Robots = newRobots(r.Session, job.Source.RobotsTxt, job.IgnoreRobots)
+	r.Items = items.Tracker{Source: &r.Source, Store: job.Archive}
+	return r
+}
+
+// readWith keeps a reader's panic to its run. The source would be due again after a restart, so
+// otherwise one odd document could keep a whole server down.
+func (r *Run) readWith(ctx context.Context, reader Reader) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.Memory, err = r.saved, ErrFault.With(fault)
+		}
+	}()
+	if until := r.Memory.PostponedUntil; until.After(r.Started) {
+		return &PostponedError{Until: until, Cause: fmt.Errorf("%s asked not to be read before %s", r.Home().Host(), until.Format(time.RFC3339))}
+	}
+	return reader.Read(ctx, r)
+}
+
+// Home returns the address that the source was last found at.
+func (r *Run) Home() weburl.URL {
+	scope := r.Source.Scope(r.Memory.Landings)
+	return scope.Home()
+}
+
+// SetLandings records where the source's own address leads.
+func (r *Run) SetLandings(landings []weburl.URL) {
+	r.Memory.Landings, r.Memory.RobotsRead = landings, time.Time{} // the saved file may be another host's
+}
+
+// CloseBaseline records that the run has seen all that the settings reach. full says whether
+// --max-pages turned pages away.
+func (r *Run) CloseBaseline(full bool) {
+	if r.Memory.Baseline = new(r.Source.Coverage()); full {
+		r.Memory.Baseline.FullAt = r.Source.MaxPages
+	}
+}
+
+// conclude saves what the end of a run says of its source's health.
+func (r *Run) conclude(ctx context.Context, cause error) error {
+	var events []event.Event
+	switch postponed := Postponement(cause); {
+	case r.broken:
+		return cause
+	case postponed != nil:
+		cause, events = postponed, r.postpone(postponed)
+	case r.Tentative && errors.Is(cause, ErrNeverAnswered):
+		return cause
+	case problem.Is(cause, problem.Unreachable):
+		events = r.setFailure(cause)
+	case cause == nil && !r.Partial():
+		r.Memory.Postponements, events = 0, r.setFailure(nil)
+	}
+	if _, err := r.Commit(ctx, Batch{Events: events}); err != nil {
+		return err
+	}
+	return cause
+}
+
+func (r *Run) postpone(postponed *PostponedError) []event.Event {
+	if !postponed.Until.IsZero() {
+		r.Memory.PostponedUntil = postponed.Until.UTC()
+	}
+	// A home page often comes from a cache, so it alone is no progress.
+	if c := r.Counts; c.New+c.Changed+c.Unchanged > 1 {
+		r.Memory.Postponements = 0
+		return nil
+	}
+	if r.Memory.Postponements++; r.Memory.Postponements < maxPostponements {
+		return nil
+	}
+	return r.setFailure(errKeepsPostponing.With(r.Memory.Postponements, postponed.Cause))
+}
+
+// setFailure records why the source is failing, or for nil that it is not. It returns an event if that is new.
+func (r *Run) setFailure(cause error) []event.Event {
+	failing := cause != nil
+	r.Memory.Failure = problem.From(r.Source.Credentials().RedactError(cause))
+	if r.Memory.Failing == failing {
+		return nil
+	}
+	r.Memory.Failing = failing
+	r.Memory.Revision++
+	e := r.Source.Origin().New(event.SourceRecovered, r.Source.URL.Key(), r.Memory.Revision, r.Clock.Now())
+	if failing {
+		e.Type, e.Data.Reason = event.SourceFailing, r.Memory.Failure.Error()
+	}
+	return []event.Event{e}
+}

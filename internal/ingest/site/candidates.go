@@ -1,0 +1,142 @@
+package site
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/freshet/freshet/internal/detect/template"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const (
+	// A batch is committed when it holds this many pages or bytes, if no tick comes first.
+	batchPages = 256
+	batchBytes = 8 << 20
+	// Suspects are judged when the run has nothing else to do, or when they reach these bounds.
+	maxSuspects     = 200
+	maxSuspectBytes = 32 << 20
+	// learningTicks bounds how long the first pages of a slow site wait for its template.
+	learningTicks = 8
+)
+
+// candidate is a visit on its way to being committed.
+type candidate struct {
+	visit.Result
+	// ticket numbers the visits in the order in which they set out.
+	ticket int
+	// reserved visits hold room under --max-pages.
+	reserved bool
+	// text is set once Document is not. Until the site's template is learned, it has to wait.
+	text string
+	// links replace the stored ones if hasLinks is true.
+	links    []string
+	hasLinks bool
+	// err ends the run.
+	err error
+}
+
+// ended returns the candidate with another ending.
+func (v candidate) ended(ending visit.Ending) *candidate {
+	v.Result, v.links, v.hasLinks = v.Ended(ending), nil, false
+	return &v
+}
+
+// candidates are the visits that have come back and are not yet committed.
+type candidates struct {
+	pending []*candidate
+	bytes   int
+	// underWay holds the tickets of the visits that have not come back.
+	underWay map[int]struct{}
+	// overdue is the ticket up to which candidates no longer wait for those before them.
+	overdue, latest int
+	// suspects have had their text replaced, which is an error page if others have the same.
+	suspects     []*candidate
+	suspectBytes int
+}
+
+func (c *candidates) setOut(ticket int) {
+	if c.underWay == nil {
+		c.underWay = map[int]struct{}{}
+	}
+	c.underWay[ticket] = struct{}{}
+}
+
+func (c *candidates) add(visits ...*candidate) {
+	for _, v := range visits {
+		c.pending, c.bytes = append(c.pending, v), c.bytes+len(v.Body)
+	}
+}
+
+// take returns the candidates that are ready. Unless all are asked for, one that has overtaken an
+// earlier visit waits a moment for it, as the earlier page wins if the two are duplicates.
+func (c *candidates) take(all bool) []*candidate {
+	first := math.MaxInt
+	for ticket := range c.underWay {
+		if !all && ticket > c.overdue {
+			first = min(first, ticket)
+		}
+	}
+	pending := c.pending
+	c.pending, c.bytes = nil, 0
+	return slices.DeleteFunc(pending, func(v *candidate) bool {
+		if v.ticket > first {
+			c.add(v)
+		}
+		return v.ticket > first
+	})
+}
+
+func (c *candidates) full() bool { return len(c.pending) >= batchPages || c.bytes >= batchBytes }
+
+// suspect adds a suspect, and reports whether it is time to judge them.
+func (c *candidates) suspect(v *candidate) bool {
+	c.suspects, c.suspectBytes = append(c.suspects, v), c.suspectBytes+len(v.Body)
+	return len(c.suspects) >= maxSuspects || c.suspectBytes >= maxSuspectBytes
+}
+
+func (c *candidates) takeSuspects() (suspects []*candidate) {
+	suspects, c.suspects, c.suspectBytes = c.suspects, nil, 0
+	return suspects
+}
+
+// learner learns a new site's template from its first pages.
+type learner struct {
+	// active tells the workers to leave a page's text until it is settled.
+	active   *atomic.Bool
+	template *template.Template
+	sample   map[source.Fingerprint][]maintext.Block
+	ticks    int
+}
+
+func (l *learner) add(v *candidate) {
+	if !l.active.Load() || v.Ending.Outcome != visit.Read || v.Document == nil || v.Document.IsFile {
+		return
+	}
+	if l.sample == nil {
+		l.sample = map[source.Fingerprint][]maintext.Block{}
+	}
+	if _, twin := l.sample[v.Fetched.Fingerprint]; !twin {
+		l.sample[v.Fetched.Fingerprint] = v.Document.Blocks
+	}
+	if len(l.sample) == template.SampleSize {
+		l.learn()
+		l.active.Store(false)
+		l.sample = nil
+	}
+}
+
+func (l *learner) learn() {
+	if l.active.Load() {
+		l.template.Add(template.Learn(slices.Collect(maps.Values(l.sample))))
+	}
+}
+
+// waits counts a tick, and reports whether the first pages should wait for more of the sample.
+func (l *learner) waits() bool {
+	l.ticks++
+	return l.active.Load() && l.ticks < learningTicks
+}

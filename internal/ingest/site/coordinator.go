@@ -1,0 +1,328 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/freshet/freshet/internal/detect"
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+const (
+	// tick is how often candidates are committed and progress is reported.
+	tick = 400 * time.Millisecond
+	// popSize is how many leads are taken from the queue, and looked up in the stores, at once.
+	popSize = 64
+)
+
+// coordinator moves pages from the queue to the workers, and from them through the candidates to the ledger.
+type coordinator struct {
+	run        *ingest.Run
+	bounds     *visit.Bounds
+	worker     *worker
+	queue      *queue
+	ledger     *ledger
+	candidates candidates
+	health     health
+	learner    learner
+
+	jobs, results chan *candidate
+	// sitemaps is nil once they have all been read.
+	sitemaps <-chan listing
+	ready    []*visit.Task
+	// unlisted holds the leads that would be cut as traps, until the sitemaps have had their say.
+	unlisted []source.Lead
+	// home is the visit to the source's own address, or to where that leads. A partial run has none.
+	home *candidate
+	done int
+}
+
+func newCoordinator(run *ingest.Run, visitor *visit.Visitor) *coordinator {
+	bounds, q := visitor.Bounds, newQueue(run, visitor)
+	c := &coordinator{
+		run: run, bounds: bounds, queue: q, ledger: newLedger(run, visitor, q), health: health{visitor: visitor},
+		worker: &worker{Visitor: visitor, job: &run.Job, robots: run.Robots},
+	}
+	c.worker.learning.Store(!bounds.Scope.Single() && bounds.Baseline == nil && len(run.Memory.Template) == 0 && len(run.Source.Select) == 0)
+	c.learner = learner{active: &c.worker.learning, template: visitor.Evidence.Template()}
+	if run.Items.StoredItems = c.ledger.storedItems; !bounds.Scope.Single() && !run.Partial() {
+		run.Items.WillRead = func(address weburl.URL) bool { return bounds.Scope.Contains(address) }
+	}
+	return c
+}
+
+func (c *coordinator) crawl(ctx context.Context) error {
+	err := c.queue.seed(ctx, func(record *ingest.Record, address weburl.URL) {
+		c.ledger.remember(record)
+		c.worker.remember(record, address)
+	})
+	if err == nil && !c.run.Partial() {
+		err = c.enter(ctx)
+	}
+	if err == nil {
+		err = c.queue.seedNamed(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var helpers sync.WaitGroup
+	// Spare workers extract while the others wait on the server.
+	workers := c.run.Source.MaxConcurrency + 2
+	c.jobs, c.results = make(chan *candidate, 2*workers), make(chan *candidate, 2*workers)
+	defer helpers.Wait()
+	defer close(c.jobs)
+	defer cancel()
+	for range workers {
+		helpers.Go(func() {
+			for job := range c.jobs {
+				c.results <- c.worker.visit(ctx, job)
+			}
+		})
+	}
+	if !c.run.Partial() && !c.bounds.Scope.Single() {
+		listings, reader := make(chan listing), newSitemapReader(c.run, c.bounds)
+		c.sitemaps = listings
+		helpers.Go(func() { reader.readAll(ctx, listings) })
+	}
+	return c.loop(ctx)
+}
+
+func (c *coordinator) loop(ctx context.Context) error {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		if err := c.dispatch(ctx); err != nil {
+			return err
+		}
+		if len(c.candidates.underWay) == 0 && (c.sitemaps == nil || c.waiting() > 0) {
+			if more, err := c.replenish(ctx); err != nil || !more {
+				return err
+			}
+		} else if err := c.await(ctx, ticker.C); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *coordinator) await(ctx context.Context, ticks <-chan time.Time) error {
+	select {
+	case v := <-c.results:
+		delete(c.candidates.underWay, v.ticket)
+		return c.receive(ctx, v)
+	case listing, open := <-c.sitemaps:
+		if !open {
+			c.sitemaps = nil
+			return c.run.Frontier.Push(ctx, c.unlisted...)
+		}
+		return c.queue.takeListing(ctx, listing)
+	case <-ticks:
+		if c.run.Progress != nil {
+			p := source.Progress{Done: c.done - len(c.ledger.duplicates.wasDeferred), Queued: c.waiting() + len(c.candidates.underWay), Counts: c.run.Counts}
+			p.Requests, p.Bytes = c.run.Session.Totals()
+			c.run.Progress(p)
+		}
+		if c.learner.waits() {
+			return nil
+		}
+		err := c.flush(ctx, false)
+		c.candidates.overdue = c.candidates.latest
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *coordinator) waiting() int { return len(c.ready) + c.run.Frontier.Len() }
+
+// dispatch keeps the workers supplied.
+func (c *coordinator) dispatch(ctx context.Context) (err error) {
+	for room := &c.ledger.room; len(c.candidates.underWay) < cap(c.jobs) && ctx.Err() == nil; {
+		if len(c.ready) == 0 {
+			if c.run.Frontier.Len() == 0 {
+				return nil
+			}
+			if c.ready, err = c.queue.pop(ctx, cap(c.jobs)-len(c.candidates.underWay)); err != nil {
+				return err
+			}
+			continue
+		}
+		t := c.ready[0]
+		if needsRoom(t) && room.mayFill() {
+			return nil
+		}
+		if c.ready = c.ready[1:]; c.sitemaps != nil && c.worker.suspectsTrap(t) {
+			c.unlisted = append(c.unlisted, t.Lead)
+			continue
+		}
+		c.candidates.latest++
+		v := &candidate{Result: visit.Result{Task: *t}, ticket: c.candidates.latest}
+		if c.screen(v) {
+			if err := c.receive(ctx, v); err != nil {
+				return err
+			}
+			continue
+		}
+		if v.reserved = needsRoom(t); v.reserved {
+			room.reserved++
+		}
+		c.candidates.setOut(v.ticket)
+		c.jobs <- v
+	}
+	return ctx.Err()
+}
+
+// screen ends a visit that needs no request, and reports whether it did.
+func (c *coordinator) screen(v *candidate) bool {
+	if v.Forced {
+		return false
+	}
+	v.Ending, v.Fetched.FileType = c.worker.screen(&v.Task, c.queue.isListed(v.Key))
+	// A page that has moved here is about to free its room.
+	if v.Ending.Outcome == visit.Read && needsRoom(&v.Task) && c.ledger.room.full() && v.Lead.Hops == 0 {
+		v.Ending = visit.Exclusion(source.PageLimit, "")
+	}
+	v.At = c.run.Clock.Now()
+	return v.Ending.Outcome != visit.Read
+}
+
+// receive takes in a visit that has come back.
+func (c *coordinator) receive(ctx context.Context, v *candidate) error {
+	if v.err != nil {
+		if v.Ending.Throttled { // the page that postponed the run is noted, so that the next run takes it last
+			c.candidates.add(v)
+		}
+		return v.err
+	}
+	c.done++
+	if v.Ending.Outcome == visit.Redirected && c.ledger.moves.closesLoop(v.Key, v.Ending.Target.Key()) {
+		v = v.ended(visit.Failure(source.ServerError, ingest.EndlessRedirects))
+	}
+	switch outcome := v.Ending.Outcome; {
+	case outcome == visit.Failed && c.health.concernsSite(v):
+		if c.health.failed(v) {
+			return c.judgeStreak(ctx)
+		}
+	case v.Replacement != nil:
+		if c.candidates.suspect(v) {
+			c.judgeSuspects()
+		}
+	default:
+		if c.candidates.add(v); v.Status != 0 && outcome != visit.Failed && outcome != visit.Redirected {
+			c.candidates.add(c.health.succeeded(v)...)
+		}
+		c.learner.add(v)
+	}
+	if !c.candidates.full() {
+		return nil
+	}
+	if err := c.flush(ctx, false); err != nil || !c.candidates.full() {
+		return err
+	}
+	return c.flush(ctx, true)
+}
+
+// judgeSuspects fails the pages whose text has been replaced by one and the same, and passes the others.
+func (c *coordinator) judgeSuspects() {
+	suspects := c.candidates.takeSuspects()
+	for _, v := range suspects {
+		if slices.ContainsFunc(suspects, func(other *candidate) bool { return other != v && other.Replacement.Same(*v.Replacement) }) {
+			c.health.failed(v.ended(c.worker.SoftFailure(v.Key, detect.SharedReplacement())))
+		} else {
+			c.health.answered = true
+			c.candidates.add(v)
+		}
+	}
+}
+
+// judgeStreak charges the failures that wait to their pages, or ends the run as an outage.
+func (c *coordinator) judgeStreak(ctx context.Context) error {
+	streak, siteIsUp := c.health.judge(ctx)
+	if siteIsUp {
+		c.candidates.add(streak...)
+		return nil
+	}
+	c.run.Counts.Failed += len(streak)
+	return cmp.Or[error](ctx.Err(), errSiteDown.With(streak[0].Problem()))
+}
+
+// flush settles the candidates that are ready, and commits them.
+func (c *coordinator) flush(ctx context.Context, all bool) error {
+	ready := c.candidates.take(all)
+	if len(ready) == 0 {
+		return nil
+	}
+	c.learner.learn()
+	// Candidates that are in hand are saved even if the run is being interrupted.
+	return c.ledger.settleAll(context.WithoutCancel(ctx), ready)
+}
+
+// replenish is called when nothing is under way. It settles what was waiting for that, and
+// reports whether the run has more to do.
+func (c *coordinator) replenish(ctx context.Context) (bool, error) {
+	// With pages still waiting, all that stops them is the room that these visits hold.
+	stalled := c.waiting() > 0
+	c.judgeSuspects()
+	for _, step := range []func(context.Context) error{
+		func(context.Context) error { return nil },
+		c.judgeStreak, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.queue.followStoredLinks, c.queue.addThrottlers,
+	} {
+		if err := step(ctx); err != nil {
+			return false, err
+		}
+		if err := c.flush(ctx, true); err != nil {
+			return false, err
+		}
+		if c.waiting() > 0 && (!stalled || c.ledger.room.reserved == 0) {
+			return true, nil
+		}
+	}
+	return c.waiting() > 0, nil
+}
+
+// finish saves the candidates that are still waiting, and returns how the run has ended.
+func (c *coordinator) finish(ctx context.Context, cause error) error {
+	if c.run.Broken() || errors.As(cause, new(*ingest.KindError)) {
+		return cause
+	}
+	defer c.report()
+	if err := c.flush(ctx, true); err != nil {
+		return err
+	}
+	if cause != nil { // a run that was cut short leaves the decision on removals to the next
+		return cmp.Or(c.ledger.logWithdrawals(ctx), cause)
+	}
+	created, err := c.run.Items.ReleaseAll(ctx, c.run.Epoch, c.run.Clock.Now())
+	if c.run.Counts.ItemsNew += created; err != nil {
+		return err
+	}
+	if err := c.ledger.finishRemovals(ctx); err != nil || c.run.Partial() {
+		return cmp.Or(err, c.ledger.typo)
+	}
+	if err := c.ledger.forgetUnlinked(ctx); err != nil {
+		return err
+	}
+	if c.ledger.room.stored > 0 {
+		c.run.CloseBaseline(c.ledger.room.turnedAway > 0)
+	}
+	return c.blindness()
+}
+
+func (c *coordinator) report() {
+	for _, line := range c.worker.report() {
+		c.run.Warnings.Add(line)
+	}
+	if room := c.ledger.room; room.turnedAway > 0 {
+		c.run.Warnings.Add(fmt.Sprintf("the site is at its --max-pages of %d, which left out %d; raise it to take them in", room.limit, room.turnedAway))
+	}
+	counts := c.run.Counts
+	c.run.Reading.New = min(counts.Changed+counts.ItemsNew+counts.ItemsChanged, 1)
+}

@@ -1,0 +1,195 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/schedule/revisit"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// ledger decides what becomes of each page that was visited, in view of the site's others, and commits that.
+type ledger struct {
+	run     *ingest.Run
+	visitor *visit.Visitor
+	bounds  *visit.Bounds
+	queue   *queue
+
+	// batch is what has been settled and is not yet committed.
+	batch      ingest.Batch
+	policy     revisit.Policy
+	siblings   revisit.Siblings
+	room       room
+	duplicates duplicates
+	removals   removals
+	moves      moves
+	// typo is the failure of an unknown page that the user named.
+	typo error
+}
+
+func newLedger(run *ingest.Run, visitor *visit.Visitor, q *queue) *ledger {
+	return &ledger{
+		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), room: room{limit: run.Source.MaxPages},
+		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(),
+	}
+}
+
+// room counts the site's pages against --max-pages.
+type room struct {
+	// stored counts the pages in the index, and reserved the visits that may add to them.
+	limit, stored, reserved, turnedAway int
+}
+
+func (r *room) full() bool { return r.limit > 0 && r.stored >= r.limit }
+
+// mayFill reports whether the visits under way could take all the room that is left.
+func (r *room) mayFill() bool { return r.limit > 0 && !r.full() && r.stored+r.reserved >= r.limit }
+
+// needsRoom reports whether a visit is expected to add a page to the index.
+func needsRoom(t *visit.Task) bool {
+	return !t.Copy.Stored() && !keepsRecord(t.Copy.Withheld) && !t.Forced && !t.Home
+}
+
+// remember takes in a page of an earlier run.
+func (l *ledger) remember(record *ingest.Record) {
+	l.duplicates.remember(&record.Copy, l.bounds.Scope.IsEntrance(record.Key()))
+	l.removals.remember(&record.Copy, l.run.Memory.HeldRuns)
+	if record.Copy.Stored() {
+		l.room.stored++
+		l.siblings.Add(&record.Page)
+	}
+}
+
+// settleAll settles candidates, and commits them.
+func (l *ledger) settleAll(ctx context.Context, visits []*candidate) error {
+	// Pages that leave go first, to make room. Among the rest, the one to keep precedes its duplicates.
+	order := func(v *candidate) int {
+		switch {
+		case v.Ending.Outcome != visit.Read && v.Ending.Outcome != visit.Unchanged:
+			return 0
+		case v.Copy.HasHistory():
+			return 1
+		}
+		return 2
+	}
+	slices.SortFunc(visits, func(a, b *candidate) int { return cmp.Or(order(a)-order(b), claimOf(a).compare(claimOf(b))) })
+	l.batch.Pages.Save = slices.Grow(l.batch.Pages.Save, len(visits))
+	for _, v := range visits {
+		if err := l.settle(ctx, v); err != nil {
+			l.run.Abandon()
+			return err
+		}
+	}
+	return l.commit(ctx)
+}
+
+// settle decides what becomes of a page, and adds that to the batch. Every outcome comes through here.
+func (l *ledger) settle(ctx context.Context, v *candidate) error {
+	if v.reserved {
+		l.room.reserved--
+	}
+	v = l.duplicates.caughtUp(v)
+	ending := v.Ending
+	if ending.Outcome == visit.Read {
+		if deferred, err := l.deferBehindKeeper(ctx, v); deferred || err != nil {
+			return err
+		}
+		if err := l.displaceKeeper(ctx, v); err != nil {
+			return err
+		}
+	}
+	if v.Copy.Stored() && !v.Offline && ending.Reason != source.Robots {
+		l.removals.checked++
+	}
+	s := l.open(v)
+	switch ending.Outcome {
+	case visit.Read:
+		if err := s.store(ctx); err != nil {
+			return err
+		}
+	case visit.Unchanged:
+		s.confirm()
+	case visit.Excluded:
+		s.exclude(ending.Reason, ending.Detail)
+	case visit.Redirected:
+		s.redirect()
+	case visit.Failed:
+		s.fail()
+	default:
+		s.delete(source.OutOfScope)
+	}
+	s.close()
+	return nil
+}
+
+// settleStored settles pages from their records, without a request, and commits them.
+func (l *ledger) settleStored(ctx context.Context, keys []string, settle func(*settlement)) error {
+	for part := range slices.Chunk(keys, paging.PartSize) {
+		visits, err := l.unvisited(ctx, part...)
+		if err != nil {
+			return err
+		}
+		for _, v := range visits {
+			s := l.open(v)
+			settle(s)
+			s.close()
+		}
+		if err := l.commit(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unvisited returns pages as the stores have them, in the form in which they are settled.
+func (l *ledger) unvisited(ctx context.Context, addresses ...string) ([]*candidate, error) {
+	leads := make([]source.Lead, len(addresses))
+	for i, address := range addresses {
+		leads[i].Address = address
+	}
+	tasks, err := l.queue.tasks(ctx, leads...)
+	visits := make([]*candidate, len(tasks))
+	for i, t := range tasks {
+		t.Offline = true
+		visits[i] = &candidate{Result: visit.Result{Task: *t, Response: visit.Response{At: l.run.Clock.Now()}, Content: visit.Content{Fetched: t.Copy}}}
+	}
+	return visits, err
+}
+
+// forgetUnlinked deletes the records without content that nothing leads to any more. Otherwise a link
+// that differs at every visit would leave one behind each time, to be fetched again for ever.
+func (l *ledger) forgetUnlinked(ctx context.Context) error {
+	keys := slices.DeleteFunc(l.queue.unlinked, func(key string) bool { return l.queue.entry(key).standing != unlinked })
+	return l.settleStored(ctx, keys, func(s *settlement) { s.delete(source.OutOfScope) })
+}
+
+func (l *ledger) commit(ctx context.Context) error {
+	if hashes := l.visitor.Evidence.Template().Hashes(); !slices.Equal(hashes, l.run.Memory.Template) {
+		l.run.Memory.Template = hashes
+	}
+	stale, err := l.run.Commit(ctx, l.batch)
+	l.batch = ingest.Batch{}
+	for _, key := range stale {
+		if l.queue.entry(key).standing == restingFresh && !l.run.Partial() {
+			err = cmp.Or(err, l.queue.summon(ctx, key, source.Lead{Address: key}))
+		}
+	}
+	return err
+}
+
+// storedItems returns what a page in the index shows in its stored body.
+func (l *ledger) storedItems(ctx context.Context, key string) ([]source.Item, error) {
+	visits, err := l.unvisited(ctx, key)
+	if err != nil || !visits[0].Copy.Stored() || visits[0].Copy.Missing {
+		return nil, err
+	}
+	page, err := l.visitor.Stored(ctx, visits[0].URL)
+	if err != nil {
+		return nil, err
+	}
+	return page.Items, nil
+}

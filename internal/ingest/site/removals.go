@@ -1,0 +1,180 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const (
+	// minMassRemoval is the fewest pages whose removal is ever held.
+	minMassRemoval = 10
+	// runsToAccept is the run that carries out a mass removal which nobody has accepted.
+	runsToAccept = 3
+	// minRemovalsToSurvey pages must be leaving before those that are not due are checked too.
+	minRemovalsToSurvey = 3
+)
+
+// removals are those that the site has caused. A run marks each such page as held, and removes them
+// at its end, unless they are so many that the site has more likely made a mistake.
+type removals struct {
+	held map[string]heldPage
+	// pages counts those that were in the index when the run began.
+	pages int
+	// checked counts the stored pages that the run has fetched, and found those that turned out to be leaving.
+	checked, found int
+	surveyed       bool
+}
+
+type heldPage struct {
+	reason source.Reason
+	// unlogged is true for a withdrawn page that the followers of the log do not know of yet.
+	unlogged bool
+}
+
+// remember counts a page of an earlier run.
+func (m *removals) remember(c *source.Copy, heldRuns int) {
+	if c.Stored() && !c.Missing {
+		m.pages++
+	}
+	if c.Held != "" {
+		m.held[c.Key] = heldPage{reason: c.Held, unlogged: c.Withdrawn() && heldRuns == 0}
+	}
+}
+
+func (m *removals) mass() bool { return len(m.held) >= minMassRemoval && 2*len(m.held) > m.pages }
+
+// commonestReason is the first in the alphabet among equals.
+func (m *removals) commonestReason() source.Reason {
+	counts := map[source.Reason]int{}
+	for _, page := range m.held {
+		counts[page.reason]++
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b source.Reason) int { return counts[a] - counts[b] })
+}
+
+// mustHold reports whether a page's removal waits for the end of the run. One that follows from
+// a change of settings does not.
+func (s *settlement) mustHold(reason source.Reason) bool {
+	c := &s.write.Copy
+	if !c.Stored() || c.Forced || s.bounds.Baseline == nil || s.removals.pages < minMassRemoval {
+		return false
+	}
+	switch reason {
+	case source.Duplicate, source.Redirected:
+		return true
+	case source.NoIndex:
+		return !s.bounds.Baseline.IgnoresNoIndex
+	case source.Robots:
+		return s.bounds.Baseline.RobotsTxt == s.run.Source.RobotsTxt
+	case source.TooLarge:
+		return s.bounds.Baseline.MaxSize <= s.run.Source.MaxSize
+	case source.FormatDisabled:
+		return s.run.Source.Wants(c.FileType)
+	default:
+		return false
+	}
+}
+
+// hold marks a stored page as about to be removed.
+func (s *settlement) hold(reason source.Reason) {
+	v, c := s.v, &s.write.Copy
+	if c.Held == "" && reason != source.Robots { // robots.txt is applied to all pages anyway
+		s.removals.found++
+	}
+	s.duplicates.release(c)
+	page := s.removals.held[v.Key]
+	if wasWithdrawn := c.Withdrawn(); !wasWithdrawn {
+		if c.Held = reason; c.Withdrawn() {
+			page.unlogged = true
+			s.release()
+		}
+	}
+	page.reason = c.Held
+	s.removals.held[v.Key] = page
+	c.ETag, c.LastModified = "", "" // the page has to be read to be let back in
+	if c.Held == source.Duplicate {
+		c.Fingerprint = v.Fetched.Fingerprint
+	}
+	s.write.Links, s.write.SetLinks = v.links, v.hasLinks
+}
+
+// surveyRemovals reads the pages that are not due, if most of those read are leaving. Otherwise a site
+// would lose its pages a few at a time, as they fall due, and no run would see how many.
+func (l *ledger) surveyRemovals(ctx context.Context) error {
+	m := &l.removals
+	_, homeHeld := m.held[l.bounds.Home.Key()]
+	if m.surveyed || l.run.Partial() || 2*m.found <= m.checked || m.found < minRemovalsToSurvey && !homeHeld {
+		return nil
+	}
+	m.surveyed = true
+	for c, err := range ingest.AllCopies(ctx, l.run.Archive, l.run.Source.ID) {
+		if err != nil {
+			return err
+		}
+		if l.queue.entry(c.Key).standing == restingFresh && c.Stored() {
+			if err := l.queue.summon(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// logWithdrawals has the search index and incremental exports drop the withdrawn pages, by an event that is never delivered.
+func (l *ledger) logWithdrawals(ctx context.Context) error {
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(l.removals.held)), func(key string) bool { return !l.removals.held[key].unlogged })
+	return l.settleStored(ctx, keys, func(s *settlement) { s.announce(event.PageReindexed) })
+}
+
+// removeHeld carries out a removal that was held.
+func (s *settlement) removeHeld() {
+	c := &s.write.Copy
+	reason := c.Held
+	if removed := s.leave(reason); reason == source.Redirected && (fetch.Hop{Status: s.page.Status}).Permanent() {
+		removed.MovedTo = s.page.Target
+	}
+	if keepsRecord(reason) {
+		c.Withheld = reason
+	} else {
+		s.write.Forget()
+	}
+}
+
+// finishRemovals carries out the removals of a run that has ended in order, or else returns why the source is failing.
+func (l *ledger) finishRemovals(ctx context.Context) error {
+	m, memory := &l.removals, &l.run.Memory
+	runs := memory.HeldRuns
+	if !l.run.Partial() && !l.run.Interim {
+		runs++
+	}
+	if !m.mass() || l.run.AcceptRemovals || runs >= runsToAccept {
+		err := l.settleStored(ctx, slices.Sorted(maps.Keys(m.held)), (*settlement).removeHeld)
+		memory.HeldRuns = 0
+		return err
+	}
+	err := l.logWithdrawals(ctx)
+	memory.HeldRuns = runs
+	return cmp.Or[error](err, ErrRemovalsHeld.With(len(m.held), m.pages, m.commonestReason(), l.run.Source.Name))
+}
+
+// ErrRemovalsHeld is the failure of a run that would remove most of its site.
+var ErrRemovalsHeld = problem.Define(problem.Unreachable, "removals_held",
+	problem.Text{
+		EN: "{1} of the site's {2} pages would be removed ({3}), so that is held until the third such run",
+		IT: "{1} delle {2} pagine del sito sarebbero rimosse ({3}), quindi la rimozione è sospesa fino alla terza esecuzione uguale",
+		RU: "было бы удалено страниц: {1} из {2} ({3}), поэтому удаление отложено до третьего такого запуска",
+	},
+	problem.Remedy{
+		EN:  "if the site means it, start a run with {--accept-removals}",
+		IT:  "se il sito lo vuole davvero, avvia un'esecuzione con {--accept-removals}",
+		RU:  "если так и задумано, выполните запуск с {--accept-removals}",
+		CLI: "if the site means it, carry it out now with `freshet crawl {4} --accept-removals`",
+	})

@@ -1,0 +1,149 @@
+package site
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/trap"
+	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// maxSampleBlocks keeps a huge page from waiting, in memory, for the template.
+const maxSampleBlocks = 10_000
+
+// worker is what the goroutines that visit pages share. It is safe for concurrent use once they have started.
+type worker struct {
+	*visit.Visitor
+	job        *ingest.Job
+	robots     *ingest.Robots
+	traps      trap.Detector
+	companions trap.Companions
+	learning   atomic.Bool
+}
+
+// remember takes in a page of an earlier run.
+func (w *worker) remember(record *ingest.Record, address weburl.URL) {
+	page, c, scope := &record.Page, &record.Copy, &w.Bounds.Scope
+	w.Renderer.Remember(c)
+	if page.Reason == source.Trap && !w.companions.Recall(address, page.FoundOn, page.Detail) {
+		w.traps.Recall(address)
+	}
+	if !c.Stored() {
+		return
+	}
+	w.companions.Observe(address, page.FoundOn, false)
+	if c.FileType == source.HTMLType && !c.Missing && c.Held == "" && !scope.IsEntrance(c.Key) && scope.Contains(address) {
+		w.Evidence.Consider(address, *scope)
+	}
+}
+
+// suspectsTrap reports whether a page may be cut as part of a trap, unless a sitemap lists it.
+func (w *worker) suspectsTrap(t *visit.Task) bool {
+	return t.Lead.Tier == source.Doubtful || t.Page.Reason == source.Trap || w.companions.GivenUp(t.URL, t.FoundOn())
+}
+
+// screen decides what can be decided about a page without a request. Its Outcome is Read if that is nothing.
+func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileType string) {
+	if !w.Bounds.Reaches(t.URL) {
+		return visit.Ending{Outcome: visit.OutOfScope}, ""
+	}
+	if why := w.robots.KnownRefusal(t.URL); why != "" {
+		return visit.Exclusion(source.Robots, why), ""
+	}
+	// An extension can mislead, so what an earlier answer said counts for more.
+	if fileType = filetype.ByExtension(t.URL.Path()); t.Copy.Stored() {
+		fileType = t.Copy.FileType
+	}
+	if fileType != "" && !w.job.Source.Wants(fileType) && !w.Bounds.Scope.IsEntrance(t.Key) {
+		return visit.Exclusion(source.FormatDisabled, ""), fileType
+	}
+	if listed || t.Copy.Key != "" || w.job.Names(t.URL) {
+		return ending, ""
+	}
+	why := w.companions.Check(t.URL, t.FoundOn())
+	if why == "" {
+		why = w.traps.Check(t.URL, t.Lead.Barren)
+	}
+	if why != "" {
+		ending = visit.Exclusion(source.Trap, why)
+	}
+	return ending, ""
+}
+
+// visit reads a page, and queues where it leads.
+func (w *worker) visit(ctx context.Context, job *candidate) *candidate {
+	v := &candidate{ticket: job.ticket, reserved: job.reserved}
+	if v.Result, v.err = w.Visit(ctx, job.Task); v.err != nil {
+		return v
+	}
+	page := v.Document
+	switch {
+	case v.Ending.Outcome == visit.Redirected:
+		v.links, v.hasLinks, v.err = []string{v.Ending.Target.String()}, true, w.followRedirect(ctx, v)
+	case page != nil && !v.Reread:
+		w.companions.Observe(v.URL, v.FoundOn(), !page.IsFile && v.Ending.Reason == source.NoIndex && v.NoFollow)
+		if v.Fetched.Barren = v.Copy.Barren; v.Copy.Key == "" && !page.IsFile {
+			v.Fetched.Barren = w.traps.Observe(v.URL, v.Lead.Barren, page.Title, page.Blocks)
+		}
+		if v.hasLinks = true; !v.NoFollow && !w.Bounds.Scope.Single() {
+			v.links, v.err = w.followLinks(ctx, v)
+		}
+	}
+	if page != nil && !v.Home && (!w.learning.Load() || len(page.Blocks) > maxSampleBlocks) {
+		v.text, v.Document = w.Text(page), nil
+	}
+	return v
+}
+
+func (w *worker) followRedirect(ctx context.Context, v *candidate) error {
+	target := v.Ending.Target
+	if v.Home || !w.Bounds.Reaches(target) { // the coordinator follows the source's own address
+		return nil
+	}
+	claimed, err := w.job.Frontier.Claim(ctx, []string{target.Key()})
+	if err != nil || len(claimed) == 0 {
+		return err
+	}
+	lead := leadTo(target, v.Key, v.Lead.Barren)
+	lead.Text, lead.Hops, lead.Exposed = v.Lead.Text, v.Lead.Hops+1, v.Lead.Exposed
+	return w.job.Frontier.Push(ctx, lead)
+}
+
+// followLinks queues the links that are new to the run, and returns them all.
+func (w *worker) followLinks(ctx context.Context, v *candidate) ([]string, error) {
+	page := v.Document
+	keys, links := make([]string, len(page.Links)), make([]string, len(page.Links))
+	for i, link := range page.Links {
+		keys[i], links[i] = link.URL.Key(), link.URL.String()
+	}
+	claimed, err := w.job.Frontier.Claim(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	var leads []source.Lead
+	for _, i := range claimed {
+		if link := page.Links[i]; w.Bounds.Reaches(link.URL) && (!w.job.Partial() || w.job.Names(link.URL)) {
+			lead := leadTo(link.URL, v.Key, v.Fetched.Barren)
+			lead.Exposed, lead.Text = v.Exposed, page.LinkText(link)
+			leads = append(leads, lead)
+		}
+	}
+	return links, w.job.Frontier.Push(ctx, leads...)
+}
+
+func (w *worker) report() []string {
+	return slices.DeleteFunc(append(w.traps.Report(), w.companions.Report()), func(line string) bool { return line == "" })
+}
+
+func leadTo(address weburl.URL, from string, barren int) source.Lead {
+	lead := source.Lead{Address: address.String(), From: from, Barren: barren}
+	if barren > trap.BarrenStep {
+		lead.Tier = source.Doubtful
+	}
+	return lead
+}

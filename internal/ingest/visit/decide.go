@@ -1,0 +1,168 @@
+package visit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/freshet/freshet/internal/detect"
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/ingest/evidence"
+	"github.com/freshet/freshet/internal/ingest/items"
+	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// Verdict is how a page's content relates to what was stored.
+type Verdict struct {
+	// Change is nil unless the page has really changed.
+	Change *event.Change
+	// Reextracted is true if the stored content reads differently under today's rules.
+	Reextracted bool
+	// Exposed is true if the page, or what is new in it, was there all along, out of sight.
+	Exposed bool
+	// Replacement is set if the page's text was replaced, which is an error page if others have the same.
+	Replacement *detect.Replacement
+	// Views show the page's items: as the stored body has them under new rules, then as they are now.
+	Views []items.View
+}
+
+// decide compares content with the stored body, which is extracted again so that both are read under the same rules.
+func (v *Visitor) decide(ctx context.Context, t *Task, c *Content) (verdict Verdict, err error) {
+	noIndex := v.barredByNoIndex(t, c.Directives)
+	switch {
+	case t.Home && !t.Forced && v.sentToSignIn(t, c.Document):
+		return verdict, Failure(source.Blocked, detect.SignInDetail)
+	case c.Reread:
+		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
+	case c.Document.IsFile:
+		if t.Copy.HasHistory() && c.Fetched.BodyHash != t.Copy.BodyHash {
+			verdict.Change = BytesChange(&t.Copy, &c.Fetched)
+		}
+	default:
+		verdict, err = v.compare(ctx, t, c, t.Copy.Stored() || !noIndex && mayReturn(t, c))
+	}
+	if verdict.Exposed = verdict.Exposed || !t.Copy.Stored() && v.exposed(t, c); err == nil && noIndex {
+		return verdict, Exclusion(source.NoIndex, "")
+	}
+	return verdict, err
+}
+
+// sentToSignIn reports whether the source's own address has led to a sign-in, in place of what the user named.
+func (v *Visitor) sentToSignIn(t *Task, page *extract.Document) bool {
+	if t.Lead.Hops == 0 {
+		return page.AsksSignIn && !t.Copy.HasHistory() && len(v.job.Source.Headers) > 0
+	}
+	// A sign-in that asks for the name first has no password field, but it is told where to return to.
+	query, _ := url.QueryUnescape(t.URL.Query())
+	given := v.job.Source.URL.Path()
+	return page.AsksSignIn || given != "/" && strings.Contains(query, given) && render.LooksEmpty(page)
+}
+
+// mayReturn reports whether a page that has left the index may be stored again now. A duplicate that is
+// still one may not, unless it is read to take the place of the page that was kept.
+func mayReturn(t *Task, c *Content) bool {
+	stillDuplicate := t.Copy.Withheld == source.Duplicate && t.Copy.Fingerprint == c.Fetched.Fingerprint && !t.Lead.Download
+	return t.Copy.HasHistory() && !stillDuplicate
+}
+
+func (v *Visitor) textHash(d *extract.Document) uint64 { return xxh3.HashString(v.Text(d)) }
+
+// Text returns what is stored as a document's text.
+func (v *Visitor) Text(d *extract.Document) string { return v.Evidence.Template().Text(d.Blocks) }
+
+func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, withStored bool) (verdict Verdict, err error) {
+	page := evidence.Visit{URL: t.URL, Now: c.Document, Size: len(c.Body), Entrance: t.Home, Forced: t.Forced, Home: v.Bounds.Home, Scope: v.Bounds.Scope}
+	now := items.View{Items: c.Document.Items}
+	if withStored {
+		if page.Old, err = v.Stored(ctx, t.URL); err != nil {
+			return verdict, err
+		}
+		if t.Copy.Stored() && v.UnderOldRules(&t.Copy) {
+			verdict.Views = []items.View{{Items: page.Old.Items, Reread: true}}
+		}
+		if t.Copy.Rendering.Browser != c.Fetched.Rendering.Browser && !v.changedBothWays(page, c) {
+			// A change of class is not a change of content, and what it brings to light was there before.
+			return Verdict{Reextracted: true, Exposed: true, Views: append(verdict.Views, items.View{Items: now.Items, Reread: true}, now)}, nil
+		}
+		if err := v.lostContent(t, page, c); err != nil {
+			return verdict, err
+		}
+		now.NewlyMarked = newlyMarked(page.Old, page.Now)
+	}
+	decision, err := v.Evidence.Decide(ctx, page)
+	if soft := decision.SoftError; err != nil || soft != nil {
+		return verdict, cmp.Or[error](err, v.SoftFailure(t.Key, soft))
+	}
+	verdict.Change, verdict.Replacement, verdict.Views = decision.Change, decision.Replacement, append(verdict.Views, now)
+	verdict.Reextracted = withStored && decision.Change == nil && v.textHash(page.Old) != t.Copy.TextHash
+	return verdict, nil
+}
+
+// SoftFailure ends the visit of a page whose server sent something else in its place.
+func (v *Visitor) SoftFailure(key string, soft *detect.SoftError) (ending Ending) {
+	if soft == nil {
+		return ending
+	}
+	if soft.SiteWide {
+		v.warnings.AddFor(key, "the site seems unavailable: one and the same text stood in for the content, so the stored pages were kept")
+	}
+	return Failure(soft.Reason, soft.Detail)
+}
+
+// changedBothWays reports whether a stored page differs from today's, however that is read.
+func (v *Visitor) changedBothWays(page evidence.Visit, c *Content) bool {
+	differs := func(now *extract.Document) bool {
+		page.Now = now
+		differs, _ := v.Evidence.Differs(page)
+		return differs
+	}
+	return c.rendering.Rendered != nil && !render.LooksEmpty(page.Old) && differs(c.plain) && differs(c.rendering.Rendered)
+}
+
+// lostContent fails a rendered page that lacks something because requests of its scripts failed.
+func (v *Visitor) lostContent(t *Task, page evidence.Visit, c *Content) error {
+	if !c.Fetched.Rendering.Browser || len(c.rendering.Lost) == 0 {
+		return nil
+	}
+	switch _, lost := v.Evidence.Differs(page); {
+	case !lost && len(page.Now.Items) >= len(page.Old.Items):
+	case len(c.rendering.LostHere) > t.Copy.Rendering.Lost:
+		return v.unrendered(t, render.Incomplete(c.rendering.LostHere))
+	case change.Collapsed(page.Old.Blocks, page.Now.Blocks) && render.LooksEmpty(page.Now):
+		return v.unrendered(t, render.Incomplete(c.rendering.Lost))
+	}
+	return nil
+}
+
+// newlyMarked returns the titles that a page already showed, of the items that a new design or the
+// page's first markup has brought. Without a new frame, a price that appears is news.
+func newlyMarked(old, page *extract.Document) map[string]bool {
+	if len(page.Items) == 0 || len(old.Items) > 0 && !change.Redesigned(old.Blocks, page.Blocks) {
+		return nil
+	}
+	newFrame, titles := change.FrameReplaced(old.Blocks, page.Blocks), map[string]bool{}
+	for i := range page.Items {
+		if attributes := page.Items[i].Attributes; newFrame || attributes.First("offersprice") == "" {
+			titles[attributes.First(event.Title)] = false
+		}
+	}
+	for i := range old.Blocks {
+		if _, isTitle := titles[old.Blocks[i].Text]; isTitle && old.Blocks[i].Main {
+			titles[strings.Clone(old.Blocks[i].Text)] = true
+		}
+	}
+	return titles
+}
+
+// BytesChange describes a change in content that has no text to compare.
+func BytesChange(before, after *source.Copy) *event.Change {
+	return &event.Change{Diff: fmt.Sprintf("@@ -1 +1 @@\n-%d bytes, SHA-256 %x\n+%d bytes, SHA-256 %x\n",
+		before.Size, before.BodyHash, after.Size, after.BodyHash)}
+}

@@ -1,0 +1,192 @@
+package visit
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"mime"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/freshet/freshet/internal/detect"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/browser"
+	"github.com/freshet/freshet/internal/fetch/robots"
+	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// Content is what a page says.
+type Content struct {
+	// Fetched describes the body. It is to replace those fields of the archive's record.
+	Fetched  source.Copy
+	Body     []byte
+	Document *extract.Document
+	// Reread is true if the body is the stored one, under new rules.
+	Reread bool
+	robots.Directives
+
+	// plain is the page without its scripts, and rendering how it fared with them.
+	plain     *extract.Document
+	rendering render.Reading
+}
+
+func headerDirectives(response *fetch.Response) robots.Directives {
+	return robots.ParseDirectives(fetch.Token, response.Header["X-Robots-Tag"]...)
+}
+
+// UnderOldRules reports whether a page's body could read differently now.
+func (v *Visitor) UnderOldRules(c *source.Copy) bool {
+	return extract.Reads(c.FileType) && c.Rules != v.rulesID
+}
+
+func (v *Visitor) barredByNoIndex(t *Task, d robots.Directives) bool {
+	return d.NoIndex && !t.Forced && v.job.Source.ObeysNoIndex()
+}
+
+// read turns a response into content, unless it shows the page to be unchanged.
+func (v *Visitor) read(ctx context.Context, t *Task, r *Response) (Content, error) {
+	old := &t.Copy
+	switch {
+	case r.Downloaded:
+		return v.readBody(ctx, t, r)
+	case r.http != nil && v.barredByNoIndex(t, headerDirectives(r.http)):
+		return Content{Fetched: *old}, Exclusion(source.NoIndex, "")
+	case !t.Offline && (!old.Stored() || !v.UnderOldRules(old)):
+		return Content{Fetched: *old}, Ending{Outcome: Unchanged}
+	}
+	body, document, err := v.extractStored(ctx, t.URL)
+	if err != nil {
+		return Content{}, err
+	}
+	c := Content{Fetched: *old, Body: body, Document: document, Reread: true}
+	if v.describe(t, &c); !old.Rendering.Browser && v.Renderer.LacksBrowser(t.URL, document) {
+		c.Fetched.Rendering = source.Rendering{Basis: source.NeedsBrowser}
+	}
+	return c, nil
+}
+
+func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content, err error) {
+	c = Content{Fetched: r.described, Body: r.http.Body, Directives: headerDirectives(r.http)}
+	f, old := &c.Fetched, &t.Copy
+	f.Size, f.BodyHash, f.NoFollow = int64(len(c.Body)), sha256.Sum256(c.Body), c.NoFollow
+	if t.MayBeFeed && feed.Is(c.Body) {
+		return c, Ending{Outcome: IsFeed}
+	}
+	sameBody := f.BodyHash == old.BodyHash && f.ContentType == old.ContentType && f.NoFollow == old.NoFollow
+	if sameBody && old.Stored() && !old.Missing && old.Held == "" && old.Forced == t.Forced &&
+		!v.barredByNoIndex(t, c.Directives) && !v.UnderOldRules(old) && v.Renderer.TrustsPlainBody(old, t.URL) {
+		same := *old
+		same.ETag, same.LastModified = f.ETag, f.LastModified
+		return Content{Fetched: same}, Ending{Outcome: Unchanged}
+	}
+	in := extract.Input{Body: c.Body, ContentType: f.ContentType, FileType: f.FileType, URL: t.URL, Rules: v.rules, Shape: v.Renderer.Renders(t.URL)}
+	if c.Document, err = extract.Read(ctx, in); err != nil {
+		return c, err
+	}
+	if c.Document.IsFile {
+		f.Title = cmp.Or(old.Title, t.Lead.Text, t.Page.Title, fileName(r.http))
+	} else if err = v.render(ctx, t, r, in, &c); err != nil {
+		return c, err
+	}
+	v.describe(t, &c)
+	return c, nil
+}
+
+// render replaces a page's content with what its scripts make of it, if they are needed.
+func (v *Visitor) render(ctx context.Context, t *Task, r *Response, in extract.Input, c *Content) (err error) {
+	// A bot check is never run, as that would be an attempt to get round it.
+	if err := errorPage(t, c.Document); err != nil {
+		return err
+	}
+	c.plain = c.Document
+	c.rendering, err = v.Renderer.Read(ctx, &render.Page{
+		Input: in, Response: r.http, Plain: c.plain, Copy: &t.Copy, SameBody: c.Fetched.BodyHash == t.Copy.BodyHash, Forced: t.Forced,
+		Stored: func() (*extract.Document, error) { return v.Stored(ctx, t.URL) },
+	})
+	f := &c.Fetched
+	switch f.Rendering = c.rendering.Class; {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return v.unrendered(t, err)
+	case !f.Rendering.Browser:
+		return nil
+	}
+	// The shell's validators say nothing of what fills it.
+	c.Body, c.Document = c.rendering.HTML, c.rendering.Rendered
+	f.Size, f.BodyHash, f.ContentType = int64(len(c.Body)), sha256.Sum256(c.Body), browser.ContentType
+	f.ETag, f.LastModified, f.Rendering.Lost = "", "", len(c.rendering.LostHere)
+	return errorPage(t, c.Document)
+}
+
+func errorPage(t *Task, page *extract.Document) error {
+	if soft := detect.ErrorPage(page); soft != nil && !t.Forced {
+		return Failure(soft.Reason, soft.Detail)
+	}
+	return nil
+}
+
+func (v *Visitor) unrendered(t *Task, err error) Ending {
+	ending := Failure(source.ServerError, err.Error())
+	if errors.Is(err, browser.ErrTimeout) {
+		ending.Reason = source.Timeout
+	}
+	// A page is not paused, and at last given up, for want of a browser.
+	ending.Unrendered, ending.Throttled = true, errors.Is(err, browser.ErrUnavailable)
+	v.warnings.AddFor(t.Key, "it was not read, as "+err.Error())
+	return ending
+}
+
+// describe completes content with what extraction has found.
+func (v *Visitor) describe(t *Task, c *Content) {
+	f, d := &c.Fetched, c.Document
+	f.Language, f.Rules, f.Canonical = d.Language, v.rulesID, 0
+	for _, warning := range d.Warnings {
+		v.warnings.AddFor(t.Key, warning)
+	}
+	if d.IsFile {
+		f.Title, f.Fingerprint = cmp.Or(d.Title, f.Title), source.Fingerprint(f.BodyHash[:])
+		return
+	}
+	f.Title, f.Fingerprint = d.Title, d.Fingerprint
+	if d.Canonical.Key() == t.Key {
+		f.Canonical = 1
+	} else if !d.Canonical.IsZero() {
+		f.Canonical = -1
+	}
+	own := robots.ParseDirectives(fetch.Token, d.Robots...)
+	c.NoIndex, c.NoFollow = c.NoIndex || own.NoIndex, c.NoFollow || own.NoFollow
+	if d.Routes > 0 {
+		v.keepRoutes(t, d)
+	}
+}
+
+// keepRoutes makes pages of the links that are routes, where a browser can show them.
+func (v *Visitor) keepRoutes(t *Task, page *extract.Document) {
+	for i := range page.Links {
+		switch link := &page.Links[i]; {
+		case !link.URL.IsRoute() || !v.Bounds.Scope.Contains(link.URL):
+		case v.Renderer.Renders(link.URL):
+			link.URL = link.URL.AsPage()
+		default:
+			v.warnings.AddFor(t.Key, "its links to script routes (#/…) were skipped, as following them takes a browser")
+			return
+		}
+	}
+}
+
+func fileName(response *fetch.Response) string {
+	if _, parameters, err := mime.ParseMediaType(response.Header.Get("Content-Disposition")); err == nil && parameters["filename"] != "" {
+		return strings.ToValidUTF8(parameters["filename"], "?")
+	}
+	name := path.Base(response.URL.Path())
+	if plain, err := url.PathUnescape(name); err == nil {
+		return strings.ToValidUTF8(plain, "?")
+	}
+	return name
+}

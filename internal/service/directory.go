@@ -1,0 +1,185 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// Directory is the list of sources at one moment, which turns what people type into a source.
+type Directory struct {
+	store.Pair
+	// Sources are those that the caller sees, and All those whose names and scopes are taken. Both
+	// are in the order of their names, and shared with other operations.
+	Sources, All []source.Source
+	// ownLists is true once they are not, as Take has copied them.
+	ownLists bool
+	// landings has where the addresses of sources have redirected to. It is nil until it is needed.
+	landings map[source.ID][]weburl.URL
+}
+
+// Directory returns the sources and their stores, if the caller has the right. The catalog may be down.
+func (a Access) Directory(ctx context.Context, need Right) (*Directory, error) {
+	stores, err := a.Stores(need)
+	if err != nil {
+		return nil, err
+	}
+	d := new(Directory)
+	if d.Pair, err = stores.Pair(ctx); err != nil {
+		return nil, err
+	}
+	d.All, err = d.AllSources(ctx)
+	if d.Sources = d.All; a.Caller.Org != "" {
+		d.Sources = slices.DeleteFunc(slices.Clone(d.All), func(s source.Source) bool { return !a.Caller.Sees(s.Org) })
+	}
+	return d, err
+}
+
+// ManagedDirectory is Directory for an operation that cannot do without the catalog.
+func (a Access) ManagedDirectory(ctx context.Context, need Right) (*Directory, error) {
+	d, err := a.Directory(ctx, need)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.Down
+}
+
+// Source finds a source by its name or address, if the caller has the right.
+func (a Access) Source(ctx context.Context, need Right, ref string) (d *Directory, s source.Source, err error) {
+	if d, err = a.Directory(ctx, need); err == nil {
+		s, err = d.Find(ctx, ref)
+	}
+	return d, s, err
+}
+
+// ManagedSource is Source for an operation that cannot do without the catalog.
+func (a Access) ManagedSource(ctx context.Context, need Right, ref string) (d *Directory, s source.Source, err error) {
+	if d, err = a.ManagedDirectory(ctx, need); err == nil {
+		s, err = d.Find(ctx, ref)
+	}
+	return d, s, err
+}
+
+// Named returns the source with this name, or nil.
+func (d *Directory) Named(name string) *source.Source {
+	if i, found := PositionByName(d.Sources, name); found {
+		return &d.Sources[i]
+	}
+	return nil
+}
+
+// PositionByName searches sources that are in the order of their names.
+func PositionByName(sources []source.Source, name string) (int, bool) {
+	return slices.BinarySearchFunc(sources, name, func(s source.Source, name string) int { return cmp.Compare(s.Name, name) })
+}
+
+// Take counts in a source that is not saved yet.
+func (d *Directory) Take(s source.Source) {
+	if !d.ownLists {
+		d.Sources, d.All, d.ownLists = slices.Clone(d.Sources), slices.Clone(d.All), true
+	}
+	for _, list := range []*[]source.Source{&d.Sources, &d.All} {
+		i, _ := PositionByName(*list, s.Name)
+		*list = slices.Insert(*list, i, s)
+	}
+}
+
+// Find returns the source with this name or address.
+func (d *Directory) Find(ctx context.Context, ref string) (source.Source, error) {
+	if s := d.Named(ref); s != nil {
+		return *s, nil
+	}
+	addresses, _ := Spellings(ref) // what is no address may still have been meant as a name
+	addresses, err := d.Unmask(addresses, func(s *source.Source, address weburl.URL) bool { return s.URL.Key() == address.Key() })
+	if err != nil {
+		return source.Source{}, err
+	}
+	var near []Scoped
+	if len(addresses) > 0 {
+		if near, err = d.OnHosts(ctx, d.Sources, []string{addresses[0].Host()}); err != nil {
+			return source.Source{}, err
+		}
+	}
+	keys := make([]string, len(near))
+	for i, s := range near {
+		keys[i] = s.URL.Key()
+	}
+	for _, address := range addresses {
+		if i := slices.Index(keys, address.Key()); i >= 0 {
+			return *near[i].Source, nil
+		}
+	}
+	isMeant := func(landing weburl.URL) bool {
+		return slices.ContainsFunc(addresses, func(u weburl.URL) bool { return u.Key() == landing.Key() })
+	}
+	// A bare word is no address that a source has moved to.
+	if i := slices.IndexFunc(near, func(s Scoped) bool { return slices.ContainsFunc(s.landings, isMeant) }); i >= 0 && strings.ContainsAny(ref, ".:") {
+		return *near[i].Source, nil
+	}
+	return source.Source{}, errNoSource.With(WithoutCredentials(ref))
+}
+
+// SiteAround returns the site whose scope holds an address, and the address as that site spells it.
+func (d *Directory) SiteAround(ctx context.Context, address weburl.URL) (site *source.Source, page weburl.URL, err error) {
+	near, err := d.OnHosts(ctx, d.Sources, []string{address.Host()})
+	for _, s := range near {
+		if scope := s.Bounds(); s.Kind == source.Site && scope.Contains(address) {
+			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + s.Credentials().Restore(address.RequestURI()) + "#" + address.Fragment())
+			return s.Source, page, err
+		}
+	}
+	return nil, page, err
+}
+
+// Scope returns a source's scope, with where it has redirected to.
+func (d *Directory) Scope(ctx context.Context, s *source.Source) (source.Scope, error) {
+	memory, err := d.Archive.Content.Memory(ctx, s.ID)
+	return s.Scope(memory.Landings), err
+}
+
+// Scoped is a source with what its scope depends on.
+type Scoped struct {
+	*source.Source
+	landings []weburl.URL
+}
+
+// Bounds returns the source's scope.
+func (s Scoped) Bounds() source.Scope { return s.Scope(s.landings) }
+
+// OnHosts returns those of the sources that are on any of the hosts, or have been redirected there.
+// It reads the archive once, however many sources there are.
+func (d *Directory) OnHosts(ctx context.Context, sources []source.Source, hosts []string) (found []Scoped, err error) {
+	if d.landings == nil {
+		if d.landings, err = d.Archive.Content.Landings(ctx); err != nil {
+			return nil, err
+		}
+	}
+	isThere := func(address weburl.URL) bool { return slices.Contains(hosts, address.Host()) }
+	for i := range sources {
+		if s := (Scoped{&sources[i], d.landings[sources[i].ID]}); isThere(s.URL) || slices.ContainsFunc(s.landings, isThere) {
+			found = append(found, s)
+		}
+	}
+	return found, nil
+}
+
+var (
+	errNoSource = problem.Define(problem.NotFound, "no_source",
+		problem.Text{
+			EN: "no source has the name or address {1:q}",
+			IT: "nessuna fonte ha il nome o l’indirizzo {1:q}",
+			RU: "нет источника с именем или адресом {1:q}",
+		},
+		problem.Remedy{
+			EN:  "see the list of sources",
+			IT:  "vedi l'elenco delle fonti",
+			RU:  "см. список источников",
+			CLI: "`freshet source list` shows them all",
+		})
+)

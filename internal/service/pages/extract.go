@@ -1,0 +1,166 @@
+package pages
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/filetype"
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+// maxExtractSize bounds what Extract reads, after unpacking.
+const maxExtractSize = 100 * source.MB
+
+// Extraction is what Freshet sees in one page or feed.
+type Extraction struct {
+	Input    string   `json:"input"`
+	Title    string   `json:"title,omitempty"`
+	Language string   `json:"language,omitempty"`
+	Text     string   `json:"text,omitempty"`
+	Links    []string `json:"links,omitempty"`
+	// Feeds are those that a page advertises.
+	Feeds []string `json:"feeds,omitempty"`
+	// Items has a page's main item first.
+	Items    []source.Item `json:"items,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
+	// Rendering is set for a page that was fetched, and RenderingWhy if that was read both ways.
+	Rendering    string `json:"rendering,omitempty"`
+	RenderingWhy string `json:"rendering_why,omitempty"`
+}
+
+// ExtractOptions say how a page is read.
+type ExtractOptions struct {
+	// Base is the address that relative links start from, in place of the page's own.
+	Base string
+	// Select, Ignore and IgnoreText are as in a source's settings.
+	Select, Ignore, IgnoreText []string
+	// Render applies to an address; a file's scripts are never run. Nil means auto.
+	Render *source.Render
+}
+
+// Extract reads a page, which may be compressed with gzip, and touches no store. The name is for
+// the record and its errors.
+func (svc Service) Extract(name string, page io.Reader, options ExtractOptions) (Extraction, error) {
+	body, err := readWhole(page)
+	if err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return extractBody(name, extract.Input{Body: body}, options, func(in extract.Input) (*extract.Document, error) { return extract.HTML(in), nil })
+}
+
+// ExtractURL fetches a page and reads it. It touches no store.
+func (svc Service) ExtractURL(ctx context.Context, address string, options ExtractOptions) (Extraction, error) {
+	addresses, err := service.Spellings(address)
+	if err != nil {
+		return Extraction{}, err
+	}
+	s, err := source.New(addresses[0], source.Choices{Render: options.Render})
+	if err != nil {
+		return Extraction{}, err
+	}
+	if err := cmp.Or(svc.Caller.May(service.Edit), svc.RefusePrivate(ctx, s.URL)); err != nil {
+		return Extraction{}, err
+	}
+	s.Guarded = svc.Guarded()
+	session := svc.Fetcher.Session(ingest.Profile(&s))
+	defer session.Close()
+	response, err := session.Get(ctx, fetch.Request{URL: s.URL, MaxBytes: int64(maxExtractSize)})
+	if err != nil {
+		return Extraction{}, problem.Errorf(problem.Unreachable, "%w", err)
+	}
+	name := service.WithoutCredentials(address)
+	if response.Status >= http.StatusMultipleChoices {
+		return Extraction{}, problem.Errorf(problem.Unreachable, "%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))
+	}
+	in := extract.Input{URL: response.URL, ContentType: response.Header.Get("Content-Type")}
+	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	var class source.Rendering
+	terms := render.Terms{Source: &s, Session: session, Warnings: new(ingest.Warnings), Started: svc.Clock.Now()}
+	record, err := extractBody(name, in, options, func(in extract.Input) (page *extract.Document, err error) {
+		if page, class, err = svc.Engine.Preview(ctx, terms, response, in); err == nil && class.Browser {
+			for i := range page.Links {
+				page.Links[i].URL = page.Links[i].URL.AsPage()
+			}
+		}
+		return page, err
+	})
+	record.Rendering, record.RenderingWhy, record.Warnings = renderingName(class.Browser), class.Evidence, append(record.Warnings, terms.Warnings.Lines()...)
+	return source.Redact(&s, record), s.Credentials().RedactError(err)
+}
+
+func readWhole(r io.Reader) ([]byte, error) {
+	buffered := bufio.NewReader(r)
+	r = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		unpacked, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, err
+		}
+		r = unpacked
+	}
+	body, err := io.ReadAll(io.LimitReader(r, int64(maxExtractSize)+1))
+	if err == nil && len(body) > int(maxExtractSize) {
+		err = fmt.Errorf("it is over the limit of %s", maxExtractSize)
+	}
+	return body, err
+}
+
+func extractBody(name string, in extract.Input, options ExtractOptions, readPage func(extract.Input) (*extract.Document, error)) (Extraction, error) {
+	var err error
+	if in.Rules, err = extract.NewRules(options.Select, options.Ignore, options.IgnoreText); err != nil {
+		return Extraction{}, source.Invalidf("%w", err)
+	}
+	if options.Base != "" {
+		if in.URL, err = weburl.ParseTyped(options.Base); err != nil {
+			return Extraction{}, problem.In("url", err)
+		}
+	}
+	if len(bytes.TrimSpace(in.Body)) == 0 {
+		return Extraction{}, fmt.Errorf("%s is empty", name)
+	}
+	if feed.Is(in.Body) {
+		return extractFeed(name, in)
+	}
+	// Text of any kind is read as HTML, as a fragment may start with anything.
+	head := in.Body[:min(len(in.Body), filetype.SniffBytes)]
+	if kind := filetype.Sniff(head, cmp.Or(in.ContentType, "text/html"), ""); kind != source.HTMLType && kind != "txt" && kind != "xml" {
+		return Extraction{}, fmt.Errorf("%s is a file of type %s, not a page, and Freshet does not look inside files", name, kind)
+	}
+	page, err := readPage(in)
+	if err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	record := Extraction{
+		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items,
+		Text: maintext.RenderMain(page.Blocks), Warnings: page.Warnings,
+	}
+	for _, link := range page.Links {
+		record.Links = append(record.Links, link.URL.String())
+	}
+	return record, nil
+}
+
+func extractFeed(name string, in extract.Input) (Extraction, error) {
+	parsed, err := feed.Parse(in.Body, in.ContentType, in.URL)
+	if err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Warnings: parsed.Warnings}, nil
+}

@@ -1,0 +1,109 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// NewSource is a source that is to be added.
+type NewSource struct {
+	Address string
+	Choices source.Choices
+	Paused  bool
+}
+
+// Add adds the source at an address. Unless its kind is chosen, the address must answer, so that a typo
+// leaves nothing behind.
+func (svc Service) Add(ctx context.Context, wanted NewSource) (Source, error) {
+	d, s, found, err := svc.prepare(ctx, wanted)
+	if err != nil {
+		return Source{}, err
+	}
+	defer svc.ScheduleChanged.Raise()
+	if err := d.AddSource(ctx, s); err != nil {
+		return Source{}, err
+	}
+	return svc.describeNew(ctx, d, s, found)
+}
+
+// Inspection is what adding an address would come to.
+type Inspection struct {
+	Source Source
+	// Found is what stands at the address now. Problem says why that could not be read, or is not going to be.
+	Found   pages.Extraction
+	Problem error
+}
+
+// Inspect does what Add does, short of saving, and reads the address once.
+func (svc Service) Inspect(ctx context.Context, wanted NewSource) (result Inspection, err error) {
+	d, s, found, err := svc.prepare(ctx, wanted)
+	if err != nil {
+		return result, err
+	}
+	if result.Source, err = svc.describeNew(ctx, d, s, found); err != nil || found.Obstacle != nil {
+		return Inspection{Source: result.Source, Problem: s.Credentials().RedactError(found.Obstacle)}, err
+	}
+	address := s.URL.String()
+	if strings.Contains(wanted.Address, "://") && strings.Contains(wanted.Address, "@") {
+		address = wanted.Address // it may hold a password
+	}
+	result.Found, result.Problem = pages.Service{Access: svc.Access}.ExtractURL(ctx, address, pages.ExtractOptions{})
+	result.Problem = s.Credentials().RedactError(result.Problem)
+	return result, nil
+}
+
+func (svc Service) describeNew(ctx context.Context, d *service.Directory, s source.Source, found ingest.Finding) (Source, error) {
+	record, err := svc.describe(ctx, d, s)
+	if record.Scope = s.Scope(found.Landings).String(); found.Obstacle != nil {
+		record.Failure = s.Credentials().Redact(found.Obstacle.Error())
+	}
+	return record, err
+}
+
+// prepare makes the source that is wanted, and finds whatever speaks against saving it.
+func (svc Service) prepare(ctx context.Context, wanted NewSource) (d *service.Directory, s source.Source, found ingest.Finding, err error) {
+	if d, err = svc.ManagedDirectory(ctx, service.Edit); err != nil {
+		return nil, s, found, err
+	}
+	choices, err := checked(wanted.Choices)
+	if err == nil && (choices.Org != nil || svc.Caller.Org != "") {
+		var org string
+		org, err = svc.Caller.OrgFor(*cmp.Or(choices.Org, new("")))
+		choices.Org = &org
+	}
+	if err == nil {
+		s, err = svc.draft(ctx, d, wanted.Address, choices)
+	}
+	if err != nil {
+		return nil, s, found, err
+	}
+	s.Paused = wanted.Paused
+	if choices.Kind != nil {
+		found.Obstacle = ingest.Barred(ctx, svc.Fetcher, &s)
+	} else if s, found, err = svc.try(ctx, d, s); err != nil {
+		return nil, s, found, errNoAnswer.With(s.Credentials().RedactError(err))
+	}
+	return d, s, found, refuseOverlapWith(ctx, d, &s, new(s.Scope(found.Landings)))
+}
+
+// try asks a source's address, and returns the source as the kind that it turns out to be.
+func (svc Service) try(ctx context.Context, d *service.Directory, s source.Source) (source.Source, ingest.Finding, error) {
+	found, err := svc.Runner.Try(ctx, d.Archive, &s)
+	if err == nil && found.Kind != "" {
+		s, err = s.OfKind(found.Kind)
+	}
+	return s, found, err
+}
+
+var errNoAnswer = problem.Define(problem.Unreachable, "address_not_answering", problem.Text{
+	EN: "{1} (to add it all the same, give {--kind})",
+	IT: "{1} (per aggiungerlo comunque, indica {--kind})",
+	RU: "{1} (чтобы всё же добавить его, укажите {--kind})",
+})

@@ -1,0 +1,128 @@
+package sources
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+	"github.com/freshet/freshet/internal/worker"
+)
+
+// Targets works out what a crawl of names and addresses reads; of none, every source that is not paused. It saves
+// new sources and settings only once all is found right, and first tells dropping of the pages that settings would drop.
+func (svc Service) Targets(ctx context.Context, refs []string, given source.Choices, dropping func(name string, pages int)) (*service.Directory, []worker.Target, error) {
+	choices, err := checked(given)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case len(refs) == 0 && !choices.IsZero():
+		return nil, nil, source.Invalidf("settings need a SOURCE; to change every source, use `freshet source set --all`")
+	case len(refs) > 1 && choices.Name != nil:
+		return nil, nil, errOneName
+	}
+	d, err := svc.Directory(ctx, service.Administer)
+	if err != nil {
+		return nil, nil, err
+	}
+	var targets []worker.Target
+	if len(refs) == 0 {
+		for _, s := range d.Sources {
+			if !s.Paused {
+				targets = append(targets, worker.Target{Source: s})
+			}
+		}
+	}
+	for _, ref := range refs {
+		t, err := svc.target(ctx, d, ref, choices)
+		if err != nil {
+			return nil, nil, err
+		}
+		switch i := slices.IndexFunc(targets, func(other worker.Target) bool { return other.Source.ID == t.Source.ID }); {
+		case i < 0:
+			targets = append(targets, t)
+		case t.Pages == nil || targets[i].Pages == nil:
+			targets[i].Pages = nil
+		default:
+			targets[i].Pages = append(targets[i].Pages, t.Pages...)
+		}
+	}
+	for i, t := range targets {
+		if t.New {
+			err = d.AddSource(ctx, t.Source)
+		} else if !choices.IsZero() {
+			targets[i].Source, err = saveChoices(ctx, d, t.Source, choices, dropping)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return d, targets, nil
+}
+
+func (svc Service) target(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (worker.Target, error) {
+	s, unknown := d.Find(ctx, ref)
+	if unknown == nil {
+		return worker.Target{Source: s}, rehearse(ctx, d, []source.Source{s}, choosing(choices, nil))
+	}
+	// A bare word is a mistyped name far more often than it is a host.
+	if !problem.Is(unknown, problem.NotFound) || !strings.ContainsAny(ref, ".:/") && ref != "localhost" {
+		return worker.Target{}, unknown
+	}
+	addresses, err := service.Spellings(ref)
+	if err != nil {
+		return worker.Target{}, err
+	}
+	site, page, err := d.SiteAround(ctx, addresses[0])
+	if err != nil {
+		return worker.Target{}, err
+	}
+	inside := site != nil && (choices.Kind == nil || *choices.Kind == source.Site)
+	if !inside || choices.Kind == nil && source.GuessKind(page) == source.Feed {
+		s, err := svc.draftApart(ctx, d, ref, choices)
+		if err == nil {
+			d.Take(s)
+		}
+		if err == nil || !inside {
+			return worker.Target{Source: s, New: true}, err
+		}
+	}
+	if choices.Name != nil {
+		return worker.Target{}, source.Invalidf("%s lies inside the site %s: to watch it under a name of its own, add --kind page or --kind feed", page, site.Name)
+	}
+	if svc.Engine.Browser != nil && site.RenderOf(page) != source.RenderNever {
+		page = page.AsPage()
+	}
+	return worker.Target{Source: *site, Pages: []weburl.URL{page}}, rehearse(ctx, d, []source.Source{*site}, choosing(choices, nil))
+}
+
+// draftApart drafts a source that overlaps no other. One that would, as a site, is asked whether it is one.
+func (svc Service) draftApart(ctx context.Context, d *service.Directory, typed string, choices source.Choices) (source.Source, error) {
+	s, err := svc.draft(ctx, d, typed, choices)
+	if err != nil {
+		return s, err
+	}
+	overlap := refuseOverlap(ctx, d, &s)
+	if overlap != nil && choices.Kind == nil {
+		if s, _, err := svc.try(ctx, d, s); err == nil && s.Kind != source.Site {
+			return s, nil
+		}
+	}
+	return s, overlap
+}
+
+func saveChoices(ctx context.Context, d *service.Directory, s source.Source, choices source.Choices, dropping func(string, int)) (source.Source, error) {
+	edited, err := choosing(choices, nil)(s)
+	if err != nil {
+		return s, err
+	}
+	if n, err := drops(ctx, d, &s, &edited); err != nil {
+		return s, err
+	} else if n > 0 && dropping != nil {
+		dropping(s.Name, n)
+	}
+	return d.EditSource(ctx, s.ID, choosing(choices, nil))
+}

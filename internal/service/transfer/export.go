@@ -1,0 +1,232 @@
+package transfer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/pages"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/transfer/export"
+)
+
+// ExportFormat is a format that an export is written in.
+type ExportFormat string
+
+// The formats.
+const (
+	ExportJSONL    ExportFormat = "jsonl"
+	ExportMarkdown ExportFormat = "markdown"
+	ExportWARC     ExportFormat = "warc"
+	ExportCSV      ExportFormat = "csv"
+	ExportOPML     ExportFormat = "opml"
+)
+
+// ContentType returns the media type of a format, and "" for an unknown one.
+func (f ExportFormat) ContentType() string {
+	return map[ExportFormat]string{
+		ExportJSONL: "application/x-ndjson", ExportMarkdown: "text/markdown; charset=utf-8", ExportWARC: "application/warc",
+		ExportCSV: "text/csv; charset=utf-8", ExportOPML: "text/x-opml; charset=utf-8",
+	}[f]
+}
+
+// ExportRequest says what to export. The zero value is the main text of everything, as JSON Lines.
+type ExportRequest struct {
+	Source, Org string
+	Format      ExportFormat
+	// Full takes in what surrounds the main content.
+	Full bool
+	// After, unless 0, leaves out what has not changed since that event, and adds what has gone.
+	After event.Sequence
+}
+
+// Export is an export that is ready to be written, once.
+type Export struct {
+	ExportRequest
+	// Through is the After of the next export.
+	Through event.Sequence
+	// Records counts those written so far.
+	Records int
+
+	svc       Service
+	directory *service.Directory
+	sources   []source.Source
+	// only is the source that was named, which may have been removed; otherwise 0.
+	only source.ID
+	// existing holds the ids of all sources, once that is needed.
+	existing map[source.ID]bool
+}
+
+// Export checks a request, so that a mistake is known before anything is written.
+func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, error) {
+	request.Format = cmp.Or(request.Format, ExportJSONL)
+	switch {
+	case request.Format.ContentType() == "":
+		return nil, source.Invalidf("there is no format %q: use jsonl, markdown, warc, csv or opml", request.Format)
+	case request.Format == ExportOPML && request.After > 0:
+		return nil, errOPMLChanges
+	}
+	arc, err := svc.Archive(ctx, service.View)
+	if err != nil {
+		return nil, err
+	}
+	// Read before all else: whatever changes from here on is in the next export.
+	span, err := arc.Log.LogSpan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	x := &Export{ExportRequest: request, Through: span.Last, svc: svc}
+	if request.After > 0 {
+		if err := refuseBeyond(span, request.After); err != nil {
+			return nil, err
+		}
+	}
+	x.directory, x.sources, err = svc.SourcesWithin(ctx, request.Source, request.Org)
+	if problem.Is(err, problem.NotFound) && request.After > 0 {
+		return x, x.findRemoved(ctx, err)
+	}
+	if err == nil && request.Source != "" {
+		x.only = x.sources[0].ID
+	}
+	return x, err
+}
+
+func refuseBeyond(span source.LogSpan, after event.Sequence) error {
+	switch {
+	case after < span.Pruned:
+		return errExportPruned.With(int64(after+1), int64(span.Pruned))
+	case after > span.Last:
+		return errExportPastEnd.With(int64(span.Last), int64(after))
+	}
+	return nil
+}
+
+// Write writes the export as one stream.
+func (x *Export) Write(ctx context.Context, out io.Writer) error { return x.write(ctx, out, nil) }
+
+// Save is Write with a folder, which gets the downloaded files. Markdown goes there too, a file a
+// page, and so do WARC and OPML; JSON Lines and CSV still go to out.
+func (x *Export) Save(ctx context.Context, out io.Writer, dir string) error {
+	if err := x.svc.Caller.May(service.Operate); err != nil {
+		return err
+	}
+	folder, err := export.OpenFolder(dir)
+	if err != nil {
+		return fileProblem("write to", dir, err)
+	}
+	defer folder.Close()
+	name := map[ExportFormat]string{ExportOPML: "freshet.opml", ExportWARC: fmt.Sprintf("freshet-%d-%d.warc.gz", x.After, x.Through)}[x.Format]
+	if name == "" {
+		return x.write(ctx, out, folder)
+	}
+	file, err := folder.Create(name)
+	if err != nil {
+		return fileProblem("write to", dir, err)
+	}
+	return errors.Join(x.write(ctx, file, folder), file.Close())
+}
+
+func (x *Export) write(ctx context.Context, out io.Writer, folder *export.Folder) (err error) {
+	var write export.Writer
+	switch x.Format {
+	case ExportOPML:
+		x.Records = len(x.sources)
+		return export.OPML(out, x.sources)
+	case ExportWARC:
+		write, err = export.WARC(out, folder != nil, "Freshet/"+x.svc.Version, x.svc.Clock.Now())
+		folder = nil // the files are in it
+	case ExportCSV:
+		write, err = export.CSV(out)
+	case ExportMarkdown:
+		if write = export.Markdown(out); folder != nil {
+			write = markdownFiles(folder)
+		}
+	default:
+		write = export.JSONLines(out)
+	}
+	if err != nil {
+		return err
+	}
+	w := &exportWalk{Export: x, write: write, folder: folder, retellers: map[source.ID]pages.Reteller{}}
+	if x.After > 0 {
+		return w.changes(ctx)
+	}
+	return w.everything(ctx)
+}
+
+func markdownFiles(folder *export.Folder) export.Writer {
+	return func(r *export.Record) error {
+		if r.Deleted || r.File != "" {
+			return nil
+		}
+		var page bytes.Buffer
+		err := export.Markdown(&page)(r)
+		if err == nil {
+			_, err = folder.Save(r, "md", page.Bytes())
+		}
+		return err
+	}
+}
+
+// findRemoved looks in the log for a source or an organisation that is no more, whose pages'
+// removal is still to be exported. It returns unknown if there is none.
+func (x *Export) findRemoved(ctx context.Context, unknown error) (err error) {
+	if x.directory, err = x.svc.Directory(ctx, service.View); err != nil {
+		return err
+	}
+	x.sources = nil
+	addresses, _ := service.Spellings(x.Source)
+	var ids []source.ID
+	for _, address := range addresses {
+		s, _ := source.New(address, source.Choices{}) // only its id is wanted
+		ids = append(ids, s.ID)
+	}
+	for t, err := range x.documentEvents(ctx) {
+		switch {
+		case err != nil:
+			return err
+		case !x.wasWithin(t):
+		case x.Source == "":
+			return nil
+		case t.SourceName == x.Source || slices.Contains(ids, t.Source):
+			x.only = t.Source
+			return nil
+		}
+	}
+	return unknown
+}
+
+var (
+	errOPMLChanges = problem.Define(problem.Invalid, "o_p_m_l_changes",
+		problem.Text{
+			EN: "OPML lists sources and not their changes",
+			IT: "OPML elenca le fonti, non le loro modifiche",
+			RU: "OPML перечисляет источники, а не изменения",
+		},
+		problem.Remedy{EN: "leave out {--after}", IT: "ometti {--after}", RU: "не указывайте {--after}"})
+	errExportPruned = problem.Define(problem.Invalid, "export_pruned",
+		problem.Text{
+			EN: "the log no longer holds the events from {1} to {2}",
+			IT: "il registro non ha più gli eventi da {1} a {2}",
+			RU: "в журнале больше нет событий с {1} по {2}",
+		},
+		problem.Remedy{
+			EN: "export everything again without {--after}, and raise --keep-events to keep them longer",
+			IT: "esporta di nuovo tutto senza {--after}, e alza --keep-events per conservarli più a lungo",
+			RU: "выгрузите всё заново без {--after} и увеличьте --keep-events",
+		})
+	errExportPastEnd = problem.Define(problem.Invalid, "export_past_end",
+		problem.Text{EN: "the log ends at {1}, before {2}", IT: "il registro finisce a {1}, prima di {2}", RU: "журнал кончается на {1}, раньше {2}"},
+		problem.Remedy{
+			EN: "if the stores were restored or replaced, export everything again without {--after}",
+			IT: "se gli archivi sono stati ripristinati o sostituiti, esporta di nuovo tutto senza {--after}",
+			RU: "если хранилища восстановлены или заменены, выгрузите всё заново без {--after}",
+		})
+)

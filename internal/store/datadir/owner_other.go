@@ -1,0 +1,5 @@
+//go:build !unix
+
+package datadir
+
+func inheritOwner(string) error { return nil }

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
+	"github.com/freshet/freshet/internal/store/catalog"
+	"github.com/freshet/freshet/internal/store/sqldb"
+)
+
+// Pair is the archive and the catalog, for work that can go on without the catalog. It is for one goroutine.
+type Pair struct {
+	Archive *archive.Archive
+	// Catalog is nil when it is down, and Down says why.
+	Catalog *catalog.Catalog
+	Down    error
+}
+
+// Pair opens both stores. Only the archive's failure is an error.
+func (s *Stores) Pair(ctx context.Context) (Pair, error) {
+	arc, err := s.Archive(ctx)
+	if err != nil {
+		return Pair{}, err
+	}
+	cat, err := s.Catalog(ctx)
+	if err != nil && !errors.Is(err, errCatalogDown) {
+		return Pair{}, err
+	}
+	return Pair{arc, cat, err}, nil
+}
+
+// LoseCatalog goes on without a catalog that has failed.
+func (p *Pair) LoseCatalog(cause error) { p.Catalog, p.Down = nil, CatalogDown(cause) }
+
+// AllSources returns the sources by name: the catalog's, or else the archive's snapshots. The list must not be changed.
+func (p *Pair) AllSources(ctx context.Context) ([]source.Source, error) {
+	if p.Catalog != nil {
+		sources, err := p.Catalog.Sources(ctx)
+		if err == nil {
+			return sources, nil
+		}
+		p.LoseCatalog(err)
+	}
+	sources, err := p.Archive.Content.Snapshots(ctx)
+	slices.SortFunc(sources, func(a, b source.Source) int { return cmp.Compare(a.Name, b.Name) })
+	return sources, err
+}
+
+// AddSource saves a new source in both stores.
+func (p *Pair) AddSource(ctx context.Context, s source.Source) error {
+	if p.Down != nil {
+		return p.Down
+	}
+	if err := p.Archive.Content.Expect(ctx, s.ID); err != nil {
+		return err
+	}
+	if _, err := p.Catalog.AddSource(ctx, s); err != nil {
+		return err
+	}
+	return p.Archive.Content.SaveSnapshot(ctx, s)
+}
+
+// EditSource changes a source in both stores.
+func (p *Pair) EditSource(ctx context.Context, id source.ID, change func(source.Source) (source.Source, error)) (source.Source, error) {
+	if p.Down != nil {
+		return source.Source{}, p.Down
+	}
+	s, err := p.Catalog.EditSource(ctx, id, change)
+	if err != nil {
+		return s, err
+	}
+	return s, p.Archive.Content.SaveSnapshot(ctx, s)
+}
+
+// OpenFolder opens the pair of SQLite files in a folder, as a backup has them.
+func OpenFolder(ctx context.Context, dir string) (p Pair, err error) {
+	if p.Catalog, err = open(ctx, "", dir, CatalogFile, nil, catalog.OpenSQLite); err != nil {
+		return p, err
+	}
+	if p.Archive, err = open(ctx, "", dir, ArchiveFile, nil, archive.OpenSQLite); err != nil {
+		return p, errors.Join(err, p.Catalog.Close())
+	}
+	return p, nil
+}
+
+// Close closes a pair that OpenFolder has opened.
+func (p *Pair) Close() error { return errors.Join(p.Catalog.Close(), p.Archive.Close()) }
+
+type wholeStore interface {
+	ReadWhole(context.Context) (*sqldb.Snapshot, error)
+	LoadWhole(ctx context.Context, seeded []string) (*sqldb.Load, error)
+}
+
+// FillFrom copies two stores into p, which must hold no more than blank does. The catalog is read
+// first and committed last, as it may lag the archive and never lead it.
+func (p *Pair) FillFrom(ctx context.Context, from, blank Pair) error {
+	var (
+		snapshots [2]*sqldb.Snapshot
+		loads     [2]*sqldb.Load
+	)
+	for i, s := range []struct{ to, from, blank wholeStore }{{p.Catalog, from.Catalog, blank.Catalog}, {p.Archive, from.Archive, blank.Archive}} {
+		seeded, err := seededTables(ctx, s.blank)
+		if err != nil {
+			return err
+		}
+		if loads[i], err = s.to.LoadWhole(ctx, seeded); err != nil {
+			return err
+		}
+		defer loads[i].Close()
+		if snapshots[i], err = s.from.ReadWhole(ctx); err != nil {
+			return err
+		}
+		defer snapshots[i].Close()
+	}
+	for i, load := range loads {
+		if err := load.Copy(ctx, snapshots[i]); err != nil {
+			return err
+		}
+	}
+	if err := loads[1].Commit(); err != nil {
+		return err
+	}
+	return loads[0].Commit()
+}
+
+func seededTables(ctx context.Context, blank wholeStore) ([]string, error) {
+	snapshot, err := blank.ReadWhole(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	return snapshot.Occupied(ctx)
+}
