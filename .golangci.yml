@@ -39,11 +39,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports point one way: faces, app, watch and notify, fetch and extract, the nouns.
+    # Imports point down the table in docs/architecture.md.
     depguard:
       rules:
-        nouns:
-          files: ["**/internal/source/**", "**/internal/event/**", "**/internal/subscription/**", "**/internal/weburl/**", "**/internal/problem/**", "**/internal/clock/**", "!$test"]
+        leaves:
+          files: ["**/internal/source/**", "**/internal/event/**", "**/internal/subscription/**", "**/internal/weburl/**", "**/internal/problem/**", "**/internal/clock/**", "**/internal/charset/**", "**/internal/paging/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/freshet/freshet/internal/source
@@ -52,38 +52,10 @@ linters:
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
           deny:
-            - { pkg: github.com/freshet/freshet, desc: a noun imports only other nouns }
-        fetch:
-          files: ["**/internal/fetch/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/freshet/freshet/internal/source
-            - github.com/freshet/freshet/internal/event
-            - github.com/freshet/freshet/internal/weburl
-            - github.com/freshet/freshet/internal/problem
-            - github.com/freshet/freshet/internal/clock
-            - github.com/freshet/freshet/internal/fetch
-          deny:
-            - { pkg: github.com/freshet/freshet, desc: fetch imports only the nouns }
-        extract:
-          files: ["**/internal/extract/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/freshet/freshet/internal/source
-            - github.com/freshet/freshet/internal/event
-            - github.com/freshet/freshet/internal/weburl
-            - github.com/freshet/freshet/internal/problem
-            - github.com/freshet/freshet/internal/extract
-          deny:
-            - { pkg: github.com/freshet/freshet, desc: "extract imports only the nouns, and no clock" }
-            - { pkg: net/http, desc: "extract is pure: it has no network" }
-            - { pkg: os, desc: "extract is pure: it has no files or environment" }
-        stages:
-          files: ["**/internal/watch/**", "**/internal/notify/**", "!$test"]
-          list-mode: lax
-          deny:
-            - { pkg: github.com/freshet/freshet/internal/app, desc: "app wires the stages, which do not know it" }
+            - { pkg: github.com/freshet/freshet/internal, desc: "a leaf imports only other leaves" }
         stores:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
@@ -94,15 +66,104 @@ linters:
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
             - github.com/freshet/freshet/internal/store
           deny:
-            - { pkg: github.com/freshet/freshet, desc: a store imports only the nouns and other stores }
-        only-app-knows-the-stores:
-          files: ["$all", "!**/internal/app/**", "!**/internal/store/**", "!**/bench/**", "!$test"] # benchmarks fill stores directly
+            - { pkg: github.com/freshet/freshet/internal, desc: "a store imports only the leaves and other stores" }
+        fetch:
+          files: ["**/internal/fetch/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/freshet/freshet/internal/source
+            - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
+            - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
+            - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
+            - github.com/freshet/freshet/internal/fetch
+          deny:
+            - { pkg: github.com/freshet/freshet/internal, desc: "fetch imports only the leaves" }
+        pure:
+          files: ["**/internal/extract/**", "**/internal/detect/**", "**/internal/schedule/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/freshet/freshet/internal/source
+            - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
+            - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
+            - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
+            - github.com/freshet/freshet/internal/extract
+            - github.com/freshet/freshet/internal/detect
+            - github.com/freshet/freshet/internal/schedule
+          deny:
+            - { pkg: github.com/freshet/freshet/internal, desc: "the pure packages import only each other and the leaves" }
+            - { pkg: net/http, desc: it is pure and has no network }
+            - { pkg: os, desc: it is pure and has no files or environment }
+        followers:
+          files: ["**/internal/notify/**", "**/internal/search/**", "**/internal/transfer/**", "!**/internal/service/**", "!**/channeltest/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/freshet/freshet/internal/source
+            - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
+            - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
+            - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
+            - github.com/freshet/freshet/internal/fetch
+            - github.com/freshet/freshet/internal/extract
+            - github.com/freshet/freshet/internal/detect
+            - github.com/freshet/freshet/internal/schedule
+            - github.com/freshet/freshet/internal/notify
+            - github.com/freshet/freshet/internal/search
+            - github.com/freshet/freshet/internal/transfer
+          deny:
+            - { pkg: github.com/freshet/freshet/internal, desc: "declare the interface that you need, and let worker or a service supply it" }
+        ingest:
+          files: ["**/internal/ingest/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/freshet/freshet/internal/source
+            - github.com/freshet/freshet/internal/event
+            - github.com/freshet/freshet/internal/subscription
+            - github.com/freshet/freshet/internal/weburl
+            - github.com/freshet/freshet/internal/problem
+            - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
+            - github.com/freshet/freshet/internal/fetch
+            - github.com/freshet/freshet/internal/extract
+            - github.com/freshet/freshet/internal/detect
+            - github.com/freshet/freshet/internal/schedule
+            - github.com/freshet/freshet/internal/ingest
+            - github.com/freshet/freshet/internal/notify/channel/telegram
+          deny:
+            - { pkg: github.com/freshet/freshet/internal, desc: "declare the interface that you need, and let worker supply it" }
+        worker:
+          files: ["**/internal/worker/**", "!$test"]
           list-mode: lax
           deny:
-            - { pkg: github.com/freshet/freshet/internal/store, desc: declare the interface you need and let app supply the store }
-        faces:
+            - { pkg: github.com/freshet/freshet/internal/service, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/app, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/cli, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/api, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/dashboard, desc: imports point down }
+        service:
+          files: ["**/internal/service/**", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/freshet/freshet/internal/app, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/cli, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/api, desc: imports point down }
+            - { pkg: github.com/freshet/freshet/internal/dashboard, desc: imports point down }
+        front-ends:
           files: ["**/internal/cli/**", "**/internal/api/**", "**/internal/dashboard/**", "!$test"]
           list-mode: lax
           allow:
@@ -112,19 +173,16 @@ linters:
             - github.com/freshet/freshet/internal/weburl
             - github.com/freshet/freshet/internal/problem
             - github.com/freshet/freshet/internal/clock
+            - github.com/freshet/freshet/internal/charset
+            - github.com/freshet/freshet/internal/paging
             - github.com/freshet/freshet/internal/app
-            - github.com/freshet/freshet/internal/api # the command line starts the other faces
+            - github.com/freshet/freshet/internal/service
+            - github.com/freshet/freshet/internal/worker$
+            - github.com/freshet/freshet/internal/api
             - github.com/freshet/freshet/internal/dashboard
             - github.com/freshet/freshet/internal/demo
           deny:
-            - { pkg: github.com/freshet/freshet, desc: a face imports only app and the nouns }
-        nothing-imports-a-face:
-          files: ["**/internal/app/**", "**/internal/watch/**", "**/internal/notify/**", "!$test"]
-          list-mode: lax
-          deny:
-            - { pkg: github.com/freshet/freshet/internal/cli, desc: "the faces call app, never the reverse" }
-            - { pkg: github.com/freshet/freshet/internal/api, desc: "the faces call app, never the reverse" }
-            - { pkg: github.com/freshet/freshet/internal/dashboard, desc: "the faces call app, never the reverse" }
+            - { pkg: github.com/freshet/freshet/internal, desc: "a front end calls services" }
   exclusions:
     presets:
       - std-error-handling

@@ -116,12 +116,12 @@ func (s *server) stream(ctx context.Context, a *app.App, in *struct {
 	}
 	return &huma.StreamResponse{Body: func(c huma.Context) {
 		_, w := humago.Unwrap(c)
-		s.follow(ctx, w, events.EventsRequest{Query: in.Query, After: after, Follow: true})
+		s.follow(ctx, w, events.Request{Query: in.Query, After: after, Follow: true})
 	}}, err
 }
 
 // follow writes server-sent events, each with its sequence as its id.
-func (s *server) follow(ctx context.Context, w http.ResponseWriter, request events.EventsRequest) {
+func (s *server) follow(ctx context.Context, w http.ResponseWriter, request events.Request) {
 	v := visitorOf(ctx)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -77,8 +77,8 @@ func TestScopeIsTheFolderGivenUnlessPatternsSayOtherwise(t *testing.T) {
 	w.crawlWith(source.Choices{Include: w.patterns("/docs/", "/blog/"), Exclude: w.patterns("/docs/old/")})
 	w.wantStored("/docs/", "/docs/a", "/blog/c")
 	w.wantEvents("baseline /blog/c", "removed /docs/old/b out_of_scope")
-	if _, err := w.app.Pages.Why(t.Context(), w.site.URL("/docs/old/b")); err == nil || !strings.Contains(err.Error(), "outside the scope") {
-		t.Errorf("why = %v", err)
+	if why, err := w.app.Pages.Why(t.Context(), w.site.URL("/docs/old/b")); err != nil || !why.Kept || !strings.Contains(why.Why, "outside the scope") {
+		t.Errorf("why = %+v, %v", why, err)
 	}
 }
 
@@ -278,10 +278,10 @@ func TestAPageSourceReadsOneAddress(t *testing.T) {
 	w.crawl()
 	w.wantEvents()
 	w.site.Remove("/")
-	w.crawl()
+	w.try(runs.CrawlRequest{})
 	w.site.Set("/", edited("Home", "Back again."))
 	w.crawl()
-	w.wantEvents("missing /", "restored /", "changed /")
+	w.wantEvents("missing /", "failing", "restored /", "changed /", "recovered")
 }
 
 func TestChainsOfFiguresAndCaptionsAreNoTrap(t *testing.T) {

@@ -82,7 +82,7 @@ func TestNoindexAndNofollow(t *testing.T) {
 	w.crawl()
 	w.site.Set("/later", article("/later"))
 	w.crawl()
-	events := w.wantEvents("removed /later noindex", "created /later")
+	events := w.wantEvents("removed /later noindex", "returned /later")
 	if events[1].Revision != 3 {
 		t.Errorf("the revision restarted: %d", events[1].Revision)
 	}

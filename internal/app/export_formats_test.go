@@ -164,7 +164,7 @@ func TestTheEntriesOfARemovedFeedAreDeleted(t *testing.T) {
 		if w.export(transfer.ExportRequest{Format: transfer.ExportMarkdown, After: through}, dir); len(filesIn(w, dir)) > 0 {
 			w.t.Errorf("%d files are left", len(filesIn(w, dir)))
 		}
-		for e, err := range w.app.Events.Read(w.t.Context(), events.EventsRequest{After: through}) {
+		for e, err := range w.app.Events.Read(w.t.Context(), events.Request{After: through}) {
 			if w.check(err); e.Type != event.ItemRemoved || e.Data.Reason != "source_removed" {
 				w.t.Fatalf("logged %s, for the reason %q", e.Type, e.Data.Reason)
 			}

@@ -164,7 +164,7 @@ func (w *world) wantPage(path string, state source.State, reason source.Reason) 
 func (w *world) events() []event.Event {
 	w.t.Helper()
 	var logged []event.Event
-	for e, err := range w.app.Events.Read(w.t.Context(), events.EventsRequest{After: w.seen}) {
+	for e, err := range w.app.Events.Read(w.t.Context(), events.Request{After: w.seen}) {
 		w.check(err)
 		logged, w.seen = append(logged, *e), e.Sequence
 	}

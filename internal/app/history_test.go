@@ -47,7 +47,7 @@ func (w *world) exported() (paths []string) {
 
 func TestAMassRemovalIsHeldAndItsPagesAreKeptOutMeanwhile(t *testing.T) {
 	w, paths, publish := discouraged(t)
-	w.wantFailing(runs.CrawlRequest{}, "--accept-removals", each("reindexed", paths)...)
+	w.wantFailing("--accept-removals", each("reindexed", paths)...)
 	w.wantSame("exported pages", nil, w.exported())
 	w.wantFound("council")
 	publish(false)

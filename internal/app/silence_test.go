@@ -17,10 +17,10 @@ import (
 )
 
 // wantFailing runs the source twice, and wants it to say why it sees nothing, with one event.
-func (w *world) wantFailing(request runs.CrawlRequest, cause string, alsoEvents ...string) {
+func (w *world) wantFailing(cause string, alsoEvents ...string) {
 	w.t.Helper()
 	for range 2 {
-		if run := w.try(request); run.Status != source.Failed || !strings.Contains(run.Error, cause) {
+		if run := w.try(runs.CrawlRequest{}); run.Status != source.Failed || !strings.Contains(run.Error, cause) {
 			w.t.Fatalf("the run is %s (%s), want it to fail with %q", run.Status, run.Error, cause)
 		}
 	}
@@ -65,7 +65,7 @@ func TestWhatRobotsTxtBarsWhollyIsFailing(t *testing.T) {
 			w := newWorld(t, town("/a"))
 			w.site.Set("/robots.txt", "User-agent: *\nDisallow: /")
 			choices.Name = new(name)
-			wanted := sources.NewSource{Address: w.start, Choices: choices}
+			wanted := sources.NewSource{Address: w.start, Choices: choices, Forewarn: true}
 			inspection, err := w.app.Sources.Inspect(t.Context(), wanted)
 			if w.check(err); inspection.Problem == nil || !strings.Contains(inspection.Problem.Error(), "Disallow: /") {
 				t.Errorf("the preview says %v", inspection.Problem)
@@ -74,7 +74,7 @@ func TestWhatRobotsTxtBarsWhollyIsFailing(t *testing.T) {
 			if w.check(err); !strings.Contains(added.Failure, "--robots-file") {
 				t.Errorf("adding it says %q", added.Failure)
 			}
-			w.wantFailing(runs.CrawlRequest{}, "robots.txt forbids it")
+			w.wantFailing("robots.txt forbids it")
 			w.wantRequests("/", 0)
 			w.site.Remove("/robots.txt")
 			w.clock.Advance(2 * day)
@@ -101,7 +101,7 @@ func TestAnExpiredSignInIsFailing(t *testing.T) {
 			w.start = w.site.URL("/members")
 			w.baseline(source.Choices{Kind: new(source.SinglePage), Headers: []string{"Cookie: id=1"}})
 			expire(w.site)
-			w.wantFailing(runs.CrawlRequest{}, "--header")
+			w.wantFailing("--header")
 			w.try(runs.CrawlRequest{})
 			w.try(runs.CrawlRequest{})
 			w.wantStored("/members")
@@ -115,30 +115,30 @@ func TestAnExpiredSignInIsFailing(t *testing.T) {
 func TestASourceThatLeadsToASignInFromTheStartIsFailing(t *testing.T) {
 	w := newWorld(t, testsite.Pages{"/login": signInForm})
 	w.site.Redirect("/", "/login", http.StatusFound)
-	w.wantFailing(runs.CrawlRequest{}, "asks for a sign-in")
+	w.wantFailing("asks for a sign-in")
 	w.wantStored()
 }
 
 func TestOtherWatchesThatSeeNothingAreFailing(t *testing.T) {
 	t.Run("a site that says noindex", func(t *testing.T) {
 		w := newWorld(t, testsite.Pages{"/": withHead(article("Home"), metaRobots("noindex"))})
-		w.wantFailing(runs.CrawlRequest{}, "--noindex ignore")
+		w.wantFailing("--noindex ignore")
 	})
 	t.Run("a page that has outgrown the limit", func(t *testing.T) {
 		w := newWorld(t, town())
 		w.baseline(source.Choices{Kind: new(source.SinglePage), MaxSize: new(2 * source.KB)})
 		w.site.Set("/", edited("Home", strings.Repeat("long ", 1000)))
-		w.wantFailing(runs.CrawlRequest{}, "--max-size", "removed / too_large")
+		w.wantFailing("--max-size", "removed / too_large")
 	})
 	t.Run("a page that is gone", func(t *testing.T) {
 		w := newWorld(t, town())
 		w.baseline(asPage())
 		w.site.Remove("/")
-		w.wantFailing(runs.CrawlRequest{}, "404", "missing /")
+		w.wantFailing("404", "missing /")
 	})
 	t.Run("a shell without a browser", func(t *testing.T) {
 		w := newWorld(t, testsite.Pages{"/": `<!doctype html><title>App</title><div id="app"></div><script src="/app.js"></script>`})
-		w.wantFailing(runs.CrawlRequest{}, "install Chromium", "baseline /")
+		w.wantFailing("install Chromium", "baseline /")
 		w.crawlWith(source.Choices{Render: new(source.RenderNever)})
 		w.wantEvents("recovered")
 	})
@@ -178,7 +178,7 @@ func TestFailingLastsUntilARunSucceeds(t *testing.T) {
 	w := newWorld(t, town())
 	w.baseline()
 	w.site.Serve("/", testsite.Reply{Status: http.StatusInternalServerError})
-	w.wantFailing(runs.CrawlRequest{}, "500")
+	w.wantFailing("500")
 	want := func(when string) {
 		t.Helper()
 		all, err := w.app.Sources.Standings(t.Context(), "")

@@ -38,7 +38,7 @@ func TestAnOrganisationSeesOnlyItsOwnSubscriptionsAndEvents(t *testing.T) {
 				t.Errorf("%s: %+v, %v", ref, matches, err)
 			}
 		}
-		for e, err := range rovereto.Events.Read(ctx, events.EventsRequest{}) {
+		for e, err := range rovereto.Events.Read(ctx, events.Request{}) {
 			if err != nil || e.Org != "rovereto" {
 				t.Errorf("%+v, %v", e, err)
 			}

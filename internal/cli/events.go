@@ -37,7 +37,7 @@ func (cmd *eventsCommand) Run(ctx context.Context, a *app.App, c *console) error
 	// Followed rows are printed one by one, so the widest type is allowed for from the start.
 	typeHeading := fmt.Sprintf("%-*s", len("page.created (baseline)"), "TYPE")
 	table := newTable(c, eventCells, "SEQUENCE", "TIME", typeHeading, "SOURCE", "SUBJECT")
-	for e, err := range a.Events.Read(ctx, events.EventsRequest{Query: cmd.Query, After: cmd.After, Follow: cmd.Follow}) {
+	for e, err := range a.Events.Read(ctx, events.Request{Query: cmd.Query, After: cmd.After, Follow: cmd.Follow}) {
 		if err == nil {
 			err = table.add(e)
 		}

@@ -40,7 +40,7 @@ type sourceAddCommand struct {
 }
 
 func (*sourceAddCommand) Help() string {
-	return `The address is tried first, unless --kind is given. A site that overlaps another is refused.
+	return `The address must answer, unless --kind is given. A site that overlaps another is refused.
 
 Examples:
 
@@ -53,7 +53,7 @@ func (cmd *sourceAddCommand) Run(ctx context.Context, a *app.App, c *console) er
 	if err != nil {
 		return err
 	}
-	s, err := a.Sources.Add(ctx, sources.NewSource{Address: cmd.Address, Choices: choices})
+	s, err := a.Sources.Add(ctx, sources.NewSource{Address: cmd.Address, Choices: choices, Forewarn: true})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -115,12 +114,8 @@ func nonZero(n int) string {
 }
 
 func sizeText(bytes int64) string {
-	for _, unit := range []source.Size{source.GB, source.MB, source.KB} {
-		if bytes >= int64(unit) {
-			return fmt.Sprintf("%.1f%s", float64(bytes)/float64(unit), strings.TrimPrefix(unit.String(), "1"))
-		}
-	}
-	return source.Size(bytes).String()
+	number, unit := source.Size(bytes).Rounded()
+	return number + unit
 }
 
 func secondsText(seconds float64) string {

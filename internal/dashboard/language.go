@@ -15,6 +15,7 @@ import (
 	bcp47 "golang.org/x/text/language"
 
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/source"
 )
 
 var flagOrCommand = regexp.MustCompile("`[^`]*`|\\B--[a-z][a-z-]*")
@@ -147,18 +148,8 @@ func (l *language) money(amount, currency string) string {
 }
 
 func (l *language) size(bytes int64) string {
-	scaled := func(shift int) string {
-		return l.number(strconv.FormatFloat(float64(bytes)/float64(int64(1)<<shift), 'f', 1, 64))
-	}
-	switch {
-	case bytes >= 1<<30:
-		return l.t("{} GB", scaled(30))
-	case bytes >= 1<<20:
-		return l.t("{} MB", scaled(20))
-	case bytes >= 1<<10:
-		return l.t("{} KB", scaled(10))
-	}
-	return l.t("{} B", bytes)
+	number, unit := source.Size(bytes).Rounded()
+	return l.number(number) + " " + l.term("unit", unit)
 }
 
 // span writes a length of time in one unit, whose short name needs no plural.

@@ -2,9 +2,7 @@ package dashboard
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -79,33 +77,25 @@ func (l *language) story(m events.Match) story {
 			s.Price = l.money(price.Amount, price.Currency)
 		}
 	}
-	var prices, others []string
-	for _, name := range slices.Sorted(maps.Keys(e.Data.Previous)) {
-		if isPrice(name) {
-			prices = append(prices, name)
-		} else if name != event.Summary || len(s.Edits) == 0 { // or it would repeat them
-			others = append(others, name)
-		}
-	}
-	for _, name := range slices.Concat(prices, others) {
-		if len(s.Moves) == shownMoves {
+	for _, m := range e.Data.Moves() {
+		switch {
+		case m.Name == event.Summary && len(s.Edits) > 0: // it would repeat them
+		case len(s.Moves) == shownMoves:
 			s.More++
-		} else {
-			s.Moves = append(s.Moves, l.move(name, &e.Data))
+		default:
+			s.Moves = append(s.Moves, l.move(m))
 		}
 	}
 	return s
 }
 
 // move tells a long value by word, as its change may lie past what fits on a line.
-func (l *language) move(name string, data *event.Data) move {
-	currency := source.PriceIn(data.Attributes).Currency
-	wasCurrency := cmp.Or(source.PriceIn(data.Previous).Currency, currency)
-	cents := strings.Contains(strings.Join(slices.Concat(data.Previous[name], data.Attributes[name]), ""), ".")
+func (l *language) move(moved event.Move) move {
+	cents := strings.Contains(strings.Join(slices.Concat(moved.From, moved.To), ""), ".")
 	show := func(values []string, currency string) string {
 		var shown []string
 		for _, value := range values {
-			if isPrice(name) {
+			if event.IsPrice(moved.Name) {
 				if _, err := strconv.Atoi(value); err == nil && cents {
 					value += ".00"
 				}
@@ -115,32 +105,14 @@ func (l *language) move(name string, data *event.Data) move {
 		}
 		return strings.ReplaceAll(strings.Join(shown, "; "), "\n", " ")
 	}
-	m := move{Name: l.term("attribute", name), From: show(data.Previous[name], wasCurrency), To: show(data.Attributes[name], currency)}
+	m := move{Name: l.term("attribute", moved.Name), From: show(moved.From, moved.FromCurrency), To: show(moved.To, moved.ToCurrency), Share: moved.Share()}
 	if m.From != "" && m.To != "" && max(utf8.RuneCountInString(m.From), utf8.RuneCountInString(m.To)) > longestMove {
 		if places := gist(pages.Diff{Change: event.Change{Diff: "@@\n-" + m.From + "\n+" + m.To}}.Words()); len(places) > 0 {
 			m.Edits = places[0]
 		}
 	}
-	if isPrice(name) && wasCurrency == currency {
-		m.Share = share(data.Previous.First(name), data.Attributes.First(name))
-	}
 	m.From, m.To = shorten(longestMove, m.From), shorten(longestMove, m.To)
 	return m
-}
-
-// share is "" for a move of under one per cent. It rounds towards zero, as the messages of a subscription do.
-func share(from, to string) string {
-	was, wrongFrom := strconv.ParseFloat(from, 64)
-	is, wrongTo := strconv.ParseFloat(to, 64)
-	const slack = 1e-9 // or a fall of exactly 10% could show as 9%
-	percent := math.Floor(100*math.Abs(is-was)/was + slack)
-	switch {
-	case wrongFrom != nil || wrongTo != nil || math.IsNaN(percent) || math.IsInf(percent, 0) || percent < 1:
-		return ""
-	case is < was:
-		return fmt.Sprintf("−%.0f%%", percent)
-	}
-	return fmt.Sprintf("+%.0f%%", percent)
 }
 
 func iconOf(kind string) string {
@@ -152,8 +124,6 @@ func iconOf(kind string) string {
 	}
 	return "item"
 }
-
-func isPrice(attribute string) bool { return strings.HasSuffix(attribute, "price") }
 
 func tone(t event.Type) string {
 	switch t {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
@@ -97,7 +98,7 @@ func showNewSubscription(v *visit) error {
 		start := events.QueryNode{Op: "=", Attribute: name, Value: v.value("value")}
 		if start.Value == "" {
 			start.Op = "has"
-		} else if isPrice(name) {
+		} else if event.IsPrice(name) {
 			start.Op = "<="
 		}
 		q, err := events.BuildQuery(start)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -29,28 +30,28 @@ func NewRules(selects, ignores, ignoreText []string) (*Rules, error) {
 	}
 	rules = new(Rules)
 	var err error
-	if rules.selects, err = compileSelectors("--select", selects); err != nil {
+	if rules.selects, err = compileSelectors("select", selects); err != nil {
 		return nil, err
 	}
-	if rules.ignores, err = compileSelectors("--ignore", ignores); err != nil {
+	if rules.ignores, err = compileSelectors("ignore", ignores); err != nil {
 		return nil, err
 	}
 	for _, text := range ignoreText {
 		pattern, err := regexp.Compile(text)
 		if err != nil {
-			return nil, fmt.Errorf(`--ignore-text %q is not a regular expression (%w); write one such as 'Visitors: \d+'`, text, err)
+			return nil, errPattern.With(text, err)
 		}
 		rules.ignoreText = append(rules.ignoreText, pattern)
 	}
 	return rules, nil
 }
 
-func compileSelectors(flag string, selectors []string) (cascadia.SelectorGroup, error) {
+func compileSelectors(field problem.Field, selectors []string) (cascadia.SelectorGroup, error) {
 	var all cascadia.SelectorGroup
 	for _, selector := range selectors {
 		group, err := cascadia.ParseGroup(selector)
 		if err != nil {
-			return nil, fmt.Errorf("%s %q is not a CSS selector (%w); write one such as 'main', '#content' or 'div.news'", flag, selector, err)
+			return nil, errSelector.With(field, selector, err)
 		}
 		all = append(all, group...)
 	}
@@ -98,3 +99,20 @@ func RulesID(s *source.Settings) uint64 {
 
 // RulesOf compiles the rules among a source's settings.
 func RulesOf(s *source.Settings) (*Rules, error) { return NewRules(s.Select, s.Ignore, s.IgnoreText) }
+
+var (
+	errPattern = problem.Define(problem.Invalid, "bad_text_pattern",
+		problem.Text{
+			EN: "{--ignore-text} {1:q} is not a regular expression ({2})",
+			IT: "{--ignore-text} {1:q} non è un'espressione regolare ({2})",
+			RU: "{--ignore-text} {1:q} — не регулярное выражение ({2})",
+		},
+		problem.Remedy{EN: `write one such as 'Visitors: \d+'`, IT: `scrivine una come 'Visite: \d+'`, RU: `напишите, например, 'Просмотров: \d+'`})
+	errSelector = problem.Define(problem.Invalid, "bad_selector",
+		problem.Text{EN: "{1} {2:q} is not a CSS selector ({3})", IT: "{1} {2:q} non è un selettore CSS ({3})", RU: "{1} {2:q} — не селектор CSS ({3})"},
+		problem.Remedy{
+			EN: "write one such as 'main', '#content' or 'div.news'",
+			IT: "scrivine uno come 'main', '#content' o 'div.news'",
+			RU: "напишите, например, 'main', '#content' или 'div.news'",
+		})
+)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/fetch/pace"
 )
 
@@ -64,7 +65,7 @@ func (r *retries) afterFailure(kind ErrorKind) verdict {
 }
 
 func (r *retries) afterFault() verdict {
-	v := verdict{retry: r.faults < maxFaultRetries, pause: firstFaultPause << r.faults}
+	v := verdict{retry: r.faults < maxFaultRetries, pause: clock.Backoff(firstFaultPause, time.Hour, r.faults)}
 	// A page that is broken for good slows its host once, not with each try.
 	if r.faults == 0 {
 		v.outcome.Signal = pace.Strained
@@ -82,7 +83,7 @@ func (r *retries) afterThrottle(asked time.Duration) verdict {
 		v.outcome.Signal = pace.Unavailable
 	}
 	if v.retry && asked <= 0 {
-		v.outcome.Hold = firstThrottlePause << r.throttles
+		v.outcome.Hold = clock.Backoff(firstThrottlePause, time.Hour, r.throttles)
 	}
 	r.throttles++
 	return v

@@ -79,7 +79,7 @@ func (f Field) JSON() string {
 }
 
 // Problem is an error with a code, which can be translated and stored. It never changes once made.
-type Problem struct {
+type Problem struct { //nolint:errname // the name that RFC 9457 gives it
 	def  *Definition
 	args []argument
 	// cause is for the operator alone. See Because.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/notify/query"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -22,7 +23,7 @@ const (
 // Any other punctuation parts words, so only a query without a word, or a long one, is an error.
 func Parse(text string) (search source.Search, err error) {
 	if len(text) > maxQueryBytes {
-		return search, source.Invalidf("a search is at most %d bytes long", maxQueryBytes)
+		return search, errLongSearch.With(maxQueryWords, maxQueryBytes)
 	}
 	var (
 		count           int
@@ -55,9 +56,9 @@ func Parse(text string) (search source.Search, err error) {
 	}
 	switch {
 	case count > maxQueryWords:
-		return search, source.Invalidf("a search has at most %d words", maxQueryWords)
+		return search, errLongSearch.With(maxQueryWords, maxQueryBytes)
 	case len(search.Clauses) == 0:
-		return search, source.Invalidf(`give a word to search for, such as: grant "open call" -closed`)
+		return search, errEmptySearch
 	}
 	return search, nil
 }
@@ -125,3 +126,14 @@ func fold(text string) string {
 	}
 	return strings.TrimPrefix(folded.String(), " ")
 }
+
+var (
+	errLongSearch = problem.Define(problem.Invalid, "long_search", problem.Text{
+		EN: "a search has at most {1} words and {2} bytes", IT: "una ricerca ha al massimo {1} parole e {2} byte", RU: "в запросе не больше {1} слов и {2} байт",
+	})
+	errEmptySearch = problem.Define(problem.Invalid, "empty_search", problem.Text{
+		EN: `give a word to search for, such as: grant "open call" -closed`,
+		IT: `indica una parola da cercare, come: bando "gara aperta" -chiuso`,
+		RU: `введите слово для поиска, например: грант "открытый конкурс" -закрыт`,
+	})
+)

@@ -164,3 +164,13 @@ var (
 		},
 		problem.Remedy{EN: "write it as {1}MB or {1}KB", IT: "scrivi {1}MB o {1}KB", RU: "напишите {1}MB или {1}KB"})
 )
+
+// Rounded returns the size to one decimal in the largest unit that it fills, such as "1.5" and "MB".
+func (s Size) Rounded() (number, unit string) {
+	for _, u := range sizeUnits() {
+		if int64(s) >= u.value && u.value > 1 {
+			return strconv.FormatFloat(float64(s)/float64(u.value), 'f', 1, 64), u.name
+		}
+	}
+	return strconv.FormatInt(int64(s), 10), "B"
+}

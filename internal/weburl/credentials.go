@@ -27,7 +27,7 @@ func (u URL) Credentials() Credentials { return CredentialsIn(u.href) }
 
 // CredentialsIn is Credentials for a text that need not be a valid address.
 func CredentialsIn(text string) (found Credentials) {
-_, query, _ := strings.Cut(text, "?")
+	_, query, _ := strings.Cut(text, "?")
 	for parameter := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' || r == '#' }) {
 		name, value := splitParameter(parameter)
 		if value != "" && value != Mask && (credentialName.MatchString(name) || looksRandom(value) && !identifierName.MatchString(name)) {

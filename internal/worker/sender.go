@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	// ShortRound and LastRound are how long a route goes on sending in a server's job, and before a command exits.
+	// ShortRound is how long a route goes on sending in a server's job.
 	ShortRound = 10 * time.Second
-	LastRound  = 10 * time.Minute
+	// LastRound is how long it does before a command exits.
+	LastRound = 10 * time.Minute
 	// routesAtOnce is how many destinations one process sends to at a time.
 	routesAtOnce = 2500
 )

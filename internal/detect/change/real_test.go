@@ -37,7 +37,7 @@ func TestNoPageOfARealManualIsAnErrorPage(t *testing.T) {
 	}
 }
 
-// isShortPage keeps the test quick: a long page is never a stand-in.
+// isShortPage keeps the test quick: a long page is never an error page.
 func isShortPage(file fs.DirEntry) bool {
 	info, err := file.Info()
 	return err == nil && strings.HasSuffix(file.Name(), ".html") && info.Size() < 8<<10

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// wording is how one kind of stand-in speaks, in lower case.
+// wording is how one kind of error page speaks, in lower case.
 type wording struct {
 	kind ErrorPage
 	// sentence can mean little else, in the first lines of a page.

@@ -28,7 +28,7 @@ func Parse(body []byte, token string) *Rules {
 // ParseOwn is Parse for a file that the user wrote for this crawler. Rules that come before any
 // User-agent line are meant for it. UTF-16 that was taken for UTF-8 on its way here is still read.
 func ParseOwn(text, token string) *Rules {
-	text = strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\uFFFD\xff\xfe")
+	text = strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
 	everyone := audience{us: true, anyone: true}
 	p := parser{token: token, listed: map[string]bool{}, rulesFor: everyone, delayFor: everyone, hasRules: true}
 	return p.parse(readablePart([]byte(text)))

@@ -53,7 +53,7 @@ const (
 )
 
 // Ending is the outcome of a visit, with what explains it. Steps return it as an error.
-type Ending struct {
+type Ending struct { //nolint:errname // like io.EOF, it is as often a result as an error
 	Outcome Outcome
 	ingest.Failure
 	// Faulted failures are Freshet's own, and Unrendered ones the browser's. Neither says anything of the site.

@@ -2,11 +2,7 @@ package message
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/freshet/freshet/internal/event"
@@ -121,66 +117,43 @@ func facts(a event.Attributes) []string {
 	var lines []string
 	for _, name := range []string{"offersprice", "offerslowprice", "price", "offersavailability", "startdate", "locationname", "validthrough"} {
 		if values := a[name]; len(values) > 0 {
-			lines = append(lines, label(name)+": "+Join(" ", show(name, values[:1]), currency(name, a)))
+			lines = append(lines, label(name)+": "+Join(" ", show(name, values[:1]), a.Currency(name)))
 		}
 	}
 	return lines
 }
 
-func changedAttributes(d event.Data) []string {
-	before := event.Attributes{}
-	maps.Copy(before, d.Attributes)
-	maps.Copy(before, d.Previous)
-	var prices, others []string
-	for _, name := range slices.Sorted(maps.Keys(d.Previous)) {
-		if isPrice(name) {
-			prices = append(prices, label(name)+": "+priceChange(name, before, d.Attributes))
-			continue
-		}
-		was, is := contrast(show(name, before[name]), show(name, d.Attributes[name]))
-		others = append(others, label(name)+": "+OneLine(was, maxValueRunes)+" → "+OneLine(is, maxValueRunes))
-	}
-	if _, changed := d.Previous["offersprice"]; !changed && len(d.Attributes["offersprice"]) > 0 {
-		// Something that is back in stock is news only at its price.
-		others = append(others, facts(d.Attributes)[0])
-	}
+func changedAttributes(d event.Data) (lines []string) {
 	if len(d.Previous) == 0 {
 		return changedLines(d.Change)
 	}
-	return append(prices, others...)
+	for _, m := range d.Moves() {
+		if event.IsPrice(m.Name) {
+			lines = append(lines, label(m.Name)+": "+priceChange(m))
+			continue
+		}
+		was, is := contrast(show(m.Name, m.From), show(m.Name, m.To))
+		lines = append(lines, label(m.Name)+": "+OneLine(was, maxValueRunes)+" → "+OneLine(is, maxValueRunes))
+	}
+	if _, changed := d.Previous["offersprice"]; !changed && len(d.Attributes["offersprice"]) > 0 {
+		// Something that is back in stock is news only at its price.
+		lines = append(lines, facts(d.Attributes)[0])
+	}
+	return lines
 }
 
-func priceChange(name string, before, after event.Attributes) string {
-	was, is := before[name], after[name]
-	oldUnit, unit := currency(name, before), currency(name, after)
-	if len(was) == 0 || len(is) == 0 || oldUnit != unit {
-		return Join(" ", show(name, was), oldUnit, "→", show(name, is), unit)
+func priceChange(m event.Move) string {
+	switch {
+	case len(m.From) == 0 || len(m.To) == 0 || m.FromCurrency != m.ToCurrency:
+		return Join(" ", show(m.Name, m.From), m.FromCurrency, "→", show(m.Name, m.To), m.ToCurrency)
+	case m.From[0] == m.To[0]: // the lowest stayed, so a dearer variant changed
+		return Join(" ", show(m.Name, m.From), "→", show(m.Name, m.To), m.ToCurrency)
 	}
-	if was[0] == is[0] { // the lowest stayed, so a dearer variant changed
-		return Join(" ", show(name, was), "→", show(name, is), unit)
+	line := Join(" ", show(m.Name, m.From[:1]), "→", show(m.Name, m.To[:1]), m.ToCurrency)
+	if m.Percent != 0 {
+		line += " (" + m.Share() + ")"
 	}
-	return Join(" ", show(name, was[:1]), "→", show(name, is[:1]), unit, percent(was[0], is[0]))
-}
-
-func percent(was, is string) string {
-	from, _ := strconv.ParseFloat(was, 64)
-	to, err := strconv.ParseFloat(is, 64)
-	// Rounding towards zero never overstates a discount; the nudge keeps an exact tenth from becoming 9%.
-	change := math.Trunc((to - from) / from * 100 * (1 + 1e-9))
-	if err != nil || from <= 0 || change == 0 || math.IsNaN(change) || math.IsInf(change, 0) {
-		return ""
-	}
-	return strings.Replace(fmt.Sprintf("(%+.0f%%)", change), "-", "−", 1)
-}
-
-func isPrice(name string) bool { return strings.HasSuffix(name, "price") }
-
-// currency returns the currency of an attribute that is a price and has a value.
-func currency(name string, a event.Attributes) string {
-	if !isPrice(name) || len(a[name]) == 0 {
-		return ""
-	}
-	return cmp.Or(a.First(name+"currency"), a.First("offerspricecurrency"), a.First("pricecurrency"))
+	return line
 }
 
 func show(name string, values []string) string {
@@ -190,7 +163,7 @@ func show(name string, values []string) string {
 	shown := slices.Clone(values)
 	for i, value := range shown {
 		// Prices are kept without trailing zeros, but people write 999.90.
-		if _, cents, _ := strings.Cut(value, "."); isPrice(name) && len(cents) == 1 {
+		if _, cents, _ := strings.Cut(value, "."); event.IsPrice(name) && len(cents) == 1 {
 			shown[i] += "0"
 		}
 	}

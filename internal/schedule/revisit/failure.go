@@ -1,8 +1,10 @@
 package revisit
 
 import (
+	"math"
 	"time"
 
+	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -25,7 +27,7 @@ func (p Policy) Failed(page *source.Page, now time.Time) (deleted bool) {
 		page.State, page.NextVisit = source.Failing, time.Time{}
 		return false
 	}
-	page.State, page.NextVisit = source.Paused, now.Add(p.errorPause<<page.Blocks)
+	page.State, page.NextVisit = source.Paused, now.Add(clock.Backoff(p.errorPause, math.MaxInt64, page.Blocks))
 	page.Blocks++
 	return page.Blocks >= blocksToDelete
 }

@@ -22,8 +22,8 @@ type Service struct{ service.Access }
 // followInterval is how often a reader at the end of the log looks for more.
 const followInterval = 250 * time.Millisecond
 
-// EventsRequest says which part of the log is wanted.
-type EventsRequest struct {
+// Request says which part of the log is wanted.
+type Request struct {
 	// Query, if given, leaves out the events that do not match it.
 	Query string
 	// After is the last sequence already seen; 0 starts at the oldest event kept.
@@ -33,7 +33,7 @@ type EventsRequest struct {
 }
 
 // Read yields what the caller sees of the log, oldest first. An error is yielded once, and ends it.
-func (svc Service) Read(ctx context.Context, request EventsRequest) iter.Seq2[*event.Event, error] {
+func (svc Service) Read(ctx context.Context, request Request) iter.Seq2[*event.Event, error] {
 	return func(yield func(*event.Event, error) bool) {
 		wanted, err := svc.eventFilter(request.Query)
 		if err != nil {

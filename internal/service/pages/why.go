@@ -91,6 +91,9 @@ func explainExclusion(s *source.Source, p *source.Page) (why, remedy string) {
 	case source.PageLimit:
 		why = "It is not indexed because the site already had as many pages as --max-pages allows."
 		remedy = "Raise the limit with " + set + " --max-pages N`. "
+	case source.OutOfScope:
+		why = "It is not indexed because it is outside the scope of " + s.Name + "."
+		remedy = "Take it in with " + set + "` and --include or --exclude. "
 	case source.Trap:
 		why = "It is not indexed because it looks like part of a crawler trap: " + p.Detail + "."
 	default:

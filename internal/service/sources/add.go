@@ -17,6 +17,8 @@ type NewSource struct {
 	Address string
 	Choices source.Choices
 	Paused  bool
+	// Forewarn asks robots.txt even if the kind is chosen, which otherwise makes no request.
+	Forewarn bool
 }
 
 // Add adds the source at an address. Unless its kind is chosen, the address must answer, so that a typo
@@ -43,6 +45,7 @@ type Inspection struct {
 
 // Inspect does what Add does, short of saving, and reads the address once.
 func (svc Service) Inspect(ctx context.Context, wanted NewSource) (result Inspection, err error) {
+	wanted.Forewarn = true
 	d, s, found, err := svc.prepare(ctx, wanted)
 	if err != nil {
 		return result, err
@@ -85,9 +88,12 @@ func (svc Service) prepare(ctx context.Context, wanted NewSource) (d *service.Di
 		return nil, s, found, err
 	}
 	s.Paused = wanted.Paused
-	if choices.Kind != nil {
+	if choices.Kind == nil {
+		s, found, err = svc.try(ctx, d, s)
+	} else if wanted.Forewarn {
 		found.Obstacle = ingest.Barred(ctx, svc.Fetcher, &s)
-	} else if s, found, err = svc.try(ctx, d, s); err != nil {
+	}
+	if err != nil {
 		return nil, s, found, errNoAnswer.With(s.Credentials().RedactError(err))
 	}
 	return d, s, found, refuseOverlapWith(ctx, d, &s, new(s.Scope(found.Landings)))

@@ -25,7 +25,7 @@ func (a *Log) EventsAfter(ctx context.Context, after event.Sequence, limit int) 
 	}
 	if int64(after) < pruned {
 		return nil, source.Invalidf("the log no longer holds the events from %d to %d: "+
-			"go on from --after %[2]d, and raise --keep-events to keep them longer", after+1, pruned)
+			"go on after %[2]d, and raise --keep-events to keep them longer", after+1, pruned)
 	}
 	return events, nil
 }

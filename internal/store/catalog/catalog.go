@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
@@ -108,7 +109,7 @@ func saveSource(tx *sqldb.Tx, s source.Source) error {
 		return err
 	}
 	if taken {
-		return source.Invalidf("another source is named %s: choose a different --name", s.Name)
+		return errNameTaken.With(s.Name)
 	}
 	definition, err := s.Encode()
 	if err != nil {
@@ -139,3 +140,7 @@ func (c *Catalog) RemoveSource(ctx context.Context, id source.ID) error {
 
 // Writable returns why the catalog cannot take writes, or nil.
 func (c *Catalog) Writable() error { return c.db.Writable() }
+
+var errNameTaken = problem.Define(problem.Invalid, "source_name_taken",
+	problem.Text{EN: "another source is named {1}", IT: "un'altra fonte si chiama {1}", RU: "имя {1} уже занято другим источником"},
+	problem.Remedy{EN: "choose a different {--name}", IT: "scegli un altro {--name}", RU: "выберите другое {--name}"})

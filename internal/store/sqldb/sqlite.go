@@ -11,12 +11,10 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite"
+	_ "modernc.org/sqlite" // the driver
 
 	"github.com/freshet/freshet/internal/store/datadir"
 )
-
-// the driver
 
 // OpenSQLite opens the file at path, creating and migrating it as needed. A write waits up to
 // patience for other processes. ifDamaged is the remedy that errors name for a damaged file.

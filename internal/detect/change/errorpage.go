@@ -11,7 +11,7 @@ import (
 // ErrorPage is the kind of page that a server sent with status 200 in place of the one asked for.
 type ErrorPage uint8
 
-// The kinds of stand-in.
+// The kinds of error page.
 const (
 	None        ErrorPage = iota
 	Challenge             // a bot check, a block or a waiting room
@@ -24,7 +24,7 @@ func (s ErrorPage) String() string {
 }
 
 const (
-	// A stand-in has almost no text of its own, though it may wear the site's menus.
+	// An error page has almost no text of its own, though it may wear the site's menus.
 	maxErrorPageBytes     = 700
 	maxErrorPagePageBytes = 6000
 	// maxBareBytes is the most text on a page that counts as having nothing else to say.
@@ -36,7 +36,7 @@ const (
 )
 
 // Collapsed reports whether the main text shrank to a fraction of itself, or a short text replaced
-// nearly all of it. That is how a stand-in looks when Recognize does not know its wording, but also
+// nearly all of it. That is how an error page looks when Recognize does not know its wording, but also
 // how some real edits look: it is a reason to seek more evidence, not a verdict.
 func Collapsed(before, after []maintext.Block) bool {
 	was, is := mainBytes(before), mainBytes(after)
@@ -92,8 +92,8 @@ func sharedWordBytes(before, after []maintext.Block) float64 {
 	return float64(kept) / float64(max(total, 1))
 }
 
-// Recognize tells a stand-in from the page alone, given its title, blocks and number of scripts.
-// It errs towards None, because a real page taken for a stand-in would never be stored.
+// Recognize tells an error page from the page alone, given its title, blocks and number of scripts.
+// It errs towards None, because a real page taken for an error page would never be stored.
 func Recognize(title string, blocks []maintext.Block, scripts int) ErrorPage {
 	main, all := 0, 0
 	for i := range blocks {
