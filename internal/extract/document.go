@@ -19,8 +19,8 @@ const (
 // Document is what a web page, a file or a feed says. Nothing in it refers to Input.Body.
 type Document struct {
 	Title, Language string
-	// Blocks is all the visible text, in order. In a file, every block is main content.
-	Blocks []maintext.Block
+	// Text is all that it shows. In a file, every block is main content.
+	maintext.Text
 	// Items are the things that the document describes. A page's main item, if it has one, is the first.
 	Items []source.Item
 	// Values are the fields of a JSON document, under flattened names.
@@ -53,6 +53,8 @@ type Document struct {
 	Robots []string
 	// Feeds are the absolute addresses of the feeds that the page advertises, each once, in order.
 	Feeds []string
+	// IsListing is true for a page whose content is mostly entries that present other pages of its site.
+	IsListing bool
 	// AsksSignIn is true for a page that is little more than a form for a password.
 	AsksSignIn bool
 	// Routes counts the links that are script routes, such as "#/news".

@@ -147,7 +147,7 @@ func checkBlocks(t rapid.TB, in Input) {
 	}
 	for _, in.Rules = range []*Rules{nil, rules} {
 		for _, block := range HTML(in).Blocks {
-			if block.Text == "" || !utf8.ValidString(block.Text) || block.First > block.Last || block.Node >= block.First {
+			if block.Text == "" || !utf8.ValidString(block.Text) || block.First > block.Last {
 				t.Errorf("ill-formed block %+v", block)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,15 +28,16 @@ func (r *reader) read() *Document {
 	r.readMetadata()
 	r.readLinks()
 	r.readRelations()
+	r.page.Links, r.page.linkTexts = slices.Clone(r.links), string(r.scratch)
 	options := maintext.Options{Title: r.page.Title, Target: r.target}
 	r.in.Rules.apply(r.doc, &options)
-	r.page.Blocks = maintext.Extract(r.doc, options)
+	r.page.Text = maintext.Extract(r.doc, options)
 	if options.Selected != nil && !hasMain(r.page.Blocks) {
 		r.page.Warnings = append(r.page.Warnings, "--select matches no text on this page, so its main text was found automatically")
 		options.Selected = nil
-		r.page.Blocks = maintext.Extract(r.doc, options)
+		r.page.Text = maintext.Extract(r.doc, options)
 	}
-	r.page.AsksSignIn = r.asksSignIn()
+	r.page.AsksSignIn, r.page.IsListing = r.asksSignIn(), r.isListing()
 	r.readItems()
 	if r.in.Shape && r.page.Scripts > 0 {
 		r.page.Shape = r.shape()

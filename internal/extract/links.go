@@ -31,7 +31,7 @@ const (
 // Link leads to another web page or file.
 type Link struct {
 	URL weburl.URL
-	// NoFollow is true when the page marks every link to the address rel=nofollow. It is a hint for ranking only.
+	// NoFollow is true when the page marks every link to the address rel=nofollow.
 	NoFollow bool
 
 	textFrom, textTo int32 // in Document.linkTexts
@@ -128,7 +128,7 @@ func (r *reader) readLinks() {
 			r.describe(&r.links[r.linkOf[n]], n)
 		}
 	}
-	r.page.Links, r.page.linkTexts = slices.Clone(r.links), string(r.scratch)
+
 }
 
 // readLink returns the index of the link that an element makes, or noLink.

@@ -23,6 +23,11 @@ func (r *reader) readRelations() {
 		if hasWord(rel, "feed") || hasWord(rel, "alternate") && r.hasFeedType(n) {
 			r.page.Feeds = appendAddress(r.page.Feeds, r.href(n))
 		}
+		if (hasWord(rel, "next") || hasWord(rel, "prev")) && len(r.links) < MaxLinks {
+			if index := r.add(r.href(n)); index != noLink {
+				r.links[index].NoFollow = false
+			}
+		}
 		// WebSub §8.1: visitors may be able to write into the body.
 		if r.doc.Tag(r.doc.Parent(n)) != atom.Head {
 			continue

@@ -108,7 +108,7 @@ func (r *reading) fromHTML(markup string) prose {
 	if doc.Truncated {
 		r.warn("%s has more than the limit of %d HTML nodes; the rest of its text was not read", r.entryName(), htmldoc.MaxNodes)
 	}
-	text := maintext.Render(maintext.Extract(doc, maintext.Options{}))
+	text := maintext.Render(maintext.Extract(doc, maintext.Options{}).Blocks)
 	if text == "" {
 		text = pictureText(doc)
 	}

@@ -16,30 +16,41 @@ const (
 	ListItem
 	TableRow // cells are joined by " | "
 	Preformatted
+	// Embed is a picture or a frame. Its Text names it, and its one link is its address as written.
+	Embed
 )
 
 // Block is a run of text that a reader sees as one line or paragraph.
 type Block struct {
-	// Text has its white space collapsed, except in a Preformatted block.
+	// Text has its white space collapsed, except in a Preformatted block. What is struck out is ~~marked~~.
 	Text string
 	// Links are the targets of the links in the block, as absolute addresses without fragments.
 	Links []string
+	// Entry is the address of the page that the block's card or list entry presents, or "".
+	Entry string
 	// Hash identifies Text, and so the same block on other pages. It is stored, so it must stay stable.
 	Hash uint64
 	// Place identifies where the block stands: the markup and the subheading of the nearest division
-	// around it. It is stored too.
+	// around it. It is stored too. In a file it identifies the page, the sheet or the field.
 	Place uint64
 	// Unit numbers the card, list entry or post that the block belongs to; 0 outside any.
 	Unit int32
-	// Node is the element of the page tree that holds the block.
-	Node int32
+	// Division is the element of the page tree that sets the block apart from the rest of the layout.
+	Division int32
 	// First and Last are the nodes of the page tree where the block's text starts and ends.
 	First, Last int32
+	Zone        Zone
 	Kind        Kind
 	// Level is a heading's rank or a list item's depth, from 1.
 	Level uint8
 	// Main is true for main content, judged from this page alone.
 	Main bool
+	// Inside is true for what stands within the content's part of the page, main or not.
+	Inside bool
+	// Ordered is true in a numbered list.
+	Ordered bool
+	// IsLink is true if most of the text is that of links or buttons.
+	IsLink bool
 }
 
 // HasCurrency reports whether the block's text has the sign of one.

@@ -19,6 +19,9 @@ type box struct {
 	end    int32    // the first box after this one that is not inside it
 	pieces interval // those inside it
 	hints  hint
+	zone   Zone
+	// mainSize counts the bytes of main text in it.
+	mainSize int32
 	// peers counts the boxes of its kind under its parent, itself included, if it is a card, entry or post.
 	peers int32
 	// score says how much prose lies close inside it; prior, how likely its place is to hold content.

@@ -31,6 +31,7 @@ type piece struct {
 	control     int32 // bytes of text inside buttons and other form controls
 	box         int32 // the innermost box around all of it
 	unit        int32
+	entry       int32   // one more than the index of the link to the page that it presents; 0 if there is none
 	weight      float64 // how much it reads like content, in bytes of prose
 	kind        Kind
 	level       uint8
@@ -39,6 +40,7 @@ type piece struct {
 	pagerLabel  bool // has a link that reads like one
 	samePage    bool // has a link to a place in the page
 	summary     bool // is the label of a details element
+	ordered     bool // is in a numbered list
 	boilerplate bool // belongs to the site rather than to this page
 	excluded    bool // not main even when nothing else is
 	main        bool
@@ -54,7 +56,7 @@ type frame struct {
 	level     uint8
 	listDepth uint8
 
-	breaks, control, selected, pager, samePage, summary bool
+	breaks, control, selected, pager, samePage, summary, ordered, struck bool
 }
 
 // cutter walks the tree once and cuts its text at the edges of block elements.
@@ -66,6 +68,7 @@ type cutter struct {
 	endOfAnchor htmldoc.Node // of the last one opened
 	cells       int          // begun in the current piece
 	startOfItem bool
+	striking    bool // the current piece has an open mark of struck text
 }
 
 func (p *page) cut() {
@@ -93,7 +96,11 @@ func (p *page) cut() {
 // enter opens an element, and reports whether to read what is inside it.
 func (c *cutter) enter(n htmldoc.Node) bool {
 	tag, isBlock := c.doc.Tag(n), c.doc.IsBlock(n)
-	if c.doc.IsUnseen(n) || c.Ignored != nil && c.Ignored[n] {
+	ignored := c.Ignored != nil && c.Ignored[n]
+	if (tag == atom.Img || tag == atom.Iframe) && !ignored {
+		c.embeds = append(c.embeds, embed{node: n, anchor: c.anchor, selected: c.selected || c.Selected != nil && c.Selected[n]})
+	}
+	if c.doc.IsUnseen(n) || ignored {
 		if isBlock {
 			c.lineBreak()
 		}
@@ -103,7 +110,8 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 		return false
 	}
 	selects := c.Selected != nil && c.Selected[n] && !c.selected
-	if !isBlock && !selects && tag != atom.A && !isControl(tag) {
+	strikes := !c.struck && c.strikes(n, tag)
+	if !isBlock && !selects && !strikes && tag != atom.A && !isControl(tag) {
 		return true
 	}
 
@@ -119,7 +127,7 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 	c.frames = append(c.frames, c.frame)
 	c.node, c.end, c.breaks = n, c.doc.End(n), breaks
 	c.frame.pieces, c.frame.links = int32(len(c.page.pieces)), int32(len(c.page.links))
-	c.selected = c.selected || selects
+	c.selected, c.struck = c.selected || selects, c.struck || strikes
 	c.control = c.control || isControl(tag)
 	c.setKind(n, tag)
 	return true
@@ -127,6 +135,15 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 
 func isControl(tag atom.Atom) bool {
 	return tag == atom.Button || tag == atom.Select || tag == atom.Label || tag == atom.Textarea
+}
+
+// strikes reports whether an element's text is struck out.
+func (c *cutter) strikes(n htmldoc.Node, tag atom.Atom) bool {
+	if tag == atom.Del || tag == atom.S || tag == atom.Strike {
+		return true
+	}
+	style, _ := c.doc.RawAttr(n, "style")
+	return bytes.Contains(style, []byte("line-through"))
 }
 
 // showsInline deals with the inline elements whose text is not what they contain.
@@ -211,6 +228,8 @@ func (c *cutter) setKind(n htmldoc.Node, tag atom.Atom) {
 		c.kind, c.level = Heading, tag.String()[1]-'0'
 	case atom.Pre, atom.Xmp, atom.Listing, atom.Plaintext:
 		c.kind, c.level = Preformatted, 0
+	case atom.Ol, atom.Ul:
+		c.ordered = tag == atom.Ol
 	case atom.Summary:
 		c.summary = true
 	case atom.Li:
@@ -271,7 +290,7 @@ func (c *cutter) leave() {
 		c.addLink()
 	case c.doc.IsBlock(c.node):
 		c.lineBreak()
-	default:
+	case isControl(tag):
 		c.space()
 	}
 	c.startOfItem = c.startOfItem && tag != atom.Li

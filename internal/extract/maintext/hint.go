@@ -35,6 +35,9 @@ const (
 	widget  // a part of a sidebar, or on some sites of anything
 	editing // a button for the page's authors
 	hidden
+	notice  // an alert or an announcement
+	consent // a question about cookies
+	calendar
 	declared // the purpose comes from a tag or a role, which are surer than names
 
 	anyBoilerplate = pathLinks | navigation | pageHeader | footer | aside | overlay | promotion | related | widget | hidden
@@ -142,6 +145,8 @@ func roleHint(role []byte) hint {
 		return footer
 	case "complementary":
 		return aside
+	case "alert", "status":
+		return notice
 	case "dialog", "alertdialog", "tooltip":
 		return overlay
 	case "tabpanel", "region":
@@ -222,7 +227,13 @@ func wordHint(word []byte) hint {
 		return aside
 	case "widget", "widgets":
 		return widget
-	case "cookie", "cookies", "consent", "gdpr", "modal", "popup", "dialog", "drawer", "offcanvas", "tooltip", "login":
+	case "cookie", "cookies", "consent", "gdpr":
+		return overlay | consent
+	case "alert", "alerts", "notice", "announcement", "announcements", "warning", "emergency":
+		return notice
+	case "calendar", "datepicker":
+		return calendar
+	case "modal", "popup", "dialog", "drawer", "offcanvas", "tooltip", "login":
 		return overlay
 	case "ad", "ads", "advert", "advertisement", "advertising", "sponsor", "sponsored", "promo", "newsletter",
 		"subscribe", "signup", "share", "sharing", "shares", "social", "follow", "cta":

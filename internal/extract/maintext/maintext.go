@@ -37,6 +37,9 @@ type page struct {
 	headline int32 // the piece that names the page, or none
 	core     int32 // the box where prose is densest
 
+	content int32 // the box that is the content's part of the page
+	embeds  []embed
+
 	frames  []frame  // the cutter's stack
 	decoded []byte   // the text node being read
 	sums    []totals // sums[i] adds up pieces[:i]
@@ -47,13 +50,20 @@ const maxPooledText = 1 << 20
 
 var pages = sync.Pool{New: func() any { return new(page) }}
 
-// Extract returns the visible text of a page as blocks, in order, each marked as main content or not.
+// Text is what a page says.
+type Text struct {
+	// Blocks is the visible text, in order.
+	Blocks []Block
+	// Extras are the hidden text that is not main, and the pictures and frames within the content.
+	Extras []Block
+}
+
+// Extract cuts a page into blocks, each marked as main content or not.
 // The blocks share one string for their text, and refer to neither the Doc nor the page's source.
-func Extract(doc *htmldoc.Doc, options Options) []Block {
+func Extract(doc *htmldoc.Doc, options Options) Text {
 	p := pages.Get().(*page)
 	p.Options, p.doc = options, doc
-	p.text, p.links, p.pieces, p.boxes = p.text[:0], p.links[:0], p.pieces[:0], p.boxes[:0]
-
+	p.text, p.links, p.pieces, p.boxes, p.embeds = p.text[:0], p.links[:0], p.pieces[:0], p.boxes[:0], p.embeds[:0]
 	p.cut()
 	p.findBoxes()
 	p.findUnits()
@@ -61,36 +71,50 @@ func Extract(doc *htmldoc.Doc, options Options) []Block {
 	p.headline = none
 	if options.Selected == nil && len(p.pieces) > 0 {
 		p.classify()
+		p.keepRunningText()
 	}
-	blocks := p.blocks()
+	p.findZones()
+	p.findEntries()
+	text := p.blocks()
 
 	p.Options, p.doc = Options{}, nil
 	clear(p.links)
 	if cap(p.text) <= maxPooledText {
 		pages.Put(p)
 	}
-	return blocks
+	return text
 }
 
-func (p *page) blocks() []Block {
+func (p *page) blocks() Text {
 	text, links := string(p.text), slices.Clone(p.links)
-	blocks := make([]Block, 0, len(p.pieces))
+	t := Text{Blocks: make([]Block, 0, len(p.pieces))}
 	for i := range p.pieces {
 		piece := &p.pieces[i]
-		if p.boxes[piece.box].hidden && !piece.main {
-			continue
-		}
+		box := &p.boxes[piece.box]
 		block := Block{
 			Text: text[piece.text.from:piece.text.to],
-			Unit: piece.unit, Node: p.boxes[piece.box].node, First: piece.first, Last: piece.last,
-			Kind: piece.kind, Level: piece.level, Main: piece.main,
+			Unit: piece.unit, Division: p.boxes[box.division].node, First: piece.first, Last: piece.last,
+			Zone: box.zone, Kind: piece.kind, Level: piece.level,
+			Main: piece.main, Inside: piece.main || p.Selected == nil && p.within(piece.box, p.content), Ordered: piece.ordered,
+			IsLink: 2*(piece.linked+piece.control) > piece.text.len(),
 		}
 		block.Hash = xxh3.HashString(block.Text)
 		block.Place = p.place(int32(i), block.Hash)
 		if piece.links.len() > 0 {
 			block.Links = links[piece.links.from:piece.links.to:piece.links.to]
 		}
-		blocks = append(blocks, block)
+		if piece.entry > 0 {
+			block.Entry = links[piece.entry-1]
+		}
+		if piece.excluded {
+			block.Zone |= Trail
+		}
+		if box.hidden && !piece.main {
+			t.Extras = append(t.Extras, block)
+		} else {
+			t.Blocks = append(t.Blocks, block)
+		}
 	}
-	return blocks
+	t.Extras = p.appendEmbeds(t.Extras, t.Blocks)
+	return t
 }

@@ -3,16 +3,27 @@ package maintext
 import (
 	"bytes"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
-const cellSeparator = " | "
+const (
+	cellSeparator = " | "
+	struckMark    = "~~"
+)
 
 // written returns the current piece's text so far.
 func (c *cutter) written() []byte { return c.text[c.current.text.from:] }
 
 // write adds the text of node n to the current piece.
 func (c *cutter) write(n htmldoc.Node, text []byte) {
+	if c.struck != c.striking {
+		text = c.markStruck(text)
+	}
+	if len(text) > 0 && isDigit(text[0]) {
+		c.partNumbers(n)
+	}
 	before := len(c.text)
 	if c.kind == Preformatted {
 		c.text = appendPreformatted(c.text, text)
@@ -39,6 +50,58 @@ func (c *cutter) write(n htmldoc.Node, text []byte) {
 	}
 }
 
+// markStruck opens or closes a stretch of struck text before the next words, and returns those.
+func (c *cutter) markStruck(text []byte) []byte {
+	words := bytes.TrimLeft(text, " \t\r\n")
+	switch {
+	case len(words) == 0:
+		return text
+	case !c.struck:
+		c.endStruck()
+		return text
+	case len(words) < len(text):
+		c.space()
+	}
+	c.text, c.striking = append(c.text, struckMark...), true
+	return words
+}
+
+func (c *cutter) endStruck() {
+	if !c.striking {
+		return
+	}
+	spaced := c.text[len(c.text)-1] == ' '
+	c.text, c.striking = append(bytes.TrimSuffix(c.text, []byte(" ")), struckMark...), false
+	if spaced {
+		c.space()
+	}
+}
+
+// partNumbers keeps the digits of a text node from joining those before it, where they are raised,
+// lowered or in an element beside the last: "10<sup>4</sup>" is not 104.
+func (c *cutter) partNumbers(n htmldoc.Node) {
+	text := c.written()
+	if len(text) == 0 || !isDigit(text[len(text)-1]) || c.kind == Preformatted {
+		return
+	}
+	last, isDescendant := c.doc.Parent(c.current.last), func(a, b htmldoc.Node) bool { return b <= a && a < c.doc.End(b) }
+	for e := c.doc.Parent(n); !isDescendant(last, e); e = c.doc.Parent(e) {
+		switch c.doc.Tag(e) {
+		case atom.Sup:
+			c.text = append(c.text, '^')
+			return
+		case atom.Sub:
+			c.text = append(c.text, '_')
+			return
+		}
+	}
+	if here := c.doc.Parent(n); !isDescendant(here, last) && (!isDescendant(last, here) || c.doc.Tag(last) == atom.Sup || c.doc.Tag(last) == atom.Sub) {
+		c.space()
+	}
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 func (c *cutter) space() {
 	if text := c.written(); c.kind != Preformatted && len(text) > 0 && text[len(text)-1] != ' ' {
 		c.text = append(c.text, ' ')
@@ -60,6 +123,7 @@ func (c *cutter) lineBreak() {
 
 // startCell separates cells. Empty ones count too: which column a value is in is part of its meaning.
 func (c *cutter) startCell() {
+	c.endStruck()
 	if c.cells++; c.cells > 1 {
 		c.space()
 		c.text = append(c.text, cellSeparator[1:]...)
@@ -71,6 +135,7 @@ func (c *cutter) flush() {
 	if len(c.written()) == 0 {
 		return
 	}
+	c.endStruck()
 	piece := c.current
 	text := c.finishedText()
 	c.text = append(c.text[:piece.text.from], text...)
@@ -83,7 +148,7 @@ func (c *cutter) flush() {
 	}
 	piece.text.to, piece.links.to = int32(len(c.text)), int32(len(c.page.links))
 	piece.linked = min(piece.linked, piece.text.len())
-	piece.kind, piece.level, piece.main, piece.summary = c.kind, c.level, c.selected, c.summary
+	piece.kind, piece.level, piece.main, piece.summary, piece.ordered = c.kind, c.level, c.selected, c.summary, c.ordered
 	if c.startOfItem && c.kind == Paragraph {
 		piece.kind, piece.level = ListItem, c.listDepth
 	}

@@ -1,0 +1,100 @@
+package maintext
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+)
+
+const (
+	// maxEmbeds bounds the pictures and frames that are kept of one page.
+	maxEmbeds = 500
+	// maxIconWidth is the width in pixels up to which a picture is an icon or a counter's dot.
+	maxIconWidth = 48
+	maxEmbedText = 300
+)
+
+// embed is a picture or a frame that the cutter has passed.
+type embed struct {
+	node, anchor htmldoc.Node
+	selected     bool
+}
+
+// appendEmbeds adds the pictures and frames within the content. Each takes after the block that it stands by.
+func (p *page) appendEmbeds(extras, blocks []Block) []Block {
+	content := p.boxes[p.content].node
+	for _, e := range p.embeds {
+		if !e.selected && (p.Selected != nil || e.node < content || p.doc.End(content) <= e.node) || len(extras) >= maxEmbeds {
+			continue
+		}
+		block, ok := p.embedBlock(e.node)
+		if !ok {
+			continue
+		}
+		b := p.boxAround(e.node)
+		block.Zone, block.Division, block.IsLink = p.boxes[b].zone, p.boxes[p.boxes[b].division].node, e.anchor != 0
+		block.Place, block.Inside = mix(p.boxes[b].path, uint64(p.doc.Tag(e.node))), true
+		next, _ := slices.BinarySearchFunc(blocks, p.boxes[b].node, func(b Block, n htmldoc.Node) int { return cmp.Compare(b.First, n) })
+		if next < len(blocks) && b != p.content {
+			block.Entry = blocks[next].Entry
+		}
+		block.Main = e.selected || block.Zone&^Notice == 0
+		extras = append(extras, block)
+	}
+	return extras
+}
+
+// boxAround returns the innermost box that holds a node.
+func (p *page) boxAround(n htmldoc.Node) int32 {
+	after, _ := slices.BinarySearchFunc(p.boxes, n, func(b box, n htmldoc.Node) int { return cmp.Compare(b.node, n) })
+	b := int32(max(after-1, 0))
+	for b != root && p.doc.End(p.boxes[b].node) <= n {
+		b = p.boxes[b].parent
+	}
+	return b
+}
+
+func (p *page) embedBlock(n htmldoc.Node) (Block, bool) {
+	var address, label []byte
+	for name, value := range p.doc.RawAttrs(n) {
+		switch string(name) {
+		case "data-src", "data-lazy-src": // src is then a placeholder
+			address = value
+		case "src":
+			if address == nil {
+				address = value
+			}
+		case "alt", "title":
+			if len(label) == 0 || string(name) == "alt" {
+				label = value
+			}
+		case "width":
+			if width, err := strconv.Atoi(string(value)); err == nil && width <= maxIconWidth {
+				return Block{}, false
+			}
+		case "hidden", "style":
+			if hides(name, value) {
+				return Block{}, false
+			}
+		}
+	}
+	if len(address) == 0 || bytes.HasPrefix(address, []byte("data:")) {
+		return Block{}, false
+	}
+	text := "[picture"
+	if p.doc.Tag(n) == atom.Iframe {
+		text = "[frame"
+	}
+	if words := strings.Fields(htmldoc.AttrValue(label[:min(len(label), maxEmbedText)])); len(words) > 0 {
+		text += ": " + strings.ToValidUTF8(strings.Join(words, " "), "")
+	}
+	text += "]"
+	return Block{Text: text, Hash: xxh3.HashString(text), Links: []string{htmldoc.AttrValue(address)}, First: n, Last: n, Kind: Embed}, true
+}
