@@ -1,11 +1,13 @@
 package dashboard
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service/events"
 )
 
@@ -20,8 +22,11 @@ const (
 // builder is a query in its two forms, of which either can be edited.
 type builder struct {
 	Text string
-	// Root is nil while the text is wrong, and Problem says how.
-	Root    *rule
+	// Root keeps the rows as they last were while the text is wrong.
+	Root *rule
+	// ByRules is true if the rows were edited last.
+	ByRules bool
+	// Problem says why the query cannot be saved.
 	Problem string
 }
 
@@ -30,6 +35,8 @@ type rule struct {
 	Path, Op, Attribute, Value string
 	Negated                    bool
 	Children                   []*rule
+	// Problem says why the row cannot work.
+	Problem string
 }
 
 // IsGroup reports whether the rule joins others.
@@ -46,55 +53,115 @@ func (*rule) Ops() []string {
 	return []string{":", startsWith, "=", "!=", "<", "<=", ">", ">=", "dropped", "rose", "changed", "has", "*"}
 }
 
+// NeedsAttribute reports whether the condition makes no sense of just any attribute.
+func (r *rule) NeedsAttribute() bool {
+	return r.Op == "has" || r.Op == "changed" || r.Op == "dropped" || r.Op == "rose"
+}
+
+// Rows returns the conditions within the rule.
+func (r *rule) Rows() (rows []*rule) {
+	if !r.IsGroup() {
+		return []*rule{r}
+	}
+	for _, child := range r.Children {
+		rows = append(rows, child.Rows()...)
+	}
+	return rows
+}
+
+// labelled lists the attributes that the rows offer by their labels.
+var labelled = []string{"offersprice", "offersavailability", "title", "summary", "added", "removed"}
+
+func (l *language) attributeLabel(name string) string {
+	if slices.Contains(labelled, name) {
+		return l.term("attribute", name)
+	}
+	return name
+}
+
+// attributeNamed undoes attributeLabel. A name as queries spell it, such as price, stands for itself.
+func (l *language) attributeNamed(typed string) string {
+	for _, name := range labelled {
+		if strings.EqualFold(typed, l.attributeLabel(name)) && l.words()["attribute."+typed] == "" {
+			return name
+		}
+	}
+	return typed
+}
+
 func emptyRule() *rule { return &rule{Op: ":"} }
 
-func ruleOf(node events.QueryNode) *rule {
+func (l *language) ruleOf(node events.QueryNode) *rule {
 	if node.Op == "NOT" {
-		r := ruleOf(node.Children[0])
+		r := l.ruleOf(node.Children[0])
 		r.Negated = !r.Negated
 		return r
 	}
-	r := &rule{Op: string(node.Op), Attribute: node.Attribute, Value: node.Value}
+	r := &rule{Op: string(node.Op), Attribute: l.attributeLabel(node.Attribute), Value: node.Value}
 	if node.Prefix {
 		r.Op = startsWith
 	}
 	for _, child := range node.Children {
-		r.Children = append(r.Children, ruleOf(child))
+		r.Children = append(r.Children, l.ruleOf(child))
 	}
 	return r
 }
 
-// node leaves out the rows that are not filled in yet. It is false if that leaves nothing.
-func (r *rule) node() (node events.QueryNode, complete bool) {
-	node = events.QueryNode{Op: events.QueryOp(r.Op), Attribute: r.Attribute, Value: r.Value}
-	switch r.Op {
-	case "AND", "OR", "XOR":
-		node = events.QueryNode{Op: node.Op}
+// node leaves out the rows that are blank, and those that cannot work, which it flags. It is false if that leaves nothing.
+func (v *visit) node(r *rule) (node events.QueryNode, found bool) {
+	if r.IsGroup() {
+		node.Op = events.QueryOp(r.Op)
 		for _, child := range r.Children {
-			if n, complete := child.node(); complete {
+			if n, found := v.node(child); found {
 				node.Children = append(node.Children, n)
 			}
 		}
-		if complete = len(node.Children) > 0; len(node.Children) == 1 {
+		if found = len(node.Children) > 0; len(node.Children) == 1 {
 			node = node.Children[0]
 		}
-	case "*":
-		node, complete = events.QueryNode{Op: node.Op}, true
-	case ":", startsWith:
-		node.Op, node.Prefix, complete = ":", r.Op == startsWith, r.Value != ""
-	case "has", "changed":
-		node.Value, complete = "", r.Attribute != ""
-	case "dropped", "rose":
-		complete = r.Attribute != ""
-	default:
-		if complete = r.Value != ""; r.Attribute == "" {
-			node.Attribute = "*"
-		}
+	} else {
+		node, found = v.condition(r)
 	}
 	if r.Negated {
 		node = events.QueryNode{Op: "NOT", Children: []events.QueryNode{node}}
 	}
-	return node, complete
+	return node, found
+}
+
+func (v *visit) condition(r *rule) (node events.QueryNode, works bool) {
+	node = events.QueryNode{Op: events.QueryOp(r.Op), Attribute: v.attributeNamed(r.Attribute), Value: r.Value}
+	switch {
+	case r.Op == "*":
+		return events.QueryNode{Op: node.Op}, true
+	case r.NeedsAttribute() && r.Attribute == "":
+		r.Problem = v.t("Choose an attribute, such as {}.", v.attributeLabel("offersprice"))
+		return node, false
+	case !r.TakesValue():
+		node.Value = ""
+	case r.NeedsAttribute():
+	case r.Value == "":
+		if r.Attribute != "" {
+			r.Problem = v.t("Fill in a value, or remove this condition.")
+		}
+		return node, false
+	case r.Op == ":" || r.Op == startsWith:
+		node.Op, node.Prefix = ":", r.Op == startsWith
+	default:
+		node.Attribute = cmp.Or(node.Attribute, "*")
+	}
+	_, err := events.BuildQuery(node)
+	if err != nil {
+		r.Problem = v.rowProblem(err)
+	}
+	return node, err == nil
+}
+
+// rowProblem leaves out a syntax error's column, which is in a text that nobody sees.
+func (v *visit) rowProblem(err error) string {
+	if wrong, found := errors.AsType[*events.QuerySyntaxError](err); found {
+		err = wrong.Cause
+	}
+	return v.wording().Text(err)
 }
 
 // number gives each rule its path.
@@ -128,18 +195,19 @@ func (v *visit) readRule(path string) *rule {
 }
 
 func (v *visit) builderFromText(text string) builder {
-	root := emptyRule()
-	if text != "" {
-		q, err := events.ParseQuery(text)
-		if err != nil {
-			return builder{Text: text, Problem: sentence(err.Error())}
+	b, root := builder{Text: text}, emptyRule()
+	if q, err := events.ParseQuery(text); err == nil {
+		root = v.ruleOf(q.Tree)
+	} else if text != "" {
+		if b.Problem = v.wording().Text(err); v.r.Form.Has("rule.op") {
+			root = v.readRule("rule")
 		}
-		root = ruleOf(q.Tree)
 	}
 	if !root.IsGroup() {
 		root = &rule{Op: "AND", Children: []*rule{root}}
 	}
-	return builder{Text: text, Root: root.number("rule")}
+	b.Root = root.number("rule")
+	return b
 }
 
 // readBuilder follows the form of the query that was edited last.
@@ -147,28 +215,26 @@ func (v *visit) readBuilder() builder {
 	if v.value("edited") != "rules" || !v.r.Form.Has("rule.op") {
 		return v.builderFromText(v.value("query"))
 	}
-	b := builder{Root: v.readRule("rule").number("rule")}
-	node, complete := b.Root.node()
-	if !complete {
-		return b
-	}
-	q, err := events.BuildQuery(node)
-	if b.Text = q.Text; err != nil {
-		b.Text, b.Problem = v.value("query"), sentence(err.Error())
-		if wrong, found := errors.AsType[*events.QuerySyntaxError](err); found {
-			b.Problem = sentence(wrong.Problem + ": " + wrong.Remedy) // its column is in a text that nobody sees
+	b := builder{Root: v.readRule("rule").number("rule"), ByRules: true}
+	if node, found := v.node(b.Root); found {
+		q, err := events.BuildQuery(node)
+		if b.Text = q.Text; err != nil {
+			b.Text, b.Problem = v.value("query"), v.rowProblem(err)
 		}
+	}
+	if slices.ContainsFunc(b.Root.Rows(), func(r *rule) bool { return r.Problem != "" }) {
+		b.Problem = v.t("A condition cannot work yet.")
 	}
 	return b
 }
 
 // syncBuilder redraws the form of the query that is not being typed in.
 func syncBuilder(v *visit) error {
-	b, byRules := v.readBuilder(), v.value("edited") == "rules"
+	b := v.readBuilder()
 	return v.part("builder-sync", struct {
 		builder
-		DrawText, DrawRules bool
-	}{b, byRules, b.Root != nil && (!byRules || v.value("typing") == "")})
+		DrawRules bool
+	}{b, v.value("typing") == ""})
 }
 
 func showPreview(v *visit) error {
@@ -178,9 +244,10 @@ func showPreview(v *visit) error {
 	preview, err := v.user.Events.Preview(v.ctx, v.value("query"), v.value("org"))
 	if errors.As(err, new(*events.QuerySyntaxError)) {
 		return v.part("preview", nil) // the builder says what is wrong
+	} else if problem.Is(err, problem.Internal) {
+		return err
 	} else if err != nil {
-		_, text := v.explain(err)
-		preview.Warnings = []string{text}
+		preview.Doubts = []error{err}
 	}
 	return v.part("preview", &preview)
 }
@@ -194,6 +261,9 @@ func showAttributes(v *visit) error {
 	attributes = attributes[:min(len(attributes), suggestedAttributes)]
 	for i := range attributes {
 		attributes[i].Samples = slices.DeleteFunc(attributes[i].Samples, func(value string) bool { return strings.HasSuffix(value, "…") })
+	}
+	for _, name := range []string{"added", "removed", "type"} {
+		attributes = append(attributes, events.Attribute{Name: name})
 	}
 	return v.part("suggestions", attributes)
 }

@@ -82,7 +82,7 @@ func (d *dashboard) routes() http.Handler {
 		"GET /{$}": showOverview,
 
 		"GET /sources":                          showSources,
-		"GET /new-source":                       showNewSource,
+		"GET /new-source":                       forEditors(showNewSource),
 		"POST /new-source":                      addSource,
 		"GET /sources/{name}":                   showSource,
 		"GET /sources/{name}/progress":          showProgress,
@@ -109,10 +109,10 @@ func (d *dashboard) routes() http.Handler {
 		"GET /events/new": showNewEvents,
 
 		"GET /subscriptions":               showSubscriptions,
-		"GET /new-subscription":            showNewSubscription,
+		"GET /new-subscription":            forEditors(showNewSubscription),
 		"POST /new-subscription":           saveSubscription,
 		"GET /subscriptions/{ref}":         showSubscription,
-		"GET /subscriptions/{ref}/edit":    showEditSubscription,
+		"GET /subscriptions/{ref}/edit":    forEditors(showEditSubscription),
 		"POST /subscriptions/{ref}/edit":   saveSubscription,
 		"POST /subscriptions/{ref}/test":   testSubscription,
 		"POST /subscriptions/{ref}/retry":  retrySubscription,

@@ -61,7 +61,7 @@ func fieldsOf(r *rule, form url.Values) url.Values {
 func submitted(form url.Values) *visit {
 	r := httptest.NewRequest(http.MethodPost, "/", nil)
 	r.Form = form
-	return &visit{r: r, user: new(app.App)}
+	return &visit{language: &newLanguages(nil)[0], r: r, user: new(app.App)}
 }
 
 func TestAQueryComesBackFromTheBuilderUnchanged(t *testing.T) {

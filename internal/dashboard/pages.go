@@ -168,7 +168,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 		if at := slices.IndexFunc(p.History, asked); at >= 0 {
 			p.Chosen, p.Asked = p.History[at], strconv.Itoa(p.History[at].Version)
 		} else {
-			v.notice = notice{Text: v.t("That version is no longer kept. This is the latest.")}
+			v.notice = notice{v.t("That version is no longer kept. This is the latest."), warn}
 		}
 	}
 	items, total, err := v.user.Pages.Items(v.ctx, address)

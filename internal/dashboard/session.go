@@ -104,7 +104,7 @@ func useLink(v *visit) error {
 	case v.resume() == nil:
 		return v.done("/", "")
 	}
-	return v.redirect("/sign-in", notice{v.t("This link has been used, or has expired. Sign in with a token."), true})
+	return v.redirect("/sign-in", notice{v.t("This link has been used, or has expired. Sign in with a token."), bad})
 }
 
 func (v *visit) admit(user service.Caller) error {
@@ -122,4 +122,14 @@ func signOut(v *visit) error {
 	}
 	v.setCookie(sessionCookie, "", 0)
 	return v.done("/sign-in", "")
+}
+
+// forEditors keeps a form from those who could not submit it.
+func forEditors(next handler) handler {
+	return func(v *visit) error {
+		if err := v.user.Caller.May(service.Edit); err != nil {
+			return err
+		}
+		return next(v)
+	}
 }

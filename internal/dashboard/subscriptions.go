@@ -1,13 +1,13 @@
 package dashboard
 
 import (
-	"errors"
+	"cmp"
+	"slices"
 	"strings"
 
-	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/service/subscriptions"
-	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -43,9 +43,12 @@ func (s *subscriptionScreen) Stuck() bool {
 	return false
 }
 
+// subscriptionRef prefers the identity that a screen sends back, as its name may have passed to another subscription.
+func (v *visit) subscriptionRef() string { return cmp.Or(v.value("id"), v.r.PathValue("ref")) }
+
 func showSubscription(v *visit) (err error) {
 	var s subscriptionScreen
-	ref := v.r.PathValue("ref")
+	ref := v.subscriptionRef()
 	if s.Subscription, err = v.user.Subscriptions.Get(v.ctx, ref); err != nil {
 		return err
 	}
@@ -76,115 +79,39 @@ func (v *visit) origin() string {
 	return "http://" + v.r.Host
 }
 
-type subscriptionForm struct {
-	// Ref is "" for a subscription that does not exist yet.
-	Ref, Name, Org, To, Notify, Digest string
-	Backfill                           bool
-	Builder                            builder
-}
-
-func (v *visit) showSubscriptionForm(form *subscriptionForm) error {
-	title := v.t("New subscription")
-	if form.Ref != "" {
-		title = form.Name
-	}
-	return v.show("subscription-form", "subscriptions", title, form)
-}
-
-// showNewSubscription starts from a query, or from an attribute that was clicked.
-func showNewSubscription(v *visit) error {
-	text := v.value("query")
-	if name := v.value("attribute"); name != "" {
-		start := events.QueryNode{Op: "=", Attribute: name, Value: v.value("value")}
-		if start.Value == "" {
-			start.Op = "has"
-		} else if event.IsPrice(name) {
-			start.Op = "<="
-		}
-		q, err := events.BuildQuery(start)
-		if text = q.Text; err != nil {
-			v.refuse(err)
+// report goes back to a subscription with the failures of sending, or else with a notice.
+func (v *visit) report(results []subscriptions.DeliveryResult, n notice) error {
+	var failures []string
+	for _, r := range results {
+		if cause := r.Error + r.Rejection; cause != "" {
+			failures = append(failures, r.Destination+": "+cause)
 		}
 	}
-	return v.showSubscriptionForm(&subscriptionForm{Builder: v.builderFromText(text)})
+	if len(failures) > 0 {
+		n = notice{strings.Join(failures, "\n"), bad}
+	}
+	return v.toSubscription("", n)
 }
 
-func showEditSubscription(v *visit) error {
-	s, err := v.user.Subscriptions.Get(v.ctx, v.r.PathValue("ref"))
+// toSubscription ends an action on the subscription's screen, under the name that it has now.
+func (v *visit) toSubscription(query string, n notice) error {
+	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
 	if err != nil {
 		return err
 	}
-	form := &subscriptionForm{
-		Ref: s.Ref, Name: s.Name, Org: s.Org, To: strings.Join(s.To, "\n"), Notify: string(s.Notify), Builder: v.builderFromText(s.Query),
-	}
-	if s.Digest != 0 {
-		form.Digest = s.Digest.String()
-	}
-	return v.showSubscriptionForm(form)
-}
-
-func saveSubscription(v *visit) error {
-	form := &subscriptionForm{
-		Ref: v.r.PathValue("ref"), Name: v.value("name"), Org: v.value("org"), To: v.value("to"), Notify: v.value("notify"),
-		Digest: v.value("digest"), Backfill: v.value("backfill") != "", Builder: v.readBuilder(),
-	}
-	s, err := v.save(form)
-	if err != nil {
-		v.refuse(err)
-		return v.showSubscriptionForm(form)
-	}
-	if len(s.Warnings) > 0 {
-		return v.redirect(subscriptionURL(s.Ref), notice{v.t("Saved, but: {}", strings.Join(s.Warnings, "; ")), true})
-	}
-	return v.done(subscriptionURL(s.Ref), v.t("The subscription is saved."))
-}
-
-func (v *visit) save(form *subscriptionForm) (subscriptions.Subscription, error) {
-	digest, err := v.duration("digest")
-	switch {
-	case err != nil:
-		return subscriptions.Subscription{}, err
-	case form.Builder.Problem != "":
-		return subscriptions.Subscription{}, source.Invalidf("%s", form.Builder.Problem)
-	case digest == nil:
-		digest = new(source.Duration)
-	}
-	settings := subscriptions.SubscriptionSettings{
-		Name: &form.Name, Org: &form.Org, Query: &form.Builder.Text, To: new(lines(form.To)), Digest: digest,
-		Notify: new(subscription.Notify(form.Notify)),
-	}
-	if form.Ref != "" {
-		return v.user.Subscriptions.Edit(v.ctx, form.Ref, settings)
-	}
-	settings.Backfill = &form.Backfill
-	return v.user.Subscriptions.Add(v.ctx, settings)
-}
-
-// report goes back to a subscription with what came of sending.
-func (v *visit) report(results []subscriptions.DeliveryResult, success string) error {
-	var failures []error
-	for _, r := range results {
-		if cause := r.Error + r.Rejection; cause != "" {
-			failures = append(failures, errors.New(r.Destination+": "+cause))
-		}
-	}
-	path := subscriptionURL(v.r.PathValue("ref"))
-	if len(failures) > 0 {
-		return v.redirect(path, notice{errors.Join(failures...).Error(), true})
-	}
-	return v.done(path, success)
+	return v.redirect(subscriptionURL(s.Ref)+query, n)
 }
 
 func testSubscription(v *visit) error {
-	results, err := v.user.Subscriptions.Test(v.ctx, v.r.PathValue("ref"))
+	results, err := v.user.Subscriptions.Test(v.ctx, v.subscriptionRef())
 	if err != nil {
 		return err
 	}
-	return v.report(results, v.t("The sample reached every destination."))
+	return v.report(results, notice{v.t("The sample reached every destination."), good})
 }
 
 func retrySubscription(v *visit) error {
-	results, err := v.user.Subscriptions.Retry(v.ctx, v.r.PathValue("ref"))
+	results, err := v.user.Subscriptions.Retry(v.ctx, v.subscriptionRef())
 	if err != nil {
 		return err
 	}
@@ -192,11 +119,20 @@ func retrySubscription(v *visit) error {
 	for _, r := range results {
 		sent += r.Delivered
 	}
-	return v.report(results, v.t("Sent again: {}. Any others follow.", sent))
+	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
+	switch {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(s.Destinations, func(d subscriptions.Destination) bool { return d.Status != "ok" || sent == 0 && d.Backlog > 0 }):
+		return v.report(results, notice{v.t("Sent again: {}. A destination has yet to answer, and its matches wait.", sent), warn})
+	case sent == 0:
+		return v.report(results, notice{v.t("Nothing is left to send."), good})
+	}
+	return v.report(results, notice{v.t("Sent again: {}. Any others follow.", sent), good})
 }
 
 func pauseSubscription(v *visit) error {
-	s, err := v.user.Subscriptions.Edit(v.ctx, v.r.PathValue("ref"), subscriptions.SubscriptionSettings{Paused: new(v.value("paused") == "true")})
+	s, err := v.user.Subscriptions.Edit(v.ctx, v.subscriptionRef(), subscriptions.SubscriptionSettings{Paused: new(v.value("paused") == "true")})
 	if err != nil {
 		return err
 	}
@@ -204,17 +140,22 @@ func pauseSubscription(v *visit) error {
 }
 
 func rotateSecrets(v *visit) error {
-	ref, which := v.r.PathValue("ref"), v.value("which")
+	ref, which := v.subscriptionRef(), v.value("which")
 	if _, err := v.user.Subscriptions.Secrets(v.ctx, ref, subscriptions.Rotation{Secret: which == "secret", Atom: which == "atom"}); err != nil {
 		return err
 	}
-	return v.done(subscriptionURL(ref)+"?secrets=1", v.t("It is replaced."))
+	return v.toSubscription("?secrets=1", notice{v.t("It is replaced."), good})
 }
 
 func removeSubscription(v *visit) error {
-	ref := v.r.PathValue("ref")
-	if err := v.user.Subscriptions.Remove(v.ctx, ref); err != nil {
+	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
+	if problem.Is(err, problem.NotFound) && v.referrer() != "" {
+		return v.redirect("/subscriptions", notice{v.wording().Text(err), warn}) // its own screen has gone with it
+	} else if err == nil {
+		err = v.user.Subscriptions.Remove(v.ctx, s.Identity)
+	}
+	if err != nil {
 		return err
 	}
-	return v.done("/subscriptions", v.t("{} is removed.", ref))
+	return v.done("/subscriptions", v.t("{} is removed.", s.Ref))
 }

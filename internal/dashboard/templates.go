@@ -17,7 +17,7 @@ func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"t": l.t, "term": l.term, "number": l.number, "money": l.money, "size": l.size, "seconds": l.seconds,
 		"span":    func(d source.Duration) string { return l.span(time.Duration(d)) },
-		"when":    func(t time.Time) template.HTML { return timeElement(t, l.relative(t, d.Clock.Now())) },
+		"when":    func(t time.Time) template.HTML { return l.timeElement(t, d.Clock.Now()) },
 		"admin":   func() bool { return admin },
 		"prose":   func(text string) template.HTML { return prose(l.byLabels(text)) },
 		"problem": func(err error) template.HTML { return prose(sentence(l.byLabels(l.wording().Text(err)))) },
@@ -30,15 +30,17 @@ func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
 
 		"pageURL": pageURL, "sourceURL": sourceURL, "subscriptionURL": subscriptionURL,
 		"webLink": webLink, "pathOf": pathOf, "bare": bare,
-		"story": l.story, "attributes": attributeRows,
+		"story": l.story, "attributeLabel": l.attributeLabel, "attributes": attributeRows,
 	}).ParseFS(files, "templates/*.html")
 }
 
-func timeElement(t time.Time, text string) template.HTML {
+// timeElement carries its age by the server's clock, from which the script counts on.
+func (l *language) timeElement(t, now time.Time) template.HTML {
 	if t.IsZero() {
 		return `<span class="faint">–</span>`
 	}
-	return template.HTML(fmt.Sprintf(`<time datetime="%s">%s</time>`, t.UTC().Format(time.RFC3339), template.HTMLEscapeString(text)))
+	return template.HTML(fmt.Sprintf(`<time datetime="%s" data-age="%d">%s</time>`,
+		t.UTC().Format(time.RFC3339), now.Sub(t).Milliseconds(), template.HTMLEscapeString(l.relative(t, now))))
 }
 
 // icon draws a symbol of templates/icons.html.

@@ -43,9 +43,18 @@ type handler func(*visit) error
 
 // notice is what a page says about the action that led to it.
 type notice struct {
-	Text   string
-	Failed bool
+	Text string
+	Tone mood
 }
+
+// mood is the colour of a notice. Only what was done in full is good.
+type mood string
+
+const (
+	good mood = "good"
+	warn mood = "warn"
+	bad  mood = "bad"
+)
 
 // frame is what surrounds every screen.
 type frame struct {
@@ -118,7 +127,7 @@ func (v *visit) show(screen, section, title string, data any) error {
 
 // refuse has the next screen say what went wrong, so that a form can come back as it was filled in.
 func (v *visit) refuse(err error) {
-	v.notice = notice{v.problem(err), true}
+	v.notice = notice{v.problem(err), bad}
 }
 
 // problem is refuse for a filter, whose error stands in the place of the results: above, it would move the field that is typed in.
@@ -166,7 +175,7 @@ func unlessDown(err error) error {
 func (v *visit) fail(err error) {
 	status, text := v.explain(err)
 	if back := v.referrer(); v.r.Method == http.MethodPost && back != "" && !v.fromHTMX() {
-		_ = v.redirect(back, notice{text, true})
+		_ = v.redirect(back, notice{text, bad})
 		return
 	}
 	v.status = status
@@ -204,7 +213,7 @@ func localPath(path string) string {
 }
 
 // done ends an action by going to a page, which says what was done.
-func (v *visit) done(path, text string) error { return v.redirect(path, notice{Text: text}) }
+func (v *visit) done(path, text string) error { return v.redirect(path, notice{text, good}) }
 
 // back is done for the page that had the button.
 func (v *visit) back(otherwise, text string) error {
@@ -213,11 +222,7 @@ func (v *visit) back(otherwise, text string) error {
 
 func (v *visit) redirect(path string, n notice) error {
 	if n.Text != "" {
-		mark := "+"
-		if n.Failed {
-			mark = "-"
-		}
-		v.setCookie(noticeCookie, base64.RawURLEncoding.EncodeToString([]byte(mark+shorten(maxNoticeRunes, n.Text))), time.Minute)
+		v.setCookie(noticeCookie, base64.RawURLEncoding.EncodeToString([]byte(string(n.Tone)+" "+shorten(maxNoticeRunes, n.Text))), time.Minute)
 	}
 	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	return nil
@@ -229,7 +234,8 @@ func (v *visit) takeNotice() notice {
 		return notice{}
 	}
 	v.setCookie(noticeCookie, "", 0)
-	return notice{string(text[1:]), text[0] == '-'}
+	tone, words, _ := strings.Cut(string(text), " ")
+	return notice{words, mood(tone)}
 }
 
 // with returns the address of this page with some fields replaced, given as names and values.

@@ -127,3 +127,11 @@ func capitalised(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
 }
+
+// Lines words each error for the command line.
+func Lines(errs []error) (lines []string) {
+	for _, err := range errs {
+		lines = append(lines, err.Error())
+	}
+	return lines
+}

@@ -26,6 +26,43 @@ const answered = (ok) => (document.getElementById("offline").hidden = ok);
 on("htmx:sendError", () => answered(false));
 on("htmx:beforeOnLoad", ({ detail }) => answered(detail.xhr.status < 500));
 
+// What a screen shows has been removed, so the screen gives way to the answer, which says so.
+on("htmx:responseError", ({ detail: { elt, xhr } }) => {
+  if (xhr.status !== 404 || !elt.matches("[data-live]")) return;
+  const answer = new DOMParser().parseFromString(xhr.responseText, "text/html").getElementById("main");
+  if (answer) htmx.swap("#main", answer.innerHTML, { swapStyle: "innerHTML" });
+});
+
+// Ages go on counting, in the words and units of language.relative. Beyond its 45 days they are dates.
+/** @param {number} seconds @returns {string} */
+function age(seconds) {
+  const words = document.body.dataset, length = Math.abs(seconds);
+  if (length < 1) return words.now;
+  const [unit, size] = length < 60 ? ["s", 1] : length < 3600 ? ["min", 60] : length < 2 * 86400 ? ["h", 3600] : ["d", 86400];
+  return words[seconds < 0 ? "in" : "ago"].replace("{}", words[unit].replace("{}", Math.round(length / size)));
+}
+const stamp = () => document.querySelectorAll("time[data-age]").forEach((time) => (time.since ??= Date.now() - time.dataset.age));
+on("htmx:load", stamp);
+setInterval(() => {
+  stamp();
+  for (const time of document.querySelectorAll("time[data-age]")) {
+    const seconds = (Date.now() - time.since) / 1000;
+    if (Math.abs(seconds) < 45 * 86400 && time.textContent !== age(seconds)) time.textContent = age(seconds);
+  }
+}, 1000);
+
+// What was found at an address, and the button that saves it, are not about another address or kind.
+const inspection = document.getElementById("inspection");
+if (inspection) {
+  const { address, kind } = document.querySelector(".address-form").elements;
+  const check = () => {
+    inspection.hidden = address.value !== address.defaultValue || kind.value !== (kind.querySelector("[selected]")?.value ?? "");
+    address.form.querySelector("button").classList.toggle("primary", inspection.hidden);
+  };
+  address.form.addEventListener("input", check);
+  addEventListener("pageshow", check);
+}
+
 // A list of events that has grown long starts afresh.
 on("htmx:afterSettle", () => {
   if (document.querySelectorAll("#log .event").length > 300) htmx.trigger("#log", "overflow");
@@ -56,19 +93,22 @@ on("keydown", ({ key }) => {
 const form = document.getElementById("subscription-form");
 if (form) {
   let timer, edits = 0, redrawDue = false;
-  const sync = (edited, fields, delay) => {
+  // The draft is kept with this entry of the browser's history, for coming back to it.
+  const remember = () => history.replaceState({ draft: Object.fromEntries(new FormData(form)) }, "");
+  const sync = (edited, fields, delay, draft) => {
     form.elements.edited.value = edited;
     redrawDue ||= !fields.typing;
     const edit = ++edits;
     clearTimeout(timer);
     timer = setTimeout(async () => {
-      const body = new URLSearchParams({ ...Object.fromEntries(new FormData(form)), ...fields, typing: redrawDue ? "" : "1" });
+      const body = new URLSearchParams({ ...(draft ?? Object.fromEntries(new FormData(form))), ...fields, typing: redrawDue ? "" : "1" });
       const answer = await fetch("/query/builder", { method: "POST", body, headers: { "HX-Request": "true" } }).catch(() => null);
       if (!answered(Boolean(answer?.ok))) return;
       const html = await answer.text();
       if (edit !== edits) return; // it is about what the form no longer says
       redrawDue = false;
       htmx.swap("#builder", html, { swapStyle: "none" });
+      remember();
       htmx.trigger("#preview", "query-changed");
       const group = fields.add ?? fields.group;
       if (group) {
@@ -89,6 +129,16 @@ if (form) {
       if (target.name.endsWith(".op")) sync("rules", {}, 0);
       else sync("rules", { typing: true }, 300);
     }
+  });
+  form.addEventListener("input", remember);
+  addEventListener("pageshow", () => {
+    const draft = history.state?.draft;
+    if (!draft) return;
+    for (const field of form.querySelectorAll(":is(input, select, textarea)[name]:not(#rules *)")) {
+      if (field.type === "checkbox") field.checked = field.name in draft;
+      else field.value = draft[field.name] ?? field.value;
+    }
+    sync(draft.edited, {}, 0, draft);
   });
   form.addEventListener("click", ({ target }) => {
     const button = target.closest("#rules button");

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,10 +15,10 @@ type Known struct {
 }
 
 // Doubts words what is valid in a query and yet most likely not what was meant.
-func (n Node) Doubts(known Known) (doubts []string) {
-	add := func(more ...string) {
+func (n Node) Doubts(known Known) (doubts []error) {
+	add := func(more ...error) {
 		for _, doubt := range more {
-			if doubt != "" && !slices.Contains(doubts, doubt) {
+			if doubt != nil && !slices.ContainsFunc(doubts, func(other error) bool { return other.Error() == doubt.Error() }) {
 				doubts = append(doubts, doubt)
 			}
 		}
@@ -31,17 +30,17 @@ func (n Node) Doubts(known Known) (doubts []string) {
 	return doubts
 }
 
-func (n Node) doubt(known Known) string {
+func (n Node) doubt(known Known) error {
 	word := n.Op == Contains && n.Attribute == "" && !n.Prefix
 	switch operator, function := strings.ToUpper(n.Value), Op(n.Value); {
 	case word && n.Value != operator && isOperator(operator):
-		return fmt.Sprintf("%q is looked for as a word: for the operator, write %s", n.Value, operator)
+		return errOperatorAsWord.With(n.Value, operator)
 	case word && function == Has:
-		return `"has" is looked for as a word: for the function, write has(NAME) with no space`
+		return errHasAsWord
 	case strings.HasPrefix(n.Value, "'"):
-		return fmt.Sprintf(`the ' in %s is no quote: write "…"`, n.Value)
+		return errApostrophe.With(n.Value)
 	case n.Op != Equal && n.Op != NotEqual:
-		return ""
+		return nil
 	}
 	switch n.Attribute {
 	case nameSource:
@@ -53,49 +52,49 @@ func (n Node) doubt(known Known) string {
 	case "format":
 		return misspelt(n, known.Formats)
 	}
-	return ""
+	return nil
 }
 
-func unknownSource(name string, sources []string) string {
+func unknownSource(name string, sources []string) error {
 	if slices.ContainsFunc(sources, func(source string) bool { return SourceForm(source) == SourceForm(name) }) {
-		return ""
+		return nil
 	}
 	if nearest := Nearest(name, sources); nearest != "" {
-		return fmt.Sprintf("the source %s is not known: did you mean %s?", name, nearest)
+		return errMisspeltSource.With(name, nearest)
 	}
-	return fmt.Sprintf("the source %s is not known yet", name)
+	return errUnknownSource.With(name)
 }
 
 // unknownType lets a type pass that is unlike Freshet's, as a publisher may have any.
-func unknownType(name string) string {
+func unknownType(name string) error {
 	short := strings.TrimPrefix(strings.ToLower(name), "freshet.")
 	group, _, _ := strings.Cut(short, ".")
 	var alike []string
 	for _, t := range event.Types() {
 		own := strings.TrimPrefix(string(t), "freshet.")
 		if own == short {
-			return ""
+			return nil
 		} else if strings.HasPrefix(own, group+".") || strings.HasSuffix(own, "."+short) {
 			alike = append(alike, own)
 		}
 	}
 	if alike == nil {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("Freshet has no event of the type %s: it has %s", name, strings.Join(alike, ", "))
+	return errUnknownType.With(name, strings.Join(alike, ", "))
 }
 
 // misspelt doubts a value that has not been seen only if one like it has.
-func misspelt(n Node, seen map[string]bool) string {
+func misspelt(n Node, seen map[string]bool) error {
 	spellings := map[string]string{}
 	for value := range seen {
 		if strings.EqualFold(value, n.Value) {
-			return ""
+			return nil
 		}
 		spellings[event.FlatName(value)] = value
 	}
 	if nearest := Nearest(n.Value, slices.Collect(maps.Keys(spellings))); nearest != "" {
-		return fmt.Sprintf("the %s %s has not been seen: did you mean %s?", n.Attribute, n.Value, spellings[nearest])
+		return errMisspeltValue.With(n.Attribute, n.Value, spellings[nearest])
 	}
-	return ""
+	return nil
 }

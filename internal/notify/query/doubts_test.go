@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/notify/query"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 func TestAQueryThatCannotMeanWhatItSaysIsDoubted(t *testing.T) {
@@ -29,7 +30,7 @@ func TestAQueryThatCannotMeanWhatItSaysIsDoubted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(q.Tree().Doubts(known), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+		if got := strings.Join(problem.Lines(q.Tree().Doubts(known)), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: %q, want %q", text, got, want)
 		}
 	}

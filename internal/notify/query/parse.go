@@ -1,10 +1,11 @@
 package query
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // The limits of a query.
@@ -17,22 +18,16 @@ const (
 // SyntaxError says where a query is wrong and how to put it right.
 type SyntaxError struct {
 	// Column counts characters, from 1.
-	Column  int
-	Problem string
-	Remedy  string
+	Column int
+	Cause  *problem.Problem
 }
 
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("query, column %d: %s: %s", e.Column, e.Problem, e.Remedy)
-}
+func (e *SyntaxError) Error() string { return e.Unwrap().Error() }
 
-func tooDeep(column int) error {
-	return &SyntaxError{column, fmt.Sprintf("groups nest beyond the depth limit of %d", MaxDepth), "use fewer brackets"}
-}
+// Unwrap returns the error as a problem, which can be translated.
+func (e *SyntaxError) Unwrap() error { return errAtColumn.With(e.Column, e.Cause) }
 
-func tooLong(column int, form string) error {
-	return &SyntaxError{column, fmt.Sprintf("%s is over the length limit of %d characters", form, MaxLength), "split it into several"}
-}
+func tooDeep(column int) error { return &SyntaxError{column, errTooDeep.With(MaxDepth)} }
 
 // parser reads by recursive descent, straight from the text: what ends a token depends on where it stands.
 type parser struct {
@@ -46,19 +41,19 @@ type parser struct {
 func parseTree(text string) (Node, error) {
 	p := parser{text: text}
 	if utf8.RuneCountInString(text) > MaxLength {
-		return Node{}, tooLong(MaxLength+1, "the query")
+		return Node{}, &SyntaxError{MaxLength + 1, errTooLong.With(MaxLength)}
 	}
 	for at, r := range text {
 		if r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) {
-			return Node{}, p.fail(at, "this is not a character of text", "remove it, and write the query in UTF-8")
+			return Node{}, p.fail(at, errNotText)
 		}
 	}
 	if p.skipSpace(); p.done() {
-		return Node{}, p.fail(0, "the query is empty", "give a word to look for, or * for every event")
+		return Node{}, p.fail(0, errEmpty)
 	}
 	tree, err := p.group(Or)
 	if err == nil && !p.done() {
-		err = p.fail(p.at, "this ) closes nothing", "remove it, or add ( before it")
+		err = p.fail(p.at, errStrayBracket)
 	}
 	return tree, err
 }
@@ -104,15 +99,15 @@ func (p *parser) unary() (Node, error) {
 	start, word := p.at, p.peekWord()
 	switch {
 	case p.done(), p.rest()[0] == ')':
-		return Node{}, p.fail(start, "a condition is missing", "add a word or a comparison here")
+		return Node{}, p.fail(start, errNoCondition)
 	case Op(word) == Not:
 		p.at += len(Not)
 		return p.negation(start)
 	case isOperator(word):
-		return Node{}, p.fail(start, word+" has no condition before it", `add one, or write "`+word+`" to look for the word`)
+		return Node{}, p.fail(start, errNoLeftSide.With(word))
 	case p.take("-"):
 		if p.done() || unicode.IsSpace(p.peek()) {
-			return Node{}, p.fail(start, "- stands alone", "remove it, or join it to what it excludes, as in -used")
+			return Node{}, p.fail(start, errLoneMinus)
 		}
 		return p.negation(start)
 	case p.take("("):
@@ -137,7 +132,7 @@ func (p *parser) brackets(start int) (Node, error) {
 	inner, err := p.group(Or)
 	p.depth--
 	if err == nil && !p.take(")") {
-		err = p.fail(start, "this ( is never closed", "add ) where the group ends")
+		err = p.fail(start, errOpenBracket)
 	}
 	return inner, err
 }
@@ -145,7 +140,7 @@ func (p *parser) brackets(start int) (Node, error) {
 func (p *parser) condition() (Node, error) {
 	start := p.at
 	if p.conditions++; p.conditions > MaxConditions {
-		return Node{}, p.fail(start, fmt.Sprintf("the query is over the limit of %d conditions", MaxConditions), "split it into several")
+		return Node{}, p.fail(start, errManyConditions.With(MaxConditions))
 	}
 	if isQuote(p.peek()) {
 		return p.contains(p.scope)
@@ -165,7 +160,7 @@ func (p *parser) condition() (Node, error) {
 			continue
 		}
 		if !isName(word) {
-			return Node{}, p.fail(start, string(op)+" has no attribute before it", "name one, as in offersprice "+string(op)+" 100")
+			return Node{}, p.fail(start, errNoAttribute.With(op))
 		}
 		return p.comparison(flatName(word), op)
 	}
@@ -206,15 +201,15 @@ func (p *parser) contains(attribute string) (Node, error) {
 		n.Value, n.Prefix = strings.CutSuffix(word, "*")
 		switch {
 		case word == "" || isOperator(word):
-			return Node{}, p.fail(start, "a word is missing after the colon", `add one, as in title:sale or title:"open call"`)
+			return Node{}, p.fail(start, errNoWord)
 		case word == "*":
-			return Node{}, p.fail(start, "* alone is no word", "write has("+attribute+") to ask for any value")
+			return Node{}, p.fail(start, errLoneStar.With(attribute))
 		case strings.Contains(n.Value, "*"):
-			return Node{}, p.fail(start+strings.Index(word, "*"), "* stands only at the end of a word", "write the word's start, as in band*")
+			return Node{}, p.fail(start+strings.Index(word, "*"), errInnerStar)
 		}
 	}
 	if !hasWords(n.Value) {
-		return Node{}, p.fail(start, fmt.Sprintf("%q has no letter or digit to look for", n.Value), "remove it, or join conditions with AND, OR, XOR or NOT")
+		return Node{}, p.fail(start, errNoLetter.With(n.Value))
 	}
 	return n, nil
 }
@@ -223,18 +218,18 @@ func (p *parser) comparison(attribute string, op Op) (Node, error) {
 	p.skipSpace()
 	start := p.at
 	if isComparing(p.peek()) {
-		return Node{}, p.fail(start, fmt.Sprintf("%c cannot follow %s", p.peek(), op), "compare with one of = != < <= > >=")
+		return Node{}, p.fail(start, errTwoComparisons.With(string(p.peek()), op))
 	}
 	value, quoted, err := p.value()
 	switch {
 	case err != nil:
 		return Node{}, err
 	case value == "" || !quoted && isOperator(value):
-		return Node{}, p.fail(start, "a value is missing after "+string(op), "add one, or write has("+attribute+") to ask for any")
+		return Node{}, p.fail(start, errNoValue.With(op, attribute))
 	case op != Equal && op != NotEqual && readQuantity(value).scale == unordered:
-		return Node{}, p.fail(start, fmt.Sprintf("%q is neither a number nor a date", value), "write it like 1499.90, 2027-03-01 or 2027-03-01T09:30:00Z")
+		return Node{}, p.fail(start, errNoQuantity.With(value))
 	case !quoted && strings.HasSuffix(value, "*"):
-		return Node{}, p.fail(p.at-1, string(op)+" compares whole values", "write "+attribute+":word* for a word's start, or put the value in quotes")
+		return Node{}, p.fail(p.at-1, errStarInValue.With(op, attribute))
 	}
 	return Node{Op: op, Attribute: attribute, Value: value}, nil
 }
@@ -243,12 +238,12 @@ func (p *parser) comparison(attribute string, op Op) (Node, error) {
 func (p *parser) call(start int, function string) (Node, error) {
 	op := Op(strings.ToLower(function))
 	if op != Has && op != Changed && op != Dropped && op != Rose {
-		return Node{}, p.fail(start, fmt.Sprintf("%q is no function", function), "use has, changed, dropped or rose, or put a space before (")
+		return Node{}, p.fail(start, errNoFunction.With(function))
 	}
 	p.skipSpace()
 	name, _, _ := strings.Cut(p.peekWord(), ",")
 	if !isName(name) {
-		return Node{}, p.fail(p.at, string(op)+" needs an attribute", "name one, as in "+string(op)+"(offersprice)")
+		return Node{}, p.fail(p.at, errNoArgument.With(op))
 	}
 	p.at += len(name)
 	n := Node{Op: op, Attribute: flatName(name)}
@@ -256,12 +251,12 @@ func (p *parser) call(start int, function string) (Node, error) {
 		p.skipSpace()
 		n.Value = p.peekWord()
 		if amount, ok := readDecimal(strings.TrimSuffix(n.Value, "%")); !ok || amount.negative {
-			return Node{}, p.fail(p.at, string(op)+" needs an amount after the comma", "write it like 50 or 10%")
+			return Node{}, p.fail(p.at, errNoAmount.With(op))
 		}
 		p.at += len(n.Value)
 	}
 	if p.skipSpace(); !p.take(")") {
-		return Node{}, p.fail(p.at, string(op)+"( is not closed", "add ) here")
+		return Node{}, p.fail(p.at, errOpenCall.With(op))
 	}
 	return n, nil
 }
@@ -298,7 +293,7 @@ func (p *parser) quoted() (string, error) {
 		}
 		text.WriteRune(r)
 	}
-	return "", p.fail(start, "this quote is never closed", `add " where the phrase ends`)
+	return "", p.fail(start, errOpenQuote)
 }
 
 func (p *parser) peekWord() string {
@@ -335,8 +330,8 @@ func (p *parser) take(token string) bool {
 
 func (p *parser) column(at int) int { return utf8.RuneCountInString(p.text[:at]) + 1 }
 
-func (p *parser) fail(at int, problem, remedy string) error {
-	return &SyntaxError{p.column(at), problem, remedy}
+func (p *parser) fail(at int, cause *problem.Problem) error {
+	return &SyntaxError{p.column(at), cause}
 }
 
 func isQuote(r rune) bool {

@@ -72,12 +72,12 @@ func Parse(text string) (*Query, error) {
 	}
 	c := compiler{text: tree.appendTo(make([]byte, 0, 256), false), steps: make([]step, 0, 8)}
 	if utf8.RuneCount(c.text) > MaxLength {
-		return nil, tooLong(1, "with its brackets and ANDs, the query")
+		return nil, &SyntaxError{1, errTooLongInFull.With(MaxLength)}
 	}
 	c.canonical = string(c.text)
 	c.add(tree)
 	if len(c.text) > math.MaxUint16 {
-		return nil, tooLong(1, "with its ligatures spelt out, the query")
+		return nil, &SyntaxError{1, errTooLongSpelt.With(MaxLength)}
 	}
 	return &Query{text: string(c.text), canonical: len(c.canonical), steps: slices.Clone(c.steps)}, nil
 }

@@ -77,7 +77,7 @@ func (n Node) checkShape(depth int) error {
 		}
 		needsName := n.Op != Always && (n.Op != Contains || n.Attribute != "")
 		if needsName && !isName(n.Attribute) {
-			return fmt.Errorf("the condition %q has the attribute %q: name one such as title or offers.price", n.Op, n.Attribute)
+			return errAttributeName.With(n.Op, n.Attribute)
 		}
 	default:
 		return fmt.Errorf("%q is no operator: use a group such as AND or a condition such as =", n.Op)

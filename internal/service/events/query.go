@@ -3,7 +3,6 @@ package events
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/freshet/freshet/internal/notify/message"
 	"github.com/freshet/freshet/internal/notify/query"
 	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
 )
@@ -48,7 +48,9 @@ type Query struct {
 // Preview is what a query finds in the archive.
 type Preview struct {
 	Query
+	// Warnings are the Doubts in English.
 	Warnings []string `json:"warnings,omitempty"`
+	Doubts   []error  `json:"-"`
 	// Now counts the items and pages that match as they stand, and Samples are the first of them.
 	Now     int     `json:"matches_now"`
 	Samples []Match `json:"samples"`
@@ -113,13 +115,11 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 		if seen[name] || query.Builtin(name) {
 			continue
 		}
-		warning := fmt.Sprintf("the attribute %s has not been seen", name)
 		if nearest := query.Nearest(name, slices.Collect(maps.Keys(seen))); nearest != "" {
-			warning += fmt.Sprintf(": did you mean %s?", nearest)
+			p.Doubts = append(p.Doubts, errMisspeltAttribute.With(name, nearest))
 		} else {
-			warning += " yet, and a condition on a missing attribute is false"
+			p.Doubts = append(p.Doubts, errUnseenAttribute.With(name))
 		}
-		p.Warnings = append(p.Warnings, warning)
 	}
 	if err != nil {
 		return p, err
@@ -129,7 +129,8 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 		origin := watched[i].Origin()
 		known.Sources[origin.Address], known.Sources[origin.Name] = true, true
 	}
-	p.Warnings = append(p.Warnings, p.Tree.Doubts(known)...)
+	p.Doubts = append(p.Doubts, p.Tree.Doubts(known)...)
+	p.Warnings = problem.Lines(p.Doubts)
 	return p, err
 }
 
@@ -206,3 +207,22 @@ func (svc Service) survey(ctx context.Context, org string, look func(*event.Even
 	}
 	return moreItems || morePages, nil
 }
+
+var (
+	errMisspeltAttribute = problem.Define(problem.Invalid, "misspelt_attribute",
+		problem.Text{
+			EN: "the attribute {1} has not been seen",
+			IT: "l’attributo {1} non è mai comparso",
+			RU: "атрибут {1} не встречался",
+		},
+		problem.Remedy{
+			EN: "did you mean {2}?",
+			IT: "intendevi {2}?",
+			RU: "может быть, {2}?",
+		})
+	errUnseenAttribute = problem.Define(problem.Invalid, "unseen_attribute", problem.Text{
+		EN: "the attribute {1} has not been seen yet, and a condition on a missing attribute is false",
+		IT: "l’attributo {1} non è ancora comparso, e una condizione su un attributo assente è falsa",
+		RU: "атрибут {1} пока не встречался, а условие на отсутствующий атрибут ложно",
+	})
+)

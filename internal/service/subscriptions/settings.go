@@ -38,6 +38,22 @@ type SubscriptionSettings struct {
 	Notify   *subscription.Notify `json:"notify,omitempty"`
 	Backfill *bool                `json:"backfill,omitempty"`
 	Paused   *bool                `json:"paused,omitempty"`
+	// MayDiscard, if set, is the most unsent matches that a change of To may drop. Past it the error is a *DiscardError.
+	MayDiscard *int `json:"-"`
+}
+
+// DiscardError refuses an edit that would drop more unsent matches than it may.
+type DiscardError struct{ Matches int }
+
+func (e *DiscardError) Error() string {
+	return fmt.Sprintf("the edit would drop %d unsent matches", e.Matches)
+}
+
+func unsent(routes []subscription.Route) (matches int) {
+	for _, r := range routes {
+		matches += r.Backlog + r.SetAside
+	}
+	return matches
 }
 
 // Unset chooses the default for each of these settings that has one: to, org, digest, notify and paused.
@@ -73,7 +89,7 @@ func assign[T any](setting, choice *T) {
 	}
 }
 
-func (svc Service) applySettings(s *subscription.Subscription, settings SubscriptionSettings) (warnings []string, err error) {
+func (svc Service) applySettings(s *subscription.Subscription, settings SubscriptionSettings) (warnings []error, err error) {
 	formerOrg := s.Org
 	assign(&s.Name, settings.Name)
 	assign(&s.Org, settings.Org)
@@ -105,22 +121,26 @@ func (svc Service) applySettings(s *subscription.Subscription, settings Subscrip
 		}
 		svc.replaceSecret(s, *settings.Secret)
 	}
+	before := unsent(s.Routes)
 	if settings.To != nil {
 		if s.Routes, warnings, err = svc.reroute(s.Routes, *settings.To); err != nil {
 			return nil, err
 		}
 	}
-	if s.Org != formerOrg && s.Org != "" && slices.ContainsFunc(s.Routes, func(r subscription.Route) bool { return r.Backlog+r.SetAside > 0 }) {
+	if lost := before - unsent(s.Routes); settings.MayDiscard != nil && lost > *settings.MayDiscard {
+		return nil, &DiscardError{lost}
+	}
+	if s.Org != formerOrg && s.Org != "" && unsent(s.Routes) > 0 {
 		return nil, errBacklogOfOthers.With(s.Name, s.Org)
 	}
 	if s.Digest > 0 && slices.ContainsFunc(s.Routes, func(r subscription.Route) bool { return !r.ForPeople }) {
-		warnings = append(warnings, "a digest is for people: webhooks and NATS still get each event at once")
+		warnings = append(warnings, errDigestForPeople)
 	}
 	return warnings, nil
 }
 
 // reroute returns the routes to the destinations given, reusing those that there are.
-func (svc Service) reroute(former []subscription.Route, to []string) (routes []subscription.Route, warnings []string, err error) {
+func (svc Service) reroute(former []subscription.Route, to []string) (routes []subscription.Route, warnings []error, err error) {
 	if len(to) > maxDestinations {
 		return nil, nil, errManyDestinations.With(maxDestinations)
 	}
@@ -157,12 +177,12 @@ func (svc Service) reroute(former []subscription.Route, to []string) (routes []s
 		r.Destination, r.ForPeople, r.Guarded = d.Reveal(), d.ForPeople(), svc.Guarded()
 		routes = append(routes, r)
 		if err := svc.Sender.Channels(r.Guarded).Check(d); err != nil {
-			warnings = append(warnings, fmt.Sprintf("this process cannot send to %s: %v", d, err))
+			warnings = append(warnings, errCannotSend.With(d, err))
 		}
 	}
 	for _, r := range former {
 		if lost := r.Backlog + r.SetAside; lost > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s is removed, with the matches that it had not been sent: %d", names[r.ID], lost))
+			warnings = append(warnings, errBacklogDropped.With(names[r.ID], lost))
 		}
 	}
 	return routes, warnings, nil
@@ -248,4 +268,23 @@ var (
 			IT: "prima collega la chat, con un codice di `freshet telegram link`",
 			RU: "сначала привяжите чат кодом из `freshet telegram link`",
 		})
+)
+
+// The warnings that come with an edit.
+var (
+	errDigestForPeople = problem.Define(problem.Invalid, "digest_for_people", problem.Text{
+		EN: "a digest is for people: webhooks and NATS still get each event at once",
+		IT: "il riepilogo è per le persone: webhook e NATS ricevono comunque subito ogni evento",
+		RU: "сводка — для людей: вебхуки и NATS по-прежнему получают каждое событие сразу",
+	})
+	errCannotSend = problem.Define(problem.Invalid, "cannot_send", problem.Text{
+		EN: "this process cannot send to {1}: {2}",
+		IT: "questo processo non può inviare a {1}: {2}",
+		RU: "этот процесс не может отправлять в {1}: {2}",
+	})
+	errBacklogDropped = problem.Define(problem.Invalid, "backlog_dropped", problem.Text{
+		EN: "{1} is removed, with the matches that it had not been sent: {2}",
+		IT: "{1} è rimossa, con le corrispondenze non ancora inviate: {2}",
+		RU: "получатель {1} удалён вместе с неотправленными совпадениями: {2}",
+	})
 )

@@ -6,6 +6,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -24,6 +26,9 @@ type Service struct{ service.Access }
 // AtomPath is the path below which each subscription's Atom token is its feed.
 const AtomPath = "/atom/"
 
+// identityMark starts a ref that gives a subscription by its id. No name has it.
+const identityMark = "#"
+
 const (
 	// secretOverlap is how long a secret that was rotated out still signs.
 	secretOverlap = 24 * time.Hour
@@ -33,9 +38,11 @@ const (
 type Subscription struct {
 	Name string `json:"name"`
 	// Ref names the subscription beyond doubt for this caller: NAME, or NAME@ORG.
-	Ref   string `json:"ref"`
-	Org   string `json:"org,omitempty"`
-	Query string `json:"query"`
+	Ref string `json:"ref"`
+	// Identity is a ref that no other subscription ever has, whatever is renamed or removed.
+	Identity string `json:"-"`
+	Org      string `json:"org,omitempty"`
+	Query    string `json:"query"`
 	// To lists the destinations, with their secrets masked. An edit takes them back in this form.
 	To           []string            `json:"to"`
 	Notify       subscription.Notify `json:"notify,omitempty"`
@@ -47,6 +54,8 @@ type Subscription struct {
 	Destinations []Destination       `json:"destinations"`
 	// Warnings come only with the answer to an addition or an edit.
 	Warnings []string `json:"warnings,omitempty"`
+	// Doubts are the same, to be worded in any language.
+	Doubts []error `json:"-"`
 }
 
 // Destination says how one destination of a subscription is doing.
@@ -80,7 +89,7 @@ type Rotation struct{ Secret, Atom bool }
 
 func (svc Service) record(s *subscription.Subscription) Subscription {
 	record := Subscription{
-		Name: s.Name, Ref: s.Name, Org: s.Org, Query: s.Query, To: []string{}, Notify: s.Notify, Digest: source.Duration(s.Digest),
+		Name: s.Name, Ref: s.Name, Identity: fmt.Sprint(identityMark, s.ID), Org: s.Org, Query: s.Query, To: []string{}, Notify: s.Notify, Digest: source.Duration(s.Digest),
 		Backfill: s.Backfill, Paused: s.Paused, Created: s.Created, Chat: s.Chat, Destinations: []Destination{},
 	}
 	if s.Org != svc.Caller.Org {
@@ -143,7 +152,12 @@ func (svc Service) find(ctx context.Context, need service.Right, ref string) (*a
 		return nil, nil, err
 	}
 	var found []subscription.Subscription
-	if name, org, _ := strings.Cut(ref, "@"); isSubscriptionName(name) && (org == "" || svc.Caller.Sees(org)) {
+	if number, byIdentity := strings.CutPrefix(ref, identityMark); byIdentity {
+		id, _ := strconv.ParseInt(number, 10, 64)
+		if found, err = arc.Outbox.SubscriptionsByID(ctx, []int64{id}); err == nil && (len(found) == 0 || !svc.Caller.Sees(found[0].Org)) {
+			err = errSubscriptionGone
+		}
+	} else if name, org, _ := strings.Cut(ref, "@"); isSubscriptionName(name) && (org == "" || svc.Caller.Sees(org)) {
 		found, err = arc.Outbox.Subscriptions(ctx, archive.SubscriptionFilter{Name: name, Org: cmp.Or(org, svc.Caller.Org)}, 2)
 	}
 	switch {
@@ -200,13 +214,13 @@ func explainNameTaken(err error, name string) error {
 	return err
 }
 
-func (svc Service) reread(ctx context.Context, arc *archive.Archive, s *subscription.Subscription, warnings []string) (Subscription, error) {
+func (svc Service) reread(ctx context.Context, arc *archive.Archive, s *subscription.Subscription, warnings []error) (Subscription, error) {
 	found, err := arc.Outbox.SubscriptionsByID(ctx, []int64{s.ID})
 	if err != nil || len(found) == 0 {
 		return Subscription{}, cmp.Or[error](err, errJustRemoved.With(s.Name))
 	}
 	record := svc.record(&found[0])
-	record.Warnings = warnings
+	record.Doubts, record.Warnings = warnings, problem.Lines(warnings)
 	return record, nil
 }
 
@@ -223,7 +237,7 @@ func (svc Service) Edit(ctx context.Context, ref string, settings SubscriptionSe
 	if err := svc.refuseOthersChats(ctx, arc, s.Routes, settings.To); err != nil {
 		return Subscription{}, err
 	}
-	var warnings []string
+	var warnings []error
 	err = arc.Outbox.EditSubscription(ctx, s.ID, svc.Clock.Now(), func(current *subscription.Subscription) (err error) {
 		s = current
 		warnings, err = svc.applySettings(current, settings)
@@ -304,6 +318,9 @@ var (
 			RU:  "см. список подписок",
 			CLI: "see `freshet sub list`",
 		})
+	errSubscriptionGone = problem.Define(problem.NotFound, "subscription_gone", problem.Text{
+		EN: "this subscription has been removed", IT: "questa iscrizione è stata rimossa", RU: "эта подписка удалена",
+	})
 	errWhichOrg = problem.Define(problem.Invalid, "which_org",
 		problem.Text{
 			EN: "several organisations have a subscription {1}",

@@ -146,9 +146,17 @@ func wakeRoutes(tx *sqldb.Tx, condition string, value int64, now time.Time) erro
 		failures = 0, failing_since = 0, cause = '', paused = 0 WHERE `+condition, millis(now), value)
 }
 
-// WakeRoutes has a subscription's routes that fail or have paused try again now.
+// WakeRoutes has a subscription's routes that fail or have paused try again now. One with a backlog
+// is failing, for the same cause, until something arrives.
 func (a *Outbox) WakeRoutes(ctx context.Context, id int64, now time.Time) error {
-	return a.db.InTx(ctx, func(tx *sqldb.Tx) error { return wakeRoutes(tx, `subscription_id = ?`, id, now) })
+	return a.db.InTx(ctx, func(tx *sqldb.Tx) error {
+		if err := wakeRoutes(tx, `subscription_id = ? AND backlog = 0`, id, now); err != nil {
+			return err
+		}
+		return tx.Exec(`UPDATE routes SET due_ms = ?, failures = 1, paused = 0,
+			failing_since = CASE WHEN paused = 1 THEN ? ELSE failing_since END WHERE subscription_id = ? AND failures > 0`,
+			millis(now), sqldb.Seconds(now), id)
+	})
 }
 
 // RetrySetAside puts what a route has set aside back in its backlog, which becomes due.
