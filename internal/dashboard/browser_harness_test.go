@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,6 +25,8 @@ const patience = 30 * time.Second
 type browser struct {
 	*world
 	ctx context.Context
+	// expected is a text of the errors that a test provokes.
+	expected atomic.Pointer[string]
 }
 
 func (w *world) browser() *browser {
@@ -40,15 +43,18 @@ func (w *world) browser() *browser {
 		watching.Wait()
 	})
 	w.check(chromedp.Do(ctx))
-	console := chromedp.Console(ctx)
+	b, console := &browser{world: w, ctx: ctx}, chromedp.Console(ctx)
 	watching.Go(func() {
 		for message, err := range console {
+			if text := b.expected.Load(); text != nil && err == nil && strings.Contains(message.Text, *text) {
+				continue
+			}
 			if err == nil && (message.IsException() || message.Type == chromedp.ConsoleError) {
 				w.t.Errorf("the console says: %s %s", message.Text, message.URL)
 			}
 		}
 	})
-	return &browser{w, ctx}
+	return b
 }
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {

@@ -127,11 +127,14 @@ func markedUp(w *world) map[string]bool {
 	publish(2)
 	_, err := w.app.Sources.AddOverride(w.t.Context(), "town", path, source.Override{ForceIndex: true})
 	w.check(err)
+	listed, _, err := w.app.Pages.Items(w.t.Context(), w.site.URL(path), 0, 1)
+	w.check(err)
+	itemURL := "/sources/town/items/" + listed[0].ItemID
 	return map[string]bool{
 		"/": true, "/sources": false, "/sources/town": true, "/sources/feed": true, "/sources/town/pages": true,
 		"/sources/town/settings": false, "/sources/town/overrides": false, "/new-source?address=" + url.QueryEscape(markup): false,
 		w.page(path): true, w.page(path) + "&tab=text": true, w.page(path) + "&tab=items": true, w.page(private): true,
-		"/events": true, "/search?q=bold": true, "/subscriptions": false, "/subscriptions/all?secrets=1": true,
+		itemURL: true, "/events": true, "/search?q=bold": true, "/subscriptions": false, "/subscriptions/all?secrets=1": true,
 		"/subscriptions/all/edit": true, "/new-subscription?attribute=color&value=" + url.QueryEscape(markup): false,
 	}
 }

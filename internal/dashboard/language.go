@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,8 +17,6 @@ import (
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
-
-var flagOrCommand = regexp.MustCompile("`[^`]*`|\\B--[a-z][a-z-]*")
 
 // language says things in one language. A text is its own key, in English; a term, which names a
 // value such as a state, has a key of the form "group.value".
@@ -99,22 +97,21 @@ func (l *language) wording() problem.Wording {
 	}}
 }
 
-// byLabels names the settings in a message as the forms do, in place of their flags. A `command` stays as it is.
-func (l *language) byLabels(message string) string {
-	return flagOrCommand.ReplaceAllStringFunc(message, func(found string) string {
-		name := strings.ReplaceAll(strings.TrimPrefix(found, "--"), "-", "_")
-		label := l.words()["setting."+name]
-		switch name {
-		case "robots_file":
-			label = l.term("setting", "robots_txt")
-		case "to":
-			label = l.t("Destinations")
-		}
-		if label == "" {
-			return found
-		}
-		return "“" + label + "”"
-	})
+// runError words why a run failed or was put off; "" if it was not.
+func (l *language) runError(run *source.Run) string {
+	if run.Problems.Error == nil {
+		return run.Error
+	}
+	return l.wording().Text(run.Problems.Error)
+}
+
+// runWarnings words a run's warnings. Those that were not stored as problems stay as they are.
+func (l *language) runWarnings(run *source.Run) []string {
+	warnings := slices.Clone(run.Warnings)
+	for i, warning := range run.Problems.Warnings {
+		warnings[i] = l.wording().Text(warning)
+	}
+	return warnings
 }
 
 // number writes an integer, or a decimal given as a float or as text.

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"errors"
 	"mime"
 	"path"
 	"slices"
@@ -88,6 +87,9 @@ type pageScreen struct {
 
 	Items     []itemCard
 	ItemCount int
+	Pager     pager
+	// Visit tells what came of the run that the address names.
+	Visit notice
 }
 
 // passage is a run of blocks of one part.
@@ -105,12 +107,6 @@ func (p passage) Text() string {
 	return strings.Join(texts, " · ")
 }
 
-type itemCard struct {
-	source.Item
-	Price source.Price
-	Chart *priceChart
-}
-
 // askedPage returns the address of the page that the request names. It may hold a credential, and is not for showing.
 func (v *visit) askedPage() (string, error) {
 	address, id := v.value("url"), v.value("id")
@@ -121,6 +117,14 @@ func (v *visit) askedPage() (string, error) {
 }
 
 func showPage(v *visit) error {
+	id := v.value("id")
+	if address, err := weburl.Parse(v.value("url")); id == "" && err == nil {
+		id = weburl.ID(address.Key())
+	}
+	return v.orItsEvents(showKnownPage(v), "pageid", id)
+}
+
+func showKnownPage(v *visit) error {
 	address, err := v.askedPage()
 	if err != nil {
 		return err
@@ -139,7 +143,7 @@ func showPage(v *visit) error {
 	if p.Override, err = v.overrideOf(&p.Page); err != nil {
 		return err
 	}
-	p.IsDue = !p.NextVisit.After(v.Clock.Now())
+	p.IsDue, p.Visit = !p.NextVisit.After(v.Clock.Now()), v.visitOutcome(p)
 	if p.Stored || p.Kept {
 		if err := v.fillContent(p, address); err != nil {
 			return err
@@ -171,7 +175,8 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 			v.notice = notice{v.t("That version is no longer kept. This is the latest."), warn}
 		}
 	}
-	items, total, err := v.user.Pages.Items(v.ctx, address)
+	skip, _ := strconv.Atoi(v.value("cursor"))
+	items, total, err := v.user.Pages.Items(v.ctx, address, skip, rowsAPage)
 	if p.ItemCount = total; err != nil {
 		return err
 	}
@@ -185,7 +190,10 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 		return err
 	case "items":
 		for _, item := range items {
-			p.Items = append(p.Items, itemCard{item.Item, source.PriceIn(item.Attributes), v.priceChart(item.Prices, v.Clock.Now())})
+			p.Items = append(p.Items, v.itemCard(item))
+		}
+		if p.Pager = v.pager(""); skip+rowsAPage < total {
+			p.Pager = v.pager(strconv.Itoa(skip + rowsAPage))
 		}
 	default:
 		p.Tab, p.Rows = "changes", sideBySide(p.Chosen.Words())
@@ -216,25 +224,6 @@ func passages(blocks []pages.Block) (all []passage) {
 	return all
 }
 
-// exactly returns the pattern that matches one page.
-func exactly(address string) (weburl.Pattern, error) {
-	page, err := weburl.Parse(address)
-	if err != nil {
-		return weburl.Pattern{}, source.Invalidf("%w", err)
-	}
-	return weburl.ParsePattern(page.RequestURI() + "$")
-}
-
-// overrideOf returns the override that names this page alone, or nil.
-func (v *visit) overrideOf(p *pages.Page) (*sources.Override, error) {
-	overrides, err := v.user.Sources.Overrides(v.ctx, p.Source)
-	own, _ := exactly(p.URL) // a page without a pattern has no override
-	if at := slices.IndexFunc(overrides, func(o sources.Override) bool { return o.Pattern.String() == own.String() }); at >= 0 {
-		return &overrides[at], err
-	}
-	return nil, err
-}
-
 // downloadPage gives the stored bytes as a file that no browser opens in this origin.
 func downloadPage(v *visit) error {
 	number, _ := strconv.Atoi(v.value("version"))
@@ -253,34 +242,6 @@ func downloadPage(v *visit) error {
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	_, _ = v.w.Write(content.Body) // the browser has gone
 	return nil
-}
-
-func (v *visit) readPage() error {
-	pattern, err := exactly(v.value("url"))
-	if err == nil {
-		_, err = v.user.Runs.Start(v.ctx, v.value("source"), source.RunOptions{Only: []weburl.Pattern{pattern}})
-	}
-	return err
-}
-
-func visitPage(v *visit) error {
-	if err := v.readPage(); err != nil {
-		return err
-	}
-	return v.back(pageURL(v.value("url")), v.t("The page is being read."))
-}
-
-func forcePage(v *visit) error {
-	address := v.value("url")
-	if _, err := v.user.Sources.AddOverride(v.ctx, v.value("source"), address, source.Override{ForceIndex: true}); err != nil {
-		return err
-	}
-	if err := v.readPage(); errors.Is(err, source.ErrRunning) {
-		return v.done(pageURL(address), v.t("Saved. It applies from the next run."))
-	} else if err != nil {
-		return err
-	}
-	return v.done(pageURL(address), v.t("The page is being read."))
 }
 
 func setRevisit(v *visit) error {

@@ -277,7 +277,7 @@ func TestAPageShowsItsChangesPartsAndPrices(t *testing.T) {
 	if points := strings.Count(items.main(), "<circle"); points != 4 {
 		t.Errorf("the chart has %d points for 4 prices", points)
 	}
-	u.get("/page?tab=items&id=" + u.get("/").between("/page?tab=items&id=", `"`)).has("Copper kettle")
+	u.get("/sources/town/items/" + u.get("/").between("/sources/town/items/", `"`)).has("Copper kettle")
 	u.get(w.page("/private")).has("robots.txt", "Disallow: /private", "Index this one page regardless")
 
 	raw := u.get("/page/raw?version=1&url=" + url.QueryEscape(w.site.URL("/notices")))

@@ -59,10 +59,10 @@ func (l *language) story(m events.Match) story {
 		s.Page, s.Title, s.Icon = sourceURL(e.SourceName), e.SourceName, "site"
 	case e.Type == event.PageChanged:
 		s.Page = pageURL(e.Subject, e.PageID) + "&at=" + strconv.FormatInt(e.Time.Unix(), 10) // the page may have changed again since
-	case isPage && e.Type != event.PageRemoved:
+	case isPage:
 		s.Page = pageURL(e.Subject, e.PageID)
-	case e.PageID != "" && e.Kind != event.KindEntry && e.Type != event.PageRemoved:
-		s.Page = "/page?tab=items&id=" + url.QueryEscape(e.PageID)
+	case e.ItemID != "" && e.SourceName != "" && e.Kind != event.KindEntry:
+		s.Page = itemURL(e.SourceName, e.ItemID)
 	}
 	switch {
 	case e.Data.Diff != "":

@@ -16,11 +16,11 @@ import (
 func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"t": l.t, "term": l.term, "number": l.number, "money": l.money, "size": l.size, "seconds": l.seconds,
-		"span":    func(d source.Duration) string { return l.span(time.Duration(d)) },
-		"when":    func(t time.Time) template.HTML { return l.timeElement(t, d.Clock.Now()) },
-		"admin":   func() bool { return admin },
-		"prose":   func(text string) template.HTML { return prose(l.byLabels(text)) },
-		"problem": func(err error) template.HTML { return prose(sentence(l.byLabels(l.wording().Text(err)))) },
+		"span":  func(d source.Duration) string { return l.span(time.Duration(d)) },
+		"when":  func(t time.Time) template.HTML { return l.timeElement(t, d.Clock.Now()) },
+		"admin": func() bool { return admin },
+		"prose": prose, "runError": l.runError, "runWarnings": l.runWarnings, "itemURL": itemURL,
+		"problem": func(err error) template.HTML { return prose(sentence(l.wording().Text(err))) },
 		"asset":   d.assets.path,
 		"icon":    icon, "live": live, "shorten": shorten, "opening": opening, "percent": percent,
 		"list":    func(values ...string) []string { return values },

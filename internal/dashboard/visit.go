@@ -51,9 +51,10 @@ type notice struct {
 type mood string
 
 const (
-	good mood = "good"
-	warn mood = "warn"
-	bad  mood = "bad"
+	plainly mood = "plain"
+	good    mood = "good"
+	warn    mood = "warn"
+	bad     mood = "bad"
 )
 
 // frame is what surrounds every screen.

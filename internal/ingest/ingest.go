@@ -105,7 +105,7 @@ func (j *Job) Names(page weburl.URL) bool {
 type Result struct {
 	source.Counts
 	Requests, Bytes int64
-	Warnings        []string
+	Warnings        []error
 	// Kind is what the source turned out to be, if its kind was not chosen; else "".
 	Kind source.Kind
 	// Reading is for timing the next poll.
@@ -134,7 +134,7 @@ func (readers Readers) Read(ctx context.Context, job Job) (result Result, err er
 		return err
 	})
 	err = run.conclude(context.WithoutCancel(ctx), err)
-	result.Counts, result.Warnings, result.Reading, result.CatalogError = run.Counts, run.Warnings.Lines(), run.Reading, run.catalog.err
+	result.Counts, result.Warnings, result.Reading, result.CatalogError = run.Counts, run.Warnings.All(), run.Reading, run.catalog.err
 	result.Requests, result.Bytes = run.Session.Totals()
 	return result, err
 }

@@ -1,8 +1,11 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const maxWarnings = 20
@@ -15,19 +18,23 @@ type Warnings struct {
 }
 
 type warning struct {
-	text, page string
-	others     int
+	cause  error
+	page   string
+	others int
 }
 
-// Add adds a warning about the run as a whole.
+// Add adds a warning about the run as a whole, in words that have no translation.
 func (w *Warnings) Add(text string) { w.AddFor("", text) }
 
-// AddFor names the first page that a warning is about, and counts the others.
-func (w *Warnings) AddFor(page, text string) {
+// AddFor is Add for a page.
+func (w *Warnings) AddFor(page, text string) { w.AddProblem(page, errors.New(text)) }
+
+// AddProblem names the first page that a warning is about, and counts the others. page is "" for the run as a whole.
+func (w *Warnings) AddProblem(page string, cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for i := range w.entries {
-		if w.entries[i].text == text {
+		if w.entries[i].cause.Error() == cause.Error() {
 			w.entries[i].others++
 			return
 		}
@@ -36,26 +43,42 @@ func (w *Warnings) AddFor(page, text string) {
 		w.dropped++
 		return
 	}
-	w.entries = append(w.entries, warning{text: text, page: page})
+	w.entries = append(w.entries, warning{cause: cause, page: page})
 }
 
-// Lines returns the warnings in the order in which they came.
-func (w *Warnings) Lines() []string {
+// Lines words the warnings for the command line.
+func (w *Warnings) Lines() []string { return problem.Lines(w.All()) }
+
+// All returns the warnings in the order in which they came.
+func (w *Warnings) All() []error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var lines []string
+	var all []error
 	for _, e := range w.entries {
 		switch {
 		case e.page == "":
-			lines = append(lines, e.text)
+			all = append(all, e.cause)
 		case e.others == 0:
-			lines = append(lines, e.page+": "+e.text)
+			all = append(all, fmt.Errorf("%s: %w", e.page, e.cause))
 		default:
-			lines = append(lines, fmt.Sprintf("%s and %d more: %s", e.page, e.others, e.text))
+			all = append(all, errOnPages.With(e.page, e.others, e.cause))
 		}
 	}
 	if w.dropped > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more warnings", w.dropped))
+		all = append(all, errMoreWarnings.With(w.dropped))
 	}
-	return lines
+	return all
 }
+
+var (
+	errOnPages = problem.Define(problem.Unreachable, "warning_on_pages", problem.Text{
+		EN: "{1} and {2} more: {3}",
+		IT: "{1} e altre {2}: {3}",
+		RU: "{1} и ещё {2}: {3}",
+	})
+	errMoreWarnings = problem.Define(problem.Unreachable, "more_warnings", problem.Text{
+		EN: "and {1} more warnings",
+		IT: "e altri {1} avvisi",
+		RU: "и ещё предупреждений: {1}",
+	})
+)

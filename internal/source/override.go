@@ -14,6 +14,8 @@ type Override struct {
 	Revisit    *Duration      `json:"revisit,omitempty"`
 	ForceIndex bool           `json:"force_index,omitempty"`
 	Render     Render         `json:"render,omitempty"`
+	// Address names the one page that is meant where its pattern cannot: on another host, or with a * in it.
+	Address string `json:"address,omitempty"`
 }
 
 // Overrides are all the exceptions of one source.
@@ -38,6 +40,7 @@ func (o Override) Merge(later Override) Override {
 	o.Revisit = cmp.Or(later.Revisit, o.Revisit)
 	o.ForceIndex = o.ForceIndex || later.ForceIndex
 	o.Render = cmp.Or(later.Render, o.Render)
+	o.Address = cmp.Or(later.Address, o.Address)
 	return o
 }
 
@@ -52,14 +55,14 @@ func (os Overrides) Revisit(page weburl.URL) (window Duration, ok bool) {
 	return window, longest >= 0
 }
 
-// Forced returns the pages that are indexed whatever speaks against it, on the host of home.
+// Forced returns the pages that are indexed whatever speaks against it. A path is on the host of home.
 func (os Overrides) Forced(home weburl.URL) []weburl.URL {
 	var pages []weburl.URL
 	for _, o := range os {
 		if !o.ForceIndex {
 			continue
 		}
-		if page, err := weburl.Parse(home.Origin() + strings.TrimSuffix(o.Pattern.String(), "$")); err == nil {
+		if page, err := weburl.Parse(cmp.Or(o.Address, home.Origin()+strings.TrimSuffix(o.Pattern.String(), "$"))); err == nil {
 			pages = append(pages, page)
 		}
 	}

@@ -56,6 +56,8 @@ type Run struct {
 	Seconds  float64 `json:"seconds"`
 	Counts
 	Warnings []string `json:"warnings,omitempty"`
+	// Problems are the Error and the Warnings, to be worded in any language. An earlier release's runs lack them.
+	Problems RunProblems `json:"-"`
 	// Done and Queued count the visits behind and ahead of a run that is still running.
 	Done   int `json:"done,omitempty"`
 	Queued int `json:"queued,omitempty"`
@@ -92,4 +94,10 @@ func (c *Counts) Add(other Counts) {
 	c.Removed += other.Removed
 	c.ItemsNew += other.ItemsNew
 	c.ItemsChanged += other.ItemsChanged
+}
+
+// RunProblems are what went wrong in a run.
+type RunProblems struct {
+	Error    *problem.Problem   `json:"error,omitempty"`
+	Warnings []*problem.Problem `json:"warnings,omitempty"`
 }

@@ -25,6 +25,12 @@ func ParsePattern(text string) (Pattern, error) {
 	return Pattern{text: text, glob: respell(glob, "$'"), anchored: anchored}, nil
 }
 
+// Exactly returns the pattern that matches the path and query of one address, whatever signs they hold.
+func Exactly(page URL) Pattern {
+	pattern, _ := ParsePattern(strings.NewReplacer("*", "%2A", "$", "%24").Replace(page.RequestURI()) + "$") // a path starts with /
+	return pattern
+}
+
 var (
 	// A comma alone is common in addresses, so it counts only next to what starts or ends a pattern.
 	severalPatterns   = regexp.MustCompile(`\s[/*]|[,;|](/|\*.|https?://)|[/*$][,;|](\s|$)|[*$][,;|].*/|[\n\t]`)

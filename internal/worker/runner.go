@@ -13,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/push"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store"
@@ -62,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 		now := p.Clock.Now()
 		run.Finished, run.Seconds = clock.WholeSeconds(now), now.Sub(started).Round(time.Millisecond).Seconds()
 		if run.Status = statusOf(err); err != nil && !errors.Is(err, context.Canceled) {
-			run.Error = err.Error()
+			run.Error, run.Problems.Error = err.Error(), problem.From(t.Source.Credentials().RedactError(err))
 		}
 		run = source.Redact(&t.Source, run)
 	}
@@ -85,7 +86,10 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 		job.Profile.Activity = t.Activity
 		result, err = readLocked(ctx, p.readers(stores.Archive), queue, job)
 	}
-	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, result.Warnings
+	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, problem.Lines(result.Warnings)
+	for _, warning := range result.Warnings {
+		run.Problems.Warnings = append(run.Problems.Warnings, problem.From(t.Source.Credentials().RedactError(warning)))
+	}
 	finish(err)
 
 	ctx = context.WithoutCancel(ctx)

@@ -2,6 +2,7 @@ package items
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -196,4 +197,26 @@ func shareWord(a, b string) bool {
 		return slices.ContainsFunc(words[:min(len(words), maxWords)], func(word string) bool { return len(word) > 2 && strings.Contains(title, word) })
 	}
 	return hasWordOf(a, b) || hasWordOf(b, a)
+}
+
+// Recognise returns a record for each item of a view, in its order: the one that is kept of it, whichever
+// page's word counts, or else one without an ID.
+func Recognise(ctx context.Context, store Store, id source.ID, view *View) ([]source.ItemRecord, error) {
+	seen, query := sight(view), source.ItemQuery{Owners: []string{view.Owner}}
+	for _, s := range seen {
+		query.Aliases = append(append(query.Aliases, s.aliases...), s.lastAlias())
+	}
+	known, err := store.Items(ctx, id, query)
+	candidates := make([]*record, len(known.Records))
+	for i, r := range known.Records {
+		candidates[i] = &record{ItemRecord: r}
+	}
+	pair(view, seen, candidates)
+	records := make([]source.ItemRecord, len(seen))
+	for i, s := range seen {
+		if records[i].Item = *s.item; s.record != nil {
+			records[i] = s.record.ItemRecord
+		}
+	}
+	return records, err
 }

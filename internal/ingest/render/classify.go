@@ -49,12 +49,12 @@ func (r *Renderer) classify(ctx context.Context, p *Page) (Reading, error) {
 		return Reading{Class: old}, ErrNoBrowser
 	case r.tabs == nil:
 		if always {
-			r.Warnings.Add("--render always has no effect without a browser; " + installBrowser)
+			r.Warnings.AddProblem("", errNothingRenders)
 		}
 		if !r.LacksBrowser(address, p.Plain) {
 			return Reading{}, nil
 		}
-		r.Warnings.AddFor(address.Key(), looksEmptyWarning)
+		r.Warnings.AddProblem(address.Key(), errLooksEmpty)
 		return Reading{Class: source.Rendering{Basis: source.NeedsBrowser}}, nil
 	case always:
 		return Reading{Class: source.Rendering{Browser: true, Basis: source.BySetting}}, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/browser"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/render/model"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -24,8 +25,7 @@ import (
 var ErrNoBrowser = fmt.Errorf("%w, as there is none; %s", browser.ErrUnavailable, installBrowser)
 
 const (
-	installBrowser    = "install Chromium (on Debian: apt install chromium-headless-shell), or name a browser with --browser"
-	looksEmptyWarning = "it looks empty without its scripts, and there is no browser to run them; " + installBrowser
+	installBrowser = "install Chromium (on Debian: apt install chromium-headless-shell), or name a browser with --browser"
 )
 
 // Engine is what pages that need their scripts are read with. Either part may be nil.
@@ -200,3 +200,19 @@ func (e Engine) Preview(ctx context.Context, terms Terms, response *fetch.Respon
 	}
 	return plain, reading.Class, nil
 }
+
+var (
+	getBrowser = problem.Remedy{
+		EN: "install Chromium on the server", IT: "installa Chromium sul server", RU: "установите Chromium на сервере", CLI: installBrowser,
+	}
+	errNothingRenders = problem.Define(problem.Unavailable, "nothing_renders", problem.Text{
+		EN: "{--render always} has no effect without a browser",
+		IT: "{--render always} non ha effetto senza un browser",
+		RU: "{--render always} не действует без браузера",
+	}, getBrowser)
+	errLooksEmpty = problem.Define(problem.Unavailable, "looks_empty", problem.Text{
+		EN: "it looks empty without its scripts, and there is no browser to run them",
+		IT: "sembra vuota senza i suoi script, e non c’è un browser per eseguirli",
+		RU: "без скриптов она выглядит пустой, а браузера для их запуска нет",
+	}, getBrowser)
+)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -321,7 +320,7 @@ func (c *coordinator) report() {
 		c.run.Warnings.Add(line)
 	}
 	if room := c.ledger.room; room.turnedAway > 0 {
-		c.run.Warnings.Add(fmt.Sprintf("the site is at its --max-pages of %d, which left out %d; raise it to take them in", room.limit, room.turnedAway))
+		c.run.Warnings.AddProblem("", errAtPageLimit.With(room.limit, room.turnedAway))
 	}
 	counts := c.run.Counts
 	c.run.Reading.New = min(counts.Changed+counts.ItemsNew+counts.ItemsChanged, 1)

@@ -150,7 +150,7 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 	}
 	switch ending := home.Ending; {
 	case ending.Outcome == visit.Excluded:
-		c.run.Warnings.AddFor(home.Key, "the address given is not indexed ("+string(ending.Reason)+"); `freshet why` says more")
+		c.run.Warnings.AddProblem(home.Key, errEntranceExcluded.With(ending.Reason))
 	case ending.Outcome != visit.Failed, ending.Unrendered && stored > 0 && !single:
 	case ending.Throttled && !ending.Unrendered:
 		return c.run.EntranceError(home.Key, home.Status, ending.Failure)
@@ -159,7 +159,7 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 		ending.Throttled = false
 		return c.run.EntranceError(home.Key, home.Status, ending.Failure)
 	case single && home.Gone(), c.health.siteAnswers(ctx, []*candidate{home}):
-		c.run.Warnings.Add(home.Problem().Error())
+		c.run.Warnings.AddProblem("", home.Problem())
 		c.health.answered = true
 		c.candidates.add(visits...)
 		return nil

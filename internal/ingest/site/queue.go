@@ -145,7 +145,7 @@ func (q *queue) seedNamed(ctx context.Context) error {
 		}
 	}
 	if q.run.Partial() && q.run.Frontier.Len() == 0 {
-		q.run.Warnings.Add("no known page matches --only; to read a page that is new, give its address to `freshet crawl`")
+		q.run.Warnings.AddProblem("", errNoneNamed)
 	}
 	return nil
 }

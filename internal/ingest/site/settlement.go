@@ -274,7 +274,7 @@ func (s *settlement) fail() {
 		return
 	}
 	if s.run.Partial() {
-		s.run.Warnings.Add(v.Problem().Error())
+		s.run.Warnings.AddProblem("", v.Problem())
 	}
 	if v.Gone() && c.Stored() && !c.Missing {
 		s.release()

@@ -1,19 +1,14 @@
 package pages
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
-	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
-
-const maxPageItems = 50
 
 // Part says what became of a block of a page.
 type Part string
@@ -63,40 +58,4 @@ func (svc Service) Blocks(ctx context.Context, address string, number int) ([]Bl
 		blocks = append(blocks, block)
 	}
 	return source.Redact(s, blocks), nil
-}
-
-// PageItem is an item that a page lists, with its prices from the oldest on.
-type PageItem struct {
-	source.Item
-	Prices []source.Price
-}
-
-// Items returns the first of the items for which a page's word counts, its main item first, and how many there are.
-func (svc Service) Items(ctx context.Context, address string) (items []PageItem, total int, err error) {
-	d, found, err := svc.findPage(ctx, service.View, address)
-	if err != nil || !found.stored() {
-		return nil, 0, err
-	}
-	known, err := d.Archive.Content.Items(ctx, found.source.ID, source.ItemQuery{Owners: []string{found.copy.Key}})
-	if err != nil {
-		return nil, 0, err
-	}
-	records := slices.DeleteFunc(known.Records, func(r source.ItemRecord) bool { return r.Removed })
-	slices.SortFunc(records, func(x, y source.ItemRecord) int {
-		if x.Item.Main != y.Item.Main {
-			if x.Item.Main {
-				return -1
-			}
-			return 1
-		}
-		return cmp.Compare(x.Item.Attributes.First("title"), y.Item.Attributes.First("title"))
-	})
-	for _, r := range records[:min(len(records), maxPageItems)] {
-		prices, err := d.Archive.Content.Prices(ctx, found.source.ID, r.ID)
-		if err != nil {
-			return nil, 0, err
-		}
-		items = append(items, PageItem{r.Item, prices})
-	}
-	return source.Redact(&found.source, items), len(records), nil
 }

@@ -24,7 +24,8 @@ type Explanation struct {
 	Remedy string `json:"remedy,omitempty"`
 	Due    string `json:"due"`
 	// RenderingWhy says whether it is read in a browser, and on what evidence.
-	RenderingWhy string `json:"rendering_why,omitempty"`
+	RenderingWhy   string       `json:"rendering_why,omitempty"`
+	RenderingBasis source.Basis `json:"-"`
 }
 
 // Why explains the state of a page. For an address that no run has met, the error says why not.
@@ -43,7 +44,9 @@ func (svc Service) Why(ctx context.Context, address string) (Explanation, error)
 	if e.Kept {
 		e.Why += " Its versions are kept until it returns, or for as long as events are."
 	}
-	e.RenderingWhy = explainRendering(&found.source, found.copy)
+	if e.RenderingWhy = explainRendering(&found.source, found.copy); e.RenderingWhy != "" {
+		e.RenderingBasis = found.copy.Rendering.Basis
+	}
 	e.Due = explainDue(&found.source, &scope, found.page, svc.Clock.Now())
 	return source.Redact(&found.source, e), err
 }
@@ -100,7 +103,7 @@ func explainExclusion(s *source.Source, p *source.Page) (why, remedy string) {
 		why = "It is not indexed: " + cmp.Or(p.Detail, string(p.Reason)) + "."
 	}
 	if page, err := weburl.Parse(p.Key); err == nil {
-		remedy += fmt.Sprintf("To index this one page regardless: `freshet override add %s '%s' --force-index`.", s.Name, page.RequestURI())
+		remedy += fmt.Sprintf("To index this one page regardless: `freshet override add %s '%s' --force-index`.", s.Name, forcedAs(s, page))
 	}
 	return why, remedy
 }
@@ -162,4 +165,12 @@ func explainRendering(s *source.Source, c *source.Copy) string {
 		because = "--render is never"
 	}
 	return how + ", as " + cmp.Or(because, "there was none at its last visit") + "."
+}
+
+// forcedAs names a page for an override: by its path, unless that would be read as another page or as a pattern.
+func forcedAs(s *source.Source, page weburl.URL) string {
+	if page.Host() != s.URL.Host() || strings.Contains(page.RequestURI(), "*") {
+		return page.Key()
+	}
+	return page.RequestURI()
 }

@@ -21,6 +21,7 @@ func overrideRecord(s *source.Source, o source.Override) Override {
 	if masked, err := weburl.ParsePattern(source.Redact(s, o.Pattern.String())); err == nil {
 		o.Pattern = masked
 	}
+	o.Address = source.Redact(s, o.Address)
 	return Override{Source: s.Name, Override: o}
 }
 
@@ -31,7 +32,7 @@ func (svc Service) AddOverride(ctx context.Context, ref, pattern string, o sourc
 	if err != nil {
 		return Override{}, err
 	}
-	if o.Pattern, err = overridePattern(ctx, d, &s, pattern); err != nil {
+	if o.Pattern, o.Address, err = overridePattern(ctx, d, &s, pattern); err != nil {
 		return Override{}, err
 	}
 	if err := o.Validate(); err != nil {
@@ -56,7 +57,7 @@ func (svc Service) RemoveOverride(ctx context.Context, ref, pattern string) (rem
 	if err != nil {
 		return removed, err
 	}
-	parsed, err := overridePattern(ctx, d, &s, pattern)
+	parsed, _, err := overridePattern(ctx, d, &s, pattern)
 	if err != nil {
 		return removed, err
 	}
@@ -99,23 +100,29 @@ func overrideAt(s *source.Source, pattern weburl.Pattern) int {
 	})
 }
 
-// overridePattern reads a path pattern, or the address of one page of the source.
-func overridePattern(ctx context.Context, d *service.Directory, s *source.Source, text string) (weburl.Pattern, error) {
-	if page, err := weburl.ParseTyped(text); err == nil && !strings.ContainsAny(text[:1], "/*") {
-		scope, err := d.Scope(ctx, s)
-		if err != nil {
-			return weburl.Pattern{}, err
-		}
-		if !scope.OnHost(page) {
-			return weburl.Pattern{}, errOverridePattern.With(text, s.Name)
-		}
-		text = page.RequestURI() + "$"
+// overridePattern reads a path pattern, or the address of one page of the source. It also returns that
+// address if the pattern alone would lead elsewhere.
+func overridePattern(ctx context.Context, d *service.Directory, s *source.Source, text string) (pattern weburl.Pattern, address string, err error) {
+	page, err := weburl.ParseTyped(text)
+	if err != nil || strings.ContainsAny(text[:1], "/*") {
+		pattern, err = weburl.ParsePattern(text)
+		return pattern, "", err
 	}
-	pattern, err := weburl.ParsePattern(text)
+	scope, err := d.Scope(ctx, s)
 	if err != nil {
-		return pattern, source.Invalidf("%w", err)
+		return pattern, "", err
 	}
-	return pattern, nil
+	known, err := d.Catalog.Pages(ctx, s.ID, []string{s.Credentials().Restore(page.Key())})
+	switch {
+	case err != nil:
+		return pattern, "", err
+	case len(known) > 0 && (!scope.OnHost(page) || strings.ContainsAny(page.RequestURI(), "*$")):
+		return weburl.Exactly(page), s.Credentials().Restore(page.String()), nil
+	case !scope.OnHost(page):
+		return pattern, "", errOverridePattern.With(text, s.Name)
+	}
+	pattern, err = weburl.ParsePattern(page.RequestURI() + "$")
+	return pattern, "", err
 }
 
 var (

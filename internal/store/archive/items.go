@@ -82,6 +82,11 @@ func (a *Content) Items(ctx context.Context, id source.ID, query source.ItemQuer
 	return known, err
 }
 
+// Item returns the record with an id, listed or not, or none.
+func (a *Content) Item(ctx context.Context, id source.ID, item string) ([]source.ItemRecord, error) {
+	return sqldb.Select(ctx, a.db, a.scanItem, selectItems+`items.id = ?`, id, item)
+}
+
 // HeldItems returns up to limit items whose creation is not announced yet.
 func (a *Content) HeldItems(ctx context.Context, id source.ID, limit int) ([]source.ItemRecord, error) {
 	return sqldb.Select(ctx, a.db, a.scanItem, selectItems+`hold > 0 LIMIT ?`, id, limit)

@@ -16,7 +16,7 @@ const KeptRuns = 200
 // SaveRun records a run as it stands. A run that is starting holds the source's lock, so any other
 // that still says it is running was killed. One that is ending may have lost the lock to the next.
 func (c *Catalog) SaveRun(ctx context.Context, id source.ID, run source.Run) error {
-	report, err := json.Marshal(run)
+	report, err := json.Marshal(storedRun{&run, &run.Problems})
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func scanRun(row sqldb.Scanner) (run source.Run, err error) {
 	if err := row.Scan(&run.Number, &name, &status, &report); err != nil {
 		return run, err
 	}
-	err = json.Unmarshal([]byte(report), &run)
+	err = json.Unmarshal([]byte(report), &storedRun{&run, &run.Problems})
 	run.Source, run.Status = name, source.RunStatus(status)
 	return run, err
 }
@@ -61,4 +61,10 @@ func (c *Catalog) Runs(ctx context.Context, ids []source.ID, before int64, limit
 	}
 	return sqldb.Select(ctx, c.db, scanRun, selectRuns+condition+` ORDER BY number DESC LIMIT ?`,
 		append(sqldb.Args(cmp.Or(before, math.MaxInt64), ids), limit)...)
+}
+
+// storedRun is a run's report with what users' records leave out.
+type storedRun struct {
+	*source.Run
+	Problems *source.RunProblems `json:"problems,omitzero"`
 }
