@@ -93,3 +93,30 @@ func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n
 }
+
+// Run starts any program that serves in the foreground and ends on SIGTERM, and waits until address takes connections.
+// The server owns dir.
+func Run(dir, network, address string, command ...string) (*Server, error) {
+	if _, err := exec.LookPath(command[0]); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s is %w", command[0], ErrNotInstalled), os.RemoveAll(dir))
+	}
+	// The keeper ignores the signal, and a program that sets no handler would inherit that.
+	command = append([]string{"env", "--default-signal=TERM"}, command...)
+	s := &Server{dir: dir, command: command, signal: "TERM", ready: func() error {
+		conn, err := net.Dial(network, address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	}}
+	if err := s.Start(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// FreeAddress returns a loopback address on which nothing listens.
+func FreeAddress() (string, error) {
+	port, err := freePort()
+	return "127.0.0.1:" + port, err
+}
