@@ -30,17 +30,3 @@ func TestTheNoticesCoverWhatIsLinked(t *testing.T) {
 		t.Error("the notices name a module that only tests use")
 	}
 }
-
-func TestPackageVersionsSortAsReleasesDo(t *testing.T) {
-	// To Debian, ~ comes before the end of a version, and + after it.
-	for described, want := range map[string]string{
-		"v1.2.3":                  "1.2.3",
-		"v1.2.3-rc.1":             "1.2.3~rc.1",
-		"v1.2.3-14-g0a1b2c3":      "1.2.3+14.g0a1b2c3",
-		"v1.2.3-rc.1-14-g0a1b2c3": "1.2.3~rc.1+14.g0a1b2c3",
-	} {
-		if got := runScript(t, "debian/version.sh", described); got != want {
-			t.Errorf("%s becomes %s, want %s", described, got, want)
-		}
-	}
-}

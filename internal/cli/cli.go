@@ -60,6 +60,7 @@ type commands struct {
 
 	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
 	Complete   completeCommand   `cmd:"" hidden:""`
+	Man        manCommand        `cmd:"" hidden:""`
 }
 
 // configurer is a command whose flags bear on how app is set up.

@@ -25,6 +25,8 @@ type globals struct {
 	Resolve    []string         `placeholder:"HOST=IP[,IP]" sep:"none" help:"Use these addresses for a host, in place of DNS. Can be repeated."`
 	Browser    string           `placeholder:"PATH|URL" help:"Chromium, the DevTools address of one that is running, or off. Default: found on PATH."`
 	KeepEvents *source.Duration `placeholder:"D" help:"How long events stay in the log. Default: 90d, or a longer time that was last given."`
+
+	NoBrowserSandbox bool `help:"Start Chromium without its sandbox, in a container that forbids it."`
 }
 
 // fromVariables supplies each global flag that was not given from its FRESHET_ variable.
@@ -51,6 +53,7 @@ func fromVariables(env Env) kong.ResolverFunc {
 func (g *globals) config(env Env) (app.Config, error) {
 	config := app.Config{DataDir: g.Data, Version: env.Version, UserAgent: g.UserAgent, Resolve: g.Resolve, Getenv: env.Getenv}
 	config.Catalog, config.Archive, config.Frontier, config.Browser = g.Catalog, g.Archive, g.Frontier, g.Browser
+	config.NoBrowserSandbox = g.NoBrowserSandbox
 	if g.KeepEvents != nil {
 		if config.KeepEvents = *g.KeepEvents; config.KeepEvents <= 0 {
 			return config, source.Invalidf("--keep-events must be longer than 0, such as 90d")

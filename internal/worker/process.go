@@ -46,6 +46,8 @@ type Config struct {
 	KeepEvents source.Duration
 	// Browser is Chromium's path, a DevTools address or "off". If empty, the PATH of Getenv is searched.
 	Browser string
+	// NoBrowserSandbox is for a container that forbids the namespaces that Chromium's sandbox needs.
+	NoBrowserSandbox bool
 	// AllowPrivate lets remote callers give private addresses, for sources and destinations.
 	AllowPrivate bool
 	// PublicURL is where other servers reach this one, without a final slash; "" if they cannot.
@@ -106,7 +108,7 @@ func (p *Process) chooseEngine() error {
 		return source.Invalidf("--browser: %w", err)
 	}
 	if location != "" {
-		p.Engine.Browser = browser.NewPool(browser.Config{Location: location})
+		p.Engine.Browser = browser.NewPool(browser.Config{Location: location, NoSandbox: p.NoBrowserSandbox})
 	}
 	if address := p.Getenv("FRESHET_AI_URL"); address != "" {
 		config := model.Config{URL: address, Name: p.Getenv("FRESHET_AI_MODEL"), Key: p.Getenv("FRESHET_AI_KEY"), Dial: p.Fetcher.Dial(false)}

@@ -20,6 +20,8 @@ type Config struct {
 	Location string
 	// TempDir holds the profile.
 	TempDir string
+	// NoSandbox starts the browser without its sandbox.
+	NoSandbox bool
 	// Tabs is how many pages render at once. Default: one for each core, from 2 to 4.
 	Tabs int
 	// Renders is how many pages one browser renders before a fresh one takes over. Default: 500.
@@ -145,7 +147,7 @@ func (p *Pool) awaitStart(ctx context.Context) error {
 		if !needed {
 			return
 		}
-		started, err := start(p.config.Location, p.config.TempDir)
+		started, err := start(p.config)
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.current = started; err != nil {

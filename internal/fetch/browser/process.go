@@ -36,8 +36,9 @@ type process struct {
 	tabs, renders int
 }
 
-func start(location, tempDir string) (*process, error) {
-	allocator, release, err := allocate(location, tempDir)
+func start(config Config) (*process, error) {
+	location := config.Location
+	allocator, release, err := allocate(config)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +56,9 @@ func start(location, tempDir string) (*process, error) {
 		if _, unreadable := errors.AsType[*json.SyntaxError](err); unreadable {
 			return nil, errors.New("what answers at its address does not speak DevTools")
 		}
+		if strings.Contains(err.Error(), "No usable sandbox") {
+			return nil, errors.New("this machine or container forbids its sandbox: allow user namespaces, or start Freshet with --no-browser-sandbox")
+		}
 		return nil, errors.New(lastLine(err.Error()))
 	}
 	return &process{ctx: ctx, stop: func() {
@@ -70,12 +74,13 @@ func start(location, tempDir string) (*process, error) {
 	}}, nil
 }
 
-func allocate(location, tempDir string) (allocator context.Context, release func(), err error) {
+func allocate(config Config) (allocator context.Context, release func(), err error) {
+	location := config.Location
 	if isRemote(location) {
 		allocator, release = remote.NewAllocator(context.Background(), location)
 		return allocator, release, nil
 	}
-	profile, err := newProfile(tempDir)
+	profile, err := newProfile(config.TempDir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -102,6 +107,9 @@ func allocate(location, tempDir string) (allocator context.Context, release func
 		disable-dev-shm-usage disable-quic disable-background-timer-throttling disable-backgrounding-occluded-windows
 		disable-renderer-backgrounding use-mock-keychain`) {
 		options = append(options, chromedp.Flag(name, true))
+	}
+	if config.NoSandbox {
+		options = append(options, chromedp.NoSandbox)
 	}
 	allocator, kill := chromedp.NewExecAllocator(context.Background(), options...)
 	return allocator, func() { kill(); profile.remove() }, nil
