@@ -41,6 +41,9 @@ func TestTheManualsExamples(t *testing.T) {
 	elsewhere := regexp.MustCompile(`^(serve|demo|import|restore|telegram|sub test)|t\.me/|@user@|CHAT_ID`)
 	ran := 0
 	for _, path := range append(pages, "../../README.md") {
+		if name := filepath.Base(path); name == "tutorial.md" || name == "recipes.md" {
+			continue // cmd/freshet follows those from start to end
+		}
 		page, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
