@@ -46,6 +46,8 @@ func operations(c client, site *testsite.Site, run source.Run) (operations []ope
 		"edit-sources":      {"?all=true", `{"paused":true}`},
 		"add-override":      {"", `{"pattern":"/b","revisit":"1h"}`},
 		"remove-override":   {"?pattern=/a", ""},
+		"add-rule":          {"", `{"always":"title"}`},
+		"remove-rule":       {"?id=title", ""},
 		"forget-page":       {"?url=" + url.QueryEscape(address), ""},
 		"find-page":         {"?url=" + url.QueryEscape(address), ""},
 		"extract":           {"", fmt.Sprintf(`{"url":%q}`, address)},
@@ -75,12 +77,13 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 	in.crawl(site, "hidden", "concealed")
 	owner.want(201, "POST /subscriptions", `{"name":"hidden","query":"*"}`)
 	owner.want(201, "POST /sources/hidden/overrides", `{"pattern":"/a","revisit":"1h"}`)
+	owner.want(201, "POST /sources/hidden/rules", `{"never":"title"}`)
 	site.Set("/", page("Hidden", "It is closed."))
 	run := in.crawl(site, "hidden", "concealed")
 	_, err := in.app.Subscriptions.Deliver(t.Context())
 	in.ok(err)
 	state := func() (all string) {
-		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens"} {
+		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/sources/hidden/rules", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens"} {
 			all += owner.want(200, "GET "+path, "").body
 		}
 		return all

@@ -48,8 +48,14 @@ func pageRoutes(r router) {
 			return partOf(in.Part, versions, err, func(d pages.Diff) string { return descending(d.Version) })
 		})
 	handle(r, route{id: "get-diff", pattern: "GET /pages/{id}/diff", summary: "The change that made a version"},
-		func(ctx context.Context, a *app.App, in *Versioned) (*reply[pages.Diff], error) {
+		func(ctx context.Context, a *app.App, in *struct {
+			Versioned
+			All bool `query:"all" doc:"Also each difference that was found, told or set aside."`
+		}) (*reply[pages.Diff], error) {
 			return replying(atPage(ctx, a, in.ID, func(ctx context.Context, address string) (pages.Diff, error) {
+				if in.All {
+					return a.Pages.DiffAll(ctx, address, in.Version)
+				}
 				return a.Pages.Diff(ctx, address, in.Version)
 			}))
 		})

@@ -83,6 +83,7 @@ func sourceRoutes(r router) {
 			return replying(a.Sources.Activity(ctx, in.Name))
 		})
 	overrideRoutes(r)
+	ruleRoutes(r)
 }
 
 type created[T any] struct {

@@ -20,7 +20,7 @@ func TestAnEntryChangesWithItsTextAndNotWithItsExcerpt(t *testing.T) {
 	w.baseline()
 	publish("The council met on Monday evening. Dr. […]", text)
 	w.crawl()
-	w.wantEvents()
+	w.wantNews()
 	publish("What the council decided.", text)
 	w.crawl()
 	w.wantEvents("item changed Minutes")
@@ -47,5 +47,5 @@ func TestAMottoThatSomeTitlesRepeatChangesNoPage(t *testing.T) {
 		w.site.Set(path, page)
 	}
 	w.full()
-	w.wantEvents("changed /")
+	w.wantNews("changed /", "site changed")
 }

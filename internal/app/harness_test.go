@@ -181,11 +181,21 @@ func (w *world) wantEvents(want ...string) []event.Event {
 	return events
 }
 
+// wantNews is wantEvents for the events that can be delivered.
+func (w *world) wantNews(want ...string) []event.Event {
+	w.t.Helper()
+	events := slices.DeleteFunc(w.events(), func(e event.Event) bool { return e.Type == event.PageReindexed })
+	w.wantSame("events", want, w.describe(events))
+	return events
+}
+
 func (w *world) describe(events []event.Event) []string {
 	var got []string
 	for _, e := range events {
 		line := string(e.Type)[strings.LastIndexByte(string(e.Type), '.')+1:]
 		switch {
+		case e.Type == event.SiteChanged:
+			line = "site changed"
 		case e.Returned:
 			line = "returned"
 		case e.MovedFrom != "":

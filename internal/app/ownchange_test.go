@@ -24,11 +24,11 @@ func TestANewWordInOnePagesTitleIsAChange(t *testing.T) {
 	l.full()
 	l.wantDiff(l.wantChanged("/p3")["/p3"], "Cancelled: About /p3", "About /p3")
 	l.full()
-	l.wantEvents()
+	l.wantNews()
 
 	l.retitle("%s (edition 7)", "/p4")
 	l.run(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}, Choices: source.Choices{IgnoreText: []string{`\(edition \d\)`}}})
-	l.wantEvents()
+	l.wantNews()
 }
 
 func TestTitlesThatTheSiteRewritesChangeNoPage(t *testing.T) {
@@ -43,7 +43,7 @@ func TestTitlesThatTheSiteRewritesChangeNoPage(t *testing.T) {
 				for _, path := range all {
 					l.visit(path + "$")
 				}
-				l.wantEvents()
+				l.wantNews()
 			}
 		})
 	}
@@ -72,7 +72,7 @@ func TestALinkWithASharedLabelAndItsOwnTargetIsWatched(t *testing.T) {
 	for _, path := range l.paths {
 		l.visit(path)
 	}
-	l.wantChanged()
+	l.wantChanged(l.paths...)
 }
 
 func TestOnePageThatLosesASharedSentenceHasChanged(t *testing.T) {
@@ -87,12 +87,12 @@ func TestOnePageThatLosesASharedSentenceHasChanged(t *testing.T) {
 	l.full()
 	l.wantDiff(l.wantChanged("/p3")["/p3"], "", open)
 
-	clear(l.extra)
+	l.extra["/p3"] = l.extra["/p4"]
 	l.publish()
-	for _, path := range l.paths {
-		l.visit(path)
+	l.full()
+	if l.wantDiff(l.wantChanged("/p3")["/p3"], open, ""); !strings.Contains(l.text("/p3"), open) {
+		t.Errorf("the text lacks the sentence that came back: %q", l.text("/p3"))
 	}
-	l.wantChanged()
 }
 
 func TestABannerThatOnlyANewPageWasStoredWithChangesTheHomePageAlone(t *testing.T) {
@@ -101,7 +101,7 @@ func TestABannerThatOnlyANewPageWasStoredWithChangesTheHomePageAlone(t *testing.
 	l.above, l.paths = "<div><p>"+roadworks+"</p></div>", append(l.paths, "/new")
 	l.publish()
 	l.crawl()
-	l.wantEvents("changed /", "created /new")
+	l.wantNews("changed /", "created /new", "site changed")
 	l.above = ""
 	l.publish()
 	l.full()

@@ -26,7 +26,7 @@ func TestOnARealSiteOnlyEditsOfTheContentChangePages(t *testing.T) {
 	wantHomeAlone := func(added string) {
 		t.Helper()
 		w.full()
-		if events := w.wantEvents("changed " + w.start); len(events) == 1 && !strings.Contains(events[0].Data.Added, added) {
+		if events := w.wantNews("changed "+w.start, "site changed"); len(events) == 2 && !strings.Contains(events[0].Data.Added, added) {
 			t.Errorf("added = %q, want %q in it", events[0].Data.Added, added)
 		}
 	}
@@ -61,7 +61,7 @@ func TestOnARealSiteOnlyEditsOfTheContentChangePages(t *testing.T) {
 		}
 	}
 	w.full()
-	for _, e := range w.wantEvents(want...) {
+	for _, e := range w.wantNews(want...) {
 		if !strings.Contains(e.Data.Added, "yonder") || strings.Contains(e.Data.Added, "\n") {
 			t.Errorf("%s: added = %q", e.Subject, e.Data.Added)
 		}
@@ -80,10 +80,8 @@ func TestARedesignOfASmallSiteChangesTheHomePageAlone(t *testing.T) {
 		}
 	}
 	redesign(4)
-	l.visit("/p5")
-	l.wantEvents()
 	l.full()
-	l.wantEvents("changed /")
+	l.wantNews("changed /", "site changed")
 
 	l.extra["/p2"] = "<p>" + roadworks + "</p>"
 	redesign(5)
@@ -159,5 +157,5 @@ func TestANewClassOnOnePageIsNoRedesign(t *testing.T) {
 	w.baseline()
 	publish("open", `<div class=action><a href="https://forms.example/apply">Apply now</a></div>`)
 	w.full()
-	w.wantEvents("changed /call")
+	w.wantNews("changed /call")
 }

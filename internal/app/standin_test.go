@@ -162,7 +162,7 @@ func TestAStoredPageThatBecomesASoftNotFoundFailsUntilItIsRemoved(t *testing.T) 
 				w.site.Remove(path)
 			}
 			w.crawl()
-			w.wantEvents("changed /")
+			w.wantEvents(append(each("missing", paths[:lost]), "changed /")...)
 			if w.wantPage(paths[0], source.Failing, source.NotFound); w.text(paths[0]) != before {
 				t.Errorf("the stored text became %q", w.text(paths[0]))
 			}
@@ -187,5 +187,5 @@ func TestARelaunchWithSoftNotFoundsIsNoOutage(t *testing.T) {
 	}
 	w.site.Set("/", article("Welcome", fresh...))
 	w.crawl()
-	w.wantEvents(slices.Concat(each("created", fresh), []string{"changed /"})...)
+	w.wantEvents(slices.Concat(each("created", fresh), each("missing", old), []string{"changed /"})...)
 }

@@ -105,14 +105,14 @@ func TestABannerChangesTheHomePageAloneThoughFewPagesAreDue(t *testing.T) {
 				l.above = banner
 				l.publish()
 				l.visit("/p0")
-				l.wantEvents()
+				l.wantNews("site changed")
 				l.full()
-				l.wantEvents("changed /")
+				l.wantNews("changed /")
 
 				l.above = ""
 				l.publish()
 				l.full()
-				l.wantEvents("changed /")
+				l.wantNews("changed /", "site changed")
 			})
 		}
 	}
@@ -175,7 +175,7 @@ func TestAPageStoredWithHeadlinesThatNoOtherPageShowedDoesNotChange(t *testing.T
 	l.below, l.paths = newsBox(6), append(l.paths, "/new")
 	l.publish()
 	l.visit("/", "/new")
-	l.wantEvents("changed /", "created /new")
+	l.wantNews("changed /", "created /new", "site changed")
 	l.below = newsBox(9)
 	l.publish()
 	l.visit("/p1")
@@ -247,7 +247,7 @@ func TestOneSentenceAddedToAFewPagesChangesEach(t *testing.T) {
 			}
 			l.publish()
 			l.full()
-			l.wantEvents(each("changed", few)...)
+			l.wantNews(each("changed", few)...)
 		})
 	}
 }
@@ -273,7 +273,7 @@ func TestFactsThatChangeOnEveryPageAtOnceAreNotTheTemplate(t *testing.T) {
 				}
 				l.publish()
 				l.full()
-				l.wantEvents(each("changed", l.paths)...)
+				l.wantNews(each("changed", l.paths)...)
 			}
 		})
 	}
@@ -337,7 +337,7 @@ func TestNewRulesReindexPagesAndChangeNone(t *testing.T) {
 				l.run(runs.CrawlRequest{Choices: choices, RunOptions: source.RunOptions{Full: full}})
 				l.wantEvents(each("reindexed", all)...)
 				l.full()
-				l.wantEvents()
+				l.wantNews()
 			})
 		}
 	}
@@ -387,14 +387,14 @@ func TestABannerUnderEachPagesOwnSubheadingChangesTheHomePageAlone(t *testing.T)
 	l.below = "<p>" + roadworks + ` <a href="https://maps.example/">See the map</a></p>`
 	l.publish()
 	l.visit("/p3", "/p4")
-	l.wantEvents()
+	l.wantNews("site changed")
 	l.clock.Advance(day)
 	l.full()
-	l.wantEvents("changed /")
+	l.wantNews("changed /")
 	l.below = ""
 	l.publish()
 	l.full()
-	l.wantEvents("changed /")
+	l.wantNews("changed /", "site changed")
 }
 
 func TestOrdinaryEditsCostFewRequests(t *testing.T) {
@@ -403,13 +403,13 @@ func TestOrdinaryEditsCostFewRequests(t *testing.T) {
 	l.extra["/p3"], l.extra["/p4"] = "<p>"+roadworks+"</p>", "<p>The pool has opened for the summer.</p>"
 	l.publish()
 	l.visit("/p3", "/p4")
-	l.wantEvents("changed /p3", "changed /p4")
+	l.wantNews("changed /p3", "changed /p4")
 	requests := l.site.Count("/")
 	for _, path := range l.paths {
 		requests += l.site.Count(path)
 	}
-	// A page that is itself on the jury needs one other witness.
-	if requests > 2+3+1 {
+	// Each is fetched twice, and the home page shows that the new sentences are no banner.
+	if requests > 2*2+1 {
 		t.Errorf("%d requests for two edited pages", requests)
 	}
 }

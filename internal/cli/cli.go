@@ -36,6 +36,7 @@ type commands struct {
 	Crawl    crawlCommand    `cmd:"" help:"Read sources now, and report what changed."`
 	Source   sourceCommand   `cmd:"" help:"Add, list, change and remove sources."`
 	Override overrideCommand `cmd:"" help:"Make exceptions for a page or a path."`
+	Rule     ruleCommand     `cmd:"" help:"Always, or never, tell of changes in one place of a page."`
 	Stop     stopCommand     `cmd:"" help:"Stop a source's run."`
 	Runs     runsCommand     `cmd:"" help:"List runs, the latest first."`
 	Pages    pagesCommand    `cmd:"" help:"List a source's pages."`

@@ -67,6 +67,7 @@ func (c *console) noteOtherAddress(ctx context.Context, a *app.App, typed, store
 type diffCommand struct {
 	URL     string `arg:"" help:"The address of a page."`
 	Version int    `placeholder:"N" help:"The change that made this version. Default: the last change."`
+	All     bool   `help:"Also list each difference that was found, told or set aside, with its id, verdict and reason."`
 }
 
 func (*diffCommand) Help() string {
@@ -76,7 +77,8 @@ func (*diffCommand) Help() string {
 Examples:
 
 	freshet diff example.org/prices
-	freshet diff example.org/prices --version 2 --json`
+	freshet diff example.org/prices --all
+  freshet diff example.org/prices --version 2 --json`
 }
 
 func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
@@ -84,7 +86,11 @@ func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
 		return err
 	}
 	cmd.URL = pageAddress(ctx, a, cmd.URL)
-	diff, err := a.Pages.Diff(ctx, cmd.URL, cmd.Version)
+	read := a.Pages.Diff
+	if cmd.All {
+		read = a.Pages.DiffAll
+	}
+	diff, err := read(ctx, cmd.URL, cmd.Version)
 	if err != nil {
 		return aboutPage(err)
 	}
@@ -103,6 +109,9 @@ func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
 		c.say("%s changed at %s (version %d):", diff.URL, seen, diff.Version)
 		c.say("")
 		fmt.Fprintln(c.out, strings.TrimSuffix(markWords(words, c.colour()), "\n"))
+	}
+	if cmd.All {
+		c.listDifferences(diff)
 	}
 	return nil
 }

@@ -94,6 +94,9 @@ func (d *dashboard) routes() http.Handler {
 		"POST /sources/{name}/settings":         saveSettings,
 		"GET /sources/{name}/overrides":         showOverrides,
 		"POST /sources/{name}/overrides":        addOverride,
+		"GET /sources/{name}/rules":             showRules,
+		"POST /sources/{name}/rules":            addRule,
+		"POST /sources/{name}/rules/remove":     removeRule,
 		"POST /sources/{name}/overrides/remove": removeOverride,
 		"GET /sources/{name}/pages":             showPages,
 

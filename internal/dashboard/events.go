@@ -23,7 +23,7 @@ type eventsScreen struct {
 func (*eventsScreen) Types() []string {
 	return []string{
 		"page.created", "page.changed", "page.missing", "page.restored", "page.removed",
-		"item.created", "item.changed", "item.removed", "source.failing", "source.recovered",
+		"item.created", "item.changed", "item.removed", "site.changed", "source.failing", "source.recovered",
 	}
 }
 

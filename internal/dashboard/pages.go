@@ -180,7 +180,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 	if p.ItemCount = total; err != nil {
 		return err
 	}
-	if p.Tab == "" && p.Chosen.Diff == "" {
+	if p.Tab == "" && p.Chosen.Diff == "" && !p.Chosen.HasDifferences {
 		p.Tab = "text"
 	}
 	switch p.Tab {
@@ -197,6 +197,8 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 		}
 	default:
 		p.Tab, p.Rows = "changes", sideBySide(p.Chosen.Words())
+		p.Chosen, err = v.user.Pages.DiffAll(v.ctx, address, p.Chosen.Version)
+		return err
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func (l *language) story(m events.Match) story {
 	s := story{Match: m, Type: strings.TrimPrefix(string(e.Type), "freshet."), Tone: tone(e.Type), Icon: iconOf(e.Kind)}
 	price := source.PriceIn(e.Data.Attributes)
 	switch {
-	case e.Type == event.SourceFailing || e.Type == event.SourceRecovered:
+	case e.Type == event.SourceFailing || e.Type == event.SourceRecovered || e.Type == event.SiteChanged:
 		s.Page, s.Title, s.Icon = sourceURL(e.SourceName), e.SourceName, "site"
 	case e.Type == event.PageChanged:
 		s.Page = pageURL(e.Subject, e.PageID) + "&at=" + strconv.FormatInt(e.Time.Unix(), 10) // the page may have changed again since
@@ -129,7 +129,7 @@ func tone(t event.Type) string {
 	switch t {
 	case event.PageCreated, event.ItemCreated, event.PageRestored, event.SourceRecovered:
 		return "good"
-	case event.PageChanged, event.ItemChanged:
+	case event.PageChanged, event.ItemChanged, event.SiteChanged:
 		return "info"
 	case event.PageMissing, event.SourceFailing:
 		return "bad"

@@ -1,11 +1,17 @@
-// Package detect decides what a new reading of a page means: a change, a soft error, or nothing.
+// Package detect gives each difference between two readings of a page a verdict. A difference is told
+// unless there is a reason not to, and the reasons come from the site's other pages, from the page's own
+// history, and from fetching it again.
 //
-// It is pure. When it needs another page, or the same page again, it returns a Request in place
-// of a verdict; the caller makes it and asks again. So a recorded run can be replayed offline, and
-// no verdict depends on the order in which pages were read.
+// It is pure. When it needs a page, it returns a Request in place of its verdicts; the caller makes it
+// and asks again. So a recorded run can be replayed offline, and no verdict depends on the order in
+// which pages were read.
 package detect
 
 import (
+	"slices"
+
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/noise"
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
@@ -18,49 +24,64 @@ type Rules struct {
 	Extraction *extract.Rules
 	// Selected is true if the user has chosen the main content with a selector.
 	Selected bool
+	// Always says by place whether its differences are always told, or never.
+	Always map[string]bool
 }
 
 // Decision is either the requests that Decide needs answered first, or its result.
 type Decision struct {
 	// Needs is what to add to Evidence.Answers. If it is not empty, no other field is set.
 	Needs []Request
-
 	// SoftError is set if the server sent something else in place of the page.
 	SoftError *SoftError
-	// Change is nil unless the page has changed.
+
+	// Differences are all that were found, by place and verdict.
+	Differences []source.Difference
+	// Change holds those that are told. It is nil if none is.
 	Change *event.Change
+	// Entries is set if the change may only repeat the news of other pages.
+	Entries *Entries
 	// Replacement is set if the change has replaced the page's text. Pages whose replacements are the
 	// same show a soft error, which the caller finds by comparing those of a run.
 	Replacement *Replacement
-	// Text is the page's own text. OldText is that of the old reading, and is set only if nothing changed.
-	Text, OldText string
-	// Learned holds the keys to add to the site's template.
-	Learned []uint64
+	// Unsettled is true if the server still sends the old reading too. That one then stays, so that the
+	// change is told when it has settled.
+	Unsettled bool
+
+	// Streaks replace those of the page.
+	Streaks map[string]int
+	// Shared is what the site has changed and not yet told. Template and Noisy add to what is known of it.
+	Shared   []source.SharedChange
+	Template []uint64
+	Noisy    []source.NoisyPlace
 }
 
-// SoftError is a failure that a server sent with status 200.
-type SoftError struct {
-	Reason source.Reason
-	Detail string
-	// SiteWide is true if other pages have failed in the same way.
-	SiteWide bool
+// OnlyNoise reports whether the page reads as it did, but for what changes by itself.
+func (d *Decision) OnlyNoise() bool {
+	return !slices.ContainsFunc(d.Differences, func(diff source.Difference) bool { return diff.Verdict != source.Noise })
 }
 
 // Decide compares a page's stored reading with its new one. For a page that was not stored, old is nil.
 // It changes none of its arguments.
 func Decide(old, now *extract.Document, evidence Evidence, rules Rules) Decision {
-	c := &comparison{old: old, now: now, inquiry: inquiry{Evidence: evidence}, rules: rules, template: template.Over(evidence.Template)}
-	var d Decision
+	c := &comparison{inquiry: inquiry{Evidence: evidence}, old: old, now: now, rules: rules}
 	if old == nil {
-		d = c.decideNew()
+		c.result.SoftError, c.result.Entries = c.softErrorOfNew(), c.entriesOfNew()
 	} else {
-		d = c.decideStored()
+		c.decide()
 	}
 	switch {
 	case len(c.needs) > 0:
 		return Decision{Needs: c.needs}
-	case d.SoftError == nil:
-		d.Text, d.Learned = c.template.Text(now.Blocks), c.template.Hashes()
+	case c.result.SoftError != nil:
+		return Decision{SoftError: c.result.SoftError}
 	}
-	return d
+	return c.result
+}
+
+// Differs compares the main text of two readings, with no further evidence. It reports whether that
+// differs, and whether some of it is gone.
+func Differs(old, now *extract.Document, shared *template.Template) (differs, lost bool) {
+	delta := noise.Without(change.Compare(shared.Apply(old.Blocks), shared.Apply(now.Blocks)))
+	return !delta.Empty(), slices.ContainsFunc(delta.Differences, func(d change.Difference) bool { return d.Was != nil })
 }

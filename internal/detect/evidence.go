@@ -2,29 +2,45 @@ package detect
 
 import (
 	"iter"
+	"strings"
+	"time"
 
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
-	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Evidence is all that Decide knows besides the two readings.
 type Evidence struct {
 	Subject
-	// Template is what the site's pages were known to share when the run began. It may be nil.
-	Template *template.Template
+	Site
 	// Sample holds the keys of other stored pages like this one, in the order in which to ask them.
 	Sample []string
-	// HomeRead is true if the run began by reading the home page anew, so that Current costs no request for it.
-	HomeRead bool
 	// Answers holds the requests that have been made. A page that could not be read is nil.
 	Answers map[Request]*extract.Document
+}
+
+// Site is what was known of a source when the run began.
+type Site struct {
+	// Template is what its pages share. It may be nil.
+	Template *template.Template
+	// Told says of the shared blocks that have been told of whether they came, or went.
+	Told map[uint64]bool
+	// Noisy holds the places that differ from one fetch to the next, by their ids.
+	Noisy map[string][]source.NoisyPlace
 }
 
 // Subject describes the page that is being compared.
 type Subject struct {
 	// Key identifies the page. Home is the key of its site's home page, or "" if it is watched alone.
 	Key, Home string
+	// Then and Now are when the two readings were fetched.
+	Then, Now time.Time
+	// Streaks count, by place, the visits in a row before this one at which it differed.
+	Streaks map[string]int
+	// Wavering is true if an earlier change did not hold when the page was fetched again.
+	Wavering bool
 	// Entrance is true for the source's own address, and for those that it redirects to.
 	Entrance bool
 	// Index is true for a page that a site may well send in answer to any unknown address.
@@ -38,6 +54,16 @@ type Subject struct {
 }
 
 func (s Subject) isHome() bool { return s.Key == s.Home }
+
+// onSite reports whether an address is on the host of the site's home page.
+func (s Subject) onSite(address string) bool {
+	host := func(address string) string {
+		_, rest, _ := strings.Cut(address, "://")
+		name, _, _ := strings.Cut(rest, "/")
+		return name
+	}
+	return s.Home != "" && address != "" && host(address) == host(s.Home) && !weburl.NamesDocument(address)
+}
 
 // Request asks for a reading of a page.
 type Request struct {
@@ -56,17 +82,23 @@ const (
 	Stored RequestKind = iota + 1
 	// Current is the page as the server has it. One fetch serves the whole run.
 	Current
-	// Again is a further fetch of the page.
+	// Again is a further fetch of another page, which also serves the whole run.
 	Again
+	// Repeat is a further fetch of the page that is being compared.
+	Repeat
 	// Unknown is what the site answers for an address that cannot exist. It has no key.
 	Unknown
 )
+
+// enoughPages is how many other pages without a difference show that it is not the site's.
+const enoughPages = 3
 
 // inquiry reads the evidence, and notes what is missing from it. Once something is, the decision
 // under way is void, so no further fetch is asked for on the strength of it.
 type inquiry struct {
 	Evidence
-	needs []Request
+	needs    []Request
+	readings map[*extract.Document]*reading
 }
 
 func (q *inquiry) ask(request Request) *extract.Document {
@@ -77,16 +109,30 @@ func (q *inquiry) ask(request Request) *extract.Document {
 	return page
 }
 
-// storedSample returns the stored blocks of the sampled pages.
-func (q *inquiry) storedSample() [][]maintext.Block {
-	var pages [][]maintext.Block
+// read is ask for a page in which things are looked up.
+func (q *inquiry) read(request Request) *reading {
+	if request.Key == "" {
+		return nil
+	}
+	page := q.ask(request)
+	if page != nil && q.readings[page] == nil {
+		if q.readings == nil {
+			q.readings = map[*extract.Document]*reading{}
+		}
+		q.readings[page] = newReading(page)
+	}
+	return q.readings[page]
+}
+
+// storedSample returns the sampled pages as they were stored, which costs no request.
+func (q *inquiry) storedSample() (pages []*reading) {
 	var missing []Request
 	for _, key := range q.Sample {
 		request := Request{Kind: Stored, Key: key}
-		if page, answered := q.Answers[request]; !answered {
+		if _, answered := q.Answers[request]; !answered {
 			missing = append(missing, request)
-		} else if page != nil {
-			pages = append(pages, page.Blocks)
+		} else if page := q.read(request); page != nil {
+			pages = append(pages, page)
 		}
 	}
 	if len(q.needs) == 0 {
@@ -98,17 +144,13 @@ func (q *inquiry) storedSample() [][]maintext.Block {
 // sibling is another page of the site, as it was stored and as it is now.
 type sibling struct {
 	key           string
-	before, after *extract.Document
-}
-
-func (s sibling) blocks() template.Witness {
-	return template.Witness{Before: s.before.Blocks, After: s.after.Blocks}
+	before, after *reading
 }
 
 func (q *inquiry) sibling(key string) (sibling, bool) {
-	s := sibling{key: key, before: q.ask(Request{Kind: Stored, Key: key})}
+	s := sibling{key: key, before: q.read(Request{Kind: Stored, Key: key})}
 	if s.before != nil {
-		s.after = q.ask(Request{Kind: Current, Key: key})
+		s.after = q.read(Request{Kind: Current, Key: key})
 	}
 	return s, s.after != nil
 }
@@ -126,23 +168,11 @@ func (q *inquiry) siblings() iter.Seq[sibling] {
 }
 
 // fewSiblings returns the first sampled pages that answer.
-func (q *inquiry) fewSiblings() []sibling {
-	var few []sibling
+func (q *inquiry) fewSiblings() (few []sibling) {
 	for s := range q.siblings() {
 		if few = append(few, s); len(few) == enoughPages {
 			break
 		}
 	}
 	return few
-}
-
-// homeBlocks returns the blocks that the home page has now, or none if it does not answer.
-func (q *inquiry) homeBlocks() []maintext.Block {
-	if q.Home == "" {
-		return nil
-	}
-	if page := q.ask(Request{Kind: Current, Key: q.Home}); page != nil {
-		return page.Blocks
-	}
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/freshet/freshet/internal/detect"
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const home = "/"
@@ -23,7 +24,10 @@ type recording struct {
 	fetched func(key string, round int) string
 }
 
-func read(body string) *extract.Document { return extract.HTML(extract.Input{Body: []byte(body)}) }
+func read(body string) *extract.Document {
+	address, _ := weburl.Parse("https://town.example/permits")
+	return extract.HTML(extract.Input{Body: []byte(body), URL: address})
+}
 
 func (r recording) answer(request detect.Request) *extract.Document {
 	switch request.Kind {
@@ -31,7 +35,7 @@ func (r recording) answer(request detect.Request) *extract.Document {
 		return read(r.stored(request.Key))
 	case detect.Current:
 		return read(r.fetched(request.Key, 0))
-	case detect.Again:
+	case detect.Again, detect.Repeat:
 		return read(r.fetched(request.Key, request.Round+1))
 	}
 	return nil

@@ -1,7 +1,9 @@
 package detect
 
 import (
-	"github.com/freshet/freshet/internal/detect/change"
+	"slices"
+
+	"github.com/freshet/freshet/internal/detect/errorpage"
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -15,6 +17,14 @@ const (
 	minPagesSharing = 2
 )
 
+// SoftError is a failure that a server sent with status 200.
+type SoftError struct {
+	Reason source.Reason
+	Detail string
+	// SiteWide is true if other pages have failed in the same way.
+	SiteWide bool
+}
+
 // Replacement identifies the text that has taken the place of a page's.
 type Replacement struct {
 	fingerprint [16]byte
@@ -26,7 +36,7 @@ type Replacement struct {
 func replacementOf(before, after *extract.Document) Replacement {
 	r := Replacement{fingerprint: after.Fingerprint}
 	if before.Title != after.Title || !keepsText(before.Blocks, after.Blocks) {
-		r.before, r.after = change.Gist(before.Title, before.Blocks), change.Gist(after.Title, after.Blocks)
+		r.before, r.after = errorpage.Gist(before.Title, before.Blocks), errorpage.Gist(after.Title, after.Blocks)
 	}
 	return r
 }
@@ -51,11 +61,59 @@ func SharedReplacement() *SoftError {
 
 // looksReplaced reports whether the main text has collapsed, or nothing of it is left.
 func looksReplaced(before, after []maintext.Block) bool {
-	return change.Collapsed(before, after) || !keepsText(before, after)
+	return errorpage.Collapsed(before, after) || !keepsText(before, after)
 }
 
 func keepsText(before, after []maintext.Block) bool {
 	return template.Common([][]maintext.Block{after}, maintext.MainOnly(before))
+}
+
+// findSoftError looks for one if the page's text was replaced, or reads like an error.
+func (c *comparison) findSoftError() {
+	if c.Forced || c.now.IsFile || c.old.IsFile {
+		return
+	}
+	worded := ErrorPage(c.now)
+	if worded != nil && (ErrorPage(c.old) == nil || c.old.Fingerprint != c.now.Fingerprint) {
+		// Within the site's frame, and beside pages that are well, the same words are a notice.
+		unwell := slices.ContainsFunc(c.fewSiblings(), func(s sibling) bool { return ErrorPage(s.after.Document) != nil && ErrorPage(s.before.Document) == nil })
+		if unwell || !hasFrame(c.now, c.before) {
+			c.result.SoftError = worded
+			return
+		}
+	}
+	differs := slices.ContainsFunc(c.findings, func(f finding) bool { return f.Slight == 0 && f.Main() })
+	if differs && (worded != nil || looksReplaced(c.old.Blocks, c.now.Blocks)) {
+		c.result.Replacement = new(replacementOf(c.old, c.now))
+		c.result.SoftError = c.softError(*c.result.Replacement)
+	}
+}
+
+// softErrorOfNew is findSoftError for a page that was not stored.
+func (c *comparison) softErrorOfNew() *SoftError {
+	if worded := ErrorPage(c.now); worded != nil && !c.Forced && !c.now.IsFile {
+		if worded.Reason == source.NotFound || c.isHome() {
+			return worded
+		}
+		if home := c.read(Request{Kind: Current, Key: c.Home}); home == nil || ErrorPage(home.Document) != nil || !hasFrame(c.now, home) {
+			return worded
+		}
+	}
+	if c.now.IsFile {
+		return nil
+	}
+	return c.softNotFound(Replacement{})
+}
+
+// hasFrame reports whether a page has most of what another reading has around its content.
+func hasFrame(page *extract.Document, other *reading) bool {
+	shown, frame, kept := newReading(page), 0, 0
+	for i := range other.Blocks {
+		if b := &other.Blocks[i]; !b.Main {
+			frame, kept = frame+1, kept+min(shown.texts[b.Hash], 1)
+		}
+	}
+	return 2*kept >= frame && kept > 0
 }
 
 // softError decides whether what has replaced the page's text is an error page.
@@ -72,15 +130,15 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 	}
 	// A site that has lost its database may keep each page's heading. A notice under that heading
 	// could be news, such as "This call has closed", unless the home page has it too.
-	notice := change.Gained(old.Blocks, now.Blocks)
-	hollow := (len(notice) == 0 || c.Entrance) && change.Collapsed(old.Blocks, now.Blocks)
+	notice := errorpage.Gained(old.Blocks, now.Blocks)
+	hollow := (len(notice) == 0 || c.Entrance) && errorpage.Collapsed(old.Blocks, now.Blocks)
 	alike, unlike := 0, 0
 	for s := range c.siblings() {
-		if s.after.Fingerprint == now.Fingerprint && s.before.Fingerprint != old.Fingerprint || replacement.converges(replacementOf(s.before, s.after)) {
+		if s.after.Fingerprint == now.Fingerprint && s.before.Fingerprint != old.Fingerprint || replacement.converges(replacementOf(s.before.Document, s.after.Document)) {
 			return SharedReplacement()
 		}
 		was, is := s.before.Blocks, s.after.Blocks
-		if hollow && change.Collapsed(was, is) && change.Gist("", change.Gained(was, is)) == change.Gist("", notice) {
+		if hollow && errorpage.Collapsed(was, is) && errorpage.Gist("", errorpage.Gained(was, is)) == errorpage.Gist("", notice) {
 			alike++
 		} else if unlike++; unlike >= enoughPages {
 			break
@@ -97,7 +155,9 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 
 // softNotFound recognises the page that the site gives, with status 200, for any unknown address.
 func (c *comparison) softNotFound(replacement Replacement) *SoftError {
-	if c.Entrance || c.Index || c.Forced {
+	// A page that is watched alone has no siblings, so the site is asked when it says that it is not there.
+	alone := c.Home == "" && c.old != nil && errorpage.Recognize(c.now.Title, c.now.Blocks, c.now.Scripts) == errorpage.NotFound
+	if (c.Entrance || c.Index) && !alone || c.Forced {
 		return nil
 	}
 	unknown := c.ask(Request{Kind: Unknown})
@@ -105,7 +165,7 @@ func (c *comparison) softNotFound(replacement Replacement) *SoftError {
 		return nil
 	}
 	// The wording alone counts only for a page that used to say something else.
-	if c.now.Fingerprint != unknown.Fingerprint && (replacement.after == replacement.before || replacement.after != change.Gist(unknown.Title, unknown.Blocks)) {
+	if c.now.Fingerprint != unknown.Fingerprint && (replacement.after == replacement.before || replacement.after != errorpage.Gist(unknown.Title, unknown.Blocks)) {
 		return nil
 	}
 	return &SoftError{Reason: source.NotFound, Detail: "the server answered with the page that it gives for any unknown address"}
@@ -116,12 +176,12 @@ const SignInDetail = "the server asks for a sign-in"
 
 // ErrorPage recognises an error page by its wording alone, or returns nil.
 func ErrorPage(page *extract.Document) *SoftError {
-	switch change.Recognize(page.Title, page.Blocks, page.Scripts) {
-	case change.Challenge:
+	switch errorpage.Recognize(page.Title, page.Blocks, page.Scripts) {
+	case errorpage.Challenge:
 		return &SoftError{Reason: source.Blocked, Detail: "the server answered with a bot check or waiting room"}
-	case change.Maintenance:
+	case errorpage.Maintenance:
 		return &SoftError{Reason: source.ServerError, Detail: "the server answered with a maintenance or error notice"}
-	case change.NotFound:
+	case errorpage.NotFound:
 		return &SoftError{Reason: source.NotFound, Detail: `the server answered with a "not found" page`}
 	default:
 		return nil
@@ -130,3 +190,8 @@ func ErrorPage(page *extract.Document) *SoftError {
 
 // Replaced reports whether a page's main text has collapsed, or nothing of it is left.
 func Replaced(old, now *extract.Document) bool { return looksReplaced(old.Blocks, now.Blocks) }
+
+// IsBotCheck reports whether a page is a challenge or a waiting room.
+func IsBotCheck(page *extract.Document) bool {
+	return errorpage.Recognize(page.Title, page.Blocks, page.Scripts) == errorpage.Challenge
+}

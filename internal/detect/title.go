@@ -2,42 +2,102 @@ package detect
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/noise"
+	"github.com/freshet/freshet/internal/detect/template"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
 )
 
-// retitled returns the difference in a page's title, if that has gained a word of the page's own.
-// A word is the site's if most other pages have it too, or if they all have new titles as well.
-func (c *comparison) retitled() change.Delta {
+// titlePlace is the id of a difference in the title.
+const titlePlace = source.TitlePlace
+
+// compareTitles judges a new title. It is told only if nothing else is, as it mostly follows the headline.
+func (c *comparison) compareTitles() {
 	was, is := c.rules.Extraction.Cut(c.old.Title), c.rules.Extraction.Cut(c.now.Title)
-	if was == is || was == "" || c.rules.Selected {
-		return change.Delta{}
+	if was == is {
+		return
 	}
-	words := change.NewInTitle(is, was, c.old.Blocks)
-	if len(words) == 0 {
-		return change.Delta{}
+	d := source.Difference{ID: titlePlace, Removed: was, Added: is, Seen: c.Now}
+	always, ruled := c.rules.Always[titlePlace]
+	switch {
+	case ruled:
+		d.Verdict, d.Reason, d.Told = source.Ruled, "a rule of yours covers the title", always
+	case c.rules.Selected:
+		d.Verdict, d.Reason = source.Ruled, "it is outside what the selector picks"
+	case c.result.Unsettled:
+		d.Verdict, d.Reason = source.Noise, Wavered
+	case c.result.Change != nil:
+		d.Verdict, d.Reason = source.Echo, "the title has changed along with the page"
+	default:
+		d.Verdict, d.Reason = c.judgeTitle(was, is)
+		d.Told = d.Verdict == source.Own
+	}
+	if c.result.Differences = append(c.result.Differences, d); d.Told && c.result.Change == nil {
+		c.result.Change = new(event.Change(change.CompareText(was, is).Summary()))
+	}
+}
+
+func (c *comparison) judgeTitle(was, is string) (source.Verdict, string) {
+	if what := noise.Between(was, is); what != "" {
+		return source.Noise, "it is " + what
+	}
+	gained, lost := onlyIn(is, was, c.before), onlyIn(was, is, c.after)
+	if was == "" || is == "" || len(gained)+len(lost) == 0 {
+		return source.Restyled, "the title is put together in another way, from words that the page shows"
 	}
 	others := c.fewSiblings()
-	sharing, retitled := map[string]int{}, 0
-	for _, s := range others {
-		theirs := change.TitleWords(s.after.Title)
-		for i := range s.after.Blocks {
-			// A motto, say. A link may be one to this very page, under its new title.
-			if b := &s.after.Blocks[i]; !b.Main && len(b.Links) == 0 && strings.Contains(is, b.Text) {
-				theirs = append(theirs, change.TitleWords(b.Text)...)
+	// A word is the site's if other titles have it, or had it, or the other pages show it around their content.
+	isOwn := func(word string) bool {
+		sharing := 0
+		for _, s := range others {
+			if inFrame(s.before, word) || inFrame(s.after, word) {
+				sharing++
 			}
 		}
-		for _, word := range slices.Compact(slices.Sorted(slices.Values(theirs))) {
-			sharing[word]++
+		return 2*sharing <= len(others) && !c.Template.Has(titleWord(word))
+	}
+	retitled := !slices.ContainsFunc(others, func(s sibling) bool { return s.before.Title == s.after.Title })
+	if len(others) > 0 && retitled || !slices.ContainsFunc(slices.Concat(gained, lost), isOwn) {
+		for _, word := range lost { // for the pages that are read when no other title has it any more
+			c.result.Template = append(c.result.Template, template.Key(&maintext.Block{Hash: titleWord(word)}))
 		}
-		if s.before.Title != s.after.Title {
-			retitled++
+		return source.SiteWide, "the site's other titles have changed in the same way"
+	}
+	if again := c.read(Request{Kind: Repeat, Key: c.Key}); again != nil && again.Title != c.now.Title {
+		c.result.Unsettled = again.Title == c.old.Title
+		return source.Noise, differsBetweenFetches
+	}
+	return source.Own, "the title has gained or lost a word of the page's own"
+}
+
+func titleWord(word string) uint64 { return xxh3.HashString("\x00title " + word) }
+
+// onlyIn returns the words of a title that neither the other title has, nor the other reading's headings or
+// frame. Titles are put together from those.
+func onlyIn(title, otherTitle string, other *reading) []string {
+	words := termsOf(title)
+	drop := func(text string) {
+		terms := termsOf(text)
+		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(terms, word) })
+	}
+	drop(otherTitle)
+	for i := range other.blocks {
+		if b := &other.blocks[i]; len(words) > 0 && (b.Kind == maintext.Heading || !b.Main) {
+			drop(b.Text)
 		}
 	}
-	own := slices.ContainsFunc(words, func(word string) bool { return 2*sharing[word] <= len(others) })
-	if !own || len(c.Sample) > 0 && retitled == len(others) {
-		return change.Delta{}
-	}
-	return change.CompareText(was, is)
+	return words
+}
+
+// inFrame reports whether a word is in a page's title, or in the text around its content. A link there
+// may be one to the very page whose title is in question.
+func inFrame(page *reading, word string) bool {
+	return slices.Contains(termsOf(page.Title), word) || slices.ContainsFunc(page.blocks, func(b maintext.Block) bool {
+		return !b.Main && len(b.Links) == 0 && slices.Contains(termsOf(b.Text), word)
+	})
 }

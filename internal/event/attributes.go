@@ -14,6 +14,7 @@ const (
 	Published  = "published"
 	Latitude   = "latitude"
 	Longitude  = "longitude"
+	PageType   = "pagetype"
 )
 
 // Attributes are the named values that were extracted from a page or an item. Of several prices,

@@ -25,6 +25,7 @@ const (
 	ItemCreated     Type = "freshet.item.created"
 	ItemChanged     Type = "freshet.item.changed"
 	ItemRemoved     Type = "freshet.item.removed"
+	SiteChanged     Type = "freshet.site.changed"
 	SourceFailing   Type = "freshet.source.failing"
 	SourceRecovered Type = "freshet.source.recovered"
 )
@@ -33,7 +34,7 @@ const (
 func Types() []Type {
 	return []Type{
 		PageCreated, PageChanged, PageMissing, PageRestored, PageRemoved, PageReindexed,
-		ItemCreated, ItemChanged, ItemRemoved, SourceFailing, SourceRecovered,
+		ItemCreated, ItemChanged, ItemRemoved, SiteChanged, SourceFailing, SourceRecovered,
 	}
 }
 
@@ -45,6 +46,7 @@ const (
 	KindPage  = "Page"
 	KindFile  = "File"
 	KindEntry = "Entry"
+	KindSite  = "Site"
 )
 
 // Event is one thing that happened to a page, an item or a source.
@@ -87,10 +89,24 @@ type Data struct {
 	// Previous holds the former values of an item's attributes that changed; none for one that was absent.
 	Previous Attributes `json:"previous,omitempty"`
 	Change
+	// Echo is set on the event of a listing or a home page that only repeats the news of other events.
+	Echo *Echo `json:"echo,omitempty"`
 	// Reason says why a page was removed or a source is failing.
 	Reason string `json:"reason,omitempty"`
 	// Payload is the data of a published event as it was given, where that had a shape of its own.
 	Payload json.RawMessage `json:"payload,omitempty"`
+}
+
+// Echo names the events that another repeats. It names none where entries have only moved on to a listing's next page.
+type Echo struct {
+	Of []Cause `json:"of,omitempty"`
+}
+
+// Cause names the latest event of a page, or with Site that of a site.
+type Cause struct {
+	Subject  string `json:"subject"`
+	Revision int    `json:"revision"`
+	Site     bool   `json:"site,omitempty"`
 }
 
 // Change is the difference between two versions of a page.

@@ -60,6 +60,9 @@ type Copy struct {
 	Barren    int
 	ChangedAt time.Time
 	Rendering Rendering
+	PageType  PageType
+	// Restless is true if the page's text differed at its last visit.
+	Restless bool
 }
 
 // Stored reports whether the archive holds the page's content, and the page has not left the index.
@@ -101,7 +104,8 @@ type Version struct {
 	Body     []byte
 	Text     string
 	// Change is what sets the version apart from the one before.
-	Change event.Change
+	Change   event.Change
+	Observed Observations
 }
 
 // Outlinks are the stored links of one page.
@@ -150,6 +154,15 @@ type Memory struct {
 	PostponedUntil time.Time `json:"postponed_until,omitzero"`
 	// Template holds the hashes of the blocks that the site's pages share, oldest first.
 	Template []uint64 `json:"template,omitempty"`
+	// SharedText is what those blocks say, without menus. SharedRevision rises each time that it is set.
+	SharedText     string `json:"shared_text,omitempty"`
+	SharedRevision int    `json:"shared_revision,omitempty"`
+	// Told holds the keys of the shared blocks that have come or gone, oldest first. The lowest bit is set
+	// for one that came. Untold holds those that still wait for their event.
+	Told   []uint64       `json:"told,omitempty"`
+	Untold []SharedChange `json:"untold,omitempty"`
+	// Noisy holds the places that differ from one fetch to the next, oldest first.
+	Noisy []NoisyPlace `json:"noisy,omitempty"`
 	// RobotsTxt stands in for the site's file while that cannot be read.
 	RobotsTxt *string `json:"robots_txt,omitempty"`
 	// RobotsRead is when that copy was fetched. It is kept for sources that are polled.

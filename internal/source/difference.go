@@ -36,6 +36,9 @@ const (
 	Ruled Verdict = "ruled"
 )
 
+// TitlePlace is the id of a difference in a page's title.
+const TitlePlace = "title"
+
 // Difference is what differed in one place of a page, with its verdict.
 type Difference struct {
 	// ID names the place. It is the same on each page of the site, and at each visit.
@@ -71,11 +74,15 @@ type NoisyPlace struct {
 
 // SharedChange is a block that came to a site's pages, or went from them.
 type SharedChange struct {
+	// Key identifies the block, and ID its place.
+	Key   uint64 `json:"key,omitempty"`
 	ID    string `json:"id,omitempty"`
 	Text  string `json:"text,omitempty"`
 	Added bool   `json:"added,omitempty"`
 	// Entry is the page that the block presents, if it does.
 	Entry string `json:"entry,omitempty"`
+	// Since is when the page that showed it had last been read.
+	Since time.Time `json:"since,omitzero"`
 	// Design is true for a new design, which has no text.
 	Design bool `json:"design,omitempty"`
 }

@@ -12,6 +12,8 @@ type Lead struct {
 	Barren, Hops int
 	// Exposed is true if only wider settings led here, so that the page is not news.
 	Exposed bool
+	// NoFollow is true if the link was marked rel=nofollow.
+	NoFollow bool
 	// Download is true if the body is needed, whatever the validators say.
 	Download bool
 }

@@ -26,6 +26,7 @@ const (
 	Duplicate      Reason = "duplicate"
 	PageLimit      Reason = "page_limit"
 	Trap           Reason = "trap"
+	Acts           Reason = "action"
 )
 
 // The reasons for failure.

@@ -27,6 +27,7 @@ type Source struct {
 	// Chosen holds only what the user set, so that the rest follows the defaults.
 	Chosen    Choices
 	Overrides Overrides
+	Rules     Rules
 }
 
 // New returns the source at address, with the defaults for whatever was not chosen.
@@ -42,7 +43,7 @@ func build(address weburl.URL, chosen Choices) Source {
 // With returns the source with other choices.
 func (s Source) With(chosen Choices) (Source, error) {
 	edited := build(s.URL, chosen)
-	edited.Paused, edited.Guarded, edited.Overrides = s.Paused, s.Guarded, s.Overrides
+	edited.Paused, edited.Guarded, edited.Overrides, edited.Rules = s.Paused, s.Guarded, s.Overrides, s.Rules
 	return edited, cmp.Or(edited.validate(), edited.refuseSlips(&s.Settings))
 }
 
@@ -58,11 +59,12 @@ type definition struct {
 	Guarded   bool       `json:"guarded,omitempty"`
 	Chosen    Choices    `json:"chosen"`
 	Overrides Overrides  `json:"overrides,omitempty"`
+	Rules     Rules      `json:"rules,omitempty"`
 }
 
 // Encode returns the source as the stores keep it.
 func (s *Source) Encode() (string, error) {
-	data, err := json.Marshal(definition{s.URL, s.Paused, s.Guarded, s.Chosen, s.Overrides})
+	data, err := json.Marshal(definition{s.URL, s.Paused, s.Guarded, s.Chosen, s.Overrides, s.Rules})
 	return string(data), err
 }
 
@@ -73,7 +75,7 @@ func Decode(stored string) (Source, error) {
 		return Source{}, err
 	}
 	s := build(d.URL, d.Chosen)
-	s.Paused, s.Guarded, s.Overrides = d.Paused, d.Guarded, d.Overrides
+	s.Paused, s.Guarded, s.Overrides, s.Rules = d.Paused, d.Guarded, d.Overrides, d.Rules
 	return s, nil
 }
 

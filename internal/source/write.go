@@ -15,6 +15,7 @@ const (
 	KeepContent    Action = iota
 	AddVersion            // the page is new or has really changed
 	ReplaceBody           // the bytes differ and the content does not
+	Observe               // only what was found on comparing it is new
 	ReplaceContent        // the same content reads differently
 	DropContent           // the page's versions are deleted
 )
@@ -42,6 +43,7 @@ func (c *Copy) Event(s *Source, kind event.Type, at time.Time) event.Event {
 	e.Data.Attributes.Add(event.Title, c.Title)
 	e.Data.Attributes.Add(event.Language, c.Language)
 	e.Data.Attributes.Add(event.ObjectURL, c.Key)
+	e.Data.Attributes.Add(event.PageType, string(c.PageType))
 	return e
 }
 

@@ -1,39 +1,115 @@
-// Package change decides whether a page really changed between two extractions, and shows how.
-// It is pure: no network, clock or store.
+// Package change aligns two readings of a page, lists where they differ, and writes diffs. It leaves
+// to package detect what a difference means. It is pure: no network, clock or store.
 package change
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 
-// Delta is the real difference between two extractions of a page.
-type Delta struct {
-	// Added and Removed are main blocks. An edited block is in both, as it is and as it was.
-	Added, Removed []maintext.Block
+// Slight says how little a difference is, where the two readings alone show that.
+type Slight uint8
 
-	// script is the new main text with the removed blocks put back in their places.
-	script []line
+// The kinds of slight difference.
+const (
+	// Spelling is another style of quotes, dashes or spaces.
+	Spelling Slight = iota + 1
+	// Token is a part of a link that differs at each load, or a picture's size.
+	Token
+	// Order is a card, a row or a section in another position.
+	Order
+	// Recut is the same words in other blocks.
+	Recut
+)
+
+// Difference is a block that came, went or was edited.
+type Difference struct {
+	// Was or Is is nil for a block that came or went. WasAt and IsAt are their indexes.
+	Was, Is     *maintext.Block
+	WasAt, IsAt int
+	// Alike is true if Is reads as an edit of Was, and false if it has only taken its place.
+	Alike bool
+	// Slight is 0 for a difference that a reader would see.
+	Slight Slight
+
+	// wasLinks and isLinks are the targets that changed.
+	wasLinks, isLinks []string
+	// at is the index of the new block above which Was is shown.
+	at int
 }
 
-// Empty reports whether a reader would see no difference.
-func (d Delta) Empty() bool { return len(d.Added) == 0 && len(d.Removed) == 0 }
+// Block returns Is, or else Was.
+func (d *Difference) Block() *maintext.Block { return cmp.Or(d.Is, d.Was) }
 
-// Compare finds what changed in the main content. Both sides list every visible block, main or not.
-//
-// These are no change: noise such as a running clock, cards in another order, the same text cut
-// into other blocks, and a block that is on both pages but counts as main on only one.
+// Any reports whether a test holds for either side.
+func (d *Difference) Any(test func(*maintext.Block) bool) bool {
+	return d.Was != nil && test(d.Was) || d.Is != nil && test(d.Is)
+}
+
+// Main reports whether either side is main content.
+func (d *Difference) Main() bool { return d.Any(func(b *maintext.Block) bool { return b.Main }) }
+
+// Removed returns the old text as a diff shows it. A link whose target changed follows it, in angle brackets.
+func (d *Difference) Removed() string { return shown(d.Was, d.wasLinks) }
+
+// Added is Removed for the new text.
+func (d *Difference) Added() string { return shown(d.Is, d.isLinks) }
+
+func shown(b *maintext.Block, links []string) string {
+	switch {
+	case b == nil:
+		return ""
+	case b.Kind == maintext.Embed:
+		links = b.Links
+	case len(links) == 0:
+		return b.Text
+	}
+	return b.Text + " <" + strings.Join(links, "> <") + ">"
+}
+
+// Delta is a list of differences between two readings.
+type Delta struct {
+	Differences []Difference
+
+	after []maintext.Block
+	// fresh holds the indexes of all the new blocks that differ.
+	fresh map[int]bool
+}
+
+// Empty reports whether there is no difference.
+func (d Delta) Empty() bool { return len(d.Differences) == 0 }
+
+// Where returns the delta of the differences that keep accepts, given with their indexes.
+func (d Delta) Where(keep func(int, *Difference) bool) Delta {
+	all := d.Differences
+	d.Differences = nil
+	for i := range all {
+		if keep(i, &all[i]) {
+			d.Differences = append(d.Differences, all[i])
+		}
+	}
+	return d
+}
+
+// Compare finds what a reader would see to differ in the main content.
 func Compare(before, after []maintext.Block) Delta {
+	return Align(before, after).Where(func(_ int, d *Difference) bool { return d.Slight == 0 && d.Main() })
+}
+
+// Align finds every difference between two readings. The main content is aligned in order, and the
+// rest in any order. A block that is on both, and counts as main on only one, is no difference.
+func Align(before, after []maintext.Block) Delta {
 	if slices.EqualFunc(before, after, identical) {
 		return Delta{}
 	}
-	names := interner{readings: make(map[string]reading, len(after))}
-	old, oldRest := read(before, &names)
-	now, nowRest := read(after, &names)
-	old, now = withoutCrossed(old, now, oldRest, nowRest), withoutCrossed(now, old, nowRest, oldRest)
-
-	hunks := []hunk{{End: len(old), ReplEnd: len(now)}}
+	names := interner{readings: make(map[string]reading, len(after)), targets: map[string]string{}}
+	oldMain, oldRest := read(before, &names)
+	nowMain, nowRest := read(after, &names)
+	old, now := withoutCrossed(oldMain, nowMain, oldRest, nowRest), withoutCrossed(nowMain, oldMain, nowRest, oldRest)
+	hunks, inOrder := []hunk{{End: len(old), ReplEnd: len(now)}}, old
 	if !recut(old, now) {
 		old = reorder(old, now, &names)
 		hunks = align(old, now)
@@ -43,11 +119,23 @@ func Compare(before, after []maintext.Block) Delta {
 	}
 	excuseCrossings(old, oldRest, nowRest)
 	excuseCrossings(now, nowRest, oldRest)
-	return collect(old, now, hunks)
+
+	d := Delta{after: after, fresh: map[int]bool{}}
+	for _, h := range hunks {
+		d.addHunk(old[h.Start:h.End], now, h)
+	}
+	d.addRest(slices.Concat(oldMain, oldRest), slices.Concat(nowMain, nowRest))
+	for i, e := range old {
+		if e != inOrder[i] {
+			d.Differences = append(d.Differences, Difference{Was: e.Block, WasAt: e.index, Slight: Order})
+			break
+		}
+	}
+	return d
 }
 
 func identical(a, b maintext.Block) bool {
-	return a.Main == b.Main && (!a.Main || a.Text == b.Text && slices.Equal(a.Links, b.Links))
+	return a.Main == b.Main && a.Text == b.Text && slices.Equal(a.Links, b.Links)
 }
 
 // align returns the stretches where two pages differ, as short as they can be made.
@@ -75,39 +163,6 @@ func align(old, now []*entry) []hunk {
 		pairUpTo(wide.End)
 	}
 	return hunks
-}
-
-// collect gathers the entries that are marked as changed.
-func collect(old, now []*entry, hunks []hunk) Delta {
-	var d Delta
-	next := 0
-	advance := func(end int) {
-		for _, e := range now[next:end] {
-			op := Same
-			if e.changed {
-				op = Added
-				d.Added = append(d.Added, *e.Block)
-			}
-			d.script = append(d.script, line{op, e.shown()})
-		}
-		next = end
-	}
-	for _, h := range hunks {
-		// What was removed goes just above what took its place.
-		advance(h.ReplStart + max(0, slices.IndexFunc(now[h.ReplStart:h.ReplEnd], isChanged)))
-		for _, e := range old[h.Start:h.End] {
-			if e.changed {
-				d.Removed = append(d.Removed, *e.Block)
-				d.script = append(d.script, line{Removed, e.shown()})
-			}
-		}
-		advance(h.ReplEnd)
-	}
-	if d.Empty() {
-		return Delta{}
-	}
-	advance(len(now))
-	return d
 }
 
 func mapped[T, U any](items []T, f func(T) U) []U {

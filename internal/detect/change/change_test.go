@@ -52,7 +52,7 @@ func TestCompare(t *testing.T) {
 		{name: "menu", before: "~Home; Text", after: "~Start; ~Banner; Text"},
 		{name: "leaves main", before: "Text; Share this", after: "Text; ~Share this"},
 		{name: "joins main", before: "~By Ann; Text", after: "Text; By Ann"},
-		{name: "leaves main and is recut", before: "Text; " + long, after: "Text; ~Note: " + long},
+		{name: "leaves main and is recut", before: "Text; ~Note:; " + long, after: "Text; ~Note: " + long},
 		{name: "heading leaves main", before: "# A; One; # B; Two; Three", after: "# A; One; ~# B; Two; Three"},
 		{name: "heading joins main above reordered cards", before: "# A; ~# B; [C, €1]; [D, €2]", after: "# A; # B; [D, €2]; [C, €1]"},
 		{name: "recut", before: "One two.; Three.; Four", after: "One; two. Three. Four"},
@@ -133,7 +133,7 @@ func TestOnlyTheEditedCardShowsInAnyOrder(t *testing.T) {
 		shuffled := rapid.Permutation(cards).Draw(t, "order")
 		shuffled[0] = strings.Replace(shuffled[0], "€", "€9", 1)
 		delta := change.Compare(page(strings.Join(cards, "; ")), page(strings.Join(shuffled, "; ")))
-		if len(delta.Added) != 1 || len(delta.Removed) != 1 || !strings.HasPrefix(delta.Added[0].Text, "€9") {
+		if d := delta.Differences; len(d) != 1 || d[0].Was == nil || !strings.HasPrefix(d[0].Added(), "€9") {
 			t.Fatalf("want one price, got\n%s", delta.Summary().Diff)
 		}
 	})
@@ -149,8 +149,8 @@ func TestScatteredEditsOnAHugePageAreFoundExactly(t *testing.T) {
 		after[i].Text += " is new"
 	}
 	delta := change.Compare(before, after)
-	if len(delta.Added) != 6000 || len(delta.Removed) != 6000 {
-		t.Errorf("%d added and %d removed, want 6000 each", len(delta.Added), len(delta.Removed))
+	if edits := delta.Where(func(_ int, d *change.Difference) bool { return d.Alike }); len(edits.Differences) != 6000 || len(delta.Differences) != 6000 {
+		t.Errorf("%d differences, of which %d edits; want 6000 edits", len(delta.Differences), len(edits.Differences))
 	}
 	summary := delta.Summary()
 	for _, text := range []string{summary.Added, summary.Removed, summary.Diff} {

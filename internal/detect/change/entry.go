@@ -13,10 +13,10 @@ import (
 type entry struct {
 	*maintext.Block
 	reading
+	index   int      // among the page's blocks
 	targets []string // the keys of Links
-
-	exact id // stands for text and targets together
-	owner id // the card or section this is in, if both pages have it; otherwise 0
+	exact   id       // stands for text and targets together
+	owner   id       // the card or section this is in, if both pages have it; otherwise 0
 
 	changed    bool
 	movedLinks []string // the links to show, because they are what changed
@@ -24,7 +24,7 @@ type entry struct {
 
 // reading is what a text says.
 type reading struct {
-	clean string // the text with its noise masked
+	clean string // the text, normalised
 	text  id     // stands for clean, whatever its spacing
 }
 
@@ -34,58 +34,48 @@ func isChanged(e *entry) bool { return e.changed }
 func (e *entry) textID() [2]id  { return [2]id{e.owner, e.text} }
 func (e *entry) exactID() [2]id { return [2]id{e.owner, e.exact} }
 
-// shown is the entry's text in a diff.
-func (e *entry) shown() string {
-	if len(e.movedLinks) == 0 {
-		return e.Text
-	}
-	return e.Text + " <" + strings.Join(e.movedLinks, "> <") + ">"
-}
-
 // read prepares a page's blocks, and parts the main ones from the rest.
 func read(blocks []maintext.Block, names *interner) (main, rest []*entry) {
 	entries := make([]entry, len(blocks))
 	for i := range blocks {
 		e := &entries[i]
-		e.Block = &blocks[i]
-		switch {
-		case isBareClock(blocks, i):
-			e.reading = names.read(mask)
-		case e.Kind == maintext.Preformatted:
-			e.clean = maskNoise(normalize(e.Text))
+		if e.Block, e.index = &blocks[i], i; e.Kind == maintext.Preformatted {
+			e.clean = Normalize(e.Text)
 			e.text = names.of(e.clean)
-		default:
+		} else {
 			e.reading = names.read(e.Text)
 		}
-		if !e.Main {
+		e.exact, e.targets = e.text, make([]string, len(e.Links))
+		for j, link := range e.Links {
+			e.targets[j] = names.target(link, e.Kind)
+			e.exact = names.join(e.exact, names.of(e.targets[j]))
+		}
+		if e.Main {
+			main = append(main, e)
+		} else {
 			rest = append(rest, e)
-			continue
 		}
-		e.targets = mapped(e.Links, targetKey)
-		e.exact = e.text
-		for _, target := range e.targets {
-			e.exact = names.join(e.exact, names.of(target))
-		}
-		main = append(main, e)
 	}
 	return main, rest
 }
 
-// normalize drops the differences between texts that read the same.
-func normalize(text string) string {
+// Normalize drops the differences between texts that read the same.
+func Normalize(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch r {
 		case '\u00ad', '\u200b', '\u200e', '\u200f', '\u2060', '\ufeff':
 			return -1
 		case '\u00a0', '\u2009', '\u202f':
 			return ' '
-		case '‘', '’':
+		case '‘', '’', '′':
 			return '\''
-		case '“', '”':
+		case '“', '”', '„', '«', '»', '″':
 			return '"'
+		case '–', '—', '‑':
+			return '-'
 		}
 		return r
-	}, norm.NFC.String(text))
+	}, strings.ReplaceAll(norm.NFC.String(text), "…", "..."))
 }
 
 // squeeze drops white space, except between characters for which it matters.
@@ -138,17 +128,29 @@ type interner struct {
 	last  id
 
 	readings map[string]reading
+	targets  map[string]string
 }
 
 // read reads each text once, for most of them are on both pages.
 func (n *interner) read(text string) reading {
 	r, known := n.readings[text]
 	if !known {
-		r.clean = maskNoise(normalize(text))
+		r.clean = Normalize(text)
 		r.text = n.of(squeeze(r.clean, withinWords))
 		n.readings[text] = r
 	}
 	return r
+}
+
+func (n *interner) target(link string, kind maintext.Kind) string {
+	key, known := n.targets[link]
+	if !known {
+		if key = targetKey(link); kind == maintext.Embed {
+			key = embedKey(key)
+		}
+		n.targets[link] = key
+	}
+	return key
 }
 
 func (n *interner) of(text string) id { return intern(&n.texts, text, &n.last) }

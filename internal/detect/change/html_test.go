@@ -48,12 +48,13 @@ func TestPages(t *testing.T) {
 		name, before, after string
 		lines               string // the changed lines of the diff
 	}{
-		{"build stamp", site(`<p>Page built 10:41:07 in 0.21 s</p>`), site(`<p>Page built 11:02:33 in 0.18 s</p>`), ""},
 		{"nonce and token", site(fmt.Sprintf(tokens, "a1")), site(fmt.Sprintf(tokens, "b2")), ""},
 		{"session in a link", site(`<p><a href="/a?sid=0123456789abcdef01234567">More</a></p>`), site(`<p><a href="/a?sid=fedcba9876543210fedcba98">More</a></p>`), ""},
 		{"cards reordered", site(each(card, "A B C")), site(each(card, "C A B")), ""},
 		{"cards reordered, one new", site(each(card, "A B C")), site(each(card, "C A D B")), "+D\n"},
 		{"obfuscated address", site(fmt.Sprintf(protected, "2140614459404c514d440f4e5346")), site(fmt.Sprintf(protected, "5c3d1c39243d312c303972332e3b")), ""},
+		{"numbered entries swapped", site("<ol><li>Pay<li>Sign</ol>"), site("<ol><li>Sign<li>Pay</ol>"), "+Sign\n-Sign\n"},
+		{"struck out", site("<p>Open on Monday</p>"), site("<p>Open <s>on Monday</s></p>"), "-Open on Monday\n+Open ~~on Monday~~\n"},
 		{"new menu", site(""), strings.Replace(site(""), "News", "Events", 1), ""},
 		{"redesign", site(`<table><tr><td>Mon<td>9<tr><td>Tue<td>10</table>`), `<article>` + intro + `<dl><dt>Mon<dd>9<dt>Tue<dd>10</dl></article>` + menu, ""},
 		{

@@ -18,7 +18,7 @@ const (
 func judge(was, is []*entry) {
 	both := slices.Concat(was, is)
 	switch {
-	case !slices.ContainsFunc(both, func(e *entry) bool { return e.clean != mask }):
+
 	case slices.EqualFunc(was, is, func(a, b *entry) bool { return a.text == b.text }), recut(was, is):
 	case len(was) == 0, len(is) == 0, len(both) == 2, textBytes(both) > maxDiffBytes:
 		markAll(both)
@@ -89,7 +89,7 @@ func markEditedWords(was, is []*entry) bool {
 
 func wordsOf(entries []*entry) (words []string, owners []*entry) {
 	for _, e := range entries {
-		for _, word := range splitWords(e.prose()) {
+		for _, word := range Words(e.prose()) {
 			if strings.TrimSpace(word) != "" {
 				words, owners = append(words, word), append(owners, e)
 			}

@@ -1,6 +1,9 @@
 package change
 
 import (
+	"golang.org/x/net/publicsuffix"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,6 +77,12 @@ func targetKey(link string) string {
 	}
 	// A site that moves to HTTPS rewrites every link and changes none.
 	link = strings.TrimPrefix(strings.TrimPrefix(link, "https:"), "http:")
+	if host, file, _ := strings.Cut(strings.TrimPrefix(link, "//"), "/"); weburl.NamesDocument(file) {
+		// A document is the same on any of a domain's servers.
+		if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && strings.HasPrefix(link, "//") {
+			link = "//" + domain + "/" + file
+		}
+	}
 	address, query, found := strings.Cut(link, "?")
 	if !found {
 		return link
@@ -130,4 +139,22 @@ func isSigningTerm(parameter string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "x-amz-") || strings.HasPrefix(name, "x-goog-")
+}
+
+// sizeOrHash is what a site adds to a picture's name for each size, or at each release.
+var sizeOrHash = regexp.MustCompile(`[-_.](?:\d+x\d+|scaled|[0-9a-f]{8,})(\.\w+)$`)
+
+// embedKey identifies a picture on whatever host and in whatever size it is served. An address that
+// names no picture is left whole.
+func embedKey(address string) string {
+	file, _, _ := strings.Cut(address, "?")
+	switch strings.ToLower(path.Ext(file)) {
+	case ".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg":
+		if rest, hasHost := strings.CutPrefix(file, "//"); hasHost {
+			_, file, _ = strings.Cut(rest, "/")
+		}
+		file = sizeOrHash.ReplaceAllString(strings.TrimPrefix(file, "/"), "$1")
+		return strings.TrimSuffix(file, path.Ext(file))
+	}
+	return address
 }

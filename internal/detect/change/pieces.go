@@ -86,6 +86,9 @@ func (f *cardFinder) scan(start, limit int, outer int32, depth int) {
 		if e.Unit != 0 && e.Unit != outer {
 			form, end = item, min(limit, f.ends[e.Unit])
 		}
+		if e.Ordered && e.Kind == maintext.ListItem { // its number is part of what it says
+			form = fixed
+		}
 		if depth > 0 {
 			if end-i > 1 {
 				f.scan(i, end, e.Unit, depth-1)

@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,18 +38,59 @@ type line struct {
 
 // Summary writes the delta out.
 func (d Delta) Summary() Summary {
-	return Summary{Added: list(d.Added), Removed: list(d.Removed), Diff: unified(refine(d.script))}
+	var added, removed []string
+	script := d.script()
+	for _, diff := range d.Differences {
+		if diff.Was != nil {
+			removed = append(removed, diff.Was.Text)
+		}
+	}
+	for _, diff := range d.byNewPosition() {
+		added = append(added, diff.Is.Text)
+	}
+	return Summary{Added: list(added), Removed: list(removed), Diff: unified(refine(script))}
 }
 
-func list(blocks []maintext.Block) string {
+func (d Delta) byNewPosition() []Difference {
+	added := slices.DeleteFunc(slices.Clone(d.Differences), func(diff Difference) bool { return diff.Is == nil })
+	slices.SortFunc(added, func(a, b Difference) int { return a.IsAt - b.IsAt })
+	return added
+}
+
+// script returns the new main text with the differences marked in it. Those left out of the delta are not shown.
+func (d Delta) script() (script []line) {
+	if d.Empty() {
+		return nil
+	}
+	removed, added := map[int][]line{}, map[int]line{}
+	for _, diff := range d.Differences {
+		if diff.Was != nil {
+			removed[diff.at] = append(removed[diff.at], line{Removed, diff.Removed()})
+		}
+		if diff.Is != nil {
+			added[diff.IsAt] = line{Added, diff.Added()}
+		}
+	}
+	for i := range d.after {
+		script = append(script, removed[i]...)
+		if l, found := added[i]; found {
+			script = append(script, l)
+		} else if b := &d.after[i]; b.Main && b.Kind != maintext.Embed && !d.fresh[i] {
+			script = append(script, line{Same, b.Text})
+		}
+	}
+	return append(script, removed[len(d.after)]...)
+}
+
+func list(texts []string) string {
 	var out strings.Builder
-	for i, b := range blocks {
+	for i, text := range texts {
 		if i > 0 {
 			out.WriteByte('\n')
 		}
-		out.WriteString(strings.ReplaceAll(b.Text, "\n", " "))
+		out.WriteString(strings.ReplaceAll(text, "\n", " "))
 		if out.Len() > maxSummaryBytes {
-			return head(out.String(), maxSummaryBytes) + "\n" + cutNotice
+			return Head(out.String(), maxSummaryBytes) + "\n" + cutNotice
 		}
 	}
 	return out.String()
@@ -76,7 +118,7 @@ func refine(script []line) []line {
 			add(Same, is[next:h.ReplStart])
 			removed, added := was[h.Start:h.End], is[h.ReplStart:h.ReplEnd]
 			for i := range min(len(removed), len(added)) {
-				removed[i], added[i] = skipSharedStart(removed[i], added[i])
+				removed[i], added[i] = Contrast(removed[i], added[i], maxLineBytes)
 			}
 			add(Removed, removed)
 			add(Added, added)
@@ -101,20 +143,43 @@ func nextEdit(script []line) (same, was, is []string, rest []line) {
 	return same, was, is, script
 }
 
-// skipSharedStart keeps the first difference between two overlong lines from being cut off.
-func skipSharedStart(a, b string) (string, string) {
-	if max(len(a), len(b)) <= maxLineBytes {
+// Contrast shortens two lines of over maxBytes to their edits, with some words around each. Both are cut at
+// the same places, so that a cut never reads as an edit.
+func Contrast(a, b string, maxBytes int) (string, string) {
+	if max(len(a), len(b)) <= maxBytes || a == "" || b == "" {
 		return a, b
 	}
-	shared := 0
-	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
-		shared++
+	contextWords := min(maxBytes/16, 40) // spaces count as words
+	was, is := Words(a), Words(b)
+	var left, right strings.Builder
+	same := func(words []string, first, last bool) {
+		var before, after []string
+		if !first {
+			before = words[:min(len(words), contextWords)]
+		}
+		if !last {
+			after = words[max(len(before), len(words)-contextWords):]
+		}
+		text := strings.Join(before, "")
+		if len(before)+len(after) < len(words) {
+			text += ellipsis
+		}
+		text += strings.Join(after, "")
+		left.WriteString(text)
+		right.WriteString(text)
 	}
-	if shared <= maxContextBytes {
-		return a, b
+	next := 0
+	for i, h := range diff(was, is) {
+		if max(left.Len(), right.Len()) > maxBytes/2 {
+			break
+		}
+		same(is[next:h.ReplStart], i == 0, false)
+		left.WriteString(Head(strings.Join(was[h.Start:h.End], ""), maxBytes/4))
+		right.WriteString(Head(strings.Join(is[h.ReplStart:h.ReplEnd], ""), maxBytes/4))
+		next = h.ReplEnd
 	}
-	skip := runeStart(a, shared-maxContextBytes)
-	return ellipsis + a[skip:], ellipsis + b[skip:]
+	same(is[next:], false, true)
+	return left.String(), right.String()
 }
 
 func unified(lines []line) string {
@@ -154,12 +219,12 @@ func unified(lines []line) string {
 func hunkBody(lines []line, room int) (body string, oldCount, newCount int, whole bool) {
 	var out strings.Builder
 	for _, l := range lines {
-		text := " " + head(l.text, maxContextBytes)
+		text := " " + Head(l.text, maxContextBytes)
 		switch l.op {
 		case Removed:
-			text = "-" + head(l.text, maxLineBytes)
+			text = "-" + Head(l.text, maxLineBytes)
 		case Added:
-			text = "+" + head(l.text, maxLineBytes)
+			text = "+" + Head(l.text, maxLineBytes)
 		}
 		if out.Len()+len(text) >= room {
 			return out.String(), oldCount, newCount, false
@@ -180,8 +245,8 @@ func lineRange(above, count int) string {
 	return fmt.Sprintf("%d,%d", above+min(count, 1), count)
 }
 
-// head returns the start of a text, with an ellipsis if there is more.
-func head(text string, maxBytes int) string {
+// Head returns the start of a text, with an ellipsis if there is more.
+func Head(text string, maxBytes int) string {
 	if len(text) <= maxBytes {
 		return text
 	}

@@ -1,6 +1,8 @@
 package change_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,8 +17,8 @@ func diffOf(before, after string) string {
 
 func TestDiffShowsOnlyRealDifferences(t *testing.T) {
 	got := diffOf(
-		"# Fees; Adults 10; Children 5; 7 views; - A; - B; # Forms; Call -> /v1.pdf -> /help; `a\nb\nc\nd\ne",
-		"# Fees; Adults 12; Children 5; 9 views; - B; - A; # Forms; Call -> /v2.pdf -> /help; `a\nb\nc\nd\nf")
+		"# Fees; Adults 10; Children 5; Free; - A; - B; # Forms; Call -> /v1.pdf -> /help; `a\nb\nc\nd\ne",
+		"# Fees; Adults 12; Children 5; Free; - B; - A; # Forms; Call -> /v2.pdf -> /help; `a\nb\nc\nd\nf")
 	const want = `--- before
 +++ after
 @@ -1,3 +1,3 @@
@@ -95,4 +97,21 @@ func FuzzWordDiff(f *testing.F) {
 		change.WordDiff(before)
 		checkWordDiffKeepsBothTexts(t, strings.ReplaceAll(before, "\n", ""), strings.ReplaceAll(after, "\n", ""))
 	})
+}
+
+func TestTheCutOfAnOverlongLineIsNoEdit(t *testing.T) {
+	var long strings.Builder
+	for i := range 4000 {
+		fmt.Fprintf(&long, "word%d ", i)
+	}
+	before := "Fee 10. " + long.String() + "Open."
+	var edits []string
+	for _, span := range change.WordDiff(diffOf(before, "The fee is now 18. "+long.String()+"Shut.")) {
+		if span.Op == change.Added || span.Op == change.Removed {
+			edits = append(edits, span.Text)
+		}
+	}
+	if want := []string{"Fee 10", "The fee is now 18", "Open", "Shut"}; !slices.Equal(edits, want) {
+		t.Errorf("edits = %.200q, want %q", edits, want)
+	}
 }

@@ -8,15 +8,6 @@ import (
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 
-// Stable returns a plain text without what changes by itself, and without its spacing.
-func Stable(text string) string {
-	var words []string
-	for line := range strings.Lines(text) {
-		words = append(words, strings.Fields(maskNoise(normalize(strings.TrimSpace(line))))...)
-	}
-	return strings.Join(words, " ")
-}
-
 // CompareText is Compare for plain texts. Their blocks are sentences, as markup often gives a whole
 // article on one line.
 func CompareText(before, after string) Delta { return Compare(asBlocks(before), asBlocks(after)) }

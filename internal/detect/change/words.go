@@ -93,7 +93,7 @@ func (w *spanWriter) finish() []Span {
 }
 
 func (w *spanWriter) writeEdit(before, after string) {
-	was, is := splitWords(before), splitWords(after)
+	was, is := Words(before), Words(after)
 	hunks := diff(was, is)
 	next := 0
 	for i := 0; i < len(hunks); i++ {
@@ -110,8 +110,8 @@ func (w *spanWriter) writeEdit(before, after string) {
 	w.write(Same, is[next:]...)
 }
 
-// splitWords cuts a text into words, numbers, link targets and single other characters, losing nothing.
-func splitWords(text string) []string {
+// Words cuts a text into words, numbers, link targets and single other characters, losing nothing.
+func Words(text string) []string {
 	var words []string
 	for text != "" {
 		n := wordBytes(text)
@@ -146,4 +146,15 @@ func isWordPart(r rune) bool {
 		return false
 	}
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// EditedWords returns, in order, the indexes of the new words that differ from the old. Where words were
+// only dropped, it has the index of the next.
+func EditedWords(was, is []string) (indexes []int) {
+	for _, h := range diff(was, is) {
+		for i := h.ReplStart; i < max(h.ReplEnd, h.ReplStart+1); i++ {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }

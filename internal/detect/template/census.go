@@ -9,22 +9,22 @@ import (
 
 // census counts the pages that have each text, each text in a place, and each place.
 type census struct {
-	pages               int
-	texts, keys, places map[uint64]int
+	pages       int
+	texts, keys map[uint64]int
 	// settled holds the texts that most of the pages have in one and the same place.
 	settled map[uint64]bool
 }
 
 func count(pages ...[]maintext.Block) census {
 	c := census{
-		pages: len(pages), texts: map[uint64]int{}, keys: map[uint64]int{}, places: map[uint64]int{}, settled: map[uint64]bool{},
+		pages: len(pages), texts: map[uint64]int{}, keys: map[uint64]int{}, settled: map[uint64]bool{},
 	}
 	for _, page := range pages {
 		addOnce(c.texts, page, func(b *maintext.Block) uint64 { return b.Hash })
-		addOnce(c.keys, page, blockKey)
-		addOnce(c.places, page, func(b *maintext.Block) uint64 { return b.Place })
+		addOnce(c.keys, page, Key)
+
 		for i := range page {
-			if c.most(c.keys[blockKey(&page[i])]) {
+			if c.most(c.keys[Key(&page[i])]) {
 				c.settled[page[i].Hash] = true
 			}
 		}
@@ -49,7 +49,7 @@ func (c census) most(n int) bool { return n > 0 && n*4 >= c.pages*3 }
 // paragraph, which takes its place from the layout of each page.
 func (c census) inPlace(b *maintext.Block, page tally) bool {
 	switch {
-	case c.most(c.keys[blockKey(b)]):
+	case c.most(c.keys[Key(b)]):
 		return true
 	case page.texts[b.Hash] > 1:
 		return false
@@ -73,14 +73,6 @@ func tallyOf(page []maintext.Block) tally {
 		}
 	}
 	return t
-}
-
-func placeSizes(page []maintext.Block) map[uint64]int {
-	sizes := map[uint64]int{}
-	for i := range page {
-		sizes[page[i].Place]++
-	}
-	return sizes
 }
 
 // Common reports whether the text of any of the blocks is on most of the pages.

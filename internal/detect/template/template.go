@@ -1,5 +1,5 @@
-// Package template learns the blocks of text that the pages of a site share, so that a new menu
-// or banner changes no page. It is pure: no network, clock or store.
+// Package template learns the blocks of text that the pages of a site share, which are no
+// part of any page's text. It is pure: no network, clock or store.
 package template
 
 import (
@@ -18,29 +18,13 @@ type Template struct {
 	mu     sync.RWMutex
 	order  []uint64
 	blocks map[uint64]struct{}
-	// rotating counts the keys that stand for boxes.
-	rotating uint64
-	// base, if set, is a template that this one adds to and never changes.
-	base *Template
-}
-
-// Over returns an empty template that adds to base, which may be nil. Its Hashes are the additions alone.
-func Over(base *Template) *Template {
-	t := New(nil)
-	if t.base = base; base != nil {
-		t.rotating = base.rotating
-	}
-	return t
-}
-
-func (t *Template) holds(key uint64) bool {
-	_, found := t.blocks[key]
-	return found || t.base != nil && t.base.holds(key)
+	// texts counts the keys by their text.
+	texts map[uint64]int
 }
 
 // New returns the template that Hashes saved.
 func New(hashes []uint64) *Template {
-	t := &Template{blocks: map[uint64]struct{}{}}
+	t := &Template{blocks: map[uint64]struct{}{}, texts: map[uint64]int{}}
 	t.Add(hashes)
 	return t
 }
@@ -50,15 +34,17 @@ func (t *Template) Add(hashes []uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, hash := range hashes {
-		if !t.holds(hash) {
+		if _, held := t.blocks[hash]; !held {
 			t.blocks[hash] = struct{}{}
 			t.order = append(t.order, hash)
-			t.rotating += hash & isBox
+			t.texts[hash&textBits]++
 		}
 	}
 	for len(t.order) > MaxBlocks {
 		delete(t.blocks, t.order[0])
-		t.rotating -= t.order[0] & isBox
+		if t.texts[t.order[0]&textBits]--; t.texts[t.order[0]&textBits] == 0 {
+			delete(t.texts, t.order[0]&textBits)
+		}
 		t.order = t.order[1:]
 	}
 }
@@ -72,29 +58,16 @@ func (t *Template) Hashes() []uint64 {
 
 // Has reports whether the template has the text with this hash, in whatever place.
 func (t *Template) Has(hash uint64) bool {
+	if t == nil {
+		return false
+	}
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return slices.ContainsFunc(t.order, func(key uint64) bool { return key&(textBits|isBox) == hash&textBits })
+	return t.texts[hash&textBits] > 0
 }
 
 // Apply returns the blocks of a page with those of the template no longer main.
 func (t *Template) Apply(page []maintext.Block) []maintext.Block {
-	return t.demote(t.Still(page), blockKey)
-}
-
-// Still returns the blocks of a page with those of its rotating boxes no longer main.
-func (t *Template) Still(page []maintext.Block) []maintext.Block {
-	t.mu.RLock()
-	rotates := t.rotating > 0
-	t.mu.RUnlock()
-	if !rotates {
-		return page
-	}
-	sizes := placeSizes(page)
-	return t.demote(page, func(b *maintext.Block) uint64 { return boxKey(b.Place, sizes[b.Place]) })
-}
-
-func (t *Template) demote(page []maintext.Block, key func(*maintext.Block) uint64) []maintext.Block {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	cloned := false
@@ -102,7 +75,7 @@ func (t *Template) demote(page []maintext.Block, key func(*maintext.Block) uint6
 		if !page[i].Main {
 			continue
 		}
-		if t.holds(key(&page[i])) {
+		if _, shared := t.blocks[Key(&page[i])]; shared {
 			if !cloned {
 				page, cloned = slices.Clone(page), true
 			}
@@ -120,15 +93,8 @@ func (t *Template) Text(page []maintext.Block) string {
 	return maintext.RenderMain(page)
 }
 
-// A block's key has its text in the upper half and its place in the lower. The lowest bit tells
-// the key of a rotating box.
-const (
-	textBits uint64 = 0xffffffff << 32
-	isBox    uint64 = 1
-)
+// textBits are the half of a key that stands for its text. The other half stands for its place.
+const textBits uint64 = 0xffffffff << 32
 
-// blockKey includes the block's place, as a headline in a shared box may also be a listing's own.
-func blockKey(b *maintext.Block) uint64 { return b.Hash&textBits | b.Place&^(textBits|isBox) }
-
-// boxKey includes the number of blocks, so that a page with text of its own in such a place keeps it.
-func boxKey(place uint64, blocks int) uint64 { return (place + uint64(blocks)<<1) | isBox }
+// Key identifies a block in a template. It includes the place, as a headline in a shared box may also be a listing's own.
+func Key(b *maintext.Block) uint64 { return b.Hash&textBits | b.Place&^(textBits|1) }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -37,26 +36,6 @@ func links(texts ...string) string {
 	return list + "</ul>"
 }
 
-func caseOf(before, after string) template.Case {
-	c := template.Case{Before: page(0, before), After: page(0, after)}
-	delta := change.Compare(c.Before, c.After)
-	c.Added, c.Removed = delta.Added, delta.Removed
-	return c
-}
-
-func witnesses(count int, before, after string) []template.Witness {
-	var all []template.Witness
-	for n := range count {
-		all = append(all, template.Witness{Before: page(n+1, before), After: page(n+1, after)})
-	}
-	return all
-}
-
-func excuses(keys []uint64, c template.Case) bool {
-	learned := template.New(keys)
-	return change.Compare(learned.Apply(c.Before), learned.Apply(c.After)).Empty()
-}
-
 func TestLearn(t *testing.T) {
 	box := "<div><h3>Latest</h3>" + links("Fair", "Flood") + "</div>"
 	for _, c := range []struct {
@@ -74,89 +53,16 @@ func TestLearn(t *testing.T) {
 		{"a price", "<p>Only €12.50 for each resident", "", "€12.50", 4, true},
 	} {
 		own := page(0, c.own+c.shared)
-		text := template.New(template.Learn(append(pages(c.pages, c.shared), own))).Text(own)
+		text := template.New(template.Learn(append(pages(c.pages, c.shared), own), page(99, c.shared))).Text(own)
 		if strings.Contains(text, c.text) != c.kept || !strings.Contains(text, "Office 0 looks") {
 			t.Errorf("%s: kept should be %v in %q", c.name, c.kept, text)
 		}
 	}
 }
 
-func TestShared(t *testing.T) {
-	const paragraph, boxed = "<p>" + notice, "<div>" + notice + "</div>"
-	for _, c := range []struct {
-		name, before, after string
-		agree, dissent      int
-		onHome, shared      bool
-	}{
-		{"a banner on many", "", paragraph, 6, 1, false, true},
-		{"a sentence on half", "", paragraph, 4, 4, true, false},
-		{"a sentence on a few", "", paragraph, 3, 0, false, false},
-		{"a box on a few", "", boxed, 3, 0, false, false},
-		{"a banner on a few and at home", "", paragraph, 1, 0, true, true},
-		{"a banner that goes", boxed, "", 2, 0, false, true},
-		{"a box that goes from a site's only page", boxed, "", 0, 0, false, false},
-		{"links on a few", links("Fair", "Flood"), links("Fire", "Fair"), 2, 0, false, true},
-		{"a short banner", "", "<div>Closed today</div>", 6, 0, false, true},
-		{"a label for a label", "<div>In stock</div>", "<div>Sold out</div>", 8, 0, false, false},
-		{"a price", "<div>€10</div>", "<div>€12</div>", 8, 0, true, false},
-	} {
-		var home []maintext.Block
-		if c.onHome {
-			home = page(99, c.after)
-		}
-		jury := append(witnesses(c.agree, c.before, c.after), witnesses(c.agree+c.dissent, c.before, c.before)[c.agree:]...)
-		if one := caseOf(c.before, c.after); excuses(one.Shared(jury, home), one) != c.shared {
-			t.Errorf("%s: shared should be %v", c.name, c.shared)
-		}
-	}
-}
-
-func TestOnlyARewordingOfOwnTextNeedsNoWitness(t *testing.T) {
-	reworded := caseOf("<p>"+notice, "<p>"+strings.Replace(notice, "closed", "open", 1))
-	if reworded.MayBeShared(pages(4, "")) {
-		t.Error("a page's own sentence is in doubt")
-	}
-	if !reworded.MayBeShared(pages(4, "<p>"+notice)) || !caseOf("<p>Dogs are welcome.", "<p>"+notice).MayBeShared(pages(4, "")) {
-		t.Error("a shared or a wholly new sentence is not in doubt")
-	}
-}
-
-func TestStaleLinksAreThoseOfARefilledBox(t *testing.T) {
-	now := links("Fair", "Flood")
-	jury := witnesses(4, now, now)
-	if c := caseOf(links("Fire", "Fair"), now); len(c.Stale(jury)) != 1 {
-		t.Error("a headline that left the box is not stale")
-	}
-	if c := caseOf(links("Fair", "Flood", "Minutes"), now); len(c.Stale(jury)) != 0 {
-		t.Error("a page's own link beside shared ones is stale")
-	}
-}
-
-func TestRotating(t *testing.T) {
-	tip := func(n int) string { return fmt.Sprintf("<div><p>Tip %d: walk to work on dry days.</div>", n) }
-	c := caseOf(tip(1), tip(2))
-	boxes := c.Boxes(pages(4, tip(3)))
-	if !c.MayRotate(boxes, witnesses(3, tip(3), tip(4))) || c.MayRotate(boxes, witnesses(3, tip(3), tip(3))) {
-		t.Error("a box is in doubt if, and only if, the witnesses changed there too")
-	}
-	if excuses(c.Rotating(boxes, witnesses(1, tip(4), tip(4))[0]), c) {
-		t.Error("a box that stood still rotates")
-	}
-	keys := c.Rotating(boxes, witnesses(1, tip(4), tip(5))[0])
-	if !excuses(keys, caseOf(tip(6), tip(7))) {
-		t.Error("texts that were never seen change the page")
-	}
-	if excuses(keys, caseOf(tip(6), "<div><p>Tip 6: walk to work on dry days.<p>"+notice+"</div>")) {
-		t.Error("a page's own text in the same place is lost")
-	}
-	if own := caseOf("<p>Open on Monday", "<p>Open on Friday"); len(own.Boxes(pages(4, ""))) > 0 {
-		t.Error("the running text counts as a box")
-	}
-}
-
 func TestAPageOfSharedTextAloneKeepsIt(t *testing.T) {
 	same := page(1, "")[2:]
-	if text := template.New(template.Learn(slices.Repeat([][]maintext.Block{same}, 4))).Text(same); !strings.Contains(text, "Office 1 looks") {
+	if text := template.New(template.Learn(slices.Repeat([][]maintext.Block{same}, 4), same)).Text(same); !strings.Contains(text, "Office 1 looks") {
 		t.Errorf("text = %q", text)
 	}
 }
@@ -170,5 +76,16 @@ func TestTheOldestBlocksMakeRoom(t *testing.T) {
 	learned.Add(keys[5:9])
 	if !slices.Equal(learned.Hashes(), keys[2:]) {
 		t.Errorf("it holds %d keys, from %d", len(learned.Hashes()), learned.Hashes()[0])
+	}
+}
+
+func TestASentenceInTheContentOfMostPagesIsEachOnesOwn(t *testing.T) {
+	all := pages(6, "<p>"+notice+"</p></main><footer>Town hall, 1 High Street</footer>")
+	learned := template.New(template.Learn(all, page(99, "")))
+	if text := learned.Text(all[0]); !strings.Contains(text, notice) {
+		t.Errorf("text = %q", text)
+	}
+	if shared := learned.SharedText(all); !strings.HasSuffix(shared, "Town hall, 1 High Street") || strings.Contains(shared, notice) {
+		t.Errorf("shared text = %q", shared)
 	}
 }

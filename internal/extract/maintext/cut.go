@@ -111,7 +111,8 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 	}
 	selects := c.Selected != nil && c.Selected[n] && !c.selected
 	strikes := !c.struck && c.strikes(n, tag)
-	if !isBlock && !selects && !strikes && tag != atom.A && !isControl(tag) {
+	control := isControl(tag) || tag == atom.Span && c.isTooltip(n)
+	if !isBlock && !selects && !strikes && tag != atom.A && !control {
 		return true
 	}
 
@@ -128,13 +129,23 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 	c.node, c.end, c.breaks = n, c.doc.End(n), breaks
 	c.frame.pieces, c.frame.links = int32(len(c.page.pieces)), int32(len(c.page.links))
 	c.selected, c.struck = c.selected || selects, c.struck || strikes
-	c.control = c.control || isControl(tag)
+	c.control = c.control || control
 	c.setKind(n, tag)
 	return true
 }
 
 func isControl(tag atom.Atom) bool {
 	return tag == atom.Button || tag == atom.Select || tag == atom.Label || tag == atom.Textarea
+}
+
+// isTooltip recognises the text that a button shows when it is pointed at.
+func (c *cutter) isTooltip(n htmldoc.Node) bool {
+	if c.doc.End(n) != n+2 {
+		return false
+	}
+	class, _ := c.doc.RawAttr(n, "class")
+	_, hidden := c.doc.RawAttr(n, "aria-hidden")
+	return hidden && nameHints(class)&overlay != 0
 }
 
 // strikes reports whether an element's text is struck out.

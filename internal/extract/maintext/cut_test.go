@@ -13,7 +13,7 @@ import (
 func extract(source string) []Block {
 	doc := htmldoc.Parse([]byte(source), "")
 	defer doc.Release()
-	return Extract(doc, Options{Target: func(anchor htmldoc.Node) string { return doc.Attr(anchor, "href") }})
+	return Extract(doc, Options{Target: func(anchor htmldoc.Node) string { return doc.Attr(anchor, "href") }}).Blocks
 }
 
 func find(t *testing.T, blocks []Block, text string) Block {

@@ -13,6 +13,9 @@ import (
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
+// BarePicture is the text of a picture that has no description.
+const BarePicture = "[picture]"
+
 const (
 	// maxEmbeds bounds the pictures and frames that are kept of one page.
 	maxEmbeds = 500
@@ -45,7 +48,6 @@ func (p *page) appendEmbeds(extras, blocks []Block) []Block {
 		if next < len(blocks) && b != p.content {
 			block.Entry = blocks[next].Entry
 		}
-		block.Main = e.selected || block.Zone&^Notice == 0
 		extras = append(extras, block)
 	}
 	return extras

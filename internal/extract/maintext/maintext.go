@@ -109,6 +109,9 @@ func (p *page) blocks() Text {
 		if piece.excluded {
 			block.Zone |= Trail
 		}
+		if piece.summary && !piece.main { // it opens nothing of the content
+			block.Zone, block.IsLink = block.Zone|Menu, true
+		}
 		if box.hidden && !piece.main {
 			t.Extras = append(t.Extras, block)
 		} else {

@@ -14,8 +14,9 @@ const (
 	Menu Zone = 1 << iota
 	// Trail is breadcrumbs, or a bar of previous and next links.
 	Trail
-	// Margin is the page's header, footer or sidebar.
+	// Margin is a header or a footer.
 	Margin
+	Sidebar
 	// Promotion is advertising, sharing, a newsletter's form, or a box of related pages.
 	Promotion
 	Dialog
@@ -63,7 +64,7 @@ func zoneOf(hints hint) (zone Zone) {
 		hints hint
 		zone  Zone
 	}{
-		{navigation, Menu}, {pathLinks, Trail}, {pageHeader | footer | aside | widget, Margin}, {promotion | related, Promotion},
+		{navigation, Menu}, {pathLinks, Trail}, {pageHeader | footer, Margin}, {aside | widget, Sidebar}, {promotion | related, Promotion},
 		{overlay, Dialog}, {consent, Consent}, {notice, Notice}, {calendar, Calendar}, {hidden, Hidden},
 	} {
 		if hints&z.hints != 0 {

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/freshet/freshet/internal/detect"
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -31,6 +33,9 @@ type Visit struct {
 	URL weburl.URL
 	// Old is nil for a page that is not stored.
 	Old, Now *extract.Document
+	// At is when Now was fetched, and Observed what the comparisons of the stored version have found.
+	At       time.Time
+	Observed source.Observations
 	// Size is the length of the body.
 	Size int
 	// Entrance is true for the source's own address, and for those that it redirects to.
@@ -42,14 +47,16 @@ type Visit struct {
 
 // Gatherer gathers the evidence of one run. Once its sample is complete it is safe for concurrent use.
 type Gatherer struct {
-	site   Site
-	isSite bool
-	rules  detect.Rules
-	sample sample
-	// homeRead is set before any other page is visited.
-	homeRead bool
-	// known is the template as the run found it, which all decisions start from; learned grows with them.
-	known, learned *template.Template
+	site      Site
+	isSite    bool
+	rules     detect.Rules
+	sample    sample
+	userRules source.Rules
+	// unchangedHome is set before any other page is visited.
+	unchangedHome string
+	// known is the site as the run found it, which all decisions start from; learned grows with them.
+	known   detect.Site
+	learned *template.Template
 
 	// fetching is held during a request, so that pages with the same question wait for one answer.
 	fetching sync.Mutex
@@ -59,13 +66,24 @@ type Gatherer struct {
 }
 
 // New returns the Gatherer for a run of a source.
-func New(site Site, s *source.Source, memory *source.Memory, rules *extract.Rules) *Gatherer {
+func New(site Site, s *source.Source, memory *source.Memory, rules *extract.Rules, started time.Time) *Gatherer {
+	known := detect.Site{Template: template.New(memory.Template), Told: map[uint64]bool{}, Noisy: map[string][]source.NoisyPlace{}}
+	for _, key := range memory.Told {
+		known.Told[key&^1] = key&1 == 1
+	}
+	for _, place := range memory.Noisy {
+		if started.Sub(place.Seen) < NoiseLife {
+			known.Noisy[place.ID] = append(known.Noisy[place.ID], place)
+		}
+	}
 	return &Gatherer{
-		site: site, isSite: s.Kind == source.Site, rules: detect.Rules{Extraction: rules, Selected: len(s.Select) > 0},
-		sample: sample{}, known: template.New(memory.Template), learned: template.New(memory.Template),
-		answers: map[detect.Request]*extract.Document{},
+		site: site, isSite: s.Kind == source.Site, rules: detect.Rules{Extraction: rules, Selected: len(s.Select) > 0}, userRules: s.Rules,
+		sample: sample{}, known: known, learned: template.New(memory.Template), answers: map[detect.Request]*extract.Document{},
 	}
 }
+
+// NoiseLife is how long a place counts as noisy before a second fetch has to show that again.
+const NoiseLife = 30 * 24 * time.Hour
 
 // Consider offers a stored page for the sample.
 func (g *Gatherer) Consider(address weburl.URL, scope source.Scope) {
@@ -88,39 +106,72 @@ func (g *Gatherer) Template() *template.Template { return g.learned }
 func (g *Gatherer) Decide(ctx context.Context, v Visit) (detect.Decision, error) {
 	evidence, addresses := g.evidenceFor(v)
 	// The archive is about to lose the old reading, which later pages may ask for.
-	if _, sampled := addresses[evidence.Key]; sampled && v.Old != nil {
+	if _, sampled := addresses[evidence.Key]; sampled {
 		g.answer(detect.Request{Kind: detect.Stored, Key: evidence.Key}, v.Old)
 		g.answer(detect.Request{Kind: detect.Current, Key: evidence.Key}, v.Now)
-		if v.Entrance {
-			g.homeRead = true
-		}
 	}
+	rules := g.rules
+	rules.Always = g.userRules.For(v.URL)
+	repeats := map[detect.Request]*extract.Document{} // they are of no use to any other page
 	for {
-		evidence.Answers = g.answered()
-		d := detect.Decide(v.Old, v.Now, evidence, g.rules)
+		if evidence.Answers = g.answered(); len(repeats) > 0 {
+			evidence.Answers = maps.Clone(evidence.Answers)
+			maps.Copy(evidence.Answers, repeats)
+		}
+		d := detect.Decide(v.Old, v.Now, evidence, rules)
 		if len(d.Needs) == 0 {
-			g.learned.Add(d.Learned)
+			g.learned.Add(d.Template)
 			return d, ctx.Err()
 		}
 		for _, request := range d.Needs {
-			if err := g.serve(ctx, request, addresses[request.Key]); err != nil {
+			if request.Kind == detect.Repeat {
+				repeats[request] = g.site.Fetch(ctx, v.URL)
+			} else if err := g.serve(ctx, request, addresses[request.Key]); err != nil {
 				return detect.Decision{}, err
 			}
 		}
 	}
 }
 
+// HomeUnchanged notes that the home page is as it was stored, which spares a request for it.
+func (g *Gatherer) HomeUnchanged(key string) { g.unchangedHome = key }
+
+// SharedText returns what the site's pages share: by their present text, or if fresh is false by the stored one.
+func (g *Gatherer) SharedText(ctx context.Context, fresh bool) (string, error) {
+	var pages [][]maintext.Block
+	for _, page := range g.sample.of(wholeSite) {
+		request := detect.Request{Kind: detect.Stored, Key: page.address.Key()}
+		if fresh {
+			request.Kind = detect.Current
+		}
+		if err := g.serve(ctx, request, page.address); err != nil {
+			return "", err
+		}
+		if read := g.answered()[request]; read != nil {
+			pages = append(pages, read.Blocks)
+		}
+		if fresh && len(pages) == sharedTextPages {
+			break
+		}
+	}
+	return g.learned.SharedText(pages), nil
+}
+
+// sharedTextPages is how many pages are fetched to find what they share.
+const sharedTextPages = 4
+
 // Differs is detect.Differs, which makes no request.
 func (g *Gatherer) Differs(v Visit) (differs, lost bool) {
-	evidence, _ := g.evidenceFor(v)
-	return detect.Differs(v.Old, v.Now, evidence, g.rules)
+	return detect.Differs(v.Old, v.Now, g.known.Template)
 }
 
 // evidenceFor describes a page, and returns the addresses of the pages that may be asked for.
 func (g *Gatherer) evidenceFor(v Visit) (detect.Evidence, map[string]weburl.URL) {
 	key := v.URL.Key()
-	e := detect.Evidence{Template: g.known, HomeRead: g.homeRead, Subject: detect.Subject{
-		Key: key, Entrance: v.Entrance, Forced: v.Forced, Size: v.Size,
+	e := detect.Evidence{Site: g.known, Subject: detect.Subject{
+		Then: v.Observed.Read, Now: v.At, Streaks: v.Observed.Streaks,
+		Wavering: slices.ContainsFunc(v.Observed.Differences, func(d source.Difference) bool { return d.Reason == detect.Wavered }),
+		Key:      key, Entrance: v.Entrance, Forced: v.Forced, Size: v.Size,
 		Index: v.Scope.IsEntrance(key) || strings.HasPrefix(path.Base(v.URL.Path()), "index.") && v.URL.Folder() == v.Home.Folder(),
 	}}
 	addresses := map[string]weburl.URL{}
@@ -147,13 +198,17 @@ func (g *Gatherer) serve(ctx context.Context, request detect.Request, address we
 		return nil
 	}
 	var page *extract.Document
-	switch request.Kind {
+	kind := request.Kind
+	if kind == detect.Current && request.Key == g.unchangedHome {
+		kind = detect.Stored
+	}
+	switch kind {
 	case detect.Stored:
 		var err error
 		if page, err = g.site.Stored(ctx, address); err != nil {
 			return err
 		}
-	case detect.Current, detect.Again:
+	case detect.Current, detect.Again, detect.Repeat:
 		page = g.site.Fetch(ctx, address)
 	case detect.Unknown:
 		page = g.site.Unknown(ctx)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/noise"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -268,7 +269,7 @@ func difference(before, after *source.Item, reworded bool) (former event.Attribu
 		return previousTerms(before, after), text
 	}
 	if before.Text != after.Text {
-		text = change.CompareText(before.Text, after.Text)
+		text = noise.Without(change.CompareText(before.Text, after.Text))
 	}
 	return previous(before, after, func(name string) bool {
 		// A summary is often the start of the text, cut in the middle of a clock or a counter, and

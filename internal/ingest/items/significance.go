@@ -7,7 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/noise"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/post"
 	"github.com/freshet/freshet/internal/source"
@@ -64,7 +64,7 @@ func plainValue(name, value string) string {
 	if whole, fraction, _ := strings.Cut(strings.TrimPrefix(value, "-"), "."); isDigits(whole) && isDigits(fraction) && !isLabel(name) {
 		return strings.TrimSuffix(strings.TrimRight(value, "0"), ".")
 	}
-	return change.Stable(value)
+	return noise.Stable(value)
 }
 
 // isLabel is true where 1.10 is not 1.1.
@@ -100,7 +100,7 @@ func plainAddress(value string) (string, bool) {
 
 // isExcerpt reports whether an item's summary is the start of its text, but for a "Read more".
 func isExcerpt(item *source.Item) bool {
-	summary, text := change.Stable(item.Attributes.First(event.Summary)), change.Stable(item.Text)
+	summary, text := noise.Stable(item.Attributes.First(event.Summary)), noise.Stable(item.Text)
 	if cut := max(strings.LastIndex(summary, "…"), strings.LastIndex(summary, "...")); cut > 0 {
 		summary = strings.TrimRight(summary[:cut], " [(")
 	}
@@ -115,7 +115,7 @@ func contentHash(item *source.Item) uint64 {
 			content.WriteString(name + "\x00" + strings.Join(essence(name, item.Attributes[name]), "\x01") + "\x02")
 		}
 	}
-	content.WriteString(change.Stable(item.Text))
+	content.WriteString(noise.Stable(item.Text))
 	return xxh3.HashString(content.String())
 }
 

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"bytes"
 	"maps"
 	"math"
 	"slices"
@@ -56,6 +57,9 @@ type candidates struct {
 	// suspects have had their text replaced, which is an error page if others have the same.
 	suspects     []*candidate
 	suspectBytes int
+	// echoes may only repeat other pages' news, and so wait for those. Their duplicates wait with them.
+	echoes    []*candidate
+	echoBytes int
 }
 
 func (c *candidates) setOut(ticket int) {
@@ -103,13 +107,30 @@ func (c *candidates) takeSuspects() (suspects []*candidate) {
 	return suspects
 }
 
+// holdEcho reports whether a candidate has to wait for the run's other pages, and keeps it if so.
+func (c *candidates) holdEcho(v *candidate) bool {
+	twin := slices.ContainsFunc(c.echoes, func(held *candidate) bool { return held.Fetched.Fingerprint == v.Fetched.Fingerprint })
+	if v.Ending.Outcome != visit.Read || v.Entries == nil && !twin || len(c.echoes) >= maxSuspects || c.echoBytes >= maxSuspectBytes {
+		return false
+	}
+	c.echoes, c.echoBytes = append(c.echoes, v), c.echoBytes+len(v.Body)
+	return true
+}
+
+func (c *candidates) takeEchoes() (echoes []*candidate) {
+	echoes, c.echoes, c.echoBytes = c.echoes, nil, 0
+	return echoes
+}
+
 // learner learns a new site's template from its first pages.
 type learner struct {
 	// active tells the workers to leave a page's text until it is settled.
 	active   *atomic.Bool
 	template *template.Template
 	sample   map[source.Fingerprint][]maintext.Block
+	home     []maintext.Block
 	ticks    int
+	memory   *source.Memory
 }
 
 func (l *learner) add(v *candidate) {
@@ -118,6 +139,9 @@ func (l *learner) add(v *candidate) {
 	}
 	if l.sample == nil {
 		l.sample = map[source.Fingerprint][]maintext.Block{}
+	}
+	if v.Home {
+		l.home = v.Document.Blocks
 	}
 	if _, twin := l.sample[v.Fetched.Fingerprint]; !twin {
 		l.sample[v.Fetched.Fingerprint] = v.Document.Blocks
@@ -131,7 +155,12 @@ func (l *learner) add(v *candidate) {
 
 func (l *learner) learn() {
 	if l.active.Load() {
-		l.template.Add(template.Learn(slices.Collect(maps.Values(l.sample))))
+		pages := make([][]maintext.Block, 0, len(l.sample))
+		for _, content := range slices.SortedFunc(maps.Keys(l.sample), func(a, b source.Fingerprint) int { return bytes.Compare(a[:], b[:]) }) {
+			pages = append(pages, l.sample[content])
+		}
+		l.template.Add(template.Learn(pages, l.home))
+		setSharedText(l.memory, l.template.SharedText(pages))
 	}
 }
 

@@ -51,7 +51,7 @@ func newCoordinator(run *ingest.Run, visitor *visit.Visitor) *coordinator {
 		worker: &worker{Visitor: visitor, job: &run.Job, robots: run.Robots},
 	}
 	c.worker.learning.Store(!bounds.Scope.Single() && bounds.Baseline == nil && len(run.Memory.Template) == 0 && len(run.Source.Select) == 0)
-	c.learner = learner{active: &c.worker.learning, template: visitor.Evidence.Template()}
+	c.learner = learner{active: &c.worker.learning, template: visitor.Evidence.Template(), memory: &run.Memory}
 	if run.Items.StoredItems = c.ledger.storedItems; !bounds.Scope.Single() && !run.Partial() {
 		run.Items.WillRead = func(address weburl.URL) bool { return bounds.Scope.Contains(address) }
 	}
@@ -202,6 +202,9 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 		return v.err
 	}
 	c.done++
+	if err := c.ledger.takeNews(ctx, v); err != nil {
+		return err
+	}
 	if v.Ending.Outcome == visit.Redirected && c.ledger.moves.closesLoop(v.Key, v.Ending.Target.Key()) {
 		v = v.ended(visit.Failure(source.ServerError, ingest.EndlessRedirects))
 	}
@@ -215,7 +218,7 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 			c.judgeSuspects()
 		}
 	default:
-		if c.candidates.add(v); v.Status != 0 && outcome != visit.Failed && outcome != visit.Redirected {
+		if c.add(v); v.Status != 0 && outcome != visit.Failed && outcome != visit.Redirected {
 			c.candidates.add(c.health.succeeded(v)...)
 		}
 		c.learner.add(v)
@@ -229,6 +232,19 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 	return c.flush(ctx, true)
 }
 
+// add makes a candidate ready to be settled, unless it waits for the pages whose news it may repeat.
+func (c *coordinator) add(v *candidate) {
+	if c.bounds.Baseline == nil || v.reserved && c.ledger.room.limit > 0 || !c.candidates.holdEcho(v) {
+		c.candidates.add(v)
+	}
+}
+
+// releaseEchoes tells what the site has changed, and then lets the pages follow that may repeat it.
+func (c *coordinator) releaseEchoes(ctx context.Context) error {
+	c.candidates.add(c.candidates.takeEchoes()...)
+	return c.ledger.tellSite(ctx, c.candidates.pending)
+}
+
 // judgeSuspects fails the pages whose text has been replaced by one and the same, and passes the others.
 func (c *coordinator) judgeSuspects() {
 	suspects := c.candidates.takeSuspects()
@@ -237,7 +253,7 @@ func (c *coordinator) judgeSuspects() {
 			c.health.failed(v.ended(c.worker.SoftFailure(v.Key, detect.SharedReplacement())))
 		} else {
 			c.health.answered = true
-			c.candidates.add(v)
+			c.add(v)
 		}
 	}
 }
@@ -272,7 +288,7 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 	c.judgeSuspects()
 	for _, step := range []func(context.Context) error{
 		func(context.Context) error { return nil },
-		c.judgeStreak, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.queue.followStoredLinks, c.queue.addThrottlers,
+		c.judgeStreak, c.releaseEchoes, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.queue.followStoredLinks, c.queue.addThrottlers,
 	} {
 		if err := step(ctx); err != nil {
 			return false, err
@@ -293,6 +309,14 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 		return cause
 	}
 	defer c.report()
+	if err := c.flush(ctx, true); err != nil {
+		return err
+	}
+	if c.candidates.add(c.candidates.takeEchoes()...); cause == nil {
+		if err := c.releaseEchoes(ctx); err != nil {
+			return err
+		}
+	}
 	if err := c.flush(ctx, true); err != nil {
 		return err
 	}

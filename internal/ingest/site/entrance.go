@@ -144,6 +144,9 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 		page := home.Document
 		c.run.Reading.Offer = websub.Discover(websub.Document{Address: home.URL, Links: home.Header["Link"], Hubs: page.Hubs, Self: page.Self})
 	}
+	if home.Ending.Outcome == visit.Unchanged {
+		c.worker.Evidence.HomeUnchanged(home.Key)
+	}
 	if single && c.replacedForNow(ctx, visits) {
 		c.run.Counts.Failed++
 		return errDiverted.With(home.Key)

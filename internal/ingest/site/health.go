@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/freshet/freshet/internal/detect"
-	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/errorpage"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/ingest/visit"
 	"github.com/freshet/freshet/internal/source"
@@ -91,7 +91,7 @@ func (h *health) siteAnswers(ctx context.Context, streak []*candidate) bool {
 	for _, address := range others[:min(len(others), visit.SampledPages)] {
 		if now := h.content(ctx, address); now != nil && !errorPages[now.Fingerprint] {
 			// A page that has lost its stored text cannot speak for its site.
-			if stored, err := h.visitor.Stored(ctx, address); err != nil || !change.Collapsed(stored.Blocks, now.Blocks) {
+			if stored, err := h.visitor.Stored(ctx, address); err != nil || !errorpage.Collapsed(stored.Blocks, now.Blocks) {
 				return true
 			}
 		}

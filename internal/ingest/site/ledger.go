@@ -27,6 +27,7 @@ type ledger struct {
 	duplicates duplicates
 	removals   removals
 	moves      moves
+	news       news
 	// typo is the failure of an unknown page that the user named.
 	typo error
 }
@@ -34,7 +35,7 @@ type ledger struct {
 func newLedger(run *ingest.Run, visitor *visit.Visitor, q *queue) *ledger {
 	return &ledger{
 		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), room: room{limit: run.Source.MaxPages},
-		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(),
+		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(), news: news{pages: map[string]int{}},
 	}
 }
 
@@ -113,6 +114,8 @@ func (l *ledger) settle(ctx context.Context, v *candidate) error {
 		}
 	case visit.Unchanged:
 		s.confirm()
+	case visit.Unsettled:
+		s.keepOld()
 	case visit.Excluded:
 		s.exclude(ending.Reason, ending.Detail)
 	case visit.Redirected:

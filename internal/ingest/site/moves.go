@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/noise"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/ingest/visit"
 	"github.com/freshet/freshet/internal/source"
@@ -69,7 +70,7 @@ func (l *ledger) traceMove(ctx context.Context, v *candidate, text string) (from
 	if err != nil {
 		return "", nil, err
 	}
-	if delta := change.CompareText(l.visitor.Text(before), text); !delta.Empty() {
+	if delta := noise.Without(change.CompareText(l.visitor.Text(before), text)); !delta.Empty() {
 		told = new(event.Change(delta.Summary()))
 	}
 	return old.Key, told, nil

@@ -95,7 +95,11 @@ func keepsRecord(reason source.Reason) bool {
 }
 
 func (s *settlement) announce(kind event.Type) *event.Event {
-	return s.write.Announce(&s.run.Source, kind, s.v.At)
+	e := s.write.Announce(&s.run.Source, kind, s.v.At)
+	if kind != event.PageReindexed {
+		s.news.pages[s.v.Key] = e.Revision
+	}
+	return e
 }
 
 // store keeps a body that was read, unless it is a duplicate or there is no room.
@@ -111,7 +115,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.page.Status = 0 // so that each run decides anew
 		return nil
 	}
-	if w.Content = (source.Version{Seen: v.At, Body: v.Body, Text: v.text}); v.Document != nil {
+	if w.Content = (source.Version{Seen: v.At, Body: v.Body, Text: v.text, Observed: v.Observed}); v.Document != nil {
 		w.Content.Text = s.visitor.Text(v.Document)
 	}
 	movedFrom, change, err := s.traceMove(ctx, v, w.Content.Text)
@@ -121,6 +125,7 @@ func (s *settlement) store(ctx context.Context) error {
 	wasThere := s.duplicates.keep(v) || v.Exposed
 	w.Describe(v.Fetched)
 	w.Copy.Forced, w.Copy.TextHash, w.Links, w.SetLinks = v.Forced, xxh3.HashString(w.Content.Text), v.links, v.hasLinks
+	w.Copy.Restless = len(v.Streaks) > 0 || v.Reread && v.Copy.Restless
 	delete(s.removals.held, v.Key)
 	if s.showItems(s.bounds.Baseline == nil || !v.Copy.HasHistory() && wasThere); v.Copy.Missing {
 		s.announce(event.PageRestored)
@@ -140,7 +145,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.countUnchanged()
 	}
 	s.visited(source.Indexed, change != nil)
-	return nil
+	return s.markEcho(ctx)
 }
 
 // enterIndex stores a page that is new, has moved here or is back.
@@ -195,6 +200,7 @@ func (s *settlement) release() {
 // confirm settles a page whose body is the one that was read before.
 func (s *settlement) confirm() {
 	c := &s.write.Copy
+	c.Restless = c.Restless && s.v.Offline
 	if c.ETag, c.LastModified = s.v.Fetched.ETag, s.v.Fetched.LastModified; c.Stored() {
 		s.countUnchanged()
 		s.visited(source.Indexed, false)
@@ -203,6 +209,15 @@ func (s *settlement) confirm() {
 	s.page.Reason, s.page.Target = source.Duplicate, s.duplicates.keepers[c.Fingerprint].key
 	s.batch.Counts.Excluded++
 	s.visited(source.Excluded, false)
+}
+
+// keepOld settles a page whose change has not held. It is due again at once.
+func (s *settlement) keepOld() {
+	s.write.Action, s.write.Content.Observed = source.Observe, s.v.Observed
+	s.write.Copy.ETag, s.write.Copy.LastModified, s.write.Copy.Restless = "", "", false
+	s.countUnchanged()
+	s.visited(source.Indexed, false)
+	s.page.NextVisit = time.Time{}
 }
 
 // leave takes the page out of the index, and returns the event that says so. If the page is not

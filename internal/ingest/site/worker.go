@@ -62,6 +62,10 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 	if fileType != "" && !w.job.Source.Wants(fileType) && !w.Bounds.Scope.IsEntrance(t.Key) {
 		return visit.Exclusion(source.FormatDisabled, ""), fileType
 	}
+	named := listed || w.job.Names(t.URL) || w.Bounds.Scope.IsEntrance(t.Key)
+	if !named && t.URL.Acts(t.Lead.NoFollow || t.Page.Reason == source.Acts) {
+		return visit.Exclusion(source.Acts, ""), ""
+	}
 	if listed || t.Copy.Key != "" || w.job.Names(t.URL) {
 		return ending, ""
 	}
@@ -129,7 +133,7 @@ func (w *worker) followLinks(ctx context.Context, v *candidate) ([]string, error
 	for _, i := range claimed {
 		if link := page.Links[i]; w.Bounds.Reaches(link.URL) && (!w.job.Partial() || w.job.Names(link.URL)) {
 			lead := leadTo(link.URL, v.Key, v.Fetched.Barren)
-			lead.Exposed, lead.Text = v.Exposed, page.LinkText(link)
+			lead.Exposed, lead.Text, lead.NoFollow = v.Exposed, page.LinkText(link), link.NoFollow
 			leads = append(leads, lead)
 		}
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/detect"
-	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/errorpage"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/ingest/evidence"
@@ -21,32 +23,31 @@ import (
 
 // Verdict is how a page's content relates to what was stored.
 type Verdict struct {
-	// Change is nil unless the page has really changed.
-	Change *event.Change
-	// Reextracted is true if the stored content reads differently under today's rules.
+	detect.Decision
+	// Observed replaces what the stored version has, or is that of the new one.
+	Observed source.Observations
+	// Reextracted is true if the page reads differently in anything but noise, and has not changed.
 	Reextracted bool
 	// Exposed is true if the page, or what is new in it, was there all along, out of sight.
 	Exposed bool
-	// Replacement is set if the page's text was replaced, which is an error page if others have the same.
-	Replacement *detect.Replacement
 	// Views show the page's items: as the stored body has them under new rules, then as they are now.
 	Views []items.View
 }
 
 // decide compares content with the stored body, which is extracted again so that both are read under the same rules.
-func (v *Visitor) decide(ctx context.Context, t *Task, c *Content) (verdict Verdict, err error) {
+func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time) (verdict Verdict, err error) {
 	noIndex := v.barredByNoIndex(t, c.Directives)
 	switch {
 	case t.Home && !t.Forced && v.sentToSignIn(t, c.Document):
 		return verdict, Failure(source.Blocked, detect.SignInDetail)
 	case c.Reread:
-		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
+		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
 	case c.Document.IsFile:
 		if t.Copy.HasHistory() && c.Fetched.BodyHash != t.Copy.BodyHash {
 			verdict.Change = BytesChange(&t.Copy, &c.Fetched)
 		}
 	default:
-		verdict, err = v.compare(ctx, t, c, t.Copy.Stored() || !noIndex && mayReturn(t, c))
+		verdict, err = v.compare(ctx, t, c, at, t.Copy.Stored() || !noIndex && mayReturn(t, c))
 	}
 	if verdict.Exposed = verdict.Exposed || !t.Copy.Stored() && v.exposed(t, c); err == nil && noIndex {
 		return verdict, Exclusion(source.NoIndex, "")
@@ -77,13 +78,18 @@ func (v *Visitor) textHash(d *extract.Document) uint64 { return xxh3.HashString(
 // Text returns what is stored as a document's text.
 func (v *Visitor) Text(d *extract.Document) string { return v.Evidence.Template().Text(d.Blocks) }
 
-func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, withStored bool) (verdict Verdict, err error) {
-	page := evidence.Visit{URL: t.URL, Now: c.Document, Size: len(c.Body), Entrance: t.Home, Forced: t.Forced, Home: v.Bounds.Home, Scope: v.Bounds.Scope}
+func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time, withStored bool) (verdict Verdict, err error) {
+	page := evidence.Visit{URL: t.URL, Now: c.Document, At: at, Size: len(c.Body), Entrance: t.Home, Forced: t.Forced, Home: v.Bounds.Home, Scope: v.Bounds.Scope}
 	now := items.View{Items: c.Document.Items}
 	if withStored {
-		if page.Old, err = v.Stored(ctx, t.URL); err != nil {
+		var stored source.Version
+		if stored, page.Old, err = v.extractStored(ctx, t.URL); err != nil {
 			return verdict, err
 		}
+		if page.Observed = stored.Observed; !t.Copy.Restless {
+			page.Observed.Streaks = nil
+		}
+		page.Observed.Read = cmp.Or(page.Observed.Read, stored.Seen)
 		if t.Copy.Stored() && v.UnderOldRules(&t.Copy) {
 			verdict.Views = []items.View{{Items: page.Old.Items, Reread: true}}
 		}
@@ -100,9 +106,38 @@ func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, withStored b
 	if soft := decision.SoftError; err != nil || soft != nil {
 		return verdict, cmp.Or[error](err, v.SoftFailure(t.Key, soft))
 	}
-	verdict.Change, verdict.Replacement, verdict.Views = decision.Change, decision.Replacement, append(verdict.Views, now)
-	verdict.Reextracted = withStored && decision.Change == nil && v.textHash(page.Old) != t.Copy.TextHash
+	verdict.Decision, verdict.Views = decision, append(verdict.Views, now)
+	if withStored {
+		verdict.Observed = observe(page.Observed, &decision, at)
+		verdict.Reextracted = decision.Change == nil && (!decision.OnlyNoise() || v.textHash(page.Old) != t.Copy.TextHash ||
+			len(decision.Differences) == 0 && v.textHash(page.Now) != t.Copy.TextHash)
+	}
+	if decision.Unsettled && t.Copy.Stored() {
+		return verdict, Ending{Outcome: Unsettled}
+	}
 	return verdict, nil
+}
+
+// observe adds a comparison to those of a page's version. A change begins a new version.
+func observe(before source.Observations, d *detect.Decision, at time.Time) source.Observations {
+	now := source.Observations{Differences: d.Differences, Read: at, Streaks: d.Streaks}
+	if d.Unsettled {
+		now.Read, now.Streaks = before.Read, nil
+	}
+	if d.Change != nil {
+		return now
+	}
+	var told, earlier []source.Difference
+	for _, old := range before.Differences {
+		if old.Told {
+			told = append(told, old)
+		} else if !slices.ContainsFunc(d.Differences, func(found source.Difference) bool { return found.ID == old.ID }) {
+			earlier = append(earlier, old)
+		}
+	}
+	setAside := slices.Concat(d.Differences, earlier)
+	now.Differences = append(told, setAside[:min(len(setAside), detect.MaxDifferences)]...)
+	return now
 }
 
 // SoftFailure ends the visit of a page whose server sent something else in its place.
@@ -113,7 +148,9 @@ func (v *Visitor) SoftFailure(key string, soft *detect.SoftError) (ending Ending
 	if soft.SiteWide {
 		v.warnings.AddFor(key, "the site seems unavailable: one and the same text stood in for the content, so the stored pages were kept")
 	}
-	return Failure(soft.Reason, soft.Detail)
+	ending = Failure(soft.Reason, soft.Detail)
+	ending.SoftNotFound = soft.Reason == source.NotFound
+	return ending
 }
 
 // changedBothWays reports whether a stored page differs from today's, however that is read.
@@ -135,7 +172,7 @@ func (v *Visitor) lostContent(t *Task, page evidence.Visit, c *Content) error {
 	case !lost && len(page.Now.Items) >= len(page.Old.Items):
 	case len(c.rendering.LostHere) > t.Copy.Rendering.Lost:
 		return v.unrendered(t, render.Incomplete(c.rendering.LostHere))
-	case change.Collapsed(page.Old.Blocks, page.Now.Blocks) && render.LooksEmpty(page.Now):
+	case errorpage.Collapsed(page.Old.Blocks, page.Now.Blocks) && render.LooksEmpty(page.Now):
 		return v.unrendered(t, render.Incomplete(c.rendering.Lost))
 	}
 	return nil
@@ -144,10 +181,10 @@ func (v *Visitor) lostContent(t *Task, page evidence.Visit, c *Content) error {
 // newlyMarked returns the titles that a page already showed, of the items that a new design or the
 // page's first markup has brought. Without a new frame, a price that appears is news.
 func newlyMarked(old, page *extract.Document) map[string]bool {
-	if len(page.Items) == 0 || len(old.Items) > 0 && !change.Redesigned(old.Blocks, page.Blocks) {
+	if len(page.Items) == 0 || len(old.Items) > 0 && !detect.Redesigned(old, page) {
 		return nil
 	}
-	newFrame, titles := change.FrameReplaced(old.Blocks, page.Blocks), map[string]bool{}
+	newFrame, titles := detect.FrameReplaced(old, page), map[string]bool{}
 	for i := range page.Items {
 		if attributes := page.Items[i].Attributes; newFrame || attributes.First("offersprice") == "" {
 			titles[attributes.First(event.Title)] = false

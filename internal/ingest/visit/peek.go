@@ -10,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -22,14 +23,14 @@ func (v *Visitor) Stored(ctx context.Context, address weburl.URL) (*extract.Docu
 	return document, err
 }
 
-func (v *Visitor) extractStored(ctx context.Context, address weburl.URL) ([]byte, *extract.Document, error) {
+func (v *Visitor) extractStored(ctx context.Context, address weburl.URL) (source.Version, *extract.Document, error) {
 	version, found, err := v.job.Archive.Version(ctx, v.job.Source.ID, address.Key(), 0)
 	if !found { // it has just given way to a duplicate
-		return nil, &extract.Document{}, err
+		return version, &extract.Document{}, err
 	}
 	in := extract.Input{Body: version.Body, ContentType: version.ContentType, FileType: version.FileType, URL: address, Rules: v.rules}
 	document, err := extract.Read(ctx, in)
-	return version.Body, document, err
+	return version, document, err
 }
 
 // Fetch reads a page without visiting it: nothing is saved. It returns nil unless the address itself answers with a body.
@@ -43,7 +44,7 @@ func (v *Visitor) documentIn(ctx context.Context, address weburl.URL, response *
 	}
 	in := extract.Input{Body: response.Body, ContentType: response.Header.Get("Content-Type"), URL: address, Rules: v.rules}
 	plain := extract.HTML(in)
-	if detect.ErrorPage(plain) != nil {
+	if detect.IsBotCheck(plain) {
 		return plain
 	}
 	return v.Renderer.AsStored(ctx, &render.Page{Input: in, Response: response, Plain: plain})

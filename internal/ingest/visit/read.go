@@ -59,11 +59,11 @@ func (v *Visitor) read(ctx context.Context, t *Task, r *Response) (Content, erro
 	case !t.Offline && (!old.Stored() || !v.UnderOldRules(old)):
 		return Content{Fetched: *old}, Ending{Outcome: Unchanged}
 	}
-	body, document, err := v.extractStored(ctx, t.URL)
+	version, document, err := v.extractStored(ctx, t.URL)
 	if err != nil {
 		return Content{}, err
 	}
-	c := Content{Fetched: *old, Body: body, Document: document, Reread: true}
+	c := Content{Fetched: *old, Body: version.Body, Document: document, Reread: true}
 	if v.describe(t, &c); !old.Rendering.Browser && v.Renderer.LacksBrowser(t.URL, document) {
 		c.Fetched.Rendering = source.Rendering{Basis: source.NeedsBrowser}
 	}
@@ -100,7 +100,7 @@ func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content
 // render replaces a page's content with what its scripts make of it, if they are needed.
 func (v *Visitor) render(ctx context.Context, t *Task, r *Response, in extract.Input, c *Content) (err error) {
 	// A bot check is never run, as that would be an attempt to get round it.
-	if err := errorPage(t, c.Document); err != nil {
+	if err := v.botCheck(t, c.Document); err != nil {
 		return err
 	}
 	c.plain = c.Document
@@ -121,12 +121,12 @@ func (v *Visitor) render(ctx context.Context, t *Task, r *Response, in extract.I
 	c.Body, c.Document = c.rendering.HTML, c.rendering.Rendered
 	f.Size, f.BodyHash, f.ContentType = int64(len(c.Body)), sha256.Sum256(c.Body), browser.ContentType
 	f.ETag, f.LastModified, f.Rendering.Lost = "", "", len(c.rendering.LostHere)
-	return errorPage(t, c.Document)
+	return v.botCheck(t, c.Document)
 }
 
-func errorPage(t *Task, page *extract.Document) error {
-	if soft := detect.ErrorPage(page); soft != nil && !t.Forced {
-		return Failure(soft.Reason, soft.Detail)
+func (v *Visitor) botCheck(t *Task, page *extract.Document) error {
+	if detect.IsBotCheck(page) && !t.Forced {
+		return v.SoftFailure(t.Key, detect.ErrorPage(page))
 	}
 	return nil
 }
@@ -153,7 +153,7 @@ func (v *Visitor) describe(t *Task, c *Content) {
 		f.Title, f.Fingerprint = cmp.Or(d.Title, f.Title), source.Fingerprint(f.BodyHash[:])
 		return
 	}
-	f.Title, f.Fingerprint = d.Title, d.Fingerprint
+	f.Title, f.Fingerprint, f.PageType = d.Title, d.Fingerprint, d.PageType()
 	if d.Canonical.Key() == t.Key {
 		f.Canonical = 1
 	} else if !d.Canonical.IsZero() {

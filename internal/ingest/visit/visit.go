@@ -45,6 +45,8 @@ type Outcome uint8
 const (
 	Read Outcome = iota // a body is ready to be stored
 	Unchanged
+	// Unsettled pages have changed, but their server still sends the stored text too.
+	Unsettled
 	Excluded
 	Redirected
 	Failed
@@ -58,6 +60,8 @@ type Ending struct { //nolint:errname // like io.EOF, it is as often a result as
 	ingest.Failure
 	// Faulted failures are Freshet's own, and Unrendered ones the browser's. Neither says anything of the site.
 	Faulted, Unrendered bool
+	// SoftNotFound is true if the server sent its "not found" page with status 200.
+	SoftNotFound bool
 	// Target is where a redirect leads, and Permanent is true if it does so for good.
 	Target    weburl.URL
 	Permanent bool
@@ -86,15 +90,17 @@ type Result struct {
 
 // Ended returns the result with another ending. A page that is not to be stored needs no body.
 func (r Result) Ended(ending Ending) Result {
-	r.Ending, r.Body, r.Replacement = ending, nil, nil
+	r.Ending, r.Body, r.Replacement, r.Entries, r.Shared = ending, nil, nil, nil, nil
 	if ending.Outcome == Failed {
 		r.Document = nil
 	}
 	return r
 }
 
-// Gone reports whether the server itself said that the page is not there.
-func (r *Result) Gone() bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
+// Gone reports whether the server said that the page is not there, by its status or by a page that says so.
+func (r *Result) Gone() bool {
+	return r.Status == http.StatusNotFound || r.Status == http.StatusGone || r.Ending.SoftNotFound
+}
 
 // Problem words why the page was not read, naming it once.
 func (r *Result) Problem() error { return r.Ending.Problem(r.Key, r.Status) }
@@ -127,7 +133,7 @@ func New(run *ingest.Run, engine render.Engine) (*Visitor, error) {
 		Bounds: newBounds(s, &run.Memory), job: &run.Job, started: run.Started, session: run.Session, robots: run.Robots,
 		warnings: run.Warnings, rules: rules, rulesID: extract.RulesID(&s.Settings),
 	}
-	v.Evidence = evidence.New(v, s, &run.Memory, rules)
+	v.Evidence = evidence.New(v, s, &run.Memory, rules, run.Started)
 	v.Renderer = engine.Start(render.Terms{
 		Source: s, Session: run.Session, Warnings: run.Warnings, Started: run.Started, Allow: run.Robots.Permit, Reaches: v.Bounds.Reaches,
 	})
@@ -172,6 +178,6 @@ func (v *Visitor) steps(ctx context.Context, t *Task) (Result, error) {
 	if err != nil {
 		return Result{Task: *t, Response: response, Content: content}, err
 	}
-	verdict, err := v.decide(ctx, t, &content)
+	verdict, err := v.decide(ctx, t, &content, response.At)
 	return Result{Task: *t, Response: response, Content: content, Verdict: verdict}, err
 }

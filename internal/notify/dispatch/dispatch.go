@@ -181,11 +181,16 @@ func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, hits 
 	for i, h := range hits {
 		hits[i].news = h.news && !h.event.Reappeared()
 	}
+	echoed, err := d.foldEchoes(ctx, hits)
+	if err != nil {
+		return err
+	}
 	foldPages(hits)
 	if batch.Reports, err = d.foldStories(ctx, hits); err != nil {
 		return err
 	}
-	batch.Time = d.clock.Now()
+	maps.Copy(echoed, batch.Reports)
+	batch.Reports, batch.Time = echoed, d.clock.Now()
 	for i, h := range hits {
 		s := h.subscription
 		f := subscription.Finding{Match: subscription.Match{

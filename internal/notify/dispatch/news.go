@@ -40,7 +40,7 @@ func dueTimes(s *subscription.Subscription, entering, news bool, now time.Time) 
 func enters(q *query.Query, e *event.Event) bool {
 	named := q.Attributes()
 	switch e.Type {
-	case event.PageCreated, event.PageChanged, event.ItemCreated:
+	case event.PageCreated, event.PageChanged, event.ItemCreated, event.SiteChanged:
 		return true
 	case event.ItemChanged:
 		for _, name := range named {
@@ -49,6 +49,11 @@ func enters(q *query.Query, e *event.Event) bool {
 			}
 		}
 		return !q.Match(query.NewDocument(former(e)))
+	case event.PageMissing, event.PageRestored:
+		if slices.ContainsFunc(named, func(name string) bool { return name == "subject" || name == event.ObjectURL || name == "pageid" }) {
+			return true
+		}
+		fallthrough
 	case event.SourceFailing, event.SourceRecovered:
 		// Whoever follows a source would otherwise take its silence for a lack of news.
 		if slices.Contains(named, "source") || slices.Contains(named, "sourcename") {
@@ -106,7 +111,7 @@ func (d *Dispatcher) foldStories(ctx context.Context, hits []hit) (map[subscript
 	var stories []int64
 	for i, h := range hits {
 		if story := storyOf(h.event); h.news && story != "" {
-			reports[i] = subscription.Report{Story: hash(h.subscription.ID, story), Reporter: hash(h.event.Source, h.event.ItemID != "")}
+			reports[i] = subscription.Report{Story: hash(h.subscription.ID, story), Reporter: reporterOf(h.event)}
 			stories = append(stories, reports[i].Story)
 		}
 	}
@@ -126,6 +131,45 @@ func (d *Dispatcher) foldStories(ctx context.Context, hits []hit) (map[subscript
 		}
 	}
 	return counts, nil
+}
+
+func reporterOf(e *event.Event) int64 {
+	if e.Type == event.SourceFailing || e.Type == event.SourceRecovered {
+		return hash(e.Source)
+	}
+	return hash(e.Source, e.ItemID != "")
+}
+
+// foldEchoes takes the news out of the listings that only repeat what a person has been told, by the
+// pages themselves or by another listing. It returns the reports to remember.
+func (d *Dispatcher) foldEchoes(ctx context.Context, hits []hit) (map[subscription.Report]int, error) {
+	story := func(h hit, cause event.Cause) int64 { return hash(h.subscription.ID, h.event.Source, cause) }
+	told := map[subscription.Report]int{}
+	var asked []int64
+	for _, h := range hits {
+		e := h.event
+		if h.news && e.Data.Echo != nil {
+			for _, cause := range e.Data.Echo.Of {
+				asked = append(asked, story(h, cause))
+			}
+		}
+		if h.news && (e.Type == event.SiteChanged || e.PageID != "" && e.ItemID == "" && !e.Baseline) {
+			told[subscription.Report{Story: story(h, event.Cause{Subject: e.Subject, Revision: e.Revision, Site: e.Type == event.SiteChanged})}] = 1
+		}
+	}
+	earlier, err := d.store.Reports(ctx, asked)
+	for i, h := range hits {
+		if !h.news || h.event.Data.Echo == nil {
+			continue
+		}
+		hits[i].news = false
+		for _, cause := range h.event.Data.Echo.Of {
+			if report := (subscription.Report{Story: story(h, cause)}); told[report]+earlier[report] == 0 {
+				hits[i].news, told[report] = true, 1
+			}
+		}
+	}
+	return told, err
 }
 
 // storyOf is the same for the events that tell the same thing, whoever reports it; "" if that cannot be known.
@@ -149,6 +193,10 @@ func storyOf(e *event.Event) string {
 			now[name] = e.Data.Attributes[name]
 		}
 		return fmt.Sprintln(place, e.Data.Previous, now, e.Data.Added, e.Data.Removed)
+	case event.PageMissing, event.SourceFailing: // a page that is watched alone raises both
+		return "gone " + place
+	case event.PageRestored, event.SourceRecovered:
+		return "back " + place
 	default:
 		return ""
 	}

@@ -179,6 +179,8 @@ func title(e *event.Event) string {
 	switch e.Type {
 	case event.SourceFailing:
 		return sourceName(e) + " is failing"
+	case event.SiteChanged:
+		return sourceName(e) + " has changed on all its pages"
 	case event.SourceRecovered:
 		return sourceName(e) + " works again"
 	}

@@ -20,6 +20,11 @@ func news(e *event.Event) []string {
 	switch e.Type {
 	case event.PageChanged:
 		return changedLines(e.Data.Change)
+	case event.SiteChanged:
+		if e.Data.Change == (event.Change{}) {
+			return []string{"It has a new design."}
+		}
+		return changedLines(e.Data.Change)
 	case event.ItemChanged:
 		return changedAttributes(e.Data)
 	case event.PageMissing:
@@ -38,7 +43,7 @@ func news(e *event.Event) []string {
 // excerpt is the beginning of something new.
 func excerpt(e *event.Event) []string {
 	switch e.Type {
-	case event.PageChanged, event.ItemChanged, event.PageMissing, event.PageRemoved, event.ItemRemoved:
+	case event.PageChanged, event.SiteChanged, event.ItemChanged, event.PageMissing, event.PageRemoved, event.ItemRemoved:
 		return nil
 	}
 	var lines []string

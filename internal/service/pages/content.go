@@ -103,6 +103,10 @@ type Diff struct {
 	Seen    time.Time `json:"seen"`
 	// Change is empty for a first version.
 	event.Change
+	// Differences, where they are asked for, are all that were found in the version, told or set aside.
+	Differences []source.Difference `json:"differences,omitempty"`
+	// HasDifferences is true if there are any to ask for.
+	HasDifferences bool `json:"-"`
 }
 
 // Span is a stretch of a diff by word; spans are printed one after another.
@@ -129,7 +133,8 @@ func (svc Service) Diff(ctx context.Context, address string, number int) (Diff, 
 }
 
 func diffRecord(of *located, v *source.Version) Diff {
-	return source.Redact(&of.source, Diff{Source: of.source.Name, URL: of.copy.Key, Version: v.Number, Seen: v.Seen, Change: v.Change})
+	return source.Redact(&of.source, Diff{Source: of.source.Name, URL: of.copy.Key, Version: v.Number, Seen: v.Seen, Change: v.Change,
+		HasDifferences: len(v.Observed.Differences) > 0})
 }
 
 // Versions returns the change that made each version that is kept of a page, the latest first.
@@ -208,3 +213,14 @@ var (
 	})
 	errNotStored = problem.Define(problem.NotFound, "not_stored", problem.Text{EN: "{1} is not stored. {2}", IT: "{1} non è salvata. {2}", RU: "{1} не сохранена. {2}"})
 )
+
+// DiffAll is Diff with every difference that was found in the version, and its verdict.
+func (svc Service) DiffAll(ctx context.Context, address string, number int) (Diff, error) {
+	_, found, version, err := svc.storedVersion(ctx, address, number)
+	if err != nil {
+		return Diff{}, err
+	}
+	diff := diffRecord(found, &version)
+	diff.Differences = version.Observed.Differences
+	return diff, nil
+}

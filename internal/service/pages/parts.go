@@ -13,7 +13,7 @@ import (
 // Part says what became of a block of a page.
 type Part string
 
-// The parts of a page. Only the main text is watched.
+// The parts of a page.
 const (
 	MainText Part = "main"
 	// SiteTemplate is what the site's other pages have too.

@@ -97,6 +97,8 @@ func explainExclusion(s *source.Source, p *source.Page) (why, remedy string) {
 	case source.OutOfScope:
 		why = "It is not indexed because it is outside the scope of " + s.Name + "."
 		remedy = "Take it in with " + set + "` and --include or --exclude. "
+	case source.Acts:
+		why = "It is not requested because its link acts on a page, as one to edit, delete or sign out does."
 	case source.Trap:
 		why = "It is not indexed because it looks like part of a crawler trap: " + p.Detail + "."
 	default:

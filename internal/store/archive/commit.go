@@ -112,8 +112,16 @@ func (c *committer) write(w packedWrite) error {
 
 // writeContent carries out the write's action, and returns the version that its events refer to.
 func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt64, err error) {
-	const insert = `INSERT INTO versions (page_id, number, seen, content_type, change, text, body) `
+	const insert = `INSERT INTO versions (page_id, number, seen, content_type, change, text, body, observed) `
 	current := w.Copy.Version
+	var observed sql.NullString
+	if observed.Valid = !w.Content.Observed.Read.IsZero(); observed.Valid {
+		encoded, err := json.Marshal(w.Content.Observed)
+		if err != nil {
+			return version, err
+		}
+		observed.String = string(encoded)
+	}
 	switch w.Action {
 	case source.KeepContent:
 		if len(w.Events) > 0 && w.Copy.Stored() && !w.Copy.Withdrawn() {
@@ -129,14 +137,17 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 			change = sql.NullString{String: string(encoded), Valid: true}
 		}
 		version.Valid = true
-		version.Int64, err = c.tx.Insert(insert+`VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body)
+		version.Int64, err = c.tx.Insert(insert+`VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body, observed)
 		if err == nil && current > w.Copy.Versions {
 			err = c.retire(page, `number <= ?`, int64(current-w.Copy.Versions))
 		}
+	case source.Observe:
+		err = c.tx.Exec(`UPDATE versions SET observed = ? WHERE page_id = ? AND number = ?`, observed, page, current)
 	case source.ReplaceBody:
-		_, err = c.tx.Get(`UPDATE versions SET content_type = ?, body = ? WHERE page_id = ? AND number = ? RETURNING id`,
-			[]any{w.Copy.ContentType, w.body, page, current}, &version)
+		_, err = c.tx.Get(`UPDATE versions SET content_type = ?, body = ?, observed = coalesce(?, observed)
+			WHERE page_id = ? AND number = ? RETURNING id`,
+			[]any{w.Copy.ContentType, w.body, observed, page, current}, &version)
 	case source.ReplaceContent:
 		// Logged events keep the old text, so the new one gets a row of its own.
 		var old int64
@@ -146,8 +157,8 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 			w.Action = source.AddVersion
 			return c.writeContent(page, w)
 		}
-		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ? FROM versions WHERE id = ? RETURNING id`,
-			[]any{w.Copy.ContentType, w.text, w.body, old}, &version)
+		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ?, coalesce(?, observed) FROM versions WHERE id = ? RETURNING id`,
+			[]any{w.Copy.ContentType, w.text, w.body, observed, old}, &version)
 		if err == nil {
 			err = c.retire(page, `id = ?`, old)
 		}
@@ -159,7 +170,7 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 
 // retire takes versions from their page, leaving their text to the events logged so far.
 func (c *committer) retire(page int64, condition string, value int64) error {
-	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL,
+	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL, observed = NULL,
 		pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE page_id = ? AND `+condition, page, value)
 }
 

@@ -11,7 +11,8 @@ import (
 
 const (
 	copyColumns = `address, revision, version, versions, withheld, forgotten, missing, forced, nofollow, etag, last_modified, file_type,
-		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at, rendering, left_at, held`
+		content_type, title, language, size, body_hash, text_hash, fingerprint, rules, canonical, barren, changed_at, rendering, left_at, held,
+		page_type, restless`
 	selectCopies = `SELECT key, ` + copyColumns + ` FROM pages WHERE source_id = ? AND `
 )
 
@@ -24,7 +25,7 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 	err = row.Scan(&c.Key, &c.Address, &c.Revision, &c.Version, &c.Versions, (*string)(&c.Withheld), &c.Forgotten,
 		&c.Missing, &c.Forced, &c.NoFollow, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
 		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt), &rendering,
-		sqldb.Time(&c.LeftAt), (*string)(&c.Held))
+		sqldb.Time(&c.LeftAt), (*string)(&c.Held), (*string)(&c.PageType), &c.Restless)
 	if err == nil {
 		c.Rendering, err = unpackRendering(rendering)
 	}
@@ -40,7 +41,7 @@ func copyValues(id source.ID, c *source.Copy) []any {
 		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
 		c.Missing, c.Forced, c.NoFollow, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
 		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt), packRendering(c.Rendering),
-		sqldb.Seconds(c.LeftAt), string(c.Held),
+		sqldb.Seconds(c.LeftAt), string(c.Held), string(c.PageType), c.Restless,
 	}
 }
 
@@ -73,20 +74,18 @@ func (a *Content) LinksAfter(ctx context.Context, id source.ID, after string, li
 // the archive does not keep that version.
 func (a *Content) Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error) {
 	var (
-		v                  source.Version
-		change, text, body []byte
+		v                            source.Version
+		change, observed, text, body []byte
 	)
-	found, err := a.db.Get(ctx, `SELECT number, seen, versions.content_type, file_type, change, text, body
+	found, err := a.db.Get(ctx, `SELECT number, seen, versions.content_type, file_type, change, observed, text, body
 		FROM pages JOIN versions ON page_id = pages.id
 		WHERE source_id = ? AND key = ? AND number = coalesce(nullif(?, 0), version)`,
-		[]any{id, key, number}, &v.Number, sqldb.Time(&v.Seen), &v.ContentType, &v.FileType, &change, &text, &body)
+		[]any{id, key, number}, &v.Number, sqldb.Time(&v.Seen), &v.ContentType, &v.FileType, &change, &observed, &text, &body)
 	if !found {
 		return v, false, err
 	}
-	if len(change) > 0 {
-		if err := json.Unmarshal(change, &v.Change); err != nil {
-			return v, false, err
-		}
+	if err := decodeNotes(&v, change, observed); err != nil {
+		return v, false, err
 	}
 	if text, err = a.codec.unpack(text); err != nil {
 		return v, false, err
@@ -99,12 +98,12 @@ func (a *Content) Version(ctx context.Context, id source.ID, key string, number 
 // Versions returns the numbers and times of a page's versions, and their changes, the latest first.
 func (a *Content) Versions(ctx context.Context, id source.ID, key string) ([]source.Version, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (v source.Version, err error) {
-		var change []byte
-		if err = row.Scan(&v.Number, sqldb.Time(&v.Seen), &v.ContentType, &change); err == nil && len(change) > 0 {
-			err = json.Unmarshal(change, &v.Change)
+		var change, observed []byte
+		if err = row.Scan(&v.Number, sqldb.Time(&v.Seen), &v.ContentType, &change, &observed); err == nil {
+			err = decodeNotes(&v, change, observed)
 		}
 		return v, err
-	}, `SELECT number, seen, versions.content_type, change FROM pages JOIN versions ON page_id = pages.id
+	}, `SELECT number, seen, versions.content_type, change, observed FROM pages JOIN versions ON page_id = pages.id
 		WHERE source_id = ? AND key = ? ORDER BY number DESC`, id, key)
 }
 
@@ -117,4 +116,43 @@ func (a *Content) CurrentText(ctx context.Context, id source.ID, key string) (st
 		text, err = a.codec.unpack(text)
 	}
 	return string(text), err
+}
+
+// decodeNotes reads what a version keeps beside its content. Either may be absent.
+func decodeNotes(v *source.Version, change, observed []byte) (err error) {
+	if len(change) > 0 {
+		err = json.Unmarshal(change, &v.Change)
+	}
+	if err == nil && len(observed) > 0 {
+		err = json.Unmarshal(observed, &v.Observed)
+	}
+	return err
+}
+
+// PageDifference is a difference with the version that it was found in.
+type PageDifference struct {
+	Key     string
+	Version int
+	source.Difference
+}
+
+// DifferencesAt returns the differences in one place, from up to limit of a source's versions, the latest first.
+func (a *Content) DifferencesAt(ctx context.Context, id source.ID, place string, limit int) (found []PageDifference, err error) {
+	_, err = sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (key string, err error) {
+		var (
+			v        source.Version
+			observed []byte
+		)
+		if err = row.Scan(&key, &v.Number, &observed); err == nil {
+			err = decodeNotes(&v, nil, observed)
+		}
+		for _, d := range v.Observed.Differences {
+			if d.ID == place {
+				found = append(found, PageDifference{key, v.Number, d})
+			}
+		}
+		return key, err
+	}, `SELECT key, number, observed FROM pages JOIN versions ON page_id = pages.id
+		WHERE source_id = ? AND observed LIKE ? ORDER BY seen DESC, key LIMIT ?`, id, `%"id":"`+place+`"%`, limit)
+	return found, err
 }

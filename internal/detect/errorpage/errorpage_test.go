@@ -1,15 +1,18 @@
-package change_test
+package errorpage_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/errorpage"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 func TestRecognize(t *testing.T) {
-	for want, pages := range map[change.ErrorPage][]string{
-		change.Challenge: {
+	for want, pages := range map[errorpage.Kind][]string{
+		errorpage.Challenge: {
 			`<title>Checking your browser</title><script>solve()</script>`,
 			`<title>Just a moment...</title><script></script><noscript>Enable JavaScript and cookies to continue</noscript>`,
 			`<title>example.org</title><h1>example.org</h1><p>Verifying you are human. This may take a few seconds.</p>`,
@@ -18,7 +21,7 @@ func TestRecognize(t *testing.T) {
 			`<p>Bitte bestätigen Sie, dass Sie ein Mensch sind.</p>`,
 			`<title>Access Denied</title><h1>Access Denied</h1><p>You don't have permission to access this server.</p><p>Reference 18.2</p>`,
 		},
-		change.Maintenance: {
+		errorpage.Maintenance: {
 			`<title>Maintenance</title><h1>Briefly unavailable for scheduled maintenance. Check back in a minute.</h1>`,
 			menu + `<main><h1>Sorry</h1><p>Our website is currently down for maintenance. Please come back later.</p></main>`,
 			`<h1>We’ll be back soon!</h1><p>We are doing some work.</p><p>Please check back later.</p>`,
@@ -29,14 +32,14 @@ func TestRecognize(t *testing.T) {
 			`<p>Diese Website befindet sich derzeit im Wartungsmodus.</p>`,
 			`<p>Site en maintenance</p>`, `<p>Sitio en mantenimiento</p>`, `<p>Il sito è in manutenzione.</p>`,
 		},
-		change.NotFound: {
+		errorpage.NotFound: {
 			`<h1>Nothing here</h1>`, `<h1>404</h1>`,
 			`<title>Page not found | Town</title>` + menu + `<main><h1>Oops</h1><p>It is gone.</p><p>Go back to the home page.</p></main>`,
 			`<title>Page not found</title>` + menu + `<main><h1>Page not found</h1></main><footer>` + strings.Repeat("<p>Town hall, 1 High Street.</p>", 10) + `</footer>`,
 			menu + `<main><p>Sorry, the page you are looking for could not be found.</p></main>`,
 			`<p>Die angeforderte Seite wurde nicht gefunden.</p>`, `<h1>Erreur 404 : page introuvable</h1>`, `<h1>Pagina non trovata</h1>`,
 		},
-		change.None: {
+		errorpage.None: {
 			``, `<title>App</title><div id="app"></div><script></script>`, site(""),
 			`<title>Maintenance</title><h1>Maintenance</h1><p>Oil the chain monthly.</p>`,
 			`<h1>Road maintenance</h1><p>The bridge is closed for maintenance. Please check back later.</p>`,
@@ -55,7 +58,7 @@ func TestRecognize(t *testing.T) {
 	} {
 		for _, html := range pages {
 			p := extracted(t, html)
-			if got := change.Recognize(p.Title, p.Blocks, p.Scripts); got != want {
+			if got := errorpage.Recognize(p.Title, p.Blocks, p.Scripts); got != want {
 				t.Errorf("%.200s: got %v, want %v", html, got, want)
 			}
 		}
@@ -76,8 +79,32 @@ func TestCollapsed(t *testing.T) {
 		{"classified differently", "Title; " + article, "Title; ~" + article, false},
 		{"was empty", "~Menu", "Text", false},
 	} {
-		if got := change.Collapsed(page(c.before), page(c.after)); got != c.want {
+		if got := errorpage.Collapsed(page(c.before), page(c.after)); got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
+}
+
+const menu = `<nav><a href="/">Home</a> <a href="/news">News</a> <a href="/contact">Contact</a></nav>`
+
+func site(content string) string {
+	return `<title>Town hall</title>` + menu + `<main><h1>Town hall</h1><p>The registry office issues certificates, and records births.</p>` + content + `</main>`
+}
+
+func extracted(t *testing.T, html string) *extract.Document {
+	t.Helper()
+	address, err := weburl.Parse("https://example.org/page")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return extract.HTML(extract.Input{Body: []byte(html), ContentType: "text/html", URL: address})
+}
+
+// page builds blocks from lines parted by ";". One that starts with "~" is not main.
+func page(text string) (blocks []maintext.Block) {
+	for line := range strings.SplitSeq(text, "; ") {
+		text, aside := strings.CutPrefix(line, "~")
+		blocks = append(blocks, maintext.Block{Text: text, Main: !aside})
+	}
+	return blocks
 }

@@ -1,4 +1,4 @@
-package change_test
+package errorpage_test
 
 import (
 	"io/fs"
@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/errorpage"
 	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
@@ -28,7 +28,7 @@ func TestNoPageOfARealManualIsAnErrorPage(t *testing.T) {
 			t.Fatal(err)
 		}
 		p := extracted(t, string(body))
-		if got := change.Recognize(p.Title, p.Blocks, p.Scripts); got != change.None {
+		if got := errorpage.Recognize(p.Title, p.Blocks, p.Scripts); got != errorpage.None {
 			t.Errorf("%s: %v", file.Name(), got)
 		}
 	}

@@ -1,32 +1,30 @@
-package change
+// Package errorpage recognises what a server sends with status 200 in place of a page. It is pure.
+package errorpage
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 
-// ErrorPage is the kind of page that a server sent with status 200 in place of the one asked for.
-type ErrorPage uint8
+// Kind is the kind of page that a server sent with status 200 in place of the one asked for.
+type Kind uint8
 
 // The kinds of error page.
 const (
-	None        ErrorPage = iota
-	Challenge             // a bot check, a block or a waiting room
-	Maintenance           // a maintenance notice, or a bare server or database error
+	None        Kind = iota
+	Challenge        // a bot check, a block or a waiting room
+	Maintenance      // a maintenance notice, or a bare server or database error
 	NotFound
 )
 
-func (s ErrorPage) String() string {
-	return [...]string{"none", "challenge page", "maintenance page", "not-found page"}[s]
-}
-
 const (
 	// An error page has almost no text of its own, though it may wear the site's menus.
-	maxErrorPageBytes     = 700
-	maxErrorPagePageBytes = 6000
+	maxMainBytes  = 700
+	maxShownBytes = 6000
 	// maxBareBytes is the most text on a page that counts as having nothing else to say.
 	maxBareBytes = 400
 
@@ -41,7 +39,7 @@ const (
 func Collapsed(before, after []maintext.Block) bool {
 	was, is := mainBytes(before), mainBytes(after)
 	shrank := was >= minCollapseBytes && is*collapseRatio <= was
-	if was == 0 || is > maxErrorPageBytes && !shrank {
+	if was == 0 || is > maxMainBytes && !shrank {
 		return false
 	}
 	// Words that the page still shows anywhere are not lost, however they are now classified.
@@ -64,17 +62,17 @@ func mainBytes(blocks []maintext.Block) int {
 func sharedWordBytes(before, after []maintext.Block) float64 {
 	available := map[string]int{}
 	for _, b := range after {
-		for _, word := range splitWords(b.Text) {
+		for _, word := range change.Words(b.Text) {
 			available[word]++
 		}
 	}
 	var main []string
 	for _, b := range before {
 		if b.Main {
-			main = append(main, splitWords(b.Text)...)
+			main = append(main, change.Words(b.Text)...)
 			continue
 		}
-		for _, word := range splitWords(b.Text) {
+		for _, word := range change.Words(b.Text) {
 			available[word]--
 		}
 	}
@@ -94,13 +92,13 @@ func sharedWordBytes(before, after []maintext.Block) float64 {
 
 // Recognize tells an error page from the page alone, given its title, blocks and number of scripts.
 // It errs towards None, because a real page taken for an error page would never be stored.
-func Recognize(title string, blocks []maintext.Block, scripts int) ErrorPage {
+func Recognize(title string, blocks []maintext.Block, scripts int) Kind {
 	main, all := 0, 0
 	for i := range blocks {
 		if all += len(blocks[i].Text); blocks[i].Main {
 			main += len(blocks[i].Text)
 		}
-		if main > maxErrorPageBytes || all > maxErrorPagePageBytes {
+		if main > maxMainBytes || all > maxShownBytes {
 			return None
 		}
 	}
@@ -111,10 +109,10 @@ func Recognize(title string, blocks []maintext.Block, scripts int) ErrorPage {
 			lines = append(lines, fold(b.Text))
 		}
 	}
-	title = fold(head(title, maxBareBytes))
-	titles := nameSeparator().Split(title, -1)
+	title = fold(change.Head(title, maxBareBytes))
+	titles := nameSeparator.Split(title, -1)
 	for _, w := range wordings() {
-		if w.fits(titles, lines, scripts) && !describesErrors().MatchString(title+" "+strings.Join(lines, " ")) {
+		if w.fits(titles, lines, scripts) && !words.Pattern("explanation").MatchString(title+" "+strings.Join(lines, " ")) {
 			return w.kind
 		}
 	}
@@ -148,7 +146,7 @@ func (w wording) fits(titles, lines []string, scripts int) bool {
 	return matchesAny(w.support, lines) || matchesAny(w.sentence, lines)
 }
 
-func fold(text string) string { return strings.ToLower(normalize(text)) }
+func fold(text string) string { return strings.ToLower(change.Normalize(text)) }
 
 func matchesAny(pattern *regexp.Regexp, texts []string) bool {
 	return slices.ContainsFunc(texts, pattern.MatchString)

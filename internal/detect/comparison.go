@@ -1,0 +1,176 @@
+package detect
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/detect/noise"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const (
+	// MaxDifferences bounds those that are recorded of one reading, and maxRecordedBytes each side of one.
+	MaxDifferences   = 40
+	maxRecordedBytes = 400
+	// maxStreaks bounds the places of a page whose history is kept.
+	maxStreaks = 200
+)
+
+// comparison is the working state of one call of Decide.
+type comparison struct {
+	inquiry
+	old, now *extract.Document
+	rules    Rules
+
+	before, after *reading
+	delta         change.Delta
+	findings      []finding
+	running       *[2]runningText
+	// shared holds the differences that other pages have too.
+	shared map[*change.Difference]bool
+	result Decision
+}
+
+// finding is a difference with its verdict, which is "" while nothing has explained it.
+type finding struct {
+	*change.Difference
+	id      string
+	verdict source.Verdict
+	reason  string
+	told    bool
+}
+
+func (f *finding) judge(verdict source.Verdict, reason string) { f.verdict, f.reason = verdict, reason }
+
+// decide looks for reasons, those that cost no request first. What is left is the page's own.
+func (c *comparison) decide() {
+	c.before, c.after, c.shared = newReading(c.old), newReading(c.now), map[*change.Difference]bool{}
+	c.delta = change.Align(c.before.blocks, c.after.blocks)
+	for i := range c.delta.Differences {
+		d := &c.delta.Differences[i]
+		c.findings = append(c.findings, finding{Difference: d, id: c.placeOf(d)})
+	}
+	if c.findSoftError(); c.result.SoftError != nil {
+		return
+	}
+	c.applyRules()
+	c.findSlight()
+	c.findKnownNoise()
+	c.findRestyledExcerpts()
+	c.findShared()
+	c.findRedesigned()
+	c.findPeripheral()
+
+	for f := range c.open() {
+		f.judge(source.Own, "nothing shows it to be anything but the page's own")
+	}
+	for i := range c.findings {
+		// The home page is compared whole, as a new banner or menu entry is the news there.
+		f := &c.findings[i]
+		around := f.verdict == source.SiteWide || f.verdict == source.Echo || f.verdict == source.Peripheral
+		f.told = f.told || f.verdict == source.Own || around && c.isHome() && f.Block().Zone&maintext.Hidden == 0
+	}
+	c.fetchAgain()
+	c.conclude()
+}
+
+// open yields the findings that have no verdict yet.
+func (c *comparison) open() iter.Seq[*finding] {
+	return func(yield func(*finding) bool) {
+		for i := range c.findings {
+			if f := &c.findings[i]; f.verdict == "" && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+func (c *comparison) applyRules() {
+	for f := range c.open() {
+		switch always, ruled := c.rules.Always[f.id]; {
+		case always:
+			f.judge(source.Ruled, "a rule says to always tell of this place")
+			f.told = true
+		case ruled:
+			f.judge(source.Ruled, "a rule says to never tell of this place")
+		case c.rules.Selected && !f.Any(isInside):
+			f.judge(source.Ruled, "it is outside what the selector picks")
+		}
+	}
+}
+
+// findSlight judges what the two readings alone explain.
+func (c *comparison) findSlight() {
+	for f := range c.open() {
+		switch f.Slight {
+		case change.Token:
+			f.judge(source.Noise, "a link differs only in a token, or a picture in its size")
+		case change.Spelling:
+			f.judge(source.Restyled, "only its quotes, dashes or spaces differ")
+		case change.Order:
+			f.judge(source.Restyled, "the same entries stand in another order")
+		case change.Recut:
+			f.judge(source.Restyled, "the same words are laid out in another way")
+		default:
+			if f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && noise.Respelled(f.Removed(), f.Added()) {
+				f.judge(source.Restyled, "the same date or time is written in another format")
+			}
+		}
+	}
+}
+
+func (c *comparison) conclude() {
+	r := &c.result
+	if told := c.delta.Where(func(i int, _ *change.Difference) bool { return c.findings[i].told }); !told.Empty() {
+		r.Change, r.Entries = new(event.Change(told.Summary())), c.entries()
+	} else {
+		r.Replacement = nil
+	}
+	c.reportShared()
+	r.Differences = c.record()
+	c.compareTitles()
+	for i := range c.findings {
+		if f := &c.findings[i]; f.Slight == 0 && len(r.Streaks) < maxStreaks {
+			if r.Streaks == nil {
+				r.Streaks = map[string]int{}
+			}
+			r.Streaks[f.id] = c.Streaks[f.id] + 1
+		}
+	}
+}
+
+// record gathers the findings by place and verdict. Where there are too many, those that were told come first.
+func (c *comparison) record() (records []source.Difference) {
+	extend := func(text *string, line string) {
+		if line != "" && len(*text) < maxRecordedBytes {
+			*text = change.Head(strings.TrimPrefix(*text+"\n"+line, "\n"), maxRecordedBytes)
+		}
+	}
+	for _, told := range []bool{true, false} {
+		limit := len(records) + MaxDifferences/2
+		if !told {
+			limit = MaxDifferences
+		}
+		for i := range c.findings {
+			f := &c.findings[i]
+			if f.told != told {
+				continue
+			}
+			at := slices.IndexFunc(records, func(r source.Difference) bool { return r.ID == f.id && r.Verdict == f.verdict })
+			if at < 0 && len(records) == limit {
+				continue
+			} else if at < 0 {
+				at, records = len(records), append(records, source.Difference{ID: f.id, Verdict: f.verdict, Reason: f.reason, Told: told, Seen: c.Now})
+			}
+			removed, added := change.Contrast(f.Removed(), f.Added(), maxRecordedBytes/2)
+			extend(&records[at].Removed, removed)
+			extend(&records[at].Added, added)
+		}
+	}
+	return records
+}

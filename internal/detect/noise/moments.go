@@ -1,0 +1,141 @@
+package noise
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/extract/when"
+)
+
+// moment is a date, a time of day or both, as a text has it.
+type moment struct {
+	// days are the dates that it can mean: 03/04/2026 has two.
+	days []time.Time
+	// clock is the time of day, or negative.
+	clock time.Duration
+	// shape is its spelling without its figures and its month.
+	shape string
+}
+
+var (
+	figures   = regexp.MustCompile(`\d+`)
+	monthName = regexp.MustCompile(`\pL{3,}`)
+	clockPart = regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([ap])\.?m)?`)
+	numeric   = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)$`)
+)
+
+// momentsIn returns the moments in a text, and the text around them.
+func momentsIn(text string) (moments []moment, rest string) {
+	rest = words.Pattern("moment").ReplaceAllStringFunc(strings.ToLower(change.Normalize(text)), func(found string) string {
+		m := moment{clock: -1, shape: monthName.ReplaceAllString(figures.ReplaceAllString(found, "0"), "a")}
+		if date := words.Pattern("calendarDate").FindString(found); date != "" {
+			if m.days = daysOf(date); len(m.days) == 0 {
+				return found
+			}
+			found = strings.Replace(found, date, "", 1)
+		}
+		if parts := clockPart.FindStringSubmatch(found); parts != nil {
+			m.clock = clockOf(parts)
+		}
+		moments = append(moments, m)
+		return mask
+	})
+	return moments, rest
+}
+
+func daysOf(date string) (days []time.Time) {
+	spellings := []string{date}
+	if parts := numeric.FindStringSubmatch(date); parts != nil {
+		year := strings.TrimPrefix("20", "20"[:len(parts[3])-2]) + parts[3]
+		spellings = []string{year + "-" + parts[1] + "-" + parts[2], year + "-" + parts[2] + "-" + parts[1]}
+	}
+	for _, spelling := range spellings {
+		if day, ok := when.Parse(spelling); ok {
+			days = append(days, day)
+		}
+	}
+	return days
+}
+
+func clockOf(parts []string) (clock time.Duration) {
+	for i, unit := range []time.Duration{time.Hour, time.Minute, time.Second} {
+		n, _ := strconv.Atoi(parts[i+1])
+		if i == 0 && parts[4] != "" {
+			n = n%12 + 12*strings.Count(parts[4], "p")
+		}
+		clock += time.Duration(n) * unit
+	}
+	return clock
+}
+
+// sameAround returns the moments of two texts, if the texts differ in nothing else.
+func sameAround(was, is string) (before, after []moment, ok bool) {
+	before, restBefore := momentsIn(was)
+	after, restAfter := momentsIn(is)
+	return before, after, len(before) > 0 && restBefore == restAfter && len(before) == len(after)
+}
+
+// Respelled reports whether two texts differ only in the format of their dates and times.
+func Respelled(was, is string) bool {
+	before, after, ok := sameAround(was, is)
+	return ok && slices.EqualFunc(before, after, func(a, b moment) bool {
+		if a.shape == b.shape { // then 03/04 is not 04/03
+			return a.clock == b.clock && slices.Equal(a.days, b.days)
+		}
+		return a.clock == b.clock && (len(a.days)+len(b.days) == 0 || slices.ContainsFunc(a.days, func(day time.Time) bool { return slices.Contains(b.days, day) }))
+	})
+}
+
+// Canonical returns a text in lower case, with one word for each of its dates however that is spelled.
+func Canonical(text string) string {
+	return words.Pattern("calendarDate").ReplaceAllStringFunc(strings.ToLower(change.Normalize(text)), func(date string) string {
+		if days := daysOf(date); len(days) > 0 { // day and month in either order
+			day, month := days[0].Day(), int(days[0].Month())
+			return fmt.Sprintf("%d:%d:%d", days[0].Year(), min(day, month), max(day, month))
+		}
+		return date
+	})
+}
+
+// TracksFetch reports whether two texts differ only in showing the times at which they were fetched.
+func TracksFetch(was, is string, then, now time.Time) bool {
+	before, after, ok := sameAround(was, is)
+	for i := 0; ok && i < len(before); i++ {
+		a, b := before[i], after[i]
+		if a.clock == b.clock && slices.Equal(a.days, b.days) {
+			continue
+		}
+		// People choose round times, and runs start at round times.
+		round := a.clock%(5*time.Minute) == 0 && b.clock%(5*time.Minute) == 0 && len(b.days) == 0
+		ok = !round && slices.ContainsFunc(a.zones(then), func(zone int) bool { return slices.Contains(b.zones(now), zone) })
+	}
+	return ok
+}
+
+// zones returns the time zones, in half hours from UTC, in which a moment is about the time given.
+func (m moment) zones(at time.Time) (zones []int) {
+	const slack = 2 * time.Minute
+	for zone := -24; zone <= 28; zone++ {
+		local := at.UTC().Add(time.Duration(zone) * 30 * time.Minute)
+		day := local.Truncate(24 * time.Hour)
+		if (len(m.days) == 0 || slices.ContainsFunc(m.days, day.Equal)) && (m.clock < 0 || (local.Sub(day)-m.clock).Abs() <= slack) {
+			zones = append(zones, zone)
+		}
+	}
+	return zones
+}
+
+// IsStamp reports whether two texts differ only in when their page was last updated. The label may be the block above.
+func IsStamp(was, is, above string) bool {
+	_, _, ok := sameAround(was, is)
+	_, rest := momentsIn(is)
+	if len(change.Terms(rest)) == 0 {
+		rest = strings.ToLower(above)
+	}
+	return ok && len(change.Terms(rest)) <= 2*maxLabelWords && words.Pattern("stampLabel").MatchString(rest)
+}

@@ -1,0 +1,110 @@
+package detect
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// findPeripheral finds the navigation and the promotion around the content.
+func (c *comparison) findPeripheral() {
+	for f := range c.open() {
+		switch b := f.Block(); {
+		case !c.looksPeripheral(f):
+		case b.Zone&maintext.Hidden != 0:
+			f.judge(source.Peripheral, "it is outside the content, and not shown")
+		case c.onSite(b.Entry) && b.Zone&maintext.Menu == 0:
+			f.judge(source.Echo, "it presents another page of the site, outside this page's content")
+		default:
+			f.judge(source.Peripheral, "it is outside the content, and its markup and its links show it to be navigation or promotion")
+		}
+	}
+}
+
+func (c *comparison) looksPeripheral(f *finding) bool {
+	switch b := f.Block(); {
+	case b.Text == maintext.BarePicture && (f.Was == nil || f.Is == nil || f.Was.Place != f.Is.Place): // decoration, unless it stands in the text
+		return b.Zone&furniture != 0 || !c.inRunningText(f.Difference) || c.isDecoration(f)
+	case b.Zone == maintext.Promotion && b.Inside && b.Kind != maintext.Embed && c.amidProse(f.Difference):
+		return false
+	}
+	return (f.Was == nil || isPeripheral(c.before, f.WasAt)) && (f.Is == nil || isPeripheral(c.after, f.IsAt))
+}
+
+// furniture is the markup that marks navigation or promotion, or the parts of a page that mostly hold those.
+const furniture = maintext.Menu | maintext.Margin | maintext.Sidebar | maintext.Promotion | maintext.Dialog
+
+// fact matches a telephone number, a time of day or a mail address.
+var fact = regexp.MustCompile(`(?i)(?:\d[ ()./-]{0,2}){7}|\d[:.]\d\d\b|\d ?[ap]\.?m\b|\w@\w`)
+
+// isPeripheral asks for both the markup and the make-up of navigation or promotion.
+func isPeripheral(page *reading, at int) bool {
+	b := &page.blocks[at]
+	isLabel := len(b.Text) < minProseBytes && !strings.ContainsAny(b.Text, "0123456789")
+	switch {
+	case b.Main:
+		return b.Kind == maintext.Heading && b.Level == 1 && b.Zone&(maintext.Menu|maintext.Margin) == maintext.Menu|maintext.Margin // a logo
+	case b.Zone&maintext.Hidden != 0 && (!b.Inside || b.Zone&furniture != 0 && b.Zone&maintext.Dialog == 0),
+		b.Zone&maintext.Consent != 0, b.Zone&maintext.Dialog != 0 && page.runAt(at).aboutCookies && !b.Inside:
+		return true
+	case mattersAnywhere(b):
+		return false
+	case b.Zone&maintext.Trail != 0:
+		return true
+	case b.Zone&maintext.Calendar != 0 && !b.Inside:
+		return len(b.Text) < minProseBytes
+	case b.Kind == maintext.Embed:
+		return b.Zone&furniture != 0
+	case b.Zone&furniture == 0:
+		return !b.Inside && b.IsLink && (len(b.Links) == 0 || page.amongLinks(b) && len(page.places[b.Place]) > 1)
+	case b.Inside && b.Zone&furniture == maintext.Margin && b.Kind == maintext.Heading && b.Entry != "": // the title of a card
+		return false
+	case b.IsLink, b.Entry != "", isLabel && page.amongLinks(b):
+		return true
+	}
+	// The headings, slogans and small print among a menu's or a footer's links. A sidebar's text stands for itself.
+	inFrame := b.Zone&(maintext.Menu|maintext.Promotion) != 0 || b.Zone&maintext.Margin != 0 && !b.Inside
+	return (inFrame || b.Kind == maintext.Heading) && page.runAt(at).mostlyLinks && !fact.MatchString(copyrightYears.ReplaceAllString(b.Text, ""))
+}
+
+var copyrightYears = regexp.MustCompile(`\d{4} ?[-–] ?20\d\d`)
+
+// furnitureRun describes some blocks in a row that are all in furniture.
+type furnitureRun struct{ mostlyLinks, aboutCookies bool }
+
+func (r *reading) runAt(at int) furnitureRun {
+	if r.runs == nil {
+		r.runs = make([]furnitureRun, len(r.blocks))
+		for from, to := 0, 0; from < len(r.blocks); from = max(to, from+1) {
+			links, cookies := 0, false
+			for to = from; to < len(r.blocks) && !r.blocks[to].Main && r.blocks[to].Zone&furniture != 0; to++ {
+				b := &r.blocks[to]
+				if cookies = cookies || b.Zone&maintext.Dialog != 0 && strings.Contains(strings.ToLower(b.Text), "cookie"); b.IsLink {
+					links++
+				}
+			}
+			for i := from; i < to; i++ {
+				r.runs[i] = furnitureRun{mostlyLinks: links > 1 && 2*links >= to-from, aboutCookies: cookies}
+			}
+		}
+	}
+	return r.runs[at]
+}
+
+// isDecoration reports whether a picture without a description has come or gone with several others,
+// apart from the paragraphs.
+func (c *comparison) isDecoration(f *finding) bool {
+	const several = 4
+	texts, bare := c.runningTexts(), 0
+	if f.Was != nil && texts[0].divisions[f.Was.Division] || f.Is != nil && texts[1].divisions[f.Is.Division] {
+		return false
+	}
+	for i := 0; i < len(c.findings) && bare < several; i++ {
+		if c.findings[i].Block().Text == maintext.BarePicture {
+			bare++
+		}
+	}
+	return bare == several
+}
