@@ -42,6 +42,12 @@ require (
 )
 
 require (
+	github.com/antchfx/htmlquery v1.3.7 // indirect
+	github.com/antchfx/xpath v1.3.9 // indirect
+	github.com/golang/groupcache v0.0.0-20210331224755-41bb18bfe9da // indirect
+)
+
+require (
 	github.com/getkin/kin-openapi v0.154.0
 	go.yaml.in/yaml/v4 v4.0.0 // indirect
 )

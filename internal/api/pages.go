@@ -61,7 +61,9 @@ func pageRoutes(r router) {
 		})
 	handle(r, route{id: "extract", pattern: "POST /extract", summary: "What Freshet sees at an address; nothing is stored"},
 		func(ctx context.Context, a *app.App, in *reply[extractRequest]) (*reply[pages.Extraction], error) {
-			return replying(a.Pages.ExtractURL(ctx, in.Body.URL, pages.ExtractOptions{Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText}))
+			return replying(a.Pages.ExtractURL(ctx, in.Body.URL, pages.ExtractOptions{
+				Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText, Request: in.Body.Request,
+			}))
 		})
 }
 
@@ -70,6 +72,7 @@ type extractRequest struct {
 	Select     []string `json:"select,omitempty"`
 	Ignore     []string `json:"ignore,omitempty"`
 	IgnoreText []string `json:"ignore_text,omitempty"`
+	pages.Request
 }
 
 // Versioned is a request about one version of a page.

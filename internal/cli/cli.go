@@ -95,6 +95,7 @@ func run(ctx context.Context, args []string, c *console) (err error) {
 	if command == nil {
 		return err
 	}
+	line.Globals.handOverProxy(command)
 	config, err := line.Globals.config(c.env)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ type crawlCommand struct {
 	IgnoreRobots   bool             `group:"run" help:"Disregard the site's robots.txt."`
 	Probe          bool             `group:"run" help:"Forget the learned pace, and find it again."`
 	AcceptRemovals bool             `group:"run" help:"Carry out a mass removal that is being held."`
+	RetrySignIn    bool             `group:"run" help:"Sign in once more, although the site has refused it."`
 	Settings       settingFlags     `embed:"" group:"settings"`
 }
 
@@ -40,8 +41,10 @@ func (cmd *crawlCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	}
 	request := runs.CrawlRequest{
 		Refs: cmd.Sources, Choices: choices,
-		RunOptions: source.RunOptions{Full: cmd.Full, Only: cmd.Only, IgnoreRobots: cmd.IgnoreRobots, Probe: cmd.Probe, AcceptRemovals: cmd.AcceptRemovals},
-		Dropping:   c.noteDrops,
+		RunOptions: source.RunOptions{
+			Full: cmd.Full, Only: cmd.Only, IgnoreRobots: cmd.IgnoreRobots, Probe: cmd.Probe, AcceptRemovals: cmd.AcceptRemovals, RetrySignIn: cmd.RetrySignIn,
+		},
+		Dropping: c.noteDrops,
 	}
 	runs, err := crawlWithProgress(ctx, a, c, request)
 	if len(runs) == 0 && err == nil {

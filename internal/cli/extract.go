@@ -16,16 +16,33 @@ import (
 )
 
 type extractCommand struct {
-	Inputs []string       `arg:"" name:"input" help:"A file, which may be gzipped, an address, or - for standard input."`
-	URL    string         `placeholder:"BASE" help:"The address that relative links start from. Default: the page's own."`
-	Render *source.Render `choices:"auto,always,never" placeholder:"MODE" help:"Whether an address is read in a browser: auto, always or never. Default: auto."`
-	Text   textFlags      `embed:""`
+	Inputs  []string       `arg:"" name:"input" help:"A file, which may be gzipped, an address, or - for standard input."`
+	URL     string         `placeholder:"BASE" help:"The address that relative links start from. Default: the page's own."`
+	Render  *source.Render `choices:"auto,always,never" placeholder:"MODE" help:"Whether an address is read in a browser: auto, always or never. Default: auto."`
+	Text    textFlags      `embed:""`
+	Request requestFlags   `embed:""`
+}
+
+// requestFlags say how an address is asked for, as the settings of the same names do.
+type requestFlags struct {
+	Header  []string         `placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the address's own host only."`
+	Method  *source.Method   `placeholder:"GET|POST" help:"Default: GET, or POST with --body."`
+	Body    *string          `placeholder:"TEXT" help:"What a POST sends."`
+	SignIn  *string          `placeholder:"FILE" help:"Browser steps that open a session."`
+	Steps   *string          `placeholder:"FILE" help:"Browser steps to take before the page is read."`
+	Timeout *source.Duration `placeholder:"D" help:"The limit for one request. Default: 30s."`
+}
+
+func (f *requestFlags) request() (pages.Request, error) {
+	flags := settingFlags{source.Choices{Headers: f.Header, Method: f.Method, Body: f.Body, SignIn: f.SignIn, Steps: f.Steps, Timeout: f.Timeout}}
+	choices, err := flags.choices()
+	return pages.RequestIn(choices), err
 }
 
 // textFlags correct the main text by hand.
 type textFlags struct {
-	Select     []string `placeholder:"CSS" sep:"none" help:"* Take the main text from these elements."`
-	Ignore     []string `placeholder:"CSS" sep:"none" help:"* Leave these elements out of the main text."`
+	Select     []string `placeholder:"SELECTOR" sep:"none" help:"* Take the main text from these elements: CSS, or xpath:EXPR."`
+	Ignore     []string `placeholder:"SELECTOR" sep:"none" help:"* Leave these elements out of the main text."`
 	IgnoreText []string `placeholder:"REGEX" sep:"none" help:"* Leave matching text out of the main text."`
 }
 
@@ -44,6 +61,10 @@ Examples:
 
 func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	options := pages.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText, Render: cmd.Render}
+	var err error
+	if options.Request, err = cmd.Request.request(); err != nil {
+		return err
+	}
 	// A wrong flag is reported once, before any input is read.
 	if _, err := a.Pages.Extract("", strings.NewReader("<p>"), options); err != nil {
 		return err
@@ -53,6 +74,9 @@ func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) erro
 		page, err := unlessInterrupted(ctx, func() (pages.Extraction, error) { return extractInput(ctx, a, c, input, options) })
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if errors.Is(err, pages.ErrSignInRefused) && len(cmd.Inputs) > 1 {
+			return err // a wrong password is tried once
 		}
 		if err != nil {
 			c.complain("%v", err)

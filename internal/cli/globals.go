@@ -23,6 +23,7 @@ type globals struct {
 	JSON       bool             `help:"Print JSON Lines."`
 	UserAgent  string           `placeholder:"TEXT" help:"The User-Agent to send. Default: Freshet and its version."`
 	Resolve    []string         `placeholder:"HOST=IP[,IP]" sep:"none" help:"Use these addresses for a host, in place of DNS. Can be repeated."`
+	Proxy      []string         `placeholder:"URL|off" sep:"none" help:"An http, https or socks5 proxy. Default: HTTP_PROXY, HTTPS_PROXY and NO_PROXY. Among a source's settings, it is saved for that source alone."`
 	Browser    string           `placeholder:"PATH|URL" help:"Chromium, the DevTools address of one that is running, or off. Default: found on PATH."`
 	KeepEvents *source.Duration `placeholder:"D" help:"How long events stay in the log. Default: 90d, or a longer time that was last given."`
 
@@ -54,6 +55,10 @@ func (g *globals) config(env Env) (app.Config, error) {
 	config := app.Config{DataDir: g.Data, Version: env.Version, UserAgent: g.UserAgent, Resolve: g.Resolve, Getenv: env.Getenv}
 	config.Catalog, config.Archive, config.Frontier, config.Browser = g.Catalog, g.Archive, g.Frontier, g.Browser
 	config.NoBrowserSandbox = g.NoBrowserSandbox
+	config.Proxy = env.Getenv("FRESHET_PROXY")
+	if len(g.Proxy) > 0 {
+		config.Proxy = g.Proxy[len(g.Proxy)-1]
+	}
 	if g.KeepEvents != nil {
 		if config.KeepEvents = *g.KeepEvents; config.KeepEvents <= 0 {
 			return config, source.Invalidf("--keep-events must be longer than 0, such as 90d")
@@ -108,4 +113,30 @@ func defaultDataDir(env Env) string {
 		return ""
 	}
 	return filepath.Join(base, below, "freshet")
+}
+
+// settingsTaker is a command that saves a source's settings.
+type settingsTaker interface {
+	// settingFlags is nil if the command names no source to save them to.
+	settingFlags() *settingFlags
+}
+
+// handOverProxy makes a source's setting of a --proxy that stands after the name of a command which
+// takes settings. The two meanings share one flag, as a parser can have only one of a name.
+func (g *globals) handOverProxy(command *kong.Context) {
+	taker, ok := command.Selected().Target.Addr().Interface().(settingsTaker)
+	if !ok || taker.settingFlags() == nil {
+		return
+	}
+	after, named := 0, false
+	for _, step := range command.Path {
+		named = named || step.Command != nil
+		if named && step.Flag != nil && step.Flag.Name == "proxy" && !step.Resolved {
+			after++
+		}
+	}
+	if after > 0 {
+		taker.settingFlags().Given.Proxy = new(g.Proxy[len(g.Proxy)-1])
+		g.Proxy = g.Proxy[:len(g.Proxy)-after]
+	}
 }

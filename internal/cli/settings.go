@@ -69,3 +69,14 @@ func (c *console) settings(s *source.Settings) {
 		c.field(string(setting.Flag), values...)
 	}
 }
+
+func (cmd *sourceAddCommand) settingFlags() *settingFlags { return &cmd.Settings }
+func (cmd *sourceSetCommand) settingFlags() *settingFlags { return &cmd.Settings }
+func (cmd *importCommand) settingFlags() *settingFlags    { return &cmd.Settings }
+
+func (cmd *crawlCommand) settingFlags() *settingFlags {
+	if len(cmd.Sources) == 0 {
+		return nil
+	}
+	return &cmd.Settings
+}

@@ -57,6 +57,8 @@ type Document struct {
 	IsListing bool
 	// AsksSignIn is true for a page that is little more than a form for a password.
 	AsksSignIn bool
+	// Unselected is true if there is a --select, and it matches nothing.
+	Unselected bool
 	// Routes counts the links that are script routes, such as "#/news".
 	Routes int
 	// Scripts counts the script elements.

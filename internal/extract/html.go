@@ -30,10 +30,12 @@ func (r *reader) read() *Document {
 	r.readRelations()
 	r.page.Links, r.page.linkTexts = slices.Clone(r.links), string(r.scratch)
 	options := maintext.Options{Title: r.page.Title, Target: r.target}
-	r.in.Rules.apply(r.doc, &options)
+	values := r.in.Rules.apply(r.doc, &options)
 	r.page.Text = maintext.Extract(r.doc, options)
+	r.page.Blocks = append(r.page.Blocks, valueBlocks(values, options.IgnoreText)...)
 	if options.Selected != nil && !hasMain(r.page.Blocks) {
 		r.page.Warnings = append(r.page.Warnings, "--select matches no text on this page, so its main text was found automatically")
+		r.page.Unselected = !slices.Contains(options.Selected, true)
 		options.Selected = nil
 		r.page.Text = maintext.Extract(r.doc, options)
 	}

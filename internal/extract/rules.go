@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/andybalholm/cascadia"
 	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html"
 
@@ -17,11 +16,11 @@ import (
 // Rules are a user's corrections to what counts as a page's text. They do not affect its links.
 // A nil *Rules corrects nothing. Rules are safe for concurrent use.
 type Rules struct {
-	selects, ignores cascadia.SelectorGroup
+	selects, ignores selectors
 	ignoreText       []*regexp.Regexp
 }
 
-// NewRules compiles the CSS selectors of --select and --ignore and the regular expressions of
+// NewRules compiles the selectors of --select and --ignore and the regular expressions of
 // --ignore-text. It returns nil when there are none.
 func NewRules(selects, ignores, ignoreText []string) (*Rules, error) {
 	var rules *Rules
@@ -46,18 +45,6 @@ func NewRules(selects, ignores, ignoreText []string) (*Rules, error) {
 	return rules, nil
 }
 
-func compileSelectors(field problem.Field, selectors []string) (cascadia.SelectorGroup, error) {
-	var all cascadia.SelectorGroup
-	for _, selector := range selectors {
-		group, err := cascadia.ParseGroup(selector)
-		if err != nil {
-			return nil, errSelector.With(field, selector, err)
-		}
-		all = append(all, group...)
-	}
-	return all, nil
-}
-
 // Cut returns a text without what --ignore-text matches.
 func (r *Rules) Cut(text string) string {
 	if r != nil {
@@ -68,28 +55,25 @@ func (r *Rules) Cut(text string) string {
 	return text
 }
 
-// apply puts the rules into the options for one page.
-func (r *Rules) apply(doc *htmldoc.Doc, options *maintext.Options) {
+// apply puts the rules into the options for one page. It returns what --select finds that is no node.
+func (r *Rules) apply(doc *htmldoc.Doc, options *maintext.Options) (values []string) {
 	if r == nil {
-		return
-	}
-	options.IgnoreText = r.ignoreText
-	if len(r.selects)+len(r.ignores) > 0 {
-		dom := doc.DOM()
-		options.Selected, options.Ignored = matches(r.selects, dom), matches(r.ignores, dom)
-	}
-}
-
-// matches marks, by node, the elements that any of the selectors match. It is nil without selectors.
-func matches(selectors cascadia.SelectorGroup, dom []*html.Node) []bool {
-	if len(selectors) == 0 {
 		return nil
 	}
-	matched := make([]bool, len(dom))
-	for n, node := range dom {
-		matched[n] = node.Type == html.ElementNode && selectors.Match(node)
+	options.IgnoreText = r.ignoreText
+	if r.selects.empty() && r.ignores.empty() {
+		return nil
 	}
-	return matched
+	dom := doc.DOM()
+	selected := r.selects.find(dom)
+	options.Selected, options.Ignored = selected.nodes, r.ignores.find(dom).nodes
+	for n, marked := range selected.nodes {
+		// A text that is selected without its element is a value, like an attribute.
+		if marked && dom[n].Type == html.TextNode && !selected.nodes[doc.Parent(htmldoc.Node(n))] {
+			values = append(values, dom[n].Data)
+		}
+	}
+	return append(values, selected.values...)
 }
 
 // RulesID identifies the extractor and the settings that a stored page was read under.

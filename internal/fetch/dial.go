@@ -64,9 +64,9 @@ func IsPrivateHost(hostname string) bool {
 }
 
 // guardError is the guard's refusal of an address.
-type guardError struct{ addr netip.Addr }
+type guardError struct{ host string }
 
-func (e *guardError) Error() string { return e.addr.String() + " is a private address" }
+func (e *guardError) Error() string { return e.host + " is a private address" }
 
 // dialControl sees the very address that a socket is about to connect to, so no DNS answer gets round it.
 type dialControl func(network, address string, _ syscall.RawConn) error
@@ -77,7 +77,7 @@ func publicOnly(_, address string, _ syscall.RawConn) error {
 		return err
 	}
 	if !isPublic(target.Addr()) {
-		return &guardError{target.Addr()}
+		return &guardError{target.Addr().String()}
 	}
 	return nil
 }
@@ -97,13 +97,18 @@ func (f *Fetcher) IsPrivate(ctx context.Context, u weburl.URL) bool {
 }
 
 // Dial returns a way to open connections that are not fetches, such as deliveries. It follows
-// --resolve, and if guarded it refuses private addresses.
+// --resolve and a SOCKS --proxy, and if guarded it refuses private addresses. HTTP also needs Proxy.
 func (f *Fetcher) Dial(guarded bool) func(ctx context.Context, network, address string) (net.Conn, error) {
 	d := &dialer{fixed: f.config.Resolve, net: net.Dialer{Timeout: connectTimeout, Resolver: f.resolver}}
 	if guarded {
 		d.net.Control = publicOnly
 	}
-	return d.dial
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		if socks := f.config.Proxies.socksFor(address); socks != nil {
+			return f.dialSocks(ctx, socks, guarded, network, address)
+		}
+		return d.dial(ctx, network, address)
+	}
 }
 
 // newTransport returns a connection pool that uses no proxy, and no DNS for the fixed hosts.

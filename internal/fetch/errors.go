@@ -30,6 +30,7 @@ const (
 	Redirects                      // a loop, too many hops or a bad Location
 	Guarded                        // a private address that this source may not reach
 	Postponed                      // the host asked for a long pause
+	Proxy                          // the proxy is out of reach, or has refused
 )
 
 // maxCauseLength bounds the part of a message that can quote a server.
@@ -44,7 +45,9 @@ type Error struct {
 	Size int64
 	// RetryAt is, for Postponed, when the host takes requests again.
 	RetryAt time.Time
-	Err     error
+	// Proxy is the host of the proxy that was asked, if the failure came from one.
+	Proxy string
+	Err   error
 }
 
 // Error names the address, without its credentials, then the cause and what to do.
@@ -60,10 +63,15 @@ func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) explain() (problem, remedy string) {
 	switch e.Kind {
+	case Proxy:
+		return "cannot get through the proxy " + e.Proxy, "check its address and password in --proxy or HTTPS_PROXY, and that it allows this site"
 	case DNS:
-		return "cannot find the host", "check the spelling of the address and your network connection"
+		return "cannot find the host", "check the spelling of the address and your network connection; behind a proxy, give --proxy"
 	case Connect:
-		return "cannot connect", "check the address and port, and that the site is up"
+		if e.Proxy != "" {
+			return "cannot connect through the proxy " + e.Proxy, "check the address and port, and that the site is up"
+		}
+		return "cannot connect", "check the address and port, and that the site is up; behind a proxy, give --proxy"
 	case TLS:
 		if _, ok := errors.AsType[*tls.CertificateVerificationError](e.Err); ok {
 			return "the site's certificate is not valid", "check the address, or set SSL_CERT_FILE to trust a private authority"

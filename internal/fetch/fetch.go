@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"sync"
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
@@ -35,6 +36,7 @@ type Config struct {
 	UserAgent string
 	// Resolve replaces DNS for the hosts it names; see ParseResolve.
 	Resolve map[string][]netip.Addr
+	Proxies Proxies
 	// Clock times the pace and the pauses between tries. Timeouts run in real time.
 	Clock clock.Clock
 }
@@ -47,7 +49,9 @@ type Fetcher struct {
 	roots    *x509.CertPool // nil for the system's
 	// public never holds a connection to a private address, so sessions can share it.
 	public *http.Transport
-	pools  pools
+	// proxied holds an *http.Transport for each proxy, by its address.
+	proxied sync.Map
+	pools   pools
 }
 
 // New returns a Fetcher.
@@ -67,7 +71,12 @@ func newFetcher(c Config, resolver *net.Resolver, roots *x509.CertPool) *Fetcher
 func (f *Fetcher) Pacer() *pace.Pacer { return f.pacer }
 
 // Close drops the connections that are kept for reuse.
-func (f *Fetcher) Close() { f.public.CloseIdleConnections() }
+func (f *Fetcher) Close() {
+	f.public.CloseIdleConnections()
+	for _, t := range f.proxied.Range {
+		t.(*http.Transport).CloseIdleConnections()
+	}
+}
 
 // Request asks for one address.
 type Request struct {
@@ -92,6 +101,8 @@ type Request struct {
 	Prepare func(*http.Request)
 	// unrepeatable requests are not tried again.
 	unrepeatable bool
+	// jarless requests neither take cookies from the session nor leave any.
+	jarless bool
 }
 
 // Hop is one redirect.
@@ -120,6 +131,8 @@ type Response struct {
 	Body []byte
 	// Declined says that Request.Accept refused the body.
 	Declined bool
+	// Rendered says that Body is the document as steps in a browser have left it.
+	Rendered bool
 
 	spool *spool
 }

@@ -175,9 +175,9 @@ func TestJarIsBounded(t *testing.T) {
 	var j jar
 	u := &url.URL{Scheme: "http", Host: "example.org", Path: "/"}
 	for i := range 2 * maxCookies {
-		j.store(u, &http.Response{Header: http.Header{"Set-Cookie": {fmt.Sprintf("c%d=1", i)}}})
+		j.store(u, []*http.Cookie{{Name: fmt.Sprint("c", i), Value: "1"}}, time.Now())
 	}
-	j.store(u, &http.Response{Header: http.Header{"Set-Cookie": {"c0=new"}}})
+	j.store(u, []*http.Cookie{{Name: "c0", Value: "new"}}, time.Now())
 	equal(t, "cookies", len(j.cookies.Cookies(u)), maxCookies)
 	if line := j.header(u); len(line) > maxCookieHeader+3 || !strings.HasPrefix(line, "c0=new;") {
 		t.Errorf("the header has %d bytes and starts %.20q", len(line), line)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/fetch/pace"
@@ -17,6 +19,31 @@ const maxHops = 10
 // Get fetches an address, following redirects and briefly retrying passing faults. Any HTTP
 // status is a Response. The error is an *Error, or the context's own if that has ended.
 func (s *Session) Get(ctx context.Context, req Request) (*Response, error) {
+	if s.interceptor != nil {
+		return s.interceptor(ctx, req)
+	}
+	return s.GetDirect(ctx, req)
+}
+
+// Intercept has get answer in place of Get. It must be called before the session is in use.
+func (s *Session) Intercept(get func(context.Context, Request) (*Response, error)) {
+	s.interceptor = get
+}
+
+// GetDirect is Get for an interceptor.
+func (s *Session) GetDirect(ctx context.Context, req Request) (*Response, error) {
+	get := s.get
+	if s.profile.Post && req.URL.Key() == s.profile.Home.Key() {
+		get = s.submit
+	}
+	response, err := get(ctx, req)
+	if err == nil && reloadsForCookie(response) {
+		return get(ctx, req)
+	}
+	return response, err
+}
+
+func (s *Session) get(ctx context.Context, req Request) (*Response, error) {
 	if req.MaxBytes <= 0 {
 		req.MaxBytes = defaultMaxBytes
 	}
@@ -150,11 +177,16 @@ func (s *Session) exchange(ctx context.Context, req *Request, resp *Response, wa
 }
 
 func (s *Session) roundTrip(ctx context.Context, req *Request, resp *Response, watch *stopwatch) error {
-	transport, err := s.transportFor(ctx, resp.URL)
+	transport, proxy, err := s.route(ctx, resp.URL)
 	if err != nil {
 		return err
 	}
+	watch.proxied = proxy != nil
 	out := s.newRequest(watch.attach(ctx), req, resp.URL)
+	forwarded := proxy != nil && strings.HasPrefix(proxy.Scheme, "http") && out.URL.Scheme == "http"
+	if forwarded && out.URL.Opaque != "" {
+		out.URL.Opaque = "//" + out.URL.Host + out.URL.Opaque // a proxy is told the whole address (RFC 9112 §3.2.2)
+	}
 	if req.Prepare != nil {
 		out.Header = out.Header.Clone()
 		req.Prepare(out)
@@ -162,15 +194,23 @@ func (s *Session) roundTrip(ctx context.Context, req *Request, resp *Response, w
 	s.requests.Add(1)
 	in, err := transport.RoundTrip(out)
 	if err != nil {
+		if proxy != nil {
+			return proxyFailure(resp.URL, proxy, err)
+		}
 		return err
 	}
 	defer in.Body.Close()
+	if forwarded && isProxysOwn(in) {
+		return proxyFailure(resp.URL, proxy, &tunnelError{in.StatusCode})
+	}
 	resp.Status, resp.Header = in.StatusCode, in.Header
 	if resp.Status < http.StatusOK {
 		// The body of a 101 is the bare connection, which no timeout would end.
 		return nil
 	}
-	s.jar.store(out.URL, in)
+	if !req.jarless {
+		s.jar.store(out.URL, in.Cookies(), time.Now())
+	}
 	received, err := s.fetcher.pools.readBody(in, req, resp)
 	s.bytes.Add(received)
 	return err

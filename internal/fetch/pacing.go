@@ -70,6 +70,8 @@ func (s *Session) locate(ctx context.Context, u weburl.URL) []netip.Addr {
 type stopwatch struct {
 	clock clock.Clock
 	trace httptrace.ClientTrace
+	// proxied is true if the connection's address says nothing of the site's.
+	proxied bool
 
 	mu                  sync.Mutex
 	connected, answered time.Time
@@ -81,7 +83,7 @@ func (w *stopwatch) attach(ctx context.Context) context.Context {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.connected = w.clock.Now()
-		if remote, ok := info.Conn.RemoteAddr().(*net.TCPAddr); ok {
+		if remote, ok := info.Conn.RemoteAddr().(*net.TCPAddr); ok && !w.proxied {
 			w.addr = remote.AddrPort().Addr()
 		}
 	}

@@ -1,9 +1,7 @@
 package fetch
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"net/http"
 
 	"github.com/freshet/freshet/internal/weburl"
@@ -30,8 +28,7 @@ func (s *Session) Post(ctx context.Context, m Message) (*Response, error) {
 		return m.FollowMoves && (hop.Status == http.StatusTemporaryRedirect || hop.Status == http.StatusPermanentRedirect)
 	}
 	req.Prepare = func(out *http.Request) {
-		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(m.Body)), nil }
-		out.Method, out.ContentLength, out.Body = http.MethodPost, int64(len(m.Body)), io.NopCloser(bytes.NewReader(m.Body))
+		setBody(out, m.Body)
 		for name, values := range m.Header {
 			out.Header[name] = values
 		}
@@ -39,5 +36,5 @@ func (s *Session) Post(ctx context.Context, m Message) (*Response, error) {
 			m.Sign(out)
 		}
 	}
-	return s.Get(ctx, req)
+	return s.get(ctx, req)
 }

@@ -16,12 +16,16 @@ type Relayed struct {
 	Method string
 	Header http.Header
 	Body   []byte
+	// OwnCookies is true for a browser that keeps its cookies apart from the session's.
+	OwnCookies bool
 }
 
 // Relay sends a page's request, at the pace and behind the guard of any other. It leaves redirects to
 // the browser, and sends a POST only once.
 func (s *Session) Relay(ctx context.Context, r *Relayed) (*Response, error) {
-	return s.Get(ctx, Request{URL: r.URL, Prepare: r.apply, Follow: func(Hop) bool { return false }, unrepeatable: r.Method == http.MethodPost})
+	return s.get(ctx, Request{
+		URL: r.URL, Prepare: r.apply, Follow: func(Hop) bool { return false }, unrepeatable: r.Method == http.MethodPost, jarless: r.OwnCookies,
+	})
 }
 
 // apply makes out the page's request. The fetcher still says who is calling, and the source's

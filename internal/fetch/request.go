@@ -89,7 +89,10 @@ func (s *Session) newRequest(ctx context.Context, req *Request, u weburl.URL) *h
 		auth = basicAuth(req.URL)
 	}
 	set("Authorization", auth)
-	cookies := s.jar.header(wire)
+	var cookies string
+	if !req.jarless {
+		cookies = s.jar.header(wire)
+	}
 	if given := header["Cookie"]; cookies != "" && len(given) > 0 {
 		cookies = strings.Join(given, "; ") + "; " + cookies
 	}

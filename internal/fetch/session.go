@@ -20,6 +20,11 @@ type Profile struct {
 	Home weburl.URL
 	// Header is sent to Home's host and port only, and never over http if Home is https.
 	Header http.Header
+	// Post asks for Home with a POST of Body.
+	Post bool
+	Body []byte
+	// Proxy is an address or source.ProxyOff, in place of the installation's.
+	Proxy string
 	// Timeout limits one request, body included, but not the wait for its turn.
 	Timeout        time.Duration
 	MaxConcurrency int
@@ -48,8 +53,9 @@ type Session struct {
 	profile Profile
 	pace    *pace.Client
 	// met holds a *sync.Once for each host, which introduces it to the pacer.
-	met sync.Map
-	jar jar
+	met         sync.Map
+	jar         jar
+	interceptor func(context.Context, Request) (*Response, error)
 	// Requests share these two, and copy one before adding to it.
 	homeHeader, otherHeader http.Header
 

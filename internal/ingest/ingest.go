@@ -180,5 +180,8 @@ func Profile(s *source.Source) fetch.Profile {
 		Timeout:        time.Duration(s.Timeout),
 		MaxConcurrency: s.MaxConcurrency,
 		AllowPrivate:   !s.Guarded,
+		Post:           s.Method == source.Post,
+		Body:           []byte(s.Body),
+		Proxy:          s.Proxy,
 	}
 }

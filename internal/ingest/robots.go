@@ -147,7 +147,7 @@ func hostRefuses(err error) bool {
 		return false
 	}
 	switch failure.Kind {
-	case fetch.DNS, fetch.Connect, fetch.TLS, fetch.Guarded, fetch.Postponed:
+	case fetch.DNS, fetch.Connect, fetch.TLS, fetch.Guarded, fetch.Postponed, fetch.Proxy:
 		return true
 	default:
 		return false

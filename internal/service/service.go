@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store"
 	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/weburl"
@@ -74,4 +75,19 @@ var NeedsAllowPrivate = problem.Remedy{
 	EN: "add it on the command line, or start the server with --allow-private",
 	IT: "aggiungilo dalla riga di comando, o avvia il server con --allow-private",
 	RU: "добавьте его в командной строке или запустите сервер с --allow-private",
+}
+
+// ErrProxyRight refuses a proxy, which sees what is fetched and may reach what the address guard would not.
+var ErrProxyRight = problem.Define(problem.Forbidden, "proxy_right", problem.Text{
+	EN: "only an admin of the whole installation may set {--proxy}",
+	IT: "solo un amministratore dell’intera installazione può impostare {--proxy}",
+	RU: "задавать {--proxy} может только администратор всей установки",
+})
+
+// MayChoose returns why the caller may not give a new source these settings, or nil.
+func (c Caller) MayChoose(choices *source.Choices) error {
+	if choices.Proxy != nil && *choices.Proxy != "" && c.May(Administer) != nil {
+		return ErrProxyRight
+	}
+	return nil
 }

@@ -43,8 +43,13 @@ type Choices struct {
 	Timeout        *Duration        `json:"timeout,omitzero" section:"requests" fallback:"30s" placeholder:"D" help:"The limit for one request. Default: 30s."`
 	Cluster        *string          `json:"cluster,omitzero" section:"requests" fallback:"auto" choices:"auto,alone" placeholder:"auto|alone" help:"Sites on the same addresses share one pace, unless alone. Default: auto."`
 	Render         *Render          `json:"render,omitzero" section:"requests" fallback:"auto" choices:"auto,always,never" placeholder:"MODE" help:"Read pages in a browser: always, never, or auto where their scripts add content. Default: auto."`
-	Select         []string         `json:"select,omitzero" section:"text" placeholder:"CSS" sep:"none" help:"* Take the main text from these elements."`
-	Ignore         []string         `json:"ignore,omitzero" section:"text" placeholder:"CSS" sep:"none" help:"* Leave these elements out of the main text."`
+	Proxy          *string          `json:"proxy,omitzero" section:"requests" kong:"-" placeholder:"URL|off"` // the global flag, after the command
+	Method         *Method          `json:"method,omitzero" section:"requests" fallback:"GET" choices:"GET,POST" placeholder:"GET|POST" help:"How a single page is asked for. Default: GET, or POST with --body."`
+	Body           *string          `json:"body,omitzero" section:"requests" placeholder:"TEXT" help:"What a POST sends: a form such as 'year=2026&office=3', JSON or XML."`
+	SignIn         *string          `json:"sign_in,omitzero" section:"steps" placeholder:"FILE" help:"Browser steps that open a session, as a YAML list, which is copied in."`
+	Steps          *string          `json:"steps,omitzero" section:"steps" placeholder:"FILE" help:"Browser steps to take at the source's address before it is read."`
+	Select         []string         `json:"select,omitzero" section:"text" placeholder:"SELECTOR" sep:"none" help:"* Take the main text from these elements: CSS, or xpath:EXPR."`
+	Ignore         []string         `json:"ignore,omitzero" section:"text" placeholder:"SELECTOR" sep:"none" help:"* Leave these elements out of the main text."`
 	IgnoreText     []string         `json:"ignore_text,omitzero" section:"text" placeholder:"REGEX" sep:"none" help:"* Leave matching text out of the main text."`
 	Headers        []string         `json:"header,omitzero" section:"requests" name:"header" placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the source's own host only."`
 	KeepVersions   *int             `json:"keep_versions,omitzero" section:"text" fallback:"10" placeholder:"N" help:"The versions to keep of each page. Default: 10."`
@@ -98,6 +103,9 @@ func (c Choices) settings(address weburl.URL) Settings {
 		if value := chosen.Field(i); !value.IsNil() {
 			fields.Field(i).Set(reflect.Indirect(value))
 		}
+	}
+	if c.Posts() {
+		settings.Method = Post
 	}
 	// One bound that was chosen moves the other's default out of its way.
 	if c.RevisitMin == nil {

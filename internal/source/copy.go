@@ -167,6 +167,10 @@ type Memory struct {
 	RobotsTxt *string `json:"robots_txt,omitempty"`
 	// RobotsRead is when that copy was fetched. It is kept for sources that are polled.
 	RobotsRead time.Time `json:"robots_read,omitzero"`
+	// SignIn is nil until the source's sign-in steps have been taken.
+	SignIn *SignInState `json:"sign_in,omitempty"`
+	// Picture is a JPEG of the page at which steps have stopped, for as long as that is why the source fails.
+	Picture []byte `json:"picture,omitempty"`
 	// Bookmark is nil until the posts of a channel or an account have been read.
 	Bookmark *Bookmark `json:"bookmark,omitempty"`
 }

@@ -13,6 +13,7 @@ type Basis string
 const (
 	BySetting     Basis = "setting"    // --render always
 	ByRoute       Basis = "route"      // only a script can show an address such as /app#/news
+	BySteps       Basis = "steps"      // --steps
 	ByComparison  Basis = "comparison" // it was read both ways
 	ByInheritance Basis = "inherited"  // pages like it were
 	Scriptless    Basis = "scriptless"

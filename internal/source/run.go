@@ -35,6 +35,8 @@ type RunOptions struct {
 	IgnoreRobots bool `json:"ignore_robots,omitempty"`
 	// AcceptRemovals carries out a mass removal that would otherwise be held.
 	AcceptRemovals bool `json:"accept_removals,omitempty"`
+	// RetrySignIn takes the sign-in steps although the site has refused them before.
+	RetrySignIn bool `json:"retry_sign_in,omitempty"`
 	// Probe learns the pace afresh.
 	Probe bool `json:"probe,omitempty"`
 }

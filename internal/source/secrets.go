@@ -58,7 +58,22 @@ func (s *Source) Unmask(choices Choices) (Choices, error) {
 			return choices, ErrMaskedAddress.With(sitemap)
 		}
 	}
+	if choices.Body != nil && *choices.Body == weburl.Mask {
+		if s.Body == "" {
+			return choices, ErrMaskedAddress.With(problem.Field("body"))
+		}
+		choices.Body = &s.Body
+	}
 	var err error
+	if choices.Proxy, err = unmaskProxy(choices.Proxy, s.Proxy); err != nil {
+		return choices, err
+	}
+	if choices.SignIn, err = unmaskSteps(choices.SignIn, s.SignIn, s.URL); err != nil {
+		return choices, problem.In("sign-in", err)
+	}
+	if choices.Steps, err = unmaskSteps(choices.Steps, s.Steps, s.URL); err != nil {
+		return choices, problem.In("steps", err)
+	}
 	choices.Headers, err = unmaskHeaders(choices.Headers, s.Header())
 	return choices, err
 }

@@ -56,8 +56,9 @@ func (s *Settings) Header() http.Header {
 	return header
 }
 
-// Redacted returns the settings without the values of headers, which often hold credentials.
+// Redacted returns the settings without their secrets: the values of headers, passwords, and what steps fill in.
 func (s Settings) Redacted() Settings {
+	s.Proxy, s.Body, s.SignIn, s.Steps = redactProxy(s.Proxy), redactBody(s.Body), redactSteps(s.SignIn), redactSteps(s.Steps)
 	lines := s.Headers
 	s.Headers = nil
 	for _, line := range lines {

@@ -25,6 +25,11 @@ type Settings struct {
 	Timeout        Duration         `json:"timeout"`
 	Cluster        string           `json:"cluster"`
 	Render         Render           `json:"render"`
+	Proxy          string           `json:"proxy,omitempty"`
+	Method         Method           `json:"method"`
+	Body           string           `json:"body,omitempty"`
+	SignIn         string           `json:"sign_in,omitempty"`
+	Steps          string           `json:"steps,omitempty"`
 	Select         []string         `json:"select,omitempty"`
 	Ignore         []string         `json:"ignore,omitempty"`
 	IgnoreText     []string         `json:"ignore_text,omitempty"`

@@ -76,6 +76,9 @@ func (s *Source) validate() error {
 			return errHeader
 		}
 	}
+	if err := s.validateRequest(); err != nil {
+		return err
+	}
 	schedule, err := s.cron()
 	if schedule != nil && schedule.Next(time.Unix(0, 0).UTC()).IsZero() {
 		return errNoSuchDay.With(s.Schedule)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net/http"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -42,6 +43,8 @@ type Config struct {
 	UserAgent string
 	// Resolve holds entries of the form HOST=IP[,IP], which replace DNS.
 	Resolve []string
+	// Proxy is the address of one, "off", or empty for what the standard variables of Getenv name.
+	Proxy string
 	// KeepEvents of 0 is DefaultKeepEvents, or a longer period that the archive remembers.
 	KeepEvents source.Duration
 	// Browser is Chromium's path, a DevTools address or "off". If empty, the PATH of Getenv is searched.
@@ -52,7 +55,7 @@ type Config struct {
 	AllowPrivate bool
 	// PublicURL is where other servers reach this one, without a final slash; "" if they cannot.
 	PublicURL string
-	// Getenv reads the FRESHET_ variables that have no flag. Nil means that none is set.
+	// Getenv reads the variables that have no flag. Nil means that none is set.
 	Getenv func(name string) string
 	// Log receives what happens in the background. Nil discards it.
 	Log *slog.Logger
@@ -90,8 +93,12 @@ func NewProcess(config Config, stores *store.Stores) (*Process, error) {
 	if config.Getenv == nil {
 		config.Getenv = func(string) string { return "" }
 	}
+	proxies, err := fetch.ParseProxies(config.Proxy, config.Getenv)
+	if err != nil {
+		return nil, source.Invalidf("%w", err)
+	}
 	p := &Process{Config: config, stores: stores, ScheduleChanged: newSignal(), EventsLogged: newSignal(), PushesDue: newSignal()}
-	p.Fetcher = fetch.New(fetch.Config{UserAgent: config.UserAgent, Resolve: resolve, Clock: config.Clock})
+	p.Fetcher = fetch.New(fetch.Config{UserAgent: config.UserAgent, Resolve: resolve, Proxies: proxies, Clock: config.Clock})
 	p.Runner, p.Sender, p.Indexer = &Runner{p: p, budget: ingest.NewBudget()}, &Sender{p: p, places: make(chan struct{}, routesAtOnce)}, &Indexer{p: p}
 	if err := p.chooseEngine(); err != nil {
 		return nil, err
@@ -111,7 +118,8 @@ func (p *Process) chooseEngine() error {
 		p.Engine.Browser = browser.NewPool(browser.Config{Location: location, NoSandbox: p.NoBrowserSandbox})
 	}
 	if address := p.Getenv("FRESHET_AI_URL"); address != "" {
-		config := model.Config{URL: address, Name: p.Getenv("FRESHET_AI_MODEL"), Key: p.Getenv("FRESHET_AI_KEY"), Dial: p.Fetcher.Dial(false)}
+		config := model.Config{URL: address, Name: p.Getenv("FRESHET_AI_MODEL"), Key: p.Getenv("FRESHET_AI_KEY")}
+		config.Transport = p.Fetcher.Proxy(false)(&http.Transport{DialContext: p.Fetcher.Dial(false), DisableKeepAlives: true})
 		if p.Engine.Model, err = model.New(config); err != nil {
 			return source.Invalidf("%w", err)
 		}

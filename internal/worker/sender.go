@@ -57,9 +57,9 @@ func (s *Sender) Channels(guarded bool) *destination.Channels {
 	if p := s.p; s.unguarded == nil {
 		s.unguarded = destination.NewChannels(destination.Config{
 			TelegramToken: p.Getenv("FRESHET_TELEGRAM_TOKEN"), TelegramAPI: p.Getenv("FRESHET_TELEGRAM_API"),
-			SMTP: p.Getenv("FRESHET_SMTP"), UserAgent: p.UserAgent, Dial: p.Fetcher.Dial(false), Clock: p.Clock,
+			SMTP: p.Getenv("FRESHET_SMTP"), UserAgent: p.UserAgent, Dial: p.Fetcher.Dial(false), Proxy: p.Fetcher.Proxy(false), Clock: p.Clock,
 		})
-		s.guarded = s.unguarded.Through(p.Fetcher.Dial(true))
+		s.guarded = s.unguarded.Through(p.Fetcher.Dial(true), p.Fetcher.Proxy(true))
 	}
 	if guarded {
 		return s.guarded

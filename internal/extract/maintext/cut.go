@@ -80,7 +80,9 @@ func (p *page) cut() {
 		}
 		switch {
 		case p.doc.IsText(n):
-			c.write(n, p.doc.DecodedText(n, &p.decoded))
+			if c.Ignored == nil || !c.Ignored[n] {
+				c.write(n, p.doc.DecodedText(n, &p.decoded))
+			}
 			n++
 		case c.enter(n):
 			n++

@@ -16,7 +16,7 @@ type Options struct {
 	Title string
 	// Target returns the address that an anchor leads to, or "" to leave it out of Block.Links.
 	Target func(anchor htmldoc.Node) string
-	// Ignored marks, by node, the elements whose text is in no block.
+	// Ignored marks, by node, the elements and texts that are in no block.
 	Ignored []bool
 	// Selected marks, by node, the elements that hold the main content. It replaces the classifier.
 	Selected []bool

@@ -43,6 +43,8 @@ type Page struct {
 	Blank func(html []byte) bool
 }
 
+const defaultPatience = 5 * time.Second
+
 // ContentType is that of every rendered document.
 const ContentType = "text/html; charset=utf-8"
 
@@ -81,7 +83,7 @@ func (s *Session) Close() { s.pool.dismiss(s) }
 
 // Render runs a page's scripts, and returns the document once it has settled.
 func (s *Session) Render(ctx context.Context, page Page) (*Document, error) {
-	page.Patience = cmp.Or(page.Patience, 5*time.Second)
+	page.Patience = cmp.Or(page.Patience, defaultPatience)
 	t, err := s.pool.acquire(ctx, s)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,6 +20,8 @@ import (
 const (
 	maxRequests = 500
 	maxBytes    = 100 << 20
+	// maxReloads is how often an empty page may load itself again.
+	maxReloads = 2
 )
 
 // load is one page's time in a tab, with the requests that it makes.
@@ -29,6 +32,8 @@ type load struct {
 	end  context.CancelCauseFunc
 
 	relays sync.WaitGroup
+	// walk is nil unless steps are taken, which may lead from page to page.
+	walk *walk
 
 	mu              sync.Mutex
 	opened          bool
@@ -37,7 +42,9 @@ type load struct {
 	expected        map[network.RequestID]struct{}
 	active          time.Time
 	requests, bytes int
-	lost            []Loss
+	// documents goes up whenever a further page is asked for, and again when it is answered.
+	documents int
+	lost      []Loss
 	// slow are the requests that have been open for half of the page's time.
 	slow []weburl.URL
 }
@@ -69,17 +76,20 @@ func (l *load) take(e *intercept.EventRequestPaused) bool {
 	}
 	switch e.ResourceType {
 	case network.ResourceTypeDocument:
-		switch {
-		case string(e.FrameID) != string(l.tab.target.TargetID): // a frame is a page of its own
-		case !l.opened:
+		if string(e.FrameID) != string(l.tab.target.TargetID) {
+			return false // a frame is a page of its own
+		}
+		if first := !l.opened; first && l.page.Response != nil {
 			l.opened = true
 			return answer(documentReply(l.page.Response))
-		case e.Request.Method == http.MethodGet && address.Key() != l.page.URL.Key():
-			l.movedTo, l.active = e.Request.URL+e.Request.URLFragment, time.Now()
 		}
-		return false
-	case network.ResourceTypeStylesheet: // looks do not matter, but some loaders give up if a sheet fails
-		return answer(emptyStylesheet())
+		if !l.follows(e.Request, address) {
+			return false
+		}
+	case network.ResourceTypeStylesheet:
+		if l.walk == nil { // looks matter only to steps, but some loaders give up if a sheet fails
+			return answer(emptyStylesheet())
+		}
 	case network.ResourceTypeScript, network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypePreflight:
 		// Streams and prefetches are reported as these too.
 		if h := e.Request.Headers; h["Accept"] == "text/event-stream" || h["Sec-Purpose"] != nil || h["Purpose"] != nil {
@@ -104,15 +114,38 @@ func (l *load) take(e *intercept.EventRequestPaused) bool {
 	return true
 }
 
+// follows reports whether the page may give way to another. It is called with the mutex held.
+func (l *load) follows(r *network.Request, address weburl.URL) bool {
+	isGet, isSame := r.Method == http.MethodGet, address.Key() == l.page.URL.Key()
+	// An empty page that has set a cookie is loaded again for the sake of that.
+	reloads := isGet && isSame && l.page.Blank != nil && r.Headers["Cookie"] != nil && l.documents < 2*maxReloads
+	if l.walk == nil && !reloads {
+		if isGet && !isSame {
+			l.movedTo, l.active = r.URL+r.URLFragment, time.Now()
+		}
+		return false
+	}
+	l.documents++
+	return true
+}
+
 func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 	answer, err := l.relay(r, e)
+	isPage := e.ResourceType == network.ResourceTypeDocument
+	if l.walk != nil {
+		l.walk.answered(r.url, e.ResourceType, answer, err)
+	}
 	l.mu.Lock()
+	if isPage {
+		l.documents++
+	}
 	if err == nil {
 		if l.bytes += len(answer.body); l.bytes > maxBytes {
 			err = fmt.Errorf("the page passed the limit of %d MiB of scripts and data", maxBytes>>20)
 		}
 	}
 	switch {
+	case e.ResourceType == network.ResourceTypeStylesheet, isPage && l.walk != nil:
 	case errors.Is(err, context.Canceled):
 		l.lost = append(l.lost, r.unanswered())
 	case err != nil:
@@ -123,10 +156,13 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 		l.lost = append(l.lost, Loss{r.url, refusal, answer.status >= http.StatusInternalServerError || answer.status == http.StatusTooManyRequests})
 	}
 	l.mu.Unlock()
-	if err != nil {
-		l.tab.refuse(e.RequestID, network.ErrorReasonFailed)
-	} else {
+	switch {
+	case err == nil:
 		l.tab.fulfil(l.ctx, e.RequestID, answer)
+	case isPage: // so that the page stays, and no error page takes its place
+		l.tab.refuse(e.RequestID, network.ErrorReasonAborted)
+	default:
+		l.tab.refuse(e.RequestID, network.ErrorReasonFailed)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -157,14 +193,15 @@ type traffic struct {
 	// awaited is true if an answer is worth waiting for, and queued if a request has not had its turn.
 	awaited, queued bool
 	// quiet is the time since the page took in its last answer; 0 while it expects one.
-	quiet   time.Duration
-	movedTo string
+	quiet     time.Duration
+	movedTo   string
+	documents int
 }
 
 func (l *load) traffic() traffic {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	t := traffic{quiet: time.Since(l.active), movedTo: l.movedTo}
+	t := traffic{quiet: time.Since(l.active), movedTo: l.movedTo, documents: l.documents}
 	if len(l.expected) > 0 {
 		t.quiet = 0
 	}
@@ -176,6 +213,13 @@ func (l *load) traffic() traffic {
 		}
 	}
 	return t
+}
+
+// failures returns the requests that have failed.
+func (l *load) failures() []Loss {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.lost)
 }
 
 // losses counts the requests that are still open too.

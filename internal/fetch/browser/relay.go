@@ -7,6 +7,7 @@ import (
 	"net/http/httptrace"
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -62,6 +64,26 @@ func newReply(response *fetch.Response, without ...string) *reply {
 	return r
 }
 
+// replacesPage reports whether the browser shows the answer to a navigation.
+func (r *reply) replacesPage() bool {
+	isRedirect := r.status/100 == 3
+	isDownload := slices.ContainsFunc(r.header, func(h *intercept.HeaderEntry) bool {
+		return h.Name == "Content-Disposition" && strings.HasPrefix(strings.ToLower(h.Value), "attachment")
+	})
+	return !isRedirect && !isDownload && r.status != http.StatusNoContent && r.status != http.StatusResetContent
+}
+
+// keepCookies lets the cookies with which a page loads itself again serve the run's plain requests too.
+func (s *Session) keepCookies(reload *fetch.Relayed) {
+	held := s.fetcher.Cookies()
+	for pair := range strings.SplitSeq(reload.Header.Get("Cookie"), "; ") {
+		name, value, _ := strings.Cut(pair, "=")
+		if !slices.ContainsFunc(held, func(c source.Cookie) bool { return c.Name == name && c.Value == value }) {
+			s.fetcher.AddCookies([]source.Cookie{{Domain: reload.URL.Hostname(), Path: "/", Name: name, Value: value, Secure: reload.URL.Scheme() == "https"}})
+		}
+	}
+}
+
 // documentReply makes sure that the browser shows what the crawl has taken for a page.
 func documentReply(response *fetch.Response) *reply {
 	if strings.Contains(response.Header.Get("Content-Type"), "html") {
@@ -80,7 +102,7 @@ func emptyStylesheet() *reply {
 
 // relay gets what the page has asked for.
 func (l *load) relay(r *request, e *intercept.EventRequestPaused) (*reply, error) {
-	relayed := &fetch.Relayed{URL: r.url, Method: e.Request.Method, Header: http.Header{}}
+	relayed := &fetch.Relayed{URL: r.url, Method: e.Request.Method, Header: http.Header{}, OwnCookies: l.walk != nil}
 	for name, value := range e.Request.Headers {
 		if text, ok := value.(string); ok {
 			relayed.Header.Set(name, text)
@@ -103,6 +125,13 @@ func (l *load) relay(r *request, e *intercept.EventRequestPaused) (*reply, error
 		}
 	}
 	session := l.tab.session
+	if l.walk != nil {
+		if err := l.walk.allow(relayed, e.ResourceType); err != nil {
+			return nil, err
+		}
+	} else if e.ResourceType == network.ResourceTypeDocument {
+		session.keepCookies(relayed)
+	}
 	get := func() (*reply, error) {
 		ctx, giveUp := context.WithCancel(l.ctx)
 		defer giveUp()

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -27,29 +26,38 @@ const (
 //go:embed snapshot.js
 var snapshotScript string
 
-func (t *tab) render(caller context.Context, p Page) (*Document, error) {
+func (t *tab) render(ctx context.Context, p Page) (document *Document, err error) {
+	err = t.with(ctx, p, nil, func(l *load) error {
+		document, err = l.run()
+		return err
+	})
+	return document, err
+}
+
+// with serves a page's requests while work is done on it. w is nil unless that is steps.
+func (t *tab) with(caller context.Context, p Page, w *walk, work func(*load) error) error {
 	ctx, end := context.WithCancelCause(caller)
 	defer context.AfterFunc(t.ctx, func() { end(fmt.Errorf("%w (it went away); try again", ErrUnavailable)) })()
-	l := &load{tab: t, page: p, ctx: ctx, end: end, open: map[*request]struct{}{}, expected: map[network.RequestID]struct{}{}}
+	l := &load{tab: t, page: p, walk: w, ctx: ctx, end: end, open: map[*request]struct{}{}, expected: map[network.RequestID]struct{}{}}
 	t.load.Store(l)
 	defer func() {
 		t.load.Store(nil)
 		l.finish()
 	}()
-	document, err := l.run()
+	err := work(l)
 	switch {
 	case err == nil:
-		return document, nil
+		return nil
 	case caller.Err() != nil:
-		return nil, caller.Err()
+		return caller.Err()
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, ErrTimeout
+		return ErrTimeout
 	case errors.Is(err, context.Canceled): // chromedp's word for a lost connection
-		return nil, fmt.Errorf("%w (it went away); try again", ErrUnavailable)
+		return fmt.Errorf("%w (it went away); try again", ErrUnavailable)
 	}
-	return nil, err
+	return err
 }
 
 // address is the page's, without a password and without its fragment.
@@ -94,7 +102,7 @@ func (l *load) mayYetFill(frame cdp.FrameID) bool {
 func (l *load) settle(frame cdp.FrameID) (rested bool, err error) {
 	var spent, unhindered time.Duration
 	// The page is asked twice, as one that was starved of CPU looks quiet with its work still queued.
-	wasQuiet := false
+	wasQuiet, documents := false, l.traffic().documents
 	for began, last := time.Now(), time.Now(); ; {
 		select {
 		case <-time.After(pollInterval):
@@ -104,10 +112,13 @@ func (l *load) settle(frame cdp.FrameID) (rested bool, err error) {
 		var quietMillis float64
 		ctx, cancel := context.WithTimeout(l.ctx, max(l.page.Timeout-spent, answerTimeout))
 		err := l.tab.evaluate(ctx, 0, "window.__freshetQuiet", &quietMillis)
-		if cancel(); err != nil {
+		now, traffic, timedOut := time.Now(), l.traffic(), ctx.Err() != nil
+		if cancel(); err != nil && (timedOut || traffic.documents == documents) {
 			return false, err
+		} else if err != nil || traffic.documents != documents {
+			// The page has given way to another.
+			documents, unhindered, wasQuiet, quietMillis = traffic.documents, 0, false, -1
 		}
-		now, traffic := time.Now(), l.traffic()
 		if !traffic.queued {
 			spent += now.Sub(last)
 		}
@@ -129,21 +140,16 @@ func (l *load) settle(frame cdp.FrameID) (rested bool, err error) {
 	}
 }
 
-// snapshot reads the document from a world of its own, which the page's scripts cannot have altered.
+// snapshot reads the document, less what was filled in.
 func (l *load) snapshot(frame cdp.FrameID) (*Document, error) {
 	ctx, cancel := context.WithTimeout(l.ctx, l.page.Timeout)
 	defer cancel()
-	world, err := cdp.Call(ctx, l.tab.target, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame})
-	if err != nil {
-		return nil, err
-	}
-	document := &Document{Lost: l.losses()}
-	arguments, err := json.Marshal([]any{l.address(), l.traffic().movedTo, l.page.MaxBytes})
-	if err != nil {
-		return nil, err
+	document, secrets := &Document{Lost: l.losses()}, []string{}
+	if l.walk != nil {
+		secrets = append(secrets, l.walk.secrets()...)
 	}
 	var html string
-	if err := l.tab.evaluate(ctx, world.ExecutionContextID, fmt.Sprintf("(%s)(...%s)", snapshotScript, arguments), &html); err != nil {
+	if err := l.tab.run(ctx, frame, snapshotScript, []any{l.address(), l.traffic().movedTo, l.page.MaxBytes, secrets}, &html); err != nil {
 		return nil, err
 	}
 	if html == "" || int64(len(html)) > l.page.MaxBytes {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -73,8 +74,7 @@ func (t *tab) open(ctx context.Context) error {
 	call(c.Browser, cdpbrowser.SetDownloadBehavior.Method,
 		cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.BrowserContextID})
 	call(t.target, network.SetBypassServiceWorker.Method, network.SetBypassServiceWorkerParams{Bypass: true})
-	call(t.target, emulation.SetDeviceMetricsOverride.Method,
-		emulation.SetDeviceMetricsOverrideParams{Width: windowWidth, Height: windowHeight, DeviceScaleFactor: 1})
+	err = cmp.Or(err, t.resize(t.ctx, windowHeight))
 	call(t.target, page.AddScriptToEvaluateOnNewDocument.Method, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript})
 	call(t.target, intercept.Enable.Method, intercept.EnableParams{})
 	return err
@@ -165,4 +165,22 @@ func (t *tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, sc
 		return errors.New("the browser gave no answer")
 	}
 	return json.Unmarshal(answer.Result.Value, result)
+}
+
+func (t *tab) resize(ctx context.Context, height int64) error {
+	size := emulation.SetDeviceMetricsOverrideParams{Width: windowWidth, Height: height, DeviceScaleFactor: 1}
+	return t.target.Call(ctx, emulation.SetDeviceMetricsOverride.Method, size, nil)
+}
+
+// run calls a function in a world of its own, which the page's scripts cannot have altered.
+func (t *tab) run(ctx context.Context, frame cdp.FrameID, function string, arguments []any, result any) error {
+	world, err := cdp.Call(ctx, t.target, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "freshet"})
+	if err != nil {
+		return err
+	}
+	list, err := json.Marshal(arguments)
+	if err != nil {
+		return err
+	}
+	return t.evaluate(ctx, world.ExecutionContextID, fmt.Sprintf("(%s)(...%s)", function, list), result)
 }

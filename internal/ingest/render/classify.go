@@ -26,7 +26,7 @@ func (r *Renderer) Outdated(c *source.Copy, address weburl.URL) bool {
 	case mode == source.RenderAlways:
 		return !c.Rendering.Browser
 	}
-	return slices.Contains([]source.Basis{"", source.BySetting, source.NeedsBrowser}, c.Rendering.Basis)
+	return slices.Contains([]source.Basis{"", source.BySetting, source.BySteps, source.NeedsBrowser}, c.Rendering.Basis)
 }
 
 // TrustsPlainBody reports whether an unchanged body, or a 304, shows that a page is unchanged.

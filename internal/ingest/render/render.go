@@ -99,6 +99,9 @@ type Reading struct {
 
 // Read decides how a page is read, and renders it if that is called for. An error fails the page.
 func (r *Renderer) Read(ctx context.Context, p *Page) (Reading, error) {
+	if p.Response.Rendered {
+		return Reading{Class: source.Rendering{Browser: true, Basis: source.BySteps}, Rendered: p.Plain, HTML: p.Input.Body}, nil
+	}
 	if r.Source.RenderOf(p.Input.URL) == source.RenderNever {
 		return Reading{}, nil
 	}
@@ -113,7 +116,7 @@ func (r *Renderer) Read(ctx context.Context, p *Page) (Reading, error) {
 // AsStored reads a page in the way that its stored body was, so that the two can be compared. It is nil if that fails.
 func (r *Renderer) AsStored(ctx context.Context, p *Page) *extract.Document {
 	lost, rendered := r.classes.rendered[xxh3.HashString(p.Input.URL.Key())]
-	if !rendered {
+	if !rendered || p.Response.Rendered {
 		return p.Plain
 	}
 	if reading, err := r.render(ctx, p); err == nil && len(reading.LostHere) <= lost {

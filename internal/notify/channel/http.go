@@ -33,12 +33,13 @@ const (
 // Client posts over one pool of connections, and never follows a redirect.
 type Client struct {
 	transport *http.Transport
+	// outlet is the transport, or a way through a proxy in front of it.
+	outlet    http.RoundTripper
 	userAgent string
 	clock     clock.Clock
 }
 
-// NewClient returns a client that connects with dial. Only for a nil dial does it use the
-// environment's proxy, which would carry requests past an address guard.
+// NewClient returns a client that connects with dial, which may be nil.
 func NewClient(dial Dial, userAgent string, c clock.Clock) *Client {
 	transport := &http.Transport{
 		DialContext:            dial,
@@ -51,10 +52,18 @@ func NewClient(dial Dial, userAgent string, c clock.Clock) *Client {
 		IdleConnTimeout:        idleTimeout,
 		MaxResponseHeaderBytes: maxReplyBytes,
 	}
-	if dial == nil {
-		transport.Proxy = http.ProxyFromEnvironment
+	return &Client{transport: transport, outlet: transport, userAgent: cmp.Or(userAgent, "Freshet"), clock: c}
+}
+
+// Proxy puts the installation's proxy in front of a transport.
+type Proxy func(direct http.RoundTripper) http.RoundTripper
+
+// Behind sends the client's requests through a proxy, unless that is nil. It returns the client.
+func (c *Client) Behind(proxy Proxy) *Client {
+	if proxy != nil {
+		c.outlet = proxy(c.transport)
 	}
-	return &Client{transport: transport, userAgent: cmp.Or(userAgent, "Freshet"), clock: c}
+	return c
 }
 
 // Close ends the idle connections.
@@ -120,7 +129,7 @@ func (c *Client) post(ctx context.Context, r Request) (*Reply, error) {
 		request.SetBasicAuth(user.Username(), password)
 	}
 	maps.Copy(request.Header, r.Header)
-	response, err := c.transport.RoundTrip(request)
+	response, err := c.outlet.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}

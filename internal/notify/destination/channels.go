@@ -19,8 +19,9 @@ import (
 type Config struct {
 	TelegramToken, TelegramAPI, SMTP, UserAgent string
 	// Dial makes every connection to a host that a destination names. The Telegram API and the
-	// mail server are the operator's own choice, and are reached directly.
+	// mail server are the operator's own choice, and do not use it.
 	Dial  channel.Dial
+	Proxy channel.Proxy
 	Clock clock.Clock
 }
 
@@ -43,17 +44,17 @@ func NewChannels(config Config) *Channels {
 	}
 	return &Channels{
 		config:  config,
-		guarded: channel.NewClient(config.Dial, config.UserAgent, config.Clock),
-		direct:  channel.NewClient(nil, config.UserAgent, config.Clock),
+		guarded: channel.NewClient(config.Dial, config.UserAgent, config.Clock).Behind(config.Proxy),
+		direct:  channel.NewClient(nil, config.UserAgent, config.Clock).Behind(config.Proxy),
 		pacer:   channel.NewPacer(config.Clock),
 		nats:    nats.NewPool(config.Dial),
 	}
 }
 
 // Through returns channels that reach destinations' hosts with another dial, and share the services' rates with these.
-func (c *Channels) Through(dial channel.Dial) *Channels {
+func (c *Channels) Through(dial channel.Dial, proxy channel.Proxy) *Channels {
 	other := *c
-	other.guarded, other.nats = channel.NewClient(dial, c.config.UserAgent, c.config.Clock), nats.NewPool(dial)
+	other.guarded, other.nats = channel.NewClient(dial, c.config.UserAgent, c.config.Clock).Behind(proxy), nats.NewPool(dial)
 	return &other
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/reach"
 	"github.com/freshet/freshet/internal/ingest/render"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
@@ -51,6 +52,31 @@ type ExtractOptions struct {
 	Select, Ignore, IgnoreText []string
 	// Render applies to an address; a file's scripts are never run. Nil means auto.
 	Render *source.Render
+	// Request says how an address is asked for.
+	Request Request
+}
+
+// Request holds the settings of a source that say how its address is asked for.
+type Request struct {
+	Headers []string         `json:"header,omitempty"`
+	Method  *source.Method   `json:"method,omitempty"`
+	Body    *string          `json:"body,omitempty"`
+	SignIn  *string          `json:"sign_in,omitempty"`
+	Steps   *string          `json:"steps,omitempty"`
+	Proxy   *string          `json:"proxy,omitempty"`
+	Timeout *source.Duration `json:"timeout,omitempty"`
+}
+
+// RequestIn picks them from a source's choices.
+func RequestIn(c source.Choices) Request {
+	return Request{Headers: c.Headers, Method: c.Method, Body: c.Body, SignIn: c.SignIn, Steps: c.Steps, Proxy: c.Proxy, Timeout: c.Timeout}
+}
+
+func (r Request) choices(mode *source.Render) source.Choices {
+	return source.Choices{
+		Kind: new(source.SinglePage), Render: mode,
+		Headers: r.Headers, Method: r.Method, Body: r.Body, SignIn: r.SignIn, Steps: r.Steps, Proxy: r.Proxy, Timeout: r.Timeout,
+	}
 }
 
 // Extract reads a page, which may be compressed with gzip, and touches no store. The name is for
@@ -69,16 +95,20 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 	if err != nil {
 		return Extraction{}, err
 	}
-	s, err := source.New(addresses[0], source.Choices{Render: options.Render})
+	s, err := source.New(addresses[0], options.Request.choices(options.Render))
 	if err != nil {
 		return Extraction{}, err
 	}
-	if err := cmp.Or(svc.Caller.May(service.Edit), svc.RefusePrivate(ctx, s.URL)); err != nil {
+	if err := cmp.Or(svc.Caller.May(service.Edit), svc.Caller.MayChoose(&s.Chosen), svc.RefusePrivate(ctx, s.URL)); err != nil {
 		return Extraction{}, err
 	}
 	s.Guarded = svc.Guarded()
 	session := svc.Fetcher.Session(ingest.Profile(&s))
 	defer session.Close()
+	warnings := new(ingest.Warnings)
+	if _, err := reach.Open(ctx, reach.Terms{Source: &s, Session: session, Browser: svc.Engine.Browser, Warnings: warnings}); err != nil {
+		return Extraction{}, err
+	}
 	response, err := session.Get(ctx, fetch.Request{URL: s.URL, MaxBytes: int64(maxExtractSize)})
 	if err != nil {
 		return Extraction{}, problem.Errorf(problem.Unreachable, "%w", err)
@@ -92,7 +122,7 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
 	var class source.Rendering
-	terms := render.Terms{Source: &s, Session: session, Warnings: new(ingest.Warnings), Started: svc.Clock.Now()}
+	terms := render.Terms{Source: &s, Session: session, Warnings: warnings, Started: svc.Clock.Now()}
 	record, err := extractBody(name, in, options, func(in extract.Input) (page *extract.Document, err error) {
 		if page, class, err = svc.Engine.Preview(ctx, terms, response, in); err == nil && class.Browser {
 			for i := range page.Links {
@@ -164,3 +194,6 @@ func extractFeed(name string, in extract.Input) (Extraction, error) {
 	}
 	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Warnings: parsed.Warnings}, nil
 }
+
+// ErrSignInRefused says that a site did not take what the sign-in steps filled in.
+var ErrSignInRefused = reach.ErrRefused

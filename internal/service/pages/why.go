@@ -152,6 +152,8 @@ func explainRendering(s *source.Source, c *source.Copy) string {
 		return fmt.Sprintf("%s. It was read both ways at %s: %s.", how, r.Decided.Format(time.RFC3339), r.Evidence)
 	case source.BySetting:
 		because = "--render is always"
+	case source.BySteps:
+		because = "the source has --steps"
 	case source.ByRoute:
 		because = "only scripts can show a route"
 	case source.NeedsBrowser:

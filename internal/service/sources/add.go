@@ -57,7 +57,7 @@ func (svc Service) Inspect(ctx context.Context, wanted NewSource) (result Inspec
 	if strings.Contains(wanted.Address, "://") && strings.Contains(wanted.Address, "@") {
 		address = wanted.Address // it may hold a password
 	}
-	result.Found, result.Problem = pages.Service{Access: svc.Access}.ExtractURL(ctx, address, pages.ExtractOptions{})
+	result.Found, result.Problem = pages.Service{Access: svc.Access}.ExtractURL(ctx, address, pages.ExtractOptions{Request: pages.RequestIn(wanted.Choices)})
 	result.Problem = s.Credentials().RedactError(result.Problem)
 	return result, nil
 }

@@ -35,6 +35,11 @@ func checked(choices source.Choices) (source.Choices, error) {
 			return choices, errRobotsSilent
 		}
 	}
+	for _, steps := range []**string{&choices.SignIn, &choices.Steps} {
+		if *steps != nil {
+			*steps = new(string(charset.Decode([]byte(**steps), "")))
+		}
+	}
 	lists := choices.Files
 	choices.Files = lists[:0:0] // nil only if none is chosen
 	for _, list := range lists {
@@ -58,6 +63,12 @@ func (svc Service) draft(ctx context.Context, d *service.Directory, typed string
 	}
 	if addresses[0].IsMasked() {
 		return source.Source{}, source.ErrMaskedAddress.With(addresses[0].Redacted())
+	}
+	if err := svc.Caller.MayChoose(&choices); err != nil {
+		return source.Source{}, err
+	}
+	if choices.Kind == nil && choices.Posts() {
+		choices.Kind = new(source.SinglePage)
 	}
 	address, choices, err := moveCredentials(addresses[0], choices)
 	if err == nil { // a new source has no secret that a mask could stand for

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Change is an edit of settings. Unset names those whose defaults are restored.
@@ -149,8 +151,10 @@ func (svc Service) withinRights(change edit) edit {
 			return after, err
 		case svc.Caller.Org != "" && (before.Org != svc.Caller.Org || after.Org != before.Org || after.MaxPages != before.MaxPages):
 			return after, errOrgLimits
+		case after.Proxy != before.Proxy && svc.Caller.May(service.Administer) != nil:
+			return after, service.ErrProxyRight
 		case svc.Guarded() && !before.Guarded:
-			return after, refuseForeignSitemaps(&before, &after)
+			return after, cmp.Or(refuseForeignSitemaps(&before, &after), refuseForeignSteps(&before, &after))
 		}
 		return after, nil
 	}
@@ -166,7 +170,25 @@ func refuseForeignSitemaps(before, after *source.Source) error {
 	return nil
 }
 
+// refuseForeignSteps does the same for the places that steps go to.
+func refuseForeignSteps(before, after *source.Source) error {
+	known := before.Places()
+	for _, place := range after.Places() {
+		if !slices.ContainsFunc(known, func(old weburl.URL) bool { return old.Host() == place.Host() }) {
+			return errForeignStep.With(place.Host(), after.Name)
+		}
+	}
+	return nil
+}
+
 var (
+	errForeignStep = problem.Define(problem.Forbidden, "foreign_step",
+		problem.Text{
+			EN: "a step goes to {1}, which is not the host of {2}",
+			IT: "un passo porta a {1}, che non è l’host di {2}",
+			RU: "шаг ведёт на {1}, а это не хост {2}",
+		},
+		service.NeedsAllowPrivate)
 	errNoChange = problem.Define(problem.Invalid, "no_change",
 		problem.Text{EN: "nothing to change", IT: "niente da cambiare", RU: "нечего менять"},
 		problem.Remedy{EN: "give a setting", IT: "indica un’impostazione", RU: "укажите настройку", CLI: "give a setting, or --unset NAME"})

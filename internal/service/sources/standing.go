@@ -137,3 +137,20 @@ func (svc Service) Standing(ctx context.Context, ref string) (Standing, error) {
 	record.Condition = record.condition(d.Catalog != nil)
 	return record, err
 }
+
+// Picture returns a JPEG of the page at which a failing source's steps have stopped.
+func (svc Service) Picture(ctx context.Context, ref string) ([]byte, error) {
+	d, s, err := svc.Source(ctx, service.View, ref)
+	if err != nil {
+		return nil, err
+	}
+	memory, err := d.Archive.Content.Memory(ctx, s.ID)
+	if err == nil && memory.Picture == nil {
+		err = errNoPicture.With(s.Name)
+	}
+	return memory.Picture, err
+}
+
+var errNoPicture = problem.Define(problem.NotFound, "no_picture", problem.Text{
+	EN: "no step of {1} has failed at a page", IT: "nessun passo di {1} si è fermato su una pagina", RU: "у {1} нет шага, остановившегося на странице",
+})

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -44,7 +43,8 @@ type Config struct {
 	URL, Name, Key string
 	// Timeout limits one question. Default: a minute.
 	Timeout time.Duration
-	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	// Transport may be nil.
+	Transport http.RoundTripper
 }
 
 // Client is safe for concurrent use.
@@ -78,7 +78,7 @@ func New(c Config) (*Client, error) {
 	}
 	u.Path += path
 	return &Client{config: c, endpoint: u.String(), http: &http.Client{
-		Transport:     &http.Transport{DialContext: c.Dial, DisableKeepAlives: true},
+		Transport:     c.Transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       c.Timeout,
 	}}, nil

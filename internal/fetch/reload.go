@@ -1,0 +1,34 @@
+package fetch
+
+import (
+	"bytes"
+	"html"
+	"net/http"
+	"regexp"
+)
+
+// maxReloadBytes is the most that a page has whose only point is to be loaded again.
+const maxReloadBytes = 4 << 10
+
+var (
+	metaRefresh = regexp.MustCompile(`(?i)<meta\s[^>]*http-equiv\s*=\s*["']?refresh[^>]*>`)
+	metaContent = regexp.MustCompile(`(?i)content\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
+	soonRefresh = regexp.MustCompile(`(?i)^\s*[0-5](?:\.\d*)?\s*(?:[;,]\s*(?:url\s*=\s*)?['"]?([^'"]*)['"]?\s*)?$`)
+)
+
+// reloadsForCookie reports whether a small page sets a cookie and asks, without a script, to be loaded again.
+func reloadsForCookie(r *Response) bool {
+	if len(r.Header["Set-Cookie"]) == 0 || r.Status != http.StatusOK || r.Size() > maxReloadBytes {
+		return false
+	}
+	refresh := r.Header.Get("Refresh")
+	if content := metaContent.FindSubmatch(metaRefresh.Find(r.Body)); content != nil {
+		refresh = html.UnescapeString(string(bytes.Join(content[1:], nil)))
+	}
+	parts := soonRefresh.FindStringSubmatch(refresh)
+	if parts == nil {
+		return false
+	}
+	target, err := r.URL.Resolve(parts[1])
+	return err == nil && target.Key() == r.URL.Key()
+}

@@ -1,0 +1,94 @@
+package reach
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/browser"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
+)
+
+var (
+	passwordField = regexp.MustCompile(`type\s*=\s*["']?password`)
+	signOutMarks  = []string{"logout", "log-out", "log_out", "log out", "logoff", "signout", "sign-out", "sign_out", "sign out"}
+	signInPath    = regexp.MustCompile(`(?i)(log|sign)[-_]?(in|on)\b`)
+)
+
+// answerIn sums up a response by what differs between a member and a stranger, and not by its content.
+func answerIn(response *fetch.Response) source.Answer {
+	answer := source.Answer{Status: response.Status}
+	if to := response.Location; !to.IsZero() {
+		// The query, and a parameter of the path, often differ each time.
+		path, _, _ := strings.Cut(to.Path(), ";")
+		answer.Target = to.Host() + path
+		return answer
+	}
+	if !strings.Contains(response.Header.Get("Content-Type"), "html") {
+		return answer
+	}
+	body := bytes.ToLower(response.Body)
+	answer.AsksPassword = passwordField.Match(body)
+	answer.OffersSignOut = slices.ContainsFunc(signOutMarks, func(mark string) bool { return bytes.Contains(body, []byte(mark)) })
+	return answer
+}
+
+// ask and askAsStranger follow no redirect.
+func ask(ctx context.Context, session *fetch.Session, address weburl.URL) (source.Answer, error) {
+	return relay(ctx, session, &fetch.Relayed{URL: address, Method: http.MethodGet})
+}
+
+func askAsStranger(ctx context.Context, session *fetch.Session, address weburl.URL) (source.Answer, error) {
+	return relay(ctx, session, &fetch.Relayed{URL: address, Method: http.MethodGet, OwnCookies: true})
+}
+
+func relay(ctx context.Context, session *fetch.Session, request *fetch.Relayed) (source.Answer, error) {
+	response, err := session.Relay(ctx, request)
+	if err != nil {
+		return source.Answer{}, err
+	}
+	return answerIn(response), nil
+}
+
+// probeCandidates lists the source's address, where the sign-in ended, and where it began. One that
+// holds a secret is left out, as asking for it could be a sign-in itself.
+func probeCandidates(home, landing weburl.URL, steps source.Steps) []weburl.URL {
+	candidates := []weburl.URL{home}
+	for _, address := range append([]weburl.URL{landing}, steps.Places(home)[1:]...) {
+		query, _ := url.QueryUnescape(address.Query())
+		holdsValue := slices.ContainsFunc(steps, func(s source.Step) bool { return s.Verb == source.Fill && strings.Contains(query, s.Value) })
+		known := slices.ContainsFunc(candidates, func(other weburl.URL) bool { return other.Key() == address.Key() })
+		if !known && !holdsValue && address.Credentials() == nil && browser.SameSite(home, address) {
+			candidates = append(candidates, address)
+		}
+	}
+	return candidates
+}
+
+// bars reports whether an answer is one that sends a visitor to sign in.
+func bars(answer source.Answer, signInPages []weburl.URL) bool {
+	leadsThere := slices.ContainsFunc(signInPages, func(page weburl.URL) bool { return page.Path() != "/" && answer.Target == page.Host()+page.Path() })
+	return answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden || leadsThere || signInPath.MatchString(answer.Target)
+}
+
+// isSuspect reports whether a response may be one for a stranger. Many sites tell those that a page does not exist.
+func isSuspect(response *fetch.Response, probe *source.SessionProbe) bool {
+	switch {
+	case probe == nil, response.Status == http.StatusNotModified, isOutage(response.Status):
+		return false
+	case response.Status != http.StatusOK, len(response.Hops) > 0:
+		return true
+	case !strings.Contains(response.Header.Get("Content-Type"), "html"):
+		return false
+	case response.Body == nil: // declined, or too large to be in memory
+		return true
+	}
+	answer := answerIn(response)
+	return answer.AsksPassword || probe.Member.OffersSignOut && !answer.OffersSignOut
+}
