@@ -62,7 +62,7 @@ func pageRoutes(r router) {
 	handle(r, route{id: "extract", pattern: "POST /extract", summary: "What Freshet sees at an address; nothing is stored"},
 		func(ctx context.Context, a *app.App, in *reply[extractRequest]) (*reply[pages.Extraction], error) {
 			return replying(a.Pages.ExtractURL(ctx, in.Body.URL, pages.ExtractOptions{
-				Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText, Request: in.Body.Request,
+				Select: in.Body.Select, Ignore: in.Body.Ignore, IgnoreText: in.Body.IgnoreText, JQ: in.Body.JQ, Request: in.Body.Request,
 			}))
 		})
 }
@@ -73,6 +73,7 @@ type extractRequest struct {
 	Ignore     []string `json:"ignore,omitempty"`
 	IgnoreText []string `json:"ignore_text,omitempty"`
 	pages.Request
+	JQ string `json:"jq,omitempty"`
 }
 
 // Versioned is a request about one version of a page.

@@ -4,8 +4,11 @@ package app
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
+	"github.com/freshet/freshet/internal/extract/pdf"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/accounts"
 	"github.com/freshet/freshet/internal/service/events"
@@ -42,6 +45,9 @@ type App struct {
 
 // New returns Freshet as the operator uses it. The stores are opened by the first operation that needs them.
 func New(config Config) (*App, error) {
+	if folder, err := os.UserCacheDir(); err == nil {
+		pdf.CacheIn(filepath.Join(folder, "freshet"))
+	}
 	stores, err := store.New(store.Config{DataDir: config.DataDir, Catalog: config.Catalog, Archive: config.Archive, Frontier: config.Frontier})
 	if err != nil {
 		return nil, err

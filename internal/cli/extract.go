@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
 )
@@ -44,29 +45,29 @@ type textFlags struct {
 	Select     []string `placeholder:"SELECTOR" sep:"none" help:"* Take the main text from these elements: CSS, or xpath:EXPR."`
 	Ignore     []string `placeholder:"SELECTOR" sep:"none" help:"* Leave these elements out of the main text."`
 	IgnoreText []string `placeholder:"REGEX" sep:"none" help:"* Leave matching text out of the main text."`
+	JQ         string   `name:"jq" placeholder:"EXPR" help:"What to keep of a JSON document, such as .ticket."`
 }
 
 func (*extractCommand) Help() string {
-	return `It lists the items of a page or a feed with the attributes that a subscription can name.
-
-Use it also to try --select, --ignore and --ignore-text, each of which can be repeated (*), before
-saving them to a source. With --json it also lists the links.
+	return `It shows the text of a page or a document, and lists items and JSON values with the attributes
+that a subscription can name. Use it also to try --jq, and --select, --ignore and --ignore-text,
+which can be repeated (*), before saving them to a source. With --json it also lists the links.
 
 Examples:
 
 	freshet extract example.org/about --ignore .related
-	freshet extract saved/*.html --json
+	freshet extract saved/*.html fees.pdf --json
 	freshet extract - --url https://example.org/ < page.html`
 }
 
 func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	options := pages.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText, Render: cmd.Render}
+	options := pages.ExtractOptions{Base: cmd.URL, Select: cmd.Text.Select, Ignore: cmd.Text.Ignore, IgnoreText: cmd.Text.IgnoreText, JQ: cmd.Text.JQ, Render: cmd.Render}
 	var err error
 	if options.Request, err = cmd.Request.request(); err != nil {
 		return err
 	}
 	// A wrong flag is reported once, before any input is read.
-	if _, err := a.Pages.Extract("", strings.NewReader("<p>"), options); err != nil {
+	if err := options.Check(); err != nil {
 		return err
 	}
 	var outcome error
@@ -90,13 +91,13 @@ func (cmd *extractCommand) Run(ctx context.Context, a *app.App, c *console) erro
 
 func extractInput(ctx context.Context, a *app.App, c *console, input string, options pages.ExtractOptions) (pages.Extraction, error) {
 	if input == "-" {
-		return a.Pages.Extract(input, c.In, options)
+		return a.Pages.Extract(ctx, input, c.In, options)
 	}
 	file, err := os.Open(input)
 	switch {
 	case err == nil:
 		defer file.Close()
-		return a.Pages.Extract(input, file, options)
+		return a.Pages.Extract(ctx, input, file, options)
 	case strings.Contains(input, "://"), errors.Is(err, fs.ErrNotExist) && startsWithHost(input):
 		return a.Pages.ExtractURL(ctx, input, options)
 	}
@@ -107,7 +108,7 @@ func extractInput(ctx context.Context, a *app.App, c *console, input string, opt
 func startsWithHost(input string) bool {
 	first, _, _ := strings.Cut(input, "/")
 	switch strings.ToLower(path.Ext(first)) {
-	case ".html", ".htm", ".xhtml", ".xml", ".txt", ".json", ".pdf", ".gz":
+	case ".html", ".htm", ".xhtml", ".xml", ".txt", ".json", ".pdf", ".gz", ".csv", ".tsv", ".ics", ".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp":
 		return false
 	}
 	return first == "localhost" || strings.ContainsAny(first, ".:") && first[0] != '.'
@@ -134,25 +135,28 @@ func (c *console) extraction(page *pages.Extraction) error {
 		c.text(page.Text)
 	}
 	for i := range page.Items {
-		c.item(&page.Items[i])
+		c.attributes(page.Items[i].Kind+" ("+string(page.Items[i].Format)+")", page.Items[i].Attributes)
+	}
+	if len(page.Values) > 0 {
+		c.attributes("Values", page.Values)
 	}
 	c.say("")
 	return c.out.Flush()
 }
 
-// item lists the attributes that a query can name, each value on a line.
-func (c *console) item(item *source.Item) {
+// attributes lists those that a query can name, each value on a line.
+func (c *console) attributes(heading string, attributes event.Attributes) {
 	const maxShown = 100
 	c.say("")
-	c.say("%s (%s)", item.Kind, item.Format)
-	names := slices.Sorted(maps.Keys(item.Attributes))
+	c.say("%s", heading)
+	names := slices.Sorted(maps.Keys(attributes))
 	width := 0
 	for _, name := range names {
 		width = max(width, len(name))
 	}
 	for _, name := range names {
 		label := name
-		for _, value := range item.Attributes[name] {
+		for _, value := range attributes[name] {
 			c.say("  %-*s  %s", width, label, excerpt(value, maxShown))
 			label = ""
 		}

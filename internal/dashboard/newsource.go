@@ -43,6 +43,9 @@ func addSource(v *visit) error {
 	wanted := sources.NewSource{Address: form.Address, Choices: source.Choices{Kind: chosen[source.Kind](form.Kind)}}
 	if v.value("save") != "" {
 		named := wanted
+		if files := v.value("files"); files != "" {
+			named.Choices.Files = []string{files}
+		}
 		named.Choices.Name, named.Choices.Org = chosen[string](form.Name), chosen[string](form.Org)
 		s, err := v.user.Sources.Add(v.ctx, named)
 		if err == nil {

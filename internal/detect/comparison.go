@@ -60,6 +60,9 @@ func (c *comparison) decide() {
 	}
 	c.applyRules()
 	c.findSlight()
+	if c.now.IsFile {
+		c.judgeFile()
+	}
 	c.findKnownNoise()
 	c.findRestyledExcerpts()
 	c.findShared()
@@ -73,9 +76,11 @@ func (c *comparison) decide() {
 		// The home page is compared whole, as a new banner or menu entry is the news there.
 		f := &c.findings[i]
 		around := f.verdict == source.SiteWide || f.verdict == source.Echo || f.verdict == source.Peripheral
-		f.told = f.told || f.verdict == source.Own || around && c.isHome() && f.Block().Zone&maintext.Hidden == 0
+		f.told = f.told || f.verdict == source.Own || around && c.isHome() && !c.now.IsFile && f.Block().Zone&maintext.Hidden == 0
 	}
-	c.fetchAgain()
+	if !c.rules.Extraction.Filters(c.now) {
+		c.fetchAgain()
+	}
 	c.conclude()
 }
 
@@ -127,7 +132,7 @@ func (c *comparison) findSlight() {
 func (c *comparison) conclude() {
 	r := &c.result
 	if told := c.delta.Where(func(i int, _ *change.Difference) bool { return c.findings[i].told }); !told.Empty() {
-		r.Change, r.Entries = new(event.Change(told.Summary())), c.entries()
+		r.Change, r.Entries, r.Previous = new(event.Change(told.Summary())), c.entries(), c.previous()
 	} else {
 		r.Replacement = nil
 	}

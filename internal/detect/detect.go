@@ -39,6 +39,8 @@ type Decision struct {
 	Differences []source.Difference
 	// Change holds those that are told. It is nil if none is.
 	Change *event.Change
+	// Previous holds the former values of the fields of a JSON document that the change is in.
+	Previous event.Attributes
 	// Entries is set if the change may only repeat the news of other pages.
 	Entries *Entries
 	// Replacement is set if the change has replaced the page's text. Pages whose replacements are the

@@ -32,7 +32,7 @@ func (c *comparison) findKnownNoise() {
 		edited := f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text
 		switch b := f.Block(); {
 		case f.verdict != "":
-		case byWording[i] != "":
+		case byWording[i] != "" && !(c.now.IsFile && isRecord(b)): // a column of views is data
 			f.judge(source.Noise, "it is "+byWording[i])
 		case edited && c.Streaks[f.id] > 0 && noise.IsStamp(f.Was.Text, f.Is.Text, c.after.blocks[max(f.IsAt-1, 0)].Text):
 			f.judge(source.Noise, "it is a stamp that moves at visit after visit")

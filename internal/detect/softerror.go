@@ -70,10 +70,16 @@ func keepsText(before, after []maintext.Block) bool {
 
 // findSoftError looks for one if the page's text was replaced, or reads like an error.
 func (c *comparison) findSoftError() {
-	if c.Forced || c.now.IsFile || c.old.IsFile {
+	if c.Forced || c.now.IsFile {
 		return
 	}
 	worded := ErrorPage(c.now)
+	if c.old.IsFile { // a web page in the place of a file
+		if c.result.SoftError = worded; worded == nil && (c.now.AsksSignIn || len(c.now.Blocks) == 0) {
+			c.result.SoftError = &SoftError{Reason: source.Blocked, Detail: "the address of a file answered with a sign-in or an empty page"}
+		}
+		return
+	}
 	if worded != nil && (ErrorPage(c.old) == nil || c.old.Fingerprint != c.now.Fingerprint) {
 		// Within the site's frame, and beside pages that are well, the same words are a notice.
 		unwell := slices.ContainsFunc(c.fewSiblings(), func(s sibling) bool { return ErrorPage(s.after.Document) != nil && ErrorPage(s.before.Document) == nil })

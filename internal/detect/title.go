@@ -19,7 +19,7 @@ const titlePlace = source.TitlePlace
 // compareTitles judges a new title. It is told only if nothing else is, as it mostly follows the headline.
 func (c *comparison) compareTitles() {
 	was, is := c.rules.Extraction.Cut(c.old.Title), c.rules.Extraction.Cut(c.now.Title)
-	if was == is {
+	if was == is || c.now.IsFile && c.old.IsFile { // a file's title is a property, which saving it again may change
 		return
 	}
 	d := source.Difference{ID: titlePlace, Removed: was, Added: is, Seen: c.Now}

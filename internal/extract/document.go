@@ -25,6 +25,8 @@ type Document struct {
 	Items []source.Item
 	// Values are the fields of a JSON document, under flattened names.
 	Values event.Attributes
+	// Fields names the attribute among Values that the blocks in a place show.
+	Fields map[uint64]string
 	// Fingerprint is equal for exact duplicates. It covers the title, the main text, the items and
 	// the raw JSON-LD, or the whole body where there is no main text.
 	Fingerprint [16]byte

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -30,13 +31,8 @@ type Input struct {
 	Shape bool
 }
 
-// formats lists the readers by file type.
-var formats = map[string]func(Input) *Document{
-	"html": HTML,
-}
-
 // Reads reports whether Read looks into bodies of a file type.
-func Reads(fileType string) bool { return formats[fileType] != nil }
+func Reads(fileType string) bool { return fileType == source.HTMLType || formats[fileType] != nil }
 
 // Read returns the Document in a body. It fails only when ctx ends: a file that cannot be read gives
 // a Document whose Unread says why.
@@ -49,10 +45,13 @@ func Read(ctx context.Context, in Input) (*Document, error) {
 			return feedDocument(parsed, in.Body), nil
 		}
 	}
-	if read := formats[in.FileType]; read != nil {
-		return read(in), nil
+	if in.FileType == source.HTMLType {
+		return HTML(in), nil
 	}
-	return unread(in.Body, "Freshet does not read files of type "+in.FileType), nil
+	if read := formats[in.FileType]; read != nil {
+		return readFile(ctx, in, read), ctx.Err()
+	}
+	return unread(in.Body, NotRead(in.FileType)), nil
 }
 
 func feedDocument(parsed *feed.Feed, body []byte) *Document {
@@ -66,3 +65,6 @@ func feedDocument(parsed *feed.Feed, body []byte) *Document {
 func unread(body []byte, why string) *Document {
 	return &Document{IsFile: true, Unread: why, Fingerprint: xxh3.Hash128(body).Bytes()}
 }
+
+// NotRead is the Unread of a file whose type has no reader.
+func NotRead(fileType string) string { return "files of type " + fileType + " are not read" }

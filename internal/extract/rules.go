@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/extract/jsondoc"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
@@ -18,6 +20,7 @@ import (
 type Rules struct {
 	selects, ignores selectors
 	ignoreText       []*regexp.Regexp
+	jq               *jsondoc.Filter
 }
 
 // NewRules compiles the selectors of --select and --ignore and the regular expressions of
@@ -78,11 +81,21 @@ func (r *Rules) apply(doc *htmldoc.Doc, options *maintext.Options) (values []str
 
 // RulesID identifies the extractor and the settings that a stored page was read under.
 func RulesID(s *source.Settings) uint64 {
-	return xxh3.HashString(fmt.Sprintf("%d %q %q %q %t", Version, s.Select, s.Ignore, s.IgnoreText, s.ObeysNoIndex()))
+	return xxh3.HashString(fmt.Sprintf("%d %q %q %q %q %t", Version, s.Select, s.Ignore, s.IgnoreText, s.JQ, s.ObeysNoIndex()))
 }
 
 // RulesOf compiles the rules among a source's settings.
-func RulesOf(s *source.Settings) (*Rules, error) { return NewRules(s.Select, s.Ignore, s.IgnoreText) }
+func RulesOf(s *source.Settings) (*Rules, error) {
+	rules, err := NewRules(s.Select, s.Ignore, s.IgnoreText)
+	if err != nil || s.JQ == "" {
+		return rules, err
+	}
+	rules = cmp.Or(rules, new(Rules))
+	if rules.jq, err = jsondoc.NewFilter(s.JQ); err != nil {
+		return nil, errFilter.With(s.JQ, err)
+	}
+	return rules, nil
+}
 
 var (
 	errPattern = problem.Define(problem.Invalid, "bad_text_pattern",

@@ -71,7 +71,7 @@ func (s *selectors) find(dom []*html.Node) (found selection) {
 	}
 	byPath := map[*html.Node]bool{}
 	for _, path := range s.paths {
-		found.values = append(found.values, evaluate(path, dom[htmldoc.Root].Parent, byPath)...)
+		found.values = append(found.values, evaluate(path, dom[htmldoc.Root].Parent, byPath, nil)...)
 	}
 	found.nodes = make([]bool, len(dom))
 	for n, node := range dom {
@@ -80,8 +80,9 @@ func (s *selectors) find(dom []*html.Node) (found selection) {
 	return found
 }
 
-// evaluate marks the nodes that an expression finds, and returns its other results.
-func evaluate(path string, document *html.Node, marked map[*html.Node]bool) (values []string) {
+// evaluate marks the nodes that an expression finds, and returns its other results. If attributes is not
+// nil, it gets the names of those that are found, by element.
+func evaluate(path string, document *html.Node, marked map[*html.Node]bool, attributes map[*html.Node][]string) (values []string) {
 	// The library panics at an argument of the wrong type. Such an expression finds nothing.
 	defer func() { _ = recover() }()
 	switch result := xpath.MustCompile(path).Evaluate(htmlquery.CreateXPathNavigator(document)).(type) {
@@ -89,7 +90,11 @@ func evaluate(path string, document *html.Node, marked map[*html.Node]bool) (val
 		for result.MoveNext() {
 			switch at := result.Current().(*htmlquery.NodeNavigator); at.NodeType() {
 			case xpath.AttributeNode:
-				values = append(values, at.Value())
+				if attributes == nil {
+					values = append(values, at.Value())
+				} else {
+					attributes[at.Current()] = append(attributes[at.Current()], at.LocalName())
+				}
 			case xpath.RootNode:
 				marked[document.FirstChild] = true
 			default:

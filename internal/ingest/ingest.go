@@ -30,6 +30,8 @@ type Reader interface {
 type Finding struct {
 	// Kind is set if the source is of another kind than it was taken for.
 	Kind source.Kind
+	// FileType is what the address answered with, or "".
+	FileType string
 	// Landings are the addresses that the source's own redirects to.
 	Landings []weburl.URL
 	// Obstacle says why the source's runs are going to fail, although it may be added.

@@ -51,6 +51,7 @@ type Choices struct {
 	Select         []string         `json:"select,omitzero" section:"text" placeholder:"SELECTOR" sep:"none" help:"* Take the main text from these elements: CSS, or xpath:EXPR."`
 	Ignore         []string         `json:"ignore,omitzero" section:"text" placeholder:"SELECTOR" sep:"none" help:"* Leave these elements out of the main text."`
 	IgnoreText     []string         `json:"ignore_text,omitzero" section:"text" placeholder:"REGEX" sep:"none" help:"* Leave matching text out of the main text."`
+	JQ             *string          `json:"jq,omitzero" section:"text" name:"jq" placeholder:"EXPR" help:"What to keep of a JSON document, such as .ticket."`
 	Headers        []string         `json:"header,omitzero" section:"requests" name:"header" placeholder:"'Name: value'" sep:"none" help:"* A header to send, to the source's own host only."`
 	KeepVersions   *int             `json:"keep_versions,omitzero" section:"text" fallback:"10" placeholder:"N" help:"The versions to keep of each page. Default: 10."`
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -60,7 +61,11 @@ type Copy struct {
 	Barren    int
 	ChangedAt time.Time
 	Rendering Rendering
-	PageType  PageType
+	// Unread says why a file's text was not read. Such a file is compared by its bytes.
+	Unread string
+	// Values are those of a JSON document, which its events have as attributes.
+	Values   Values
+	PageType PageType
 	// Restless is true if the page's text differed at its last visit.
 	Restless bool
 }
@@ -188,4 +193,25 @@ type Coverage struct {
 	IgnoresNoIndex bool `json:"ignores_noindex,omitempty"`
 	// FullAt is the --max-pages that turned pages away; 0 if none was.
 	FullAt int `json:"full_at,omitempty"`
+}
+
+// Values are attributes as JSON, or "" for none. Unlike a map, they leave a Copy comparable.
+type Values string
+
+// PackValues returns attributes as a Copy holds them.
+func PackValues(attributes event.Attributes) Values {
+	if len(attributes) == 0 {
+		return ""
+	}
+	packed, _ := json.Marshal(attributes) // strings always can be
+	return Values(packed)
+}
+
+// Attributes returns a new map of the values.
+func (v Values) Attributes() event.Attributes {
+	attributes := event.Attributes{}
+	if v != "" {
+		_ = json.Unmarshal([]byte(v), &attributes) // PackValues wrote it
+	}
+	return attributes
 }

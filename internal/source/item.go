@@ -19,10 +19,11 @@ const (
 	OpenGraph    Format = "opengraph"
 	Article      Format = "article"
 	// Shown is no markup: the item was read from what the page shows.
-	Shown    Format = "html"
-	RSS      Format = "rss"
-	Atom     Format = "atom"
-	JSONFeed Format = "jsonfeed"
+	Shown     Format = "html"
+	RSS       Format = "rss"
+	Atom      Format = "atom"
+	JSONFeed  Format = "jsonfeed"
+	ICalendar Format = "ical"
 )
 
 // Item is one thing that a page or a feed tells of: a product, an event, an entry.

@@ -33,6 +33,7 @@ type Settings struct {
 	Select         []string         `json:"select,omitempty"`
 	Ignore         []string         `json:"ignore,omitempty"`
 	IgnoreText     []string         `json:"ignore_text,omitempty"`
+	JQ             string           `json:"jq,omitempty"`
 	Headers        []string         `json:"header,omitempty"`
 	KeepVersions   int              `json:"keep_versions"`
 }

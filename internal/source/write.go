@@ -1,6 +1,7 @@
 package source
 
 import (
+	"maps"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
@@ -43,6 +44,7 @@ func (c *Copy) Event(s *Source, kind event.Type, at time.Time) event.Event {
 	e.Data.Attributes.Add(event.Title, c.Title)
 	e.Data.Attributes.Add(event.Language, c.Language)
 	e.Data.Attributes.Add(event.ObjectURL, c.Key)
+	maps.Copy(e.Data.Attributes, c.Values.Attributes())
 	e.Data.Attributes.Add(event.PageType, string(c.PageType))
 	return e
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -42,6 +43,8 @@ func read(blocks []maintext.Block, names *interner) (main, rest []*entry) {
 		if e.Block, e.index = &blocks[i], i; e.Kind == maintext.Preformatted {
 			e.clean = Normalize(e.Text)
 			e.text = names.of(e.clean)
+		} else if e.Kind == maintext.Printed {
+			e.reading = names.read(withoutHyphens(e.Text))
 		} else {
 			e.reading = names.read(e.Text)
 		}
@@ -76,6 +79,22 @@ func Normalize(text string) string {
 		}
 		return r
 	}, strings.ReplaceAll(norm.NFC.String(text), "…", "..."))
+}
+
+// withoutHyphens drops those inside words, as nothing tells "part-time" from "regis-ter" at the end of a line.
+func withoutHyphens(text string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "-")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		last, _ := utf8.DecodeLastRuneInString(before)
+		if next, _ := utf8.DecodeRuneInString(after); !unicode.IsLetter(last) || !unicode.IsLetter(next) {
+			out.WriteByte('-')
+		}
+		text = after
+	}
 }
 
 // squeeze drops white space, except between characters for which it matters.

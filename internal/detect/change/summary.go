@@ -34,6 +34,8 @@ type Summary struct {
 type line struct {
 	op   Op
 	text string
+	// section names the page or sheet of a changed line in a file.
+	section string
 }
 
 // Summary writes the delta out.
@@ -65,10 +67,10 @@ func (d Delta) script() (script []line) {
 	removed, added := map[int][]line{}, map[int]line{}
 	for _, diff := range d.Differences {
 		if diff.Was != nil {
-			removed[diff.at] = append(removed[diff.at], line{Removed, diff.Removed()})
+			removed[diff.at] = append(removed[diff.at], line{Removed, diff.Removed(), diff.Block().Section})
 		}
 		if diff.Is != nil {
-			added[diff.IsAt] = line{Added, diff.Added()}
+			added[diff.IsAt] = line{Added, diff.Added(), diff.Is.Section}
 		}
 	}
 	for i := range d.after {
@@ -76,7 +78,7 @@ func (d Delta) script() (script []line) {
 		if l, found := added[i]; found {
 			script = append(script, l)
 		} else if b := &d.after[i]; b.Main && b.Kind != maintext.Embed && !d.fresh[i] {
-			script = append(script, line{Same, b.Text})
+			script = append(script, line{op: Same, text: b.Text})
 		}
 	}
 	return append(script, removed[len(d.after)]...)
@@ -99,13 +101,15 @@ func list(texts []string) string {
 // refine breaks preformatted blocks into lines, of which only those that differ stay marked.
 func refine(script []line) []line {
 	var lines []line
+	section := ""
 	add := func(op Op, texts []string) {
 		for _, text := range texts {
-			lines = append(lines, line{op, text})
+			lines = append(lines, line{op, text, section})
 		}
 	}
 	for len(script) > 0 {
 		var same, was, is []string
+		section = sectionOf(script)
 		same, was, is, script = nextEdit(script)
 		add(Same, same)
 		hunks := diff(was, is)
@@ -127,6 +131,14 @@ func refine(script []line) []line {
 		add(Same, is[next:])
 	}
 	return lines
+}
+
+// sectionOf returns that of the first changed line.
+func sectionOf(lines []line) string {
+	if i := slices.IndexFunc(lines, func(l line) bool { return l.op != Same }); i >= 0 {
+		return lines[i].section
+	}
+	return ""
 }
 
 // nextEdit takes from a script its leading unchanged lines and the run of changed lines after them.
@@ -206,7 +218,7 @@ func unified(lines []line) string {
 			i++
 		}
 		body, oldCount, newCount, whole := hunkBody(lines[start:i], maxSummaryBytes-out.Len())
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(oldAt, oldCount), lineRange(newAt, newCount), body)
+		fmt.Fprintf(&out, "@@ -%s +%s %s\n%s", lineRange(oldAt, oldCount), lineRange(newAt, newCount), strings.TrimSpace("@@ "+sectionOf(lines[start:i])), body)
 		if !whole {
 			return out.String() + `\ ` + cutNotice + "\n"
 		}

@@ -40,17 +40,20 @@ func WordDiff(unified string) []Span {
 	for text := range strings.SplitSeq(unified, "\n") {
 		switch {
 		case strings.HasPrefix(text, "@@"):
-			if flush(); inHunk {
+			flush()
+			if _, section, named := strings.Cut(text[2:], "@@ "); named {
+				out.write(Gap, ellipsis+" "+section+"\n")
+			} else if inHunk {
 				out.write(Gap, ellipsis+"\n")
 			}
 			inHunk = true
 		case !inHunk || text == "":
 		case text[0] == '+':
-			script = append(script, line{Added, text[1:]})
+			script = append(script, line{op: Added, text: text[1:]})
 		case text[0] == '-':
-			script = append(script, line{Removed, text[1:]})
+			script = append(script, line{op: Removed, text: text[1:]})
 		case text[0] == ' ':
-			script = append(script, line{Same, text[1:]})
+			script = append(script, line{op: Same, text: text[1:]})
 		case text == `\ `+cutNotice:
 			flush()
 			out.write(Gap, cutNotice+"\n")

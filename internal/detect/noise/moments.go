@@ -22,7 +22,11 @@ type moment struct {
 	shape string
 }
 
+// slack is how far a server's clock may be from the time of a fetch.
+const slack = 2 * time.Minute
+
 var (
+	unixTime  = regexp.MustCompile(`\b\d{10}(?:\.\d+|(?:\d{3}){1,3})?\b`)
 	figures   = regexp.MustCompile(`\d+`)
 	monthName = regexp.MustCompile(`\pL{3,}`)
 	clockPart = regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([ap])\.?m)?`)
@@ -104,6 +108,9 @@ func Canonical(text string) string {
 
 // TracksFetch reports whether two texts differ only in showing the times at which they were fetched.
 func TracksFetch(was, is string, then, now time.Time) bool {
+	if before, after := withoutUnixTime(was, then), withoutUnixTime(is, now); before == after {
+		return was != is
+	}
 	before, after, ok := sameAround(was, is)
 	for i := 0; ok && i < len(before); i++ {
 		a, b := before[i], after[i]
@@ -117,9 +124,18 @@ func TracksFetch(was, is string, then, now time.Time) bool {
 	return ok
 }
 
+// withoutUnixTime masks the seconds, or their fractions, since 1970 that are about the time given.
+func withoutUnixTime(text string, at time.Time) string {
+	return unixTime.ReplaceAllStringFunc(text, func(found string) string {
+		if seconds, _ := strconv.ParseInt(found[:10], 10, 64); time.Unix(seconds, 0).Sub(at).Abs() <= slack {
+			return mask
+		}
+		return found
+	})
+}
+
 // zones returns the time zones, in half hours from UTC, in which a moment is about the time given.
 func (m moment) zones(at time.Time) (zones []int) {
-	const slack = 2 * time.Minute
 	for zone := -24; zone <= 28; zone++ {
 		local := at.UTC().Add(time.Duration(zone) * 30 * time.Minute)
 		day := local.Truncate(24 * time.Hour)

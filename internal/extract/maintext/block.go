@@ -18,6 +18,10 @@ const (
 	Preformatted
 	// Embed is a picture or a frame. Its Text names it, and its one link is its address as written.
 	Embed
+	// Line is a line of text or a value in a file. Its position is part of what it says.
+	Line
+	// Printed is a Line that was put together from those of a PDF, where a hyphen may be the typesetter's.
+	Printed
 )
 
 // Block is a run of text that a reader sees as one line or paragraph.
@@ -28,10 +32,12 @@ type Block struct {
 	Links []string
 	// Entry is the address of the page that the block's card or list entry presents, or "".
 	Entry string
+	// Section names the part of a file that the block is in, such as "page 12". A diff shows it, and it is not compared.
+	Section string
 	// Hash identifies Text, and so the same block on other pages. It is stored, so it must stay stable.
 	Hash uint64
 	// Place identifies where the block stands: the markup and the subheading of the nearest division
-	// around it. It is stored too. In a file it identifies the page, the sheet or the field.
+	// around it. It is stored too. In a file it identifies the field, the row, or how the line begins.
 	Place uint64
 	// Unit numbers the card, list entry or post that the block belongs to; 0 outside any.
 	Unit int32

@@ -1,12 +1,18 @@
 package maintext
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 )
+
+// Collapse returns valid UTF-8 as a block has it: trimmed, with single spaces and without invisible characters.
+func Collapse(text string) string {
+	return string(bytes.TrimSuffix(appendCollapsed(nil, []byte(text), true), []byte(" ")))
+}
 
 // appendCollapsed turns each run of white space into one space, and drops invisible characters.
 // The text must be valid UTF-8, and must not overlap dst.

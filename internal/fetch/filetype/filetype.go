@@ -3,8 +3,10 @@
 package filetype
 
 import (
+	"bytes"
 	"fmt"
 	"mime"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -145,4 +147,20 @@ func filenameOf(disposition string) string {
 		name, _, _ = strings.Cut(name, ";")
 	}
 	return strings.ReplaceAll(strings.Trim(name, `"' `), ";", " ")
+}
+
+// Of returns HTML or the file type of an answer, given its first bytes.
+func Of(header http.Header, head []byte, path string) string {
+	contentType := header.Get("Content-Type")
+	fileType := ByHeader(contentType, header.Get("Content-Disposition"), path)
+	// Scripts leave the default label on the documents and data that they send.
+	if start := bytes.TrimLeft(head, "\xEF\xBB\xBF \t\r\n"); fileType == HTML && len(start) > 0 && start[0] != '<' {
+		if seen := byBytes(head); slices.Contains([]string{"pdf", "json", "ics", "docx", "xlsx", "pptx"}, seen) {
+			return seen
+		}
+	}
+	if fileType == "" {
+		return Sniff(head, contentType, path)
+	}
+	return fileType
 }

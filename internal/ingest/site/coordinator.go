@@ -205,6 +205,9 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 	if err := c.ledger.takeNews(ctx, v); err != nil {
 		return err
 	}
+	if v.Ending.Reason == source.FormatDisabled && c.bounds.Baseline == nil {
+		c.worker.leftOut.add(&c.run.Source, v.Fetched.FileType)
+	}
 	if v.Ending.Outcome == visit.Redirected && c.ledger.moves.closesLoop(v.Key, v.Ending.Target.Key()) {
 		v = v.ended(visit.Failure(source.ServerError, ingest.EndlessRedirects))
 	}

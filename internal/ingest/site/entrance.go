@@ -99,13 +99,16 @@ func (c *coordinator) visitHome(ctx context.Context, lead source.Lead) (*candida
 	if err != nil {
 		return nil, err
 	}
-	open := mayBeFeed(&c.run.Source)
+	open := kindIsOpen(&c.run.Source)
 	if open && t.Copy.FileType == source.FeedType {
 		return nil, &ingest.KindError{Kind: source.Feed}
 	}
-	t.MayBeFeed = open && c.ledger.room.stored == 0
+	t.KindOpen = open && c.ledger.room.stored == 0
 	v := c.worker.visit(ctx, &candidate{Result: visit.Result{Task: *t}})
-	if v.Ending.Outcome == visit.IsFeed || t.MayBeFeed && v.Ending.Reason == source.Robots && barredFeed(ctx, c.run) {
+	if v.Ending.Outcome == visit.OtherKind {
+		return nil, &ingest.KindError{Kind: v.Ending.Kind}
+	}
+	if t.KindOpen && v.Ending.Reason == source.Robots && barredFeed(ctx, c.run) {
 		return nil, &ingest.KindError{Kind: source.Feed}
 	}
 	return v, v.err

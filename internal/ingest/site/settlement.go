@@ -169,7 +169,8 @@ func (s *settlement) addVersion(change *event.Change) {
 	w.Action, c.Version, c.Versions = source.AddVersion, c.Version+1, min(c.Versions+1, s.run.Source.KeepVersions)
 	if change != nil {
 		w.Content.Change, c.ChangedAt = *change, s.v.At
-		s.announce(event.PageChanged).Data.Change = *change
+		changed := s.announce(event.PageChanged)
+		changed.Data.Change, changed.Data.Previous = *change, s.v.Previous
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/render"
 	"github.com/freshet/freshet/internal/ingest/visit"
@@ -34,7 +34,7 @@ func (r Reader) Read(ctx context.Context, run *ingest.Run) error {
 	return c.finish(context.WithoutCancel(ctx), c.crawl(ctx))
 }
 
-// Try finds where a source's address leads, whether it is a feed's, and whether robots.txt bars it.
+// Try finds where a source's address leads, whether it is a feed's or a file's, and whether robots.txt bars it.
 func (Reader) Try(ctx context.Context, run *ingest.Run) (found ingest.Finding, err error) {
 	address := run.Source.URL
 	why, err := run.Robots.Refusal(ctx, address)
@@ -42,12 +42,12 @@ func (Reader) Try(ctx context.Context, run *ingest.Run) (found ingest.Finding, e
 		return found, err
 	}
 	if why != "" {
-		if mayBeFeed(&run.Source) && barredFeed(ctx, run) {
+		if kindIsOpen(&run.Source) && barredFeed(ctx, run) {
 			return ingest.Finding{Kind: source.Feed}, nil
 		}
 		return ingest.Finding{Obstacle: visit.Exclusion(source.Robots, why).Problem(address.Key(), 0)}, nil
 	}
-	response, isFeed, err := sniff(ctx, run, func(hop fetch.Hop) bool {
+	response, answer, err := sniff(ctx, run, func(hop fetch.Hop) bool {
 		why, err = run.Robots.Refusal(ctx, hop.To)
 		return err == nil && why == ""
 	})
@@ -58,30 +58,33 @@ func (Reader) Try(ctx context.Context, run *ingest.Run) (found ingest.Finding, e
 		return found, ingest.FailureIn(response).Problem(response.URL.Key(), response.Status)
 	case why != "":
 		found.Obstacle = visit.Exclusion(source.Robots, why).Problem(response.Location.Key(), 0)
-	case isFeed && mayBeFeed(&run.Source):
-		found.Kind = source.Feed
+	case answer.Kind != source.Site && kindIsOpen(&run.Source):
+		return answer, nil
 	case response.URL.Key() != address.Key():
 		found.Landings = []weburl.URL{response.URL}
 	}
+	found.FileType = answer.FileType
 	return found, nil
 }
 
-func mayBeFeed(s *source.Source) bool { return s.Chosen.Kind == nil }
+func kindIsOpen(s *source.Source) bool { return s.Chosen.Kind == nil }
 
 // barredFeed reports whether an address that robots.txt bars is a feed's. Only one that looks like it is asked.
 func barredFeed(ctx context.Context, run *ingest.Run) bool {
 	if source.GuessKind(run.Source.URL) != source.Feed || run.Robots.OwnRefusal(run.Source.URL) != "" {
 		return false
 	}
-	_, isFeed, _ := sniff(ctx, run, nil) // one that cannot be read stays barred
-	return isFeed
+	_, answer, _ := sniff(ctx, run, nil) // one that cannot be read stays barred
+	return answer.Kind == source.Feed
 }
 
 // sniff reads the first bytes at the source's address.
-func sniff(ctx context.Context, run *ingest.Run, follow func(fetch.Hop) bool) (response *fetch.Response, isFeed bool, err error) {
-	response, err = run.Session.Get(ctx, fetch.Request{URL: run.Source.URL, Follow: follow, Accept: func(_ *fetch.Response, head []byte) bool {
-		isFeed = feed.Is(head)
+func sniff(ctx context.Context, run *ingest.Run, follow func(fetch.Hop) bool) (response *fetch.Response, answer ingest.Finding, err error) {
+	answer.Kind = source.Site
+	response, err = run.Session.Get(ctx, fetch.Request{URL: run.Source.URL, Follow: follow, Accept: func(response *fetch.Response, head []byte) bool {
+		answer.FileType = filetype.Of(response.Header, head, response.URL.Path())
+		answer.Kind = visit.KindOf(&run.Source, answer.FileType, head)
 		return false
 	}})
-	return response, isFeed, err
+	return response, answer, err
 }

@@ -24,6 +24,7 @@ type worker struct {
 	traps      trap.Detector
 	companions trap.Companions
 	learning   atomic.Bool
+	leftOut    leftOut
 }
 
 // remember takes in a page of an earlier run.
@@ -135,13 +136,15 @@ func (w *worker) followLinks(ctx context.Context, v *candidate) ([]string, error
 			lead := leadTo(link.URL, v.Key, v.Fetched.Barren)
 			lead.Exposed, lead.Text, lead.NoFollow = v.Exposed, page.LinkText(link), link.NoFollow
 			leads = append(leads, lead)
+		} else if w.Bounds.Baseline == nil && !(w.Bounds.Scope.OnHost(link.URL) && w.Bounds.Scope.Excludes(link.URL)) {
+			w.leftOut.add(&w.job.Source, filetype.ByExtension(link.URL.Path())) // --files would take it from anywhere
 		}
 	}
 	return links, w.job.Frontier.Push(ctx, leads...)
 }
 
 func (w *worker) report() []string {
-	return slices.DeleteFunc(append(w.traps.Report(), w.companions.Report()), func(line string) bool { return line == "" })
+	return slices.DeleteFunc(append(w.traps.Report(), w.companions.Report(), w.leftOut.report(&w.job.Source)), func(line string) bool { return line == "" })
 }
 
 func leadTo(address weburl.URL, from string, barren int) source.Lead {

@@ -42,10 +42,8 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 		return verdict, Failure(source.Blocked, detect.SignInDetail)
 	case c.Reread:
 		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
-	case c.Document.IsFile:
-		if t.Copy.HasHistory() && c.Fetched.BodyHash != t.Copy.BodyHash {
-			verdict.Change = BytesChange(&t.Copy, &c.Fetched)
-		}
+	case c.Document.Unread != "":
+		verdict = v.compareBytes(t, c)
 	default:
 		verdict, err = v.compare(ctx, t, c, at, t.Copy.Stored() || !noIndex && mayReturn(t, c))
 	}
@@ -86,6 +84,9 @@ func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time
 		if stored, page.Old, err = v.extractStored(ctx, t.URL); err != nil {
 			return verdict, err
 		}
+		if page.Old.Unread != "" && c.Document.IsFile {
+			return v.compareBytes(t, c), nil
+		}
 		if page.Observed = stored.Observed; !t.Copy.Restless {
 			page.Observed.Streaks = nil
 		}
@@ -101,6 +102,10 @@ func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time
 			return verdict, err
 		}
 		now.NewlyMarked = newlyMarked(page.Old, page.Now)
+	}
+	if c.Document.IsFile {
+		v.comparing.Store(t.Key, c)
+		defer v.comparing.Delete(t.Key)
 	}
 	decision, err := v.Evidence.Decide(ctx, page)
 	if soft := decision.SoftError; err != nil || soft != nil {
@@ -196,6 +201,19 @@ func newlyMarked(old, page *extract.Document) map[string]bool {
 		}
 	}
 	return titles
+}
+
+// compareBytes compares a file of which one reading or both have no text.
+func (v *Visitor) compareBytes(t *Task, c *Content) (verdict Verdict) {
+	if t.Copy.HasHistory() && c.Fetched.BodyHash != t.Copy.BodyHash {
+		verdict.Change = BytesChange(&t.Copy, &c.Fetched)
+	} else {
+		verdict.Reextracted = t.Copy.Stored() && v.textHash(c.Document) != t.Copy.TextHash
+	}
+	if c.Document.Unread == "" { // a calendar that is damaged for a while keeps its events
+		verdict.Views = []items.View{{Items: c.Document.Items}}
+	}
+	return verdict
 }
 
 // BytesChange describes a change in content that has no text to compare.

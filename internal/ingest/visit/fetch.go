@@ -74,11 +74,7 @@ func (v *Visitor) request(ctx context.Context, t *Task, r *Response) fetch.Reque
 		URL: t.URL, MaxBytes: int64(v.job.Source.MaxSize), Spool: true,
 		Follow: func(hop fetch.Hop) bool { return v.follows(ctx, t, hop) },
 		Accept: func(response *fetch.Response, head []byte) bool {
-			contentType, path := response.Header.Get("Content-Type"), response.URL.Path()
-			fileType := filetype.ByHeader(contentType, response.Header.Get("Content-Disposition"), path)
-			if fileType == "" {
-				fileType = filetype.Sniff(head, contentType, path)
-			}
+			contentType, fileType := response.Header.Get("Content-Type"), filetype.Of(response.Header, head, response.URL.Path())
 			r.described.FileType, r.described.ContentType, r.Status = fileType, contentType, response.Status
 			return v.accepts(t, response.URL, fileType)
 		},

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/detect"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/ingest/render"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -43,6 +45,14 @@ func (v *Visitor) documentIn(ctx context.Context, address weburl.URL, response *
 		return nil
 	}
 	in := extract.Input{Body: response.Body, ContentType: response.Header.Get("Content-Type"), URL: address, Rules: v.rules}
+	// Reading a long PDF again takes seconds.
+	if c, _ := v.comparing.Load(address.Key()); c != nil && bytes.Equal(c.(*Content).Body, in.Body) {
+		return c.(*Content).Document
+	}
+	if in.FileType = filetype.Of(response.Header, in.Body[:min(len(in.Body), filetype.SniffBytes)], address.Path()); in.FileType != source.HTMLType {
+		file, _ := extract.Read(ctx, in) // it fails only as the run ends
+		return file
+	}
 	plain := extract.HTML(in)
 	if detect.IsBotCheck(plain) {
 		return plain

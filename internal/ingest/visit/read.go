@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -15,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/browser"
+	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/fetch/robots"
 	"github.com/freshet/freshet/internal/ingest/render"
 	"github.com/freshet/freshet/internal/source"
@@ -74,10 +76,13 @@ func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content
 	c = Content{Fetched: r.described, Body: r.http.Body, Directives: headerDirectives(r.http)}
 	f, old := &c.Fetched, &t.Copy
 	f.Size, f.BodyHash, f.NoFollow = int64(len(c.Body)), sha256.Sum256(c.Body), c.NoFollow
-	if t.MayBeFeed && feed.Is(c.Body) {
-		return c, Ending{Outcome: IsFeed}
+	if t.KindOpen {
+		if kind := KindOf(&v.job.Source, f.FileType, c.Body); kind != source.Site {
+			return c, Ending{Outcome: OtherKind, Kind: kind}
+		}
 	}
-	sameBody := f.BodyHash == old.BodyHash && f.ContentType == old.ContentType && f.NoFollow == old.NoFollow
+	sameBody := f.BodyHash == old.BodyHash && f.ContentType == old.ContentType && f.NoFollow == old.NoFollow &&
+		(old.Unread == "" || !v.job.Full && !v.job.Partial()) // it may only have run out of time
 	if sameBody && old.Stored() && !old.Missing && old.Held == "" && old.Forced == t.Forced &&
 		!v.barredByNoIndex(t, c.Directives) && !v.UnderOldRules(old) && v.Renderer.TrustsPlainBody(old, t.URL) {
 		same := *old
@@ -149,8 +154,12 @@ func (v *Visitor) describe(t *Task, c *Content) {
 	for _, warning := range d.Warnings {
 		v.warnings.AddFor(t.Key, warning)
 	}
+	if err := v.rules.Misfit(f.FileType); err != nil && t.Home && (v.Bounds.Scope.Single() || len(v.job.Source.Files) == 0) {
+		v.warnings.AddFor(t.Key, err.Error())
+	}
 	if d.IsFile {
 		f.Title, f.Fingerprint = cmp.Or(d.Title, f.Title), source.Fingerprint(f.BodyHash[:])
+		f.Unread, f.Values = d.Unread, source.PackValues(d.Values)
 		return
 	}
 	f.Title, f.Fingerprint, f.PageType = d.Title, d.Fingerprint, d.PageType()
@@ -189,4 +198,18 @@ func fileName(response *fetch.Response) string {
 		return strings.ToValidUTF8(plain, "?")
 	}
 	return name
+}
+
+// KindOf returns the kind of a source by the first bytes at its address. A file is a single page, unless it
+// is a sitemap or the settings say where else to go.
+func KindOf(s *source.Source, fileType string, head []byte) source.Kind {
+	isFeed := s.JQ == "" && feed.Is(head)
+	head = head[:min(len(head), filetype.SniffBytes)]
+	switch {
+	case isFeed:
+		return source.Feed
+	case fileType == source.HTMLType, fileType == "", len(s.Include)+len(s.Sitemaps) > 0, bytes.Contains(head, []byte("sitemaps.org/schemas")), s.URL.Path() == "/robots.txt":
+		return source.Site
+	}
+	return source.SinglePage
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/freshet/freshet/internal/extract"
@@ -31,8 +32,8 @@ type Task struct {
 	Home, Forced bool
 	// Offline visits make no request, and extract the stored body again.
 	Offline bool
-	// MayBeFeed is true for the address of a source whose kind is still open.
-	MayBeFeed bool
+	// KindOpen is true for the address of a source that may yet turn out to be a feed or a file.
+	KindOpen bool
 }
 
 // FoundOn returns the key of the first page that was seen to link this one.
@@ -51,7 +52,7 @@ const (
 	Redirected
 	Failed
 	OutOfScope
-	IsFeed
+	OtherKind // the source is no site
 )
 
 // Ending is the outcome of a visit, with what explains it. Steps return it as an error.
@@ -65,6 +66,8 @@ type Ending struct { //nolint:errname // like io.EOF, it is as often a result as
 	// Target is where a redirect leads, and Permanent is true if it does so for good.
 	Target    weburl.URL
 	Permanent bool
+	// Kind is what the source has turned out to be.
+	Kind source.Kind
 }
 
 func (e Ending) Error() string { return e.Detail }
@@ -120,6 +123,8 @@ type Visitor struct {
 	rulesID  uint64
 	unknown  unknownAddress
 	detour   detour
+	// comparing holds, by key, the Content of the files that are being compared.
+	comparing sync.Map
 }
 
 // New returns the Visitor of a run. The caller closes its Renderer.

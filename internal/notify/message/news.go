@@ -2,6 +2,7 @@ package message
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 func news(e *event.Event) []string {
 	switch e.Type {
 	case event.PageChanged:
-		return changedLines(e.Data.Change)
+		return changedValues(e.Data)
 	case event.SiteChanged:
 		if e.Data.Change == (event.Change{}) {
 			return []string{"It has a new design."}
@@ -76,8 +77,42 @@ func changedLines(c event.Change) []string {
 	for _, text := range removed {
 		lines = append(lines, "− "+text)
 	}
+	if where := sections(c.Diff); where != "" && len(lines) > 0 {
+		lines[0] = strings.Replace(lines[0], " ", " ["+where+"] ", 1)
+	}
 	if len(lines) == 0 {
 		return []string{"Changed."}
+	}
+	return lines
+}
+
+// sections lists the first pages or sheets that the hunks of a file's diff name.
+func sections(diff string) string {
+	const maxListed = 3
+	var names []string
+	for line := range strings.SplitSeq(diff, "\n") {
+		if _, name, named := strings.Cut(line, " @@ "); named && strings.HasPrefix(line, "@@") && !slices.Contains(names, name) {
+			if len(names) == maxListed {
+				return strings.Join(names, ", ") + ", …"
+			}
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// changedValues tells the fields of a JSON document under the names that a query has for them. A change in a
+// list is told by its lines, which say in which record it is.
+func changedValues(d event.Data) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(d.Previous)) {
+		if len(d.Previous[name]) > 1 || len(d.Attributes[name]) > 1 {
+			return changedLines(d.Change)
+		}
+		was, is := contrast(cmp.Or(d.Previous.First(name), "none"), cmp.Or(d.Attributes.First(name), "none"))
+		lines = append(lines, name+": "+OneLine(was, maxValueRunes)+" → "+OneLine(is, maxValueRunes))
+	}
+	if len(lines) <= max(strings.Count(d.Added, "\n"), strings.Count(d.Removed, "\n")) { // not every changed value is an attribute
+		return changedLines(d.Change)
 	}
 	return lines
 }

@@ -23,7 +23,7 @@ type ContentOptions struct {
 	// Full takes in what surrounds the main content.
 	Full     bool
 	Markdown bool
-	// Raw asks for the body alone, which is all that a file has.
+	// Raw asks for the body alone.
 	Raw bool
 }
 
@@ -56,8 +56,8 @@ func (svc Service) Content(ctx context.Context, address string, options ContentO
 		return content, nil
 	case found.copy.FileType == source.FeedType:
 		return content, errIsFeed.With(content.URL)
-	case found.copy.FileType != source.HTMLType:
-		return content, errIsFile.With(content.URL, found.copy.FileType)
+	case version.Text == "" && whyUnread(found.copy) != "":
+		return content, errIsFile.With(content.URL, whyUnread(found.copy))
 	case !options.Full && !options.Markdown:
 		content.Text = version.Text
 		return content, nil
@@ -85,6 +85,9 @@ func NewReteller(ctx context.Context, d *service.Directory, s *source.Source, op
 		switch in.URL, err = weburl.Parse(source.Redact(s, address)); {
 		case err != nil:
 			return "", err
+		case version.FileType != source.HTMLType:
+			in.FileType, in.Rules = version.FileType, rules
+			return extract.FileText(ctx, in, options.Full, options.Markdown)
 		case options.Full && options.Markdown:
 			return extract.Markdown(in, nil)
 		case options.Full:
@@ -201,9 +204,9 @@ var (
 		})
 	errIsFile = problem.Define(problem.NotFound, "is_file",
 		problem.Text{
-			EN: "{1} is a file ({2}), and Freshet does not look inside files",
-			IT: "{1} è un file ({2}) di cui Freshet non legge il testo",
-			RU: "{1} — файл ({2}), текст которого Freshet не читает",
+			EN: "{1} has no text to show, as {2}",
+			IT: "{1} non ha testo da mostrare: {2}",
+			RU: "у {1} нет текста: {2}",
 		},
 		problem.Remedy{EN: "get its bytes with {--raw}", IT: "scaricalo con {--raw}", RU: "получите его через {--raw}"})
 	errNoVersion = problem.Define(problem.NotFound, "no_version", problem.Text{

@@ -9,7 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
 
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -27,7 +33,7 @@ import (
 // maxExtractSize bounds what Extract reads, after unpacking.
 const maxExtractSize = 100 * source.MB
 
-// Extraction is what Freshet sees in one page or feed.
+// Extraction is what Freshet sees in one page, file or feed.
 type Extraction struct {
 	Input    string   `json:"input"`
 	Title    string   `json:"title,omitempty"`
@@ -37,19 +43,22 @@ type Extraction struct {
 	// Feeds are those that a page advertises.
 	Feeds []string `json:"feeds,omitempty"`
 	// Items has a page's main item first.
-	Items    []source.Item `json:"items,omitempty"`
-	Warnings []string      `json:"warnings,omitempty"`
+	Items []source.Item `json:"items,omitempty"`
+	// Values are the attributes that a JSON document gives its events.
+	Values   event.Attributes `json:"values,omitempty"`
+	Warnings []string         `json:"warnings,omitempty"`
 	// Rendering is set for a page that was fetched, and RenderingWhy if that was read both ways.
 	Rendering    string `json:"rendering,omitempty"`
 	RenderingWhy string `json:"rendering_why,omitempty"`
 }
 
-// ExtractOptions say how a page is read.
+// ExtractOptions say how a page or a file is read.
 type ExtractOptions struct {
 	// Base is the address that relative links start from, in place of the page's own.
 	Base string
-	// Select, Ignore and IgnoreText are as in a source's settings.
+	// Select, Ignore, IgnoreText and JQ are as in a source's settings.
 	Select, Ignore, IgnoreText []string
+	JQ                         string
 	// Render applies to an address; a file's scripts are never run. Nil means auto.
 	Render *source.Render
 	// Request says how an address is asked for.
@@ -79,14 +88,29 @@ func (r Request) choices(mode *source.Render) source.Choices {
 	}
 }
 
-// Extract reads a page, which may be compressed with gzip, and touches no store. The name is for
-// the record and its errors.
-func (svc Service) Extract(name string, page io.Reader, options ExtractOptions) (Extraction, error) {
+// Check reports what is wrong with the options, whatever they are used on.
+func (o ExtractOptions) Check() error { return o.applyTo(new(extract.Input)) }
+
+func (o ExtractOptions) applyTo(in *extract.Input) (err error) {
+	if in.Rules, err = extract.RulesOf(&source.Settings{Select: o.Select, Ignore: o.Ignore, IgnoreText: o.IgnoreText, JQ: o.JQ}); err != nil {
+		return source.Invalidf("%w", err)
+	}
+	if o.Base != "" {
+		if in.URL, err = weburl.ParseTyped(o.Base); err != nil {
+			return problem.In("url", err)
+		}
+	}
+	return nil
+}
+
+// Extract reads a page or a file, which may be compressed with gzip, and touches no store. The name is for
+// the record and its errors, and its extension helps to tell the type.
+func (svc Service) Extract(ctx context.Context, name string, page io.Reader, options ExtractOptions) (Extraction, error) {
 	body, err := readWhole(page)
 	if err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return extractBody(name, extract.Input{Body: body}, options, func(in extract.Input) (*extract.Document, error) { return extract.HTML(in), nil })
+	return extractBody(ctx, name, extract.Input{Body: body, FileType: typeOf(nil, body, name)}, options, func(in extract.Input) (*extract.Document, error) { return extract.HTML(in), nil })
 }
 
 // ExtractURL fetches a page and reads it. It touches no store.
@@ -121,9 +145,10 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
+	in.FileType = typeOf(response.Header, in.Body, response.URL.Path())
 	var class source.Rendering
 	terms := render.Terms{Source: &s, Session: session, Warnings: warnings, Started: svc.Clock.Now()}
-	record, err := extractBody(name, in, options, func(in extract.Input) (page *extract.Document, err error) {
+	record, err := extractBody(ctx, name, in, options, func(in extract.Input) (page *extract.Document, err error) {
 		if page, class, err = svc.Engine.Preview(ctx, terms, response, in); err == nil && class.Browser {
 			for i := range page.Links {
 				page.Links[i].URL = page.Links[i].URL.AsPage()
@@ -152,33 +177,48 @@ func readWhole(r io.Reader) ([]byte, error) {
 	return body, err
 }
 
-func extractBody(name string, in extract.Input, options ExtractOptions, readPage func(extract.Input) (*extract.Document, error)) (Extraction, error) {
-	var err error
-	if in.Rules, err = extract.NewRules(options.Select, options.Ignore, options.IgnoreText); err != nil {
-		return Extraction{}, source.Invalidf("%w", err)
+// typeOf takes markup that nothing labels or names for HTML, as a fragment may start with anything.
+func typeOf(header http.Header, body []byte, name string) string {
+	head, name := body[:min(len(body), filetype.SniffBytes)], strings.TrimSuffix(name, ".gz")
+	fileType := filetype.Of(header, head, name)
+	if fileType == "gz" { // the body has been unpacked
+		fileType = filetype.Sniff(head, "", name)
 	}
-	if options.Base != "" {
-		if in.URL, err = weburl.ParseTyped(options.Base); err != nil {
-			return Extraction{}, problem.In("url", err)
-		}
+	unnamed := header.Get("Content-Type") == "" && filetype.ByExtension(name) == ""
+	if extension := strings.ToLower(path.Ext(name)); unnamed && strings.Contains(extension, "htm") && fileType != "pdf" ||
+		unnamed && slices.Contains([]string{"txt", "csv", "tsv"}, fileType) && markup().Match(head) {
+		return source.HTMLType
+	}
+	return fileType
+}
+
+var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[a-zA-Z!][^<>@]*>`) })
+
+func extractBody(ctx context.Context, name string, in extract.Input, options ExtractOptions, readPage func(extract.Input) (*extract.Document, error)) (Extraction, error) {
+	if err := options.applyTo(&in); err != nil {
+		return Extraction{}, err
 	}
 	if len(bytes.TrimSpace(in.Body)) == 0 {
 		return Extraction{}, fmt.Errorf("%s is empty", name)
 	}
-	if feed.Is(in.Body) {
+	if options.JQ == "" && feed.Is(in.Body) {
 		return extractFeed(name, in)
 	}
-	// Text of any kind is read as HTML, as a fragment may start with anything.
-	head := in.Body[:min(len(in.Body), filetype.SniffBytes)]
-	if kind := filetype.Sniff(head, cmp.Or(in.ContentType, "text/html"), ""); kind != source.HTMLType && kind != "txt" && kind != "xml" {
-		return Extraction{}, fmt.Errorf("%s is a file of type %s, not a page, and Freshet does not look inside files", name, kind)
+	if err := in.Rules.Misfit(in.FileType); err != nil {
+		return Extraction{}, fmt.Errorf("%s: %w", name, err)
+	}
+	if in.FileType != source.HTMLType {
+		readPage = func(in extract.Input) (*extract.Document, error) { return extract.Read(ctx, in) }
 	}
 	page, err := readPage(in)
 	if err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
+	if page.Unread != "" {
+		return Extraction{}, errUnread.With(name, page.Unread)
+	}
 	record := Extraction{
-		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items,
+		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items, Values: page.Values,
 		Text: maintext.RenderMain(page.Blocks), Warnings: page.Warnings,
 	}
 	for _, link := range page.Links {
@@ -197,3 +237,7 @@ func extractFeed(name string, in extract.Input) (Extraction, error) {
 
 // ErrSignInRefused says that a site did not take what the sign-in steps filled in.
 var ErrSignInRefused = reach.ErrRefused
+
+var errUnread = problem.Define(problem.NotFound, "unread",
+	problem.Text{EN: "{1} was not read, as {2}", IT: "{1} non è stato letto: {2}", RU: "{1} не прочитан: {2}"},
+	problem.Remedy{EN: "as a source it is compared by its bytes", IT: "come fonte è confrontato byte per byte", RU: "как источник он сравнивается побайтно"})

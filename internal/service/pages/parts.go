@@ -29,11 +29,13 @@ type Block struct {
 	Part    Part
 }
 
-// Blocks returns all the text of a stored page in reading order, as today's rules divide it. A file has none.
+// Blocks returns all the text of a stored page in reading order, as today's rules divide it.
 func (svc Service) Blocks(ctx context.Context, address string, number int) ([]Block, error) {
 	d, found, version, err := svc.storedVersion(ctx, address, number)
-	if err != nil || found.copy.FileType != source.HTMLType {
+	if err != nil {
 		return nil, err
+	} else if found.copy.FileType != source.HTMLType { // reading a long PDF again would take seconds
+		return linesOf(version.Text), nil
 	}
 	s, in := &found.source, extract.Input{Body: version.Body, ContentType: version.ContentType}
 	memory, err := d.Archive.Content.Memory(ctx, s.ID)

@@ -18,6 +18,10 @@ type Explanation struct {
 	Page
 	// Kept is true for a page that has left the index and still has its history.
 	Kept bool `json:"kept,omitempty"`
+	// Unread says why the text of a stored file was not read, so that it is compared by its bytes.
+	Unread string `json:"unread,omitempty"`
+	// Unlinked is true for a stored file that no page of its site links any more.
+	Unlinked bool `json:"unlinked,omitempty"`
 	// Why says why the page is or is not indexed, Remedy what can be done about it, and Due when
 	// it is visited next.
 	Why    string `json:"why"`
@@ -43,6 +47,15 @@ func (svc Service) Why(ctx context.Context, address string) (Explanation, error)
 	e.Why, e.Remedy = explain(&found.source, found.page)
 	if e.Kept {
 		e.Why += " Its versions are kept until it returns, or for as long as events are."
+	}
+	if e.Unread = whyUnread(found.copy); e.Unread != "" {
+		e.Why += " It is compared by its bytes, as " + e.Unread + "."
+	}
+	if err == nil {
+		e.Unlinked, err = isUnlinked(ctx, d, found, &scope)
+	}
+	if e.Unlinked {
+		e.Why += " No page of the site links it any more, so it may have been replaced."
 	}
 	if e.RenderingWhy = explainRendering(&found.source, found.copy); e.RenderingWhy != "" {
 		e.RenderingBasis = found.copy.Rendering.Basis

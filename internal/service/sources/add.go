@@ -5,11 +5,13 @@ import (
 	"context"
 	"strings"
 
+	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // NewSource is a source that is to be added.
@@ -41,6 +43,8 @@ type Inspection struct {
 	// Found is what stands at the address now. Problem says why that could not be read, or is not going to be.
 	Found   pages.Extraction
 	Problem error
+	// LeftOut counts the documents that a site's first page links and --files leaves out.
+	LeftOut ingest.LeftOut
 }
 
 // Inspect does what Add does, short of saving, and reads the address once.
@@ -58,7 +62,12 @@ func (svc Service) Inspect(ctx context.Context, wanted NewSource) (result Inspec
 		address = wanted.Address // it may hold a password
 	}
 	result.Found, result.Problem = pages.Service{Access: svc.Access}.ExtractURL(ctx, address, pages.ExtractOptions{Request: pages.RequestIn(wanted.Choices)})
-	result.Problem = s.Credentials().RedactError(result.Problem)
+	result.Problem, result.LeftOut = s.Credentials().RedactError(result.Problem), ingest.LeftOut{}
+	for _, link := range result.Found.Links {
+		if address, err := weburl.Parse(link); err == nil && s.Kind == source.Site {
+			result.LeftOut.Add(&s, filetype.ByExtension(address.Path()))
+		}
+	}
 	return result, nil
 }
 
@@ -96,7 +105,7 @@ func (svc Service) prepare(ctx context.Context, wanted NewSource) (d *service.Di
 	if err != nil {
 		return nil, s, found, errNoAnswer.With(s.Credentials().RedactError(err))
 	}
-	return d, s, found, refuseOverlapWith(ctx, d, &s, new(s.Scope(found.Landings)))
+	return d, s, found, cmp.Or(refuseMisfit(&s, found.FileType), refuseOverlapWith(ctx, d, &s, new(s.Scope(found.Landings))))
 }
 
 // try asks a source's address, and returns the source as the kind that it turns out to be.

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -24,7 +25,7 @@ import (
 
 // checked returns the choices in their usual spelling, once the stages that use them agree to them.
 func checked(choices source.Choices) (source.Choices, error) {
-	if _, err := extract.NewRules(choices.Select, choices.Ignore, choices.IgnoreText); err != nil {
+	if _, err := extract.RulesOf(&source.Settings{Select: choices.Select, Ignore: choices.Ignore, IgnoreText: choices.IgnoreText, JQ: *cmp.Or(choices.JQ, new(""))}); err != nil {
 		return choices, source.Invalidf("%w", err)
 	}
 	if choices.RobotsTxt != nil && len(*choices.RobotsTxt) > robots.MaxBytes {

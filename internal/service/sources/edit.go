@@ -133,6 +133,9 @@ func rehearse(ctx context.Context, d *service.Directory, sources []source.Source
 			return errOneName
 		}
 		names[edited.Name] = true
+		if err := refuseNewMisfit(ctx, d, &s, &edited); err != nil {
+			return err
+		}
 		if edited.Scope(nil).String() != s.Scope(nil).String() {
 			if err := refuseOverlap(ctx, d, &edited); err != nil {
 				return err

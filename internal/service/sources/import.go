@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
@@ -136,6 +138,8 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	}
 	if kind := cmp.Or(e.Kind, source.GuessKind(addresses[0])); choices.Kind == nil && kind != "" {
 		choices.Kind = &kind
+	} else if choices.Kind == nil && extract.Reads(filetype.ByExtension(addresses[0].Path())) && !strings.Contains(strings.ToLower(addresses[0].Path()), "sitemap") {
+		choices.Kind = new(source.SinglePage)
 	}
 	if choices.Org != nil {
 		if _, err := svc.Caller.OrgFor(*choices.Org); err != nil {
@@ -154,7 +158,7 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	}
 	s, err := svc.draft(ctx, d, e.Address, choices)
 	if err == nil {
-		err = refuseOverlap(ctx, d, &s)
+		err = cmp.Or(refuseOverlap(ctx, d, &s), refuseMisfit(&s, ""))
 	}
 	if s.Paused = e.Paused; err == nil {
 		err = d.AddSource(ctx, s)

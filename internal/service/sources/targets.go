@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -99,19 +100,21 @@ func (svc Service) target(ctx context.Context, d *service.Directory, ref string,
 	return worker.Target{Source: *site, Pages: []weburl.URL{page}}, rehearse(ctx, d, []source.Source{*site}, choosing(choices, nil))
 }
 
-// draftApart drafts a source that overlaps no other. One that would, as a site, is asked whether it is one.
+// draftApart drafts a source that overlaps no other. One that would as a site, or that may be a file, is asked what it is.
 func (svc Service) draftApart(ctx context.Context, d *service.Directory, typed string, choices source.Choices) (source.Source, error) {
 	s, err := svc.draft(ctx, d, typed, choices)
 	if err != nil {
 		return s, err
 	}
-	overlap := refuseOverlap(ctx, d, &s)
-	if overlap != nil && choices.Kind == nil {
-		if s, _, err := svc.try(ctx, d, s); err == nil && s.Kind != source.Site {
-			return s, nil
+	overlap, fileType := refuseOverlap(ctx, d, &s), ""
+	if choices.Kind == nil && (overlap != nil || s.JQ != "" || namesFile(s.URL) && source.GuessKind(s.URL) != source.Feed) {
+		if tried, found, err := svc.try(ctx, d, s); err == nil && tried.Kind != source.Site {
+			return tried, refuseMisfit(&tried, found.FileType)
+		} else if err == nil {
+			fileType = found.FileType
 		}
 	}
-	return s, overlap
+	return s, cmp.Or(overlap, refuseMisfit(&s, fileType))
 }
 
 func saveChoices(ctx context.Context, d *service.Directory, s source.Source, choices source.Choices, dropping func(string, int)) (source.Source, error) {

@@ -1,0 +1,93 @@
+package detect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/detect/noise"
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// judgeFile judges what is particular to files.
+func (c *comparison) judgeFile() {
+	filtered := c.rules.Extraction.Filters(c.now)
+	for f := range c.open() {
+		switch {
+		case !f.Main():
+			f.judge(source.Peripheral, "it is a running head")
+		case filtered: // a count that the user has asked for is no noise, however often it moves
+			f.judge(source.Own, "--jq keeps it")
+		case f.Was != nil && f.Is != nil && isRecord(f.Was) && isRecord(f.Is) && c.sameRow(f):
+			f.judge(source.Restyled, "the same row has its columns in another order, or its values in another format")
+		}
+	}
+}
+
+const cellSeparator = " | "
+
+func isRecord(b *maintext.Block) bool {
+	return b.Kind == maintext.TableRow && strings.Contains(b.Text, cellSeparator)
+}
+
+// sameRow reports whether a row of a sheet says what it did, as when a spreadsheet in another country has saved it again.
+func (c *comparison) sameRow(f *finding) bool {
+	was, is := strings.Split(f.Was.Text, cellSeparator), strings.Split(f.Is.Text, cellSeparator)
+	if isHeader(c.before, f.WasAt) && isHeader(c.after, f.IsAt) {
+		names := func(text string) []string {
+			return slices.Sorted(strings.SplitSeq(strings.ToLower(text), cellSeparator))
+		}
+		return slices.Equal(names(f.Was.Text), names(f.Is.Text))
+	}
+	// Cells without a name are told apart by their order, which a stable sort keeps.
+	byName := func(a, b string) int { return cmp.Compare(cellOf(a).name, cellOf(b).name) }
+	slices.SortStableFunc(was, byName)
+	slices.SortStableFunc(is, byName)
+	return slices.EqualFunc(was, is, func(before, after string) bool {
+		a, b := cellOf(before), cellOf(after)
+		return a.name == b.name && (a.value == b.value || noise.SameNumber(a.value, b.value) || noise.Respelled(a.value, b.value))
+	})
+}
+
+type cell struct{ name, value string }
+
+func cellOf(text string) cell {
+	if name, value, named := strings.Cut(text, ": "); named {
+		return cell{strings.ToLower(name), value}
+	}
+	return cell{value: text}
+}
+
+// isHeader reports whether a row names the columns of the next.
+func isHeader(page *reading, at int) bool {
+	if at+1 == len(page.blocks) {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(page.blocks[at].Text, cellSeparator), func(name string) bool {
+		return strings.HasPrefix(page.blocks[at+1].Text, name+": ")
+	})
+}
+
+// previous returns the former values of the fields in which a difference is told.
+func (c *comparison) previous() (former event.Attributes) {
+	seen := map[string]bool{"": true}
+	for i := range c.findings {
+		f := &c.findings[i]
+		for _, b := range []*maintext.Block{f.Was, f.Is} {
+			if !f.told || b == nil {
+				continue
+			}
+			name := cmp.Or(c.old.Fields[b.Place], c.now.Fields[b.Place])
+			if was := c.old.Values[name]; !seen[name] && !slices.Equal(was, c.now.Values[name]) {
+				if former == nil {
+					former = event.Attributes{}
+				}
+				former[name] = append([]string{}, was...)
+			}
+			seen[name] = true
+		}
+	}
+	return former
+}

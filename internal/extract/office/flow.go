@@ -1,0 +1,92 @@
+package office
+
+import (
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/file"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/extract/sheet"
+)
+
+// flow gathers paragraphs and the rows of tables, as all the formats have them.
+type flow struct {
+	add func(maintext.Block)
+	// paragraphs are those that are open: a text box or a note stands inside another.
+	paragraphs []*paragraph
+	// rows counts the open rows. A table in a cell is part of that cell.
+	rows  int
+	cells []string
+	cell  strings.Builder
+	// rowSize stops a cell from being repeated far past the limit of text.
+	rowSize int
+}
+
+type paragraph struct {
+	maintext.Block
+	text   []byte
+	struck bool
+}
+
+func (f *flow) open() {
+	f.paragraphs = append(f.paragraphs, &paragraph{Block: maintext.Block{Ordered: true}})
+}
+
+// current returns the innermost open paragraph. What is written outside any is lost.
+func (f *flow) current() *paragraph {
+	if len(f.paragraphs) == 0 {
+		return &paragraph{}
+	}
+	return f.paragraphs[len(f.paragraphs)-1]
+}
+
+// write marks what is struck out, as a page's text does.
+func (f *flow) write(text string, struck bool) {
+	p := f.current()
+	if struck != p.struck {
+		p.text, p.struck = append(p.text, "~~"...), struck
+	}
+	p.text = append(p.text, text...)
+}
+
+func (f *flow) style(kind maintext.Kind, level int) {
+	p := f.current()
+	p.Kind, p.Level = kind, uint8(min(max(level, 1), 9))
+}
+
+func (f *flow) close() {
+	f.write("", false)
+	p := f.current()
+	f.paragraphs = f.paragraphs[:max(len(f.paragraphs)-1, 0)]
+	if p.Text = string(p.text); f.rows > 0 {
+		f.cell.WriteString(p.Text + " ")
+	} else {
+		f.add(p.Block)
+	}
+}
+
+func (f *flow) openRow() { f.rows++ }
+
+// closeCell adds a cell to its row, as many times as it is repeated.
+func (f *flow) closeCell(times int) {
+	if f.rows == 1 {
+		for text := file.Plain(f.cell.String()); times > 0 && len(f.cells) < sheet.MaxColumns && f.rowSize <= int(file.MaxText); times-- {
+			f.cells, f.rowSize = append(f.cells, text), f.rowSize+len(text)
+		}
+		f.cell.Reset()
+	}
+}
+
+// closeRow returns the cells of an outermost row, up to the last that has text.
+func (f *flow) closeRow() (cells []string) {
+	if f.rows = max(f.rows-1, 0); f.rows == 0 {
+		cells, f.cells, f.rowSize = f.cells, nil, 0
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+func (f *flow) addRow(cells []string) {
+	f.add(maintext.Block{Text: strings.Join(cells, " | "), Kind: maintext.TableRow})
+}

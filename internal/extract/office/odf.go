@@ -1,0 +1,120 @@
+package office
+
+import (
+	"cmp"
+	"context"
+	"encoding/xml"
+	"fmt"
+	"strconv"
+
+	"github.com/freshet/freshet/internal/extract/file"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/extract/sheet"
+)
+
+// ReadODF writes an OpenDocument text, presentation or spreadsheet. Its cells hold their values as they are shown.
+func ReadODF(ctx context.Context, body []byte, w *file.Writer) error {
+	return read(ctx, "an OpenDocument file", body, w, func(a *archive) error {
+		locked := a.parts["encrypted-package"] != nil
+		err := a.each("META-INF/manifest.xml", func(e xml.StartElement) { locked = locked || e.Name.Local == "encryption-data" })
+		if locked {
+			return file.ErrLock
+		}
+		o := odf{flow: flow{add: w.Add}, w: w, struckStyles: map[string]bool{}}
+		return cmp.Or(err, a.properties("meta.xml"), a.walk("content.xml", visitor{start: o.start, end: o.end, text: o.text}))
+	})
+}
+
+type odf struct {
+	flow
+	w *file.Writer
+	// table is set within a sheet of a spreadsheet.
+	table                     *sheet.Table
+	isSpreadsheet, startsItem bool
+	lists, slides             int
+	cellRepeats, rowRepeats   int
+	// style is the one being defined. struck says for each open paragraph and span whether it is struck out.
+	style        string
+	struckStyles map[string]bool
+	struck       []bool
+}
+
+func (o *odf) isStruck() bool { return len(o.struck) > 0 && o.struck[len(o.struck)-1] }
+
+func (o *odf) text(text []byte) { o.write(string(text), o.isStruck()) }
+
+func (o *odf) start(e xml.StartElement) bool {
+	switch name := e.Name.Local; name {
+	case "tracked-changes", "annotation", "note-citation", "page-number", "binary-data", "desc":
+		return false
+	case "style":
+		o.style = attr(e, "name")
+	case "text-properties":
+		o.struckStyles[o.style] = cmp.Or(attr(e, "text-line-through-style"), "none") != "none"
+	case "spreadsheet":
+		o.isSpreadsheet = true
+	case "page":
+		o.slides++
+		o.w.Section = "slide " + strconv.Itoa(o.slides)
+	case "list":
+		o.lists++
+	case "list-item":
+		o.startsItem = true
+	case "p", "h":
+		if o.open(); name == "h" {
+			o.flow.style(maintext.Heading, count(e, "outline-level"))
+		} else if o.startsItem {
+			o.flow.style(maintext.ListItem, o.lists)
+		}
+		o.startsItem = false
+		fallthrough
+	case "span":
+		o.struck = append(o.struck, name == "span" && o.isStruck() || o.struckStyles[attr(e, "style-name")])
+	case "s", "tab", "line-break":
+		o.write(" ", o.isStruck())
+	case "table":
+		if o.isSpreadsheet && o.rows == 0 {
+			o.w.Section, o.table = sheetSection(attr(e, "name")), sheet.New(o.w)
+		}
+	case "table-row":
+		o.openRow()
+		o.rowRepeats = count(e, "number-rows-repeated")
+	case "table-cell", "covered-table-cell":
+		o.cellRepeats = count(e, "number-columns-repeated")
+	}
+	return true
+}
+
+func (o *odf) end(name string) {
+	switch name {
+	case "list":
+		o.lists--
+	case "p", "h":
+		o.close()
+		fallthrough
+	case "span":
+		o.struck = o.struck[:max(len(o.struck)-1, 0)]
+	case "table-cell", "covered-table-cell":
+		o.closeCell(o.cellRepeats)
+	case "table-row":
+		for cells := o.closeRow(); len(cells) > 0 && o.rowRepeats > 0 && o.w.Err() == nil; o.rowRepeats-- {
+			if o.table != nil {
+				o.table.Row(cells)
+			} else {
+				o.addRow(cells)
+			}
+		}
+	case "table":
+		if o.table != nil && o.rows == 0 {
+			o.table.Close()
+		}
+	}
+}
+
+// count returns an attribute that is a number from 1.
+func count(e xml.StartElement, name string) int {
+	n, _ := strconv.Atoi(attr(e, name))
+	return max(n, 1)
+}
+
+func sheetSection(name string) string { return fmt.Sprintf("sheet %.80s", file.Plain(name)) }

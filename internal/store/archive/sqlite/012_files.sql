@@ -1,0 +1,3 @@
+-- +goose Up
+ALTER TABLE pages ADD COLUMN unread TEXT NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN json_values TEXT NOT NULL DEFAULT '';
