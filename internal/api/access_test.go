@@ -56,6 +56,7 @@ func operations(c client, site *testsite.Site, run source.Run) (operations []ope
 		"publish-events":    {"", `{"specversion":"1.0","id":"1","source":"urn:x","type":"x.y"}`},
 		"add-subscription":  {"", `{"name":"all","query":"*","backfill":true}`},
 		"edit-subscription": {"", `{"paused":true}`},
+		"preview-template":  {"", `{"template":"{{.title}}"}`},
 		"create-token":      {"", `{"name":"another"}`},
 	}
 	for path, methods := range description.Paths {

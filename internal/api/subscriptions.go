@@ -32,6 +32,11 @@ func (e *subscriptionEdit) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+type templatePreview struct {
+	Template string `json:"template"`
+	Name     string `json:"name,omitempty" doc:"The subscription's name."`
+}
+
 type rotation struct {
 	Secret *bool `json:"secret,omitempty" doc:"Default: true, unless atom is."`
 	Atom   bool  `json:"atom,omitempty"`
@@ -73,6 +78,10 @@ func subscriptionRoutes(r router) {
 		}) (*reply[subscriptions.SubscriptionSecrets], error) {
 			asked := cmp.Or(in.Body, &rotation{})
 			return replying(a.Subscriptions.Secrets(ctx, in.Name, subscriptions.Rotation{Secret: *cmp.Or(asked.Secret, new(!asked.Atom)), Atom: asked.Atom}))
+		})
+	handle(r, route{id: "preview-template", pattern: "POST /templates/preview", summary: "Show what a template makes of the sample event"},
+		func(ctx context.Context, a *app.App, in *reply[templatePreview]) (*reply[subscriptions.Wording], error) {
+			return replying(a.Subscriptions.PreviewTemplate(ctx, in.Body.Name, in.Body.Template))
 		})
 	deliveryRoutes(r)
 	telegramRoutes(r)

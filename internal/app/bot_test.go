@@ -113,3 +113,22 @@ func TestWithoutATokenTheBotDoesNotRun(t *testing.T) {
 	w := newWorld(t, nil)
 	w.check(w.app.RunBot(t.Context()))
 }
+
+func TestAForumsTopicGetsItsAnswersAndMatches(t *testing.T) {
+	w := newSubscribers(t, nil)
+	w.runBot()
+	w.say(-9, "/start "+w.linkCode(""), "linked")
+	// The second is a reply outside a forum, which has a thread too.
+	for topic, m := range map[int64]telegram.Message{45: {Thread: 45, InTopic: true}, 0: {Thread: 46}} {
+		m.Chat, m.Text = telegram.Chat{ID: -9, Type: "supergroup"}, "/sub note"
+		w.bot.Inject(telegram.Update{Message: &m})
+		w.bot.AwaitRead(t)
+		if answer := w.told(1)[0]; answer.Topic != topic {
+			t.Errorf("%+v, want the topic %d", answer, topic)
+		}
+	}
+	w.post("a")
+	if sent := w.told(2); sent[0].Topic+sent[1].Topic != 45 {
+		t.Errorf("%+v", sent)
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/charset"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
@@ -42,19 +44,31 @@ type subName struct {
 
 // subFlags are the settings that both add and set take.
 type subFlags struct {
-	To     []string         `placeholder:"DEST" sep:"none" help:"Where to send: https://…, telegram:CHAT_ID, mailto:ADDRESS, nats://…, ntfy://…, slack://… or discord://…. Can be repeated."`
-	Org    *string          `placeholder:"ORG" help:"Match only this organisation's events."`
-	Secret *string          `placeholder:"S" help:"The secret that signs webhooks, as whsec_…. Default: a random one."`
-	Digest *source.Duration `placeholder:"D" help:"Gather this long a period into one message for people."`
-	Notify *string          `choices:"enter,every" placeholder:"enter|every" help:"Send an item when it starts to match or a named attribute changes, or send every match. Default: enter for people, every for programs."`
+	To       []string         `placeholder:"DEST" sep:"none" help:"Where to send: https://…, telegram:CHAT_ID, mailto:ADDRESS, or an address that starts with ntfy, slack, discord, matrix, teams, googlechat, mattermost, signal, gotify, pushover, nats or mqtt. Can be repeated."`
+	Org      *string          `placeholder:"ORG" help:"Match only this organisation's events."`
+	Secret   *string          `placeholder:"S" help:"The secret that signs webhooks, as whsec_…. Default: a random one."`
+	Digest   *source.Duration `placeholder:"D" help:"Gather this long a period into one message for people."`
+	Notify   *string          `choices:"enter,every" placeholder:"enter|every" help:"Send an item when it starts to match or a named attribute changes, or send every match. Default: enter for people, every for programs."`
+	Template *string          `placeholder:"FILE" help:"A Go template over the event's JSON, for a message's text or a webhook's body. It is copied in."`
+	Quiet    *string          `placeholder:"22:00-07:00" help:"Hours in which people's messages wait, to be sent as one summary."`
+	Timezone *string          `placeholder:"ZONE" help:"The zone of the quiet hours, such as Europe/Rome. Default: that of the process that sends."`
 }
 
-func (f *subFlags) settings() subscriptions.SubscriptionSettings {
-	settings := subscriptions.SubscriptionSettings{Org: f.Org, Secret: f.Secret, Digest: f.Digest, Notify: (*subscription.Notify)(f.Notify)}
+func (f *subFlags) settings() (subscriptions.SubscriptionSettings, error) {
+	settings := subscriptions.SubscriptionSettings{
+		Org: f.Org, Secret: f.Secret, Digest: f.Digest, Notify: (*subscription.Notify)(f.Notify), Quiet: f.Quiet, Timezone: f.Timezone,
+	}
 	if f.To != nil {
 		settings.To = &f.To
 	}
-	return settings
+	if f.Template != nil {
+		text, err := readText(*f.Template)
+		if err != nil {
+			return settings, problem.In("template", cannotRead(*f.Template, err))
+		}
+		settings.Template = new(string(charset.Decode([]byte(text), "")))
+	}
+	return settings, nil
 }
 
 type subAddCommand struct {
@@ -73,7 +87,10 @@ func (*subAddCommand) Help() string {
 }
 
 func (cmd *subAddCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	settings := cmd.Flags.settings()
+	settings, err := cmd.Flags.settings()
+	if err != nil {
+		return err
+	}
 	settings.Name, settings.Query, settings.Backfill = &cmd.Name, &cmd.Query, &cmd.Backfill
 	s, err := a.Subscriptions.Add(ctx, settings)
 	if err != nil {
@@ -150,7 +167,7 @@ type subSetCommand struct {
 	NewName *string  `name:"name" placeholder:"NAME" help:"A new name."`
 	Query   *string  `placeholder:"QUERY" help:"A new query, for the events from now on."`
 	Flags   subFlags `embed:""`
-	Unset   []string `placeholder:"NAME" enum:"to,org,digest,notify" help:"Restore the default of to, org, digest or notify."`
+	Unset   []string `placeholder:"NAME" enum:"to,org,digest,notify,template,quiet,timezone" help:"Restore the default of to, org, digest, notify, template, quiet or timezone."`
 }
 
 func (*subSetCommand) Help() string {
@@ -164,7 +181,10 @@ Examples:
 }
 
 func (cmd *subSetCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	settings := cmd.Flags.settings()
+	settings, err := cmd.Flags.settings()
+	if err != nil {
+		return err
+	}
 	settings.Name, settings.Query = cmd.NewName, cmd.Query
 	settings.Unset(cmd.Unset...)
 	if settings == (subscriptions.SubscriptionSettings{}) {
@@ -244,6 +264,11 @@ func (cmd *subResumeCommand) Run(ctx context.Context, a *app.App, c *console) er
 	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.SubscriptionSettings{Paused: new(false)})
 	if err != nil {
 		return err
+	}
+	for _, d := range s.Destinations {
+		if d.Dropped.Count > 0 {
+			defer c.complain("warning: %s: %s", d.To, droppedText(d.Dropped))
+		}
 	}
 	return c.answer(s, "Resumed %s, with a backlog of %d.", s.Ref, backlogOf(s))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/service/subscriptions"
@@ -15,7 +16,8 @@ type subTestCommand struct {
 }
 
 func (*subTestCommand) Help() string {
-	return `The sample is a made-up price drop. The exit status is 1 unless every destination takes it.
+	return `The sample is a made-up price drop. What a template makes of it is printed first. The exit
+status is 1 unless every destination takes it.
 
 Example:
 
@@ -23,12 +25,37 @@ Example:
 }
 
 func (cmd *subTestCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	results, err := a.Subscriptions.Test(ctx, cmd.Which.Name)
+	s, err := a.Subscriptions.Get(ctx, cmd.Which.Name)
+	if err != nil {
+		return err
+	}
+	if s.Template != "" && (!c.json || len(s.To) == 0) {
+		if err := c.previewTemplate(ctx, a, &s); err != nil || len(s.To) == 0 {
+			return err
+		}
+	}
+	results, err := a.Subscriptions.Test(ctx, s.Ref)
 	if err != nil {
 		return err
 	}
 	err = newTable(c, func(r subscriptions.DeliveryResult) []string { return []string{r.Destination, cmp.Or(r.Error, "sent")} }, "TO", "RESULT").list(results)
 	return cmp.Or(err, failureAmong(results))
+}
+
+func (c *console) previewTemplate(ctx context.Context, a *app.App, s *subscriptions.Subscription) error {
+	w, err := a.Subscriptions.PreviewTemplate(ctx, s.Name, s.Template)
+	switch {
+	case err != nil:
+		return err
+	case c.json:
+		return c.record(w)
+	case w.IsText():
+		c.field("Message", strings.Split(w.Text, "\n")...)
+	default:
+		c.field("Content-Type", w.ContentType)
+		c.field("Body", strings.Split(w.Body, "\n")...)
+	}
+	return nil
 }
 
 func failureAmong(results []subscriptions.DeliveryResult) error {

@@ -107,6 +107,10 @@ func (cmd *subShowCommand) Run(ctx context.Context, a *app.App, c *console) erro
 	if s.Digest > 0 {
 		c.field("Digest", s.Digest.String())
 	}
+	if s.Quiet != "" {
+		c.field("Quiet", strings.TrimSpace(s.Quiet+" "+s.Timezone))
+	}
+	c.field("Template", strings.Split(s.Template, "\n")...)
 	c.field("Created", timeText(s.Created))
 	for _, d := range s.Destinations {
 		c.field("To", c.describeDestination(s, d)...)
@@ -134,8 +138,16 @@ func (c *console) describeDestination(s subscriptions.Subscription, d subscripti
 	case "failing":
 		lines = append(lines, fmt.Sprintf("  failing since %s: %s", timeText(d.FailingSince), d.Cause))
 	}
+	if d.Dropped.Count > 0 {
+		lines = append(lines, "  "+droppedText(d.Dropped))
+	}
 	if !d.NextAttempt.IsZero() {
 		lines = append(lines, "  next attempt at "+timeText(d.NextAttempt))
 	}
 	return lines
+}
+
+func droppedText(d subscription.Dropped) string {
+	return fmt.Sprintf("%d dropped between %s and %s, while it was paused with a backlog of %d or more",
+		d.Count, timeText(d.First), timeText(d.Last), subscription.MaxPausedBacklog)
 }

@@ -19,6 +19,7 @@ type subscriptionForm struct {
 	// Ref and Identity are "" for a subscription that does not exist yet.
 	Ref, Identity                 string
 	Name, Org, To, Notify, Digest string
+	Template, Quiet, Timezone     string
 	Backfill                      bool
 	Builder                       builder
 	// Was holds the fields as they were stored when the form was drawn.
@@ -30,13 +31,16 @@ type subscriptionForm struct {
 
 // fields gives the form's plain fields by their names.
 func (f *subscriptionForm) fields() map[string]*string {
-	return map[string]*string{"name": &f.Name, "org": &f.Org, "to": &f.To, "notify": &f.Notify, "digest": &f.Digest}
+	return map[string]*string{
+		"name": &f.Name, "org": &f.Org, "to": &f.To, "notify": &f.Notify, "digest": &f.Digest,
+		"template": &f.Template, "quiet": &f.Quiet, "timezone": &f.Timezone,
+	}
 }
 
 func (v *visit) formOf(s *subscriptions.Subscription) *subscriptionForm {
 	form := &subscriptionForm{
 		Ref: s.Ref, Identity: s.Identity, Name: s.Name, Org: s.Org, To: strings.Join(s.To, "\n"), Notify: string(s.Notify),
-		Builder: v.builderFromText(s.Query),
+		Template: s.Template, Quiet: s.Quiet, Timezone: s.Timezone, Builder: v.builderFromText(s.Query),
 	}
 	if s.Digest != 0 {
 		form.Digest = s.Digest.String()
@@ -180,7 +184,7 @@ func (v *visit) save(form *subscriptionForm) (s subscriptions.Subscription, err 
 	}
 	settings := subscriptions.SubscriptionSettings{
 		Name: &form.Name, Org: &form.Org, Query: &form.Builder.Text, To: new(lines(form.To)), Digest: new(source.Duration),
-		Notify: new(subscription.Notify(form.Notify)),
+		Notify: new(subscription.Notify(form.Notify)), Template: &form.Template, Quiet: &form.Quiet, Timezone: &form.Timezone,
 	}
 	if form.Digest != "" {
 		if err := settings.Digest.UnmarshalText([]byte(form.Digest)); err != nil {

@@ -43,6 +43,8 @@ type Batch struct {
 	Findings []Finding
 	// Reports says how often each reporter has now told each story.
 	Reports map[Report]int
+	// MaxPaused is the backlog past which a paused route drops findings, or 0 for none.
+	MaxPaused int
 }
 
 // State is where a match stands on one route.

@@ -17,6 +17,9 @@ const (
 	Every Notify = "every"
 )
 
+// MaxPausedBacklog is the backlog at which a paused route takes no more matches.
+const MaxPausedBacklog = 100_000
+
 // ErrNameTaken says that the organisation already has a subscription of that name.
 var ErrNameTaken = errors.New("the name is taken")
 
@@ -31,7 +34,11 @@ type Subscription struct {
 	Query  string
 	Notify Notify
 	Digest time.Duration
-	// Paused holds back sending. Matching goes on, so nothing is lost.
+	// Template words messages and webhooks' bodies, or is "".
+	Template string
+	// Quiet is hours such as 22:00-07:00, or "". See QuietHours.
+	Quiet, Timezone string
+	// Paused holds back sending. Matching goes on, up to MaxPausedBacklog.
 	Paused   bool
 	Backfill bool
 	// Since is the end of the log when the subscription was made. Only later events can match.
@@ -68,7 +75,15 @@ type Route struct {
 	// Backlog, SetAside and Delivered count matches.
 	Backlog, SetAside, Delivered int
 	LastDelivered                time.Time
+	Dropped                      Dropped
 	Health
+}
+
+// Dropped is the matches that a paused route had no room for.
+type Dropped struct {
+	Count int       `json:"count"`
+	First time.Time `json:"first"`
+	Last  time.Time `json:"last"`
 }
 
 // Health is how a route is doing, and when it may next send.

@@ -53,7 +53,8 @@ type Service interface {
 	Move(ctx context.Context, from, to int64) error
 	// Wake resumes sending to a chat that had blocked the bot.
 	Wake(ctx context.Context, chat *subscription.Chat) error
-	Subscribe(ctx context.Context, chat *subscription.Chat, query string) (Entry, error)
+	// Subscribe sends the matches to one of the chat's topics, or for 0 to the chat itself.
+	Subscribe(ctx context.Context, chat *subscription.Chat, topic int64, query string) (Entry, error)
 	List(ctx context.Context, chat *subscription.Chat) ([]Entry, error)
 	Unsubscribe(ctx context.Context, chat *subscription.Chat, name string) error
 }
@@ -142,7 +143,7 @@ func (b *Bot) take(ctx context.Context, update telegram.Update) error {
 	} else if err != nil {
 		return err
 	}
-	if err := b.Client.SendText(ctx, m.Chat.ID, reply); err != nil && ctx.Err() == nil {
+	if err := b.Client.SendText(ctx, m.Chat.ID, m.Topic(), reply); err != nil && ctx.Err() == nil {
 		b.Log.Warn("the Telegram bot cannot answer", "chat", m.Chat.ID, "error", err)
 	}
 	return nil
@@ -172,7 +173,7 @@ func (b *Bot) answer(ctx context.Context, m *telegram.Message) (string, error) {
 	case command == "/start":
 		return "This chat is linked to Freshet.\n\n" + help, b.Service.Wake(ctx, chat)
 	case command == "/sub" && argument != "":
-		entry, err := b.Service.Subscribe(ctx, chat, argument)
+		entry, err := b.Service.Subscribe(ctx, chat, m.Topic(), argument)
 		return "Subscribed as " + entry.String(), err
 	case command == "/unsub" && argument != "":
 		return "Ended " + argument + ".", b.Service.Unsubscribe(ctx, chat, argument)

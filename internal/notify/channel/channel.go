@@ -15,6 +15,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/notify/template"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -35,14 +36,55 @@ type Parcel struct {
 	Total int
 	// Secrets are the webhook keys, the current one first.
 	Secrets []string
+	// Template is the subscription's own wording, or "".
+	Template string
 }
 
-// Message is the parcel for a person.
+// Message is the parcel for a person. Where the template fails or says nothing, it has the usual wording.
 func (p Parcel) Message() message.Message {
-	if len(p.Events) == 1 && p.Total <= 1 {
-		return message.For(p.Subscription, &p.Events[0])
+	single := len(p.Events) == 1 && p.Total <= 1
+	m := message.Summary(p.Subscription, p.Events, p.Total)
+	if single {
+		m = message.For(p.Subscription, &p.Events[0])
 	}
-	return message.Summary(p.Subscription, p.Events, p.Total)
+	if p.Template == "" {
+		return m
+	}
+	switch texts, err := p.worded(); {
+	case err != nil:
+		m.Lines = append([]string{message.OneLine("The template failed: "+err.Error(), maxReasonRunes)}, m.Lines...)
+	case slices.Contains(texts, ""):
+	case single:
+		return m.WithText(texts[0])
+	default:
+		return m.WithEntries(texts)
+	}
+	return m
+}
+
+func (p Parcel) worded() ([]string, error) {
+	t, err := template.Parse(p.Template)
+	texts := make([]string, min(len(p.Events), message.MaxEntries))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		texts[i], err = t.Text(p.Subscription, &p.Events[i])
+		texts[i] = strings.TrimSpace(texts[i])
+	}
+	return texts, err
+}
+
+// Body is the parcel for a program that takes any format: the CloudEvent, or what the template makes of it.
+func (p Parcel) Body() (body []byte, contentType string, err error) {
+	if _, body, err = p.CloudEvent(); err != nil || p.Template == "" {
+		return body, event.ContentType, err
+	}
+	t, err := template.Parse(p.Template)
+	if err == nil {
+		body, err = t.Body(p.Subscription, &p.Events[0])
+	}
+	if err != nil {
+		return nil, "", &Refusal{Kind: Rejected, Reason: message.OneLine("the template failed: "+err.Error(), maxReasonRunes)}
+	}
+	return body, string(t.Format()), nil
 }
 
 // CloudEvent is the parcel for a program.

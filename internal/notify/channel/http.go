@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -69,8 +70,12 @@ func (c *Client) Behind(proxy Proxy) *Client {
 // Close ends the idle connections.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-// Request is a POST.
+// ErrNoTLS says that a server answered in plain HTTP.
+var ErrNoTLS = errors.New("it does not speak TLS")
+
+// Request is a POST, unless it has another Method.
 type Request struct {
+	Method string
 	// URL may hold a user and password, which are sent as Basic authentication.
 	URL    *url.URL
 	Header http.Header
@@ -112,13 +117,15 @@ func (c *Client) Post(ctx context.Context, r Request) (*Reply, error) {
 		return nil, ctx.Err()
 	case attempt.Err() != nil:
 		return nil, fmt.Errorf("%s did not answer within %s", r.URL.Host, timeout)
+	case errors.As(err, new(tls.RecordHeaderError)):
+		return nil, fmt.Errorf("cannot reach %s: %w", r.URL.Host, ErrNoTLS)
 	default:
 		return nil, fmt.Errorf("cannot reach %s: %s", r.URL.Host, r.quote(err.Error()))
 	}
 }
 
 func (c *Client) post(ctx context.Context, r Request) (*Reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL.String(), bytes.NewReader(r.Body))
+	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodPost), r.URL.String(), bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, errors.Unwrap(err) // the wrapper quotes the address
 	}

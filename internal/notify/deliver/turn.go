@@ -3,6 +3,7 @@ package deliver
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
@@ -76,6 +77,11 @@ func (t *turn) hangUp() {
 // attempt sends the next parcel, if it is time to.
 func (t *turn) attempt(ctx context.Context) (subscription.Outcome, error) {
 	untried := subscription.Outcome{Health: t.route.Health, Release: true}
+	quiet := t.subscription.QuietHours()
+	if now := t.Clock.Now(); t.route.ForPeople && quiet.Holds(now) {
+		untried.Health.Due = quiet.End(now)
+		return untried, nil
+	}
 	left := messagesLeft(t.route.Health, t.Clock.Now())
 	if t.route.ForPeople && left < 1 && t.subscription.Digest == 0 && !t.round.Last {
 		untried.Health.Due = t.route.Rested.Add(-(allowance - 1) * refill)
@@ -85,7 +91,8 @@ func (t *turn) attempt(ctx context.Context) (subscription.Outcome, error) {
 		return untried, err
 	}
 	count := 1
-	if t.route.ForPeople && (t.subscription.Digest > 0 || len(t.waiting) > min(burst, left)) {
+	heldBack := func(d subscription.Delivery) bool { return quiet.Holds(d.Time) }
+	if t.route.ForPeople && (t.subscription.Digest > 0 || slices.ContainsFunc(t.waiting, heldBack) || len(t.waiting) > min(burst, left)) {
 		count = len(t.waiting)
 	}
 	refusal := t.send(ctx, t.waiting[:count])
@@ -122,7 +129,7 @@ func (t *turn) send(ctx context.Context, deliveries []subscription.Delivery) *ch
 			return &channel.Refusal{Reason: err.Error()}
 		}
 	}
-	parcel := channel.Parcel{Subscription: t.subscription.Name, Total: len(deliveries), Secrets: t.subscription.Secrets(t.Clock.Now())}
+	parcel := channel.Parcel{Subscription: t.subscription.Name, Total: len(deliveries), Secrets: t.subscription.Secrets(t.Clock.Now()), Template: t.subscription.Template}
 	for _, d := range deliveries[:min(len(deliveries), message.MaxEntries)] {
 		e, found := t.events[d.Event]
 		if !found {

@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"cmp"
 	"errors"
 	"net"
 
@@ -8,8 +9,10 @@ import (
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/channel/discord"
 	"github.com/freshet/freshet/internal/notify/channel/mail"
+	"github.com/freshet/freshet/internal/notify/channel/mqtt"
 	"github.com/freshet/freshet/internal/notify/channel/nats"
 	"github.com/freshet/freshet/internal/notify/channel/ntfy"
+	"github.com/freshet/freshet/internal/notify/channel/shoutrrr"
 	"github.com/freshet/freshet/internal/notify/channel/slack"
 	"github.com/freshet/freshet/internal/notify/channel/telegram"
 	"github.com/freshet/freshet/internal/notify/channel/webhook"
@@ -32,6 +35,7 @@ type Channels struct {
 	guarded, direct *channel.Client
 	pacer           *channel.Pacer
 	nats            *nats.Pool
+	sessions        *shoutrrr.Sessions
 }
 
 // NewChannels connects to nothing until something is sent.
@@ -43,17 +47,19 @@ func NewChannels(config Config) *Channels {
 		config.Dial = (&net.Dialer{Timeout: channel.Timeout}).DialContext
 	}
 	return &Channels{
-		config:  config,
-		guarded: channel.NewClient(config.Dial, config.UserAgent, config.Clock).Behind(config.Proxy),
-		direct:  channel.NewClient(nil, config.UserAgent, config.Clock).Behind(config.Proxy),
-		pacer:   channel.NewPacer(config.Clock),
-		nats:    nats.NewPool(config.Dial),
+		config:   config,
+		guarded:  channel.NewClient(config.Dial, config.UserAgent, config.Clock).Behind(config.Proxy),
+		direct:   channel.NewClient(nil, config.UserAgent, config.Clock).Behind(config.Proxy),
+		pacer:    channel.NewPacer(config.Clock),
+		nats:     nats.NewPool(config.Dial),
+		sessions: new(shoutrrr.Sessions),
 	}
 }
 
 // Through returns channels that reach destinations' hosts with another dial, and share the services' rates with these.
 func (c *Channels) Through(dial channel.Dial, proxy channel.Proxy) *Channels {
 	other := *c
+	other.config.Dial = dial
 	other.guarded, other.nats = channel.NewClient(dial, c.config.UserAgent, c.config.Clock).Behind(proxy), nats.NewPool(dial)
 	return &other
 }
@@ -73,11 +79,15 @@ func (c *Channels) Open(d Destination) (channel.Sender, error) {
 	case Webhook:
 		return webhook.Sender{Client: c.guarded, Clock: c.config.Clock, URL: d.server}, nil
 	case Telegram:
-		bot, err := c.Telegram()
+		bot, err := telegram.NewClient(cmp.Or(d.bot, c.config.TelegramToken), c.config.TelegramAPI, c.direct, c.pacer)
 		if err != nil {
 			return nil, err
 		}
-		return telegram.Sender{Client: bot, Chat: d.target}, nil
+		sender := telegram.Sender{Client: bot, Chat: d.target, Topic: d.topic}
+		if d.bot != "" {
+			sender.Prefix = "tgram://" + d.bot + "/"
+		}
+		return sender, nil
 	case Mail:
 		server, err := mail.ParseServer(c.config.SMTP)
 		if err != nil {
@@ -92,8 +102,12 @@ func (c *Channels) Open(d Destination) (channel.Sender, error) {
 		return slack.Sender{Client: c.guarded, Pacer: c.pacer, URL: d.server}, nil
 	case Discord:
 		return discord.Sender{Client: c.guarded, Pacer: c.pacer, URL: d.server}, nil
-	default:
+	case MQTT:
+		return &mqtt.Sender{Dial: c.config.Dial, Broker: d.server, Topic: d.target, Retain: d.retain}, nil
+	case "":
 		return nil, errors.New("the destination is empty")
+	default:
+		return shoutrrr.Sender{Target: d.service, Client: c.guarded, Pacer: c.pacer, Sessions: c.sessions}, nil
 	}
 }
 

@@ -2,6 +2,7 @@
 package destination
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	netmail "net/mail"
@@ -13,11 +14,12 @@ import (
 	"unicode"
 
 	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/notify/channel/shoutrrr"
 	"github.com/freshet/freshet/internal/notify/channel/webhook"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// The channels.
+// The channels, besides the services of package shoutrrr.
 const (
 	Webhook  = "webhook"
 	Telegram = "telegram"
@@ -26,6 +28,7 @@ const (
 	Ntfy     = "ntfy"
 	Slack    = "slack"
 	Discord  = "discord"
+	MQTT     = "mqtt"
 )
 
 const (
@@ -49,13 +52,36 @@ type Destination struct {
 	server *url.URL
 	// target is the chat, mailbox, subject or topic.
 	target string
+	// bot is the token of a Telegram chat that has a bot of its own, and topic its forum topic.
+	bot     string
+	topic   int64
+	retain  bool
+	service shoutrrr.Target
 }
 
 // Channel names the channel.
 func (d Destination) Channel() string { return d.channel }
 
 // ForPeople reports whether the destination gets messages rather than CloudEvents.
-func (d Destination) ForPeople() bool { return d.channel != Webhook && d.channel != NATS }
+func (d Destination) ForPeople() bool {
+	return d.channel != Webhook && d.channel != NATS && d.channel != MQTT
+}
+
+// Chat is the id or the @name of the chat to which the operator's Telegram bot would send, or "".
+func (d Destination) Chat() string {
+	if d.channel != Telegram || d.bot != "" {
+		return ""
+	}
+	return d.target
+}
+
+// Topic is the forum topic of a Telegram chat, or 0.
+func (d Destination) Topic() int64 { return d.topic }
+
+// TelegramChat spells the destination of a chat, or of one of its topics.
+func TelegramChat(chat, topic int64) string {
+	return strings.TrimSuffix(fmt.Sprintf("telegram:%d:%d", chat, topic), ":0")
+}
 
 // Hostname is the host that the destination names, or "" if the operator's settings say where to connect.
 func (d Destination) Hostname() string {
@@ -88,52 +114,104 @@ func CheckSecret(secret string) error {
 	return err
 }
 
-// Parse reads a destination. Its errors show the right form and never quote the text, which may hold a secret.
+// Parse reads a destination, also as Apprise spells it. Its errors show the right form and never quote the
+// text, which may hold a secret.
 func Parse(text string) (Destination, error) {
 	text = strings.TrimSpace(text)
 	if len(text) > maxLength {
 		return Destination{}, fmt.Errorf("the destination is over the limit of %d bytes", maxLength)
 	}
+	var label string
+	if scheme, rest, _ := strings.Cut(text, ":"); strings.HasPrefix(rest, "//") {
+		label = labelPattern.FindString(rest)
+		if before := strings.TrimSuffix(rest, label); namesRooms(strings.ToLower(scheme), before) {
+			label = ""
+		}
+	}
+	text = strings.TrimSuffix(text, label)
+	if a, ok := splitApprise(text); ok {
+		switch texts := a.respell(false); len(texts) {
+		case 0:
+		case 1:
+			text = texts[0]
+		default:
+			return Destination{}, errors.New("the address names several chats or topics: give each as a destination of its own")
+		}
+	}
+	return parse(text, label)
+}
+
+// namesRooms reports whether a # after this much of an address starts the name of a room, and not a label.
+func namesRooms(scheme, before string) bool {
+	a, _ := splitApprise(scheme + ":" + before)
+	chat := strings.HasPrefix(scheme, "matrix") || strings.HasPrefix(scheme, "mmost") || scheme == "mattermost" || scheme == "slack" && slackTeam.MatchString(a.host)
+	return chat && strings.ContainsAny(before[len(before)-1:], "/=,")
+}
+
+func parse(text, label string) (Destination, error) {
 	scheme, rest, _ := strings.Cut(text, ":")
 	scheme = strings.ToLower(scheme)
-	var (
-		parse func(scheme, rest string) (Destination, bool)
-		form  string
-	)
-	switch scheme {
-	case "http", "https":
-		parse, form = parseWebhook, "a webhook is https://HOST/PATH"
-	case "telegram":
-		parse, form = parseTelegram, "a Telegram chat is telegram:CHAT_ID, as in telegram:123456789 or telegram:-1001234567890, or telegram:@CHANNEL"
-	case "mailto":
-		parse, form = parseMail, "a mailbox is mailto:ADDRESS with one address, as in mailto:me@example.org"
-	case "nats", "nats+tls":
-		parse, form = parseNATS, "a NATS subject is nats://HOST/SUBJECT with no wildcard, as in nats://localhost:4222/freshet.events"
-	case "ntfy", "ntfy+http", "ntfy+https":
-		parse, form = parseNtfy, "an ntfy topic is ntfy://HOST/TOPIC, as in ntfy://ntfy.sh/my-topic, with up to 64 of A-Z, a-z, 0-9, _ and - in the topic"
-	case "slack", "slack+http", "slack+https":
-		parse, form = parseChat, "a Slack destination is the webhook's address with slack:// for https://, as in slack://hooks.slack.com/services/T…/B…/TOKEN"
-	case "discord", "discord+http", "discord+https":
-		parse, form = parseChat, "a Discord destination is the webhook's address with discord:// for https://, as in discord://discord.com/api/webhooks/ID/TOKEN"
-	default:
-		return Destination{}, errors.New("a destination starts with https://, http://, telegram:, mailto:, nats://, ntfy://, slack:// or discord://")
+	read, form := readerOf(scheme)
+	if read == nil {
+		return Destination{}, errors.New(form)
 	}
-	var label string
-	if strings.HasPrefix(rest, "//") {
-		label = labelPattern.FindString(rest)
+	if strings.HasPrefix(scheme, "matrix") {
+		rest = strings.ReplaceAll(rest, "#", "%23")
 	}
-	d, ok := parse(scheme, strings.TrimSuffix(rest, label))
-	d.shown, d.label = d.shown+label, label
+	d, ok := read(scheme, rest)
 	if !ok || strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		return Destination{}, errors.New("the destination is not valid: " + form)
 	}
 	if service := chatService(d); service != "" {
 		return Destination{}, fmt.Errorf("%s takes messages, not CloudEvents: write %s:// in place of %s://", d.server.Hostname(), service, scheme)
 	}
-	if d.text == "" {
-		d.text = scheme + ":" + rest
+	d.text, d.shown, d.label = cmp.Or(d.text, scheme+":"+rest)+label, d.shown+label, label
+	if len(d.text) > maxLength {
+		return Destination{}, fmt.Errorf("the destination is over the limit of %d bytes", maxLength)
 	}
 	return d, nil
+}
+
+// readerOf returns what reads a scheme's addresses, and their form in words. Without a reader, the words say what to do.
+func readerOf(scheme string) (read func(scheme, rest string) (Destination, bool), form string) {
+	switch scheme {
+	case "http", "https":
+		return parseWebhook, "a webhook is https://HOST/PATH"
+	case "telegram":
+		return parseTelegram, "a Telegram chat is telegram:CHAT_ID, as in telegram:123456789 or telegram:-1001234567890, or telegram:@CHANNEL; add :TOPIC_ID for a forum's topic"
+	case "tgram":
+		return parseOwnBot, "a Telegram chat with a bot of its own is tgram://BOT_TOKEN/CHAT_ID"
+	case "mailto", "mailtos":
+		return parseMail, "a mailbox is mailto:ADDRESS with one address, as in mailto:me@example.org; the server and its account go in FRESHET_SMTP"
+	case "nats", "nats+tls":
+		return parseNATS, "a NATS subject is nats://HOST/SUBJECT with no wildcard, as in nats://localhost:4222/freshet.events"
+	case "mqtt", "mqtts":
+		return parseMQTT, "an MQTT topic is mqtt://HOST/TOPIC with no wildcard, or mqtts://… for TLS; its one option is ?retain=yes"
+	case "ntfy", "ntfy+http", "ntfy+https":
+		return parseNtfy, "an ntfy topic is ntfy://HOST/TOPIC, as in ntfy://ntfy.sh/my-topic, with up to 64 of A-Z, a-z, 0-9, _ and - in the topic"
+	case "slack", "slack+http", "slack+https":
+		return parseChat, "a Slack destination is the webhook's address with slack:// for https://, as in slack://hooks.slack.com/services/T…/B…/TOKEN"
+	case "discord", "discord+http", "discord+https":
+		return parseChat, "a Discord destination is the webhook's address with discord:// for https://, as in discord://discord.com/api/webhooks/ID/TOKEN"
+	case "matrix", "matrix+http", "matrix+https":
+		return parseMatrix, "a Matrix room is matrix://TOKEN@HOST/#ROOM:SERVER, or with USER:PASSWORD for the token, or !ID for the room; it takes no options"
+	case "gotify", "gotify+http", "gotify+https":
+		return parseGotify, "a Gotify destination is gotify://HOST/TOKEN with an application's token; its one option is ?priority=0 to 10"
+	case "mattermost", "mattermost+http", "mattermost+https":
+		return parseMattermost, "a Mattermost destination is the webhook's address with mattermost:// for https://, as in mattermost://HOST/hooks/TOKEN; its one option is ?channel=NAME"
+	case "signal", "signal+http", "signal+https":
+		return parseSignal, "a Signal destination is signal://HOST/FROM/TO, with the host of a signal-cli-rest-api server, numbers such as +15551234567, and group.ID for a group"
+	case "googlechat", "gchat":
+		return parseGoogleChat, "a Google Chat destination is the webhook's address with googlechat:// for https://, with its key and token and no thread"
+	case "teams", "msteams", "workflow", "workflows":
+		return parseTeams, "a Teams destination is the address of a Workflows webhook with teams:// for https://; Office 365 connectors are retired"
+	case "pushover":
+		return parsePushover, "a Pushover destination is pushover://USER_KEY@APP_TOKEN, with /DEVICE if you like; its one option is ?priority=-2 to 1"
+	case "json", "jsons", "form", "forms", "xml", "xmls", "post", "posts":
+		return nil, "a webhook is https://HOST/PATH, and a template gives it a body of your own"
+	}
+	return nil, "a destination starts with https://, http://, telegram:, mailto:, ntfy://, slack://, discord://, matrix://, teams://, " +
+		"googlechat://, mattermost://, signal://, gotify://, pushover://, nats:// or mqtt://"
 }
 
 // chatService recognises the address of a chat's webhook that was given as a plain one.
@@ -173,16 +251,32 @@ func parseWebhook(scheme, rest string) (Destination, bool) {
 	return Destination{channel: Webhook, server: u, shown: shown}, true
 }
 
-func parseTelegram(_, chat string) (Destination, bool) {
+func parseTelegram(_, rest string) (Destination, bool) {
+	chat, topic, inTopic := strings.Cut(strings.Replace(rest, "/", ":", 1), ":")
 	name, public := strings.CutPrefix(chat, "@")
 	id, err := strconv.ParseInt(chat, 10, 64)
 	if !public {
 		chat = strconv.FormatInt(id, 10)
 	}
-	text := "telegram:" + chat
-	return Destination{channel: Telegram, target: chat, text: text, shown: text},
-		err == nil && id != 0 || public && name != "" && only(name, inName)
+	d := Destination{channel: Telegram, target: chat, text: "telegram:" + chat}
+	number, _ := strconv.ParseInt(topic, 10, 32)
+	// The first topic is General, which Telegram refuses to have named.
+	if number > 1 {
+		d.topic, d.text = number, fmt.Sprint(d.text, ":", number)
+	}
+	d.shown = d.text
+	return d, (err == nil && id != 0 || public && name != "" && only(name, inName)) && (!inTopic || number > 0)
 }
+
+func parseOwnBot(_, rest string) (Destination, bool) {
+	token, chat, _ := strings.Cut(strings.TrimPrefix(rest, "//"), "/")
+	d, ok := parseTelegram("", chat)
+	chat = strings.TrimPrefix(d.text, "telegram:")
+	d.bot, d.text, d.shown = token, "tgram://"+token+"/"+chat, "tgram://"+channel.Mask+"/"+chat
+	return d, ok && botToken.MatchString(token)
+}
+
+var botToken = regexp.MustCompile(`^\d+:[\w-]+$`)
 
 func parseMail(_, address string) (Destination, bool) {
 	parsed, err := netmail.ParseAddress(address)

@@ -19,6 +19,15 @@ var valid = []struct{ text, channel, shown string }{
 	{"https://me:hunter2@example.org/hooks/catch/hunter?key=hunter2", "webhook", "https://***@example.org/hooks/***?***"},
 	{"https://example.org/hunter2", "webhook", "https://example.org/***"},
 	{"telegram:-1001234567890", "telegram", "telegram:-1001234567890"},
+	{"telegram:-100/45", "telegram", "telegram:-100:45"},
+	{"matrix://hunter2@example.org/#deals:example.org", "matrix", "matrix://***@example.org/#deals:example.org"},
+	{"teams://x.logic.azure.com/workflows/1/triggers/manual/paths/invoke?sig=hunter2", "teams", "teams://x.logic.azure.com/***"},
+	{"googlechat://chat.googleapis.com/v1/spaces/A/messages?key=k&token=hunter2", "googlechat", "googlechat://chat.googleapis.com/***"},
+	{"mattermost://example.org/hooks/hunter2#sales", "mattermost", "mattermost://example.org/***#sales"},
+	{"signal://nas:8080/+15550000001/group.hunter2/a=", "signal", "signal://nas:8080/***"},
+	{"gotify://nas/Ahunter20000000?priority=7", "gotify", "gotify://nas/***"},
+	{"pushover://shoutrrr:hunter2@user1", "pushover", "pushover://***"},
+	{"mqtt://me:hunter2@nas/home/deals", "mqtt", "mqtt://***@nas/home/deals"},
 	{"telegram:+007", "telegram", "telegram:7"},
 	{"telegram:@my_channel", "telegram", "telegram:@my_channel"},
 	{"mailto:me+deals@example.org", "mail", "mailto:me+deals@example.org"},
@@ -34,7 +43,7 @@ var valid = []struct{ text, channel, shown string }{
 func TestParse(t *testing.T) {
 	for _, test := range valid {
 		d, err := destination.Parse(test.text)
-		if err != nil || d.Channel() != test.channel || d.String() != test.shown || d.ForPeople() == (test.channel == "webhook" || test.channel == "nats") {
+		if err != nil || d.Channel() != test.channel || d.String() != test.shown || d.ForPeople() == (test.channel == "webhook" || test.channel == "nats" || test.channel == "mqtt") {
 			t.Errorf("%q is %s %q: %v", test.text, d.Channel(), d, err)
 		}
 		channeltest.Lacks(t, fmt.Sprintf("%v %+v %#v", d, d, d), "hunter")
@@ -51,9 +60,16 @@ func TestErrorsShowTheFormAndNotTheText(t *testing.T) {
 		"telegram:CHAT_ID":    {"telegram:", "telegram:0", "telegram:@", "telegram://1:hunter2@telegram"},
 		"mailto:ADDRESS":      {"mailto:me", "mailto:a@b.c,d@e.f", "mailto:a@b.c?bcc=d", "mailto:a@b.c\r\nBcc:d@e.f", "mailto://a@b.c"},
 		"nats://HOST/SUBJECT": {"nats://hunter2@a", "nats://a/b.*", "nats://a/b..c", "nats://a/b%20c", "nats://a,b/c", "nats://a/$JS.API.INFO"},
-		"ntfy://HOST/TOPIC":   {"ntfy://hunter2", "ntfy://a/hunter.2", "ntfy://a/" + strings.Repeat("t", 65)},
-		"slack:// for":        {"slack://hooks.slack.com", "slack://T1/B1/hunter2"},
+		"ntfy://HOST/TOPIC":   {"ntfy://hunter2.example", "ntfy://a/hunter.2", "ntfy://a/" + strings.Repeat("t", 65)},
+		"slack:// for":        {"slack://hooks.slack.com", "slack://xoxb-hunter2/general"},
 		"discord:// for":      {"discord://hunter2@123"},
+		"a Matrix room":       {"matrix://hunter2@example.org", "matrix://example.org/#a", "matrix://hunter2@example.org/@me"},
+		"Workflows webhook":   {"msteams://team/a/b/hunter2", "teams://example.org/hunter2"},
+		"gotify://HOST/TOKEN": {"gotify://nas/hunter2", "gotify://nas/Ahunter20000000?priority=11"},
+		"mqtt://HOST/TOPIC":   {"mqtt://nas", "mqtt://nas/a/#", "mqtt://nas/$SYS/a", "mqtts://nas/a?verify=no"},
+		"USER_KEY@APP_TOKEN":  {"pover://hunter2"},
+		"signal://HOST/FROM":  {"signal://nas/hunter2"},
+		"several chats":       {"tgram://1:hunter2/1/2"},
 		"write slack:// in":   {"https://hooks.slack.com/services/T1/B1/hunter2"},
 		"write discord:// in": {"https://discord.com/api/webhooks/1/hunter2"},
 		"limit of 2048 bytes": {"https://a/" + strings.Repeat("x", 2048)},

@@ -147,7 +147,7 @@ func (d *Dispatcher) matchBatch(ctx context.Context, after event.Sequence, event
 		s, e := h.subscription, h.event
 		return s.ID == 0 || e.Sequence <= s.Since || s.Org != "" && s.Org != e.Org || e.Baseline && !s.Backfill
 	})
-	return d.commit(ctx, subscription.Batch{After: after, Through: through}, hits)
+	return d.commit(ctx, subscription.Batch{After: after, Through: through, MaxPaused: subscription.MaxPausedBacklog}, hits)
 }
 
 // Backfill takes a step of a backfill: of events that tell the current state of pages and items, it queues

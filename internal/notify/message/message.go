@@ -34,6 +34,8 @@ type Message struct {
 	// Omitted counts the lines or entries that were left out.
 	Omitted              int
 	Source, Subscription string
+	// Worded says that Lines are the user's own wording, which needs no heading or footer. Some may be empty.
+	Worded bool
 }
 
 // Entry is one event in a summary.
@@ -119,6 +121,15 @@ func (m Message) Fit(fits func(Message) bool) Message {
 		return short
 	}
 	tooMany := sort.Search(len(m.Lines)+len(m.Entries), func(n int) bool { return !fits(keep(n)) })
+	if m.Worded && tooMany <= 1 && len(m.Lines) > 0 {
+		// Without its first line such a message would say nothing, so that is cut instead.
+		cut := func(runes int) Message {
+			short := keep(1)
+			short.Lines = []string{OneLine(m.Lines[0], runes+1)}
+			return short
+		}
+		return cut(max(sort.Search(len(m.Lines[0]), func(runes int) bool { return !fits(cut(runes)) })-1, 0))
+	}
 	return keep(max(tooMany-1, 0))
 }
 
@@ -165,14 +176,31 @@ func (m Message) Body(s Style) []string {
 	return lines
 }
 
+// Heading is the title with its link, for a channel that has no field for them.
+func (m Message) Heading(s Style) string {
+	if m.Worded {
+		return ""
+	}
+	return s.Linked(m.Title, m.Link)
+}
+
+// Text is the body as one text.
+func (m Message) Text(s Style) string { return strings.Join(m.Body(s), "\n") }
+
 // Footer says where the message comes from, and why.
 func (m Message) Footer() string {
+	if m.Worded {
+		return ""
+	}
 	return Join(" · ", m.Source, "subscription "+m.Subscription)
 }
 
 // String is the whole message as plain text.
 func (m Message) String() string {
-	return Join("\n", m.Title, m.Link, Join("\n", m.Body(Plain())...), m.Footer())
+	if m.Worded {
+		return m.Text(Plain())
+	}
+	return Join("\n", m.Title, m.Link, m.Text(Plain()), m.Footer())
 }
 
 func title(e *event.Event) string {

@@ -54,30 +54,6 @@ func Length(text string) int {
 	return units
 }
 
-// Inert splits what chat services find in plain text by themselves: an @mention, a /command, and
-// an address that is not http(s).
-func Inert(text string) string {
-	var out strings.Builder
-	previous := ' '
-	for i, r := range text {
-		out.WriteRune(r)
-		inWord := unicode.IsLetter(previous) || unicode.IsDigit(previous)
-		rest := text[i:]
-		switch {
-		case r == '@' && (!inWord || previous > unicode.MaxASCII),
-			r == '/' && !inWord && !strings.ContainsRune("/<>", previous) && len(rest) > 1 && rest[1] != ' ' && rest[1] != '/',
-			strings.HasPrefix(rest, "://") && !endsInWebScheme(text[:i]):
-			out.WriteString(Joiner)
-		}
-		previous = r
-	}
-	return out.String()
-}
-
-func endsInWebScheme(text string) bool {
-	return strings.HasSuffix(text, "http") || strings.HasSuffix(text, "https")
-}
-
 // Unencoded splits what a reader of headers would decode as other text (RFC 2047), line breaks included.
 func Unencoded(text string) string { return strings.ReplaceAll(text, "=?", "="+Joiner+"?") }
 

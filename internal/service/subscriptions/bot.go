@@ -14,6 +14,7 @@ import (
 
 	"github.com/freshet/freshet/internal/notify/bot"
 	"github.com/freshet/freshet/internal/notify/channel/telegram"
+	"github.com/freshet/freshet/internal/notify/destination"
 	"github.com/freshet/freshet/internal/notify/message"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
@@ -145,7 +146,7 @@ func (b botService) Wake(ctx context.Context, chat *subscription.Chat) error {
 	return err
 }
 
-func (b botService) Subscribe(ctx context.Context, chat *subscription.Chat, text string) (bot.Entry, error) {
+func (b botService) Subscribe(ctx context.Context, chat *subscription.Chat, topic int64, text string) (bot.Entry, error) {
 	svc := Service{b.svc.As(service.Caller{Name: fmt.Sprint("telegram:", chat.ID), Role: service.Admin, Org: chat.Org, Remote: true})}
 	preview, err := events.Service{Access: svc.Access}.Preview(ctx, text, "")
 	if err != nil {
@@ -156,14 +157,19 @@ func (b botService) Subscribe(ctx context.Context, chat *subscription.Chat, text
 	if err != nil {
 		return entry, err
 	}
-	if i := slices.IndexFunc(own, func(s subscription.Subscription) bool { return s.Query == entry.Query && s.Org == chat.Org }); i >= 0 {
+	to := destination.TelegramChat(chat.ID, topic)
+	same := func(s subscription.Subscription) bool {
+		elsewhere := len(s.Routes) == 1 && destination.Of(s.Routes[0]).Topic() != topic
+		return s.Query == entry.Query && s.Org == chat.Org && !elsewhere
+	}
+	if i := slices.IndexFunc(own, same); i >= 0 {
 		entry.Name = own[i].Name
 		return entry, nil
 	}
 	if len(own) >= maxChatSubscriptions {
 		return entry, source.Invalidf("A chat is limited to %d subscriptions: end one with /unsub NAME.", maxChatSubscriptions)
 	}
-	settings := SubscriptionSettings{Name: &entry.Name, Query: &entry.Query, To: &[]string{fmt.Sprint("telegram:", chat.ID)}}
+	settings := SubscriptionSettings{Name: &entry.Name, Query: &entry.Query, To: &[]string{to}}
 	for entry.Name = nameAfter(text); ; entry.Name = nameAfter(text) + "-" + strings.ToLower(rand.Text()[:4]) {
 		if _, err := svc.add(ctx, settings, chat.ID); !errors.Is(err, subscription.ErrNameTaken) {
 			return entry, err

@@ -71,7 +71,7 @@ func (svc Service) Test(ctx context.Context, ref string) ([]DeliveryResult, erro
 		return nil, errNoDestination.With(s.Name)
 	}
 	now := svc.Clock.Now()
-	parcel := channel.Parcel{Subscription: s.Name, Events: []event.Event{message.Sample(now)}, Secrets: s.Secrets(now)}
+	parcel := channel.Parcel{Subscription: s.Name, Events: []event.Event{message.Sample(now)}, Secrets: s.Secrets(now), Template: s.Template}
 	results, names := make([]DeliveryResult, len(s.Routes)), destination.Names(s.Routes)
 	var group sync.WaitGroup
 	for i, r := range s.Routes {

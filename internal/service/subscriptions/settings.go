@@ -38,6 +38,10 @@ type SubscriptionSettings struct {
 	Notify   *subscription.Notify `json:"notify,omitempty"`
 	Backfill *bool                `json:"backfill,omitempty"`
 	Paused   *bool                `json:"paused,omitempty"`
+	// Template is the text of a template. It, Quiet and Timezone are undone by "".
+	Template *string `json:"template,omitempty"`
+	Quiet    *string `json:"quiet,omitempty"`
+	Timezone *string `json:"timezone,omitempty"`
 	// MayDiscard, if set, is the most unsent matches that a change of To may drop. Past it the error is a *DiscardError.
 	MayDiscard *int `json:"-"`
 }
@@ -56,7 +60,7 @@ func unsent(routes []subscription.Route) (matches int) {
 	return matches
 }
 
-// Unset chooses the default for each of these settings that has one: to, org, digest, notify and paused.
+// Unset chooses the default for each of these settings that has one.
 func (s *SubscriptionSettings) Unset(names ...string) {
 	for _, name := range names {
 		switch name {
@@ -68,6 +72,12 @@ func (s *SubscriptionSettings) Unset(names ...string) {
 			s.Digest = new(source.Duration)
 		case "notify":
 			s.Notify = new(subscription.Notify)
+		case "template":
+			s.Template = new("")
+		case "quiet":
+			s.Quiet = new("")
+		case "timezone":
+			s.Timezone = new("")
 		case "paused":
 			s.Paused = new(false)
 		}
@@ -136,7 +146,12 @@ func (svc Service) applySettings(s *subscription.Subscription, settings Subscrip
 	if s.Digest > 0 && slices.ContainsFunc(s.Routes, func(r subscription.Route) bool { return !r.ForPeople }) {
 		warnings = append(warnings, errDigestForPeople)
 	}
-	return warnings, nil
+	ofTemplate, err := svc.applyTemplate(s, settings.Template)
+	if err != nil {
+		return nil, err
+	}
+	ofQuiet, err := applyQuiet(s, settings.Quiet, settings.Timezone)
+	return slices.Concat(warnings, ofTemplate, ofQuiet), err
 }
 
 // reroute returns the routes to the destinations given, reusing those that there are.
@@ -201,10 +216,10 @@ func (svc Service) refuseOthersChats(ctx context.Context, arc *archive.Archive, 
 	for _, text := range *to {
 		d, _ := destination.Parse(text) // reroute says what is wrong with it
 		linked := func(c subscription.Chat) bool {
-			return c.Org == svc.Caller.Org && d.Reveal() == fmt.Sprint("telegram:", c.ID)
+			return c.Org == svc.Caller.Org && d.Chat() == fmt.Sprint(c.ID)
 		}
 		stays := func(r subscription.Route) bool { return r.Destination == d.Reveal() }
-		if d.Channel() == destination.Telegram && !slices.ContainsFunc(chats, linked) && !slices.ContainsFunc(routes, stays) {
+		if d.Chat() != "" && !slices.ContainsFunc(chats, linked) && !slices.ContainsFunc(routes, stays) {
 			return errChatNotLinked.With(d, svc.Caller.Org)
 		}
 	}

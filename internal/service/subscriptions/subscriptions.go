@@ -47,6 +47,9 @@ type Subscription struct {
 	To           []string            `json:"to"`
 	Notify       subscription.Notify `json:"notify,omitempty"`
 	Digest       source.Duration     `json:"digest,omitempty"`
+	Template     string              `json:"template,omitempty"`
+	Quiet        string              `json:"quiet,omitempty"`
+	Timezone     string              `json:"timezone,omitempty"`
 	Backfill     bool                `json:"backfill,omitempty"`
 	Paused       bool                `json:"paused"`
 	Created      time.Time           `json:"created"`
@@ -73,6 +76,8 @@ type Destination struct {
 	SetAside      int       `json:"set_aside"`
 	Delivered     int       `json:"delivered"`
 	LastDelivered time.Time `json:"last_delivered,omitzero"`
+	// Dropped is what came while it was paused with a full backlog.
+	Dropped subscription.Dropped `json:"dropped,omitzero"`
 }
 
 // SubscriptionSecrets are what only those who may edit a subscription can ask for.
@@ -91,6 +96,7 @@ func (svc Service) record(s *subscription.Subscription) Subscription {
 	record := Subscription{
 		Name: s.Name, Ref: s.Name, Identity: fmt.Sprint(identityMark, s.ID), Org: s.Org, Query: s.Query, To: []string{}, Notify: s.Notify, Digest: source.Duration(s.Digest),
 		Backfill: s.Backfill, Paused: s.Paused, Created: s.Created, Chat: s.Chat, Destinations: []Destination{},
+		Template: s.Template, Quiet: s.Quiet, Timezone: s.Timezone,
 	}
 	if s.Org != svc.Caller.Org {
 		record.Ref += "@" + s.Org
@@ -99,7 +105,7 @@ func (svc Service) record(s *subscription.Subscription) Subscription {
 	for _, r := range s.Routes {
 		d := Destination{
 			ID: r.ID, To: names[r.ID], Channel: destination.Of(r).Channel(), Status: "ok", Cause: r.Cause, FailingSince: r.FailingSince,
-			Backlog: r.Backlog, SetAside: r.SetAside, Delivered: r.Delivered, LastDelivered: r.LastDelivered,
+			Backlog: r.Backlog, SetAside: r.SetAside, Delivered: r.Delivered, LastDelivered: r.LastDelivered, Dropped: r.Dropped,
 		}
 		if r.Paused {
 			d.Status = "paused"
@@ -108,6 +114,9 @@ func (svc Service) record(s *subscription.Subscription) Subscription {
 		}
 		if !r.Paused && !s.Paused {
 			d.NextAttempt = r.Due.Truncate(time.Second)
+			if r.ForPeople && !r.Due.IsZero() {
+				d.NextAttempt = s.QuietHours().End(d.NextAttempt)
+			}
 		}
 		record.To, record.Destinations = append(record.To, d.To), append(record.Destinations, d)
 	}

@@ -63,13 +63,13 @@ func (a *Outbox) CommitMatches(ctx context.Context, b subscription.Batch) error 
 		if err != nil {
 			return err
 		}
-		routes, err := lengthenBacklogs(tx, b.Findings)
+		room, err := lengthenBacklogs(tx, &b)
 		if err != nil {
 			return err
 		}
 		for i, f := range b.Findings {
 			f.ID, f.Time = last-int64(len(b.Findings)-1-i), b.Time
-			if err := a.addMatch(tx, f, routes); err != nil {
+			if err := a.addMatch(tx, f, room); err != nil {
 				return err
 			}
 		}
@@ -83,26 +83,34 @@ func (a *Outbox) CommitMatches(ctx context.Context, b subscription.Batch) error 
 	})
 }
 
-// lengthenBacklogs counts findings into their routes, and says which of those still exist.
-func lengthenBacklogs(tx *sqldb.Tx, findings []subscription.Finding) (exists map[int64]bool, err error) {
-	counts, due := map[int64]int{}, map[int64]time.Time{}
-	for _, f := range findings {
+// lengthenBacklogs counts findings into their routes, and says how many each has taken: none if it no
+// longer exists, and fewer than all if it is paused and full.
+func lengthenBacklogs(tx *sqldb.Tx, b *subscription.Batch) (taken map[int64]int, err error) {
+	taken, due := map[int64]int{}, map[int64]time.Time{}
+	for _, f := range b.Findings {
 		for route, at := range f.Due {
-			counts[route], due[route] = counts[route]+1, at
+			taken[route], due[route] = taken[route]+1, at
 		}
 	}
-	exists = make(map[int64]bool, len(counts))
-	for _, route := range slices.Sorted(maps.Keys(counts)) {
-		exists[route], err = tx.Get(`UPDATE routes SET backlog = backlog + ?, due_ms = CASE WHEN due_ms = 0 THEN ? ELSE due_ms END
-			WHERE id = ? RETURNING id`, []any{counts[route], millis(due[route]), route}, new(int64))
+	for _, route := range slices.Sorted(maps.Keys(taken)) {
+		var backlog, pauses int
+		exists, err := tx.Get(`UPDATE routes SET backlog = backlog + ?, due_ms = CASE WHEN due_ms = 0 THEN ? ELSE due_ms END
+			WHERE id = ? RETURNING backlog, paused + held`, []any{taken[route], millis(due[route]), route}, &backlog, &pauses)
+		if over := min(backlog-b.MaxPaused, taken[route]); !exists {
+			taken[route] = 0
+		} else if pauses > 0 && b.MaxPaused > 0 && over > 0 {
+			taken[route] -= over
+			err = tx.Exec(`UPDATE routes SET backlog = backlog - ?, dropped = dropped + ?, last_dropped = ?,
+				first_dropped = CASE WHEN dropped = 0 THEN ? ELSE first_dropped END WHERE id = ?`, over, over, sqldb.Seconds(b.Time), sqldb.Seconds(b.Time), route)
+		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return exists, nil
+	return taken, nil
 }
 
-func (a *Outbox) addMatch(tx *sqldb.Tx, f subscription.Finding, routes map[int64]bool) error {
+func (a *Outbox) addMatch(tx *sqldb.Tx, f subscription.Finding, room map[int64]int) error {
 	if f.State != nil {
 		e := event.Record(*f.State)
 		f.Event, e.Data.Text = subscription.EventKey(-f.ID), ""
@@ -118,7 +126,8 @@ func (a *Outbox) addMatch(tx *sqldb.Tx, f subscription.Finding, routes map[int64
 	err := tx.Exec(`INSERT INTO matches (id, subscription_id, event, time, why, news) VALUES (?, ?, ?, ?, ?, ?)`,
 		f.ID, f.Subscription, int64(f.Event), sqldb.Seconds(f.Time), strings.Join(f.Why, "\n"), f.News)
 	for route := range f.Due {
-		if err == nil && routes[route] {
+		if err == nil && room[route] > 0 {
+			room[route]--
 			err = tx.Exec(`INSERT INTO deliveries (match_id, route_id, state, time, cause) VALUES (?, ?, 'pending', ?, '')`,
 				f.ID, route, sqldb.Seconds(f.Time))
 		}

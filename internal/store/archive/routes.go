@@ -11,7 +11,7 @@ import (
 
 const (
 	routeColumns = `subscription_id, id, destination, for_people, guarded, backlog, set_aside, delivered, last_delivered,
-		due_ms, failures, failing_since, cause, paused, rested`
+		due_ms, failures, failing_since, cause, paused, rested, dropped, first_dropped, last_dropped`
 	// routeIsDue takes the time in milliseconds and in seconds.
 	routeIsDue = `due_ms > 0 AND due_ms <= ? AND lease_until <= ? AND paused = 0 AND held = 0`
 )
@@ -25,6 +25,7 @@ func (r *ownedRoute) fields() []any {
 	return []any{
 		&r.owner, &r.ID, &r.Destination, &r.ForPeople, &r.Guarded, &r.Backlog, &r.SetAside, &r.Delivered, sqldb.Time(&r.LastDelivered),
 		(*millisColumn)(&r.Due), &r.Failures, sqldb.Time(&r.FailingSince), &r.Cause, &r.Paused, sqldb.Time(&r.Rested),
+		&r.Dropped.Count, sqldb.Time(&r.Dropped.First), sqldb.Time(&r.Dropped.Last),
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	subscriptionColumns = `name, org, query, notify, digest, paused, backfill, since, created, chat, secret, former_secret, former_until, atom_token`
+	subscriptionColumns = `name, org, query, notify, digest, paused, backfill, since, created, chat, secret, former_secret, former_until, atom_token,
+		template, quiet, timezone`
 	selectSubscriptions = `SELECT id, ` + subscriptionColumns + ` FROM subscriptions WHERE `
 	newestSequence      = `(SELECT coalesce(max(sequence), 0) FROM events)`
 	// keysAtOnce bounds the values in one statement.
@@ -21,6 +22,7 @@ func subscriptionFields(s *subscription.Subscription) []any {
 	return []any{
 		&s.ID, &s.Name, &s.Org, &s.Query, (*string)(&s.Notify), (*int64)(&s.Digest), &s.Paused, &s.Backfill, (*int64)(&s.Since),
 		sqldb.Time(&s.Created), &s.Chat, &s.Secret, &s.FormerSecret, sqldb.Time(&s.FormerUntil), &s.AtomToken,
+		&s.Template, &s.Quiet, &s.Timezone,
 	}
 }
 
@@ -135,7 +137,7 @@ func (a *Outbox) EditSubscription(ctx context.Context, id int64, now time.Time, 
 				s.Routes = append(s.Routes, r.Route)
 			}
 		}
-		before, digest := slices.Clone(s.Routes), s.Digest
+		before, digest, quiet := slices.Clone(s.Routes), s.Digest, s.Quiet+s.Timezone
 		if err := change(&s); err != nil {
 			return err
 		}
@@ -145,7 +147,7 @@ func (a *Outbox) EditSubscription(ctx context.Context, id int64, now time.Time, 
 					return err
 				}
 			}
-			if s.Digest < digest && r.ForPeople && r.Failures == 0 {
+			if (s.Digest < digest || s.Quiet+s.Timezone != quiet) && r.ForPeople && r.Failures == 0 {
 				due := millis(now.Add(s.Digest))
 				if err := tx.Exec(`UPDATE routes SET due_ms = ? WHERE id = ? AND due_ms > ?`, due, r.ID, due); err != nil {
 					return err
@@ -168,7 +170,7 @@ func saveSubscription(tx *sqldb.Tx, s *subscription.Subscription, edit int64, be
 	if err == nil {
 		err = tx.Exec(sqldb.Upsert("subscriptions", "id", "edit, "+subscriptionColumns), s.ID, edit, s.Name, s.Org, s.Query, string(s.Notify),
 			int64(s.Digest), s.Paused, s.Backfill, int64(s.Since), sqldb.Seconds(s.Created), s.Chat, s.Secret, s.FormerSecret,
-			sqldb.Seconds(s.FormerUntil), s.AtomToken)
+			sqldb.Seconds(s.FormerUntil), s.AtomToken, s.Template, s.Quiet, s.Timezone)
 	}
 	for _, r := range before {
 		if err == nil && routeIndex(s.Routes, r.ID) < 0 {

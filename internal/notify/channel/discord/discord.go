@@ -42,12 +42,19 @@ type embed struct {
 	// A footer is never read as Markdown.
 	Footer struct {
 		Text string `json:"text"`
-	} `json:"footer"`
+	} `json:"footer,omitzero"`
 }
 
 // Send posts the parcel as one embed.
 func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
-	m := p.Message().Fit(func(m message.Message) bool { return message.Length(description(m)) <= maxDescriptionUnits })
+	m := p.Message()
+	if m.Link != "" && !linkable(m.Link) {
+		if !m.Worded {
+			m.Lines = append([]string{m.Link}, m.Lines...)
+		}
+		m.Link = ""
+	}
+	m = m.Fit(func(m message.Message) bool { return message.Length(description(m)) <= maxDescriptionUnits })
 	e := embed{Title: title(m.Title), URL: m.Link, Description: description(m)}
 	e.Footer.Text = m.Footer()
 	body, err := channel.JSON(post{Embeds: []embed{e}})
@@ -91,26 +98,16 @@ func refusal(reply *channel.Reply) *channel.Refusal {
 
 // title cuts before it escapes, so that no cut parts a backslash from its sign.
 func title(text string) string {
-	for limit := len([]rune(text)); message.Length(escape(text)) > maxTitleUnits; limit-- {
+	for limit := len([]rune(text)); message.Length(message.Markdown().Text(text)) > maxTitleUnits; limit-- {
 		text = message.OneLine(text, limit)
 	}
-	return escape(text)
+	return message.Markdown().Text(text)
 }
 
-func description(m message.Message) string {
-	// The title stays outside the link, in whose label Discord would show the backslashes.
-	link := func(title, address string) string { return escape(title) + " [open](" + address + ")" }
-	return message.Join("\n", m.Body(message.Style{Text: escape, Link: link})...)
-}
+func description(m message.Message) string { return m.Text(message.Markdown()) }
 
-// escape puts a backslash before each sign of Discord's Markdown.
-func escape(text string) string {
-	var out strings.Builder
-	for i, r := range message.Inert(text) {
-		if strings.ContainsRune("\\*_~`|<>[]#", r) || i == 0 && r == '-' {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
+// linkable reports whether Discord takes an address as an embed's link, which it does not if its host has no dot.
+func linkable(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && strings.Contains(strings.Trim(u.Hostname(), "."), ".")
 }

@@ -39,7 +39,7 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	total := 0
 	for _, e := range p.Embeds {
 		total += length(e.Title + e.Description + e.Footer.Text)
-		valid = valid && length(e.Title) <= 256 && length(e.Description) <= 4096 && len(e.URL) <= 2048
+		valid = valid && length(e.Title) <= 256 && length(e.Description) <= 4096 && len(e.URL) <= 2048 && !strings.HasPrefix(e.URL, "http://intranet/")
 	}
 	switch {
 	case r.URL.Path != "/api/webhooks/1/hunter2":
@@ -95,4 +95,12 @@ func TestRefusals(t *testing.T) {
 	if r := channeltest.Refused(t, sender, p, channel.Wait); r.RetryAfter != 2500*time.Millisecond {
 		t.Errorf("%+v", r)
 	}
+}
+
+func TestAddressesStayWhole(t *testing.T) {
+	f, sender := start(t, "hunter2")
+	p := channeltest.Change("a", "see_this: https://example.org/@alice/a_b_(c)#d")
+	p.Events[0].Subject = "http://intranet/a_b"
+	channeltest.Send(t, sender, p)
+	channeltest.Holds(t, f.embeds[0].Description, "http://intranet/a_b\n", `see\_this: https://example.org/@alice/a_b_(c)#d`)
 }

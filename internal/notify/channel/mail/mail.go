@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"regexp"
 	"strings"
 
 	gomail "github.com/wneessen/go-mail"
@@ -96,6 +97,9 @@ func page(m message.Message) string {
 	style := message.Style{Text: html.EscapeString, Link: func(title, address string) string {
 		return `<a href="` + html.EscapeString(address) + `">` + html.EscapeString(title) + "</a>"
 	}}
+	if m.Worded {
+		return "<!doctype html>\n<p>" + strings.Join(m.Body(style), "<br>\n") + "</p>\n"
+	}
 	return "<!doctype html>\n<h3>" + style.Linked(m.Title, m.Link) + "</h3>\n" +
 		"<p>" + strings.Join(m.Body(style), "<br>\n") + "</p>\n" +
 		"<p><small>" + style.Text(m.Footer()) + "</small></p>\n"
@@ -111,6 +115,8 @@ func (s Sender) refusal(err error) *channel.Refusal {
 	case !ok:
 		refusal.Reason += "; if it lasts, check FRESHET_SMTP"
 	case failure.ErrorCode() < 550:
+	case failure.Reason == gomail.ErrSMTPRcptTo && ourFault(strings.ReplaceAll(err.Error(), s.To, "")):
+		refusal.Reason += "; the server does not send for this account or sender, so check FRESHET_SMTP"
 	case failure.Reason == gomail.ErrSMTPRcptTo:
 		refusal.Kind = channel.Gone
 	case failure.Reason == gomail.ErrSMTPDataClose:
@@ -118,3 +124,12 @@ func (s Sender) refusal(err error) *channel.Refusal {
 	}
 	return refusal
 }
+
+var (
+	// noMailbox and notAllowed match the enhanced status codes of RFC 3463, and the words of servers that have none.
+	noMailbox  = regexp.MustCompile(`\b5\.1\.(1|2|3|6|10)\b`)
+	notAllowed = regexp.MustCompile(`(?i)\b5\.(7\.\d+|1\.[78])\b|relay|sender|authenticat|helo|client host`)
+)
+
+// ourFault reports whether the refusal of a recipient is about the sender. Postfix holds such verdicts back until then.
+func ourFault(said string) bool { return notAllowed.MatchString(said) && !noMailbox.MatchString(said) }

@@ -73,11 +73,7 @@ func (s *Server) client() (*gomail.Client, error) {
 		options = append(options, gomail.WithSSL())
 	}
 	if s.user != "" {
-		auth := gomail.SMTPAuthAutoDiscover
-		if !s.implicitTLS && s.startTLS == gomail.NoTLS {
-			auth = gomail.SMTPAuthPlainNoEnc
-		}
-		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(s.user), gomail.WithPassword(s.password))
+		options = append(options, gomail.WithSMTPAuthCustom(&signIn{server: s}))
 	}
 	client, err := gomail.NewClient(s.host, options...)
 	if err != nil {

@@ -39,7 +39,7 @@ type notification struct {
 }
 
 func (s Sender) notification(m message.Message) notification {
-	text := message.Join("\n", append(m.Body(message.Plain()), m.Footer())...)
+	text := message.Join("\n", m.Text(message.Plain()), m.Footer())
 	return notification{Topic: s.Topic, Title: message.Unencoded(m.Title), Message: message.Unencoded(text), Click: m.Link}
 }
 

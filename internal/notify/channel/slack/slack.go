@@ -78,10 +78,16 @@ func plain(m message.Message) string {
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "](", "]"+message.Joiner+"(").Replace
 	s := message.Style{Text: func(text string) string { return escape(message.Inert(text)) }}
 	s.Link = func(title, address string) string { return s.Text(title) + " " + escape(address) }
-	return message.Join("\n", s.Linked(m.Title, m.Link), message.Join("\n", m.Body(s)...), s.Text(m.Footer()))
+	return message.Join("\n", m.Heading(s), m.Text(s), s.Text(m.Footer()))
 }
 
 func blocks(m message.Message) []node {
+	section := func(spans ...node) []node {
+		return []node{{Type: "rich_text", Elements: []node{{Type: "rich_text_section", Elements: spans}}}}
+	}
+	if m.Worded {
+		return section(withLinks(m.Text(message.Plain()))...)
+	}
 	var spans []node
 	add := func(text, address string, s style) {
 		span := node{Type: "text", Text: text, URL: address, Style: s}
@@ -105,5 +111,17 @@ func blocks(m message.Message) []node {
 		add(fmt.Sprintf("\n… and %d more", m.Omitted), "", style{})
 	}
 	add("\n"+m.Footer(), "", style{Italic: true})
-	return []node{{Type: "rich_text", Elements: []node{{Type: "rich_text_section", Elements: spans}}}}
+	return section(spans...)
+}
+
+// withLinks makes a link of each address in a text, as Slack finds none in rich text.
+func withLinks(text string) (spans []node) {
+	for part, isAddress := range message.Parts(text) {
+		if isAddress {
+			spans = append(spans, node{Type: "link", URL: part})
+		} else {
+			spans = append(spans, node{Type: "text", Text: part})
+		}
+	}
+	return spans
 }

@@ -70,9 +70,20 @@ type Message struct {
 	From User   `json:"from,omitzero"`
 	Date int64  `json:"date"`
 	Text string `json:"text,omitempty"`
+	// Thread is the forum topic if InTopic, and otherwise the start of a chain of replies.
+	Thread  int64 `json:"message_thread_id,omitempty"`
+	InTopic bool  `json:"is_topic_message,omitempty"`
 	// MigrateTo is the new id of a group that has just become a supergroup.
 	MigrateTo int64 `json:"migrate_to_chat_id,omitempty"`
 	Post
+}
+
+// Topic returns the forum topic in which the message was said, or 0.
+func (m *Message) Topic() int64 {
+	if !m.InTopic {
+		return 0
+	}
+	return m.Thread
 }
 
 // Update holds a message or a channel's post.
@@ -155,7 +166,7 @@ func (a answer) refusal(reply *channel.Reply) *channel.Refusal {
 		r.Kind = channel.Gone
 		r.Reason += "; start the bot in that chat, or add it there and let it post"
 	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusNotFound:
-		r.Reason += "; check FRESHET_TELEGRAM_TOKEN"
+		r.Reason += "; check FRESHET_TELEGRAM_TOKEN, or the token in a tgram:// address"
 	case reply.Status == http.StatusConflict:
 		r.Reason += "; only one program may read a bot's messages, so give Freshet a bot of its own"
 	}
@@ -164,7 +175,7 @@ func (a answer) refusal(reply *channel.Reply) *channel.Refusal {
 
 // shutsChat recognises the answers with status 400 that any other message to the chat would get too.
 func shutsChat(description string) bool {
-	for _, sign := range []string{"chat not found", "rights", "PEER_ID_INVALID", "CHAT_WRITE_FORBIDDEN", "CHAT_RESTRICTED", "TOPIC_CLOSED"} {
+	for _, sign := range []string{"chat not found", "rights", "PEER_ID_INVALID", "CHAT_WRITE_FORBIDDEN", "CHAT_RESTRICTED", "TOPIC_CLOSED", "TOPIC_DELETED", "thread not found"} {
 		if strings.Contains(description, sign) {
 			return true
 		}

@@ -23,6 +23,7 @@ const (
 
 type outgoing struct {
 	Chat      string `json:"chat_id"`
+	Topic     int64  `json:"message_thread_id,omitempty"`
 	Text      string `json:"text"`
 	ParseMode string `json:"parse_mode,omitempty"`
 	Preview   struct {
@@ -35,16 +36,22 @@ type Sender struct {
 	Client *Client
 	// Chat is a chat's id, or a public channel's @name.
 	Chat string
+	// Topic is one of a forum's, or 0.
+	Topic int64
+	// Prefix is what stands before the chat in the destination, if that names a bot of its own.
+	Prefix string
 }
 
 // Send sends the parcel as one message.
 func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 	m := p.Message()
-	err := s.Client.send(ctx, outgoing{Chat: s.Chat, Text: html(m.Fit(fitsAsHTML)), ParseMode: "HTML"})
+	err := s.Client.send(ctx, outgoing{Chat: s.Chat, Topic: s.Topic, Text: html(m.Fit(fitsAsHTML)), ParseMode: "HTML"})
 	if refusal, ok := errors.AsType[*channel.Refusal](err); ok && refusal.Kind == channel.Rejected {
 		// Telegram has many ways to dislike markup or a link, and plain text has neither.
 		m = m.Fit(func(m message.Message) bool { return message.Length(plain(m)) <= maxTextUnits })
-		return s.Client.send(ctx, outgoing{Chat: s.Chat, Text: plain(m)})
+		return s.Client.send(ctx, outgoing{Chat: s.Chat, Topic: s.Topic, Text: plain(m)})
+	} else if ok && refusal.Kind == channel.Moved && s.Prefix != "" {
+		refusal.MovedTo = s.Prefix + strings.TrimPrefix(refusal.MovedTo, "telegram:")
 	}
 	return err
 }
@@ -52,12 +59,12 @@ func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 // Close does nothing: the connections belong to the client.
 func (Sender) Close() error { return nil }
 
-// SendText sends plain text to a chat, in several messages if it is too long for one.
-func (c *Client) SendText(ctx context.Context, chat int64, text string) error {
+// SendText sends plain text to a chat or one of its topics, in several messages if it is too long for one.
+func (c *Client) SendText(ctx context.Context, chat, topic int64, text string) error {
 	for strings.TrimSpace(text) != "" {
 		end := firstPart(text)
 		if part := text[:end]; strings.TrimSpace(part) != "" {
-			if err := c.send(ctx, outgoing{Chat: strconv.FormatInt(chat, 10), Text: part}); err != nil {
+			if err := c.send(ctx, outgoing{Chat: strconv.FormatInt(chat, 10), Topic: topic, Text: part}); err != nil {
 				return err
 			}
 		}
@@ -106,17 +113,22 @@ func html(m message.Message) string {
 	style.Link = func(title, address string) string {
 		return `<a href="` + escape(address) + `">` + style.Text(title) + "</a>"
 	}
-	return message.Join("\n",
-		"<b>"+style.Linked(m.Title, m.Link)+"</b>", message.Join("\n", m.Body(style)...), "<i>"+style.Text(m.Footer())+"</i>")
+	if m.Worded {
+		return m.Text(style)
+	}
+	return message.Join("\n", "<b>"+m.Heading(style)+"</b>", m.Text(style), "<i>"+style.Text(m.Footer())+"</i>")
 }
 
 func plain(m message.Message) string {
 	style := message.Style{Text: message.Inert, Link: func(title, address string) string { return message.Inert(title) + " " + address }}
-	return message.Join("\n", style.Text(m.Title), m.Link, message.Join("\n", m.Body(style)...), style.Text(m.Footer()))
+	if m.Worded {
+		return m.Text(style)
+	}
+	return message.Join("\n", style.Text(m.Title), m.Link, m.Text(style), style.Text(m.Footer()))
 }
 
 func fitsAsHTML(m message.Message) bool {
 	style := message.Style{Text: message.Inert, Link: func(title, _ string) string { return message.Inert(title) }}
-	shown := message.Join("\n", style.Text(m.Title), message.Join("\n", m.Body(style)...), style.Text(m.Footer()))
+	shown := message.Join("\n", m.Heading(style), m.Text(style), style.Text(m.Footer()))
 	return message.Length(shown) <= maxTextUnits && len(html(m)) <= maxRawBytes
 }

@@ -175,7 +175,7 @@ func TestBotReadsMessagesAndPosts(t *testing.T) {
 func TestLongRepliesAreSplitAndLoseNothing(t *testing.T) {
 	server, channels, _ := setUp(t)
 	text := strings.Repeat("<a line>\n", 1000) + strings.Repeat("😀", 3000)
-	if err := bot(t, channels).SendText(t.Context(), 1, text); err != nil {
+	if err := bot(t, channels).SendText(t.Context(), 1, 0, text); err != nil {
 		t.Fatal(err)
 	}
 	var whole strings.Builder

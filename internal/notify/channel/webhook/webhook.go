@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/clock"
-	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel"
 )
 
@@ -52,13 +51,13 @@ type Sender struct {
 
 // Send posts the parcel's event, with a signature for each of its secrets.
 func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
-	id, body, err := p.CloudEvent()
+	body, contentType, err := p.Body()
 	if err != nil {
 		return err
 	}
-	id, timestamp := headerID(id), strconv.FormatInt(s.Clock.Now().Unix(), 10)
+	id, timestamp := headerID(p.Events[0].DeliveryID()), strconv.FormatInt(s.Clock.Now().Unix(), 10)
 	request := channel.Request{URL: s.URL, Body: body, Header: http.Header{
-		"Content-Type":      {event.ContentType},
+		"Content-Type":      {contentType},
 		"Webhook-Id":        {id},
 		"Webhook-Timestamp": {timestamp},
 		// This is not sent. It lets net/http try again when a kept connection turns out to be closed.

@@ -27,7 +27,7 @@ const awaitTimeout = 30 * time.Second
 
 // Sent is a message that the server accepted.
 type Sent struct {
-	Chat int64
+	Chat, Topic int64
 	// Raw is the text as it came, Text what a person sees, and Links where its links lead.
 	Raw, Text string
 	Links     []string
@@ -187,6 +187,7 @@ func (s *Server) announce() {
 
 type request struct {
 	Chat      json.RawMessage `json:"chat_id"`
+	Topic     int64           `json:"message_thread_id"`
 	Text      string          `json:"text"`
 	ParseMode string          `json:"parse_mode"`
 	Offset    int64           `json:"offset"`
@@ -275,10 +276,12 @@ func (s *Server) send(in request) answer {
 		a := failure(http.StatusTooManyRequests, "retry after "+strconv.FormatInt(seconds, 10))
 		a.Parameters.RetryAfter = seconds
 		return a
+	case in.Topic == 1: // General has that id, and must not be named
+		return failure(http.StatusBadRequest, "message thread not found")
 	case c.noMarkup && in.ParseMode != "":
 		return failure(http.StatusBadRequest, "can't parse entities")
 	}
-	sent := Sent{Chat: id, Raw: in.Text, At: now}
+	sent := Sent{Chat: id, Topic: in.Topic, Raw: in.Text, At: now}
 	if sent.Text, sent.Links, err = read(in.Text, in.ParseMode); err != nil {
 		return failure(http.StatusBadRequest, err.Error())
 	}
