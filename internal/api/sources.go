@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/freshet/freshet/internal/app"
@@ -19,7 +20,9 @@ type sourceEdit struct {
 	source.Choices
 	Paused *bool `json:"paused,omitempty"`
 	// unset names the settings that were null, which restores their defaults.
-	unset []string
+	AddTags    []string `json:"add_tag,omitempty" doc:"Tags to add to those that a source has."`
+	RemoveTags []string `json:"remove_tag,omitempty"`
+	unset      []string
 }
 
 // UnmarshalJSON also takes a whole record as it was read, and passes over what is not a setting in it.
@@ -38,8 +41,8 @@ type Rehearsal struct {
 }
 
 func (e *sourceEdit) apply(ctx context.Context, a *app.App, which service.Selection, dryRun bool) (edited []sources.Source, err error) {
-	if e.Paused == nil || !e.IsZero() || len(e.unset) > 0 || dryRun {
-		if edited, err = a.Sources.Edit(ctx, which, sources.Change{Choices: e.Choices, Unset: e.unset, DryRun: dryRun}); err != nil || e.Paused == nil || dryRun {
+	if e.Paused == nil || !e.IsZero() || len(e.unset)+len(e.AddTags)+len(e.RemoveTags) > 0 || dryRun {
+		if edited, err = a.Sources.Edit(ctx, which, sources.Change{Choices: e.Choices, Unset: e.unset, AddTags: e.AddTags, RemoveTags: e.RemoveTags, DryRun: dryRun}); err != nil || e.Paused == nil || dryRun {
 			return edited, err
 		}
 		which = service.Selection{}
@@ -56,18 +59,22 @@ func (e *sourceEdit) apply(ctx context.Context, a *app.App, which service.Select
 
 func sourceRoutes(r router) {
 	handle(r, route{id: "list-sources", pattern: "GET /sources", summary: "List the sources, by name"},
-		func(ctx context.Context, a *app.App, in *Part) (*reply[service.Listing[sources.Source]], error) {
-			return replying(a.Sources.List(ctx, in.Cursor, in.Limit))
+		func(ctx context.Context, a *app.App, in *struct {
+			Part
+			Tag string `query:"tag"`
+		}) (*reply[service.Listing[sources.Source]], error) {
+			return replying(a.Sources.List(ctx, in.Tag, in.Cursor, in.Limit))
 		})
 	handle(r, route{id: "add-source", pattern: "POST /sources", summary: "Add a source, which is read at once", status: http.StatusCreated}, addSource)
-	handle(r, route{id: "edit-sources", pattern: "PATCH /sources", summary: "Change all sources, or those of an organisation"},
+	handle(r, route{id: "edit-sources", pattern: "PATCH /sources", summary: "Change all sources, or those of an organisation or with a tag"},
 		func(ctx context.Context, a *app.App, in *struct {
-			All bool   `query:"all"`
-			Org string `query:"org"`
+			All    bool   `query:"all"`
+			Org    string `query:"org"`
+			Tagged string `query:"tagged"`
 			Rehearsal
 			Body sourceEdit
 		}) (*reply[service.Listing[sources.Source]], error) {
-			return whole(in.Body.apply(ctx, a, service.Selection{All: in.All, Org: in.Org}, in.DryRun))
+			return whole(in.Body.apply(ctx, a, service.Selection{All: in.All, Org: in.Org, Tag: in.Tagged}, in.DryRun))
 		})
 	handle(r, route{id: "get-source", pattern: "GET /sources/{name}", summary: "Show a source"},
 		func(ctx context.Context, a *app.App, in *Named) (*reply[sources.Source], error) {
@@ -93,7 +100,7 @@ type created[T any] struct {
 
 func addSource(ctx context.Context, a *app.App, in *reply[sourceEdit]) (*created[sources.Source], error) {
 	s, err := a.Sources.Add(ctx, sources.NewSource{Address: in.Body.URL, Choices: in.Body.Choices, Paused: *cmp.Or(in.Body.Paused, new(false))})
-	return &created[sources.Source]{prefix + "/sources/" + s.Name, s}, err
+	return &created[sources.Source]{prefix + "/sources/" + url.PathEscape(s.Name), s}, err
 }
 
 func editSource(ctx context.Context, a *app.App, in *struct {

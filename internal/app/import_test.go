@@ -57,7 +57,7 @@ ftp://example.org/,ftp,,
 	skipped := []string{"skipped /a/b/", "skipped /c/", "skipped /d/", "skipped ftp://example.org/"}
 	w.wantImported(table, source.Choices{Org: new("south")}, append(skipped, "added /a/", "exists /a/", "added /a/news.rss")...)
 	w.wantImported(table, source.Choices{Org: new("west")}, append(skipped, "exists /a/", "exists /a/", "exists /a/news.rss")...)
-	want := []string{"/a/ citta-alta site north", "/a/news.rss news feed south"}
+	want := []string{"/a/ Città Alta site north", "/a/news.rss news feed south"}
 	w.wantSame("sources", want, w.sourceLines())
 	if requests := w.site.Requests(); len(requests) > 0 {
 		t.Errorf("the import made requests: %v", requests)
@@ -88,12 +88,12 @@ func TestImportTakesHandlesAndSaysWhatItDrops(t *testing.T) {
 	handle := "@ada@" + strings.TrimPrefix(w.site.URL(""), "http://")
 	entries := w.wantImported("url,name,select\n"+handle+",ada,\nSITE/a/,Новости 24,h1\nSITE/a/#2,,h2\nSITE/?feed=rss2,news,\n", source.Choices{},
 		"added "+handle, "added /a/", "exists /a/#2", "added /?feed=rss2")
-	for i, note := range []string{"", "Latin letters", "an earlier entry", ""} {
+	for i, note := range []string{"", "", "an earlier entry", ""} {
 		if got := strings.Join(entries[i].Notes, ""); !strings.Contains(got, note) || note == "" && got != "" {
 			t.Errorf("%+v lacks the note %q", entries[i], note)
 		}
 	}
-	w.wantSame("sources", []string{"/@ada ada fediverse ", "/a/ " + entries[1].Name + " site ", "/?feed=rss2 news feed "}, w.sourceLines())
+	w.wantSame("sources", []string{"/@ada ada fediverse ", "/a/ Новости 24 site ", "/?feed=rss2 news feed "}, w.sourceLines())
 }
 
 // Neither host answers until both have been asked.

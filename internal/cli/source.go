@@ -92,7 +92,9 @@ func delayText(delay source.Duration) string {
 	return delay.String()
 }
 
-type sourceListCommand struct{}
+type sourceListCommand struct {
+	Tag string `placeholder:"NAME" help:"Only the sources with this tag."`
+}
 
 func (*sourceListCommand) Help() string {
 	return `Example:
@@ -100,7 +102,7 @@ func (*sourceListCommand) Help() string {
 	freshet source list --json`
 }
 
-func (*sourceListCommand) Run(ctx context.Context, a *app.App, c *console) error {
+func (cmd *sourceListCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	all, err := a.Sources.All(ctx)
 	if err != nil {
 		return err
@@ -108,14 +110,17 @@ func (*sourceListCommand) Run(ctx context.Context, a *app.App, c *console) error
 	if len(all) == 0 {
 		c.hint("There are no sources yet. Add one with `%s`.", c.command("crawl", "ADDRESS"))
 	}
+	if cmd.Tag != "" {
+		all = slices.DeleteFunc(all, func(s sources.Source) bool { return !source.HasTag(s.Tags, cmd.Tag) })
+	}
 	cells := func(s sources.Source) []string {
 		var last source.Run
 		if s.LastRun != nil {
 			last = *s.LastRun
 		}
-		return []string{s.Name, string(s.Kind), s.Org, stateText(&s), timeText(last.Started), string(last.Status), s.URL}
+		return []string{s.Name, string(s.Kind), s.Org, stateText(&s), timeText(last.Started), string(last.Status), s.URL, strings.Join(s.Tags, ", ")}
 	}
-	return newTable(c, cells, "NAME", "KIND", "ORG", "STATE", "LAST RUN", "STATUS", "URL").list(all)
+	return newTable(c, cells, "NAME", "KIND", "ORG", "STATE", "LAST RUN", "STATUS", "URL", "TAGS").list(all)
 }
 
 func stateText(s *sources.Source) string {
@@ -199,10 +204,11 @@ type selectionFlags struct {
 	Sources []string `arg:"" optional:"" name:"source" help:"Names or addresses."`
 	All     bool     `xor:"selection" help:"Every source."`
 	InOrg   string   `xor:"selection" placeholder:"ORG" help:"Every source of this organisation."`
+	Tagged  string   `xor:"selection" placeholder:"NAME" help:"Every source with this tag."`
 }
 
 func (f *selectionFlags) selection() service.Selection {
-	return service.Selection{Refs: f.Sources, All: f.All, Org: f.InOrg}
+	return service.Selection{Refs: f.Sources, All: f.All, Org: f.InOrg, Tag: f.Tagged}
 }
 
 // edited reports the outcome of an edit, such as "Paused".
@@ -216,10 +222,12 @@ func (c *console) edited(outcome string, edited []sources.Source, err error) err
 }
 
 type sourceSetCommand struct {
-	Which    selectionFlags `embed:""`
-	Unset    []string       `placeholder:"NAME" sep:"none" help:"Restore the default of this setting. Can be repeated."`
-	DryRun   bool           `help:"Save nothing, and say how many pages would leave the index."`
-	Settings settingFlags   `embed:"" group:"settings"`
+	Which     selectionFlags `embed:""`
+	Unset     []string       `placeholder:"NAME" sep:"none" help:"Restore the default of this setting. Can be repeated."`
+	AddTag    []string       `placeholder:"NAME" help:"Add this tag, and keep the others. Can be repeated."`
+	RemoveTag []string       `placeholder:"NAME" help:"Remove this tag. Can be repeated."`
+	DryRun    bool           `help:"Save nothing, and say how many pages would leave the index."`
+	Settings  settingFlags   `embed:"" group:"settings"`
 }
 
 func (*sourceSetCommand) Help() string {
@@ -237,7 +245,7 @@ func (cmd *sourceSetCommand) Run(ctx context.Context, a *app.App, c *console) er
 	if err != nil {
 		return err
 	}
-	change := sources.Change{Choices: choices, Unset: cmd.Unset, DryRun: true}
+	change := sources.Change{Choices: choices, Unset: cmd.Unset, AddTags: cmd.AddTag, RemoveTags: cmd.RemoveTag, DryRun: true}
 	edited, err := a.Sources.Edit(ctx, cmd.Which.selection(), change)
 	for i := range edited {
 		c.noteDrops(edited[i].Name, edited[i].Drops)

@@ -124,6 +124,7 @@ func (d *dashboard) routes() http.Handler {
 		"POST /subscriptions/{ref}/rotate": rotateSecrets,
 		"POST /subscriptions/{ref}/remove": removeSubscription,
 		"POST /query/builder":              syncBuilder,
+		"POST /tag/pause":                  pauseTagged,
 		"POST /template/preview":           previewTemplate,
 		"GET /query/preview":               showPreview,
 		"GET /query/attributes":            showAttributes,

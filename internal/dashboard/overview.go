@@ -10,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/service/subscriptions"
+	"github.com/freshet/freshet/internal/source"
 )
 
 // The overview shows this much of each thing, and leads to the rest.
@@ -124,6 +125,9 @@ func showSources(v *visit) error {
 		return err
 	}
 	standings = slices.DeleteFunc(standings, func(s sources.Standing) bool {
+		if tag := v.value("tag"); tag != "" && !source.HasTag(s.Tags, tag) {
+			return true
+		}
 		return org != "" && s.Org != org || condition != "" && s.Condition != condition && (condition != sources.ConditionRunning || s.Running == nil)
 	})
 	first, _ := strconv.Atoi(v.value("cursor"))
@@ -133,8 +137,8 @@ func showSources(v *visit) error {
 		next = strconv.Itoa(end)
 	}
 	return v.show("sources", "sources", v.t("Sources"), struct {
-		Text, Org, Condition string
-		Sources              []sources.Standing
-		Pager                pager
-	}{text, org, string(condition), standings[first:end], v.pager(next)})
+		Text, Org, Tag, Condition string
+		Sources                   []sources.Standing
+		Pager                     pager
+	}{text, org, v.value("tag"), string(condition), standings[first:end], v.pager(next)})
 }

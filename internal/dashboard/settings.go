@@ -57,7 +57,7 @@ func (s *setting) choose(choices *source.Choices) error {
 	case source.EachLine:
 		values = lines(s.Value)
 	case source.Commas:
-		values = strings.Fields(strings.ReplaceAll(s.Value, ",", " "))
+		values = s.SplitCommas(s.Value)
 	}
 	for _, value := range values {
 		if err := s.Choose(choices, value); err != nil {

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -135,6 +136,14 @@ func pauseSource(v *visit) error {
 		return err
 	}
 	return v.back(sourceURL(name), "")
+}
+
+func pauseTagged(v *visit) error {
+	tag := v.value("tag")
+	if _, err := v.user.Sources.SetPaused(v.ctx, service.Selection{Tag: tag}, v.value("paused") == "true"); err != nil {
+		return err
+	}
+	return v.done("/sources?tag="+url.QueryEscape(tag), "")
 }
 
 func removeSource(v *visit) error {

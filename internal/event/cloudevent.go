@@ -31,7 +31,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 	out.Truncate(out.Len() - len("}\n"))
 	for _, name := range slices.Sorted(maps.Keys(e.Data.Attributes)) {
 		value := shown(e.Data.Attributes.First(name))
-		if value == "" {
+		if value == "" || name == "tags" && e.Tags != "" { // a page may have an attribute of that name
 			continue
 		}
 		out.WriteString(`,"` + name + `":`) // names hold only a-z and 0-9

@@ -59,12 +59,14 @@ type Event struct {
 	Subject    string    `json:"subject,omitempty"`
 	SourceName string    `json:"sourcename,omitempty"`
 	Org        string    `json:"org,omitempty"`
-	PageID     string    `json:"pageid,omitempty"`
-	ItemID     string    `json:"itemid,omitempty"`
-	Revision   int       `json:"revision"`
-	Kind       string    `json:"kind,omitempty"`
-	Format     string    `json:"format,omitempty"`
-	Baseline   bool      `json:"baseline"`
+	// Tags are the source's, with commas between them, as CloudEvents has no lists.
+	Tags     string `json:"tags,omitempty"`
+	PageID   string `json:"pageid,omitempty"`
+	ItemID   string `json:"itemid,omitempty"`
+	Revision int    `json:"revision"`
+	Kind     string `json:"kind,omitempty"`
+	Format   string `json:"format,omitempty"`
+	Baseline bool   `json:"baseline"`
 	// MovedTo and MovedFrom name the other address of a page that moved, on its removal and its creation.
 	MovedTo   string `json:"movedto,omitempty"`
 	MovedFrom string `json:"movedfrom,omitempty"`
@@ -119,6 +121,7 @@ type Change struct {
 // Origin names the source that an event comes from.
 type Origin struct {
 	Address, Name, Org string
+	Tags               []string
 }
 
 // New starts an event. Its id is random, and is stored with it. One derived from the revision would
@@ -134,6 +137,7 @@ func (o Origin) New(t Type, subject string, revision int, at time.Time) Event {
 		Subject:    subject,
 		SourceName: o.Name,
 		Org:        o.Org,
+		Tags:       strings.Join(o.Tags, ","),
 		Revision:   revision,
 	}
 }

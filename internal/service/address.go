@@ -11,7 +11,7 @@ import (
 
 // Spellings returns the address that was typed, then those that may have been meant by it.
 func Spellings(typed string) ([]weburl.URL, error) {
-	typed, _ = source.ProfileOf(typed)
+	typed, _ = source.ProfileOf(weburl.Unquoted(typed))
 	address, err := weburl.ParseTyped(typed)
 	if _, lacksMark := source.ProfileOf("@" + typed); err != nil && lacksMark {
 		return nil, errHandle.With(err, typed)

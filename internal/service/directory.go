@@ -92,7 +92,7 @@ func (d *Directory) Take(s source.Source) {
 
 // Find returns the source with this name or address.
 func (d *Directory) Find(ctx context.Context, ref string) (source.Source, error) {
-	if s := d.Named(ref); s != nil {
+	if s := d.Named(source.TidyName(ref)); s != nil {
 		return *s, nil
 	}
 	addresses, _ := Spellings(ref) // what is no address may still have been meant as a name

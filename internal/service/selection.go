@@ -8,18 +8,27 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// Selection names the sources to edit: by name or address, all, or those of an organisation.
+// Selection names the sources to edit: by name or address, all, or those of an organisation or with a tag.
 type Selection struct {
 	Refs []string
 	All  bool
 	Org  string
+	Tag  string
 }
 
 // Selected returns the sources of a selection.
 func (d *Directory) Selected(ctx context.Context, which Selection) ([]source.Source, error) {
 	switch {
-	case (len(which.Refs) > 0) == (which.All || which.Org != ""):
+	case (len(which.Refs) > 0) == (which.All || which.Org != "" || which.Tag != ""):
 		return nil, errNoSelection
+	case which.Tag != "":
+		tagged := slices.DeleteFunc(slices.Clone(d.Sources), func(s source.Source) bool {
+			return !source.HasTag(s.Tags, which.Tag) || which.Org != "" && s.Org != which.Org
+		})
+		if len(tagged) == 0 {
+			return nil, errUnusedTag.With(which.Tag)
+		}
+		return tagged, nil
 	case which.Org != "":
 		members := slices.DeleteFunc(slices.Clone(d.Sources), func(s source.Source) bool { return s.Org != which.Org })
 		if len(members) == 0 {
@@ -92,10 +101,12 @@ func (a Access) RefreshRuns(ctx context.Context, d *Directory, runs []source.Run
 
 var (
 	errNoSelection = problem.Define(problem.Invalid, "no_selection", problem.Text{
-		EN: "name the sources, or else give {--all} or {--in-org}",
-		IT: "indica le fonti, oppure {--all} o {--in-org}",
-		RU: "назовите источники либо укажите {--all} или {--in-org}",
+		EN: "name the sources, or else give {--all}, {--in-org} or {--tagged}",
+		IT: "indica le fonti, oppure {--all}, {--in-org} o {--tagged}",
+		RU: "назовите источники либо укажите {--all}, {--in-org} или {--tagged}",
 	})
+	errUnusedTag = problem.Define(problem.NotFound, "unused_tag",
+		problem.Text{EN: "no source has the tag {1:q}", IT: "nessuna fonte ha l’etichetta {1:q}", RU: "нет источников с меткой {1:q}"})
 	errEmptyOrg = problem.Define(problem.NotFound, "empty_org",
 		problem.Text{
 			EN: "no source belongs to the organisation {1:q}",

@@ -2,6 +2,8 @@ package source
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
@@ -24,8 +26,9 @@ import (
 //	sep          "none" for a list whose values may hold commas
 //	help         the flag's help, which starts with * if it can be repeated
 type Choices struct {
-	Name           *string          `json:"name,omitzero" section:"identity" placeholder:"NAME" help:"A unique name. Default: made from the address."`
+	Name           *string          `json:"name,omitzero" section:"identity" placeholder:"NAME" help:"A unique name, in any script. Default: made from the address."`
 	Org            *string          `json:"org,omitzero" section:"identity" placeholder:"ORG" help:"The organisation that owns the source."`
+	Tags           []string         `json:"tag,omitzero" section:"identity" name:"tag" placeholder:"NAME" help:"* A tag, by which queries, lists and bulk edits find the source."`
 	Kind           *Kind            `json:"kind,omitzero" section:"identity" fallback:"site" choices:"site,page,feed,telegram,fediverse" placeholder:"KIND" help:"site, page (one address), feed (on a page: the feed that it advertises), telegram or fediverse. Default: detected."`
 	Include        []weburl.Pattern `json:"include,omitzero" section:"scope" placeholder:"PATTERN" sep:"none" help:"* Read only these paths, written as in robots.txt, with * and $. Default: the folder of the address."`
 	Exclude        []weburl.Pattern `json:"exclude,omitzero" section:"scope" placeholder:"PATTERN" sep:"none" help:"* Leave out these paths."`
@@ -91,6 +94,27 @@ var errNoSuchSetting = problem.Define(problem.Invalid, "no_such_setting",
 		RU:  "укажите имя её поля, например max_pages",
 		CLI: "name it as its flag, such as max-pages",
 	})
+
+// tidy gives one spelling to what people type in many ways.
+func (c Choices) tidy() Choices {
+	if c.Name != nil {
+		c.Name = new(TidyName(*c.Name))
+	}
+	if c.Tags != nil {
+		c.Tags = tidyTags(c.Tags)
+	}
+	if c.Schedule != nil {
+		c.Schedule = new(tidySchedule(*c.Schedule))
+	}
+	for _, setting := range AllSettings() {
+		for _, value := range setting.Chosen(&c) {
+			if i := slices.IndexFunc(setting.Options, func(option string) bool { return strings.EqualFold(option, value) }); i >= 0 {
+				_ = setting.Choose(&c, setting.Options[i]) // an option is a valid value
+			}
+		}
+	}
+	return c
+}
 
 // settings returns those in force for an address: what is chosen, and else the default.
 func (c Choices) settings(address weburl.URL) Settings {

@@ -19,11 +19,34 @@ func (s *Settings) cron() (cron.Schedule, error) {
 	if err != nil {
 		return nil, err
 	}
-	schedule, err := parser.Parse(s.Schedule)
+	text := s.Schedule
+	if period, found := strings.CutPrefix(text, "@every "); found {
+		var d Duration
+		if d.UnmarshalText([]byte(period)) == nil { // the parser knows no days or weeks
+			text = "@every " + time.Duration(d).String()
+		}
+	}
+	schedule, err := parser.Parse(text)
 	if err != nil {
 		return nil, errSchedule.With(s.Schedule, err)
 	}
 	return schedule, nil
+}
+
+// tidySchedule spells out a schedule that was typed in words: Off, daily, 2 hours.
+func tidySchedule(typed string) string {
+	text := strings.Join(strings.Fields(typed), " ")
+	var period Duration
+	switch word := strings.TrimPrefix(strings.ToLower(text), "@"); word {
+	case ScheduleOff, "never":
+		return ScheduleOff
+	case "hourly", "daily", "weekly", "monthly", "yearly":
+		return "@" + word
+	}
+	if period.UnmarshalText([]byte(strings.TrimPrefix(text, "@"))) == nil && period > 0 {
+		return "@every " + period.String()
+	}
+	return text
 }
 
 // NextSlot returns the first time after a moment that the schedule names, in that moment's zone

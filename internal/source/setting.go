@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/freshet/freshet/internal/problem"
 )
@@ -115,6 +116,13 @@ func (s Setting) Choose(c *Choices, text string) error {
 	}
 	field.Set(value)
 	return nil
+}
+
+// SplitCommas reads the values of a list whose shape is Commas. Only a name may hold a space.
+func (s Setting) SplitCommas(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return r == ',' || r == ';' || r == '\n' || unicode.IsSpace(r) && s.Placeholder != "NAME"
+	})
 }
 
 // Chosen returns the setting's values among the choices, as they are typed.

@@ -8,6 +8,7 @@ import "github.com/freshet/freshet/internal/weburl"
 type Settings struct {
 	Name           string           `json:"name"`
 	Org            string           `json:"org,omitempty"`
+	Tags           []string         `json:"tag,omitempty"`
 	Kind           Kind             `json:"kind"`
 	Include        []weburl.Pattern `json:"include,omitempty"`
 	Exclude        []weburl.Pattern `json:"exclude,omitempty"`

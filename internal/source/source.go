@@ -42,14 +42,14 @@ func build(address weburl.URL, chosen Choices) Source {
 
 // With returns the source with other choices.
 func (s Source) With(chosen Choices) (Source, error) {
-	edited := build(s.URL, chosen)
+	edited := build(s.URL, chosen.tidy())
 	edited.Paused, edited.Guarded, edited.Overrides, edited.Rules = s.Paused, s.Guarded, s.Overrides, s.Rules
 	return edited, cmp.Or(edited.validate(), edited.refuseSlips(&s.Settings))
 }
 
 // Origin names the source in its events.
 func (s *Source) Origin() event.Origin {
-	return event.Origin{Address: s.URL.Key(), Name: s.Name, Org: s.Org}
+	return event.Origin{Address: s.URL.Key(), Name: s.Name, Org: s.Org, Tags: s.Tags}
 }
 
 // definition is the stored form of a source.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -57,17 +58,33 @@ func (d Duration) String() string {
 // MarshalText writes the duration in the largest unit that measures it exactly.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// UnmarshalText reads a duration such as 90s, 1h30m or 2w.
+// UnmarshalText reads a duration such as 90s, 1h30m, 2 weeks or daily.
 func (d *Duration) UnmarshalText(text []byte) error {
-	n, ok := parseUnits(string(text), durationUnits())
+	n, ok := parseUnits(abbreviated(string(text)), durationUnits())
 	if !ok && string(text) != "0" {
 		return errNotDuration.With(string(text))
 	}
-	if number, found := strings.CutSuffix(strings.TrimSpace(string(text)), "M"); found && isNumber(number) {
+	if number, found := strings.CutSuffix(strings.TrimSpace(string(text)), "M"); found && isNumber(strings.TrimPrefix(strings.ToLower(number), "every")) {
 		return errMonths.With(string(text))
 	}
 	*d = Duration(n)
 	return nil
+}
+
+var (
+	unitWord     = regexp.MustCompile(`(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)a[yi]|(w)(?:ee)?k)(?:s|ly)?`)
+	loneUnit     = regexp.MustCompile(`^((hour|dai|week)ly|every (minute|hour|day|week))$`)
+	decimalComma = regexp.MustCompile(`(\d),(\d\d?(\D|$))`)
+)
+
+// abbreviated writes the words of a duration as its units.
+func abbreviated(text string) string {
+	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
+	count := ""
+	if loneUnit.MatchString(text) {
+		count = "1"
+	}
+	return count + unitWord.ReplaceAllString(strings.TrimPrefix(text, "every "), "$1$2$3$4$5")
 }
 
 func (s Size) String() string {
@@ -109,7 +126,7 @@ func formatUnits(n int64, units []unit) string {
 // parseUnits adds up a run of numbers, each followed by its unit.
 func parseUnits(text string, units []unit) (int64, bool) {
 	var total float64
-	text = strings.ReplaceAll(text, " ", "")
+	text = strings.ReplaceAll(decimalComma.ReplaceAllString(text, "$1.$2"), " ", "")
 	for first := true; first || text != ""; first = false {
 		rest := strings.TrimLeft(text, numerals)
 		number, err := strconv.ParseFloat(text[:len(text)-len(rest)], 64)

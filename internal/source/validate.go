@@ -38,7 +38,7 @@ func CheckName(what any, name string) error {
 }
 
 func (s *Source) validate() error {
-	if err := CheckName(problem.Field("name"), s.Name); err != nil {
+	if err := s.checkNames(); err != nil {
 		return err
 	}
 	for _, setting := range AllSettings() {

@@ -12,7 +12,7 @@ import (
 // for localhost, an IP address, or a port other than 443. What a browser would quietly repair
 // into another address, such as "http//example.org", is an error that says what to type.
 func ParseTyped(text string) (URL, error) {
-	text = strings.TrimSpace(text)
+	text = Unquoted(text)
 	if err := findTypo(text); err != nil {
 		return URL{}, err
 	}
@@ -103,4 +103,14 @@ func isHostname(name string) bool {
 		}
 	}
 	return true
+}
+
+// Unquoted returns an address without the quotation marks or angle brackets that it was pasted in.
+func Unquoted(text string) string {
+	isMark := func(r rune) bool { return unicode.Is(unicode.Quotation_Mark, r) || r == '<' || r == '>' }
+	text = strings.TrimSpace(text)
+	if rest := strings.TrimLeftFunc(text, isMark); rest != text {
+		return strings.TrimSpace(strings.TrimRightFunc(rest, isMark))
+	}
+	return text
 }

@@ -117,7 +117,7 @@ func CheckSecret(secret string) error {
 // Parse reads a destination, also as Apprise spells it. Its errors show the right form and never quote the
 // text, which may hold a secret.
 func Parse(text string) (Destination, error) {
-	text = strings.TrimSpace(text)
+	text = weburl.Unquoted(text)
 	if len(text) > maxLength {
 		return Destination{}, fmt.Errorf("the destination is over the limit of %d bytes", maxLength)
 	}

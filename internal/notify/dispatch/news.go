@@ -56,7 +56,7 @@ func enters(q *query.Query, e *event.Event) bool {
 		fallthrough
 	case event.SourceFailing, event.SourceRecovered:
 		// Whoever follows a source would otherwise take its silence for a lack of news.
-		if slices.Contains(named, "source") || slices.Contains(named, "sourcename") {
+		if slices.Contains(named, "source") || slices.Contains(named, "sourcename") || slices.Contains(named, "tags") {
 			return true
 		}
 	}

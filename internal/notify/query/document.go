@@ -102,6 +102,9 @@ func (d *Document) addEnvelope() {
 	d.add("sourcename", e.SourceName, 0)
 	d.add("subject", e.Subject, 0)
 	d.add("org", e.Org, 0)
+	for tag := range strings.SplitSeq(e.Tags, ",") {
+		d.add(nameTags, tag, 0)
+	}
 	d.add("kind", e.Kind, 0)
 	d.add("format", e.Format, 0)
 	d.add("id", e.ID, serial)

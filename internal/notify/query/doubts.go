@@ -12,6 +12,7 @@ import (
 type Known struct {
 	// Sources has both names and addresses.
 	Sources, Kinds, Formats map[string]bool
+	Tags                    []string
 }
 
 // Doubts words what is valid in a query and yet most likely not what was meant.
@@ -39,6 +40,8 @@ func (n Node) doubt(known Known) error {
 		return errHasAsWord
 	case strings.HasPrefix(n.Value, "'"):
 		return errApostrophe.With(n.Value)
+	case n.Op != Contains && event.IsPrice(n.Attribute) && pointOrThousands.MatchString(n.Value):
+		return errPointInPrice.With(n.Value, strings.Replace(n.Value, ".", "", 1))
 	case n.Op != Equal && n.Op != NotEqual:
 		return nil
 	}
@@ -47,6 +50,10 @@ func (n Node) doubt(known Known) error {
 		return unknownSource(n.Value, slices.Sorted(maps.Keys(known.Sources)))
 	case nameType:
 		return unknownType(n.Value)
+	case nameTags:
+		if !slices.ContainsFunc(known.Tags, func(tag string) bool { return strings.EqualFold(tag, n.Value) }) {
+			return errUnknownTag.With(n.Value)
+		}
 	case "kind":
 		return misspelt(n, known.Kinds)
 	case "format":

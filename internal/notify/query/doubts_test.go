@@ -35,3 +35,17 @@ func TestAQueryThatCannotMeanWhatItSaysIsDoubted(t *testing.T) {
 		}
 	}
 }
+
+func TestAPriceWithAPointForThousandsAndAnUnknownTagAreDoubted(t *testing.T) {
+	for text, want := range map[string]string{
+		"offersprice < €1.299": "write 1299", "offersprice < 1.29": "", "weight < 1.299": "", "tags = TENDERS": "", "tags = tender": "no source has the tag",
+	} {
+		q, err := query.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(problem.Lines(q.Tree().Doubts(query.Known{Tags: []string{"tenders"}})), ""); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: %q", text, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 // The names that mean more than an attribute of that name.
 const (
 	nameSource  = "source"
+	nameTags    = "tags"
 	nameType    = "type"
 	nameText    = "text"
 	nameReason  = "reason"
@@ -29,7 +30,7 @@ func Builtin(name string) bool {
 // isDescriptive reports the names of the envelope whose values are worth looking for words in.
 func isDescriptive(name string) bool {
 	switch name {
-	case nameSource, "sourcename", "subject", "org", nameType, "kind", "format":
+	case nameSource, "sourcename", "subject", "org", nameTags, nameType, "kind", "format":
 		return true
 	}
 	return false

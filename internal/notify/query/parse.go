@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/problem"
 )
 
@@ -105,7 +106,8 @@ func (p *parser) unary() (Node, error) {
 		return p.negation(start)
 	case isOperator(word):
 		return Node{}, p.fail(start, errNoLeftSide.With(word))
-	case p.take("-"):
+	case strings.ContainsRune(dashes, p.peek()):
+		p.at += utf8.RuneLen(p.peek())
 		if p.done() || unicode.IsSpace(p.peek()) {
 			return Node{}, p.fail(start, errLoneMinus)
 		}
@@ -150,15 +152,15 @@ func (p *parser) condition() (Node, error) {
 		p.at += len(name) + len(":")
 		return p.within(flatName(name))
 	}
+	if end := strings.IndexAny(word, comparators); end > 0 && isName(word[:end]) {
+		word = word[:end]
+	}
 	p.at += len(word)
 	if p.take("(") {
 		return p.call(start, word)
 	}
 	p.skipSpace()
-	for _, op := range [...]Op{NotEqual, AtMost, AtLeast, Equal, Less, Greater} {
-		if !p.take(string(op)) {
-			continue
-		}
+	if op, found := p.takeComparison(word); found {
 		if !isName(word) {
 			return Node{}, p.fail(start, errNoAttribute.With(op))
 		}
@@ -220,7 +222,15 @@ func (p *parser) comparison(attribute string, op Op) (Node, error) {
 	if isComparing(p.peek()) {
 		return Node{}, p.fail(start, errTwoComparisons.With(string(p.peek()), op))
 	}
+	numeric := op != Equal && op != NotEqual || event.IsPrice(attribute)
+	if numeric {
+		p.skipCurrency()
+	}
 	value, quoted, err := p.value()
+	if numeric {
+		value = plainNumber(value)
+		p.skipCurrency()
+	}
 	switch {
 	case err != nil:
 		return Node{}, err
@@ -249,11 +259,12 @@ func (p *parser) call(start int, function string) (Node, error) {
 	n := Node{Op: op, Attribute: flatName(name)}
 	if p.skipSpace(); (op == Dropped || op == Rose) && p.take(",") {
 		p.skipSpace()
-		n.Value = p.peekWord()
+		typed, _, _ := strings.Cut(p.rest(), ")")
+		n.Value = plainAmount(strings.Trim(strings.TrimSpace(typed), `"`))
 		if amount, ok := readDecimal(strings.TrimSuffix(n.Value, "%")); !ok || amount.negative {
 			return Node{}, p.fail(p.at, errNoAmount.With(op))
 		}
-		p.at += len(n.Value)
+		p.at += len(typed)
 	}
 	if p.skipSpace(); !p.take(")") {
 		return Node{}, p.fail(p.at, errOpenCall.With(op))
@@ -315,10 +326,7 @@ func (p *parser) skipSpace() {
 	p.at = len(p.text) - len(strings.TrimLeftFunc(p.rest(), unicode.IsSpace))
 }
 
-func (p *parser) peek() rune {
-	r, _ := utf8.DecodeRuneInString(p.rest())
-	return r
-}
+func (p *parser) peek() rune { return firstRune(p.rest()) }
 
 func (p *parser) take(token string) bool {
 	found := strings.HasPrefix(p.rest(), token)

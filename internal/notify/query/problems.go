@@ -382,3 +382,11 @@ var (
 			RU: "может быть, {3}?",
 		})
 )
+
+var (
+	errPointInPrice = problem.Define(problem.Invalid, "query_point_in_price",
+		problem.Text{EN: "{1} is read as a decimal", IT: "{1} è letto come numero decimale", RU: "{1} читается как десятичная дробь"},
+		problem.Remedy{EN: "for thousands, write {2}", IT: "per le migliaia, scrivi {2}", RU: "если это тысячи, напишите {2}"})
+	errUnknownTag = problem.Define(problem.Invalid, "query_unknown_tag",
+		problem.Text{EN: "no source has the tag {1} yet", IT: "nessuna fonte ha ancora l’etichetta {1}", RU: "метки {1} пока нет ни у одного источника"})
+)

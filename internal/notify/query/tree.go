@@ -112,7 +112,7 @@ func (n Node) appendTo(out []byte, nested bool) []byte {
 		if n.Attribute != "" {
 			out = appendAll(out, n.Attribute, ":")
 		}
-		out = appendValue(out, n.Value, isOperator(n.Value) || strings.HasPrefix(n.Value, "-") || strings.ContainsAny(n.Value, ":*"))
+		out = appendValue(out, n.Value, isOperator(n.Value) || strings.ContainsRune(dashes, firstRune(n.Value)) || strings.ContainsAny(n.Value, ":*"+comparators))
 		if n.Prefix {
 			out = append(out, '*')
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/message"
@@ -101,6 +102,7 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 			seen[name] = true
 		}
 		known.Sources[e.Source], known.Sources[e.SourceName], known.Kinds[e.Kind], known.Formats[e.Format] = true, true, true, true
+		known.Tags = append(known.Tags, e.Data.Attributes["tags"]...)
 		count, samples := &p.Now, &p.Samples
 		if e.Sequence != 0 {
 			count, samples = &p.Recent, &p.RecentSamples
@@ -128,6 +130,7 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 	for i := range watched {
 		origin := watched[i].Origin()
 		known.Sources[origin.Address], known.Sources[origin.Name] = true, true
+		known.Tags = append(known.Tags, origin.Tags...)
 	}
 	p.Doubts = append(p.Doubts, p.Tree.Doubts(known)...)
 	p.Warnings = problem.Lines(p.Doubts)
@@ -158,6 +161,9 @@ func (svc Service) Attributes(ctx context.Context, org string) ([]Attribute, err
 		note("kind", e.Kind)
 		note("format", e.Format)
 		note("source", cmp.Or(e.SourceName, e.Source))
+		for tag := range strings.SplitSeq(e.Tags, ",") {
+			note("tags", tag)
+		}
 	})
 	attributes := slices.AppendSeq([]Attribute{}, maps.Values(seen))
 	slices.SortFunc(attributes, func(x, y Attribute) int { return cmp.Or(y.Count-x.Count, cmp.Compare(x.Name, y.Name)) })

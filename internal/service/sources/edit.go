@@ -18,6 +18,8 @@ import (
 type Change struct {
 	Choices source.Choices
 	Unset   []string
+	// AddTags and RemoveTags leave each source its other tags.
+	AddTags, RemoveTags []string
 	// DryRun saves nothing. The records that are returned show what would come of the edit.
 	DryRun bool
 }
@@ -28,10 +30,10 @@ func (svc Service) Edit(ctx context.Context, which service.Selection, change Cha
 	if err != nil {
 		return nil, err
 	}
-	if choices.IsZero() && len(change.Unset) == 0 {
+	if choices.IsZero() && len(change.Unset)+len(change.AddTags)+len(change.RemoveTags) == 0 {
 		return nil, errNoChange
 	}
-	return svc.editAll(ctx, which, choosing(choices, change.Unset), change.DryRun)
+	return svc.editAll(ctx, which, retagging(choosing(choices, change.Unset), change.AddTags, change.RemoveTags), change.DryRun)
 }
 
 // SetPaused pauses sources, so that they are read only when named, or resumes them.
@@ -118,6 +120,16 @@ func choosing(choices source.Choices, unset []string) edit {
 			return s, err
 		}
 		return s.With(kept.Merge(chosen))
+	}
+}
+
+func retagging(first edit, add, remove []string) edit {
+	return func(s source.Source) (source.Source, error) {
+		s, err := first(s)
+		if err != nil || len(add)+len(remove) == 0 {
+			return s, err
+		}
+		return s.With(s.Chosen.Merge(source.Choices{Tags: source.Retagged(s.Tags, add, remove)}))
 	}
 }
 

@@ -147,10 +147,10 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 		}
 	}
 	e.Title = addresses[0].Credentials().Redact(e.Title) // some programs take the address for a title
-	switch name := watchlist.NameOf(e.Title); {
-	case e.Title == "":
+	switch name := source.NameOf(e.Title); {
+	case e.Title == "" || strings.Contains(e.Title, "://"):
 	case name == "":
-		e.Notes = append(e.Notes, fmt.Sprintf("a name is written in Latin letters, so %q is named after its address", e.Title))
+		e.Notes = append(e.Notes, fmt.Sprintf("%q makes no name, so the source is named after its address", e.Title))
 	case d.Named(name) != nil:
 		e.Notes = append(e.Notes, fmt.Sprintf("another source is named %s, so this one is named after its address", name))
 	default:

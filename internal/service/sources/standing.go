@@ -30,6 +30,7 @@ const (
 // Standing is the little that is told of each source where all are looked at.
 type Standing struct {
 	Name, Org, URL string
+	Tags           []string
 	Kind           source.Kind
 	Paused         bool
 	Condition      Condition
@@ -96,12 +97,13 @@ func (svc Service) Standings(ctx context.Context, text string) ([]Standing, erro
 	for i := range all {
 		s, record := &d.Sources[i], &all[i]
 		record.Name, record.Org, record.URL, record.Kind, record.Paused = s.Name, s.Org, s.URL.Redacted(), s.Kind, s.Paused
+		record.Tags = s.Tags
 		record.Cause, record.Failing = failures[s.ID]
 		record.Condition = record.condition(d.Catalog != nil)
 	}
 	text = strings.ToLower(text)
 	return slices.DeleteFunc(all, func(s Standing) bool {
-		return text != "" && !strings.Contains(strings.ToLower(s.Name+" "+s.URL+" "+s.Org), text)
+		return text != "" && !strings.Contains(strings.ToLower(s.Name+" "+s.URL+" "+s.Org+" "+strings.Join(s.Tags, " ")), text)
 	}), err
 }
 
@@ -121,7 +123,7 @@ func (svc Service) Standing(ctx context.Context, ref string) (Standing, error) {
 	}
 	memory, unread := d.Archive.Content.Memory(ctx, s.ID)
 	err = cmp.Or(err, unread)
-	record := Standing{Name: s.Name, Org: s.Org, URL: s.URL.Redacted(), Kind: s.Kind, Paused: s.Paused, Failing: memory.Failing, Cause: memory.Failure}
+	record := Standing{Name: s.Name, Org: s.Org, Tags: s.Tags, URL: s.URL.Redacted(), Kind: s.Kind, Paused: s.Paused, Failing: memory.Failing, Cause: memory.Failure}
 	for i := range slices.Backward(runs) {
 		record.take(&runs[i])
 	}

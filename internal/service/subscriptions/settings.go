@@ -86,7 +86,7 @@ func (s *SubscriptionSettings) Unset(names ...string) {
 
 func isSubscriptionName(name string) bool {
 	for i, r := range name {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !strings.ContainsRune("._-", r)) {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !strings.ContainsRune("._- ", r) && !unicode.IsMark(r)) {
 			return false
 		}
 	}
@@ -101,7 +101,9 @@ func assign[T any](setting, choice *T) {
 
 func (svc Service) applySettings(s *subscription.Subscription, settings SubscriptionSettings) (warnings []error, err error) {
 	formerOrg := s.Org
-	assign(&s.Name, settings.Name)
+	if settings.Name != nil {
+		s.Name = source.TidyName(*settings.Name)
+	}
 	assign(&s.Org, settings.Org)
 	assign(&s.Notify, settings.Notify)
 	assign((*source.Duration)(&s.Digest), settings.Digest)
@@ -230,9 +232,9 @@ var (
 	errSubscriptionName = problem.Define(problem.Invalid, "subscription_name",
 		problem.Text{EN: "the name {1:q}", IT: "il nome {1:q}", RU: "имя {1:q}"},
 		problem.Remedy{
-			EN: "use up to {2} letters, digits, dots, dashes and underscores, starting with a letter or digit",
-			IT: "usa fino a {2} lettere, cifre, punti, trattini e trattini bassi, iniziando con una lettera o una cifra",
-			RU: "допустимо до {2} букв, цифр, точек, дефисов и подчёркиваний, в начале — буква или цифра",
+			EN: "use up to {2} letters, digits, spaces, dots, dashes and underscores, starting with a letter or digit",
+			IT: "usa fino a {2} lettere, cifre, spazi, punti, trattini e trattini bassi, iniziando con una lettera o una cifra",
+			RU: "допустимо до {2} букв, цифр, пробелов, точек, дефисов и подчёркиваний, в начале — буква или цифра",
 		})
 	errDigest = problem.Define(problem.Invalid, "digest", problem.Text{
 		EN: "{--digest}: give a period of up to {1}, or 0 for none",

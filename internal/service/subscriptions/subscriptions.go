@@ -167,7 +167,7 @@ func (svc Service) find(ctx context.Context, need service.Right, ref string) (*a
 			err = errSubscriptionGone
 		}
 	} else if name, org, _ := strings.Cut(ref, "@"); isSubscriptionName(name) && (org == "" || svc.Caller.Sees(org)) {
-		found, err = arc.Outbox.Subscriptions(ctx, archive.SubscriptionFilter{Name: name, Org: cmp.Or(org, svc.Caller.Org)}, 2)
+		found, err = arc.Outbox.Subscriptions(ctx, archive.SubscriptionFilter{Name: source.TidyName(name), Org: cmp.Or(org, svc.Caller.Org)}, 2)
 	}
 	switch {
 	case err != nil:

@@ -48,8 +48,8 @@ func (f *Folder) Save(r *Record, extension string, content []byte) (string, erro
 	if address, err := url.Parse(r.URL); err == nil && address.Path != "" {
 		stem = strings.TrimSuffix(address.Path, path.Ext(address.Path))
 	}
-	name := path.Join(r.Source, cmp.Or(source.Slug(stem), "index")+"-"+r.ID[:idDigits]+"."+cmp.Or(source.Slug(extension), "bin"))
-	if err := f.root.MkdirAll(r.Source, 0o750); err != nil {
+	name := path.Join(folderOf(r), cmp.Or(source.Slug(stem), "index")+"-"+r.ID[:idDigits]+"."+cmp.Or(source.Slug(extension), "bin"))
+	if err := f.root.MkdirAll(folderOf(r), 0o750); err != nil {
 		return "", err
 	}
 	if err := f.remove(r, func(old string) bool { return old != name && path.Ext(old) == path.Ext(name) }); err != nil {
@@ -62,20 +62,20 @@ func (f *Folder) Save(r *Record, extension string, content []byte) (string, erro
 func (f *Folder) Remove(r *Record) error { return f.remove(r, func(string) bool { return true }) }
 
 func (f *Folder) remove(r *Record, picks func(name string) bool) error {
-	if f.earlier[r.Source] == nil {
-		entries, err := fs.ReadDir(f.root.FS(), r.Source)
+	if f.earlier[folderOf(r)] == nil {
+		entries, err := fs.ReadDir(f.root.FS(), folderOf(r))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		byID := map[string][]string{}
 		for _, entry := range entries {
 			if parts := ownName.FindStringSubmatch(entry.Name()); parts != nil {
-				byID[parts[1]] = append(byID[parts[1]], path.Join(r.Source, entry.Name()))
+				byID[parts[1]] = append(byID[parts[1]], path.Join(folderOf(r), entry.Name()))
 			}
 		}
-		f.earlier[r.Source] = byID
+		f.earlier[folderOf(r)] = byID
 	}
-	for _, name := range f.earlier[r.Source][r.ID[:idDigits]] {
+	for _, name := range f.earlier[folderOf(r)][r.ID[:idDigits]] {
 		if !picks(name) {
 			continue
 		}
@@ -84,4 +84,16 @@ func (f *Folder) remove(r *Record, picks func(name string) bool) error {
 		}
 	}
 	return nil
+}
+
+// folderOf is the name of a record's source, less what some file system would refuse.
+func folderOf(r *Record) string {
+	const maxBytes = 200
+	name := strings.Map(func(c rune) rune {
+		if strings.ContainsRune(`<>:"|?*`, c) {
+			return '_'
+		}
+		return c
+	}, r.Source)
+	return strings.ToValidUTF8(name[:min(len(name), maxBytes)], "")
 }

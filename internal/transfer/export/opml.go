@@ -4,20 +4,23 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/freshet/freshet/internal/source"
 )
 
 // OPML writes sources as OPML 2.0: feeds as a feed reader takes them, and the others as links.
-// The attributes kind and org are Freshet's own.
+// Each stands in the folder of its first tag, and has all its tags in category. The attributes kind and org are Freshet's own.
 func OPML(out io.Writer, sources []source.Source) error {
 	type outline struct {
-		Text string      `xml:"text,attr"`
-		Type string      `xml:"type,attr"`
-		Feed string      `xml:"xmlUrl,attr,omitempty"`
-		Link string      `xml:"url,attr,omitempty"`
-		Kind source.Kind `xml:"kind,attr"`
-		Org  string      `xml:"org,attr,omitempty"`
+		Text     string      `xml:"text,attr"`
+		Type     string      `xml:"type,attr,omitempty"`
+		Feed     string      `xml:"xmlUrl,attr,omitempty"`
+		Link     string      `xml:"url,attr,omitempty"`
+		Kind     source.Kind `xml:"kind,attr,omitempty"`
+		Org      string      `xml:"org,attr,omitempty"`
+		Tags     string      `xml:"category,attr,omitempty"`
+		Children []outline   `xml:"outline"`
 	}
 	document := struct {
 		XMLName xml.Name `xml:"opml"`
@@ -27,13 +30,23 @@ func OPML(out io.Writer, sources []source.Source) error {
 			Outlines []outline `xml:"outline"`
 		} `xml:"body"`
 	}{Version: "2.0", Title: "Freshet"}
+	top, folders := &document.Body.Outlines, map[string]int{}
 	for i := range sources {
 		s := &sources[i]
-		o := outline{Text: s.Name, Type: "link", Link: s.URL.Redacted(), Kind: s.Kind, Org: s.Org}
+		o := outline{Text: s.Name, Type: "link", Link: s.URL.Redacted(), Kind: s.Kind, Org: s.Org, Tags: strings.Join(s.Tags, ",")}
 		if s.Kind == source.Feed {
 			o.Type, o.Feed, o.Link = "rss", o.Link, ""
 		}
-		document.Body.Outlines = append(document.Body.Outlines, o)
+		if len(s.Tags) == 0 {
+			*top = append(*top, o)
+			continue
+		}
+		at, found := folders[s.Tags[0]]
+		if !found {
+			at, folders[s.Tags[0]] = len(*top), len(*top)
+			*top = append(*top, outline{Text: s.Tags[0]})
+		}
+		(*top)[at].Children = append((*top)[at].Children, o)
 	}
 	encoded, err := xml.MarshalIndent(document, "", "  ")
 	if err == nil {

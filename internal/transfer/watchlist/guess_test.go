@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/transfer/watchlist"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -17,14 +16,6 @@ func TestKindOf(t *testing.T) {
 			if address, err := weburl.ParseTyped(typed); err != nil || source.GuessKind(address) != want {
 				t.Errorf("%s is not of the kind %q (%v)", typed, want, err)
 			}
-		}
-	}
-}
-
-func TestNameOf(t *testing.T) {
-	for title, want := range map[string]string{"Town_2": "Town_2", "Città Alta": "citta-alta", "Новости 24": "", "Library (図書館)": "library", "24 / 7": "24-7"} {
-		if got := watchlist.NameOf(title); got != want {
-			t.Errorf("%q is named %q, want %q", title, got, want)
 		}
 	}
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// readOPML takes the outlines that have an address, from folders of any depth. Feed readers write
+// readOPML takes the outlines that have an address, from folders of any depth, which become tags. Feed readers write
 // it carelessly, with bare ampersands and attributes in any case.
 func readOPML(text string) (list List, err error) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	// folders has the name of each outline that is open, or "" for one that is no folder.
+	var folders []string
 	for isOPML := false; len(list.Entries) <= maxEntries; {
 		line, _ := decoder.InputPos()
 		token, err := decoder.Token()
@@ -24,6 +26,9 @@ func readOPML(text string) (list List, err error) {
 			break
 		} else if err != nil {
 			return list, fmt.Errorf("it is not whole OPML (%w): export it again", err)
+		}
+		if end, ok := token.(xml.EndElement); ok && strings.EqualFold(end.Name.Local, "outline") && len(folders) > 0 {
+			folders = folders[:len(folders)-1]
 		}
 		element, ok := token.(xml.StartElement)
 		switch name := strings.ToLower(element.Name.Local); {
@@ -33,15 +38,17 @@ func readOPML(text string) (list List, err error) {
 		case !isOPML:
 			return list, fmt.Errorf("it starts with <%s>, so it is not OPML: to watch a page or a feed, give its address to `freshet source add`", name)
 		case name == "outline":
-			if e := outlineEntry(element, line); e.Address != "" || e.Problem != "" {
-				list.Entries = append(list.Entries, e)
+			e := outlineEntry(element, line, folders)
+			if e.Address != "" || e.Problem != "" {
+				list.Entries, e.Title = append(list.Entries, e), ""
 			}
+			folders = append(folders, e.Title)
 		}
 	}
 	return list, nil
 }
 
-func outlineEntry(element xml.StartElement, line int) Entry {
+func outlineEntry(element xml.StartElement, line int, folders []string) Entry {
 	attributes := map[string]string{}
 	for _, attribute := range element.Attr {
 		attributes[strings.ToLower(attribute.Name.Local)] = strings.TrimSpace(attribute.Value)
@@ -61,6 +68,11 @@ func outlineEntry(element xml.StartElement, line int) Entry {
 	}
 	if org := attributes["org"]; org != "" {
 		e.Choices.Org = &org
+	}
+	const deepest = 20
+	e.addTags(folders[:min(len(folders), deepest)]...)
+	for category := range strings.SplitSeq(attributes["category"], ",") {
+		e.addTags(strings.Trim(category, "/ "))
 	}
 	if hasScheme(e.Title) {
 		e.Title = ""

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -42,7 +41,7 @@ func settingNamed(name string) (source.Setting, bool) {
 	switch name {
 	case "organisation", "organization":
 		name = "org"
-	case "headers", "sitemaps":
+	case "headers", "sitemaps", "tags":
 		name = strings.TrimSuffix(name, "s")
 	}
 	for _, setting := range source.AllSettings() {
@@ -85,7 +84,7 @@ func (e *Entry) set(name, cell string) error {
 		}
 		values[0] = strconv.Itoa(n)
 	case setting.Shape == source.Commas:
-		values = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+		values = setting.SplitCommas(cell)
 	case setting.Shape == source.EachLine && (setting.Placeholder == "PATTERN" || setting.Placeholder == "URL"):
 		values = strings.Fields(strings.NewReplacer(", ", " ", "; ", " ", ",/", " /", ";/", " /").Replace(cell))
 	case setting.Shape == source.EachLine:
@@ -127,3 +126,11 @@ func (e *Entry) addHeaders(headers map[string]any) {
 }
 
 const onlyGet = "it is read with another method than GET, which Freshet does not do"
+
+func (e *Entry) addTags(titles ...string) {
+	for _, title := range titles {
+		if tag := source.TagOf(title); tag != "" {
+			e.Choices.Tags = append(e.Choices.Tags, tag)
+		}
+	}
+}

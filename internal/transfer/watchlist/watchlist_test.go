@@ -57,7 +57,7 @@ func samples() map[string][]string {
 			`https://example.com/news/ news {"max_pages":20} paused`,
 			`https://example.net/library/ library {"org":"Città Alta","files":["pdf"],"max_pages":300,"revisit_max":"6h"}`,
 		},
-		"feeds.opml": {"https://example.org/feed?a=1&b=2 Città & dintorni feed", "https://example.net/library/ Library"},
+		"feeds.opml": {"https://example.org/feed?a=1&b=2 Città & dintorni feed " + `{"tag":["Local"]}`, "https://example.net/library/ Library"},
 		"urls.yaml": {
 			`https://example.org/hours Città page {"select":["main"],"ignore":[".clock"],"ignore_text":[".*(?:Updated).*"],"header":["Accept-Language: it"]}`,
 			`https://example.com/shop Shop page {"render":"always"} paused noted`, "skipped",
