@@ -42,6 +42,9 @@ linters:
     # Imports point down the table in docs/architecture.md.
     depguard:
       rules:
+        client:
+          files: ["**/client/*.go", "!$test"]
+          allow: [$gostd]
         leaves:
           files: ["**/internal/source/**", "**/internal/event/**", "**/internal/subscription/**", "**/internal/weburl/**", "**/internal/problem/**", "**/internal/clock/**", "**/internal/charset/**", "**/internal/paging/**", "!$test"]
           list-mode: lax
@@ -106,7 +109,7 @@ linters:
             - { pkg: net/http, desc: it is pure and has no network }
             - { pkg: os, desc: it is pure and has no files or environment }
         followers:
-          files: ["**/internal/notify/**", "**/internal/search/**", "**/internal/transfer/**", "!**/internal/service/**", "!**/channeltest/**", "!$test"]
+          files: ["**/internal/notify/**", "**/internal/search/**", "**/internal/mirror/**", "**/internal/transfer/**", "!**/internal/service/**", "!**/channeltest/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/freshet/freshet/internal/source
@@ -123,6 +126,7 @@ linters:
             - github.com/freshet/freshet/internal/schedule
             - github.com/freshet/freshet/internal/notify
             - github.com/freshet/freshet/internal/search
+            - github.com/freshet/freshet/internal/mirror
             - github.com/freshet/freshet/internal/transfer
           deny:
             - { pkg: github.com/freshet/freshet/internal, desc: "declare the interface that you need, and let worker or a service supply it" }
@@ -164,7 +168,7 @@ linters:
             - { pkg: github.com/freshet/freshet/internal/api, desc: imports point down }
             - { pkg: github.com/freshet/freshet/internal/dashboard, desc: imports point down }
         front-ends:
-          files: ["**/internal/cli/**", "**/internal/api/**", "**/internal/dashboard/**", "!$test"]
+          files: ["**/internal/cli/**", "**/internal/api/**", "**/internal/dashboard/**", "**/internal/mcp/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/freshet/freshet/internal/source
@@ -181,6 +185,7 @@ linters:
             - github.com/freshet/freshet/internal/api
             - github.com/freshet/freshet/internal/dashboard
             - github.com/freshet/freshet/internal/demo
+            - github.com/freshet/freshet/internal/mcp
           deny:
             - { pkg: github.com/freshet/freshet/internal, desc: "a front end calls services" }
   exclusions:

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/freshet/freshet/bench/internal/prose"
 	"github.com/freshet/freshet/bench/internal/steal"
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/service/pages"
@@ -34,7 +35,7 @@ func run(ctx context.Context, config app.Config, count int) (err error) {
 		}
 		defer os.RemoveAll(config.DataDir)
 	}
-	text, err := readProse()
+	text, err := prose.Read()
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func run(ctx context.Context, config app.Config, count int) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	if err := fill(ctx, a, config, text, count); err != nil {
+	if err := prose.Fill(ctx, a, config, text, count); err != nil {
 		return err
 	}
 	defer steal.Watch()()

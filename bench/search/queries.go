@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/freshet/freshet/bench/internal/prose"
 	"github.com/freshet/freshet/internal/service/pages"
 )
 
@@ -14,13 +15,13 @@ type kindOfSearch struct {
 }
 
 // kindsOfSearch draws words from running text, so common ones, which cost most, come up as often as they occur.
-func kindsOfSearch(text *prose) []kindOfSearch {
+func kindsOfSearch(text *prose.Text) []kindOfSearch {
 	random, letters := rand.New(rand.NewPCG(2, 2)), regexp.MustCompile(`[A-Za-z0-9]+`)
 	// draw returns n words of one paragraph: in a row, or else of four letters or more.
 	draw := func(n int, inRow bool) string {
 		for {
 			var words []string
-			for _, word := range letters.FindAllString(strings.ToLower(pick(random, text.paragraphs)), -1) {
+			for _, word := range letters.FindAllString(strings.ToLower(prose.Pick(random, text.Paragraphs)), -1) {
 				if inRow || len(word) >= 4 {
 					words = append(words, word)
 				}
@@ -44,10 +45,10 @@ func kindsOfSearch(text *prose) []kindOfSearch {
 		everywhere("A phrase of three words", func() string { return `"` + draw(3, true) + `"` }),
 		everywhere("The first four letters of a word", func() string { return start(4) }),
 		{"One word, in one source of 50", func() pages.SearchRequest {
-			return pages.SearchRequest{Query: draw(1, false), Source: siteName(random.IntN(sites))}
+			return pages.SearchRequest{Query: draw(1, false), Source: prose.SiteName(random.IntN(prose.Sites))}
 		}},
 		{"One word, in one organisation of 5", func() pages.SearchRequest {
-			return pages.SearchRequest{Query: draw(1, false), Org: orgName(random.IntN(orgs))}
+			return pages.SearchRequest{Query: draw(1, false), Org: prose.OrgName(random.IntN(prose.Orgs))}
 		}},
 		everywhere("`the`, which every page has", func() string { return "the" }),
 		everywhere("`\"of the\"`", func() string { return `"of the"` }),

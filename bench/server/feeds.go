@@ -117,7 +117,7 @@ func measureIdle(ctx context.Context, s *server) error {
 	}
 	last, err := s.metrics(ctx)
 	fmt.Printf("idle: %.1f%% of a core, %d polls, %.0f MB; peak so far %d MB\n",
-		100*(last.cpu()-first.cpu())/idleTime.Seconds(), last.runs()-first.runs(), last.residentMB(), s.peakMB())
+		100*(last.cpu()-first.cpu())/idleTime.Seconds(), last.runs()-first.runs(), last.residentMB(), s.PeakMB())
 	return err
 }
 
@@ -144,6 +144,6 @@ func soak(ctx context.Context, s *server, length time.Duration, delivered *atomi
 		}
 		fmt.Printf("%6.1f  %11.0f  %10.0f  %12.0f  %6d  %10d\n", time.Since(began).Minutes(), m.residentMB(), m["go_goroutines"], m["process_open_fds"], m.runs(), delivered.Load())
 	}
-	fmt.Printf("peak memory: %d MB\n", s.peakMB())
+	fmt.Printf("peak memory: %d MB\n", s.PeakMB())
 	return nil
 }

@@ -97,7 +97,7 @@ func measureIsolation(ctx context.Context, s *server, slowPages, hangingHosts in
 	longest := gaps[len(gaps)-1]
 	stretch := longest.Seconds() / healthyPoll.Seconds()
 	fmt.Printf("%d feeds every %s, beside %d slow pages and %d hanging hosts: %d gaps, median %.2f s, longest %.2f s (%.2f intervals); peak %d MB\n",
-		healthyFeeds, healthyPoll, slowPages, hangingHosts, len(gaps), gaps[len(gaps)/2].Seconds(), longest.Seconds(), stretch, s.peakMB())
+		healthyFeeds, healthyPoll, slowPages, hangingHosts, len(gaps), gaps[len(gaps)/2].Seconds(), longest.Seconds(), stretch, s.PeakMB())
 	if stretch > allowedStretch {
 		return fmt.Errorf("a gap is over %.1f intervals", allowedStretch)
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -69,14 +67,4 @@ func (s *server) await(ctx context.Context, wanted func(metrics) bool) (metrics,
 			return nil, err
 		}
 	}
-}
-
-// peakMB returns the most memory that the server has held.
-func (s *server) peakMB() int {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.PID()))
-	var kilobytes int
-	if found := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); found != nil {
-		kilobytes, _ = strconv.Atoi(string(found[1]))
-	}
-	return kilobytes / 1024
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/mirrors"
 	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testkit/testsite"
@@ -57,6 +58,7 @@ func operations(c client, site *testsite.Site, run source.Run) (operations []ope
 		"add-subscription":  {"", `{"name":"all","query":"*","backfill":true}`},
 		"edit-subscription": {"", `{"paused":true}`},
 		"preview-template":  {"", `{"template":"{{.title}}"}`},
+		"add-mirror":        {"", `{"name":"index","url":"meilisearch+http://` + strings.TrimPrefix(address, "http://") + `pages"}`},
 		"create-token":      {"", `{"name":"another"}`},
 	}
 	for path, methods := range description.Paths {
@@ -79,12 +81,16 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 	owner.want(201, "POST /subscriptions", `{"name":"hidden","query":"*"}`)
 	owner.want(201, "POST /sources/hidden/overrides", `{"pattern":"/a","revisit":"1h"}`)
 	owner.want(201, "POST /sources/hidden/rules", `{"never":"title"}`)
+	owner.want(403, "POST /mirrors", fmt.Sprintf(`{"name":"hidden","url":"opensearch+%s"}`, site.URL("/pages")), "private address")
+	_, err := in.app.Mirrors.Add(t.Context(), mirrors.NewMirror{Name: "hidden", URL: "opensearch+" + site.URL("/pages"), Org: "concealed"})
+	in.ok(err)
 	site.Set("/", page("Hidden", "It is closed."))
 	run := in.crawl(site, "hidden", "concealed")
-	_, err := in.app.Subscriptions.Deliver(t.Context())
+	_, err = in.app.Subscriptions.Deliver(t.Context())
 	in.ok(err)
 	state := func() (all string) {
-		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/sources/hidden/rules", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens"} {
+		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/sources/hidden/rules", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens", "/mirrors"} {
+
 			all += owner.want(200, "GET "+path, "").body
 		}
 		return all

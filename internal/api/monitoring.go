@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/service/mirrors"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -132,4 +133,16 @@ func (c workload) Collect(out chan<- prometheus.Metric) {
 	emit(gauge, "runs_queued", "Runs that are on their way to a worker.", float64(load.Queued))
 	emit(gauge, "event_sequence", "The sequence of the newest event.", float64(load.Sequence))
 	emit(gauge, "delivery_backlog", "Deliveries that have yet to be made.", float64(load.Backlog))
+
+	all, _ := c.app.Mirrors.All(ctx) // store_up says why there are none
+	for _, m := range all {
+		up := 1.0
+		if m.Status == mirrors.Failing {
+			up = 0
+		}
+		emit(gauge, "mirror_up", "Whether a mirror's last step succeeded.", up, "mirror", m.Name)
+		emit(gauge, "mirror_failures", "The steps in a row that a mirror has failed.", float64(m.Failures), "mirror", m.Name)
+		emit(gauge, "mirror_lag_events", "The events that a mirror has yet to follow.", float64(m.Behind), "mirror", m.Name)
+		emit(gauge, "mirror_lag_seconds", "The age of the first of those events.", float64(m.LagSeconds), "mirror", m.Name)
+	}
 }

@@ -51,6 +51,7 @@ func (s *server) routes() http.Handler {
 	eventRoutes(r.tagged("Events"))
 	searchRoutes(r.tagged("Data"))
 	exportRoutes(r.tagged("Data"))
+	mirrorRoutes(r.tagged("Data"))
 	subscriptionRoutes(r.tagged("Subscriptions"))
 	tokenRoutes(r.tagged("Access"))
 	describe(r.tagged("Access"))

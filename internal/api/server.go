@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/mcp"
 	"github.com/freshet/freshet/internal/service/subscriptions"
 )
 
@@ -59,6 +60,7 @@ func Handler(ctx context.Context, a *app.App, options Options) http.Handler {
 	mux.Handle("GET /metrics", s.signedIn(http.HandlerFunc(s.serveMetrics)))
 	if !s.MonitoringOnly {
 		mux.Handle(prefix+"/", s.signedIn(s.routes()))
+		mux.Handle("/mcp", s.signedIn(mcp.New(s.Version, s.Log).Handler(func(r *http.Request) *app.App { return visitorOf(r.Context()).app })))
 		mux.HandleFunc("GET "+subscriptions.AtomPath+"{token}", s.atom)
 		s.pushRoutes(mux)
 		if s.Dashboard != nil {

@@ -61,9 +61,10 @@ func sourceRoutes(r router) {
 	handle(r, route{id: "list-sources", pattern: "GET /sources", summary: "List the sources, by name"},
 		func(ctx context.Context, a *app.App, in *struct {
 			Part
+			OfOrg
 			Tag string `query:"tag"`
 		}) (*reply[service.Listing[sources.Source]], error) {
-			return replying(a.Sources.List(ctx, in.Tag, in.Cursor, in.Limit))
+			return replying(a.Sources.List(ctx, in.Org, in.Tag, in.Cursor, in.Limit))
 		})
 	handle(r, route{id: "add-source", pattern: "POST /sources", summary: "Add a source, which is read at once", status: http.StatusCreated}, addSource)
 	handle(r, route{id: "edit-sources", pattern: "PATCH /sources", summary: "Change all sources, or those of an organisation or with a tag"},

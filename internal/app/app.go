@@ -12,6 +12,7 @@ import (
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/accounts"
 	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/mirrors"
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/service/pushes"
 	"github.com/freshet/freshet/internal/service/runs"
@@ -37,6 +38,7 @@ type App struct {
 	Subscriptions subscriptions.Service
 	Accounts      accounts.Service
 	Transfer      transfer.Service
+	Mirrors       mirrors.Service
 	Pushes        pushes.Service
 	Status        status.Service
 
@@ -48,7 +50,7 @@ func New(config Config) (*App, error) {
 	if folder, err := os.UserCacheDir(); err == nil {
 		pdf.CacheIn(filepath.Join(folder, "freshet"))
 	}
-	stores, err := store.New(store.Config{DataDir: config.DataDir, Catalog: config.Catalog, Archive: config.Archive, Frontier: config.Frontier})
+	stores, err := store.New(store.Config{DataDir: config.DataDir, Catalog: config.Catalog, Archive: config.Archive, Frontier: config.Frontier, Clock: config.Clock})
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +74,7 @@ func wire(access service.Access, signIns *accounts.Limiter) *App {
 		Subscriptions: subscriptions.Service{Access: access},
 		Accounts:      accounts.Service{Access: access, Limiter: signIns},
 		Transfer:      transfer.Service{Access: access},
+		Mirrors:       mirrors.Service{Access: access},
 		Pushes:        pushes.Service{Access: access},
 		Status:        status.Service{Access: access},
 		access:        access,

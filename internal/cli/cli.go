@@ -51,12 +51,14 @@ type commands struct {
 
 	Search  searchCommand  `cmd:"" help:"Find pages and items by their words."`
 	Export  exportCommand  `cmd:"" help:"Write out pages as JSON Lines, Markdown, WARC or CSV, or sources as OPML."`
+	Mirror  mirrorCommand  `cmd:"" help:"Keep outside search indexes in step."`
 	Import  importCommand  `cmd:"" help:"Add the sources in a list, a table, or another watcher's file."`
 	Backup  backupCommand  `cmd:"" help:"Save everything to one file, also while a server runs."`
 	Restore restoreCommand `cmd:"" help:"Fill empty stores from a backup."`
 
 	Demo  demoCommand  `cmd:"" help:"Watch a changing sample site, shop and feed, with the dashboard."`
 	Serve serveCommand `cmd:"" help:"Run on schedule, deliver, and answer the API."`
+	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Let an assistant search and read, by the Model Context Protocol."`
 	Token tokenCommand `cmd:"" help:"Make and revoke the tokens of the API."`
 
 	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`

@@ -48,11 +48,11 @@ func (cmd *crawlCommand) Run(ctx context.Context, a *app.App, c *console) error 
 	}
 	runs, err := crawlWithProgress(ctx, a, c, request)
 	if len(runs) == 0 && err == nil {
-		return cmp.Or(explainNoRuns(ctx, a, c), c.deliver(ctx, a))
+		return cmp.Or(explainNoRuns(ctx, a, c), c.passOn(ctx, a))
 	}
 	printErr := c.report(runs)
 	if err == nil && ctx.Err() == nil {
-		err = c.deliver(ctx, a)
+		err = c.passOn(ctx, a)
 	}
 	if err != nil {
 		return err

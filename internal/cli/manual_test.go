@@ -38,7 +38,7 @@ func examples(page string) (commands [][]string) {
 // needs another kind of server, or does not end, is only parsed.
 func TestTheManualsExamples(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
-	elsewhere := regexp.MustCompile(`^(serve|demo|import|restore|telegram|sub test)|t\.me/|@user@|CHAT_ID`)
+	elsewhere := regexp.MustCompile(`^(serve|mirror|mcp|demo|import|restore|telegram|sub test)|t\.me/|@user@|CHAT_ID`)
 	ran := 0
 	for _, path := range append(pages, "../../README.md") {
 		if name := filepath.Base(path); name == "tutorial.md" || name == "recipes.md" {

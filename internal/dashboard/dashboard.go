@@ -108,9 +108,12 @@ func (d *dashboard) routes() http.Handler {
 		"POST /page/force":               forcePage,
 		"POST /page/revisit":             setRevisit,
 
-		"GET /search":     showSearch,
-		"GET /events":     showEvents,
-		"GET /events/new": showNewEvents,
+		"GET /search":                 showSearch,
+		"GET /mirrors":                showMirrors,
+		"POST /mirrors":               addMirror,
+		"POST /mirrors/{name}/remove": removeMirror,
+		"GET /events":                 showEvents,
+		"GET /events/new":             showNewEvents,
 
 		"GET /subscriptions":               showSubscriptions,
 		"GET /new-subscription":            forEditors(showNewSubscription),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/service/events"
+	"github.com/freshet/freshet/internal/service/mirrors"
 	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
@@ -35,6 +36,7 @@ type overview struct {
 	MoreOrgs        bool
 	Changes         []events.Match
 	Troubled        []subscriptions.Subscription
+	FailingMirrors  []mirrors.Mirror
 }
 
 type orgGroup struct {
@@ -61,6 +63,10 @@ func showOverview(v *visit) error {
 	if o.Troubled, err = v.user.Subscriptions.Troubled(v.ctx); err != nil {
 		return err
 	}
+	if o.FailingMirrors, err = v.user.Mirrors.All(v.ctx); err != nil {
+		return err
+	}
+	o.FailingMirrors = slices.DeleteFunc(o.FailingMirrors, func(m mirrors.Mirror) bool { return m.Status != mirrors.Failing })
 	return v.show("overview", "overview", v.t("Overview"), o)
 }
 

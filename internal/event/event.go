@@ -26,20 +26,25 @@ const (
 	ItemChanged     Type = "freshet.item.changed"
 	ItemRemoved     Type = "freshet.item.removed"
 	SiteChanged     Type = "freshet.site.changed"
+	ItemReindexed   Type = "freshet.item.reindexed"
 	SourceFailing   Type = "freshet.source.failing"
 	SourceRecovered Type = "freshet.source.recovered"
+	SourceReindexed Type = "freshet.source.reindexed"
 )
 
 // Types returns all of Freshet's own.
 func Types() []Type {
 	return []Type{
 		PageCreated, PageChanged, PageMissing, PageRestored, PageRemoved, PageReindexed,
-		ItemCreated, ItemChanged, ItemRemoved, SiteChanged, SourceFailing, SourceRecovered,
+		ItemCreated, ItemChanged, ItemRemoved, ItemReindexed, SiteChanged, SourceFailing, SourceRecovered, SourceReindexed,
 	}
 }
 
 // Foreign reports whether a type is a publisher's own, and none of Freshet's.
 func (t Type) Foreign() bool { return !strings.HasPrefix(string(t), "freshet.") }
+
+// Silent reports whether events of a type only keep exports, mirrors and the search index exact. They are never delivered.
+func (t Type) Silent() bool { return !t.Foreign() && strings.HasSuffix(string(t), ".reindexed") }
 
 // The kinds that are not schema.org types.
 const (

@@ -151,7 +151,7 @@ func checkBlocks(t rapid.TB, in Input) {
 				t.Errorf("ill-formed block %+v", block)
 			}
 		}
-		if _, err := Markdown(in, func(b maintext.Block) bool { return b.Main }); err != nil {
+		if _, err := MarkdownOf(in, maintext.RenderMain(HTML(in).Blocks)); err != nil {
 			t.Error(err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
@@ -17,15 +18,41 @@ import (
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 
-// Markdown converts the blocks of a page that keep accepts, or with a nil keep all of them. Links
-// and images get absolute addresses. It costs many times what HTML does.
-func Markdown(in Input, keep func(maintext.Block) bool) (string, error) {
+// Markdown converts all that a page shows. Links and images get absolute addresses. It costs many times what HTML does.
+func Markdown(in Input) (string, error) { return markdown(in, nil) }
+
+// MarkdownOf converts the blocks of a page that make up a text, so that both forms carry the same content
+// whatever has been learned of the site since the text was stored.
+func MarkdownOf(in Input, text string) (string, error) { return markdown(in, &text) }
+
+// blocksOf marks the blocks that give a text, and reports whether they give all of it.
+func blocksOf(text string, blocks []maintext.Block, mainOnly bool) (kept []bool, whole bool) {
+	kept = make([]bool, len(blocks))
+	for i := range blocks {
+		if rest, found := strings.CutPrefix(text, maintext.Render(blocks[i:i+1])); found && (rest == "" || rest[0] == '\n') && (blocks[i].Main || !mainOnly) {
+			kept[i], text = true, strings.TrimPrefix(rest, "\n")
+		}
+	}
+	return kept, text == ""
+}
+
+func markdown(in Input, text *string) (string, error) {
 	doc := htmldoc.Parse(in.Body, in.ContentType)
 	defer doc.Release()
 	r := newReader(doc, in)
 	defer r.release()
-
 	blocks := r.read().Blocks
+
+	var keep []bool
+	if text != nil {
+		var whole bool
+		if keep, whole = blocksOf(*text, blocks, true); !whole {
+			keep, whole = blocksOf(*text, blocks, false)
+		}
+		if !whole { // it was stored under other rules, and the next run reads the page again
+			return strings.ReplaceAll(*text, "\n", "\n\n"), nil
+		}
+	}
 	kept := keptNodes(doc, blocks, keep)
 	dom := doc.DOM()
 	var rules maintext.Options
@@ -43,11 +70,11 @@ func Markdown(in Input, keep func(maintext.Block) bool) (string, error) {
 		}
 		r.prepare(dom[n], rules)
 	}
-	markdown, err := newConverter().ConvertNode(dom[htmldoc.Root].Parent)
+	converted, err := newConverter().ConvertNode(dom[htmldoc.Root].Parent)
 	if err != nil {
 		return "", fmt.Errorf("convert the page to Markdown: %w", err)
 	}
-	return string(markdown), nil
+	return string(converted), nil
 }
 
 func newConverter() *converter.Converter {
@@ -65,7 +92,7 @@ func newConverter() *converter.Converter {
 
 // keptNodes marks the nodes of the accepted blocks, the images and rules between two such blocks,
 // and the elements around them.
-func keptNodes(doc *htmldoc.Doc, blocks []maintext.Block, keep func(maintext.Block) bool) []bool {
+func keptNodes(doc *htmldoc.Doc, blocks []maintext.Block, keep []bool) []bool {
 	kept := make([]bool, doc.Len())
 	markWithAncestors := func(n htmldoc.Node) {
 		for ; n >= 0 && !kept[n]; n = doc.Parent(n) {
@@ -80,13 +107,18 @@ func keptNodes(doc *htmldoc.Doc, blocks []maintext.Block, keep func(maintext.Blo
 			}
 		}
 	}
-	for _, block := range blocks {
-		accepted := keep == nil || keep(block)
+	for i, block := range blocks {
+		accepted := keep == nil || keep[i]
 		if accepted && afterKept {
 			markGap(block.First)
 		}
 		for n := block.First; accepted && n <= block.Last; n++ {
 			markWithAncestors(n)
+		}
+		if accepted {
+			for _, n := range unwritten(doc, &block) {
+				kept[n] = false
+			}
 		}
 		gap, afterKept = block.Last+1, accepted
 	}
@@ -99,6 +131,38 @@ func keptNodes(doc *htmldoc.Doc, blocks []maintext.Block, keep func(maintext.Blo
 		}
 	}
 	return kept
+}
+
+// unwritten returns the text nodes within a block that its text leaves out, such as hidden labels. It returns
+// none where the others do not add up to that text.
+func unwritten(doc *htmldoc.Doc, block *maintext.Block) (nodes []htmldoc.Node) {
+	if block.First == block.Last {
+		return nil
+	}
+	rest := lettersOf(block.Text)
+	for n := block.First; n <= block.Last; n++ {
+		if doc.IsUnseen(n) {
+			n = doc.End(n) - 1
+		} else if doc.IsText(n) {
+			var found bool
+			if rest, found = strings.CutPrefix(rest, lettersOf(string(doc.AppendText(nil, n)))); !found {
+				nodes = append(nodes, n)
+			}
+		}
+	}
+	if rest != "" {
+		return nil
+	}
+	return nodes
+}
+
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
 }
 
 // prepare makes a node say to the converter what it says in a block.

@@ -8,7 +8,6 @@ import (
 	"github.com/freshet/freshet/internal/notify/query"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/weburl"
 )
 
 // MaxListLimit is the most records in one part of a list.
@@ -51,14 +50,6 @@ func PositionOf(cursor string) (string, error) {
 // BadCursor refuses a cursor.
 func BadCursor(cursor string) error {
 	return errCursor.With(cursor)
-}
-
-// DocumentID is the pageid or itemid of a document's events.
-func DocumentID(ref source.Ref) string {
-	if ref.Item {
-		return ref.Key
-	}
-	return weburl.ID(ref.Key)
 }
 
 // ParseQuery reads a query that a caller has given.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Ref names a page by its key, or an item by its id.
@@ -11,6 +12,14 @@ type Ref struct {
 	Source ID     `json:"source"`
 	Item   bool   `json:"item,omitempty"`
 	Key    string `json:"key"`
+}
+
+// ID is the pageid or itemid of a document's events.
+func (r Ref) ID() string {
+	if r.Item {
+		return r.Key
+	}
+	return weburl.ID(r.Key)
 }
 
 // Document is the current state of a page or an item, as it is searched and exported.
@@ -37,6 +46,7 @@ type Document struct {
 type DocumentEvent struct {
 	Ref
 	Sequence event.Sequence
+	Time     time.Time
 	Type     event.Type
 	Revision int
 	// Mark tells the event from the one that another archive has at the same sequence.

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
@@ -37,6 +38,8 @@ type Config struct {
 	// Catalog and Archive are addresses of PostgreSQL, and Frontier one of Redis. Each that is set
 	// replaces the store in DataDir.
 	Catalog, Archive, Frontier string
+	// Clock is the machine's unless a test gives another.
+	Clock clock.Clock
 }
 
 // Stores opens each store when it is first needed. One that fails to open is tried again by the
@@ -118,7 +121,11 @@ func (s *Stores) Archive(ctx context.Context) (*archive.Archive, error) {
 func (s *Stores) openArchive(ctx context.Context) (*archive.Archive, error) {
 	return s.archive.get(ctx, func() (*archive.Archive, error) {
 		datadir.Sweep(s.config.DataDir)
-		return open(ctx, s.config.Archive, s.config.DataDir, ArchiveFile, archive.OpenPostgres, archive.OpenSQLite)
+		arc, err := open(ctx, s.config.Archive, s.config.DataDir, ArchiveFile, archive.OpenPostgres, archive.OpenSQLite)
+		if err == nil && s.config.Clock != nil {
+			arc.UseClock(s.config.Clock)
+		}
+		return arc, err
 	})
 }
 

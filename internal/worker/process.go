@@ -71,6 +71,7 @@ type Process struct {
 	Runner  *Runner
 	Sender  *Sender
 	Indexer *Indexer
+	Mirrors *Mirrors
 	// These wake the Worker of this process, if it has one. Those of others look for themselves.
 	ScheduleChanged, EventsLogged, PushesDue Signal
 
@@ -100,6 +101,7 @@ func NewProcess(config Config, stores *store.Stores) (*Process, error) {
 	p := &Process{Config: config, stores: stores, ScheduleChanged: newSignal(), EventsLogged: newSignal(), PushesDue: newSignal()}
 	p.Fetcher = fetch.New(fetch.Config{UserAgent: config.UserAgent, Resolve: resolve, Proxies: proxies, Clock: config.Clock})
 	p.Runner, p.Sender, p.Indexer = &Runner{p: p, budget: ingest.NewBudget()}, &Sender{p: p, places: make(chan struct{}, routesAtOnce)}, &Indexer{p: p}
+	p.Mirrors = newMirrors(p)
 	if err := p.chooseEngine(); err != nil {
 		return nil, err
 	}

@@ -79,11 +79,13 @@ func (w *Worker) Work(ctx context.Context, tasks ...Task) error {
 		Task{"renewing claims", ClaimLease / 3, nil, w.renewClaims},
 		Task{"matching", 250 * time.Millisecond, w.EventsLogged, w.Notify},
 		Task{"indexing", time.Second, nil, w.Indexer.keepUp},
+		Task{"mirroring", 500 * time.Millisecond, nil, w.Mirrors.keepUp},
 		Task{"pruning", time.Hour, nil, w.Prune},
 	) {
 		loops.Go(func() { w.repeat(ctx, task) })
 	}
 	loops.Wait()
+	_ = w.Mirrors.working.Wait() // they log their own failures
 	return w.Stop()
 }
 

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -60,4 +62,14 @@ func (s *Server) Stop() error {
 		return err
 	}
 	return s.cmd.Wait()
+}
+
+// PeakMB returns the most memory that the server has held.
+func (s *Server) PeakMB() int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.PID()))
+	var kilobytes int
+	if found := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); found != nil {
+		kilobytes, _ = strconv.Atoi(string(found[1]))
+	}
+	return kilobytes / 1024
 }

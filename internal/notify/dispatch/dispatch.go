@@ -125,7 +125,7 @@ func (d *Dispatcher) matchBatch(ctx context.Context, after event.Sequence, event
 	)
 	for i := 0; i < len(events) && len(hits) < matchesAtOnce; i++ {
 		e := &events[i]
-		if through = e.Sequence; e.Type == event.PageReindexed {
+		if through = e.Sequence; e.Type.Silent() {
 			continue
 		}
 		document := query.NewDocument(e)

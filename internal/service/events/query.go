@@ -204,7 +204,7 @@ func (svc Service) survey(ctx context.Context, org string, look func(*event.Even
 		if err != nil {
 			return false, err
 		}
-		if !e.Baseline && e.Type != event.PageReindexed && (org == "" || e.Org == org) {
+		if !e.Baseline && !e.Type.Silent() && (org == "" || e.Org == org) {
 			look(e)
 		}
 		if left--; left == 0 {

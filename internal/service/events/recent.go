@@ -41,7 +41,7 @@ func (svc Service) Recent(ctx context.Context, request RecentRequest) (recent Re
 		return recent, err
 	}
 	wanted := func(e *event.Event) bool {
-		return (request.Baseline || !e.Baseline && e.Type != event.PageReindexed) &&
+		return (request.Baseline || !e.Baseline && !e.Type.Silent()) &&
 			(len(request.Types) == 0 || slices.Contains(request.Types, e.Type)) && matches(e)
 	}
 	arc, err := svc.Archive(ctx, service.View)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/detect/change"
-	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -43,7 +42,7 @@ type Content struct {
 // Content returns a stored page. An address that redirects, or is a duplicate, gives the page that
 // is stored for it.
 func (svc Service) Content(ctx context.Context, address string, options ContentOptions) (Content, error) {
-	d, found, version, err := svc.storedVersion(ctx, address, options.Version)
+	_, found, version, err := svc.storedVersion(ctx, address, options.Version)
 	if err != nil {
 		return Content{}, err
 	}
@@ -62,7 +61,7 @@ func (svc Service) Content(ctx context.Context, address string, options ContentO
 		content.Text = version.Text
 		return content, nil
 	}
-	retell, err := NewReteller(ctx, d, &found.source, options)
+	retell, err := NewReteller(ctx, &found.source, options)
 	if err == nil {
 		content.Text, err = retell(found.copy.Address, &version)
 	}
@@ -73,13 +72,8 @@ func (svc Service) Content(ctx context.Context, address string, options ContentO
 type Reteller func(address string, version *source.Version) (string, error)
 
 // NewReteller returns the Reteller of a source.
-func NewReteller(ctx context.Context, d *service.Directory, s *source.Source, options ContentOptions) (Reteller, error) {
-	memory, err := d.Archive.Content.Memory(ctx, s.ID)
-	if err != nil {
-		return nil, err
-	}
+func NewReteller(ctx context.Context, s *source.Source, options ContentOptions) (Reteller, error) {
 	rules, err := extract.RulesOf(&s.Settings)
-	shared := template.New(memory.Template)
 	return func(address string, version *source.Version) (text string, err error) {
 		in := extract.Input{Body: version.Body, ContentType: version.ContentType}
 		switch in.URL, err = weburl.Parse(source.Redact(s, address)); {
@@ -89,12 +83,12 @@ func NewReteller(ctx context.Context, d *service.Directory, s *source.Source, op
 			in.FileType, in.Rules = version.FileType, rules
 			return extract.FileText(ctx, in, options.Full, options.Markdown)
 		case options.Full && options.Markdown:
-			return extract.Markdown(in, nil)
+			return extract.Markdown(in)
 		case options.Full:
 			return maintext.Render(extract.HTML(in).Blocks), nil
 		}
 		in.Rules = rules
-		return extract.Markdown(in, func(b maintext.Block) bool { return b.Main && !shared.Has(b.Hash) })
+		return extract.MarkdownOf(in, version.Text)
 	}, err
 }
 

@@ -124,7 +124,7 @@ func oneForEachPage(found []source.Found) []source.Found {
 
 func hitOf(s *source.Source, d *source.Document, query source.Search) Hit {
 	shown := source.Redact(s, d)
-	hit := Hit{ID: service.DocumentID(d.Ref), Source: s.Name, Org: s.Org, Kind: d.Kind, URL: shown.URL, Title: shown.Title, Snippet: search.Snippet(search.Text(shown), query)}
+	hit := Hit{ID: d.ID(), Source: s.Name, Org: s.Org, Kind: d.Kind, URL: shown.URL, Title: shown.Title, Snippet: search.Snippet(search.Text(shown), query)}
 	if page := cmp.Or(d.Page, d.Owner); page != "" {
 		hit.PageID = weburl.ID(page)
 	}

@@ -55,8 +55,8 @@ func (svc Service) All(ctx context.Context) ([]Source, error) {
 	return records, nil
 }
 
-// List lists the sources by name: all, or those with a tag.
-func (svc Service) List(ctx context.Context, tag, cursor string, limit int) (service.Listing[Source], error) {
+// List lists the sources by name: all, or those of an organisation or with a tag.
+func (svc Service) List(ctx context.Context, org, tag, cursor string, limit int) (service.Listing[Source], error) {
 	list := service.Listing[Source]{Items: []Source{}}
 	d, err := svc.Directory(ctx, service.View)
 	if err != nil {
@@ -64,8 +64,10 @@ func (svc Service) List(ctx context.Context, tag, cursor string, limit int) (ser
 	}
 	first, _ := service.PositionByName(d.Sources, cursor)
 	part := d.Sources[first:]
-	if tag != "" {
-		part = slices.DeleteFunc(slices.Clone(part), func(s source.Source) bool { return !source.HasTag(s.Tags, tag) })
+	if org != "" || tag != "" {
+		part = slices.DeleteFunc(slices.Clone(part), func(s source.Source) bool {
+			return org != "" && s.Org != org || tag != "" && !source.HasTag(s.Tags, tag)
+		})
 	}
 	if limit = service.ListLimit(limit); len(part) > limit {
 		part, list.Next = part[:limit], part[limit].Name

@@ -129,6 +129,10 @@ func (svc Service) Restore(ctx context.Context, in io.Reader) (info BackupInfo, 
 		return info, err
 	}
 	defer staged.Close()
+	// Their indexes may have gone on since the backup was made.
+	if err := staged.Archive.Mirrors.ResetMirrors(ctx); err != nil {
+		return info, err
+	}
 	blank, err := store.OpenFolder(ctx, filepath.Join(dir, "blank"))
 	if err != nil {
 		return info, err

@@ -60,8 +60,6 @@ type Export struct {
 	sources   []source.Source
 	// only is the source that was named, which may have been removed; otherwise 0.
 	only source.ID
-	// existing holds the ids of all sources, once that is needed.
-	existing map[source.ID]bool
 }
 
 // Export checks a request, so that a mistake is known before anything is written.
@@ -196,7 +194,11 @@ func (x *Export) findRemoved(ctx context.Context, unknown error) (err error) {
 		case x.Source == "":
 			return nil
 		case t.SourceName == x.Source || slices.Contains(ids, t.Source):
+			// Under its old name, a source that was renamed is still the one that the reader follows.
 			x.only = t.Source
+			if i := slices.IndexFunc(x.directory.Sources, func(s source.Source) bool { return s.ID == t.Source && (x.Org == "" || s.Org == x.Org) }); i >= 0 {
+				x.sources = x.directory.Sources[i : i+1]
+			}
 			return nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
@@ -25,6 +26,7 @@ type Archive struct {
 	Outbox    *Outbox
 	Accounts  *Accounts
 	Schedules *Schedules
+	Mirrors   *Mirrors
 	db        *sqldb.DB
 }
 
@@ -39,12 +41,16 @@ type (
 	Accounts struct{ *database }
 	// Schedules holds when each source is due, and its pushes.
 	Schedules struct{ *database }
+	// Mirrors holds the outside indexes, and how far each has got.
+	Mirrors struct{ *database }
 )
 
 // database is what the stores share.
 type database struct {
 	db    *sqldb.DB
 	codec *codec
+	// clock times the events that the archive logs by itself.
+	clock clock.Clock
 }
 
 // OpenSQLite opens the archive in the file at path, creating it if need be.
@@ -75,9 +81,12 @@ func open(dialect sqldb.Dialect, connect func(steps fs.FS) (*sqldb.DB, error)) (
 	if err != nil {
 		return nil, err
 	}
-	shared := &database{db, codec}
-	return &Archive{&Content{shared}, &Log{shared}, &Outbox{shared}, &Accounts{shared}, &Schedules{shared}, db}, nil
+	shared := &database{db, codec, clock.System{}}
+	return &Archive{&Content{shared}, &Log{shared}, &Outbox{shared}, &Accounts{shared}, &Schedules{shared}, &Mirrors{shared}, db}, nil
 }
+
+// UseClock replaces the machine's clock, before the archive is used.
+func (a *Archive) UseClock(c clock.Clock) { a.Content.clock = c }
 
 // Close closes the archive.
 func (a *Archive) Close() error { return a.db.Close() }

@@ -69,7 +69,7 @@ func (a *Content) Commit(ctx context.Context, commit source.Commit) error {
 			}
 		}
 		for _, w := range items {
-			if err := c.writeItem(w); err != nil {
+			if err := c.writeItem(w, a.clock.Now()); err != nil {
 				return err
 			}
 		}

@@ -54,11 +54,28 @@ func (a *Content) RefsAfter(ctx context.Context, after source.Ref, limit int) ([
 	if after.Item {
 		query = `SELECT id FROM items WHERE source_id = ? AND id > ? AND ` + itemIsDocument + ` ORDER BY id LIMIT ?`
 	}
+	return a.selectRefs(ctx, query, after, limit)
+}
+
+func (a *Content) selectRefs(ctx context.Context, query string, after source.Ref, limit int) ([]source.Ref, error) {
 	return sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (source.Ref, error) {
 		ref := after
 		err := row.Scan(&ref.Key)
 		return ref, err
 	}, query, after.Source, after.Key, limit)
+}
+
+// RecordsAfter returns up to limit of the documents that a source exports: its pages, then its items that
+// are on no page. A page stands for the items on it.
+func (a *Content) RecordsAfter(ctx context.Context, after source.Ref, limit int) (refs []source.Ref, err error) {
+	if !after.Item {
+		if refs, err = a.RefsAfter(ctx, after, limit); err != nil || len(refs) == limit {
+			return refs, err
+		}
+		after = source.Ref{Source: after.Source, Item: true}
+	}
+	entries, err := a.selectRefs(ctx, `SELECT id FROM items WHERE source_id = ? AND id > ? AND owner = '' AND `+itemIsDocument+` ORDER BY id LIMIT ?`, after, limit-len(refs))
+	return append(refs, entries...), err
 }
 
 // EntriesAfter returns up to limit of a source's documents that are items on no page, in the order of their ids.

@@ -125,7 +125,7 @@ func (a *Content) packItems(writes []source.ItemWrite) ([]packedItem, error) {
 	return packed, nil
 }
 
-func (c *committer) writeItem(w packedItem) error {
+func (c *committer) writeItem(w packedItem, now time.Time) error {
 	r := &w.Record
 	var (
 		revision int
@@ -155,6 +155,9 @@ func (c *committer) writeItem(w packedItem) error {
 	}
 	if err := c.notePrice(w.ItemWrite); err != nil {
 		return err
+	}
+	if len(w.Events) == 0 && r.Owner == "" && (!exists || readsDifferently(&w.Before.Item, &r.Item)) {
+		return c.logEntry(r, now)
 	}
 	return c.log(w.Events, version)
 }
@@ -214,12 +217,12 @@ func (a *Content) forgetItems(ctx context.Context, condition string, args ...any
 			return err
 		}
 		var (
-			revision int
-			version  sql.NullInt64
+			r       = source.ItemRecord{ID: d.id, Item: state.Item}
+			version sql.NullInt64
 		)
 		// The condition is checked again, as the item may have come back.
-		found, err := tx.Get(`DELETE FROM items WHERE source_id = ? AND id = ? AND `+condition+` RETURNING revision, version_id`,
-			append([]any{d.source, d.id}, args...), &revision, &version)
+		found, err := tx.Get(`DELETE FROM items WHERE source_id = ? AND id = ? AND `+condition+` RETURNING revision, owner, hold, removed, version_id`,
+			append([]any{d.source, d.id}, args...), &r.Revision, &r.Owner, &r.Hold, &r.Removed, &version)
 		if !found {
 			return err
 		}
@@ -233,7 +236,12 @@ func (a *Content) forgetItems(ctx context.Context, condition string, args ...any
 		if err := c.forgetPrices(d.id); err != nil {
 			return err
 		}
-		return tx.Exec(`UPDATE sources SET item_floor = ? WHERE id = ? AND item_floor < ?`, revision, d.source, revision)
+		if r.Owner == "" {
+			if err := c.logEntry(&r, a.clock.Now()); err != nil {
+				return err
+			}
+		}
+		return tx.Exec(`UPDATE sources SET item_floor = ? WHERE id = ? AND item_floor < ?`, r.Revision, d.source, r.Revision)
 	}
 	for {
 		batch, err := sqldb.Select(ctx, a.db, scan, `SELECT source_id, id, state FROM items WHERE `+condition+` LIMIT ?`, append(slices.Clone(args), itemsAtOnce)...)

@@ -131,6 +131,7 @@ func (a *Log) DocumentEventsAfter(ctx context.Context, after event.Sequence, lim
 		err = json.Unmarshal(record, &e)
 		t.Mark, t.SourceName, t.Org, t.URL = e.ID+" "+e.Time, e.SourceName, e.Org, event.Event{Source: e.Source, Subject: e.Subject}.Redacted().Subject
 		t.Type, t.Revision = e.Type, e.Revision
+		t.Time, _ = time.Parse(time.RFC3339, e.Time)
 		switch {
 		case t.Source == 0: // published from outside
 		case e.ItemID != "":

@@ -20,6 +20,9 @@ func (a *Content) SaveSnapshot(ctx context.Context, s source.Source) error {
 		return err
 	}
 	return a.db.InTxOf(ctx, int64(s.ID), func(tx *sqldb.Tx) error {
+		if err := (&committer{tx: tx, source: s.ID}).logRenaming(&s, a.clock.Now()); err != nil {
+			return err
+		}
 		if err := tx.Exec(sqldb.Upsert("sources", "id", "snapshot"), s.ID, snapshot); err != nil {
 			return err
 		}
@@ -46,6 +49,15 @@ func (a *Content) DropSnapshot(ctx context.Context, id source.ID) error {
 		}
 		return nil
 	})
+}
+
+// Snapshot returns a source as it was last saved, and whether it exists.
+func (a *Content) Snapshot(ctx context.Context, id source.ID) (source.Source, bool, error) {
+	found, err := sqldb.Select(ctx, a.db, sqldb.Text(source.Decode), `SELECT snapshot FROM sources WHERE id = ? AND snapshot IS NOT NULL`, id)
+	if len(found) == 0 {
+		return source.Source{}, false, err
+	}
+	return found[0], true, err
 }
 
 // Snapshots returns every source as it was last saved.

@@ -34,7 +34,7 @@ func StartPostgres(settings ...string) (*Server, error) {
 	}
 	s := &Server{URL: "postgres://freshet@127.0.0.1:" + port + "/postgres?sslmode=disable", dir: dir, signal: "INT"}
 	s.ready = func() error { return s.exec("SELECT 1") }
-	as, err := unprivileged(dir)
+	as, err := unprivileged(dir, "postgres")
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -54,13 +54,13 @@ func StartPostgres(settings ...string) (*Server, error) {
 	return s, nil
 }
 
-// unprivileged hands dir to PostgreSQL's own user if this is root, whom the server refuses, and
+// unprivileged hands dir to another user if this is root, whom servers refuse, and
 // returns the words that run a command as that user.
-func unprivileged(dir string) ([]string, error) {
+func unprivileged(dir, name string) ([]string, error) {
 	if os.Geteuid() != 0 {
 		return nil, nil
 	}
-	owner, err := user.Lookup("postgres")
+	owner, err := user.Lookup(name)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-// Package testserver runs throwaway PostgreSQL and Redis servers on loopback, for tests and
+// Package testserver runs throwaway databases and search servers on loopback, for tests and
 // benchmarks. A server and its files go when the program that started it ends, however it ends.
 package testserver
 
@@ -53,7 +53,7 @@ func (s *Server) Start() (err error) {
 	if err := s.keeper.Start(); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if err = s.ready(); err == nil {
 			return nil
 		}

@@ -59,7 +59,13 @@ func (f *Folder) Save(r *Record, extension string, content []byte) (string, erro
 }
 
 // Remove deletes the files that earlier exports wrote for a record.
-func (f *Folder) Remove(r *Record) error { return f.remove(r, func(string) bool { return true }) }
+func (f *Folder) Remove(r *Record) error {
+	err := f.remove(r, func(string) bool { return true })
+	if err == nil && len(f.earlier[r.Source][r.ID[:idDigits]]) > 0 {
+		_ = f.root.Remove(r.Source) // which works once the source's last file has gone
+	}
+	return err
+}
 
 func (f *Folder) remove(r *Record, picks func(name string) bool) error {
 	if f.earlier[folderOf(r)] == nil {

@@ -1,4 +1,5 @@
-package main
+// Package prose fills an archive with pages of real text, without a crawl.
+package prose
 
 import (
 	"context"
@@ -18,13 +19,17 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-const sites, orgs, pageBytes = 50, 5, 3000
+// The pages belong to this many sites, and those to this many organisations.
+const Sites, Orgs = 50, 5
 
-// prose is real text, so that words are as frequent as in life.
-type prose struct{ titles, paragraphs []string }
+const pageBytes = 3000
 
-func readProse() (*prose, error) {
-	var p prose
+// Text is real text, so that words are as frequent as in life.
+type Text struct{ Titles, Paragraphs []string }
+
+// Read takes the text of two manuals that Debian installs.
+func Read() (*Text, error) {
+	var p Text
 	for _, site := range []string{"postgresql-doc-15", "python3.11/html"} {
 		err := filepath.WalkDir("/usr/share/doc/"+site+"/", func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || filepath.Ext(path) != ".html" {
@@ -32,10 +37,10 @@ func readProse() (*prose, error) {
 			}
 			body, err := os.ReadFile(path)
 			page := extract.HTML(extract.Input{Body: body})
-			p.titles = append(p.titles, page.Title)
+			p.Titles = append(p.Titles, page.Title)
 			for _, block := range page.Blocks {
 				if block.Main && len(strings.Fields(block.Text)) >= 12 && len(block.Text) < pageBytes/2 {
-					p.paragraphs = append(p.paragraphs, block.Text)
+					p.Paragraphs = append(p.Paragraphs, block.Text)
 				}
 			}
 			return err
@@ -47,14 +52,17 @@ func readProse() (*prose, error) {
 	return &p, nil
 }
 
-func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+// Pick draws one.
+func Pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
 
-func siteName(n int) string { return fmt.Sprint("site", n%sites) }
+// SiteName names a site.
+func SiteName(n int) string { return fmt.Sprint("site", n%Sites) }
 
-func orgName(n int) string { return fmt.Sprint("org", n%orgs) }
+// OrgName names an organisation.
+func OrgName(n int) string { return fmt.Sprint("org", n%Orgs) }
 
-// fill commits pages as a run would, unless the stores have some already. No address is requested.
-func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages int) error {
+// Fill commits pages as a run would, unless the stores have some already. No address is requested.
+func Fill(ctx context.Context, a *app.App, config app.Config, text *Text, pages int) error {
 	if last, err := a.Events.LastSequence(ctx); err != nil || last > 0 {
 		fmt.Printf("The archive holds %d pages.\n", last)
 		return err
@@ -69,12 +77,12 @@ func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages
 	}
 	defer arc.Close()
 	random, size := rand.New(rand.NewPCG(1, 1)), 0
-	for n := range sites {
-		home, err := weburl.Parse("https://" + siteName(n) + ".example/")
+	for n := range Sites {
+		home, err := weburl.Parse("https://" + SiteName(n) + ".example/")
 		if err != nil {
 			return err
 		}
-		s, err := source.New(home, source.Choices{Name: new(siteName(n)), Org: new(orgName(n)), Schedule: new(source.ScheduleOff)})
+		s, err := source.New(home, source.Choices{Name: new(SiteName(n)), Org: new(OrgName(n)), Schedule: new(source.ScheduleOff)})
 		if err == nil {
 			err = arc.Content.SaveSnapshot(ctx, s)
 		}
@@ -82,23 +90,23 @@ func fill(ctx context.Context, a *app.App, config app.Config, text *prose, pages
 			return err
 		}
 		commit := source.Commit{Source: s.ID, Epoch: source.AnyEpoch}
-		for i := range pages / sites {
+		for i := range pages / Sites {
 			var page strings.Builder
 			for page.Len() < pageBytes {
-				page.WriteString(pick(random, text.paragraphs) + "\n")
+				page.WriteString(Pick(random, text.Paragraphs) + "\n")
 			}
 			size += page.Len()
 			key := fmt.Sprint(home, i)
-			c := source.Copy{Key: key, Address: key, Revision: 1, Version: 1, Versions: 1, FileType: "html", Title: pick(random, text.titles)}
+			c := source.Copy{Key: key, Address: key, Revision: 1, Version: 1, Versions: 1, FileType: "html", Title: Pick(random, text.Titles)}
 			commit.Writes = append(commit.Writes, source.Write{
 				Copy: c, Action: source.AddVersion, Content: source.Version{Seen: time.Now(), Text: page.String()},
-				Events: []event.Event{crawl.Event(&s, &c, event.PageCreated, time.Now())},
+				Events: []event.Event{c.Event(&s, event.PageCreated, time.Now())},
 			})
 		}
 		if err := arc.Content.Commit(ctx, commit); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("Stored %d pages with %d MB of text, from %d paragraphs.\n", pages, size>>20, len(text.paragraphs))
+	fmt.Printf("Stored %d pages with %d MB of text, from %d paragraphs.\n", pages, size>>20, len(text.Paragraphs))
 	return nil
 }

@@ -1,0 +1,179 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/transfer/export"
+)
+
+// maxPendingChanges bounds the memory of an export of changes. Beyond it, a page may be written twice.
+const maxPendingChanges = 100_000
+
+// documentEvents yields the events of the export that are about records.
+func (x *Export) documentEvents(ctx context.Context) iter.Seq2[*source.DocumentEvent, error] {
+	read := func(after event.Sequence, limit int) ([]source.DocumentEvent, error) {
+		documentEvents, err := x.directory.Archive.Log.DocumentEventsAfter(ctx, after, limit)
+		if err != nil {
+			return nil, err
+		}
+		span, err := x.directory.Archive.Log.LogSpan(ctx) // second, so that a pruning in between is noticed
+		return documentEvents, cmp.Or(err, refuseBeyond(span, after))
+	}
+	return func(yield func(*source.DocumentEvent, error) bool) {
+		for t, err := range paging.All(x.After, read, func(t *source.DocumentEvent) event.Sequence { return t.Sequence }) {
+			if err == nil && t.Sequence > x.Through {
+				return
+			}
+			if (err != nil || t.Key != "" && !t.OnPage || t.Type == event.SourceReindexed) && !yield(t, err) {
+				return
+			}
+		}
+	}
+}
+
+// wasWithin reports whether the export covered an event's source at the time.
+func (x *Export) wasWithin(t *source.DocumentEvent) bool {
+	return x.svc.Caller.Sees(t.Org) && (x.Org == "" || t.Org == x.Org) && (x.only == 0 || t.Source == x.only)
+}
+
+// changeWalk writes each record that has changed once, in the order of its last event, so that a reader who is
+// cut off can go on from the last record that it got.
+type changeWalk struct {
+	*exportWalk
+	byID map[source.ID]*source.Source
+	// pending has the last event of each record. That of a whole source has no key.
+	pending map[source.Ref]source.DocumentEvent
+	// names are those under which a reader may have a source's records.
+	names map[source.ID][]label
+}
+
+type label struct{ name, org string }
+
+func (w *exportWalk) changes(ctx context.Context) error {
+	c := changeWalk{w, map[source.ID]*source.Source{}, map[source.Ref]source.DocumentEvent{}, map[source.ID][]label{}}
+	for i := range w.sources {
+		c.byID[w.sources[i].ID] = &w.sources[i]
+	}
+	// The names come first, as a record may be written before the event that renames its source is read.
+	for t, err := range w.documentEvents(ctx) {
+		if err != nil {
+			return err
+		}
+		if w.wasWithin(t) && !slices.ContainsFunc(c.names[t.Source], func(l label) bool { return l.name == t.SourceName }) {
+			c.names[t.Source] = append(c.names[t.Source], label{t.SourceName, t.Org})
+		}
+	}
+	for t, err := range w.documentEvents(ctx) {
+		if err == nil && (c.byID[t.Source] != nil || c.names[t.Source] != nil) {
+			if !w.wasWithin(t) {
+				t.URL = "" // it is another organisation's
+			}
+			if c.pending[t.Ref] = *t; len(c.pending) == maxPendingChanges {
+				err = c.flush(ctx)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.flush(ctx)
+}
+
+func (c *changeWalk) flush(ctx context.Context) error {
+	defer clear(c.pending)
+	// What changed after a renaming goes before it. A reader who went on from there would not learn of the former name.
+	for ref, t := range c.pending {
+		if renaming, found := c.pending[source.Ref{Source: ref.Source}]; found && renaming.Sequence < t.Sequence {
+			t.Sequence = renaming.Sequence - 1
+			c.pending[ref] = t
+		}
+	}
+	for _, t := range slices.SortedFunc(maps.Values(c.pending), func(a, b source.DocumentEvent) int { return cmp.Compare(a.Sequence, b.Sequence) }) {
+		change := c.change
+		if t.Key == "" {
+			change = c.changeAll
+		}
+		if err := change(ctx, &t); err != nil {
+			return err
+		}
+		if err := c.endEvent(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeAll is for a source that was renamed, or has changed its organisation.
+func (c *changeWalk) changeAll(ctx context.Context, t *source.DocumentEvent) error {
+	for ref, err := range c.refs(ctx, t.Source) {
+		if err != nil {
+			return err
+		}
+		if _, isPending := c.pending[*ref]; !isPending {
+			if err := c.change(ctx, &source.DocumentEvent{Ref: *ref, Sequence: t.Sequence}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// change writes what became of a record: first that it has gone from under its source's other names.
+func (c *changeWalk) change(ctx context.Context, t *source.DocumentEvent) error {
+	s, url := c.byID[t.Source], t.URL
+	if url == "" && s != nil && !t.Item {
+		url = source.Redact(s, t.Key)
+	}
+	gone := func(under label) error {
+		r := &export.Record{ID: t.ID(), Source: under.name, Org: under.org, URL: url, Sequence: t.Sequence, Deleted: true}
+		if c.folder != nil {
+			if err := c.folder.Remove(r); err != nil {
+				return err
+			}
+		}
+		return c.emit(r)
+	}
+	for _, former := range c.names[t.Source] {
+		if s == nil || former.name != s.Name {
+			if err := gone(former); err != nil {
+				return err
+			}
+		}
+	}
+	if s == nil {
+		return nil
+	}
+	if exists, err := c.current(ctx, s, t.Ref, t.Sequence); exists || err != nil {
+		return err
+	}
+	return gone(label{s.Name, s.Org})
+}
+
+// emit writes a record. Of several for one event only the last has its sequence, and the others the one
+// before, so that a reader who is cut off among them gets them again.
+func (w *exportWalk) emit(r *export.Record) error {
+	if w.Records++; w.After == 0 {
+		return w.write(r)
+	}
+	earlier := w.held
+	if w.held = r; earlier == nil {
+		return nil
+	}
+	earlier.Sequence--
+	return w.write(earlier)
+}
+
+func (w *exportWalk) endEvent() error {
+	last := w.held
+	if w.held = nil; last == nil {
+		return nil
+	}
+	return w.write(last)
+}
