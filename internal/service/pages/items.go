@@ -102,5 +102,5 @@ func itemRecord(ctx context.Context, d *service.Directory, s *source.Source, r *
 }
 
 var errNoItem = problem.Define(problem.NotFound, "no_item", problem.Text{
-	EN: "{1} has no item with the id {2:q}", IT: "{1} non ha elementi con l’id {2:q}", RU: "у {1} нет объекта с id {2:q}",
+	EN: "{1} has no item with the id {2:q}", IT: "{1} non ha elementi con l’id {2:q}", RU: "у {1} нет записи с id {2:q}",
 })

@@ -240,7 +240,7 @@ func testPruning(f *fixture) {
 	f.same("from the start", f.log(0), []string{"3:c", "4:d"})
 	f.same("from the last one pruned", f.log(2), []string{"3:c", "4:d"})
 	_, err := f.archive.Log.EventsAfter(f.Context(), 1, 10)
-	if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "--after 2") {
+	if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "go on after 2") {
 		f.Errorf("a cursor that has missed an event gave %v", err)
 	}
 
