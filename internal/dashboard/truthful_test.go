@@ -3,6 +3,7 @@ package dashboard_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -163,4 +164,18 @@ func TestAViewerIsShownNoForm(t *testing.T) {
 	for _, path := range []string{"/new-source", "/new-subscription", "/subscriptions/all/edit"} {
 		u.get(path).is(http.StatusForbidden).lacks("<form")
 	}
+}
+
+func TestAnAddressThatDoesNotAnswerIsToldInTheReadersLanguage(t *testing.T) {
+	w := newWorld(t)
+	w.crawl()
+	w.site.Down()
+	_, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{})
+	w.check(err)
+	u := w.admin()
+	u.header.Set("Accept-Language", "it")
+	u.get("/sources/town").has("riprova più tardi")
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	u.post("/new-source", "address", gone.URL).has("impossibile connettersi").lacks("--proxy", "--kind")
 }

@@ -34,7 +34,7 @@ func (r *reader) read() *Document {
 	r.page.Text = maintext.Extract(r.doc, options)
 	r.page.Blocks = append(r.page.Blocks, valueBlocks(values, options.IgnoreText)...)
 	if options.Selected != nil && !hasMain(r.page.Blocks) {
-		r.page.Warnings = append(r.page.Warnings, "--select matches no text on this page, so its main text was found automatically")
+		r.page.Warnings = append(r.page.Warnings, "the selector matches no text on this page, so its main text was found automatically")
 		r.page.Unselected = !slices.Contains(options.Selected, true)
 		options.Selected = nil
 		r.page.Text = maintext.Extract(r.doc, options)

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/freshet/freshet/internal/fetch/pace"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -51,44 +52,50 @@ type Error struct {
 }
 
 // Error names the address, without its credentials, then the cause and what to do.
-func (e *Error) Error() string {
-	problem, remedy := e.explain()
-	if cause := describe(e.Err); cause != "" {
-		problem += " (" + cause + ")"
+func (e *Error) Error() string { return e.Worded().Error() }
+
+// Worded returns the error as front ends translate it.
+func (e *Error) Worded() *problem.Problem {
+	cause := describe(e.Err)
+	if cause != "" {
+		cause = " (" + e.URL.Credentials().Redact(cause) + ")"
 	}
-	return fmt.Sprintf("%s: %s; %s", e.URL.Redacted(), e.URL.Credentials().Redact(problem), remedy)
+	if e.Proxy != "" && (e.Kind == Proxy || e.Kind == Connect) {
+		return e.explain().With(e.URL.Redacted(), cause, e.Proxy)
+	}
+	return e.explain().With(e.URL.Redacted(), cause)
 }
 
 func (e *Error) Unwrap() error { return e.Err }
 
-func (e *Error) explain() (problem, remedy string) {
+func (e *Error) explain() *problem.Problem {
 	switch e.Kind {
 	case Proxy:
-		return "cannot get through the proxy " + e.Proxy, "check its address and password in --proxy or HTTPS_PROXY, and that it allows this site"
+		return errAtProxy
 	case DNS:
-		return "cannot find the host", "check the spelling of the address and your network connection; behind a proxy, give --proxy"
+		return errNoHost
 	case Connect:
 		if e.Proxy != "" {
-			return "cannot connect through the proxy " + e.Proxy, "check the address and port, and that the site is up"
+			return errNoConnectionByProxy
 		}
-		return "cannot connect", "check the address and port, and that the site is up; behind a proxy, give --proxy"
+		return errNoConnection
 	case TLS:
 		if _, ok := errors.AsType[*tls.CertificateVerificationError](e.Err); ok {
-			return "the site's certificate is not valid", "check the address, or set SSL_CERT_FILE to trust a private authority"
+			return errBadCertificate
 		}
-		return "cannot set up TLS", "check that the site serves https on this port"
+		return errNoTLS
 	case Timeout:
-		return "timed out", "try again later, or raise --timeout"
+		return errTimedOut
 	case TooLarge:
-		return "too large", "raise --max-size to keep it"
+		return errOverSize
 	case Redirects:
-		return "cannot follow the redirect", "check the address in a browser"
+		return errBadRedirect
 	case Guarded:
-		return "refused by the address guard", "to read a private address, add it as a source of its own on the command line"
+		return errByGuard
 	case Postponed:
-		return "postponed", "try again after that"
+		return errPutOff
 	default:
-		return "the answer was broken", "try again later"
+		return errBrokenAnswer
 	}
 }
 

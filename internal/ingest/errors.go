@@ -109,24 +109,30 @@ type Failure struct {
 	Detail string
 	// Throttled is true if the server asked to slow down, which is no fault of the page.
 	Throttled bool
+	// worded is the Detail in a form that can be translated, or nil.
+	worded *problem.Problem
 }
 
 // FailureOf sorts the error of a request.
 func FailureOf(err error) Failure {
+	var worded *problem.Problem
 	failure, fetched := errors.AsType[*fetch.Error](err)
+	if fetched {
+		worded = failure.Worded()
+	}
 	switch {
 	case Postponement(err) != nil:
-		return Failure{source.ServerError, err.Error(), true}
+		return Failure{Reason: source.ServerError, Detail: err.Error(), Throttled: true}
 	case fetched && failure.Kind == fetch.TooLarge:
 		return Failure{Reason: source.TooLarge}
 	case fetched && failure.Kind == fetch.Timeout:
-		return Failure{Reason: source.Timeout, Detail: err.Error()}
+		return Failure{Reason: source.Timeout, Detail: err.Error(), worded: worded}
 	case fetched && failure.Kind == fetch.Guarded:
-		return Failure{Reason: source.Blocked, Detail: err.Error()}
+		return Failure{Reason: source.Blocked, Detail: err.Error(), worded: worded}
 	case fetched && failure.Kind == fetch.Redirects:
 		return Failure{Reason: source.ServerError, Detail: EndlessRedirects}
 	}
-	return Failure{Reason: source.Network, Detail: err.Error()}
+	return Failure{Reason: source.Network, Detail: err.Error(), worded: worded}
 }
 
 // FailureIn sorts a response whose status is not a success.
@@ -154,6 +160,8 @@ func (f Failure) Problem(key string, status int) error {
 		return errNoIndex.With(key)
 	case f.Reason == source.TooLarge:
 		return errTooLarge.With(key)
+	case status == 0 && f.worded != nil && f.worded.Error() == f.Detail:
+		return errUnread.With(f.worded)
 	case status == 0: // the fetcher's errors name the address and a remedy
 		return errUnread.With(f.Detail)
 	case f.Reason == source.NotFound:
@@ -176,7 +184,7 @@ func (r *Run) Unreachable(cause error) error {
 func (r *Run) EntranceError(key string, status int, f Failure) error {
 	switch {
 	case f.Throttled:
-		return &PostponedError{Cause: fmt.Errorf("%s: %s; try again later", key, f.Detail)}
+		return &PostponedError{Cause: errThrottled.With(key, f.Detail)}
 	case f.Reason == source.NotFound, status == 0 && f.Reason != source.Robots && f.Reason != source.TooLarge:
 		return r.Unreachable(f.Problem(key, status))
 	}
@@ -185,3 +193,22 @@ func (r *Run) EntranceError(key string, status int, f Failure) error {
 
 // StatusText writes an HTTP status as "404 Not Found".
 func StatusText(status int) string { return fmt.Sprintf("%d %s", status, http.StatusText(status)) }
+
+var (
+	errThrottled = problem.Define(problem.Unreachable, "throttled",
+		problem.Text{
+			EN: "{1}: {2}",
+			IT: "{1}: {2}",
+			RU: "{1}: {2}",
+		},
+		problem.Remedy{
+			EN: "try again later",
+			IT: "riprova più tardi",
+			RU: "повторите позже",
+		})
+	errAskedToWait = problem.Define(problem.Unreachable, "asked_to_wait", problem.Text{
+		EN: "{1} asked not to be read before {2}",
+		IT: "{1} ha chiesto di non essere letto prima di {2}",
+		RU: "{1} просил не обращаться к нему до {2}",
+	})
+)

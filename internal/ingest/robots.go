@@ -80,7 +80,7 @@ func (f *Robots) refusalBy(site *robots.Rules, address weburl.URL) string {
 	case verdict.Allowed:
 		return ""
 	case verdict.Own:
-		return "your own --robots-file forbids it (" + verdict.Rule + ")"
+		return "your own robots.txt forbids it (" + verdict.Rule + ")"
 	default:
 		return "the site's robots.txt forbids it (" + verdict.Rule + ")"
 	}

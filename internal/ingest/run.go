@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
@@ -59,7 +58,7 @@ func (r *Run) readWith(ctx context.Context, reader Reader) (err error) {
 		}
 	}()
 	if until := r.Memory.PostponedUntil; until.After(r.Started) {
-		return &PostponedError{Until: until, Cause: fmt.Errorf("%s asked not to be read before %s", r.Home().Host(), until.Format(time.RFC3339))}
+		return &PostponedError{Until: until, Cause: errAskedToWait.With(r.Home().Host(), until.Format(time.RFC3339))}
 	}
 	return reader.Read(ctx, r)
 }

@@ -96,8 +96,19 @@ type argument struct {
 	err     error
 }
 
+// Worded is an error of a type of its own that can be translated. Its text must be that of the problem,
+// whose class is not passed on: what it means is for its caller to say.
+type Worded interface {
+	error
+	Worded() *Problem
+}
+
 func errorArgument(err error) argument {
-	if p := find(err); p != nil {
+	p := find(err)
+	if worded, ok := errors.AsType[Worded](err); ok && p == nil {
+		p = worded.Worded()
+	}
+	if p != nil {
 		if before, after, found := strings.Cut(err.Error(), p.Error()); found {
 			return argument{Text: before, Problem: p, After: after, err: err}
 		}

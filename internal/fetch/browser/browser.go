@@ -19,9 +19,9 @@ import (
 var (
 	// ErrUnavailable is no fault of the page.
 	ErrUnavailable = errors.New("the browser cannot be used")
-	ErrTimeout     = errors.New("it kept the browser busy past --timeout")
+	ErrTimeout     = errors.New("it kept the browser busy past the source's timeout")
 	ErrCrashed     = errors.New("it crashed its tab in the browser")
-	ErrTooLarge    = errors.New("rendered, it is larger than --max-size")
+	ErrTooLarge    = errors.New("rendered, it is larger than the source allows")
 )
 
 // Page is a page to render.

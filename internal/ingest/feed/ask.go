@@ -128,6 +128,6 @@ func (a *answer) readPage(response *fetch.Response, inPlaceOfFeed bool) {
 	case inPlaceOfFeed:
 		a.fail(source.ServerError, "the server answered with something else in place of the feed")
 	default:
-		a.fail(source.NotFound, "it is not a feed and advertises none (to watch the page itself, give --kind page)")
+		a.fail(source.NotFound, "it is not a feed and advertises none (to watch the page itself, make the source's kind page)")
 	}
 }

@@ -28,7 +28,7 @@ var (
 		},
 		problem.Remedy{
 			EN:  "a new page is found by a whole run",
-			IT:  "una pagina nuova si trova con un’esecuzione completa",
+			IT:  "una pagina nuova si trova con una scansione completa",
 			RU:  "новую страницу найдёт обычный обход",
 			CLI: "check --only; to read a page that is new, give its address to `freshet crawl`",
 		})
