@@ -374,3 +374,34 @@ func TestWhatIsWithdrawnBeforeItArrivesIsNoEvent(t *testing.T) {
 		w.wantEvents("item created Shared")
 	})
 }
+
+func TestAGroupThatMakesUpItsActivitiesAnewTellsEachPostOnce(t *testing.T) {
+	w := newPushWorld(t)
+	a := w.newAccount()
+	a.document("/grace", `{"id":"HERE/grace","type":"Person"}`)
+	polls := 0
+	list := func(days ...int) {
+		var entries []string
+		polls++
+		for _, day := range days {
+			note := a.note(fmt.Sprint("Day", day), fmt.Sprintf(`,"attributedTo":"HERE/grace","published":"2026-12-%02dT08:00:00Z"`, day))
+			entries = append(entries, fmt.Sprintf(`{"id":"HERE/announce/%d/%d","type":"Announce","to":"as:Public",
+"object":{"id":"HERE/create/%[1]d/%[2]d","type":"Create","object":%[3]s}}`, polls, day, note))
+		}
+		a.document("/outbox", `{"id":"HERE/outbox","type":"OrderedCollection","orderedItems":[`+strings.Join(entries, ",")+`]}`)
+	}
+	list(1, 3, 2) // the first is pinned
+	w.baseline()
+	list(1, 3, 2)
+	w.crawl()
+	w.wantEvents()
+	list(1, 4, 3, 2)
+	w.crawl()
+	w.wantEvents("item created Day4")
+	list(1, 4, 3, 2)
+	w.site.Forget()
+	w.crawl()
+	if w.wantEvents(); len(w.site.Requests()) != 2 {
+		t.Errorf("an idle poll made the requests %v", w.site.Requests())
+	}
+}

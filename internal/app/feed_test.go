@@ -135,6 +135,9 @@ func TestEntriesAreRecognisedByTheBestEvidence(t *testing.T) {
 		"an edit": {
 			[]entry{{"1", "/a", "A", "", "Open on Monday"}}, []entry{{"1", "/a", "A", "", "Open on Friday"}}, []string{"item changed A"},
 		},
+		"a story listed under two guids": {
+			nil, []entry{{"http://example.org/2#0", "/2", "A", monday, "one"}, {"http://example.org/2#3", "/2", "A", monday, "one"}}, []string{"item created A"},
+		},
 		"an entry listed twice": {
 			nil, []entry{{"1", "/a", "A", "", ""}, {"1", "/a", "A", "", ""}}, []string{"item created A"},
 		},

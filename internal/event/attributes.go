@@ -68,3 +68,9 @@ func Reserved(name string) bool {
 	}
 	return strings.HasPrefix(name, "freshet")
 }
+
+// Availabilities are the values of offersavailability: schema.org's constants.
+var Availabilities = []string{
+	"InStock", "OutOfStock", "SoldOut", "PreOrder", "PreSale", "BackOrder", "Discontinued",
+	"LimitedAvailability", "InStoreOnly", "OnlineOnly", "MadeToOrder", "Reserved",
+}

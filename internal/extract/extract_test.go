@@ -177,3 +177,29 @@ func FuzzHTML(f *testing.F) {
 	f.Add(`<ul><li>1<pre> x<br></pre><li><b data-cfemail="2140">d</b></ul><details><summary>e</summary><i hidden>f<div>g`)
 	f.Fuzz(func(t *testing.T, source string) { checkBlocks(t, input(t, source)) })
 }
+
+func TestAQueryIsSentInThePagesEncoding(t *testing.T) {
+	address, _ := weburl.Parse("https://town.example/")
+	for _, c := range []struct{ charset, href, want string }{
+		{"iso-8859-15", "/liste?ville=Orl\xe9ans&prix=5\xa4#\xe9", "/liste?ville=Orl%E9ans&prix=5%A4"},
+		{"iso-8859-15", "/\xe9t\xe9?q=%C3%A9", "/%C3%A9t%C3%A9?q=%C3%A9"},
+		{"iso-8859-15", "/?q=&eacute;&#1078;", "/?q=%E9%26%231078%3B"},
+		{"shift_jis", "/?q=\x93\x8c\x8b\x9e", "/?q=%93%8C%8B%9E"},
+		{"utf-8", "/?q=é", "/?q=%C3%A9"},
+		{"iso-8859-1", "/?q=é", "/?q=%C3%A9"}, // a wrong label
+		{"", "/?q=&eacute;", "/?q=%C3%A9"},
+	} {
+		page := HTML(Input{Body: []byte(`<a href="` + c.href + `">x</a>`), ContentType: "text/html; charset=" + c.charset, URL: address})
+		if got := page.Links[0].URL.RequestURI(); got != c.want {
+			t.Errorf("%q in %s leads to %s, want %s", c.href, c.charset, got, c.want)
+		}
+	}
+}
+
+func TestPagesJoinedOnlyInTheHeadAreLinked(t *testing.T) {
+	address, _ := weburl.Parse("https://town.example/news/2")
+	page := HTML(Input{Body: []byte(`<link rel=prev href=1><link rel="Next" href=3><link rel=stylesheet href=s.css><p>News`), URL: address})
+	if len(page.Links) != 2 || page.Links[0].URL.Path() != "/news/1" || page.Links[1].URL.Path() != "/news/3" || page.Links[1].NoFollow {
+		t.Errorf("the links are %v", page.Links)
+	}
+}

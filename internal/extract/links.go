@@ -107,7 +107,7 @@ func (r *reader) resolve(reference string) weburl.URL {
 	if r.base.IsZero() {
 		parse = weburl.Parse
 	}
-	address, err := parse(reference)
+	address, err := parse(r.doc.Encoding.EscapeQuery(reference))
 	if err != nil {
 		return weburl.URL{}
 	}

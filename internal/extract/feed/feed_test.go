@@ -111,11 +111,13 @@ func TestRecognition(t *testing.T) {
 		`{"version":"https://jsonfeed.org/version/1","items":[]}`:                        true,
 
 		"": false,
-		`<!DOCTYPE html><html><body><rss version="2.0">`: false,
-		`An Atom document starts with <feed>.`:           false,
-		`<?xml version="1.0"?><urlset/>`:                 false,
-		`<rdf:RDF xmlns="http://xmlns.com/foaf/0.1/"/>`:  false,
-		`{"version":"1","items":[{"id":1}]}`:             false,
+		`<!DOCTYPE html><html><body>Write <rss version="2.0">`: false,
+		`<html><body><pre><rss version="2.0">`:                 false,
+		`<html><body><feed>`:                                   false,
+		`An Atom document starts with <feed>.`:                 false,
+		`<?xml version="1.0"?><urlset/>`:                       false,
+		`<rdf:RDF xmlns="http://xmlns.com/foaf/0.1/"/>`:        false,
+		`{"version":"1","items":[{"id":1}]}`:                   false,
 	} {
 		_, err := feed.Parse([]byte(body), "application/rss+xml", address())
 		if got := feed.Is([]byte(body)); got != want || errors.Is(err, feed.ErrNotFeed) == want {
@@ -199,5 +201,17 @@ func TestUpdatePeriod(t *testing.T) {
 	got := parse(t, rss("<sy:updatePeriod> daily </sy:updatePeriod><sy:updateFrequency>4</sy:updateFrequency>"), "")
 	if got.TTL != 6*time.Hour {
 		t.Errorf("TTL = %v, want 6h", got.TTL)
+	}
+}
+
+func TestAFeedWrappedInAPageIsRead(t *testing.T) {
+	for _, inner := range []string{
+		`<?xml version="1.0"?><feed xmlns="http://www.w3.org/2005/Atom"><entry><id>1</id><title>One</title></entry></feed>`,
+		`<rss version="2.0"><channel><item><guid>1</guid><title>One</title></item></channel></rss>`,
+	} {
+		got := parse(t, "<!DOCTYPE html>\n<HTML><head><meta charset=utf-8></head><body>\n"+inner+"</body></HTML>", "text/html")
+		if len(got.Items) != 1 || got.Items[0].Attributes.First(event.Title) != "One" || got.Truncated || got.Warnings != nil {
+			t.Errorf("%s gives %+v", inner, got)
+		}
 	}
 }

@@ -34,19 +34,22 @@ func formatOf(body []byte, contentType string) source.Format {
 }
 
 // findRoot returns the format that the root element names, and where that element starts. It
-// passes over the messages that a server's scripts print before a feed, but not over a page.
+// passes over the messages that a server's scripts print before a feed, and over the bare
+// start of a page that a server wraps it in, but not over a page with anything in it.
 func findRoot(text string) (source.Format, int) {
 	s := scanner{text: text}
-	afterProse := false
+	afterProse, wrapped := false, false
 	for t := s.next(""); t.kind != endOfText; t = s.next("") {
 		switch {
 		case t.kind == characters && strings.Trim(t.text, "\ufeff\x00 \t\r\n") != "":
 			afterProse = true
 		case t.kind == declaration && strings.HasPrefix(t.text, "<?xml"):
 			afterProse = false
+		case t.kind == startTag && isWrapper(strings.ToLower(t.name)):
+			wrapped = true
 		case t.kind == startTag && !isScriptMessage(t.name):
 			// Text that merely mentions <feed> has no version or namespace to go with it.
-			if afterProse && !strings.Contains(t.text, "version") && !strings.Contains(t.text, "xmlns") {
+			if afterProse && wrapped || (afterProse || wrapped) && !strings.Contains(t.text, "version") && !strings.Contains(t.text, "xmlns") {
 				return "", 0
 			}
 			return rootFormat(t, text), t.start
@@ -96,4 +99,8 @@ func withoutControls(s string) string {
 		}
 		return r
 	}, s)
+}
+
+func isWrapper(tag string) bool {
+	return tag == "html" || tag == "head" || tag == "meta" || tag == "body"
 }

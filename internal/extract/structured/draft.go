@@ -23,8 +23,8 @@ type draft struct {
 	name    string // the letters of its title
 	node    htmldoc.Node
 	// formats are those that have been merged into it.
-	formats                []source.Format
-	listed, declared, weak bool
+	formats                          []source.Format
+	listed, declared, weak, narrowed bool
 }
 
 func (r *reader) newDraft(c candidate) *draft {
@@ -33,6 +33,7 @@ func (r *reader) newDraft(c candidate) *draft {
 		address: r.addressOf(c.Entity), node: c.node, formats: []source.Format{c.Format},
 		listed: c.listed, declared: c.declared, weak: c.weak,
 	}
+	d.narrowed = c.narrowed
 	if !isBlank(c.ID) {
 		d.ID = c.ID
 	}

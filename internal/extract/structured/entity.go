@@ -26,6 +26,8 @@ type Entity struct {
 	link string       // where its name links to
 	// weak marks an element that themes put around any content. It is an item only with a date, a link or siblings.
 	weak bool
+	// narrowed marks a product whose offers were cut down to the variant that the page's address names.
+	narrowed bool
 }
 
 // Property has either an entity or a text as its value.

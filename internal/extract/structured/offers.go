@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/extract/price"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -23,11 +24,17 @@ type offer struct {
 	label string
 	// own is false for an item or a variant that carries the properties of an offer itself.
 	own bool
+	// address is that of the offer, or of the variant that makes it; sku likewise.
+	address weburl.URL
+	sku     string
 }
 
 // addOffers flattens an item's offers from the cheapest up, so that their order on the page does not matter.
 func (f *flattener) addOffers(item *Entity) {
 	offers := f.appendOffers(nil, item, false, map[*Entity]bool{})
+	if named := f.namedVariant(offers); named != nil {
+		offers, item.narrowed = named, true
+	}
 	slices.SortStableFunc(offers, func(a, b offer) int {
 		if len(a.amounts) == 0 || len(b.amounts) == 0 {
 			return cmp.Or(cmp.Compare(len(b.amounts), len(a.amounts)), cmp.Compare(a.label, b.label))
@@ -66,7 +73,9 @@ func (f *flattener) appendOffers(offers []offer, e *Entity, own bool, seen map[*
 				return offers
 			}
 			if p.Entity != nil {
+				before := len(offers)
 				offers = f.appendOffers(offers, p.Entity, name != "hasvariant", seen)
+				f.identify(offers[before:], p.Entity)
 			} else if found, ok := f.priceOf(p, e); ok && found.Alone {
 				offers = append(offers, offer{amounts: []string{found.Amount}, currency: price.Code(found.Symbol, f.Language)})
 			}
@@ -132,27 +141,9 @@ func (r *reader) currencyOf(e *Entity) string {
 func (r *reader) priceOf(p Property, owner *Entity) (price.Price, bool) {
 	locale := price.Locale{Language: r.Language, Currency: r.currencyOf(owner)}
 	if p.shownIn != 0 {
-		return price.Text(r.text(p), locale)
+		return price.AskingIn(r.text(p), locale)
 	}
 	return price.Markup(r.text(p), locale)
-}
-
-// availability returns schema.org's constant for its usual spellings, and any other text as it is.
-func availability(text string) string {
-	letters := lettersOf(text)
-	switch letters {
-	case "available", "availablefororder":
-		return "InStock"
-	case "oos", "unavailable", "notavailable":
-		return "OutOfStock"
-	}
-	for _, constant := range [...]string{"InStock", "OutOfStock", "SoldOut", "PreOrder", "PreSale", "BackOrder", "Discontinued",
-		"LimitedAvailability", "InStoreOnly", "OnlineOnly", "MadeToOrder", "Reserved"} {
-		if strings.EqualFold(letters, constant) {
-			return constant
-		}
-	}
-	return text
 }
 
 func isUnavailable(availability string) bool {

@@ -2,7 +2,12 @@ package structured
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 func TestOffers(t *testing.T) {
@@ -27,7 +32,6 @@ func TestOffers(t *testing.T) {
 		{"shown for JSON-LD", product(`"sku":"1"`) + `<p class="price">£0.50</p><h1>Lamp</h1><span class="price-old">£30</span><b>£25</b>`, want{"offersprice": "25"}},
 		{"no markup at all", `<title>Lamp | Shop</title><h1>Lamp</h1><p class="price">£25</p><input type="submit" value="Add to basket">`,
 			want{"kind": "Product", "format": "html", "title": "Lamp", "offersprice": "25", "offersavailability": "InStock", "objecturl": pageURL}},
-		{"markup before what is shown", product(`"offers":{"price":20}`) + `<h1>Lamp</h1><p class="price">£25`, want{"offersprice": "20"}},
 		{"only other products' prices", product(`"sku":"1"`) + `<h1>Lamp</h1><p>Sold out</p><button disabled>Add to cart</button>
 			<a href="/p/8"><b class="price">£5</b></a><div class="related"><b class="price">£6</b></div>
 			<ul><li><h3><a href="/p/9">Bulb</a></h3><b class="price">£7</b></ul>`, want{"offersprice": "", "offersavailability": "OutOfStock"}},
@@ -41,4 +45,88 @@ func TestOrderOfOffersAndKeysIsNoChange(t *testing.T) {
 	if len(one) != 1 || !reflect.DeepEqual(one, other) {
 		t.Errorf("got %v\nand %v", one, other)
 	}
+}
+
+func TestWhatTheBuyerSeesWinsOverMarkupThatItContradicts(t *testing.T) {
+	page := func(offers, shown string) string { return product(`"offers":`+offers) + `<h1>Lamp</h1>` + shown }
+	const euros = `{"price":250,"priceCurrency":"EUR","availability":"InStock"}`
+	checkOnlyItem(t, []itemCase{
+		{"struck", page(euros, `<p class=price><del>€250.00</del> <ins>€200.00</ins>`), want{"offersprice": "200"}},
+		{"struck afterwards", page(euros, `<p><b>€50</b> <s>€250</s>`), want{"offersprice": "50"}},
+		{"called former", page(euros, `<p class=price>Was €250, now €99`), want{"offersprice": "99"}},
+		{"shown nowhere", page(euros, `<p class=price>€200`), want{"offersprice": "200"}},
+		{"one variant of two", page(`[{"price":250},{"price":300}]`, `<p class=price><del>€250</del> €200`), want{"offersprice": "200|300"}},
+		{"marked in the struck text", `<div itemscope itemtype="https://schema.org/Product"><h1 itemprop=name>Lamp</h1>
+<del itemprop=price>€250</del> <ins>€200</ins>`, want{"offersprice": "200"}},
+		{"sold out", page(euros, `<p class=price>€250<p><button name=add-to-cart disabled>Sold out</button>`), want{"offersavailability": "OutOfStock"}},
+
+		{"up to date", page(euros, `<p class=price><del>€300</del> €250`), want{"offersprice": "250"}},
+		{"shown after the price without tax", page(euros, `<p class=price>€205<p class=price>€250`), want{"offersprice": "250"}},
+		{"another currency", page(euros, `<p class=price>£210`), want{"offersprice": "250"}},
+		{"an accessory", page(euros, `<p class=price>€9`), want{"offersprice": "250"}},
+		{"a button that waits for scripts", page(euros, `<button disabled>Add to cart</button>`), want{"offersavailability": "InStock"}},
+	})
+}
+
+func TestTheAddressNamesAVariant(t *testing.T) {
+	offers := product(`"offers":[{"price":319,"sku":"A","url":"/printer?variant=1","availability":"InStock"},
+{"price":429,"sku":"B","url":"/printer?variant=2","availability":"SoldOut"}]`) + `<h1>Lamp</h1><p class=price>€319`
+	variants := ld(`{"@type":"ProductGroup","name":"Lamp","hasVariant":[
+{"@type":"Product","url":"/printer-red","offers":{"price":319}},{"@type":"Product","url":"/printer","offers":{"price":429}}]}`)
+	for _, c := range []struct{ path, html, want string }{
+		{"/printer?variant=2", offers, "429 SoldOut"},
+		{"/printer?currency=EUR&variant=2", offers, "429 SoldOut"},
+		{"/printer?sku=B", offers, "429 SoldOut"},
+		{"/printer?variant=3", offers, "319 429 InStock SoldOut"},
+		{"/printer", offers, "319 429 InStock SoldOut"},
+		{"/printer", variants, "429 InStock"},
+	} {
+		address, _ := weburl.Parse("https://shop.example" + c.path)
+		items, _ := Items(Page{Doc: htmldoc.Parse([]byte(c.html), ""), URL: address, Base: address})
+		if got := strings.Join(slices.Concat(items[0].Attributes[offersPrice], items[0].Attributes[offersAvailability]), " "); got != c.want {
+			t.Errorf("%s gives %s, want %s", c.path, got, c.want)
+		}
+	}
+}
+
+func TestAnAmountThatItsWordsDisownIsNotThePrice(t *testing.T) {
+	var cases []itemCase
+	for _, other := range []string{
+		`<p>Free shipping over <span class=price>€50</span></p>`, `<p class=price>Save €20</p>`, `<p>You save: <b>€20</b></p>`,
+		`<p><b>€10</b> off your first order</p>`, `<p class=price>RRP €120</p>`, `<p>or <span class=price>€8</span>/month</p>`,
+		`<dl><dt>Delivery<dd class=price>€4.90</dl>`, `<table><tr><td>Deposit<td>€15</table>`, `<p>Shipping:</p><p>€5</p>`,
+		`<p>Kostenloser Versand ab <b>50 €</b></p>`, `<p>Risparmi <b>20 €</b></p>`, `<p class=price>Скидка 20 €</p>`,
+		`<p>Lowest price in the last 30 days: <span class=price>€70</span></p>`, `<p class=price>€3.20 per kg</p>`,
+		// These say nothing of the amount after them.
+		`<p>Free shipping</p>`, `<span>Free delivery</span>`, `<span>20% off</span>`,
+	} {
+		cases = append(cases, itemCase{other, product(`"sku":"1"`) + `<h1>Lamp</h1><div>` + other + ` <b>€89</b> + shipping</div>`, want{"offersprice": "89"}})
+	}
+	checkOnlyItem(t, append(cases,
+		itemCase{"in one tag", product(`"sku":"1"`) + `<h1>Lamp</h1><p class=price>Save €11 Now €89`, want{"offersprice": "89"}},
+		itemCase{"in Microdata", `<div itemscope itemtype="https://schema.org/Product"><h1 itemprop=name>Lamp</h1><p itemprop=price>Was €99 Now €89`, want{"offersprice": "89"}},
+		itemCase{"a rate alone", product(`"sku":"1"`) + `<h1>Lamp</h1><p class=price>€8 / month`, want{"offersprice": "8"}},
+	))
+}
+
+func TestAvailabilityIsAConstant(t *testing.T) {
+	var cases []itemCase
+	for shown, constant := range map[string]string{
+		`<button>Add to cart</button>`:                                            "InStock",
+		`<button disabled>Add to cart</button>`:                                   "OutOfStock",
+		`<button class="disabled:grey">Add to cart</button>`:                      "InStock",
+		`<button class=add-to-cart>Pre-order</button>`:                            "PreOrder",
+		`<button class=add-to-cart disabled>Select a size</button>`:               "InStock",
+		`<p>Availability: not in stock<button>Add to cart</button>`:               "OutOfStock",
+		`<p>Tell me when it is in stock</p><button disabled>Add to cart</button>`: "OutOfStock",
+		`<p>Only 3 left in stock</p><button disabled>Add to cart</button>`:        "InStock",
+	} {
+		cases = append(cases,
+			itemCase{shown, product(`"offers":{"price":25}`) + `<h1>Lamp</h1>` + shown, want{"offersavailability": constant}},
+			itemCase{"unmarked " + shown, `<title>Lamp</title><h1>Lamp</h1><p class=price>£25</p>` + shown, want{"offersavailability": constant}})
+	}
+	for words, constant := range map[string]string{"in_stock": "InStock", "Auf Lager": "InStock", "Нет в наличии": "OutOfStock", "Ask Bob": ""} {
+		cases = append(cases, itemCase{words, product(`"offers":{"availability":"` + words + `"}`), want{"offersavailability": constant}})
+	}
+	checkOnlyItem(t, cases)
 }

@@ -2,6 +2,7 @@ package structured
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -18,35 +19,6 @@ const (
 	maxLabelNodes = 24
 	maxLabelBytes = 80
 )
-
-// addShownOffer reads the price and the stock that the page shows beside a product, where its markup gives none.
-func (r *reader) addShownOffer(d *draft) {
-	amounts := d.Attributes[offersPrice]
-	needsPrice := len(amounts) == 0 || len(amounts) == 1 && amounts[0] == "0"
-	needsStock := d.Attributes.First(offersAvailability) == ""
-	if !needsPrice && !needsStock {
-		return
-	}
-	s := productArea{reader: r, locale: price.Locale{Language: r.Language, Currency: d.Attributes.First(offersCurrency)}}
-	if d.node != 0 {
-		s.search(d.node+1, r.Doc.End(d.node))
-	}
-	if d.Main && (s.best().Amount == "" || s.stock == "") {
-		if heading := r.headingOf(d); heading != 0 {
-			s.skipsLinks = true
-			s.search(r.Doc.End(heading), r.Doc.Len())
-		}
-	}
-	if found := s.best(); needsPrice && found.Amount != "" {
-		d.Attributes[offersPrice] = []string{found.Amount}
-		if code := price.Code(found.Symbol, r.Language); code != "" && s.locale.Currency == "" {
-			d.Attributes.Add(offersCurrency, code)
-		}
-	}
-	if needsStock {
-		d.Attributes.Add(offersAvailability, s.stock)
-	}
-}
 
 // headingOf returns the heading that names a product, or else the first h1, or 0.
 func (r *reader) headingOf(d *draft) htmldoc.Node {
@@ -85,23 +57,56 @@ type productArea struct {
 	// skipsLinks passes over links, whose prices are those of other products.
 	skipsLinks bool
 	// tagged is the first price in an element that is named as one, and bare the first that stands alone.
-	tagged, bare price.Price
-	tag          htmldoc.Node // where tagged was found
-	stock        string
+	// The first rate, and the first price that only a class calls old, serve where there is no other.
+	tagged, bare, doubtful price.Price
+	tag                    htmldoc.Node // where tagged was found
+	// former and current are the amounts that are shown as no longer asked, and the others.
+	former, current []string
+
+	// stock is what the first label or button says, and button what the first button to buy does.
+	stock, button string
+	disabled      bool // a button to buy is
 }
 
-func (s *productArea) best() price.Price {
-	if s.tagged.Amount != "" {
-		return s.tagged
+func (s *productArea) best() price.Price { return cmp.Or(s.tagged, s.bare, s.doubtful) }
+
+// searchPage searches what follows the heading, if there is one, and then ever larger parts of the
+// page around the first button to buy, which some shops put far from it.
+func (s *productArea) searchPage(heading htmldoc.Node) {
+	s.skipsLinks = true
+	if heading != 0 {
+		s.search(s.Doc.End(heading), s.Doc.Len())
 	}
-	return s.bare
+	if s.tagged.Amount != "" && (s.stock != "" || s.disabled) {
+		return
+	}
+	for n := s.buyButton(); n > htmldoc.Root && s.Doc.End(n)-n <= maxShownNodes; n = s.Doc.Parent(n) {
+		if s.search(n, s.Doc.End(n)); s.best().Amount != "" && s.Doc.End(n)-n > maxLabelNodes {
+			return
+		}
+	}
+}
+
+// buyButton returns the first button to buy with that is no card's, or 0.
+func (r *reader) buyButton() htmldoc.Node {
+	for _, n := range r.marks.buttons {
+		if r.buys(n, r.buttonLabel(n)) && !r.isAside(n) && !r.isInCard(n, 0) {
+			return n
+		}
+	}
+	return 0
 }
 
 func (s *productArea) search(from, to htmldoc.Node) {
-	for n := from; n < min(to, from+maxShownNodes) && (s.tagged.Amount == "" || s.stock == "") && s.spend(valueSteps); n++ {
+	// A former price and the button often come just after the price.
+	const afterPrice = 150
+	for n := from; n < min(to, from+maxShownNodes) && (s.tag == 0 || s.stock == "" || n < s.tag+afterPrice) && s.spend(valueSteps); n++ {
 		switch {
 		case s.Doc.IsText(n):
 		case s.isPassedOver(n):
+			n = s.Doc.End(n) - 1
+		case s.isFormerPrice(n):
+			s.readFormer(n)
 			n = s.Doc.End(n) - 1
 		case s.Doc.Tag(n) == atom.A && s.skipsLinks && leadsAway(s.addressIn(n)):
 			s.readStock(n)
@@ -135,26 +140,41 @@ func (s *productArea) isOtherProduct(n htmldoc.Node) bool {
 	return heading != 0 && s.linkOfHeading(heading, n) != ""
 }
 
-// isOtherPrice recognises a former price, a saving, an instalment and the cost of delivery.
+// isOtherPrice recognises a saving, an instalment and the cost of delivery.
 func (s *productArea) isOtherPrice(n htmldoc.Node) bool {
-	switch s.Doc.Tag(n) {
-	case atom.Del, atom.S, atom.Strike:
-		return true
+	return s.Doc.End(n)-n <= maxLabelNodes &&
+		s.isNamed(n, "saving", "you-save", "shipping", "delivery", "installment", "instalment", "monthly", "per-unit", "unit-price")
+}
+
+func (s *productArea) isFormerPrice(n htmldoc.Node) bool {
+	return s.isStruck(n) || s.Doc.End(n)-n <= maxLabelNodes && s.isNamed(n, "old-", "-old", "_old", "old_", "oldprice", "priceold",
+		"was-", "-was", "wasprice", "compare", "previous", "original", "list-price", "listprice", "rrp", "msrp") && !s.isNamed(n, "bold", "sold", "gold")
+}
+
+func (s *productArea) isStruck(n htmldoc.Node) bool {
+	style, _ := s.Doc.RawAttr(n, "style")
+	tag := s.Doc.Tag(n)
+	return tag == atom.Del || tag == atom.S || tag == atom.Strike || bytes.Contains(style, []byte("line-through")) ||
+		s.Doc.End(n)-n <= maxLabelNodes && s.isNamed(n, "strike", "line-through")
+}
+
+func (s *productArea) readFormer(n htmldoc.Node) {
+	found, ok := price.Text(s.label(n, strings.TrimSpace), s.locale)
+	if !ok {
+		return
 	}
-	if style, _ := s.Doc.RawAttr(n, "style"); bytes.Contains(style, []byte("line-through")) {
-		return true
+	s.former = append(s.former, found.Amount)
+	if found.Symbol != "" && found.Alone && !s.isStruck(n) && s.isNamed(s.Doc.Parent(n), priceWords...) {
+		s.doubtful = cmp.Or(s.doubtful, found)
 	}
-	return s.Doc.End(n)-n <= maxLabelNodes && s.isNamed(n, "old-", "-old", "_old", "old_", "oldprice", "priceold", "was-", "-was", "wasprice",
-		"strike", "line-through", "compare", "previous", "original", "list-price", "listprice", "rrp", "msrp", "saving", "you-save",
-		"shipping", "delivery", "installment", "instalment", "monthly", "per-unit", "unit-price")
 }
 
 func (s *productArea) readPrice(n htmldoc.Node) {
-	if s.tagged.Amount != "" || s.Doc.End(n)-n > maxLabelNodes {
+	if s.Doc.End(n)-n > maxLabelNodes {
 		return
 	}
 	for i := n + 1; i < s.Doc.End(n); i++ {
-		if !s.Doc.IsText(i) && s.isOtherPrice(i) {
+		if !s.Doc.IsText(i) && (s.isOtherPrice(i) || s.isFormerPrice(i)) {
 			s.readRest(n)
 			return
 		}
@@ -175,77 +195,39 @@ func (s *productArea) readRest(n htmldoc.Node) {
 	s.offer(n, string(text))
 }
 
+var priceWords = []string{"price", "preis", "prix", "precio", "prezzo", "preco", "preço", "prijs", "cena", "цена", "價", "价", "価格", "판매가"}
+
+// offer notes the amounts in an element's text, each as what the words around it say.
 func (s *productArea) offer(n htmldoc.Node, text string) {
-	if len(text) > maxLabelBytes {
+	digit := strings.IndexAny(text, "0123456789")
+	first, ok := price.Text(text, s.locale)
+	if len(text) > maxLabelBytes || !ok {
 		return
 	}
-	words := [...]string{"price", "preis", "prix", "precio", "prezzo", "preco", "preço", "prijs", "cena", "цена"}
-	isTagged := s.isNamed(n, words[:]...)
-	if label, rest, found := strings.Cut(text, ":"); found && containsAny(strings.ToLower(label), words[:]...) {
-		if containsAny(strings.ToLower(label), "old", "list", "regular", "retail", "original") {
-			return
+	lead, trail := s.wordsAround(n)
+	isTagged := s.isNamed(n, priceWords...) || digit > 0 && digit < maxLabelBytes/3 && containsAny(strings.ToLower(text[:digit]), priceWords...)
+	if first.Symbol == "" {
+		_, rest, _ := strings.Cut(text, ":")
+		if labelled, _ := price.Text(rest, s.locale); isTagged && (first.Alone || labelled.Alone) {
+			s.note(n, first, price.RoleOf(lead+" "+text[:max(digit, 0)], trail), true)
 		}
-		text, isTagged = rest, true
+		return
 	}
-	found, ok := price.Text(text, s.locale)
+	for found, role := range price.Amounts(lead, text, trail, s.locale) {
+		s.note(n, found, role, isTagged)
+	}
+}
+
+func (s *productArea) note(n htmldoc.Node, found price.Price, role price.Role, isTagged bool) {
 	switch {
-	case !ok || found.Amount == "0":
-	case isTagged && (found.Symbol != "" || found.Alone):
-		s.tagged, s.tag = found, n
-	case found.Symbol != "" && found.Alone && s.bare.Amount == "":
-		s.bare = found
+	case found.Amount == "0", role == price.Other, !isTagged && !found.Alone && role != price.Former:
+	case role == price.Former:
+		s.former = append(s.former, found.Amount)
+	case role == price.Rate:
+		s.doubtful = cmp.Or(s.doubtful, found)
+	case isTagged && s.tag == 0:
+		s.tagged, s.tag, s.current = found, n, append(s.current, found.Amount)
+	default:
+		s.bare, s.current = cmp.Or(s.bare, found), append(s.current, found.Amount)
 	}
-}
-
-// readStock takes the first label that tells of stock, or a working button to buy the product.
-func (s *productArea) readStock(n htmldoc.Node) {
-	if s.stock != "" {
-		return
-	}
-	tag := s.Doc.Tag(n)
-	isButton := tag == atom.Button || tag == atom.A || tag == atom.Input && (s.Doc.Attr(n, "type") == "submit" || s.Doc.Attr(n, "type") == "button") ||
-		s.Doc.Attr(n, "role") == "button"
-	if !isButton && len(bytes.TrimSpace(s.Doc.RawText(n))) == 0 {
-		return
-	}
-	switch label := s.buttonLabel(n); {
-	case startsWithAny(label, "out of stock", "sold out", "currently unavailable", "not in stock", "ausverkauft", "nicht verfügbar",
-		"nicht auf lager", "rupture de stock", "épuisé", "agotado", "esaurito", "non disponibile", "esgotado", "uitverkocht", "нет в наличии"):
-		s.stock = "OutOfStock"
-	case startsWithAny(label, "in stock", "auf lager", "sofort lieferbar", "en stock", "em stock", "em estoque", "op voorraad",
-		"skladem", "в наличии"):
-		s.stock = "InStock"
-	case isButton && s.buys(n, label) && !s.hasAttr(n, "disabled") && s.Doc.Attr(n, "aria-disabled") != "true" && !s.isNamed(n, "disabled"):
-		s.stock = "InStock"
-	}
-}
-
-// buys reports whether a button with this label, in lower case, is one to buy with.
-func (r *reader) buys(button htmldoc.Node, label string) bool {
-	return r.isNamed(button, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag",
-		"add-cart", "addcart", "buy-button", "buybutton", "buy_button", "btn-buy", "buy-btn", "buy-now", "buynow") ||
-		startsWithAny(label, "add to cart", "add to basket", "add to bag", "add to trolley", "add to shopping", "add to your basket",
-			"add to your bag", "add to your cart", "buy now",
-			"in den warenkorb", "in den einkaufswagen", "ajouter au panier", "añadir al carrito", "añadir a la cesta", "agregar al carr",
-			"aggiungi al carrello", "adicionar ao carrinho", "comprar", "in winkelwagen", "in winkelmand", "do koszyka", "dodaj do koszyka",
-			"do košíku", "do košíka", "přidat do košíku", "vložit do košíku", "pridať do košíka", "vložiť do košíka", "kosárba", "adaugă în coș",
-			"lägg i varukorg", "læg i kurv", "legg i handle", "lisää ostoskoriin", "в корзину", "добавить в корзину", "купить", "купити",
-			"sepete ekle", "カートに入れる", "加入购物车", "加入購物車", "장바구니")
-}
-
-// buttonLabel returns the text of a button in lower case.
-func (r *reader) buttonLabel(n htmldoc.Node) string {
-	if r.Doc.Tag(n) == atom.Input {
-		return strings.ToLower(r.Doc.Attr(n, "value"))
-	}
-	return r.label(n, strings.ToLower)
-}
-
-func startsWithAny(text string, phrases ...string) bool {
-	for _, phrase := range phrases {
-		if strings.HasPrefix(text, phrase) {
-			return true
-		}
-	}
-	return false
 }

@@ -42,7 +42,7 @@ const (
 	// valueSteps is the cost of keeping a value, apart from its text.
 	valueSteps  = 4
 	maxWarnings = 10
-	maxButtons  = 40
+	maxButtons  = 200
 )
 
 // Page is a parsed page and what is known of it.
@@ -144,7 +144,7 @@ type marks struct {
 	scripts, scopes, typed, classed, metas, articles []htmldoc.Node
 	// headings are the h1 elements.
 	headings []htmldoc.Node
-	// buttons are the first after a heading, of which one may be to buy.
+	// buttons are the first ones, of which one may be to buy.
 	buttons []htmldoc.Node
 }
 
@@ -172,9 +172,8 @@ func findMarks(doc *htmldoc.Doc) marks {
 			m.articles = append(m.articles, n)
 		case atom.H1:
 			m.headings = append(m.headings, n)
-		case atom.Button, atom.Input:
-			kind, _ := doc.RawAttr(n, "type")
-			if len(m.headings) > 0 && len(m.buttons) < maxButtons && (doc.Tag(n) == atom.Button || string(kind) == "submit") {
+		case atom.Button, atom.Input, atom.A:
+			if len(m.buttons) < maxButtons && mayBuy(doc, n) {
 				m.buttons = append(m.buttons, n)
 			}
 		}

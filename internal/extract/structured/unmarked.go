@@ -15,17 +15,15 @@ import (
 // unmarkedProduct returns the product that a page sells without saying so in any markup, or nil. It takes
 // a heading that is the page's title, a price tag after it that is not one card's of many, and a button to buy.
 func (r *reader) unmarkedProduct(drafts []*draft) *draft {
-	if slices.ContainsFunc(drafts, func(d *draft) bool { return d.Main || isProduct(d.Kind) }) ||
-		!slices.ContainsFunc(r.marks.buttons, func(n htmldoc.Node) bool { return r.buys(n, r.buttonLabel(n)) }) {
+	if slices.ContainsFunc(drafts, func(d *draft) bool { return d.Main || isProduct(d.Kind) }) || r.buyButton() == 0 {
 		return nil
 	}
-	i := slices.IndexFunc(r.headings()[1:], func(name string) bool { return namesPage(name, r.headings()[0]) })
-	if i < 0 {
+	heading := r.titleHeading()
+	if heading == 0 {
 		return nil
 	}
-	heading := r.marks.headings[i]
-	s := productArea{reader: r, locale: price.Locale{Language: r.Language}, skipsLinks: true}
-	if s.search(r.Doc.End(heading), r.Doc.Len()); s.tagged.Symbol == "" || r.isInCard(s.tag, heading) {
+	s := productArea{reader: r, locale: price.Locale{Language: r.Language}}
+	if s.searchPage(heading); s.tag == 0 && s.doubtful.Symbol == "" || s.tag != 0 && (s.tagged.Symbol == "" || r.isInCard(s.tag, heading)) {
 		return nil
 	}
 	e := &Entity{Format: source.Shown, Types: []string{"Product"}}
@@ -36,9 +34,30 @@ func (r *reader) unmarkedProduct(drafts []*draft) *draft {
 	return d
 }
 
-// isInCard reports whether an element, on its way up to the heading, has a twin with a link of its own.
+// titleHeading returns the heading that the page's title repeats, or 0.
+func (r *reader) titleHeading() htmldoc.Node {
+	for _, rank := range [...]atom.Atom{atom.H1, atom.H2, atom.H3} {
+		for n := range r.Doc.Len() {
+			if r.Doc.Tag(n) == rank && r.startsLike(r.label(n, lettersOf)) {
+				return n
+			}
+		}
+	}
+	return 0
+}
+
+// startsLike allows for a heading with a code after the name, and a title with a slogan.
+func (r *reader) startsLike(heading string) bool {
+	title, same := r.headings()[0], 0
+	for same < min(len(heading), len(title)) && heading[same] == title[same] {
+		same++
+	}
+	return namesPage(heading, title) || same >= 20 && 2*same > len(heading)
+}
+
+// isInCard reports whether an element, on its way up to what holds the heading, has a twin with a link of its own.
 func (r *reader) isInCard(n, heading htmldoc.Node) bool {
-	for ; n > heading; n = r.Doc.Parent(n) {
+	for ; n > 0 && (heading < n || heading >= r.Doc.End(n)) && r.Doc.End(n)-n <= maxShownNodes/4; n = r.Doc.Parent(n) {
 		if !r.holdsPictureLink(n) {
 			continue
 		}

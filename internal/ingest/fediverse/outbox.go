@@ -1,6 +1,7 @@
 package fediverse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,15 +118,29 @@ func (o *outbox) read(ctx context.Context) (err error) {
 	return nil
 }
 
+// origin returns the id and the date by which an entry is known. A group may wrap its members' posts in
+// undated activities that it makes up for each request, and then only the post itself has either.
+func origin(entry *activity.Object) (id string, at time.Time) {
+	inner := entry.Object.One()
+	switch {
+	case !entry.Published.IsZero():
+		return entry.ID, entry.Published
+	case entry.Type == "Announce" && inner.Type == "Create":
+		return inner.Object.One().ID, cmp.Or(inner.Published, inner.Object.One().Published)
+	case entry.Type == "Announce": // the date of a shared post is not that of its sharing
+		return inner.ID, time.Time{}
+	case entry.Type == "Create":
+		return entry.ID, inner.Published
+	}
+	return entry.ID, time.Time{}
+}
+
 // mark moves the bookmark, and reports whether an entry was there at the last poll. Dates decide
 // where they can, as the bookmarked post may have been deleted, or pinned above newer ones.
 func (o *outbox) mark(entry *activity.Object) (old bool) {
-	at := entry.Published
-	if at.IsZero() && entry.Type == "Create" {
-		at = entry.Object.One().Published
-	}
+	id, at := origin(entry)
 	if !o.started {
-		o.started, o.Bookmark.ID = true, entry.ID
+		o.started, o.Bookmark.ID = true, id
 	}
 	if at.After(o.Bookmark.Time) && !at.After(o.now) {
 		o.Bookmark.Time = at
@@ -133,7 +148,7 @@ func (o *outbox) mark(entry *activity.Object) (old bool) {
 	switch {
 	case o.since == nil:
 	case at.IsZero() || at.Equal(o.since.Time):
-		old = o.reached || entry.ID != "" && entry.ID == o.since.ID
+		old = o.reached || id != "" && (id == o.since.ID || entry.ID == o.since.ID)
 	default:
 		old = at.Before(o.since.Time)
 	}

@@ -93,18 +93,31 @@ type sighting struct {
 // lastAlias is what a new item is known by if all its aliases are taken.
 func (s *sighting) lastAlias() source.Alias { return alias(byEverything, s.key(byEverything)) }
 
+// repeats notes a story, and reports whether the view has told it already under another id. Entries that
+// lack a link or a date may say the same thing of two occasions.
+func (s *sighting) repeats(stories map[string]bool) bool {
+	if s.address == "" || s.date == "" {
+		return false
+	}
+	story := s.content + "\n" + s.date
+	told := stories[story]
+	stories[story] = true
+	return told
+}
+
 // sight returns a view's items, less those that it repeats.
 func sight(view *View) []*sighting {
 	var (
-		seen   []*sighting
-		counts [clues]map[string]int
+		seen    []*sighting
+		counts  [clues]map[string]int
+		stories = map[string]bool{}
 	)
 	for c := range clues {
 		counts[c] = make(map[string]int, len(view.Items))
 	}
 	for i := range view.Items {
 		s := &sighting{item: &view.Items[i], marks: marksOf(&view.Items[i])}
-		if counts[byEverything][s.key(byEverything)] > 0 {
+		if counts[byEverything][s.key(byEverything)] > 0 || s.repeats(stories) {
 			continue
 		}
 		for c := range clues {

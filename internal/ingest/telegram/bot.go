@@ -31,13 +31,16 @@ func Item(m *telegram.Message, name string) (source.Item, bool) {
 	d := post.New()
 	text := cmp.Or(m.Text, m.Caption)
 	d.Add(post.Attachments, m.Attachment())
+	if text == "" && m.Rich != nil {
+		text = readRich(m.Rich, d)
+	}
 	if m.Poll != nil {
 		text = m.Poll.Question
 		for _, option := range m.Poll.Options {
 			text += "\n" + option.Text
 		}
 	}
-	if text == "" && (m.Attachment() == "" || m.Album != "") {
+	if text == "" && (d.Attributes[post.Attachments] == nil || m.Album != "") {
 		return source.Item{}, false
 	}
 	d.AddAddress(event.ObjectURL, "https://t.me/"+tgpreview.ID(name, m.ID))

@@ -236,3 +236,20 @@ func TestMatchSeesEachEditWhole(t *testing.T) {
 		t.Error("the last edit did not take effect")
 	}
 }
+
+func TestShortNamesAndSpacedConstantsAreIndexed(t *testing.T) {
+	e := &event.Event{Type: event.ItemChanged, Data: event.Data{
+		Attributes: event.Attributes{"offersprice": {"25"}, "offersavailability": {"InStock"}},
+		Previous:   event.Attributes{"offersprice": {"40"}},
+	}}
+	for _, text := range []string{"price < 30", "dropped(price)", `offersavailability = "in stock"`, "availability = in_stock"} {
+		q, err := query.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		x := NewIndex()
+		if x.Set(1, q); len(x.Match(query.NewDocument(e))) != 1 {
+			t.Errorf("%s does not match", text)
+		}
+	}
+}

@@ -290,7 +290,7 @@ func (v *quantity) hashForEqual(attribute, text string) Key {
 	switch {
 	case v.scale == numbers:
 		text = v.number.String()
-	case attribute == nameSource, attribute == nameType:
+	case attribute == nameSource, attribute == nameType, isAvailability(attribute):
 		text = trimAffixes(attribute, text)
 	}
 	start := make([]byte, 0, enough+utf8.UTFMax)
@@ -312,7 +312,8 @@ func comparisonRequirement(attribute, operand string, s *step) *requirement {
 	if s.test == testEqual && wanted.scale != dates {
 		rarity := rarityValue
 		switch attribute {
-		case nameType, "kind", "format", "baseline", "revision", "language", "offerspricecurrency", "offersavailability":
+		case nameType, "kind", "format", "baseline", "revision", "language", "offerspricecurrency", "offersavailability",
+			"pricecurrency", "availability":
 			rarity = rarityCommon
 		}
 		return fixed(valueKey(attribute, wanted.hashForEqual("", operand)), rarity)

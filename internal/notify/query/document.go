@@ -71,6 +71,9 @@ func NewDocument(e *event.Event) *Document {
 				r |= prose
 			}
 			d.add(name, text, r)
+			if short := ShortName(name); short != "" {
+				d.add(short, text, 0)
+			}
 		}
 	}
 	d.add(nameText, e.Data.Text, content|prose|fresh)

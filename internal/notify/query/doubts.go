@@ -46,6 +46,8 @@ func (n Node) doubt(known Known) error {
 		return nil
 	}
 	switch n.Attribute {
+	case "availability", "offersavailability":
+		return unknownAvailability(n)
 	case nameSource:
 		return unknownSource(n.Value, slices.Sorted(maps.Keys(known.Sources)))
 	case nameType:
@@ -104,4 +106,13 @@ func misspelt(n Node, seen map[string]bool) error {
 		return errMisspeltValue.With(n.Attribute, n.Value, spellings[nearest])
 	}
 	return nil
+}
+
+func unknownAvailability(n Node) error {
+	if slices.ContainsFunc(event.Availabilities, func(constant string) bool {
+		return wholeValue(n.Attribute, constant) == wholeValue(n.Attribute, n.Value)
+	}) {
+		return nil
+	}
+	return errUnknownAvailability.With(n.Value, strings.Join(event.Availabilities, ", "))
 }

@@ -89,6 +89,8 @@ func (q *Query) findChange(s *step, e *event.Event) string {
 	names := []string{q.at(s.attribute)}
 	if names[0] == AnyAttribute {
 		names = sortedNames(e.Data.Previous)
+	} else if long := "offers" + names[0]; ShortName(long) != "" {
+		names = append(names, long)
 	}
 	for _, name := range names {
 		before, known := e.Data.Previous[name]

@@ -57,6 +57,9 @@ func (r *Reader) Read(d *Document, use func(*Facts)) {
 	f.addValues(d)
 	for name := range d.event.Data.Previous {
 		f.add(keyOf(factChanged, name))
+		if short := ShortName(name); short != "" {
+			f.add(keyOf(factChanged, short))
+		}
 		f.add(keyOf(factChanged, AnyAttribute))
 	}
 	if d.event.Data.Added != "" || d.event.Data.Removed != "" {
@@ -154,6 +157,9 @@ func (f *Facts) addValues(d *Document) {
 			}
 			f.add(keyOf(factPresent, attribute))
 			f.add(valueKey(attribute, whole))
+			if isAvailability(v.name) { // which is compared as written under the other names
+				f.add(valueKey(attribute, seen.hashForEqual(attribute, v.text)))
+			}
 			if seen.scale != unordered {
 				f.extend(extentKey(attribute, seen.scale), seen.position())
 			}

@@ -17,6 +17,18 @@ const (
 	nameRemoved = "removed"
 )
 
+// ShortName returns the name by which queries know an attribute too, or "": price for offersprice.
+func ShortName(attribute string) string {
+	switch attribute {
+	case "offersprice", "offersavailability", "offerspricecurrency":
+		return strings.TrimPrefix(attribute, "offers")
+	}
+	return ""
+}
+
+// isAvailability reports whether an attribute's values are constants such as InStock, which people type with spaces.
+func isAvailability(attribute string) bool { return strings.HasSuffix(attribute, "availability") }
+
 // Builtin reports whether a flat name is one that queries know without its having been extracted:
 // those of the envelope, and text, added, removed and reason.
 func Builtin(name string) bool {

@@ -370,6 +370,13 @@ var (
 			IT: "ha {2}",
 			RU: "есть {2}",
 		})
+	errUnknownAvailability = problem.Define(problem.Invalid, "query_unknown_availability",
+		problem.Text{
+			EN: "a product's availability is never {1:q}",
+			IT: "la disponibilità di un prodotto non è mai {1:q}",
+			RU: "наличие товара никогда не бывает {1:q}",
+		},
+		problem.Remedy{EN: "write one of {2}", IT: "scrivi una tra {2}", RU: "напишите одно из значений: {2}"})
 	errMisspeltValue = problem.Define(problem.Invalid, "query_misspelt_value",
 		problem.Text{
 			EN: "the {1} {2} has not been seen",

@@ -196,13 +196,21 @@ func wholeValue(attribute, text string) string {
 // SourceForm is the same for the names and addresses that `source = X` does not tell apart.
 func SourceForm(text string) string { return wholeValue(nameSource, strings.TrimSpace(text)) }
 
-// trimAffixes removes what need not be typed of a source's address or of a type.
+// trimAffixes removes what need not be typed of a source's address, a type or an availability.
 func trimAffixes(attribute, text string) string {
 	switch attribute {
 	case nameSource:
 		return strings.TrimSuffix(trimPrefixFold(trimPrefixFold(text, "https://"), "http://"), "/")
 	case nameType:
 		return trimPrefixFold(text, "freshet.")
+	}
+	if isAvailability(attribute) && readQuantity(text).scale == unordered {
+		return strings.Map(func(r rune) rune {
+			if r == ' ' || r == '_' || r == '-' {
+				return -1
+			}
+			return r
+		}, trimPrefixFold(trimPrefixFold(text, "https://schema.org/"), "http://schema.org/"))
 	}
 	return text
 }

@@ -99,7 +99,7 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 	known := query.Known{Sources: map[string]bool{}, Kinds: map[string]bool{}, Formats: map[string]bool{}}
 	p.Partial, err = svc.survey(ctx, org, func(e *event.Event) {
 		for name := range e.Data.Attributes {
-			seen[name] = true
+			seen[name], seen[cmp.Or(query.ShortName(name), name)] = true, true
 		}
 		known.Sources[e.Source], known.Sources[e.SourceName], known.Kinds[e.Kind], known.Formats[e.Format] = true, true, true, true
 		known.Tags = append(known.Tags, e.Data.Attributes["tags"]...)

@@ -4,14 +4,18 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 )
@@ -21,7 +25,7 @@ const (
 	maxPlainBytes, maxAddedBytes = 1500, 2500
 	maxTokens                    = 200
 
-	maxAnswerBytes = 64 << 10
+	maxAnswerBytes = 512 << 10 // some servers send the thinking too
 	maxReasonBytes = 200
 	defaultTimeout = time.Minute
 )
@@ -51,7 +55,11 @@ type Config struct {
 type Client struct {
 	config   Config
 	endpoint string
-	http     *http.Client
+	// secrets are the key and the values in the address that may be one.
+	secrets []string
+	http    *http.Client
+	// reasons is set once the model has answered only a question without a temperature and a limit.
+	reasons atomic.Bool
 }
 
 // Answer is the model's judgement. Reason is one short line of untrusted text.
@@ -77,7 +85,10 @@ func New(c Config) (*Client, error) {
 		u.Path = "/v1"
 	}
 	u.Path += path
-	return &Client{config: c, endpoint: u.String(), http: &http.Client{
+	password, _ := u.User.Password()
+	secrets := append(slices.Concat(slices.Collect(maps.Values(u.Query()))...), c.Key, password)
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	return &Client{config: c, endpoint: u.String(), secrets: secrets, http: &http.Client{
 		Transport:     c.Transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       c.Timeout,
@@ -95,8 +106,8 @@ type message struct {
 type question struct {
 	Model       string    `json:"model"`
 	Messages    []message `json:"messages"`
-	Temperature float64   `json:"temperature"`
-	MaxTokens   int       `json:"max_tokens"`
+	Temperature *float64  `json:"temperature,omitempty"`
+	MaxTokens   int       `json:"max_tokens,omitempty"`
 	Format      struct {
 		Type   string `json:"type"`
 		Schema struct {
@@ -113,10 +124,32 @@ func (c *Client) Judge(ctx context.Context, plain, added string) (Answer, error)
 	if err != nil {
 		return Answer{}, err
 	}
-	q := question{Model: c.config.Name, MaxTokens: maxTokens, Messages: []message{{"system", instructions}, {"user", string(texts)}}}
+	q := question{Model: c.config.Name, Messages: []message{{"system", instructions}, {"user", string(texts)}}}
 	q.Format.Type = "json_schema"
 	q.Format.Schema.Name, q.Format.Schema.Strict, q.Format.Schema.Schema = "judgement", true, json.RawMessage(schema)
-	body, err := c.post(ctx, &q)
+	if !c.reasons.Load() {
+		// A small model needs both settings. One that reasons refuses them, or spends the limit on thinking.
+		bounded := q
+		bounded.Temperature, bounded.MaxTokens = new(0.0), maxTokens
+		answer, err := c.ask(ctx, &bounded)
+		if !errors.Is(err, errCutShort) && !errors.Is(err, errRefused) {
+			return answer, err
+		}
+	}
+	answer, err := c.ask(ctx, &q)
+	if err == nil {
+		c.reasons.Store(true)
+	}
+	return answer, err
+}
+
+var (
+	errCutShort = errors.New("its answer was cut short")
+	errRefused  = errors.New("it refused the question")
+)
+
+func (c *Client) ask(ctx context.Context, q *question) (Answer, error) {
+	body, err := c.post(ctx, q)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -145,10 +178,30 @@ func (c *Client) post(ctx context.Context, q *question) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	if response.StatusCode == http.StatusOK {
+		return body, err
 	}
-	return io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	status := strings.TrimSuffix(fmt.Sprintf("%d %s: %s", response.StatusCode, http.StatusText(response.StatusCode), c.complaint(body)), ": ")
+	if response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusUnprocessableEntity {
+		return nil, fmt.Errorf("%w with %s", errRefused, status)
+	}
+	return nil, errors.New("it answered " + status)
+}
+
+// complaint returns what the body of an error says, as one short line without the key.
+func (c *Client) complaint(body []byte) string {
+	var reply struct{ Error struct{ Message string } }
+	_ = json.Unmarshal(body, &reply) // a body of another form is shown as it is
+	text := cmp.Or(reply.Error.Message, string(body))
+	for _, secret := range c.secrets {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	return shortLine(text)
+}
+
+func shortLine(text string) string {
+	return cut(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "), maxReasonBytes)
 }
 
 func parse(body []byte) (Answer, error) {
@@ -163,7 +216,7 @@ func parse(body []byte) (Answer, error) {
 	}
 	choice := completion.Choices[0]
 	if choice.FinishReason == "length" {
-		return Answer{}, errors.New("its answer was cut short")
+		return Answer{}, errCutShort
 	}
 	var judgement struct {
 		Reason      *string `json:"reason"`
@@ -172,8 +225,7 @@ func parse(body []byte) (Answer, error) {
 	if json.Unmarshal([]byte(choice.Message.Content), &judgement) != nil || judgement.Reason == nil || judgement.RealContent == nil {
 		return Answer{}, errors.New("its answer does not follow the schema")
 	}
-	reason := strings.Join(strings.FieldsFunc(*judgement.Reason, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	return Answer{*judgement.RealContent, cut(reason, maxReasonBytes)}, nil
+	return Answer{*judgement.RealContent, shortLine(*judgement.Reason)}, nil
 }
 
 func cut(text string, limit int) string { return strings.ToValidUTF8(text[:min(len(text), limit)], "") }

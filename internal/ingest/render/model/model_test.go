@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unicode"
@@ -107,4 +108,39 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the reason is not one short line: %q", answer.Reason)
 		}
 	})
+}
+
+func TestAModelThatReasonsIsAskedWithoutSettings(t *testing.T) {
+	for _, refuses := range []bool{true, false} {
+		var requests atomic.Int32
+		client := serve(t, Config{}, func(w http.ResponseWriter, r *http.Request) {
+			requests.Add(1)
+			body, _ := io.ReadAll(r.Body)
+			switch hasSettings := strings.Contains(string(body), "temperature") || strings.Contains(string(body), "max_tokens"); {
+			case !hasSettings:
+				fmt.Fprint(w, completion(good, "stop"))
+			case refuses:
+				http.Error(w, `{"error":{"message":"max_tokens is not supported"}}`, http.StatusBadRequest)
+			default:
+				fmt.Fprint(w, completion("", "length"))
+			}
+		})
+		for range 2 {
+			if answer, err := client.Judge(t.Context(), "a", "b"); err != nil || !answer.RealContent {
+				t.Errorf("refuses %t: %+v, %v", refuses, answer, err)
+			}
+		}
+		if requests.Load() != 3 {
+			t.Errorf("refuses %t: two questions took %d requests, want 3", refuses, requests.Load())
+		}
+	}
+}
+
+func TestAnErrorSaysWhatTheServerSaidButNoKey(t *testing.T) {
+	client := serve(t, Config{URL: "/v1?key=in-query", Key: "in-header"}, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":{"message":"No credit for\nin-header or in-query"}}`, http.StatusPaymentRequired)
+	})
+	if _, err := client.Judge(t.Context(), "a", "b"); err == nil || err.Error() != "it answered 402 Payment Required: No credit for *** or ***" {
+		t.Error(err)
+	}
 }

@@ -11,6 +11,8 @@ type Post struct {
 	CaptionEntities []Entity `json:"caption_entities,omitempty"`
 	Origin          *Origin  `json:"forward_origin,omitempty"`
 	Poll            *Poll    `json:"poll,omitempty"`
+	// Rich stands in place of the text in a message that is laid out in blocks.
+	Rich json.RawMessage `json:"rich_message,omitempty"`
 	// Album is the same for the messages that are shown as one.
 	Album string `json:"media_group_id,omitempty"`
 

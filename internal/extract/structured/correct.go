@@ -1,0 +1,107 @@
+package structured
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/extract/price"
+)
+
+// addShownOffer reads the price and the stock that the page shows beside a product. They fill in what
+// its markup lacks, and replace what they contradict: markup is often left behind by a sale.
+func (r *reader) addShownOffer(d *draft) {
+	amounts, stock := d.Attributes[offersPrice], d.Attributes[offersAvailability]
+	needsPrice := len(amounts) == 0 || len(amounts) == 1 && amounts[0] == "0"
+	if !needsPrice && stock != nil && !d.Main && d.node == 0 {
+		return
+	}
+	s := r.areaOf(d)
+	found := s.best()
+	code := price.Code(found.Symbol, r.Language)
+	switch {
+	case found.Amount == "":
+	case needsPrice:
+		d.Attributes[offersPrice] = []string{found.Amount}
+		if code != "" && s.locale.Currency == "" {
+			d.Attributes.Add(offersCurrency, code)
+		}
+	case !differ(code, s.locale.Currency):
+		d.Attributes[offersPrice] = s.corrected(amounts, d)
+	}
+	switch {
+	case stock == nil:
+		d.Attributes.Add(offersAvailability, s.availability(d))
+	case len(stock) == 1 && len(amounts) < 2 && !d.narrowed && s.button == outOfStock && !isUnavailable(stock[0]):
+		d.Attributes[offersAvailability] = []string{outOfStock}
+	}
+}
+
+// areaOf searches a product's own element, and on its own page what follows its heading and surrounds its button.
+func (r *reader) areaOf(d *draft) *productArea {
+	s := &productArea{reader: r, locale: price.Locale{Language: r.Language, Currency: d.Attributes.First(offersCurrency)}}
+	if d.node != 0 {
+		s.search(d.node+1, r.Doc.End(d.node))
+	}
+	if d.Main && (s.best().Amount == "" || s.stock == "") {
+		s.searchPage(r.headingOf(d))
+	}
+	return s
+}
+
+// corrected returns the markup's amounts, with the shown price in place of one that the page calls
+// former. A lone amount also yields to a price tag if the page shows it nowhere, unless it is a variant's.
+func (s *productArea) corrected(amounts []string, d *draft) []string {
+	shown := s.best().Amount
+	if slices.Contains(amounts, shown) {
+		return amounts
+	}
+	kept := slices.DeleteFunc(slices.Clone(amounts), func(amount string) bool {
+		return slices.Contains(s.former, amount) && price.Compare(shown, amount) < 0 && !slices.Contains(s.current, amount) ||
+			len(amounts) == 1 && d.Main && !d.narrowed && s.tagged.Symbol != "" && isNear(amount, shown) && !s.showsAnywhere(amount)
+	})
+	if len(kept) == len(amounts) {
+		return amounts
+	}
+	return slices.SortedFunc(slices.Values(append(kept, shown)), price.Compare)
+}
+
+// isNear is false for amounts so far apart that one is more likely an accessory's or an instalment.
+func isNear(a, b string) bool {
+	x, _ := strconv.ParseFloat(a, 64)
+	y, _ := strconv.ParseFloat(b, 64)
+	return x < 2*y && y < 2*x
+}
+
+// showsAnywhere reports whether any short text of the page has the digits of an amount's whole part.
+func (s *productArea) showsAnywhere(amount string) bool {
+	whole, _, _ := strings.Cut(amount, ".")
+	for n := htmldoc.Root; n < s.Doc.Len() && s.spend(1); n++ {
+		if s.Doc.IsUnseen(n) {
+			n = s.Doc.End(n) - 1
+		} else if text := bytes.TrimSpace(s.Doc.RawText(n)); s.Doc.IsText(n) && len(text) <= maxLabelBytes && bytes.ContainsAny(text, whole[:1]) {
+			found, _ := price.Text(string(s.Doc.AppendText(nil, n)), s.locale)
+			if found.Amount == amount || found.Amount == whole && found.Alone {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// availability returns what the page says of stock. A product that its own page offers at a price is
+// for sale unless something says otherwise.
+func (s *productArea) availability(d *draft) string {
+	switch {
+	case s.stock != "":
+		return s.stock
+	case s.disabled:
+		return outOfStock
+	case d.Main && cmp.Or(d.Attributes.First(offersPrice), "0") != "0":
+		return inStock
+	}
+	return ""
+}

@@ -1,0 +1,166 @@
+package structured
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+)
+
+const (
+	inStock    = "InStock"
+	outOfStock = "OutOfStock"
+)
+
+// availability returns schema.org's constant for any spelling of it or a shop's words for it, or "".
+func availability(text string) string {
+	letters := lettersOf(text[strings.LastIndexByte(text, '/')+1:])
+	for _, constant := range event.Availabilities {
+		if strings.EqualFold(letters, constant) {
+			return constant
+		}
+	}
+	switch letters {
+	case "available", "availablefororder", "true", "yes", "lieferbar", "verfügbar", "disponible", "disponibile", "disponível", "dostępny":
+		return inStock
+	case "oos", "unavailable", "notavailable", "false", "no", "0":
+		return outOfStock
+	}
+	return stockIn(strings.ToLower(text))
+}
+
+// stockIn returns the constant for a label in lower case that tells of stock, or "".
+func stockIn(label string) string {
+	// "Availability: in stock", "Only 3 left in stock", "This item is sold out".
+	const maxLead = 24
+	for _, phrases := range stockPhrases {
+		for _, phrase := range phrases.any {
+			at := strings.Index(label, phrase)
+			if at >= 0 && at <= maxLead && !isConditional(label[:at]) && !strings.Contains(label, "?") {
+				return phrases.constant
+			}
+		}
+	}
+	return ""
+}
+
+// isConditional recognises the start of "Tell me when it is in stock" and its like.
+func isConditional(lead string) bool {
+	return containsAny(lead, "when", "if ", "once", "back", "notify", "before", "almost", "nearly", "wenn", "wieder", "fast ", "quand", "cuando", "когда")
+}
+
+// stockPhrases has the denials first, as they hold the other phrases.
+var stockPhrases = [...]struct {
+	constant string
+	any      []string
+}{
+	{outOfStock, []string{
+		"out of stock", "out-of-stock", "sold out", "currently unavailable", "temporarily unavailable", "not in stock", "no longer available",
+		"currently not available", "ausverkauft", "vergriffen", "nicht verfügbar", "nicht auf lager", "nicht lieferbar", "nicht vorrätig",
+		"rupture de stock", "épuisé", "indisponible", "plus en stock", "agotado", "sin stock", "sin existencias", "no disponible", "esaurito",
+		"non disponibile", "esgotado", "indisponível", "uitverkocht", "niet op voorraad", "niedostępny", "brak w magazynie", "wyprzedan",
+		"vyprodáno", "vypredané", "není skladem", "nie je skladom", "nedostupn", "elfogyott", "stoc epuizat", "slut i lager", "slutsåld",
+		"udsolgt", "utsolgt", "tükendi", "stokta yok", "нет в наличии", "распродан", "немає в наявності", "在庫切れ", "売り切れ", "缺货", "缺貨",
+		"售罄", "售完", "품절",
+	}},
+	{"Discontinued", []string{"discontinued", "снят с производства"}},
+	{"BackOrder", []string{"on backorder", "backordered", "под заказ"}},
+	{"PreOrder", []string{"pre-order", "preorder", "vorbestell", "précommande", "preordin", "предзаказ"}},
+	{inStock, []string{
+		"in stock", "auf lager", "sofort lieferbar", "vorrätig", "en stock", "em stock", "em estoque", "disponibilità immediata", "op voorraad",
+		"w magazynie", "skladem", "skladom", "raktáron", "în stoc", "i lager", "på lager", "stokta", "в наличии", "в наявності", "在庫あり", "有货",
+	}},
+}
+
+// readStock takes the first label that tells of stock, or a working button to buy the product.
+func (s *productArea) readStock(n htmldoc.Node) {
+	isButton := s.isButton(n)
+	if s.stock != "" && !isButton || !isButton && len(bytes.TrimSpace(s.Doc.RawText(n))) == 0 {
+		return
+	}
+	label := s.buttonLabel(n)
+	said, buys := "", isButton && s.buys(n, label)
+	if len(label) <= maxLabelBytes && (buys || s.Doc.Tag(n) != atom.A && s.Doc.Tag(n) != atom.Label) {
+		said = stockIn(label)
+	}
+	switch {
+	case !buys:
+		s.stock = cmp.Or(s.stock, said)
+	case s.button != "":
+	case said != "":
+		s.button, s.stock = said, cmp.Or(s.stock, said)
+	case !s.isDisabled(n):
+		s.button, s.stock = inStock, cmp.Or(s.stock, inStock)
+	case !containsAny(label, "select", "choose", "wähle", "choisi", "selecci", "scegli", "выбер"): // it waits for a size
+		s.disabled = true
+	}
+}
+
+func (r *reader) isButton(n htmldoc.Node) bool {
+	switch kind, _ := r.Doc.RawAttr(n, "type"); r.Doc.Tag(n) {
+	case atom.Button, atom.A:
+		return true
+	case atom.Input:
+		return string(kind) == "submit" || string(kind) == "button" || string(kind) == "image"
+	}
+	role, _ := r.Doc.RawAttr(n, "role")
+	return string(role) == "button"
+}
+
+func (r *reader) isDisabled(n htmldoc.Node) bool {
+	// Not "disabled:opacity-50", which styles a state that the button may never be in.
+	named := slices.ContainsFunc(strings.Fields(r.Doc.Attr(n, "class")), func(name string) bool { return strings.HasSuffix(name, "disabled") })
+	return named || r.hasAttr(n, "disabled") || r.Doc.Attr(n, "aria-disabled") == "true"
+}
+
+// mayBuy cheaply tells the buttons, inputs and links that may be to buy with.
+func mayBuy(doc *htmldoc.Doc, n htmldoc.Node) bool {
+	for name, value := range doc.RawAttrs(n) {
+		switch string(name) {
+		case "type":
+			if string(value) == "submit" {
+				return true
+			}
+		case "class", "id":
+			if bytes.Contains(value, []byte("buy")) || bytes.Contains(value, []byte("cart")) || bytes.Contains(value, []byte("basket")) {
+				return true
+			}
+		}
+	}
+	return doc.Tag(n) == atom.Button
+}
+
+// buys reports whether a button with this label, in lower case, is one to buy with.
+func (r *reader) buys(button htmldoc.Node, label string) bool {
+	return r.isNamed(button, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag",
+		"add-cart", "addcart", "buy-button", "buybutton", "buy_button", "btn-buy", "buy-btn", "buy-now", "buynow", "buy_btn", "btn_buy", "button-cart", "btn-cart", "cart-submit") ||
+		startsWithAny(label, "add to cart", "add to basket", "add to bag", "add to trolley", "add to shopping", "add to your basket",
+			"add to your bag", "add to your cart", "buy now",
+			"in den warenkorb", "in den einkaufswagen", "ajouter au panier", "añadir al carrito", "añadir a la cesta", "agregar al carr",
+			"aggiungi al carrello", "adicionar ao carrinho", "comprar", "in winkelwagen", "in winkelmand", "do koszyka", "dodaj do koszyka",
+			"do košíku", "do košíka", "přidat do košíku", "vložit do košíku", "pridať do košíka", "vložiť do košíka", "kosárba", "adaugă în coș",
+			"lägg i varukorg", "læg i kurv", "legg i handle", "lisää ostoskoriin", "в корзину", "добавить в корзину", "купить", "купити",
+			"sepete ekle", "カートに入れる", "加入购物车", "加入購物車", "장바구니")
+}
+
+// buttonLabel returns the text of a button in lower case.
+func (r *reader) buttonLabel(n htmldoc.Node) string {
+	if r.Doc.Tag(n) == atom.Input {
+		return strings.ToLower(r.Doc.Attr(n, "value"))
+	}
+	return r.label(n, strings.ToLower)
+}
+
+func startsWithAny(text string, phrases ...string) bool {
+	for _, phrase := range phrases {
+		if strings.HasPrefix(text, phrase) {
+			return true
+		}
+	}
+	return false
+}
