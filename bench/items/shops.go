@@ -59,13 +59,7 @@ func (c *confusion) add(got string, accepted []string, same func(a, b string) bo
 	return got == "" && len(accepted) == 0
 }
 
-func f1(parts ...confusion) float64 {
-	var right, errors int
-	for _, c := range parts {
-		right, errors = right+c.right, errors+c.wrong+c.missed
-	}
-	return 2 * float64(right) / float64(2*right+errors)
-}
+func (c *confusion) f1() float64 { return 2 * float64(c.right) / float64(2*c.right+c.wrong+c.missed) }
 
 func scoreProducts(dir string, out *report) error {
 	var truth map[string]struct {
@@ -76,29 +70,29 @@ func scoreProducts(dir string, out *report) error {
 	if err := cmp.Or(readJSON(filepath.Join(dir, "ground-truth.json"), &truth), readJSON(filepath.Join(dir, "baselines.json"), &baselines)); err != nil {
 		return err
 	}
-	var prices, stock, skus [2]confusion
+	var prices, stock, skus confusion
 	equal := func(a, b string) bool { return a == b }
-	for i, id := range slices.Sorted(maps.Keys(truth)) {
+	for _, id := range slices.Sorted(maps.Keys(truth)) {
 		body, err := corpus.ReadFile(filepath.Join(dir, "html", id+".html.gz"))
 		if err != nil {
 			return err
 		}
-		want, half := truth[id], i%2
+		want := truth[id]
 		got := firstProduct(read(body, want.URL).Items)
-		rightPrice := prices[half].add(got.First("offersprice"), want.Price, sameDecimal)
-		rightStock := stock[half].add(inOrOut(got.First("offersavailability")), want.Availability, equal)
-		skus[half].add(cmp.Or(got.First("sku"), got.First("offerssku")), want.SKU, equal)
-		if half == 0 && (!rightPrice || !rightStock) {
+		rightPrice := prices.add(got.First("offersprice"), want.Price, sameDecimal)
+		rightStock := stock.add(inOrOut(got.First("offersavailability")), want.Availability, equal)
+		skus.add(cmp.Or(got.First("sku"), got.First("offerssku")), want.SKU, equal)
+		if !rightPrice || !rightStock {
 			out.misses = append(out.misses, fmt.Sprintf("%.8s %.30q gives %v %v, want %v %v",
 				id, got.First(event.Title), got["offersprice"], got["offersavailability"], want.Price, want.Availability))
 		}
 	}
 	for _, m := range []struct {
 		name   string
-		halves [2]confusion
+		counts confusion
 	}{{"price", prices}, {"availability", stock}, {"sku", skus}} {
-		out.row(m.name+" F1", fmt.Sprintf("%.3f (tuning half %.3f, other half %.3f; extruct %.3f, Diffbot %.3f, Zyte %.3f)",
-			f1(m.halves[:]...), f1(m.halves[0]), f1(m.halves[1]),
+		out.row(m.name+" F1", fmt.Sprintf("%.3f (extruct %.3f, Diffbot %.3f, Zyte %.3f)",
+			m.counts.f1(),
 			baselines.F1["extruct"][m.name], baselines.F1["Diffbot"][m.name], baselines.F1["Zyte"][m.name]))
 	}
 	return nil

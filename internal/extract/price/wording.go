@@ -14,7 +14,7 @@ type Role uint8
 const (
 	// Asking is the price, for all that the words say.
 	Asking Role = iota
-	// Rate is a price for each month or kilogram, which is the price only where there is no other.
+	// Rate is a price for each month or kilogram, or before tax, which is the price only where there is no other.
 	Rate
 	// Former is an earlier or a recommended price.
 	Former
@@ -34,6 +34,8 @@ const (
 	// askingWords end the reach of the words before them.
 	askingWords = "now only just sale today our your jetzt nur maintenant ahora ora solo agora nu teraz сейчас теперь всего " +
 		"free kostenlos* gratis gratuit* бесплатн* incl* inkl* with"
+	withoutWords   = "ex excl* without ohne zzgl hors sin senza bez brez без"
+	taxWords       = "vat tax* gst mwst ust tva iva btw dph ddv ндс"
 	thresholdWords = "from ab dès desde da vanaf od от"
 	eachWords      = "/ per a each pro par al por в за"
 	periodWords    = "mo mth month* week wk kg g l litre liter 100* monat* mtl mois mes mese mês maand мес* кг"
@@ -63,6 +65,8 @@ func RoleOf(before, after string) Role {
 	isThreshold := false
 	for i := len(words) - 1; i >= max(len(words)-reach, 0); i-- {
 		switch word := words[i]; {
+		case i > 0 && isUntaxed(words[i-1:]):
+			return Rate
 		case isAmong(word, formerWords):
 			return Former
 		case isAmong(word, otherWords) && (isThreshold || !isWaived(words, i)):
@@ -84,7 +88,8 @@ func isWaived(words []string, i int) bool {
 func roleByWhatFollows(after string) Role {
 	words := wordsOf(after)
 	switch {
-	case len(words) > 1 && isAmong(words[0], eachWords) && isAmong(words[1], periodWords), len(words) > 0 && isAmong(words[0], "monthly monatlich mtl"):
+	case len(words) > 1 && isAmong(words[0], eachWords) && isAmong(words[1], periodWords),
+		len(words) > 0 && isAmong(words[0], "monthly monatlich mtl ht netto"), isUntaxed(words):
 		return Rate
 	case len(words) == 0 || strings.ContainsAny(after, "+(:,.%"):
 		return Asking
@@ -136,4 +141,8 @@ func AskingIn(text string, in Locale) (Price, bool) {
 		isFirst = false
 	}
 	return Text(text, in)
+}
+
+func isUntaxed(words []string) bool {
+	return len(words) > 1 && isAmong(words[0], withoutWords) && isAmong(words[1], taxWords)
 }

@@ -18,7 +18,8 @@ func (r *reader) assemble(candidates []candidate) []source.Item {
 	drafts := r.mergeAll(candidates)
 	drafts = r.chooseMain(drafts)
 	if d := r.unmarkedProduct(drafts); d != nil {
-		drafts = slices.Insert(drafts, 0, d)
+		// A main item can only be an article element that wraps the product.
+		drafts = slices.Insert(slices.DeleteFunc(drafts, func(other *draft) bool { return other.Main }), 0, d)
 	}
 	items := make([]source.Item, 0, len(drafts))
 	shared := map[string]int{}

@@ -97,6 +97,7 @@ func TestAnAmountThatItsWordsDisownIsNotThePrice(t *testing.T) {
 		`<dl><dt>Delivery<dd class=price>€4.90</dl>`, `<table><tr><td>Deposit<td>€15</table>`, `<p>Shipping:</p><p>€5</p>`,
 		`<p>Kostenloser Versand ab <b>50 €</b></p>`, `<p>Risparmi <b>20 €</b></p>`, `<p class=price>Скидка 20 €</p>`,
 		`<p>Lowest price in the last 30 days: <span class=price>€70</span></p>`, `<p class=price>€3.20 per kg</p>`,
+		`<p class=price>€73 excl. VAT</p>`,
 		// These say nothing of the amount after them.
 		`<p>Free shipping</p>`, `<span>Free delivery</span>`, `<span>20% off</span>`,
 	} {

@@ -10,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/extract/price"
+	"github.com/freshet/freshet/internal/source"
 )
 
 const (
@@ -27,6 +28,9 @@ func (r *reader) headingOf(d *draft) htmldoc.Node {
 		if namesPage(name, title) || namesPage(title, name) {
 			return r.marks.headings[i]
 		}
+	}
+	if d.Format == source.Shown {
+		return r.titleHeading()
 	}
 	for n := range r.Doc.Len() {
 		if tag := r.Doc.Tag(n); (tag == atom.H2 || tag == atom.H3) && namesPage(r.label(n, lettersOf), name) {
@@ -90,7 +94,7 @@ func (s *productArea) searchPage(heading htmldoc.Node) {
 // buyButton returns the first button to buy with that is no card's, or 0.
 func (r *reader) buyButton() htmldoc.Node {
 	for _, n := range r.marks.buttons {
-		if r.buys(n, r.buttonLabel(n)) && !r.isAside(n) && !r.isInCard(n, 0) {
+		if r.isButton(n) && r.buys(n, r.buttonLabel(n)) && !r.isAside(n) && !r.isInCard(n, 0) {
 			return n
 		}
 	}

@@ -109,7 +109,7 @@ func (r *reader) isButton(n htmldoc.Node) bool {
 		return string(kind) == "submit" || string(kind) == "button" || string(kind) == "image"
 	}
 	role, _ := r.Doc.RawAttr(n, "role")
-	return string(role) == "button"
+	return string(role) == "button" || r.Doc.End(n) == n+2 && r.isNamed(n, "buy")
 }
 
 func (r *reader) isDisabled(n htmldoc.Node) bool {
@@ -118,7 +118,7 @@ func (r *reader) isDisabled(n htmldoc.Node) bool {
 	return named || r.hasAttr(n, "disabled") || r.Doc.Attr(n, "aria-disabled") == "true"
 }
 
-// mayBuy cheaply tells the buttons, inputs and links that may be to buy with.
+// mayBuy cheaply tells the elements that may be buttons to buy with.
 func mayBuy(doc *htmldoc.Doc, n htmldoc.Node) bool {
 	for name, value := range doc.RawAttrs(n) {
 		switch string(name) {
@@ -127,7 +127,8 @@ func mayBuy(doc *htmldoc.Doc, n htmldoc.Node) bool {
 				return true
 			}
 		case "class", "id":
-			if bytes.Contains(value, []byte("buy")) || bytes.Contains(value, []byte("cart")) || bytes.Contains(value, []byte("basket")) {
+			if bytes.Contains(value, []byte("buy")) ||
+				doc.Tag(n) != atom.Div && (bytes.Contains(value, []byte("cart")) || bytes.Contains(value, []byte("basket"))) {
 				return true
 			}
 		}

@@ -172,7 +172,7 @@ func findMarks(doc *htmldoc.Doc) marks {
 			m.articles = append(m.articles, n)
 		case atom.H1:
 			m.headings = append(m.headings, n)
-		case atom.Button, atom.Input, atom.A:
+		case atom.Button, atom.Input, atom.A, atom.Div:
 			if len(m.buttons) < maxButtons && mayBuy(doc, n) {
 				m.buttons = append(m.buttons, n)
 			}

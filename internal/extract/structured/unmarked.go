@@ -15,7 +15,7 @@ import (
 // unmarkedProduct returns the product that a page sells without saying so in any markup, or nil. It takes
 // a heading that is the page's title, a price tag after it that is not one card's of many, and a button to buy.
 func (r *reader) unmarkedProduct(drafts []*draft) *draft {
-	if slices.ContainsFunc(drafts, func(d *draft) bool { return d.Main || isProduct(d.Kind) }) || r.buyButton() == 0 {
+	if slices.ContainsFunc(drafts, func(d *draft) bool { return d.Main && !d.weak || isProduct(d.Kind) }) || r.buyButton() == 0 {
 		return nil
 	}
 	heading := r.titleHeading()
@@ -36,9 +36,13 @@ func (r *reader) unmarkedProduct(drafts []*draft) *draft {
 
 // titleHeading returns the heading that the page's title repeats, or 0.
 func (r *reader) titleHeading() htmldoc.Node {
-	for _, rank := range [...]atom.Atom{atom.H1, atom.H2, atom.H3} {
+	for _, rank := range [...]atom.Atom{atom.H1, atom.H2, atom.H3, atom.Div} {
 		for n := range r.Doc.Len() {
-			if r.Doc.Tag(n) == rank && r.startsLike(r.label(n, lettersOf)) {
+			if r.Doc.Tag(n) != rank || rank == atom.Div && r.Doc.End(n) != n+2 {
+				continue
+			}
+			// A line that is no heading must be a good part of the title.
+			if name := r.label(n, lettersOf); r.startsLike(name) && (rank != atom.Div || 3*len(name) > len(r.headings()[0])) {
 				return n
 			}
 		}
