@@ -54,6 +54,11 @@ func (cmd *importCommand) Run(ctx context.Context, a *app.App, c *console) error
 	if !c.json {
 		c.say("Added %s; %d already there; %d skipped.", counted(counts[sources.ImportAdded], "source"), counts[sources.ImportExists], counts[sources.ImportSkipped])
 	}
+	for _, s := range report.Subscriptions {
+		if c.warn(s.Warnings); !c.json {
+			c.say("Subscribed as %s, sending to %s.", s.Ref, cmp.Or(strings.Join(s.To, " and "), "nobody yet"))
+		}
+	}
 	if counts[sources.ImportSkipped] == len(report.Entries) {
 		return fmt.Errorf("no entry of %s could be taken", cmd.File)
 	}

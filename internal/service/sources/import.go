@@ -13,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/transfer/watchlist"
 )
@@ -44,15 +45,18 @@ type Imported struct {
 	// Reason says why the entry was skipped, and Notes what of it could not be carried over.
 	Reason string   `json:"reason,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
+	// Subscription is the one that was made for its triggers and notifications.
+	Subscription string `json:"subscription,omitempty"`
 }
 
 // ImportReport is the outcome of an import. After an error it holds what was done until then.
 type ImportReport struct {
-	Entries []Imported
-	Notes   []string
+	Entries       []Imported
+	Subscriptions []subscriptions.Subscription
+	Notes         []string
 }
 
-// Import adds the sources in a file. It reads none of them, and changes no source that exists.
+// Import adds the sources in a file, with subscriptions for what they told. It reads none of them, and changes no source that exists.
 func (svc Service) Import(ctx context.Context, request ImportRequest) (report ImportReport, err error) {
 	choices, err := checked(request.Choices)
 	if err != nil {
@@ -71,6 +75,9 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 	}
 	defer svc.ScheduleChanged.Raise()
 	report.Notes = list.Notes
+	wanted := alerts{open: map[string]*alert{}}
+	// The sources that were added before an interruption get theirs too, as a second import passes them over.
+	defer func() { err = cmp.Or(err, svc.subscribe(context.WithoutCancel(ctx), &wanted, &report)) }()
 	typed, added := svc.withSchemes(ctx, d, list.Entries, choices), map[string]bool{}
 	for i := range list.Entries {
 		e := &list.Entries[i]
@@ -86,10 +93,17 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 		if problem.Is(err, problem.Invalid) {
 			outcome.Reason, err = err.Error(), nil
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			return report, err
 		}
-		report.Entries = append(report.Entries, outcome)
+		if s := d.Named(outcome.Name); e.Alert != nil && added[outcome.Name] {
+			wanted.add(len(report.Entries), s, e.Alert)
+		} else if e.Alert != nil && s != nil {
+			outcome.Notes = []string{"the source was there before, so no subscription was made for it"}
+		}
+		if report.Entries = append(report.Entries, outcome); ctx.Err() != nil {
+			return report, ctx.Err()
+		}
 	}
 	return report, nil
 }
@@ -131,6 +145,9 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 		return nil
 	} else if !problem.Is(err, problem.NotFound) {
 		return err
+	}
+	if e.Choices.Tags != nil {
+		e.Choices.Tags = append(e.Choices.Tags, given.Tags...)
 	}
 	choices, err := checked(given.Merge(e.Choices))
 	if err != nil {

@@ -24,7 +24,7 @@ func readLines(text string) (list List) {
 		}
 		var addresses, rest []string
 		for at, word := range words {
-			word = strings.Trim(strings.TrimRight(word, ",;"), `<>"'“”`)
+			word = strings.Trim(strings.TrimRight(word, ",;"), `<>"'“”‘’«»„`)
 			if hasScheme(word) || at == 0 && isAddress(word) {
 				addresses = append(addresses, word)
 			} else {

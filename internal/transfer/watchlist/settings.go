@@ -12,7 +12,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 var (
@@ -98,16 +100,18 @@ func (e *Entry) set(name, cell string) error {
 	return nil
 }
 
-// addSelector takes another watcher's filter if it is CSS that we can apply.
+// addSelector takes another watcher's filter if we can apply it.
 func (e *Entry) addSelector(list *[]string, selector string) {
 	if selector = strings.TrimSpace(selector); selector == "" {
 		return
 	}
 	if _, err := extract.NewRules([]string{selector}, nil, nil); err != nil {
-		e.notef("the filter %q was left out, as only CSS selectors are understood", selector)
+		e.notef("the filter %q was left out, as it is neither CSS nor XPath 1.0", selector)
 		return
 	}
-	*list = append(*list, selector)
+	if !slices.Contains(*list, selector) {
+		*list = append(*list, selector)
+	}
 }
 
 // addIgnoredLines leaves out each line in which a pattern occurs.
@@ -119,18 +123,94 @@ func (e *Entry) addIgnoredLines(pattern string) {
 	e.Choices.IgnoreText = append(e.Choices.IgnoreText, ".*(?:"+pattern+").*")
 }
 
-func (e *Entry) addHeaders(headers map[string]any) {
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		e.Choices.Headers = append(e.Choices.Headers, fmt.Sprintf("%s: %v", name, headers[name]))
+// addHeaders takes several sets of headers, of which a later one wins.
+func (e *Entry) addHeaders(sets ...fields) {
+	lines := map[string]string{}
+	for _, headers := range sets {
+		for _, name := range headers.keys() {
+			lines[strings.ToLower(name)] = name + ": " + scalar(headers[name])
+		}
+	}
+	e.Choices.Headers = slices.Sorted(maps.Values(lines))
+}
+
+func (e *Entry) setRequest(method, body string) {
+	switch method = strings.ToUpper(method); source.Method(method) {
+	case source.Get:
+		if body != "" {
+			e.notef("its body was left out, as a GET has none")
+		}
+	case source.Post:
+		if e.Choices.Method = new(source.Post); body != "" {
+			e.Choices.Body = &body
+		}
+	default:
+		e.Problem = fmt.Sprintf("it is read with the method %s, and Freshet has only GET and POST", method)
 	}
 }
 
-const onlyGet = "it is read with another method than GET, which Freshet does not do"
+func (e *Entry) setProxy(address string) {
+	if _, err := source.ParseProxy(address); err != nil && address != source.ProxyOff {
+		e.notef("its proxy was left out: %v", err)
+		return
+	}
+	e.Choices.Proxy = &address
+}
+
+func (e *Entry) setJQ(program string) {
+	if _, err := extract.RulesOf(&source.Settings{JQ: program}); err != nil {
+		e.notef("its filter was left out: %v", err)
+		return
+	}
+	e.Choices.JQ = new(strings.TrimSpace(program))
+}
+
+func (e *Entry) setSteps(steps source.Steps) {
+	if _, err := source.ParseSteps(steps.String()); err != nil {
+		e.notef("its browser steps were left out: %v", err)
+	} else if len(steps) > 0 {
+		e.Choices.Steps = new(steps.String())
+	}
+}
+
+func (e *Entry) noteLeft(keys []string) {
+	if len(keys) > 0 {
+		e.notef("these were left out: %s", strings.Join(keys, ", "))
+	}
+}
 
 func (e *Entry) addTags(titles ...string) {
 	for _, title := range titles {
 		if tag := source.TagOf(title); tag != "" {
 			e.Choices.Tags = append(e.Choices.Tags, tag)
 		}
+	}
+}
+
+// dropMisfits leaves out the filters that cannot apply to the entry's type of document. Other watchers pass
+// them over, as with a global selector and a PDF, where Freshet would refuse the source.
+func (e *Entry) dropMisfits(mediaType string) {
+	var fileType string
+	if address, err := weburl.ParseTyped(e.Address); err == nil {
+		fileType = filetype.ByExtension(address.Path())
+	}
+	for part, named := range map[string]string{"json": "json", "pdf": "pdf", "text/plain": "txt", "text/csv": "csv"} {
+		if fileType == "" && strings.Contains(mediaType, part) && e.Choices.JQ == nil {
+			fileType = named
+		}
+	}
+	misfit := func(s source.Settings) bool {
+		rules, _ := extract.RulesOf(&s)
+		return fileType != "" && rules.Misfit(fileType) != nil
+	}
+	if jq := e.Choices.JQ; jq != nil && misfit(source.Settings{JQ: *jq}) {
+		e.notef("the JSON filter %q was left out, as the document is of the type %s", *jq, fileType)
+		e.Choices.JQ = nil
+	} else if jq != nil {
+		fileType = "json"
+	}
+	if selectors := slices.Concat(e.Choices.Select, e.Choices.Ignore); misfit(source.Settings{Select: selectors}) {
+		e.notef("the selectors %s were left out, as a document of the type %s has no elements", strings.Join(selectors, ", "), fileType)
+		e.Choices.Select, e.Choices.Ignore = nil, nil
 	}
 }

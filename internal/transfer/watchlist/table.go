@@ -63,14 +63,14 @@ func splitRows(text string, separator rune) (rows []row) {
 			cells[i] = cleanCell(cell)
 		}
 		isComment := strings.HasPrefix(cells[0], "#") && (len(rows) > 0 || !slices.ContainsFunc(cells[1:], isAddressHeading))
-		if line, _ := reader.FieldPos(0); !isComment && strings.Join(cells, "") != "" {
+		if line, _ := reader.FieldPos(0); !isComment && slices.ContainsFunc(cells, func(cell string) bool { return !isBlank(cell) }) {
 			rows = append(rows, row{line, cells})
 		}
 	}
 	return rows
 }
 
-// cleanCell undoes what spreadsheets do to keep a cell as text, and to show that it is empty.
+// cleanCell undoes what spreadsheets do to keep a cell as text.
 func cleanCell(cell string) string {
 	cell = strings.TrimSpace(cell)
 	for _, marks := range [][2]string{{`="`, `"`}, {"'", "'"}, {"“", "”"}, {"'", ""}} {
@@ -79,10 +79,18 @@ func cleanCell(cell string) string {
 			break
 		}
 	}
-	if slices.Contains([]string{"-", "–", "—", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", `\N`}, cell) {
-		return ""
-	}
 	return cell
+}
+
+// isBlank also knows the ways in which programs show that a cell is empty.
+func isBlank(cell string) bool {
+	return slices.Contains([]string{"", "-", "–", "—", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", `\N`}, cell)
+}
+
+// isLimit reports whether a column holds numbers, of which one that is not known must not pass for no limit.
+func isLimit(name string) bool {
+	setting, _ := settingNamed(name)
+	return setting.Shape == source.Count || setting.Placeholder == "SIZE" || setting.Placeholder == "D"
 }
 
 // layOut finds the heading and the column of the addresses, and counts those.
@@ -173,7 +181,7 @@ func (t *table) entry(r *row) Entry {
 	for column, cell := range r.cells {
 		heading := t.heading.cell(column)
 		switch name := columnName(heading); {
-		case column == t.address || cell == "":
+		case column == t.address || cell == "" || isBlank(cell) && !isLimit(name):
 		case column >= len(t.heading.cells) && t.heading.cells != nil:
 			e.Problem = "the row has more cells than the heading: put quotes around a cell that holds the separator"
 		case heading == "":

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,7 @@ func readURLWatch(text string) (list List) {
 			job.WriteString(line + "\n")
 		}
 	}
+	list.Notes = []string{"urlwatch keeps its reporters in another file: say where to send with `freshet sub add`"}
 	return list
 }
 
@@ -55,64 +57,64 @@ func jobEntry(text string, line int) Entry {
 		}
 		return e
 	}
-	var unknown []string
-	for _, key := range slices.Sorted(maps.Keys(job)) {
-		switch value := job[key]; key {
-		case "name":
-			e.Title = scalar(value)
-		case "url":
-			e.Address = scalar(value)
-		case "navigate":
-			e.Address, e.Choices.Render = scalar(value), new(source.RenderAlways)
-		case "command":
-			e.Problem = "it runs a command, which Freshet does not do"
-		case "data", "method":
-			if !strings.EqualFold(scalar(job["method"]), "GET") {
-				e.Problem = onlyGet
-			}
-		case "enabled":
-			e.Paused = slices.Contains([]string{"false", "no", "off"}, strings.ToLower(scalar(value)))
-		case "headers":
-			e.addHeaders(scalars(value))
-		case "cookies":
-			var pairs []string
-			for name, cookie := range scalars(value) {
-				pairs = append(pairs, fmt.Sprint(name, "=", cookie))
-			}
-			slices.Sort(pairs)
-			e.addHeaders(map[string]any{"Cookie": strings.Join(pairs, "; ")})
-		case "filter":
-			e.addFilters(value)
-		case "kind":
-		default:
-			unknown = append(unknown, key)
-		}
-	}
-	if unknown != nil {
-		e.notef("these keys were left out: %s", strings.Join(unknown, ", "))
-	}
+	e.readJob(job)
 	if e.Address == "" {
 		e.Problem = cmp.Or(e.Problem, "the job has no url")
 	}
 	return e
 }
 
-// scalar is "" for a list or a mapping.
-func scalar(value any) string {
-	switch value.(type) {
-	case nil, []any, map[string]any, map[any]any:
-		return ""
+func (e *Entry) readJob(job fields) {
+	e.Title, e.Address, e.Paused = job.text("name"), job.text("url"), !job.flag("enabled", true)
+	inBrowser := job.flag("use_browser", false)
+	if address := job.text("navigate"); address != "" || inBrowser {
+		e.Address, e.Choices.Render = cmp.Or(address, e.Address), new(source.RenderAlways)
 	}
-	return strings.TrimSpace(fmt.Sprint(value))
-}
+	if selector := job.text("wait_for"); selector != "" {
+		e.setSteps(source.Steps{{Verb: source.Wait, Target: selectorOf(selector)}})
+	}
+	body := job.text("data")
+	if data := job.object("data"); data != nil {
+		form := url.Values{}
+		for _, name := range data.keys() {
+			form[name] = data.list(name)
+		}
+		body = form.Encode()
+	}
+	method := "GET"
+	if body != "" {
+		method = "POST"
+	}
+	e.setRequest(cmp.Or(job.text("method"), method), body)
+	if job.text("command") != "" {
+		e.Problem = "it runs a command, which Freshet does not do"
+	}
 
-func scalars(value any) map[string]any {
-	mapping, _ := value.(map[string]any)
-	texts := map[string]any{}
-	for key, v := range mapping {
-		texts[key] = scalar(v)
+	var pairs []string
+	cookies, more := job.object("cookies"), fields{}
+	for _, name := range cookies.keys() {
+		pairs = append(pairs, name+"="+scalar(cookies[name]))
+		more["Cookie"] = strings.Join(pairs, "; ")
 	}
-	return texts
+	if agent := job.text("useragent"); agent != "" {
+		more["User-Agent"] = agent
+	}
+	e.addHeaders(job.object("headers"), more)
+	proxy, secureProxy := job.text("http_proxy"), job.text("https_proxy")
+	if strings.HasPrefix(e.Address, "https:") {
+		proxy, secureProxy = secureProxy, proxy
+	}
+	if proxy = cmp.Or(proxy, secureProxy); proxy != "" {
+		e.setProxy(proxy)
+	}
+	if timeout := seconds(job.number("timeout")); timeout > 0 {
+		e.Choices.Timeout = &timeout
+	}
+	e.addTags(job.list("tags")...)
+	e.addFilters(job["filter"])
+	e.addFilters(job["filters"])
+	e.dropMisfits("")
+	e.noteLeft(job.left(func(key string) bool { return key == "kind" || key == "filter" || key == "filters" }))
 }
 
 // addFilters takes a list of filters, or the older form "css:main,html2text".
@@ -134,29 +136,69 @@ func (e *Entry) addFilters(filters any) {
 }
 
 func (e *Entry) addFilter(name string, argument any) {
-	options, _ := argument.(map[string]any)
-	option := func(key string) string { return cmp.Or(scalar(options[key]), scalar(argument)) }
-	narrow := func(selector string) {
-		// Filters work on one another's results.
-		if n := len(e.Choices.Select); n > 0 && !strings.Contains(e.Choices.Select[n-1]+selector, ",") {
-			selector, e.Choices.Select = e.Choices.Select[n-1]+" "+selector, e.Choices.Select[:n-1]
-		}
-		e.addSelector(&e.Choices.Select, selector)
-	}
+	options := fieldsOf(argument)
+	option := func(key string) string { return cmp.Or(options.text(key), scalar(argument)) }
 	switch name {
-	case "", "html2text", "strip", "striplines", "beautify": // Freshet compares text as it is
+	case "", "html2text", "strip", "striplines", "beautify", "format-json", "pretty-xml", "pdf2text", "ical2text", "csv2text":
+		return // Freshet reads the text of any document
 	case "css":
-		narrow(option("selector"))
-		e.addSelector(&e.Choices.Ignore, scalar(options["exclude"]))
+		e.narrow(option("selector"))
+		e.addSelector(&e.Choices.Ignore, options.text("exclude"))
+	case "xpath":
+		e.narrow("xpath:" + option("path"))
+		if exclude := options.text("exclude"); exclude != "" {
+			e.addSelector(&e.Choices.Ignore, "xpath:"+exclude)
+		}
 	case "element-by-id":
-		narrow(fmt.Sprintf("[id=%q]", option("id")))
+		e.narrow(fmt.Sprintf("[id=%q]", option("id")))
 	case "element-by-class":
-		narrow(fmt.Sprintf("[class=%q]", option("class")))
+		e.narrow(fmt.Sprintf("[class=%q]", option("class")))
 	case "element-by-tag":
-		narrow(option("tag"))
+		e.narrow(option("tag"))
+	case "jq":
+		program := option("query")
+		if e.Choices.JQ != nil {
+			program = *e.Choices.JQ + " | " + program
+		}
+		e.setJQ(program)
 	case "grepi":
 		e.addIgnoredLines(option("re"))
+	case "re.sub":
+		pattern := option("pattern")
+		if _, err := regexp.Compile(pattern); err != nil || pattern == "" || options.text("repl") != "" {
+			e.notef("the filter re.sub was left out, as only one that deletes, in the syntax of RE2, is carried over")
+		} else {
+			e.Choices.IgnoreText = append(e.Choices.IgnoreText, pattern)
+		}
 	default:
 		e.notef("the filter %s was left out", name)
+		return
+	}
+	if left := options.left(func(key string) bool { return key == "method" }); len(left) > 0 {
+		e.notef("of the filter %s, these were left out: %s", name, strings.Join(left, ", "))
+	}
+}
+
+// narrow applies a selector to what the one before has kept, as urlwatch's filters work on one another's results.
+func (e *Entry) narrow(selector string) {
+	var before string
+	if len(e.Choices.Select) > 0 {
+		before = e.Choices.Select[0]
+	}
+	path, isPath := strings.CutPrefix(selector, "xpath:")
+	outer, afterPath := strings.CutPrefix(before, "xpath:")
+	switch {
+	case before == "":
+	case isPath && afterPath && strings.HasPrefix(path, "//") && !strings.Contains(outer+path, "|"):
+		selector = before + path
+	case !isPath && !afterPath && !strings.Contains(before+selector, ","):
+		selector = before + " " + selector
+	default:
+		e.notef("the filter %q was left out, as it cannot be joined to the one before", selector)
+		return
+	}
+	var narrowed []string
+	if e.addSelector(&narrowed, selector); narrowed != nil {
+		e.Choices.Select = narrowed
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/freshet/freshet/internal/charset"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const (
@@ -38,6 +39,8 @@ type Entry struct {
 	Kind    source.Kind
 	Choices source.Choices
 	Paused  bool
+	// Alert is nil for an entry that tells nobody, and has no trigger.
+	Alert *Alert
 	// Problem says why it cannot be taken, and Notes what is lost if it is.
 	Problem string
 	Notes   []string
@@ -65,6 +68,9 @@ func Read(in io.Reader, name string) (list List, err error) {
 		list, err = readChangedetectionZip(data)
 	default:
 		list, err = readText(decode(data), strings.ToLower(filepath.Ext(name)))
+	}
+	for i := range list.Entries {
+		list.Entries[i].Address = weburl.Unquoted(list.Entries[i].Address)
 	}
 	switch {
 	case err != nil:
@@ -104,6 +110,7 @@ func readText(text, extension string) (List, error) {
 
 // isAddress reports whether a text is meant as a web address or an account's handle, which it may yet fail to be.
 func isAddress(text string) bool {
+	text = weburl.Unquoted(text)
 	profile, _ := source.ProfileOf(text)
 	return hasScheme(text) || hostFirst.MatchString(profile)
 }

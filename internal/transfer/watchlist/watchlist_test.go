@@ -60,11 +60,11 @@ func samples() map[string][]string {
 		"feeds.opml": {"https://example.org/feed?a=1&b=2 Città & dintorni feed " + `{"tag":["Local"]}`, "https://example.net/library/ Library"},
 		"urls.yaml": {
 			`https://example.org/hours Città page {"select":["main"],"ignore":[".clock"],"ignore_text":[".*(?:Updated).*"],"header":["Accept-Language: it"]}`,
-			`https://example.com/shop Shop page {"render":"always"} paused noted`, "skipped",
+			`https://example.com/shop Shop page {"render":"always","select":["xpath://p"]} paused`, "skipped",
 		},
 		"url-watches.json": {
-			`https://example.org/hours Città page {"revisit_max":"6h","select":["main"],"ignore":[".clock"],` +
-				`"ignore_text":[".*(?:(?i)a\\.m\\.).*",".*(?:(?i)\\d+ views).*"],"header":["Accept-Language: it"]} paused noted noted`, "skipped",
+			`https://example.org/hours Città page {"revisit_max":"6h","select":["main","xpath://p"],"ignore":[".clock"],` +
+				`"ignore_text":[".*(?:(?i)a\\.m\\.).*",".*(?:(?i)\\d+ views).*"],"header":["Accept-Language: it"]} paused`, `https://example.com/search page {"method":"POST"}`,
 		},
 	}
 }
@@ -94,7 +94,7 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		name, content string
 		want          []string
 	}{
-		{"a.csv", "sep=;\nOur sites;;\n;;\nName;Max. pages;Web site\nTown;1 500,0; " + a + " \n;;\nNews;N/A;example.com\n", []string{a + ` Town {"max_pages":1500}`, "example.com News"}},
+		{"a.csv", "sep=;\nOur sites;;\n;;\nName;Max. pages;Web site\nTown;1 500,0; " + a + " \n;;\nN/A;;“example.com”\nNews;n/a;example.net\n", []string{a + ` Town {"max_pages":1500}`, "example.com", "skipped"}},
 		{"a.csv", "Ente\tIndirizzo\tKIND\nTown\t" + a + "\tPage\n", []string{a + ` {"kind":"page"}`}},
 		{"a.csv", "name,address,url\nexample.org,1 High Street," + a + "\nTotal,,\n", []string{a + " example.org", "skipped"}},
 		{"a.csv", "url,exclude,exclude,select\n" + a + ",/a /b,/c,\"h1, p\"\n", []string{a + ` {"exclude":["/a","/b","/c"],"select":["h1, p"]}`}},
@@ -108,6 +108,10 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		{"a.txt", "<" + a + ">, " + b, []string{a, b}},
 		{"a.xml", `<OPML><body><outline TEXT="A & B&nbsp;" XMLURL="feed://example.org/?a&b"><outline type="rss" text="C"/></body></OPML>`, []string{"http://example.org/?a&b A & B feed", "skipped"}},
 		{"a.yaml", "---\n# none\n---\nurl: " + a + "\nfilter: element-by-id:x,element-by-tag:p,html2text\n---\nurl: [\n---\n", []string{a + ` page {"select":["[id=\"x\"] p"]}`, "skipped"}},
+		{"a.yaml", "url: «" + a + "»\ndata: {q: a b}\nhttps_proxy: socks5://proxy:1080\ntimeout: 5\ntags: [Open calls]\nfilter:\n- jq: .a\n- jq: {query: .b}\n",
+			[]string{a + ` page {"tag":["Open calls"],"timeout":"5s","proxy":"socks5://proxy:1080","method":"POST","body":"q=a+b","jq":".a | .b"}`}},
+		{"a.yaml", "url: " + a + "\nmax_tries: 3\nfilter:\n- xpath: {path: //main, skip: 1}\n- xpath: //p\n- css: b\n- re.sub: x+\n- sort\n",
+			[]string{a + ` page {"select":["xpath://main//p"],"ignore_text":["x+"]} noted noted noted noted`}},
 		{"a.json", `{"1a": {"url": "` + a + `", "headers": [], "last_error": false}}`, []string{a + " page"}},
 	} {
 		if diff := cmp.Diff(c.want, read(t, c.name, c.content)); diff != "" {
