@@ -12,14 +12,14 @@ func TestTagsAndNamesInAnyScript(t *testing.T) {
 	s.ok("source", "add", "“"+site.URL("/a")+"”", "--kind", "page", "--name", "Чайник: 2 л", "--tag", "Open calls", "--tag", "дом")
 	s.ok("source", "add", site.URL("/b"), "--kind", "page", "--name", "b", "--tag", "дом")
 	s.ok("crawl")
-	s.record(`"sourcename": "Чайник: 2 л", "tags": "Open calls,дом"`, "events", `tags = "open calls"`)
-	s.record(`"sourcename": "b"`, "events", `tags = Дом source != "чайник: 2 л"`)
-	s.record(`"name": "Чайник: 2 л"`, "source", "list", "--tag", "open calls")
+	s.record(`{"sourcename": "Чайник: 2 л", "tags": "Open calls,дом"}`, "events", `tags = "open calls"`)
+	s.record(`{"sourcename": "b"}`, "events", `tags = Дом source != "чайник: 2 л"`)
+	s.record(`{"name": "Чайник: 2 л"}`, "source", "list", "--tag", "open calls")
 	s.contains(s.ok("sub", "add", "Мои цены", "tags = дом"), "Matching now: 2")
 
 	s.ok("source", "set", "--tagged", "ДОМ", "--add-tag", "home", "--remove-tag", "дом")
 	s.contains(s.ok("source", "list"), "Open calls, home")
-	s.record(`"name": "Чайник: 2 л", "paused": true`, "source", "pause", "--tagged", "open calls")
+	s.record(`{"name": "Чайник: 2 л", "paused": true}`, "source", "pause", "--tagged", "open calls")
 	s.fails(2, "дом", "source", "pause", "--tagged", "дом")
 	s.ok("export", "--format", "markdown", "--out", t.TempDir())
 

@@ -42,7 +42,7 @@ func site(t *testing.T, home, choices string) *source.Source {
 const home = "https://example.org/"
 
 func TestEveryChoiceReachesItsSettingAndSurvivesStorage(t *testing.T) {
-	s := site(t, home, `{"name":"n","org":"o","kind":"page","noindex":"ignore","include":["/a"],"exclude":["/b"],"sitemap":["/s.xml"],
+	s := site(t, home, `{"name":"n","org":"o","tag":["t"],"kind":"page","noindex":"ignore","include":["/a"],"exclude":["/b"],"sitemap":["/s.xml"],
 		"files":["pdf"],"max_pages":5,"max_size":"1KB","robots_txt":"Allow: /","schedule":"off","revisit_min":"2m",
 		"revisit_max":"3m","error_pause":"4m","max_concurrency":2,"timeout":"5s","cluster":"alone","render":"always",
 		"proxy":"off","method":"POST","body":"a=b","sign_in":"- click: a","steps":"- click: b",
@@ -103,13 +103,13 @@ func TestRevisitBoundsAndLongestDelay(t *testing.T) {
 
 func TestAWrongSettingIsNamed(t *testing.T) {
 	for choices, flag := range map[string]string{
-		`{"name":""}`: "--name", `{"name":"a b"}`: "--name", `{"name":"-a"}`: "--name", `{"kind":"blog"}`: "--kind",
+		`{"name":""}`: "--name", `{"name":"a/b"}`: "--name", `{"name":"-a"}`: "--name", `{"kind":"blog"}`: "--kind",
 		`{"max_pages":-1}`: "--max-pages", `{"max_size":"0"}`: "--max-size", `{"max_size":"2GB"}`: "--max-size",
 		`{"revisit_min":"2d","revisit_max":"1d"}`: "--revisit-min", `{"max_concurrency":0}`: "--max-concurrency",
 		`{"timeout":"0"}`: "--timeout", `{"error_pause":"0"}`: "--error-pause", `{"cluster":"x"}`: "--cluster",
 		`{"keep_versions":0}`: "--keep-versions", `{"render":"x"}`: "--render", `{"sitemap":["ftp://x/"]}`: "--sitemap",
 		`{"header":["secret"]}`: "--header", `{"header":["A: secret\r\nB: c"]}`: "--header",
-		`{"schedule":"daily"}`: "--schedule", `{"schedule":"CRON_TZ=Nowhere 0 2 * * *"}`: "--schedule",
+		`{"schedule":"often"}`: "--schedule", `{"schedule":"CRON_TZ=Nowhere 0 2 * * *"}`: "--schedule",
 		`{"schedule":"CRON_TZ=UTC"}`: "--schedule", `{"schedule":"0 2 30 2 *"}`: "--schedule",
 	} {
 		_, err := source.New(address(t, home), decode[source.Choices](t, choices))
