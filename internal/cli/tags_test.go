@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/freshet/freshet/internal/testkit/testsite"
@@ -23,9 +22,9 @@ func TestTagsAndNamesInAnyScript(t *testing.T) {
 	s.fails(2, "дом", "source", "pause", "--tagged", "дом")
 	s.ok("export", "--format", "markdown", "--out", t.TempDir())
 
-	other := newShell(t)
-	other.ok("import", s.fileOf(s.ok("export", "--format", "opml")))
-	if list := other.ok("source", "list"); !strings.Contains(list, "Чайник: 2 л") || !strings.Contains(list, "Open calls, home") {
-		t.Errorf("came back as\n%s", list)
-	}
+	opml := s.fileOf(s.ok("export", "--format", "opml"))
+	s.ok("source", "remove", "Чайник: 2 л", "--yes")
+	s.ok("import", opml)
+	s.record(`{"name": "Чайник: 2 л"}`, "source", "list", "--tag", "open calls")
+	s.contains(s.ok("source", "list"), "Open calls, home")
 }
