@@ -36,7 +36,6 @@ archives:
 
 nfpms:
   - formats: [deb, rpm]
-    file_name_template: "{{ .ConventionalFileName }}"
     section: web
     maintainer: The Freshet project
     homepage: https://github.com/freshet/freshet

@@ -13,8 +13,11 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"github.com/freshet/freshet/internal/testkit/testdoc"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
@@ -69,6 +72,9 @@ func (r *reader) run(script string) string {
 	r.Helper()
 	cmd := exec.CommandContext(r.Context(), "sh", "-exc", strings.NewReplacer(r.hosts...).Replace(script))
 	cmd.Dir, cmd.Env = r.dir, append(freshet(r.T, filepath.Join(r.dir, "data")).Env, "PATH="+r.dir+":"+os.Getenv("PATH"))
+	if cache, err := os.UserCacheDir(); err == nil {
+		cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+cache) // or each command would compile the PDF reader
+	}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		r.Fatalf("%v:\n%s", err, out)
@@ -118,4 +124,70 @@ func TestTheRecipeForMovingIn(t *testing.T) {
 	r.site.Set("/hours", testsite.Page("Hours", "<p>The library opens on Friday.</p>"))
 	r.run("freshet crawl --full")
 	r.isTold("opens on Friday")
+}
+
+func TestTheRecipeForAPDF(t *testing.T) {
+	r := newReader(t)
+	publish := func(charge string) {
+		report := testdoc.Report(2, func(_ int, text string) string { return strings.Replace(text, "2.1 is 40", "2.1 is "+charge, 1) })
+		r.site.Serve("/fees.pdf", testsite.Reply{Header: http.Header{"Content-Type": {"application/pdf"}}, Body: string(report.Bytes())})
+	}
+	publish("40")
+	r.follow("recipes.md", "A PDF")
+	publish("55")
+	r.run("freshet crawl --full")
+	r.isTold("page 2", "is 55 euros")
+}
+
+func TestTheRecipeForAValueInJSON(t *testing.T) {
+	r := newReader(t)
+	answer := func(price int) {
+		r.site.Serve("/api/fair", testsite.Reply{
+			Header: http.Header{"Content-Type": {"application/json"}}, Body: fmt.Sprintf(`{"ticket": {"price": %d, "seats": 12}, "served": "09:30:%[1]d"}`, price),
+		})
+	}
+	answer(40)
+	r.follow("recipes.md", "A value in JSON")
+	answer(25)
+	r.run("freshet crawl --full")
+	r.isTold("40 → 25")
+}
+
+func TestTheRecipeForASignIn(t *testing.T) {
+	testserver.Chromium(t)
+	r := newReader(t)
+	var onDuty atomic.Value
+	r.site.Handle("/login", func(w http.ResponseWriter, request *http.Request) {
+		if request.PostFormValue("password") == "correct horse" {
+			http.SetCookie(w, &http.Cookie{Name: "session", Value: "member", Path: "/"})
+			http.Redirect(w, request, "/members/rota", http.StatusSeeOther)
+			return
+		}
+		fmt.Fprint(w, testsite.Page("Sign in", `<form method="post"><input id="user" name="user">
+			<input id="password" name="password" type="password"><button type="submit">Sign in</button></form>`))
+	})
+	r.site.Handle("/members/rota", func(w http.ResponseWriter, request *http.Request) {
+		if _, err := request.Cookie("session"); err != nil {
+			http.Redirect(w, request, "/login", http.StatusFound)
+			return
+		}
+		fmt.Fprint(w, testsite.Page("Rota", fmt.Sprintf("<p>The %s team is on duty this week.</p>", onDuty.Load())))
+	})
+	onDuty.Store("north")
+	r.follow("recipes.md", "A page behind a sign-in")
+	onDuty.Store("south")
+	r.run("freshet crawl --full")
+	r.isTold("The south team")
+}
+
+func TestTheRecipeForASearchIndex(t *testing.T) {
+	r := newReader(t)
+	index := testserver.Search(t)
+	r.hosts = append(r.hosts, "meilisearch+http://KEY@localhost:7700/council", index.Address("council"))
+	r.site.Set("/", testsite.Page("Council", "<p>Welcome to the council.</p>", "/tenders"))
+	r.site.Set("/tenders", testsite.Page("Tenders", "<p>Bids are invited for a new playground.</p>"))
+	r.follow("recipes.md", "A council's site in a search index")
+	if found, err := index.Find("council", "playground"); err != nil || len(found) != 1 {
+		t.Errorf("the index finds %s: %v", found, err)
+	}
 }
