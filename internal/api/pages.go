@@ -23,28 +23,30 @@ func pageRoutes(r router) {
 	handle(r, route{id: "find-page", pattern: "GET /pages", summary: "Show the page at an address, and why it is or is not indexed"},
 		func(ctx context.Context, a *app.App, in *struct {
 			URL string `query:"url" required:"true"`
+			Whose
 		}) (*reply[pages.Explanation], error) {
-			return replying(a.Pages.Why(ctx, in.URL))
+			return replying(a.Pages.Of(in.Source).Why(ctx, in.URL))
 		})
 	handle(r, route{id: "get-page", pattern: "GET /pages/{id}", summary: "Show a page, and why it is or is not indexed"},
-		func(ctx context.Context, a *app.App, in *Identified) (*reply[pages.Explanation], error) {
-			return replying(atPage(ctx, a, in.ID, a.Pages.Why))
+		func(ctx context.Context, a *app.App, in *OnePage) (*reply[pages.Explanation], error) {
+			return replying(atPage(ctx, a, in.ID, a.Pages.Of(in.Source).Why))
 		})
 	handle(r, route{id: "forget-page", pattern: "DELETE /pages", summary: "Erase the stored content and versions of the page at an address"},
 		func(ctx context.Context, a *app.App, in *struct {
 			URL string `query:"url" required:"true"`
+			Whose
 		}) (*nothing, error) {
-			_, err := a.Pages.Forget(ctx, in.URL)
+			_, err := a.Pages.Of(in.Source).Forget(ctx, in.URL)
 			return nil, err
 		})
 	handle(r, route{id: "get-content", pattern: "GET /pages/{id}/content", summary: "A page's text, or with raw its body",
 		produces: []string{"application/json", "*/*"}}, content)
 	handle(r, route{id: "list-versions", pattern: "GET /pages/{id}/versions", summary: "List a page's versions, the latest first"},
 		func(ctx context.Context, a *app.App, in *struct {
-			Identified
+			OnePage
 			Part
 		}) (*reply[service.Listing[pages.Diff]], error) {
-			versions, err := atPage(ctx, a, in.ID, a.Pages.Versions)
+			versions, err := atPage(ctx, a, in.ID, a.Pages.Of(in.Source).Versions)
 			return partOf(in.Part, versions, err, func(d pages.Diff) string { return descending(d.Version) })
 		})
 	handle(r, route{id: "get-diff", pattern: "GET /pages/{id}/diff", summary: "The change that made a version"},
@@ -54,9 +56,9 @@ func pageRoutes(r router) {
 		}) (*reply[pages.Diff], error) {
 			return replying(atPage(ctx, a, in.ID, func(ctx context.Context, address string) (pages.Diff, error) {
 				if in.All {
-					return a.Pages.DiffAll(ctx, address, in.Version)
+					return a.Pages.Of(in.Source).DiffAll(ctx, address, in.Version)
 				}
-				return a.Pages.Diff(ctx, address, in.Version)
+				return a.Pages.Of(in.Source).Diff(ctx, address, in.Version)
 			}))
 		})
 	handle(r, route{id: "extract", pattern: "POST /extract", summary: "What Freshet sees at an address; nothing is stored"},
@@ -76,9 +78,20 @@ type extractRequest struct {
 	JQ string `json:"jq,omitempty"`
 }
 
+// Whose says whose copy of a page is meant.
+type Whose struct {
+	Source string `query:"source" doc:"The source whose copy is meant, where several watch the page."`
+}
+
+// OnePage is a request about a page.
+type OnePage struct {
+	Identified
+	Whose
+}
+
 // Versioned is a request about one version of a page.
 type Versioned struct {
-	Identified
+	OnePage
 	Version int `query:"version" minimum:"0" doc:"Default: the current one."`
 }
 
@@ -105,7 +118,7 @@ func content(ctx context.Context, a *app.App, in *struct {
 	Raw      bool   `query:"raw"`
 }) (*contentReply, error) {
 	page, err := atPage(ctx, a, in.ID, func(ctx context.Context, address string) (pages.Content, error) {
-		return a.Pages.Content(ctx, address, pages.ContentOptions{Version: in.Version, Full: in.Content == "full", Markdown: in.Markdown, Raw: in.Raw})
+		return a.Pages.Of(in.Source).Content(ctx, address, pages.ContentOptions{Version: in.Version, Full: in.Content == "full", Markdown: in.Markdown, Raw: in.Raw})
 	})
 	if err != nil {
 		return nil, err

@@ -109,7 +109,7 @@ func TestSessionLastsAndIsRenewed(t *testing.T) {
 			paths := numbered("/minutes/%d", 8)
 			c := w.serveClub(turnAway, paths...)
 			choices := always()
-			choices.SignIn, choices.Exclude = signInSteps(memberPassword), w.patterns("/bye", "/logout")
+			choices.SignIn = signInSteps(memberPassword)
 			w.baseline(choices)
 			w.wantStored(append(paths, "/")...)
 

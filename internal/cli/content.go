@@ -11,11 +11,12 @@ import (
 )
 
 type showCommand struct {
-	URL      string `arg:"" help:"The address of a page or a file."`
-	Content  string `enum:"main,full" default:"main" placeholder:"main|full" help:"The main text, or all of it with menus and footers. Default: main."`
-	Markdown bool   `xor:"form" help:"Print Markdown, with links and tables."`
-	Raw      bool   `xor:"form" help:"Print the body byte for byte, even with --json."`
-	Version  int    `placeholder:"N" help:"An earlier version; the first is 1. Default: the current one."`
+	URL      string    `arg:"" help:"The address of a page or a file."`
+	Whose    whoseFlag `embed:""`
+	Content  string    `enum:"main,full" default:"main" placeholder:"main|full" help:"The main text, or all of it with menus and footers. Default: main."`
+	Markdown bool      `xor:"form" help:"Print Markdown, with links and tables."`
+	Raw      bool      `xor:"form" help:"Print the body byte for byte, even with --json."`
+	Version  int       `placeholder:"N" help:"An earlier version; the first is 1. Default: the current one."`
 }
 
 func (*showCommand) Help() string {
@@ -31,12 +32,12 @@ func (cmd *showCommand) Run(ctx context.Context, a *app.App, c *console) error {
 		return err
 	}
 	options := pages.ContentOptions{Version: cmd.Version, Full: cmd.Content == "full", Markdown: cmd.Markdown, Raw: cmd.Raw}
-	cmd.URL = pageAddress(ctx, a, cmd.URL)
-	content, err := a.Pages.Content(ctx, cmd.URL, options)
+	copies, address := cmd.Whose.page(ctx, a, cmd.URL)
+	content, err := copies.Content(ctx, address, options)
 	if err != nil {
 		return aboutPage(err)
 	}
-	c.noteOtherAddress(ctx, a, cmd.URL, content.URL)
+	c.noteOtherAddress(ctx, copies, address, content.URL)
 	switch {
 	case cmd.Raw:
 		_, err = c.out.Write(content.Body)
@@ -51,11 +52,11 @@ func (cmd *showCommand) Run(ctx context.Context, a *app.App, c *console) error {
 }
 
 // noteOtherAddress says so when the page that is stored for an address has another.
-func (c *console) noteOtherAddress(ctx context.Context, a *app.App, typed, stored string) {
+func (c *console) noteOtherAddress(ctx context.Context, copies pages.Service, typed, stored string) {
 	if address, err := weburl.ParseTyped(typed); err == nil && address.Key() == stored {
 		return
 	}
-	switch asked, err := a.Pages.Why(ctx, typed); {
+	switch asked, err := copies.Why(ctx, typed); {
 	case err != nil || asked.URL == stored:
 	case asked.DuplicateOf != "":
 		c.complain("note: %s is a duplicate, so this is %s", asked.URL, stored)
@@ -65,9 +66,10 @@ func (c *console) noteOtherAddress(ctx context.Context, a *app.App, typed, store
 }
 
 type diffCommand struct {
-	URL     string `arg:"" help:"The address of a page."`
-	Version int    `placeholder:"N" help:"The change that made this version. Default: the last change."`
-	All     bool   `help:"Also list each difference that was found, told or set aside, with its id, verdict and reason."`
+	URL     string    `arg:"" help:"The address of a page."`
+	Whose   whoseFlag `embed:""`
+	Version int       `placeholder:"N" help:"The change that made this version. Default: the last change."`
+	All     bool      `help:"Also list each difference that was found, told or set aside, with its id, verdict and reason."`
 }
 
 func (*diffCommand) Help() string {
@@ -85,16 +87,16 @@ func (cmd *diffCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	if err := checkCount("--version", cmd.Version); err != nil {
 		return err
 	}
-	cmd.URL = pageAddress(ctx, a, cmd.URL)
-	read := a.Pages.Diff
+	copies, address := cmd.Whose.page(ctx, a, cmd.URL)
+	read := copies.Diff
 	if cmd.All {
-		read = a.Pages.DiffAll
+		read = copies.DiffAll
 	}
-	diff, err := read(ctx, cmd.URL, cmd.Version)
+	diff, err := read(ctx, address, cmd.Version)
 	if err != nil {
 		return aboutPage(err)
 	}
-	c.noteOtherAddress(ctx, a, cmd.URL, diff.URL)
+	c.noteOtherAddress(ctx, copies, address, diff.URL)
 	seen, words := timeText(diff.Seen), diff.Words()
 	switch {
 	case c.json:

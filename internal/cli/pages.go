@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -48,7 +49,8 @@ func pageCells(p pages.Page) []string {
 }
 
 type whyCommand struct {
-	URL string `arg:"" help:"The address of a page or a file."`
+	URL   string    `arg:"" help:"The address of a page or a file."`
+	Whose whoseFlag `embed:""`
 }
 
 func (*whyCommand) Help() string {
@@ -58,7 +60,8 @@ func (*whyCommand) Help() string {
 }
 
 func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	e, err := a.Pages.Why(ctx, pageAddress(ctx, a, cmd.URL))
+	copies, address := cmd.Whose.page(ctx, a, cmd.URL)
+	e, err := copies.Why(ctx, address)
 	if err != nil {
 		return aboutPage(err)
 	}
@@ -86,14 +89,20 @@ func (cmd *whyCommand) Run(ctx context.Context, a *app.App, c *console) error {
 	return nil
 }
 
-// pageAddress lets a source's name stand for its address, as is handy for one that is a single page.
-func pageAddress(ctx context.Context, a *app.App, typed string) string {
+// whoseFlag says whose copy of a page is meant.
+type whoseFlag struct {
+	Source string `placeholder:"SOURCE" help:"The source whose copy is meant, where several watch the page."`
+}
+
+// page returns the service for that copy, and its address. A source's name stands for its own address, as is
+// handy for one that is a single page.
+func (f *whoseFlag) page(ctx context.Context, a *app.App, typed string) (pages.Service, string) {
 	if !strings.Contains(typed, "/") {
 		if s, err := a.Sources.Get(ctx, typed); err == nil && s.Name == typed {
-			return s.URL
+			return a.Pages.Of(cmp.Or(f.Source, s.Name)), s.URL
 		}
 	}
-	return typed
+	return a.Pages.Of(f.Source), typed
 }
 
 type pageCommand struct {
@@ -103,7 +112,8 @@ type pageCommand struct {
 func (*pageCommand) Help() string { return new(pageForgetCommand).Help() }
 
 type pageForgetCommand struct {
-	URL string `arg:"" help:"The address of a page or a file, in the index or no longer."`
+	URL   string    `arg:"" help:"The address of a page or a file, in the index or no longer."`
+	Whose whoseFlag `embed:""`
 }
 
 func (*pageForgetCommand) Help() string {
@@ -115,7 +125,8 @@ Example:
 }
 
 func (cmd *pageForgetCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	address, err := a.Pages.Forget(ctx, pageAddress(ctx, a, cmd.URL))
+	copies, address := cmd.Whose.page(ctx, a, cmd.URL)
+	address, err := copies.Forget(ctx, address)
 	if err != nil {
 		return aboutPage(err)
 	}

@@ -17,7 +17,7 @@ import (
 // maxFormBytes has room for a robots.txt of the largest size, percent-encoded.
 const maxFormBytes = 2 << 20
 
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Options say where a dashboard stands.
@@ -35,6 +35,7 @@ type dashboard struct {
 	public    url.URL
 	assets    *assets
 	languages *languages
+	previews  previews
 }
 
 // LinkPath returns the path of the one-time link with a code.
@@ -92,6 +93,13 @@ func (d *dashboard) routes() http.Handler {
 		"POST /sources/{name}/remove":           removeSource,
 		"GET /sources/{name}/settings":          showSettings,
 		"POST /sources/{name}/settings":         saveSettings,
+		"GET /sources/{name}/picker":            forEditors(showPicker),
+		"POST /sources/{name}/picker":           submitPicker,
+		"GET /sources/{name}/picture":           showSourcePicture,
+		"POST /new-source/picker":               submitPicker,
+		"GET /previews/{id}":                    showPreviewPage,
+		"POST /previews/{id}":                   answerPointing,
+		"GET /previews/{id}/picture":            showPreviewPicture,
 		"GET /sources/{name}/overrides":         showOverrides,
 		"POST /sources/{name}/overrides":        addOverride,
 		"GET /sources/{name}/rules":             showRules,

@@ -3,11 +3,14 @@ package dashboard
 import (
 	"cmp"
 	"mime"
+	"net/http"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/freshet/freshet/internal/problem"
+	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/source"
@@ -107,6 +110,16 @@ func (p passage) Text() string {
 	return strings.Join(texts, " · ")
 }
 
+// copies is the service for the source that the request names. An old event may name one that has been renamed
+// since, which is passed over.
+func (v *visit) copies() pages.Service {
+	name := v.value("source")
+	if _, _, err := v.user.Pages.Source(v.ctx, service.View, name); problem.Is(err, problem.NotFound) && v.r.Method == http.MethodGet {
+		name = ""
+	}
+	return v.user.Pages.Of(name)
+}
+
 // askedPage returns the address of the page that the request names. It may hold a credential, and is not for showing.
 func (v *visit) askedPage() (string, error) {
 	address, id := v.value("url"), v.value("id")
@@ -154,17 +167,17 @@ func showKnownPage(v *visit) error {
 
 // fillState makes do with the archive while the catalog is down.
 func (v *visit) fillState(p *pageScreen, address string) (err error) {
-	p.Explanation, err = v.user.Pages.Why(v.ctx, address)
+	p.Explanation, err = v.copies().Why(v.ctx, address)
 	if p.Known = err == nil; !isDown(err) {
 		return err
 	}
-	content, err := v.user.Pages.Content(v.ctx, address, pages.ContentOptions{Raw: true})
+	content, err := v.copies().Content(v.ctx, address, pages.ContentOptions{Raw: true})
 	p.Page = pages.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
 	return err
 }
 
 func (v *visit) fillContent(p *pageScreen, address string) (err error) {
-	if p.History, err = v.user.Pages.Versions(v.ctx, address); err != nil || len(p.History) == 0 {
+	if p.History, err = v.copies().Versions(v.ctx, address); err != nil || len(p.History) == 0 {
 		return err
 	}
 	p.Chosen = p.History[0]
@@ -176,7 +189,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 		}
 	}
 	skip, _ := strconv.Atoi(v.value("cursor"))
-	items, total, err := v.user.Pages.Items(v.ctx, address, skip, rowsAPage)
+	items, total, err := v.copies().Items(v.ctx, address, skip, rowsAPage)
 	if p.ItemCount = total; err != nil {
 		return err
 	}
@@ -185,7 +198,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 	}
 	switch p.Tab {
 	case "text":
-		blocks, err := v.user.Pages.Blocks(v.ctx, address, p.Chosen.Version)
+		blocks, err := v.copies().Blocks(v.ctx, address, p.Chosen.Version)
 		p.Passages, p.Cut = passages(blocks[:min(len(blocks), maxShownBlocks)]), len(blocks) > maxShownBlocks
 		return err
 	case "items":
@@ -197,7 +210,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 		}
 	default:
 		p.Tab, p.Rows = "changes", sideBySide(p.Chosen.Words())
-		p.Chosen, err = v.user.Pages.DiffAll(v.ctx, address, p.Chosen.Version)
+		p.Chosen, err = v.copies().DiffAll(v.ctx, address, p.Chosen.Version)
 		return err
 	}
 	return nil
@@ -233,7 +246,7 @@ func downloadPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	content, err := v.user.Pages.Content(v.ctx, address, pages.ContentOptions{Raw: true, Version: number})
+	content, err := v.copies().Content(v.ctx, address, pages.ContentOptions{Raw: true, Version: number})
 	if err != nil {
 		return err
 	}
@@ -254,13 +267,13 @@ func setRevisit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.back(pageURL(v.value("url")), v.t("Saved. It applies from the next run."))
+	return v.back(pageURL(v.value("source"), v.value("url")), v.t("Saved. It applies from the next run."))
 }
 
 func forgetPage(v *visit) error {
 	address, err := v.askedPage()
 	if err == nil {
-		_, err = v.user.Pages.Forget(v.ctx, address)
+		_, err = v.copies().Forget(v.ctx, address)
 	}
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func visitPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.done(pageURL(v.value("url"))+"&run="+run.ID, "")
+	return v.done(pageURL(v.value("source"), v.value("url"))+"&run="+run.ID, "")
 }
 
 func forcePage(v *visit) error {
@@ -45,7 +45,7 @@ func forcePage(v *visit) error {
 	if err := visitPage(v); !errors.Is(err, source.ErrRunning) {
 		return err
 	}
-	return v.done(pageURL(v.value("url")), v.t("Saved. It applies from the next run."))
+	return v.done(pageURL(v.value("source"), v.value("url")), v.t("Saved. It applies from the next run."))
 }
 
 func (v *visit) visitOutcome(p *pageScreen) notice {

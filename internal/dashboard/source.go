@@ -113,6 +113,7 @@ func showProgress(v *visit) error {
 func startRun(v *visit) error {
 	name, mode := v.r.PathValue("name"), v.value("mode")
 	options := source.RunOptions{Full: mode == "full", IgnoreRobots: mode == "ignore-robots", Probe: mode == "probe", AcceptRemovals: mode == "accept-removals"}
+	options.RetrySignIn = mode == "retry-sign-in"
 	if _, err := v.user.Runs.Start(v.ctx, name, options); err != nil {
 		return err
 	}

@@ -58,9 +58,9 @@ func (l *language) story(m events.Match) story {
 	case e.Type == event.SourceFailing || e.Type == event.SourceRecovered || e.Type == event.SiteChanged:
 		s.Page, s.Title, s.Icon = sourceURL(e.SourceName), e.SourceName, "site"
 	case e.Type == event.PageChanged:
-		s.Page = pageURL(e.Subject, e.PageID) + "&at=" + strconv.FormatInt(e.Time.Unix(), 10) // the page may have changed again since
+		s.Page = pageURL(e.SourceName, e.Subject, e.PageID) + "&at=" + strconv.FormatInt(e.Time.Unix(), 10) // the page may have changed again since
 	case isPage:
-		s.Page = pageURL(e.Subject, e.PageID)
+		s.Page = pageURL(e.SourceName, e.Subject, e.PageID)
 	case e.ItemID != "" && e.SourceName != "" && e.Kind != event.KindEntry:
 		s.Page = itemURL(e.SourceName, e.ItemID)
 	}

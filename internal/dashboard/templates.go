@@ -115,12 +115,13 @@ func opening(text string) string {
 // percent is a length in a chart.
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
-// pageURL links to a page's screen. A masked address may fit the pages of several sources, so its id is used if given.
-func pageURL(address string, id ...string) string {
+// pageURL links to the screen of one source's copy of a page. A masked address may fit several pages, so its id is used if given.
+func pageURL(sourceName, address string, id ...string) string {
+	whose := "&source=" + url.QueryEscape(sourceName)
 	if len(id) > 0 && strings.Contains(address, weburl.Mask) {
-		return "/page?id=" + id[0]
+		return "/page?id=" + id[0] + whose
 	}
-	return "/page?url=" + url.QueryEscape(address)
+	return "/page?url=" + url.QueryEscape(address) + whose
 }
 
 func sourceURL(name string) string      { return "/sources/" + url.PathEscape(name) }

@@ -138,3 +138,22 @@ var errXPath = problem.Define(problem.Invalid, "bad_xpath",
 		IT: `scrivine uno come 'xpath://div[@id="news"]'`,
 		RU: `напишите, например, 'xpath://div[@id="news"]'`,
 	})
+
+// Matches returns, for each selector, the numbers of the nodes that it matches in a page. One that finds
+// values alone matches the root.
+func Matches(in Input, texts []string) [][]int {
+	doc := htmldoc.Parse(in.Body, in.ContentType)
+	defer doc.Release()
+	dom, all := doc.DOM(), make([][]int, len(texts))
+	for i, text := range texts {
+		one, _ := compileSelectors("", []string{text}) // one that is wrong matches nothing
+		found := one.find(dom)
+		all[i] = []int{}
+		for n, matched := range found.nodes {
+			if matched || n == 0 && len(found.values) > 0 {
+				all[i] = append(all[i], n)
+			}
+		}
+	}
+	return all
+}

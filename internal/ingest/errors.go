@@ -30,9 +30,9 @@ var (
 		problem.Remedy{EN: "check the address", IT: "controlla l'indirizzo", RU: "проверьте адрес"})
 	errRefused = problem.Define(problem.Unreachable, "source_refuses", problem.Text{EN: "{1}: {2}", IT: "{1}: {2}", RU: "{1}: {2}"},
 		problem.Remedy{
-			EN: "if it needs a sign-in, give a current one with {--header}, and otherwise ask the site's owner to let Freshet in",
-			IT: "se richiede l'accesso, indicane uno valido in {--header}, altrimenti chiedi al gestore del sito di ammettere Freshet",
-			RU: "если нужен вход, укажите действующие данные в {--header}, иначе попросите владельца сайта пропускать Freshet",
+			EN: "if it needs a sign-in, give {--sign-in} or a current {--header}, and otherwise ask the site's owner to let Freshet in",
+			IT: "se richiede l'accesso, indica {--sign-in} o un {--header} valido, altrimenti chiedi al gestore del sito di ammettere Freshet",
+			RU: "если нужен вход, укажите {--sign-in} или действующий {--header}, иначе попросите владельца сайта пропускать Freshet",
 		})
 	errBroken = problem.Define(problem.Unreachable, "source_broken", problem.Text{EN: "{1}: {2}", IT: "{1}: {2}", RU: "{1}: {2}"},
 		problem.Remedy{

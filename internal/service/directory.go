@@ -95,24 +95,48 @@ func (d *Directory) Find(ctx context.Context, ref string) (source.Source, error)
 	if s := d.Named(source.TidyName(ref)); s != nil {
 		return *s, nil
 	}
-	addresses, _ := Spellings(ref) // what is no address may still have been meant as a name
-	addresses, err := d.Unmask(addresses, func(s *source.Source, address weburl.URL) bool { return s.URL.Key() == address.Key() })
-	if err != nil {
+	watches, err := d.At(ctx, ref)
+	switch {
+	case err != nil:
 		return source.Source{}, err
+	case len(watches) == 0:
+		return source.Source{}, errNoSource.With(WithoutCredentials(ref))
+	case len(watches) > 1:
+		return source.Source{}, SeveralSources(ref, watches)
+	}
+	return watches[0], nil
+}
+
+// SeveralSources refuses an address where one source is needed.
+func SeveralSources(address string, sources []source.Source) error {
+	names := make([]string, len(sources))
+	for i := range sources {
+		names[i] = sources[i].Name
+	}
+	return errSeveralSources.With(WithoutCredentials(address), strings.Join(names, ", "))
+}
+
+// At returns the sources that have an address or, if none has, one that it is the landing of.
+func (d *Directory) At(ctx context.Context, ref string) (watches []source.Source, err error) {
+	addresses, _ := Spellings(ref) // what is no address may still have been meant as a name
+	addresses, err = d.Unmask(addresses, func(s *source.Source, address weburl.URL) bool { return s.URL.Key() == address.Key() })
+	if err != nil {
+		return nil, err
 	}
 	var near []Scoped
 	if len(addresses) > 0 {
 		if near, err = d.OnHosts(ctx, d.Sources, []string{addresses[0].Host()}); err != nil {
-			return source.Source{}, err
+			return nil, err
 		}
 	}
-	keys := make([]string, len(near))
-	for i, s := range near {
-		keys[i] = s.URL.Key()
-	}
 	for _, address := range addresses {
-		if i := slices.Index(keys, address.Key()); i >= 0 {
-			return *near[i].Source, nil
+		for _, s := range near {
+			if s.URL.Key() == address.Key() {
+				watches = append(watches, *s.Source)
+			}
+		}
+		if len(watches) > 0 {
+			return watches, nil
 		}
 	}
 	isMeant := func(landing weburl.URL) bool {
@@ -120,9 +144,9 @@ func (d *Directory) Find(ctx context.Context, ref string) (source.Source, error)
 	}
 	// A bare word is no address that a source has moved to.
 	if i := slices.IndexFunc(near, func(s Scoped) bool { return slices.ContainsFunc(s.landings, isMeant) }); i >= 0 && strings.ContainsAny(ref, ".:") {
-		return *near[i].Source, nil
+		return []source.Source{*near[i].Source}, nil
 	}
-	return source.Source{}, errNoSource.With(WithoutCredentials(ref))
+	return nil, nil
 }
 
 // SiteAround returns the site whose scope holds an address, and the address as that site spells it.
@@ -170,6 +194,12 @@ func (d *Directory) OnHosts(ctx context.Context, sources []source.Source, hosts 
 }
 
 var (
+	errSeveralSources = problem.Define(problem.Invalid, "several_sources",
+		problem.Text{EN: "{1} is watched by several sources: {2}", IT: "{1} è seguito da più fonti: {2}", RU: "за {1} следят несколько источников: {2}"},
+		problem.Remedy{
+			EN: "name the source", IT: "indica la fonte", RU: "укажите источник",
+			CLI: "give the source's name in place of the address or, for a page, with --source",
+		})
 	errNoSource = problem.Define(problem.NotFound, "no_source",
 		problem.Text{
 			EN: "no source has the name or address {1:q}",

@@ -4,22 +4,22 @@ package source
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// ID identifies a source in every store. It follows from the address, so the stores agree on it
+// ID identifies a source in every store. It follows from the address and the watch, so the stores agree on it
 // even when one of them has been lost.
 type ID int64
 
 // Source is an address that Freshet watches, with the settings in force for it.
 type Source struct {
-	ID     ID
-	URL    weburl.URL
+	ID  ID
+	URL weburl.URL
+	// Watch numbers the sources at one address.
+	Watch  int
 	Paused bool
 	// Guarded is true for a source that may be read at public addresses only, as the operator did not add it.
 	Guarded bool
@@ -36,13 +36,12 @@ func New(address weburl.URL, chosen Choices) (Source, error) {
 }
 
 func build(address weburl.URL, chosen Choices) Source {
-	sum := sha256.Sum256([]byte(address.Key()))
-	return Source{ID: ID(binary.BigEndian.Uint64(sum[:]) >> 1), URL: address, Chosen: chosen, Settings: chosen.settings(address)}
+	return Source{URL: address, Chosen: chosen, Settings: chosen.settings(address)}.AsWatch(0)
 }
 
 // With returns the source with other choices.
 func (s Source) With(chosen Choices) (Source, error) {
-	edited := build(s.URL, chosen.tidy())
+	edited := build(s.URL, chosen.tidy()).AsWatch(s.Watch)
 	edited.Paused, edited.Guarded, edited.Overrides, edited.Rules = s.Paused, s.Guarded, s.Overrides, s.Rules
 	return edited, cmp.Or(edited.validate(), edited.refuseSlips(&s.Settings))
 }
@@ -55,6 +54,7 @@ func (s *Source) Origin() event.Origin {
 // definition is the stored form of a source.
 type definition struct {
 	URL       weburl.URL `json:"url"`
+	Watch     int        `json:"watch,omitempty"`
 	Paused    bool       `json:"paused,omitempty"`
 	Guarded   bool       `json:"guarded,omitempty"`
 	Chosen    Choices    `json:"chosen"`
@@ -64,7 +64,7 @@ type definition struct {
 
 // Encode returns the source as the stores keep it.
 func (s *Source) Encode() (string, error) {
-	data, err := json.Marshal(definition{s.URL, s.Paused, s.Guarded, s.Chosen, s.Overrides, s.Rules})
+	data, err := json.Marshal(definition{s.URL, s.Watch, s.Paused, s.Guarded, s.Chosen, s.Overrides, s.Rules})
 	return string(data), err
 }
 
@@ -74,7 +74,7 @@ func Decode(stored string) (Source, error) {
 	if err := json.Unmarshal([]byte(stored), &d); err != nil {
 		return Source{}, err
 	}
-	s := build(d.URL, d.Chosen)
+	s := build(d.URL, d.Chosen).AsWatch(d.Watch)
 	s.Paused, s.Guarded, s.Overrides, s.Rules = d.Paused, d.Guarded, d.Overrides, d.Rules
 	return s, nil
 }

@@ -64,7 +64,7 @@ func probeCandidates(home, landing weburl.URL, steps source.Steps) []weburl.URL 
 		query, _ := url.QueryUnescape(address.Query())
 		holdsValue := slices.ContainsFunc(steps, func(s source.Step) bool { return s.Verb == source.Fill && strings.Contains(query, s.Value) })
 		known := slices.ContainsFunc(candidates, func(other weburl.URL) bool { return other.Key() == address.Key() })
-		if !known && !holdsValue && address.Credentials() == nil && browser.SameSite(home, address) {
+		if !known && !holdsValue && !address.Acts(false) && address.Credentials() == nil && browser.SameSite(home, address) {
 			candidates = append(candidates, address)
 		}
 	}

@@ -70,6 +70,8 @@ func (m *membership) get(ctx context.Context, request fetch.Request) (*fetch.Res
 	if len(w.signIn) == 0 || request.URL.Path() == "/robots.txt" {
 		return w.Session.GetDirect(ctx, request)
 	}
+	follow := request.Follow
+	request.Follow = func(hop fetch.Hop) bool { return !hop.To.Acts(false) && (follow == nil || follow(hop)) }
 	for {
 		m.mu.Lock()
 		signIns, probe, lost := m.signIns, m.state.Probe, m.lost

@@ -109,6 +109,9 @@ func (r *Renderer) classifyByGroup(ctx context.Context, p *Page) (Reading, error
 
 // weigh decides whether what a page's scripts add is content.
 func (r *Renderer) weigh(ctx context.Context, p *Page, reading *Reading, lenient bool) (Verdict, error) {
+	if p.Plain.Unselected && !reading.Rendered.Unselected {
+		return Verdict{Browser: true, Evidence: "what --select names comes only with its scripts"}, nil
+	}
 	c := Compare(p.Input.URL, p.Plain, reading.Rendered)
 	c.Links = r.classes.unshown(slices.DeleteFunc(c.Links, func(link weburl.URL) bool { return !r.Reaches(link) }), reading.Rendered)
 	verdict := r.judge.decide(ctx, &c, r.Warnings)

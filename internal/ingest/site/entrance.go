@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
@@ -31,9 +32,9 @@ var (
 			RU: "отслеживаемый адрес теперь перенаправляет на {1}, сохранённые страницы оставлены",
 		},
 		problem.Remedy{
-			EN: "if a sign-in has expired, give a current one with {--header}; if it has moved, add that address as a source",
-			IT: "se l'accesso è scaduto, indicane uno valido in {--header}; se si è spostato, aggiungi quell'indirizzo come fonte",
-			RU: "если истёк вход, укажите действующие данные в {--header}; если адрес переехал, добавьте новый как источник",
+			EN: "if a sign-in has expired, give {--sign-in} or a current {--header}; if it has moved, add that address as a source",
+			IT: "se l'accesso è scaduto, indica {--sign-in} o un {--header} valido; se si è spostato, aggiungi quell'indirizzo come fonte",
+			RU: "если истёк вход, укажите {--sign-in} или действующий {--header}; если адрес переехал, добавьте новый как источник",
 		})
 	errOtherDomain = problem.Define(problem.Unreachable, "site_left_domain",
 		problem.Text{
@@ -46,6 +47,13 @@ var (
 			IT: "se il sito si è spostato, aggiungi quell'indirizzo come fonte",
 			RU: "если сайт переехал, добавьте новый адрес как источник",
 		})
+	errUnselected = problem.Define(problem.Unreachable, "nothing_selected",
+		problem.Text{
+			EN: "nothing on {1} matches {--select} {2:q}",
+			IT: "nulla in {1} corrisponde a {--select} {2:q}",
+			RU: "на {1} ничто не подходит под {--select} {2:q}",
+		},
+		problem.Remedy{EN: "choose the part to watch again", IT: "scegli di nuovo la parte da seguire", RU: "выберите часть страницы заново"})
 	errNeedsBrowser = problem.Define(problem.Unreachable, "needs_browser",
 		problem.Text{
 			EN: "{1} is empty without its scripts, and there is no browser to run them",
@@ -153,6 +161,10 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 	if single && c.replacedForNow(ctx, visits) {
 		c.run.Counts.Failed++
 		return errDiverted.With(home.Key)
+	}
+	if single && home.Document != nil && home.Document.Unselected {
+		c.run.Counts.Failed++
+		return errUnselected.With(home.Key, strings.Join(c.run.Source.Select, ", "))
 	}
 	switch ending := home.Ending; {
 	case ending.Outcome == visit.Excluded:

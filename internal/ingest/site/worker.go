@@ -63,8 +63,8 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 	if fileType != "" && !w.job.Source.Wants(fileType) && !w.Bounds.Scope.IsEntrance(t.Key) {
 		return visit.Exclusion(source.FormatDisabled, ""), fileType
 	}
-	named := listed || w.job.Names(t.URL) || w.Bounds.Scope.IsEntrance(t.Key)
-	if !named && t.URL.Acts(t.Lead.NoFollow || t.Page.Reason == source.Acts) {
+	named := listed && w.job.Source.SignIn == "" || w.job.Names(t.URL) || w.Bounds.Scope.IsEntrance(t.Key)
+	if !named && w.acts(t) {
 		return visit.Exclusion(source.Acts, ""), ""
 	}
 	if listed || t.Copy.Key != "" || w.job.Names(t.URL) {
@@ -78,6 +78,15 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 		ending = visit.Exclusion(source.Trap, why)
 	}
 	return ending, ""
+}
+
+// acts reports whether a request for a page may do something. The text of a link is known only when it is first seen.
+func (w *worker) acts(t *visit.Task) bool {
+	didBefore := t.Page.Reason == source.Acts
+	if w.job.Source.SignIn != "" {
+		return didBefore || t.URL.ActsForMember(t.Lead.Text)
+	}
+	return t.URL.Acts(t.Lead.NoFollow || didBefore)
 }
 
 // visit reads a page, and queues where it leads.

@@ -23,7 +23,7 @@ func (l *located) stored() bool { return l.copy != nil && l.copy.HasHistory() }
 func (l *located) indexed() bool { return l.copy != nil && l.copy.Stored() }
 
 // locate finds a page in any source, preferring one that stores it. It is nil if none knows the page.
-func locate(ctx context.Context, d *service.Directory, addresses []weburl.URL) (*located, error) {
+func locate(ctx context.Context, d *service.Directory, addresses []weburl.URL, strict bool) (*located, error) {
 	if addresses[0].IsRoute() { // a page of its own, if the site is rendered
 		addresses = slices.Concat(addresses, addresses)
 		for i := range len(addresses) / 2 {
@@ -41,22 +41,38 @@ func locate(ctx context.Context, d *service.Directory, addresses []weburl.URL) (
 	}
 	for _, sources := range [][]source.Source{likely, others} {
 		for _, address := range addresses {
-			var best *located
-			for _, s := range sources {
-				found, err := lookUp(ctx, d, s, address.Key())
-				if err != nil || found.indexed() {
-					return found, err
-				}
-				if best == nil && (found.page != nil || found.copy != nil) {
-					best = found
-				}
-			}
-			if best != nil {
-				return best, nil
+			if found, err := locateAmong(ctx, d, sources, address, strict); found != nil || err != nil {
+				return found, err
 			}
 		}
 	}
 	return nil, nil
+}
+
+// locateAmong takes, of several copies, that of the one source which watches this page alone. Unless
+// strict, it takes any if there is no such source, as those are then copies of the same whole page.
+func locateAmong(ctx context.Context, d *service.Directory, sources []source.Source, address weburl.URL, strict bool) (best *located, err error) {
+	var holders, alone []source.Source
+	for _, s := range sources {
+		found, err := lookUp(ctx, d, s, address.Key())
+		if err != nil {
+			return nil, err
+		}
+		if found.indexed() || strict && found.stored() {
+			holders = append(holders, s)
+		}
+		isAlone := found.indexed() && s.Kind == source.SinglePage
+		if isAlone {
+			alone = append(alone, s)
+		}
+		if isAlone || found.indexed() && (best == nil || !best.indexed()) || best == nil && (found.page != nil || found.copy != nil) {
+			best = found
+		}
+	}
+	if len(alone) > 1 || strict && len(holders) > 1 {
+		return nil, service.SeveralSources(address.Redacted(), holders)
+	}
+	return best, nil
 }
 
 func lookUp(ctx context.Context, d *service.Directory, s source.Source, key string) (*located, error) {
@@ -87,6 +103,13 @@ func (svc Service) findPage(ctx context.Context, need service.Right, address str
 	if err != nil {
 		return nil, nil, err
 	}
+	if svc.within != "" {
+		s, err := d.Find(ctx, svc.within)
+		if err != nil {
+			return nil, nil, err
+		}
+		d.Sources = []source.Source{s}
+	}
 	addresses, err = d.Unmask(addresses, func(s *source.Source, address weburl.URL) bool {
 		found, err := lookUp(ctx, d, *s, address.Key())
 		return err != nil || found.page != nil || found.copy != nil // locate reports the error
@@ -94,7 +117,7 @@ func (svc Service) findPage(ctx context.Context, need service.Right, address str
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := locate(ctx, d, addresses)
+	found, err := locate(ctx, d, addresses, need > service.View)
 	if err == nil && found == nil {
 		err = addresses[0].Credentials().RedactError(whyUnknown(ctx, d, addresses[0]))
 	}

@@ -21,7 +21,17 @@ import (
 )
 
 // Service acts for one caller.
-type Service struct{ service.Access }
+type Service struct {
+	service.Access
+	// within names the source whose copy of a page is meant, or is empty.
+	within string
+}
+
+// Of returns the service with each address standing for the copy that one source has. "" names no source.
+func (svc Service) Of(ref string) Service {
+	svc.within = ref
+	return svc
+}
 
 // Page is a page as users see it.
 type Page struct {

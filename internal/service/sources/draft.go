@@ -94,7 +94,8 @@ func (svc Service) draft(ctx context.Context, d *service.Directory, typed string
 			return s, err
 		}
 	}
-	if choices.Name == nil {
+	named := choices.Name != nil
+	if !named {
 		name := source.NameFor(address)
 		for n := 2; ; n++ {
 			if _, taken := service.PositionByName(d.All, name); !taken {
@@ -108,18 +109,7 @@ func (svc Service) draft(ctx context.Context, d *service.Directory, typed string
 		return s, err
 	}
 	s.Guarded = svc.Guarded()
-	for i := range d.All {
-		switch other := &d.All[i]; {
-		case other.ID != s.ID:
-		case d.Named(other.Name) == nil:
-			return s, watchedElsewhere(&s)
-		case s.Kind == source.Feed && other.Kind != source.Feed:
-			return s, errHasPageNotFeed.With(s.URL.Redacted(), other.Name)
-		default:
-			return s, errSourceExists.With(s.URL.Redacted(), other.Name)
-		}
-	}
-	return s, nil
+	return asAnotherWatch(d, s, named)
 }
 
 // refusesConnections finds the sites that have no HTTPS at all. A bad certificate is not among
@@ -230,10 +220,10 @@ var (
 	errSourceExists = problem.Define(problem.Invalid, "source_exists",
 		problem.Text{EN: "{1} is already the source {2}", IT: "{1} è già la fonte {2}", RU: "{1} — это уже источник {2}"},
 		problem.Remedy{
-			EN:  "change its settings",
-			IT:  "cambia le sue impostazioni",
-			RU:  "измените его настройки",
-			CLI: "change it with `freshet source set {2}`",
+			EN:  "change its settings, or choose another part of the page to watch",
+			IT:  "cambia le sue impostazioni, o scegli un’altra parte della pagina da seguire",
+			RU:  "измените его настройки или выберите другую часть страницы",
+			CLI: "change it with `freshet source set {2}`, or add another watch of it with --kind page and --name",
 		})
 	errOverlap = problem.Define(problem.Invalid, "overlap",
 		problem.Text{EN: "{1} overlaps the site {2} ({3})", IT: "{1} si sovrappone al sito {2} ({3})", RU: "{1} пересекается с сайтом {2} ({3})"},

@@ -140,11 +140,13 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	if err != nil {
 		return err
 	}
-	if s, err := d.Find(ctx, addresses[0].String()); err == nil {
+	watches, err := d.At(ctx, addresses[0].String())
+	if err != nil {
+		return err
+	}
+	if s := sameWatch(watches, given.Merge(e.Choices)); s != nil {
 		outcome.Status, outcome.Name = ImportExists, s.Name
 		return nil
-	} else if !problem.Is(err, problem.NotFound) {
-		return err
 	}
 	if e.Choices.Tags != nil {
 		e.Choices.Tags = append(e.Choices.Tags, given.Tags...)
@@ -156,6 +158,9 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	if kind := cmp.Or(e.Kind, source.GuessKind(addresses[0])); choices.Kind == nil && kind != "" {
 		choices.Kind = &kind
 	} else if choices.Kind == nil && extract.Reads(filetype.ByExtension(addresses[0].Path())) && !strings.Contains(strings.ToLower(addresses[0].Path()), "sitemap") {
+		choices.Kind = new(source.SinglePage)
+	}
+	if choices.Kind == nil && len(watches) > 0 {
 		choices.Kind = new(source.SinglePage)
 	}
 	if choices.Org != nil {

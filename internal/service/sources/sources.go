@@ -29,6 +29,8 @@ type Source struct {
 	Failing bool `json:"failing,omitempty"`
 	// Failure says why, and what to do. For a source that was just added, it says why its runs are going to fail.
 	Failure string `json:"failure,omitempty"`
+	// Picture is true if there is one of the page at which its steps have stopped.
+	Picture bool `json:"picture,omitempty"`
 	// Drops counts the pages that the next run takes out of the index. It comes only with the answer to an edit.
 	Drops   int         `json:"drops,omitempty"`
 	LastRun *source.Run `json:"last_run,omitempty"`
@@ -114,6 +116,7 @@ func (svc Service) describe(ctx context.Context, d *service.Directory, s source.
 		Paused:   s.Paused,
 		Scope:    s.Scope(memory.Landings).String(),
 		Failing:  memory.Failing,
+		Picture:  memory.Failing && memory.Picture != nil,
 	}
 	if memory.Failure != nil {
 		record.Failure = memory.Failure.Error()

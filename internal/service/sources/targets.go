@@ -37,11 +37,14 @@ func (svc Service) Targets(ctx context.Context, refs []string, given source.Choi
 			}
 		}
 	}
+	var found []worker.Target
 	for _, ref := range refs {
-		t, err := svc.target(ctx, d, ref, choices)
-		if err != nil {
+		meant, err := svc.targetsOf(ctx, d, ref, choices)
+		if found = append(found, meant...); err != nil {
 			return nil, nil, err
 		}
+	}
+	for _, t := range found {
 		switch i := slices.IndexFunc(targets, func(other worker.Target) bool { return other.Source.ID == t.Source.ID }); {
 		case i < 0:
 			targets = append(targets, t)
@@ -62,6 +65,22 @@ func (svc Service) Targets(ctx context.Context, refs []string, given source.Choi
 		}
 	}
 	return d, targets, nil
+}
+
+// targetsOf returns one target for a name, and one for each watch of an address.
+func (svc Service) targetsOf(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (targets []worker.Target, err error) {
+	refs, isNew := watchesMeant(ctx, d, ref, choices)
+	if isNew {
+		s, err := svc.draftApart(ctx, d, ref, choices)
+		return []worker.Target{{Source: s, New: true}}, err
+	}
+	for _, ref := range refs {
+		t, err := svc.target(ctx, d, ref, choices)
+		if targets = append(targets, t); err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
 }
 
 func (svc Service) target(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (worker.Target, error) {

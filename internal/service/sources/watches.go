@@ -1,0 +1,79 @@
+package sources
+
+import (
+	"context"
+	"slices"
+
+	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// asAnotherWatch returns a new source as one more at an address that others have. It must be a single
+// page, or the one site there, and differ from each in what it reads or have a name of the user's.
+func asAnotherWatch(d *service.Directory, s source.Source, named bool) (source.Source, error) {
+	others := slices.DeleteFunc(slices.Clone(d.All), func(other source.Source) bool { return other.URL.Key() != s.URL.Key() })
+	if len(others) == 0 {
+		return s, nil
+	}
+	if s.Chosen.Kind == nil && (s.Narrows() || named && others[0].Kind == source.SinglePage) {
+		var err error
+		if s, err = s.OfKind(source.SinglePage); err != nil {
+			return s, err
+		}
+	}
+	for i := range others {
+		other := &others[i]
+		asPage := s.Kind == source.SinglePage && (named || !s.ReadsAs(&other.Settings))
+		asSite := s.Kind == source.Site && s.Chosen.Kind != nil && other.Kind == source.SinglePage
+		switch {
+		case asPage, asSite:
+		case d.Named(other.Name) == nil:
+			return s, watchedElsewhere(&s)
+		case s.Kind == source.Feed && other.Kind != source.Feed:
+			return s, errHasPageNotFeed.With(s.URL.Redacted(), other.Name)
+		default:
+			return s, errSourceExists.With(s.URL.Redacted(), other.Name)
+		}
+	}
+	for n := 0; ; n++ {
+		if s = s.AsWatch(n); !slices.ContainsFunc(others, func(other source.Source) bool { return other.ID == s.ID }) {
+			return s, nil
+		}
+	}
+}
+
+// watchesMeant returns the names of the sources that a crawl of an address means. isNew is true if the
+// choices describe another watch of it: they have a new name, and read something else than any there.
+func watchesMeant(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (refs []string, isNew bool) {
+	watches, _ := d.At(ctx, ref) // Find reports the error
+	if d.Named(ref) != nil || len(watches) == 0 {
+		return []string{ref}, false
+	}
+	if choices.Name == nil {
+		if !choices.IsZero() {
+			return []string{ref}, false
+		}
+		for i := range watches {
+			refs = append(refs, watches[i].Name)
+		}
+		return refs, false
+	}
+	if slices.ContainsFunc(watches, func(s source.Source) bool { return s.Name == *choices.Name }) {
+		return []string{*choices.Name}, false
+	}
+	edited, err := choosing(choices, nil)(watches[0])
+	return []string{ref}, len(watches) > 1 || err == nil && !edited.ReadsAs(&watches[0].Settings)
+}
+
+// sameWatch returns the source at an address that an imported entry stands for, or nil. An entry that
+// says nothing of what to read stands for any but a single page that watches one part.
+func sameWatch(watches []source.Source, choices source.Choices) *source.Source {
+	for i := range watches {
+		choices.Kind, choices.Name = &watches[i].Kind, nil
+		wanted, err := source.New(watches[i].URL, choices)
+		if err == nil && (wanted.ReadsAs(&watches[i].Settings) || !wanted.Narrows() && watches[i].Kind != source.SinglePage) {
+			return &watches[i]
+		}
+	}
+	return nil
+}
