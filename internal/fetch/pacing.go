@@ -65,32 +65,40 @@ func (s *Session) locate(ctx context.Context, u weburl.URL) []netip.Addr {
 	return slices.DeleteFunc(slices.Clone(addrs), func(addr netip.Addr) bool { return s.Public() && !isPublic(addr) })
 }
 
-// stopwatch times a request from its connection to the first byte of its answer, which leaves out
-// handshakes and the size of the body.
+// stopwatch times a request from its sending to the first byte of its answer, which leaves out
+// handshakes, the size of the body, and the time that a busy machine takes to notice the answer.
 type stopwatch struct {
 	clock clock.Clock
 	trace httptrace.ClientTrace
 	// proxied is true if the connection's address says nothing of the site's.
 	proxied bool
 
-	mu                  sync.Mutex
-	connected, answered time.Time
-	addr                netip.Addr
+	mu             sync.Mutex
+	conn           net.Conn
+	sent, answered time.Time
+	addr           netip.Addr
 }
 
 func (w *stopwatch) attach(ctx context.Context) context.Context {
 	w.trace.GotConn = func(info httptrace.GotConnInfo) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.connected = w.clock.Now()
+		w.conn, w.sent = info.Conn, w.clock.Now()
 		if remote, ok := info.Conn.RemoteAddr().(*net.TCPAddr); ok && !w.proxied {
 			w.addr = remote.AddrPort().Addr()
 		}
 	}
+	w.trace.WroteHeaders = func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.sent = w.clock.Now()
+	}
 	w.trace.GotFirstResponseByte = func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.answered = w.clock.Now()
+		if w.answered = w.clock.Now(); w.answered.Sub(w.sent) > time.Millisecond {
+			w.answered = w.answered.Add(-sinceReceived(w.conn))
+		}
 	}
 	return httptrace.WithClientTrace(ctx, &w.trace)
 }
@@ -98,5 +106,5 @@ func (w *stopwatch) attach(ctx context.Context) context.Context {
 func (w *stopwatch) read() (latency time.Duration, addr netip.Addr) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return max(w.answered.Sub(w.connected), 0), w.addr
+	return max(w.answered.Sub(w.sent), 0), w.addr
 }

@@ -81,7 +81,7 @@ func (s *Session) newRequest(ctx context.Context, req *Request, u weburl.URL) *h
 		header[name] = []string{value}
 	}
 	if u.Key() == req.URL.Key() {
-		set("If-None-Match", req.ETag)
+		set("If-None-Match", withPlainTag(req.ETag))
 		set("If-Modified-Since", req.LastModified)
 	}
 	auth := basicAuth(u)
@@ -98,4 +98,15 @@ func (s *Session) newRequest(ctx context.Context, req *Request, u weburl.URL) *h
 	}
 	set("Cookie", cookies)
 	return (&http.Request{Method: http.MethodGet, URL: wire, Host: header.Get("Host"), Header: header}).WithContext(ctx)
+}
+
+// withPlainTag adds to the ETag of a compressed body that of the file itself. Apache marks the first with
+// a suffix, and by default compares only the second.
+func withPlainTag(etag string) string {
+	for _, suffix := range []string{`-gzip"`, `-br"`} {
+		if plain, marked := strings.CutSuffix(etag, suffix); marked {
+			return etag + ", " + plain + `"`
+		}
+	}
+	return etag
 }

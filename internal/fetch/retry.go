@@ -82,7 +82,12 @@ func (r *retries) afterThrottle(asked time.Duration) verdict {
 	case !v.retry:
 		v.outcome.Signal = pace.Unavailable
 	}
-	if v.retry && asked <= 0 {
+	// The pacer answers a first refusal with a lower rate. A second may be chance too, so it delays this page alone.
+	switch {
+	case !v.retry || asked > 0 || r.throttles == 0:
+	case r.throttles < pacedThrottles:
+		v.pause = firstThrottlePause
+	default:
 		v.outcome.Hold = clock.Backoff(firstThrottlePause, time.Hour, r.throttles)
 	}
 	r.throttles++

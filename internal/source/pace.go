@@ -29,6 +29,8 @@ type Pace struct {
 	// Refused is when the rate was last cut, and Patience how long it then stays under its ceiling.
 	Refused  time.Time `json:"refused,omitzero"`
 	Patience Duration  `json:"patience,omitempty"`
+	// Even is true if the server allows no burst.
+	Even bool `json:"even,omitempty"`
 }
 
 // HostAddress is an IP address that a host has used.

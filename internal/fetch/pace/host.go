@@ -77,7 +77,7 @@ func (h *host) learn(now time.Time, s *Slot, o Outcome) {
 		}
 	case Refused:
 		if !member || !c.takesRefusal(now, s, o.Hold) {
-			h.rule.refused(now, s.own)
+			h.rule.refused(now, s.own, o.Hold)
 		}
 	case Unavailable:
 		if h.rule.throttle.hasServed {
@@ -103,7 +103,10 @@ func (c *cluster) takesRefusal(now time.Time, s *Slot, hold time.Duration) bool 
 	if spread {
 		earlier.rule.throttle.undo(now)
 	}
-	c.rule.refused(now, s.shared)
+	if t.rate == 0 {
+		hold = max(hold, time.Second) // hosts that are not yet known to be members may be refused too
+	}
+	c.rule.refused(now, s.shared, hold)
 	c.heldUntil = later(c.heldUntil, now.Add(min(hold, maxSharedHold)))
 	return true
 }

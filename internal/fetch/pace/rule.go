@@ -43,7 +43,10 @@ type rule struct {
 
 // A mark places the start of a request among a rule's changes. An answer to a request that started
 // before a change says nothing about the pace after it.
-type mark struct{ window, throttle int }
+type mark struct {
+	window, throttle int
+	bunched          bool
+}
 
 func newRule() rule { return rule{window: window{limit: 1}} }
 
@@ -51,14 +54,16 @@ func newRule() rule { return rule{window: window{limit: 1}} }
 func (r *rule) start(now time.Time, inFlight int, share float64) mark {
 	// The highest limit of which inFlight is this process's whole part.
 	r.window.peak = max(r.window.peak, float64(inFlight+1)/share-1)
-	r.throttle.start(now, 1/share)
-	return mark{r.window.changes, r.throttle.cuts}
+	return mark{r.window.changes, r.throttle.cuts, r.throttle.start(now, 1/share)}
 }
 
 // served reports whether the answer showed that the server has slowed down.
 func (r *rule) served(now time.Time, m mark, latency time.Duration) (slowed bool) {
 	if m.throttle == r.throttle.cuts {
 		r.throttle.served(now)
+	}
+	if r.window.usual() <= latencyFloor {
+		r.throttle.arrived(now)
 	}
 	return m.window == r.window.changes && r.window.served(now, latency)
 }
@@ -69,8 +74,8 @@ func (r *rule) strained(m mark) {
 	}
 }
 
-func (r *rule) refused(now time.Time, m mark) {
-	if r.throttle.refused(now, m.throttle) {
+func (r *rule) refused(now time.Time, m mark, hold time.Duration) {
+	if searching := r.throttle.search.active(); r.throttle.refused(now, m, hold > 0) && !searching {
 		// Some servers count connections rather than requests.
 		r.window.shrink(0.75)
 	}
@@ -80,7 +85,7 @@ func (r *rule) learned() source.Pace {
 	w, t := &r.window, &r.throttle
 	return source.Pace{
 		Concurrency: w.limit, ConcurrencyCeiling: w.ceiling, Latency: w.usual().Seconds(),
-		Rate: t.rate, RateCeiling: t.ceiling, Refused: t.cutAt.UTC(), Patience: source.Duration(t.patience),
+		Rate: t.rate, RateCeiling: t.ceiling, Refused: t.cutAt.UTC(), Patience: source.Duration(t.patience), Even: t.even,
 	}
 }
 
@@ -93,7 +98,7 @@ func (r *rule) resume(p source.Pace) {
 	if p.Rate > 0 {
 		// A run that ended while it was trying a higher rate has not shown that rate to be safe.
 		ceiling := max(p.RateCeiling, p.Rate*overshoot, minRate)
-		r.throttle.limit = limit{rate: margin * ceiling, ceiling: ceiling, cutAt: p.Refused, patience: time.Duration(p.Patience)}
+		r.throttle.limit = limit{rate: margin * ceiling, ceiling: ceiling, cutAt: p.Refused, patience: time.Duration(p.Patience), even: p.Even}
 	}
 }
 

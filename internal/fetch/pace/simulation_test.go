@@ -1,6 +1,7 @@
 package pace
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -23,7 +24,9 @@ var seed = flag.Uint64("seed", 1, "of the simulated servers' latencies")
 
 // server is a model of one, on the virtual clock of a synctest bubble.
 type server struct {
-	rate       float64 // of a bucket that holds one second's tokens; 0 for none
+	rate float64 // of a bucket that holds one second's tokens; 0 for none
+	// depth, if set, is how many tokens the bucket holds instead.
+	depth      float64
 	retryAfter time.Duration
 	workers    int // 0 for no bound
 	cost       func(*rand.Rand) time.Duration
@@ -76,7 +79,7 @@ func (s *server) serve(host string) Outcome {
 	v := visit{at: now, host: host, cost: s.cost(s.random)}
 	v.latency = v.cost
 	if s.rate > 0 {
-		s.tokens, s.filled = min(s.tokens+now.Sub(s.filled).Seconds()*s.rate, s.rate), now
+		s.tokens, s.filled = min(s.tokens+now.Sub(s.filled).Seconds()*s.rate, cmp.Or(s.depth, s.rate)), now
 		if v.refused = s.tokens < 1; !v.refused {
 			s.tokens--
 		}
@@ -91,7 +94,7 @@ func (s *server) serve(host string) Outcome {
 	s.mu.Unlock()
 	time.Sleep(v.latency)
 	if v.refused {
-		return Outcome{Signal: Refused, Hold: max(s.retryAfter, time.Second)}
+		return Outcome{Signal: Refused, Hold: s.retryAfter}
 	}
 	return Outcome{Signal: Served, Latency: v.latency}
 }
@@ -126,8 +129,13 @@ func (s *server) last(d time.Duration) figures {
 
 func (f figures) want(t *testing.T, used, maxRefused float64) {
 	t.Helper()
+	f.wantAtLeast(t, 0.8, used, maxRefused)
+}
+
+func (f figures) wantAtLeast(t *testing.T, least, used, maxRefused float64) {
+	t.Helper()
 	report := t.Logf
-	if used < 0.8 || f.refused >= maxRefused || f.slowdown > 2 {
+	if used < least || f.refused >= maxRefused || f.slowdown > 2 {
 		report = t.Errorf
 	}
 	report("%.0f%% of capacity, %.2f%% refused, latency times %.2f", 100*used, 100*f.refused, f.slowdown)
@@ -330,5 +338,26 @@ func TestOneMembersTroubleIsItsOwn(t *testing.T) {
 			f := s.last(time.Since(s.log[0].at))
 			f.want(t, f.busy*time.Since(s.log[0].at).Minutes()/16, 0.01)
 		})
+	}
+}
+
+func TestTheRateIsFoundWhateverTheBurst(t *testing.T) {
+	const pages = 1200
+	for _, rate := range []float64{10, 40, 200} {
+		for _, burst := range []float64{0, 5, 40} {
+			for _, cost := range []time.Duration{ms / 4, 20 * ms} {
+				simulate(t, fmt.Sprint(rate, burst, cost), func(t *testing.T) {
+					s, length := &server{rate: rate, depth: burst + 1, cost: steady(cost)}, seconds(pages/rate)
+					sites := s.sites(1)
+					sites[0].terms.MaxConcurrency = 8
+					var saved []source.HostPace
+					for range 2 {
+						saved = crawl(length, saved, sites...)
+						f := s.last(length)
+						f.wantAtLeast(t, map[bool]float64{true: 0.7, false: 0.85}[burst == 0], f.perSecond/rate, 0.02)
+					}
+				})
+			}
+		}
 	}
 }

@@ -1,6 +1,9 @@
 package pace
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// margin is the part of the ceiling at which requests are sent.
@@ -20,6 +23,11 @@ const (
 
 	// slack is how much lateness is made up for, since timers are coarser than a high rate's gaps.
 	slack = 20 * time.Millisecond
+	// fineGap is the least gap that timers can keep without that.
+	fineGap = 3 * time.Millisecond
+	// One refusal after this many answers is taken for two requests that met on the way.
+	strayAfter = 200
+
 	// together is how close two troubles must be to be taken for one.
 	together = 10 * time.Second
 )
@@ -29,6 +37,10 @@ func lengthen(patience time.Duration) time.Duration {
 	return min(max(4*patience, minPatience), maxPatience)
 }
 
+func patienceAt(rate float64) time.Duration {
+	return min(max(seconds(patientFor/rate), minPatience), 3*minPatience)
+}
+
 // limit is the part of a throttle that is learned.
 type limit struct {
 	// rate is 0, for none, until the server refuses a request.
@@ -36,18 +48,22 @@ type limit struct {
 	cutAt         time.Time
 	patience      time.Duration
 	steps         int
+	search        search
+	// even is true for a server that allows no burst, so that lateness cannot be made up for.
+	even bool
 }
 
 // throttle learns how many requests a second a server takes.
 //
 // A server that refuses has no allowance left. So what it accepted between two refusals, over the
-// time between them, is its rate, whatever burst it allows.
+// time between them, is at most its rate, whatever burst it allows; and the rate at which it refused is above it.
 type throttle struct {
 	limit
 	// before is the limit as it was before the latest series of cuts.
 	before limit
 	cuts   int
-	next   time.Time
+	// last is when the latest request started, and next when another may.
+	last, next time.Time
 
 	// accepted counts the requests since the last cut or, while there is no rate, of the last second or two.
 	accepted, older tally
@@ -69,19 +85,34 @@ type estimate struct{ accepted, seconds, least, most float64 }
 
 func (e estimate) ceiling() float64 { return max(min(e.accepted/e.seconds, e.most), e.least, minRate) }
 
-func (t *throttle) start(now time.Time, weight float64) {
+// start reports whether the request follows the last more closely than the ceiling allows, to make up for lateness.
+func (t *throttle) start(now time.Time, weight float64) (bunched bool) {
 	if t.accepted.since.IsZero() {
 		t.accepted.since = now
 	}
 	if t.rate > 0 {
-		t.next = later(t.next, now.Add(-slack)).Add(time.Duration(weight / t.rate * float64(time.Second)))
+		gap, from := seconds(weight/t.rate), now
+		if !t.search.active() && (!t.even || gap < fineGap) {
+			from, bunched = later(t.next, now.Add(-slack)), now.Sub(t.last) < seconds(weight/t.ceiling)
+		}
+		t.next = from.Add(gap)
 	} else if age := now.Sub(t.accepted.since); age >= together {
 		t.older, t.accepted = tally{}, tally{since: now}
 	} else if age >= time.Second {
 		t.older, t.accepted = t.accepted, tally{since: now}
 	}
-	t.weight = weight
+	t.last, t.weight = now, weight
 	t.accepted.n += weight
+	return bunched
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// arrived keeps the gap from the time at which a near server is known to have had a request, which may have left late.
+func (t *throttle) arrived(now time.Time) {
+	if gap := seconds(t.weight / max(t.ceiling, minRate)); t.even && !t.search.active() && gap >= fineGap {
+		t.next = later(t.next, now.Add(gap))
+	}
 }
 
 // probing reports whether the rate has been raised past what the server was known to take.
@@ -89,6 +120,13 @@ func (t *throttle) probing() bool { return t.rate > t.ceiling }
 
 func (t *throttle) served(now time.Time) {
 	t.hasServed = true
+	if t.search.active() {
+		if t.binding {
+			t.rate *= math.Pow(1+t.search.gain, min(t.weight, 2))
+		}
+		t.binding = false
+		return
+	}
 	if t.clean += t.weight; t.rate == 0 || t.clean < t.rate {
 		return
 	}
@@ -102,50 +140,77 @@ func (t *throttle) served(now time.Time) {
 // discount takes a refused request out of the count.
 func (t *throttle) discount() { t.accepted.n -= t.weight }
 
-// refused takes the refusal of a request that started after so many cuts, and reports whether it made another.
-func (t *throttle) refused(now time.Time, cuts int) bool {
-	if cuts != t.cuts {
-		if cuts == t.cuts-1 && t.rate > 0 && t.estimate.seconds > 0 {
+// refused takes the refusal of a request, and reports whether it made another cut.
+func (t *throttle) refused(now time.Time, m mark, held bool) bool {
+	if m.throttle != t.cuts {
+		if m.throttle == t.cuts-1 && t.rate > 0 && t.estimate.seconds > 0 {
 			t.estimate.accepted -= t.weight
 			t.adopt()
 		}
 		return false
 	}
 	t.discount()
-	if t.estimate.seconds > 0 && !t.hasServed {
+	if t.estimate.seconds > 0 && !t.hasServed && t.rate <= 1 {
 		return false // a server that takes nothing shows no rate
+	}
+	if t.rate > 0 && !t.search.active() && !t.probing() && (m.bunched && !t.even || t.accepted.n >= strayAfter) {
+		t.even, t.accepted = t.even || m.bunched, tally{since: now}
+		return false
 	}
 	if now.Sub(t.cutAt) > together {
 		t.before = t.limit
 	}
-	e := estimate{accepted: t.accepted.n, seconds: max(now.Sub(t.accepted.since).Seconds(), 1)}
-	patience := minPatience
-	switch {
-	case t.rate == 0:
-		if !t.older.since.IsZero() {
-			e.accepted, e.seconds = e.accepted+t.older.n, max(now.Sub(t.older.since).Seconds(), 1)
-		}
-		e.least, e.most = 1, max(e.accepted, 1)
-	case t.probing():
-		e.least = max(t.ceiling, t.rate*overshoot)
-		e.most = e.least
-		if e.least < 1.25*t.ceiling {
-			patience = lengthen(max(t.patience, min(time.Duration(patientFor/e.least*float64(time.Second)), 3*minPatience)))
-		}
-	default:
-		// The count is too low if the server was left idle, so one cut at most halves the rate.
-		e.least, e.most = t.rate/2, t.rate
-	}
-	t.estimate, t.limit = e, limit{cutAt: now, patience: patience}
+	e, next := t.reckon(now, held)
+	t.estimate, t.limit = e, next
 	t.adopt()
 	t.cuts++
 	t.accepted, t.older, t.clean, t.hasServed = tally{since: now}, tally{}, 0, false
+	t.next = now.Add(seconds(max(t.weight, 1) / t.rate))
 	return true
+}
+
+// reckon returns what a refusal shows of the server's rate, and how to go on. A search is left out where it
+// can be if the server asks for pauses, as each round would cost one.
+func (t *throttle) reckon(now time.Time, held bool) (estimate, limit) {
+	// Part of one request may have been paid for before the count began.
+	e := estimate{accepted: t.accepted.n - 0.5, seconds: max(now.Sub(t.accepted.since).Seconds(), 1e-3), most: t.rate}
+	next := limit{cutAt: now, patience: max(t.patience, minPatience), even: t.even}
+	switch {
+	case t.rate == 0:
+		// The count includes a burst of unknown size, so it is only a place to start from.
+		if !t.older.since.IsZero() {
+			e.accepted, e.seconds = e.accepted+t.older.n, now.Sub(t.older.since).Seconds()
+		}
+		e.seconds, e.least, e.most = max(e.seconds, 1), 1, math.Inf(1)
+		if !held {
+			e.least = firstRate
+		}
+		if !held || e.ceiling() < firstRate {
+			next.search = search{round: 1, paused: held, gain: firstGain} }
+	case t.search.active():
+		if t.search.round > 1 && t.ceiling < t.rate {
+			e.least = t.ceiling
+		}
+		next.search = t.search.after(e.ceiling(), t.rate, e.accepted)
+	case t.probing():
+		e.least = max(t.ceiling, t.rate*overshoot)
+		next.patience = lengthen(max(t.patience, patienceAt(e.least)))
+	default:
+		// The count is too low if the server was left idle, so the rate is at most halved.
+		if e.accepted, e.least = t.accepted.n, t.rate/2; e.accepted >= fairCount {
+			next.patience = patienceAt(t.rate) // the server has changed, and may change back
+		} else if !held && e.accepted < 2 && t.rate > slowRate {
+			next.search = search{round: 1, gain: firstGain}.after(e.least, t.rate, e.accepted)
+		}
+	}
+	return e, next
 }
 
 func (t *throttle) adopt() {
 	t.ceiling = t.estimate.ceiling()
-	t.rate = margin * t.ceiling
+	if t.rate = margin * t.ceiling; t.search.active() {
+		t.rate = t.search.from(t.ceiling)
+	}
 }
 
 // undo takes back the latest cuts, which proved to have another cause.

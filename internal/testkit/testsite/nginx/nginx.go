@@ -31,6 +31,11 @@ type Server struct {
 
 // Start serves each root on a port of its own. It keeps its files in dir.
 func Start(ctx context.Context, dir string, roots ...string) (*Server, error) {
+	return StartWith(ctx, dir, "access_log off;", roots...)
+}
+
+// StartWith adds directives to the http block, which say where the access log goes.
+func StartWith(ctx context.Context, dir, directives string, roots ...string) (*Server, error) {
 	binary, err := exec.LookPath("nginx")
 	if err != nil {
 		if binary, err = exec.LookPath("/usr/sbin/nginx"); err != nil {
@@ -42,6 +47,7 @@ func Start(ctx context.Context, dir string, roots ...string) (*Server, error) {
 		servers strings.Builder
 		last    string
 	)
+	servers.WriteString(directives + "\n")
 	for _, root := range roots {
 		if _, err := os.Stat(root); err != nil {
 			return nil, fmt.Errorf("%s is %w", root, ErrAbsent)
@@ -78,7 +84,7 @@ const configuration = `daemon off; master_process off; pid nginx.pid;
 events { worker_connections 1024; }
 http {
 types { text/html html; text/css css; text/plain txt; image/png png; image/svg+xml svg; }
-default_type application/octet-stream; access_log off; keepalive_requests 1000000;
+default_type application/octet-stream; keepalive_requests 1000000;
 client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
 %s}
 `
