@@ -40,6 +40,8 @@ type world struct {
 	// start is the address that the source is given.
 	start string
 	seen  event.Sequence
+	// spareChecks leaves them as they are set. Otherwise they are off, so that a run visits only what is due.
+	spareChecks bool
 }
 
 func newWorld(t *testing.T, pages testsite.Pages) *world {
@@ -85,6 +87,9 @@ func (w *world) try(request runs.CrawlRequest) source.Run {
 	w.t.Helper()
 	if request.Refs == nil {
 		request.Refs, request.Choices.Name = []string{w.start}, new(name)
+		if !w.spareChecks {
+			request.Choices.SpareChecks = new(0)
+		}
 	}
 	runs, err := w.app.Runs.Crawl(w.t.Context(), request)
 	w.check(err)

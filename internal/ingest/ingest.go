@@ -50,7 +50,8 @@ type Archive interface {
 	Copies(ctx context.Context, id source.ID, keys []string) ([]source.Copy, error)
 	LinksAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Outlinks, error)
 	Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error)
-	StopRequested(ctx context.Context, id source.ID, epoch int64) (bool, error)
+	MatchedSubjects(ctx context.Context, id source.ID) ([]string, error)
+StopRequested(ctx context.Context, id source.ID, epoch int64) (bool, error)
 }
 
 // Catalog is the management store, as a run needs it.

@@ -176,6 +176,14 @@ type Memory struct {
 	SignIn *SignInState `json:"sign_in,omitempty"`
 	// Picture is a JPEG of the page at which steps have stopped, for as long as that is why the source fails.
 	Picture []byte `json:"picture,omitempty"`
+	// Pages is how many were in the index at the end of the last whole run.
+	Pages int `json:"pages,omitempty"`
+	// Spare is what has been used of --spare-checks.
+	Spare Allowance `json:"spare,omitzero"`
+	// Hints are the site's own lists of what has changed.
+	Hints []Hint `json:"hints,omitempty"`
+	// ValidatorsLied is when a page was last found to have changed behind its ETag or Last-Modified.
+	ValidatorsLied time.Time `json:"validators_lied,omitzero"`
 	// Bookmark is nil until the posts of a channel or an account have been read.
 	Bookmark *Bookmark `json:"bookmark,omitempty"`
 }

@@ -104,12 +104,39 @@ func firstShowing(wall time.Time, zone *time.Location) time.Time {
 // LongestDelay is the longest that a change can go unnoticed while runs keep to the schedule: the
 // longest window, and then the longest wait for a run. It is false when the schedule is off.
 func (s *Settings) LongestDelay(now time.Time) (Duration, bool) {
-	schedule, err := s.cron()
-	if err != nil || s.Schedule == ScheduleOff {
-		return 0, false
-	}
-	if schedule == nil {
+	gap, scheduled := s.longestGap(now)
+	switch {
+	case s.Schedule == "":
 		return s.RevisitMax, true
+	case !scheduled:
+		return 0, false
+	case s.Kind != Site:
+		return gap, true
+	}
+	return s.RevisitMax + gap, true
+}
+
+// SpareDelay is LongestDelay for a site of so many pages, if spare checks reach them all and so shorten it. Otherwise it is 0.
+func (s *Settings) SpareDelay(now time.Time, pages int) Duration {
+	gap, scheduled := s.longestGap(now)
+	if !scheduled || s.Kind != Site || s.SpareChecks == 0 || pages > s.SpareChecks {
+		return 0
+	}
+	delay := max((s.RevisitMin+gap-1)/gap, 1) * gap // the first run that finds the shortest wait over
+	if runs := int((Day + delay - 1) / delay); pages*runs > s.SpareChecks {
+		delay = max(delay, Day) // the day's first runs use the allowance up
+	}
+	if delay >= s.RevisitMax+gap {
+		return 0
+	}
+	return delay
+}
+
+// longestGap returns the longest wait for a scheduled run, if there is a schedule.
+func (s *Settings) longestGap(now time.Time) (Duration, bool) {
+	schedule, err := s.cron()
+	if err != nil || schedule == nil {
+		return 0, false
 	}
 	const runsAhead = 64
 	var gap time.Duration
@@ -119,10 +146,7 @@ func (s *Settings) LongestDelay(now time.Time) (Duration, bool) {
 		gap = max(gap, next.Sub(run))
 		run = next
 	}
-	if s.Kind != Site {
-		return Duration(gap), true
-	}
-	return s.RevisitMax + Duration(gap), true
+	return Duration(gap), gap > 0
 }
 
 var errSchedule = problem.Define(problem.Invalid, "bad_schedule",

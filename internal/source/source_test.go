@@ -154,3 +154,20 @@ func TestOverrides(t *testing.T) {
 		}
 	}
 }
+
+func TestSpareChecksShortenTheDelayOfASiteThatTheyCover(t *testing.T) {
+	const hour = source.Duration(time.Hour)
+	for _, c := range []struct {
+		schedule       string
+		pages          int
+		shortest, want source.Duration
+	}{
+		{"0 2 * * *", 500, hour, source.Day}, {"0 2 * * *", 501, hour, 0}, {"0 2 * * *", 10, 36 * hour, 2 * source.Day},
+		{"0 * * * *", 20, hour, hour}, {"0 * * * *", 21, hour, source.Day}, {"0 2 * * 1", 500, hour, 7 * source.Day}, {"off", 1, hour, 0},
+	} {
+		s := source.Settings{Kind: source.Site, Schedule: c.schedule, SpareChecks: 500, RevisitMin: c.shortest, RevisitMax: 14 * source.Day}
+		if got := s.SpareDelay(time.Date(2027, 5, 1, 0, 0, 0, 0, time.UTC), c.pages); got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}

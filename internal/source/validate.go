@@ -51,6 +51,8 @@ func (s *Source) validate() error {
 	switch {
 	case s.MaxPages < 0:
 		return errMaxPages.With(s.MaxPages)
+	case s.SpareChecks < 0:
+		return errSpareChecks.With(s.SpareChecks)
 	case s.MaxSize < 1 || s.MaxSize > maxMaxSize:
 		return errMaxSize.With(s.MaxSize, maxMaxSize)
 	case s.RevisitMin > s.RevisitMax:
@@ -128,6 +130,13 @@ var (
 			EN: "give a positive number, or 0 for no limit",
 			IT: "indica un numero positivo, o 0 per nessun limite",
 			RU: "укажите положительное число или 0, чтобы снять ограничение",
+		})
+	errSpareChecks = problem.Define(problem.Invalid, "bad_spare_checks",
+		problem.Text{EN: "{--spare-checks} {1}", IT: "{--spare-checks} {1}", RU: "{--spare-checks} {1}"},
+		problem.Remedy{
+			EN: "give a positive number, or 0 to check only the pages that are due",
+			IT: "indica un numero positivo, o 0 per controllare solo le pagine in scadenza",
+			RU: "укажите положительное число или 0, чтобы проверять страницы только по сроку",
 		})
 	errMaxSize = problem.Define(problem.Invalid, "bad_max_size",
 		problem.Text{EN: "{--max-size} {1}", IT: "{--max-size} {1}", RU: "{--max-size} {1}"},

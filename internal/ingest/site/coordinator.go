@@ -32,6 +32,8 @@ type coordinator struct {
 	candidates candidates
 	health     health
 	learner    learner
+	hints      hints
+	audit      audit
 
 	jobs, results chan *candidate
 	// sitemaps is nil once they have all been read.
@@ -49,6 +51,7 @@ func newCoordinator(run *ingest.Run, visitor *visit.Visitor) *coordinator {
 	c := &coordinator{
 		run: run, bounds: bounds, queue: q, ledger: newLedger(run, visitor, q), health: health{visitor: visitor},
 		worker: &worker{Visitor: visitor, job: &run.Job, robots: run.Robots},
+		hints:  hints{queue: q}, audit: audit{run: run},
 	}
 	c.worker.learning.Store(!bounds.Scope.Single() && bounds.Baseline == nil && len(run.Memory.Template) == 0 && len(run.Source.Select) == 0)
 	c.learner = learner{active: &c.worker.learning, template: visitor.Evidence.Template(), memory: &run.Memory}
@@ -173,6 +176,7 @@ func (c *coordinator) dispatch(ctx context.Context) (err error) {
 		if v.reserved = needsRoom(t); v.reserved {
 			room.reserved++
 		}
+		c.audit.prepare(&v.Task)
 		c.candidates.setOut(v.ticket)
 		c.jobs <- v
 	}
@@ -202,6 +206,8 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 		return v.err
 	}
 	c.done++
+	c.audit.judge(v)
+	c.queue.spare.weighDocuments(v)
 	if err := c.ledger.takeNews(ctx, v); err != nil {
 		return err
 	}
@@ -237,6 +243,9 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 
 // add makes a candidate ready to be settled, unless it waits for the pages whose news it may repeat.
 func (c *coordinator) add(v *candidate) {
+	if c.ledger.room.keepsWaiting(v) {
+		return
+	}
 	if c.bounds.Baseline == nil || v.reserved && c.ledger.room.limit > 0 || !c.candidates.holdEcho(v) {
 		c.candidates.add(v)
 	}
@@ -246,6 +255,16 @@ func (c *coordinator) add(v *candidate) {
 func (c *coordinator) releaseEchoes(ctx context.Context) error {
 	c.candidates.add(c.candidates.takeEchoes()...)
 	return c.ledger.tellSite(ctx, c.candidates.pending)
+}
+
+func (c *coordinator) readHints(ctx context.Context) error { return c.hints.read(ctx, c.home) }
+
+// releaseListings lets the new listings have what room the content has left.
+func (c *coordinator) releaseListings(context.Context) error {
+	if c.waiting() == 0 {
+		c.candidates.add(c.ledger.room.takeWaiting()...)
+	}
+	return nil
 }
 
 // judgeSuspects fails the pages whose text has been replaced by one and the same, and passes the others.
@@ -291,7 +310,8 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 	c.judgeSuspects()
 	for _, step := range []func(context.Context) error{
 		func(context.Context) error { return nil },
-		c.judgeStreak, c.releaseEchoes, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.queue.followStoredLinks, c.queue.addThrottlers,
+		c.judgeStreak, c.readHints, c.queue.spare.spend, c.releaseEchoes, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals,
+		c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
 	} {
 		if err := step(ctx); err != nil {
 			return false, err
@@ -323,6 +343,9 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 	if err := c.flush(ctx, true); err != nil {
 		return err
 	}
+	if err := c.ledger.evictListings(ctx); err != nil {
+		return err
+	}
 	if cause != nil { // a run that was cut short leaves the decision on removals to the next
 		return cmp.Or(c.ledger.logWithdrawals(ctx), cause)
 	}
@@ -336,7 +359,8 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 	if err := c.ledger.forgetUnlinked(ctx); err != nil {
 		return err
 	}
-	if c.ledger.room.stored > 0 {
+	c.hints.remember(func(key string) bool { return c.ledger.news.pages[key] > 0 })
+	if c.run.Memory.Pages = c.ledger.room.stored; c.ledger.room.stored > 0 {
 		c.run.CloseBaseline(c.ledger.room.turnedAway > 0)
 	}
 	return c.blindness()

@@ -112,6 +112,7 @@ func (c *coordinator) visitHome(ctx context.Context, lead source.Lead) (*candida
 		return nil, &ingest.KindError{Kind: source.Feed}
 	}
 	t.KindOpen = open && c.ledger.room.stored == 0
+	c.audit.prepare(t)
 	v := c.worker.visit(ctx, &candidate{Result: visit.Result{Task: *t}})
 	if v.Ending.Outcome == visit.OtherKind {
 		return nil, &ingest.KindError{Kind: v.Ending.Kind}

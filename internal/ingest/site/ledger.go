@@ -34,25 +34,9 @@ type ledger struct {
 
 func newLedger(run *ingest.Run, visitor *visit.Visitor, q *queue) *ledger {
 	return &ledger{
-		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), room: room{limit: run.Source.MaxPages},
+		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), room: newRoom(run.Source.MaxPages),
 		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(), news: news{pages: map[string]int{}},
 	}
-}
-
-// room counts the site's pages against --max-pages.
-type room struct {
-	// stored counts the pages in the index, and reserved the visits that may add to them.
-	limit, stored, reserved, turnedAway int
-}
-
-func (r *room) full() bool { return r.limit > 0 && r.stored >= r.limit }
-
-// mayFill reports whether the visits under way could take all the room that is left.
-func (r *room) mayFill() bool { return r.limit > 0 && !r.full() && r.stored+r.reserved >= r.limit }
-
-// needsRoom reports whether a visit is expected to add a page to the index.
-func needsRoom(t *visit.Task) bool {
-	return !t.Copy.Stored() && !keepsRecord(t.Copy.Withheld) && !t.Forced && !t.Home
 }
 
 // remember takes in a page of an earlier run.
@@ -61,6 +45,7 @@ func (l *ledger) remember(record *ingest.Record) {
 	l.removals.remember(&record.Copy, l.run.Memory.HeldRuns)
 	if record.Copy.Stored() {
 		l.room.stored++
+		l.room.note(&record.Copy, l.bounds.Scope.IsEntrance(record.Key()))
 		l.siblings.Add(&record.Page)
 	}
 }

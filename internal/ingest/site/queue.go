@@ -22,6 +22,7 @@ type queue struct {
 	run     *ingest.Run
 	bounds  *visit.Bounds
 	planner planner
+	spare   *spareChecks
 	// known is the little that is kept in memory of every page, by the hash of its key. Whole records
 	// are loaded when their turn comes.
 	known map[uint64]entry
@@ -40,14 +41,19 @@ type entry struct {
 	listed, visited int64
 	standing        standing
 	// wasStored is true if the page was in the index when the run began.
-	wasStored bool
+	wasStored         bool
+	isFile, isContent bool
+	// spareRank is above 0 for a page that may have a spare check.
+	spareRank float32
 }
 
 func newQueue(run *ingest.Run, visitor *visit.Visitor) *queue {
-	return &queue{
+	q := &queue{
 		run: run, bounds: visitor.Bounds, planner: planner{run, visitor, revisit.For(&run.Source)},
 		known: map[uint64]entry{}, listed: map[uint64]int64{},
 	}
+	q.spare = newSpareChecks(q)
+	return q
 }
 
 func (q *queue) entry(key string) entry { return q.known[xxh3.HashString(key)] }
@@ -101,7 +107,14 @@ func (q *queue) seed(ctx context.Context, remember func(*ingest.Record, weburl.U
 		}
 		remember(record, address)
 		key, page, c, s := record.Key(), &record.Page, &record.Copy, q.planner.standing(record, address)
-		q.known[xxh3.HashString(key)] = entry{unixSeconds(page.SitemapLatest), unixSeconds(page.LastVisited), s, c.Stored()}
+		e := entry{
+			listed: unixSeconds(page.SitemapLatest), visited: unixSeconds(page.LastVisited), standing: s, wasStored: c.Stored(),
+			isFile: c.FileType != source.HTMLType, isContent: c.PageType == source.ContentPage,
+		}
+		if s == restingFresh || s == queuedOffline {
+			e.spareRank = q.spare.consider(page, address)
+		}
+		q.known[xxh3.HashString(key)] = e
 		q.count(s, 1)
 		if q.resumes = true; s == unlinked {
 			q.unlinked = append(q.unlinked, key)

@@ -23,6 +23,8 @@ type settlement struct {
 	page  source.Page
 	// deleted is true for a page that leaves the catalog too.
 	deleted bool
+	// rests is true for a page that was only extracted again, and so may yet be visited.
+	rests bool
 }
 
 // open starts from what the stores know. Where the catalog lags, the archive is right.
@@ -49,7 +51,9 @@ func (s *settlement) close() {
 	if !isBlank && (w.Copy != v.Copy || w.SetLinks || w.Action != source.KeepContent) {
 		b.Writes = append(b.Writes, *w)
 	}
-	if s.queue.entry(v.Key).standing != entered {
+	if s.rests {
+		s.queue.set(v.Key, restingFresh)
+	} else if s.queue.entry(v.Key).standing != entered {
 		s.queue.set(v.Key, settled)
 	}
 	if s.deleted {
@@ -110,7 +114,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.page.Target = keeper
 		return nil
 	}
-	if !v.Copy.Stored() && !v.Forced && !v.Home && s.room.full() {
+	if !s.room.admits(v) {
 		s.exclude(source.PageLimit, "")
 		s.page.Status = 0 // so that each run decides anew
 		return nil
@@ -126,6 +130,7 @@ func (s *settlement) store(ctx context.Context) error {
 	w.Describe(v.Fetched)
 	w.Copy.Forced, w.Copy.TextHash, w.Links, w.SetLinks = v.Forced, xxh3.HashString(w.Content.Text), v.links, v.hasLinks
 	w.Copy.Restless = len(v.Streaks) > 0 || v.Reread && v.Copy.Restless
+	s.room.note(&w.Copy, v.Home)
 	delete(s.removals.held, v.Key)
 	if s.showItems(s.bounds.Baseline == nil || !v.Copy.HasHistory() && wasThere); v.Copy.Missing {
 		s.announce(event.PageRestored)
@@ -175,10 +180,13 @@ func (s *settlement) addVersion(change *event.Change) {
 }
 
 func (s *settlement) countUnchanged() {
-	if s.v.Offline {
-		s.batch.Counts.Fresh++
-	} else {
+	switch {
+	case !s.v.Offline:
 		s.batch.Counts.Unchanged++
+	case s.queue.entry(s.v.Key).standing == queuedOffline:
+		s.rests = true
+	default:
+		s.batch.Counts.Fresh++
 	}
 }
 
@@ -230,6 +238,7 @@ func (s *settlement) leave(reason source.Reason) *event.Event {
 	delete(s.removals.held, s.v.Key)
 	s.release()
 	s.room.stored--
+	delete(s.room.listings, s.v.Key)
 	s.batch.Counts.Removed++
 	return s.write.Leave(&s.run.Source, reason, s.v.At)
 }

@@ -125,12 +125,21 @@ func TestTheBestClaimAmongDuplicates(t *testing.T) {
 }
 
 func TestRoomCountsTheVisitsUnderWay(t *testing.T) {
-	for r, want := range map[room][2]bool{
-		{stored: 99}: {false, false}, {limit: 5, stored: 3, reserved: 1}: {false, false},
-		{limit: 5, stored: 3, reserved: 2}: {true, false}, {limit: 5, stored: 5}: {false, true},
+	listing := map[string]bool{"/news/": true}
+	for _, c := range []struct {
+		room          room
+		mayFill, full bool
+	}{
+		{room{stored: 99}, false, false},
+		{room{limit: 5, stored: 3, reserved: 1}, false, false},
+		{room{limit: 5, stored: 3, reserved: 2}, true, false},
+		{room{limit: 5, stored: 5}, false, true},
+		{room{limit: 5, stored: 5, listings: listing}, false, false},
+		{room{limit: 5, stored: 5, listings: listing, reserved: 1}, true, false},
+		{room{limit: 5, stored: 5, listings: listing, passedOver: minPassedOver}, false, true},
 	} {
-		if got := [2]bool{r.mayFill(), r.full()}; got != want {
-			t.Errorf("%+v: may fill and full are %v", r, got)
+		if r := c.room; r.mayFill() != c.mayFill || r.full() != c.full {
+			t.Errorf("%+v: may fill is %t, and full %t", r, r.mayFill(), r.full())
 		}
 	}
 }

@@ -11,11 +11,7 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-const (
-	day = 24 * time.Hour
-	// downloadEvery bounds how long a server's validators are believed.
-	downloadEvery = 30 * day
-)
+const day = 24 * time.Hour
 
 // Times are measured in the source's longest window, which makes that the one dial between delay and
 // requests, for a site read nightly as for a page read all day. bench/revisit scores the values.
@@ -36,15 +32,17 @@ const (
 type Policy struct {
 	min, max, errorPause time.Duration
 	overrides            source.Overrides
+	spareChecks          int
 }
 
 // For returns the policy of a source.
 func For(s *source.Source) Policy {
 	return Policy{
-		min:        time.Duration(s.RevisitMin),
-		max:        time.Duration(s.RevisitMax),
-		errorPause: time.Duration(s.ErrorPause),
-		overrides:  s.Overrides,
+		min:         time.Duration(s.RevisitMin),
+		max:         time.Duration(s.RevisitMax),
+		errorPause:  time.Duration(s.ErrorPause),
+		overrides:   s.Overrides,
+		spareChecks: s.SpareChecks,
 	}
 }
 
@@ -93,14 +91,21 @@ func (p Policy) NextVisit(page *source.Page) time.Time {
 	if page.NextVisit.IsZero() || page.State == source.Paused {
 		return page.NextVisit
 	}
-	if len(p.overrides) > 0 {
-		if address, err := weburl.Parse(page.Key); err == nil {
-			if window, ok := p.overrides.Revisit(address); ok {
-				return page.LastVisited.Add(time.Duration(window))
-			}
-		}
+	if window, ok := p.override(page); ok {
+		return page.LastVisited.Add(time.Duration(window))
 	}
 	return page.LastVisited.Add(min(max(page.NextVisit.Sub(page.LastVisited), p.min), p.max))
+}
+
+func (p Policy) override(page *source.Page) (source.Duration, bool) {
+	if len(p.overrides) == 0 {
+		return 0, false
+	}
+	address, err := weburl.Parse(page.Key)
+	if err != nil {
+		return 0, false
+	}
+	return p.overrides.Revisit(address)
 }
 
 // Due reports whether a run at now visits the page. It takes a page a little early, since one that
@@ -113,9 +118,4 @@ func (p Policy) Due(page *source.Page, now time.Time) bool {
 	}
 	early := min(next.Sub(page.LastVisited)/share, longest)
 	return !next.After(now.Add(early))
-}
-
-// NeedsDownload reports whether it is time to fetch a page without validators, in case they lie.
-func NeedsDownload(page *source.Page, now time.Time) bool {
-	return !page.LastDownloaded.IsZero() && now.Sub(page.LastDownloaded) > downloadEvery
 }

@@ -1,8 +1,10 @@
 package revisit_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -241,6 +243,23 @@ func TestCredibleDates(t *testing.T) {
 		}
 		if got := revisit.CredibleDates(c.dates, now); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyValidatorsThatCouldLieAreAudited(t *testing.T) {
+	const date = "Mon, 01 Jun 2026 10:00:00 GMT"
+	at, err := http.ParseTime(date)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for etag, want := range map[string]bool{
+		"": true, `"v1"`: true, `"1a-2b"`: true,
+		fmt.Sprintf(`W/"%x-2f1"`, at.Unix()): false, fmt.Sprintf(`"2f1-%x-gzip"`, at.UnixMicro()+417): false,
+	} {
+		page, c := &source.Page{LastDownloaded: start()}, &source.Copy{Version: 1, FileType: source.HTMLType, ETag: etag, LastModified: date}
+		if revisit.WorthAudit(page, c, start().Add(day)) || revisit.WorthAudit(page, c, start().Add(2*day)) != want {
+			t.Errorf("ETag %s: want no audit after a day, and %t after two", etag, want)
 		}
 	}
 }

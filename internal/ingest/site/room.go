@@ -1,0 +1,102 @@
+package site
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/source"
+)
+
+const (
+	// maxWaitingBytes bounds the listings that wait to see whether content leaves them room.
+	maxWaitingBytes = 32 << 20
+	// minPassedOver is how many listings a run may read for their links alone, however low the limit.
+	minPassedOver = 100
+)
+
+// room counts the site's pages against --max-pages. Content comes first: a listing has its place only until content wants it.
+type room struct {
+	// stored counts the pages in the index, and reserved the visits that may add to them.
+	limit, stored, reserved, turnedAway int
+	// listings holds the keys of the stored pages that would give way.
+	listings map[string]bool
+	// owed counts the pages that have come in over the limit, for which listings must go.
+	owed int
+	// waiting holds the new listings that have been read, and passedOver counts those that found no room.
+	waiting                  []*candidate
+	waitingBytes, passedOver int
+}
+
+func newRoom(limit int) room { return room{limit: limit, listings: map[string]bool{}} }
+
+func (r *room) atLimit() bool { return r.limit > 0 && r.stored >= r.limit }
+
+// full reports whether not even content can come in. A site of listings without end is full too.
+func (r *room) full() bool {
+	return r.atLimit() && (r.stored-len(r.listings) >= r.limit || r.passedOver >= max(r.limit, minPassedOver))
+}
+
+// mayFill reports whether the visits under way could take all the room that is left.
+func (r *room) mayFill() bool {
+	return r.limit > 0 && !r.full() && r.stored-len(r.listings)+r.reserved >= r.limit
+}
+
+// needsRoom reports whether a visit is expected to add a page to the index.
+func needsRoom(t *visit.Task) bool {
+	return !t.Copy.Stored() && !keepsRecord(t.Copy.Withheld) && !t.Forced && !t.Home
+}
+
+// admits reports whether a page that was read can be stored.
+func (r *room) admits(v *candidate) bool {
+	switch {
+	case v.Copy.Stored() || v.Forced || v.Home || !r.atLimit():
+		return true
+	case v.Fetched.PageType == source.ListingPage:
+		r.passedOver++
+		return false
+	case r.full():
+		return false
+	}
+	r.owed++
+	return true
+}
+
+// note records whether a stored page would give way.
+func (r *room) note(c *source.Copy, isEntrance bool) {
+	if r.limit > 0 && c.PageType == source.ListingPage && !c.Forced && !isEntrance {
+		r.listings[c.Key] = true
+	} else {
+		delete(r.listings, c.Key)
+	}
+}
+
+// keepsWaiting reports whether a candidate is a new listing that has to wait for the site's content, and keeps it if so.
+func (r *room) keepsWaiting(v *candidate) bool {
+	if r.limit == 0 || !v.reserved || v.Ending.Outcome != visit.Read || v.Fetched.PageType != source.ListingPage ||
+		len(r.waiting) >= max(r.limit, minPassedOver) || r.waitingBytes >= maxWaitingBytes {
+		return false
+	}
+	v.reserved = false
+	r.reserved--
+	r.waiting, r.waitingBytes = append(r.waiting, v), r.waitingBytes+len(v.Body)
+	return true
+}
+
+func (r *room) takeWaiting() (listings []*candidate) {
+	listings, r.waiting, r.waitingBytes = r.waiting, nil, 0
+	return listings
+}
+
+// evictListings takes out of the index as many listings as content has come in over the limit, those with the longest addresses first.
+func (l *ledger) evictListings(ctx context.Context) error {
+	r := &l.room
+	keys := slices.SortedFunc(maps.Keys(r.listings), source.CompareAddresses)
+	n := max(min(r.owed, r.stored-r.limit, len(keys)), 0)
+	r.owed = 0
+	return l.settleStored(ctx, keys[len(keys)-n:], func(s *settlement) {
+		s.exclude(source.PageLimit, "")
+		s.page.Status = 0 // so that each run decides anew
+	})
+}
