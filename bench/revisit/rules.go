@@ -38,6 +38,9 @@ func (f *freshet) due(page int, now time.Time) bool { return f.policy.Due(&f.pag
 
 func (f *freshet) visited(page int, changed bool, now time.Time) {
 	f.policy.Visited(&f.pages[page], changed, &f.siblings, now)
+	if changed {
+		f.pages[page].ChangedAt = now
+	}
 }
 
 // fixed visits each page at one interval. It keeps its phase, so the interval need not be whole days.

@@ -81,10 +81,10 @@ func (c *console) outline(s *sources.Source) {
 		c.field("longest delay", delayText(s.LongestDelay)+", while a server runs")
 	default:
 		delay := delayText(s.LongestDelay)
-if s.SpareDelay > 0 && s.SpareDelay < s.LongestDelay {
-delay = fmt.Sprintf("%s for a site of up to %s, else %s", delayText(s.SpareDelay), counted(s.SpareChecks, "page"), delay)
-}
-c.field("longest delay", delay+", if crawls keep to the schedule "+s.Schedule)
+		if s.SpareDelay > 0 && s.SpareDelay < s.LongestDelay {
+			delay = fmt.Sprintf("%s for a site of up to %s, else %s", delayText(s.SpareDelay), counted(s.SpareChecks, "page"), delay)
+		}
+		c.field("longest delay", delay+", if crawls keep to the schedule "+s.Schedule)
 	}
 }
 

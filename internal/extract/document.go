@@ -56,8 +56,8 @@ type Document struct {
 	// Feeds are the absolute addresses of the feeds that the page advertises, each once, in order.
 	Feeds []string
 	// WordPressAPI is the root of that API, and EditURI the address at which a wiki or a blog describes its own.
-WordPressAPI, EditURI weburl.URL
-// IsListing is true for a page whose content is mostly entries that present other pages of its site.
+	WordPressAPI, EditURI weburl.URL
+	// IsListing is true for a page whose content is mostly entries that present other pages of its site.
 	IsListing bool
 	// AsksSignIn is true for a page that is little more than a form for a password.
 	AsksSignIn bool

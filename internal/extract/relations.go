@@ -28,9 +28,13 @@ func (r *reader) readRelations() {
 				r.links[index].NoFollow = false
 			}
 		}
-		if hasWord(rel, "https://api.w.org/") { r.page.WordPressAPI = r.href(n) }
-if hasWord(rel, "edituri") { r.page.EditURI = r.href(n) }
-// WebSub §8.1: visitors may be able to write into the body.
+		if hasWord(rel, "https://api.w.org/") {
+			r.page.WordPressAPI = r.href(n)
+		}
+		if hasWord(rel, "edituri") {
+			r.page.EditURI = r.href(n)
+		}
+		// WebSub §8.1: visitors may be able to write into the body.
 		if r.doc.Tag(r.doc.Parent(n)) != atom.Head {
 			continue
 		}

@@ -51,7 +51,7 @@ type Archive interface {
 	LinksAfter(ctx context.Context, id source.ID, after string, limit int) ([]source.Outlinks, error)
 	Version(ctx context.Context, id source.ID, key string, number int) (source.Version, bool, error)
 	MatchedSubjects(ctx context.Context, id source.ID) ([]string, error)
-StopRequested(ctx context.Context, id source.ID, epoch int64) (bool, error)
+	StopRequested(ctx context.Context, id source.ID, epoch int64) (bool, error)
 }
 
 // Catalog is the management store, as a run needs it.

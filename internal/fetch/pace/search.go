@@ -25,9 +25,9 @@ const (
 // the one at which it last refused, and speeds up with each answer until it refuses again. The zero value is no search.
 type search struct {
 	round int
-// paused is true if a round costs a pause as well as a refusal.
-paused bool
-	gain  float64
+	// paused is true if a round costs a pause as well as a refusal.
+	paused bool
+	gain   float64
 	// refused is the lowest rate at which the server has refused, and lean how far towards that the round starts.
 	refused, lean float64
 }

@@ -186,7 +186,8 @@ func (t *throttle) reckon(now time.Time, held bool) (estimate, limit) {
 			e.least = firstRate
 		}
 		if !held || e.ceiling() < firstRate {
-			next.search = search{round: 1, paused: held, gain: firstGain} }
+			next.search = search{round: 1, paused: held, gain: firstGain}
+		}
 	case t.search.active():
 		if t.search.round > 1 && t.ceiling < t.rate {
 			e.least = t.ceiling

@@ -4,6 +4,7 @@ import (
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
 	"github.com/freshet/freshet/internal/schedule/revisit"
+	"github.com/freshet/freshet/internal/source"
 )
 
 // auditedPages is how many pages a run downloads only to test the site's validators.

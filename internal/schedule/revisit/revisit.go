@@ -17,15 +17,23 @@ const day = 24 * time.Hour
 // requests, for a site read nightly as for a page read all day. bench/revisit scores the values.
 const (
 	// halfLife is how many longest windows it takes an observation to lose half its weight.
-	halfLife = 6
+	halfLife = 12
 	// quietGap is the time between changes, in longest windows, that earns a page the longest.
-	quietGap = 19
-	// firstGap is the time between changes, in longest windows, assumed on a site with no history.
-	firstGap = 1.0 / 14
-	// keptAfterChange is the weight that a change leaves to the past, since changes come in bursts.
-	keptAfterChange = 0.5
+	quietGap = 10.5
+	// firstWatch is how long a page of a site with no history is taken to have been watched.
+	firstWatch = 1.0 / 40
+	// keptAfterChange is the weight that a change leaves to the past.
+	keptAfterChange = 0.65
 	// unseenChanges keeps the estimated rate of a page that never changed above zero.
-	unseenChanges = 0.1
+	unseenChanges = 0.35
+	// hiddenChanges is the part of the changes expected between two visits that one difference is taken to hide.
+	hiddenChanges = 0.2
+	// Changes come in bursts. A page counts as calm by a share that is justChanged ÷ calmAfter on the day of a change,
+	// and half after calmAfter.
+	justChanged, calmAfter = 1.0 / 14, 4
+	// A window grows with these powers of the time between changes, and of that share. If changes came at random,
+	// the square root of the first would give the least delay.
+	gapPower, calmPower = 0.38, 0.3
 )
 
 // Policy holds a source's settings for revisits.
@@ -49,28 +57,34 @@ func For(s *source.Source) Policy {
 // Visited records a visit that succeeded, and learns from it. A page that is new starts from the
 // history of its siblings.
 func (p Policy) Visited(page *source.Page, changed bool, siblings *Siblings, now time.Time) {
-	h := page.History
+	h, expected := page.History, 0.0
 	if page.LastVisited.IsZero() || h == (source.History{}) {
-		h = cmp.Or(siblings.typical(page), source.History{Changes: 1, Days: firstGap * p.longestDays()})
+		h = cmp.Or(siblings.typical(page), source.History{Days: firstWatch * p.longestDays()})
 	} else {
 		elapsed := days(max(now.Sub(page.LastVisited), 0))
+		if h.Days > 0 {
+			expected = min(elapsed*h.Changes/h.Days, 2)
+		}
 		h = weighted(h, math.Exp2(-elapsed/(halfLife*p.longestDays())))
 		h.Days += elapsed
 	}
+	unchanged := h.Days
 	if changed {
-		h = weighted(h, keptAfterChange)
-		h.Changes++
+		h, unchanged = weighted(h, keptAfterChange), 0
+		h.Changes += 1 + hiddenChanges*expected
+	} else if !page.ChangedAt.IsZero() {
+		unchanged = days(max(now.Sub(page.ChangedAt), 0))
 	}
-	page.History, page.LastVisited, page.NextVisit = h, now, now.Add(p.window(h))
+	page.History, page.LastVisited, page.NextVisit = h, now, now.Add(p.window(h, unchanged))
 	page.Failures, page.Blocks = 0, 0
 	// A page that a lost catalog finds again may never answer anything but 304.
 	page.LastDownloaded = cmp.Or(page.LastDownloaded, now)
 }
 
-// window spaces visits by 1/sqrt(rate), which gives the least mean delay for a given number of fetches.
-func (p Policy) window(h source.History) time.Duration {
-	gap := h.Days / (h.Changes + unseenChanges)
-	share := math.Sqrt(gap / (quietGap * p.longestDays()))
+// window returns the wait of a page that has been unchanged for so many days.
+func (p Policy) window(h source.History, unchanged float64) time.Duration {
+	gap, quiet := h.Days/(h.Changes+unseenChanges)/p.longestDays(), unchanged/p.longestDays()+justChanged
+	share := math.Pow(gap/quietGap, gapPower) * math.Pow(quiet/(quiet+calmAfter), calmPower)
 	if share >= 1 {
 		return p.max
 	}

@@ -43,6 +43,9 @@ func visit(p revisit.Policy, page *source.Page, changed bool) time.Duration {
 		now = page.NextVisit
 	}
 	p.Visited(page, changed, &revisit.Siblings{}, now)
+	if changed {
+		page.ChangedAt = now
+	}
 	return page.NextVisit.Sub(now)
 }
 
@@ -73,14 +76,17 @@ func TestAWindowGrowsToTheLongestAndShrinksWithEachChange(t *testing.T) {
 	}
 }
 
-func TestAQuarterOfTheRateDoublesTheWindow(t *testing.T) {
-	window := func(days float64) float64 {
+func TestAWindowFollowsTheRateAndTheTimeSinceTheLastChange(t *testing.T) {
+	window := func(days float64, unchanged time.Duration) time.Duration {
 		page := watched("/a", 0)
-		page.History = source.History{Changes: 2, Days: days}
-		return visit(sitePolicy(), page, false).Hours()
+		page.History, page.ChangedAt = source.History{Changes: 2, Days: days}, start().Add(-unchanged)
+		return visit(sitePolicy(), page, false)
 	}
-	if ratio := window(80) / window(20); math.Abs(ratio-2) > 0.001 {
-		t.Errorf("the window grew %.3f times", ratio)
+	if rare, often := window(80, 10*day), window(20, 10*day); rare < often*3/2 || rare > often*2 {
+		t.Errorf("a quarter of the rate takes the window from %s to %s", often, rare)
+	}
+	if calm, fresh := window(80, 30*day), window(80, day); calm < 2*fresh {
+		t.Errorf("the window is %s a day after a change, and %s a month after", fresh, calm)
 	}
 }
 

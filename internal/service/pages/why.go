@@ -135,8 +135,8 @@ func explainDue(s *source.Source, scope *source.Scope, p *source.Page, now time.
 		return "It is due: the next run visits it."
 	case p.State == source.Paused:
 		return "Its pause ends at " + next + "."
-case p.Stored() && policy.MaySpare(p):
-return "It is next due at " + next + ", and a spare check may come sooner."
+	case p.Stored() && policy.MaySpare(p):
+		return "It is next due at " + next + ", and a spare check may come sooner."
 	}
 	return "It is next due at " + next + "."
 }

@@ -24,8 +24,8 @@ type Source struct {
 	// LongestDelay is how long a change can go unnoticed; 0 if the schedule is off.
 	LongestDelay source.Duration `json:"longest_delay,omitempty"`
 	// SpareDelay is what that comes to while a site has at most SpareChecks pages. It is 0 if they make no difference.
-SpareDelay source.Duration `json:"spare_delay,omitempty"`
-// NextRun is when a server reads the source next. It lies in the past if that is overdue.
+	SpareDelay source.Duration `json:"spare_delay,omitempty"`
+	// NextRun is when a server reads the source next. It lies in the past if that is overdue.
 	NextRun time.Time `json:"next_run,omitzero"`
 	// Failing is true while the whole source is down.
 	Failing bool `json:"failing,omitempty"`
@@ -124,11 +124,11 @@ func (svc Service) describe(ctx context.Context, d *service.Directory, s source.
 		record.Failure = memory.Failure.Error()
 	}
 	now := svc.Clock.Now()
-record.LongestDelay, _ = s.LongestDelay(now)
-record.SpareDelay = s.SpareDelay(now, s.SpareChecks)
-if memory.Pages > 0 {
-record.LongestDelay = cmp.Or(s.SpareDelay(now, memory.Pages), record.LongestDelay)
-}
+	record.LongestDelay, _ = s.LongestDelay(now)
+	record.SpareDelay = s.SpareDelay(now, s.SpareChecks)
+	if memory.Pages > 0 {
+		record.LongestDelay = cmp.Or(s.SpareDelay(now, memory.Pages), record.LongestDelay)
+	}
 	schedule, _, err := d.Archive.Schedules.Schedule(ctx, s.ID)
 	if record.NextRun = svc.NextRun(&schedule); err != nil || d.Catalog == nil {
 		return record, err
