@@ -2,6 +2,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
