@@ -54,6 +54,8 @@ type scheduler interface {
 	beginRun()
 	due(page int, now time.Time) bool
 	visited(page int, changed bool, now time.Time)
+	// dueAfterAll is asked of the pages that were not due, once the others have been visited.
+	dueAfterAll(now time.Time) []int
 }
 
 // rule makes a scheduler for a site of so many pages.
@@ -82,26 +84,33 @@ func (s *score) replaySite(site site, schedule scheduler) {
 	known := make([]bool, len(site.pages))
 	unseen := make([][]int64, len(site.pages))
 	now := time.Unix(replayStart, 0).UTC().Add(site.hour)
-	for run, pending := 0, 0; run < replayDays || pending > 0; run, now = run+1, now.Add(day) {
+	run, pending := 0, 0
+	visit := func(i int) {
+		var found []int64
+		found, unseen[i] = splitAt(unseen[i], now)
+		for _, at := range found {
+			s.delay += now.Sub(time.Unix(at, 0)).Hours() / 24
+		}
+		s.changes, pending = s.changes+len(found), pending-len(found)
+		if run < replayDays {
+			s.fetches++
+		}
+		schedule.visited(i, len(found) > 0, now)
+	}
+	for ; run < replayDays || pending > 0; run, now = run+1, now.Add(day) {
 		schedule.beginRun()
 		for i, page := range site.pages {
 			switch {
 			case !known[i] && page.FirstSeen <= now.Unix() && run < replayDays:
 				_, unseen[i] = splitAt(page.Changes, now)
 				known[i], pending = true, pending+len(unseen[i])
-			case !known[i] || !schedule.due(i, now):
-				continue
+				visit(i)
+			case known[i] && schedule.due(i, now):
+				visit(i)
 			}
-			var found []int64
-			found, unseen[i] = splitAt(unseen[i], now)
-			for _, at := range found {
-				s.delay += now.Sub(time.Unix(at, 0)).Hours() / 24
-			}
-			s.changes, pending = s.changes+len(found), pending-len(found)
-			if run < replayDays {
-				s.fetches++
-			}
-			schedule.visited(i, len(found) > 0, now)
+		}
+		for _, i := range schedule.dueAfterAll(now) {
+			visit(i)
 		}
 	}
 }

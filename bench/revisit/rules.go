@@ -13,6 +13,7 @@ type freshet struct {
 	policy   revisit.Policy
 	pages    []source.Page
 	siblings revisit.Siblings
+	stir     revisit.Stir
 }
 
 func freshetRule(settings source.Settings) rule {
@@ -26,7 +27,7 @@ func freshetRule(settings source.Settings) rule {
 }
 
 func (f *freshet) beginRun() {
-	f.siblings = revisit.Siblings{}
+	f.siblings, f.stir = revisit.Siblings{}, revisit.Stir{}
 	for i := range f.pages {
 		if !f.pages[i].LastVisited.IsZero() {
 			f.siblings.Add(&f.pages[i])
@@ -37,10 +38,22 @@ func (f *freshet) beginRun() {
 func (f *freshet) due(page int, now time.Time) bool { return f.policy.Due(&f.pages[page], now) }
 
 func (f *freshet) visited(page int, changed bool, now time.Time) {
+	if !f.pages[page].LastVisited.IsZero() {
+		f.stir.Add(&f.pages[page], changed, now)
+	}
 	f.policy.Visited(&f.pages[page], changed, &f.siblings, now)
 	if changed {
 		f.pages[page].ChangedAt = now
 	}
+}
+
+func (f *freshet) dueAfterAll(now time.Time) (pages []int) {
+	for i, ripe := 0, f.stir.Ripe(); ripe < 100 && i < len(f.pages); i++ {
+		if f.policy.Ripeness(&f.pages[i], now) >= ripe {
+			pages = append(pages, i)
+		}
+	}
+	return pages
 }
 
 // fixed visits each page at one interval. It keeps its phase, so the interval need not be whole days.
@@ -53,7 +66,8 @@ func fixedRule(interval time.Duration) rule {
 	return func(pages int) scheduler { return &fixed{interval, make([]time.Time, pages)} }
 }
 
-func (*fixed) beginRun() {}
+func (*fixed) beginRun()                   {}
+func (*fixed) dueAfterAll(time.Time) []int { return nil }
 
 func (f *fixed) due(page int, now time.Time) bool { return !f.next[page].After(now) }
 
@@ -84,7 +98,8 @@ func nutchRule(limit time.Duration, bounded bool) rule {
 	return func(pages int) scheduler { return &nutch{limit, bounded, make([]nutchPage, pages)} }
 }
 
-func (*nutch) beginRun() {}
+func (*nutch) beginRun()                   {}
+func (*nutch) dueAfterAll(time.Time) []int { return nil }
 
 func (n *nutch) due(page int, now time.Time) bool { return !n.pages[page].next.After(now) }
 

@@ -112,11 +112,6 @@ func TestAPageThatLeavesTheSitemapIsCheckedFirst(t *testing.T) {
 	w.wantEvents("missing /p/13")
 }
 
-// withHead adds elements to a page's head.
-func withHead(page, elements string) string {
-	return strings.Replace(page, "</head>", elements+"</head>", 1)
-}
-
 func TestHintsMakeAPageDueAtOnce(t *testing.T) {
 	const (
 		posts = "/wp-json/wp/v2/posts?orderby=modified&order=desc&per_page=100&_fields=link,modified_gmt"

@@ -20,9 +20,12 @@ type ledger struct {
 	queue   *queue
 
 	// batch is what has been settled and is not yet committed.
-	batch      ingest.Batch
-	policy     revisit.Policy
-	siblings   revisit.Siblings
+	batch    ingest.Batch
+	policy   revisit.Policy
+	siblings revisit.Siblings
+	stir     revisit.Stir
+	// stirred is true once the run has visited the pages that the stir brings forward.
+	stirred    bool
 	room       room
 	duplicates duplicates
 	removals   removals

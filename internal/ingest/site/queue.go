@@ -43,6 +43,8 @@ type entry struct {
 	// wasStored is true if the page was in the index when the run began.
 	wasStored         bool
 	isFile, isContent bool
+	// ripeness is the percentage of its window that a page which is not due has behind it.
+	ripeness uint8
 	// spareRank is above 0 for a page that may have a spare check.
 	spareRank float32
 }
@@ -112,7 +114,7 @@ func (q *queue) seed(ctx context.Context, remember func(*ingest.Record, weburl.U
 			isFile: c.FileType != source.HTMLType, isContent: c.PageType == source.ContentPage,
 		}
 		if s == restingFresh || s == queuedOffline {
-			e.spareRank = q.spare.consider(page, address)
+			e.spareRank, e.ripeness = q.spare.consider(page, address), q.planner.policy.Ripeness(page, q.run.Started)
 		}
 		q.known[xxh3.HashString(key)] = e
 		q.count(s, 1)

@@ -77,6 +77,9 @@ func (s *settlement) visited(state source.State, changed bool) {
 		page.State = cmp.Or(v.Page.State, state)
 		return
 	}
+	if v.Copy.Stored() {
+		s.stir.Add(page, changed, v.At)
+	}
 	s.policy.Visited(page, changed, &s.siblings, v.At)
 	if !v.Fetched.Rendering.Browser { // a shell's date says nothing of what fills it
 		page.HeaderDate = cmp.Or(page.HeaderDate, v.HeaderDate)

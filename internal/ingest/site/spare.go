@@ -154,3 +154,23 @@ func (s *spareChecks) spend(ctx context.Context) error {
 	q.run.Memory.Spare = allowance
 	return nil
 }
+
+// followStir visits pages before their windows end, if many of the run's others have changed unexpectedly.
+func (l *ledger) followStir(ctx context.Context) error {
+	ripe := l.stir.Ripe()
+	if l.stirred || ripe == 100 || l.run.Partial() || l.run.Interim {
+		return nil
+	}
+	l.stirred = true
+	for c, err := range ingest.AllCopies(ctx, l.run.Archive, l.run.Source.ID) {
+		if err != nil {
+			return err
+		}
+		if e := l.queue.entry(c.Key); e.standing == restingFresh && e.ripeness >= ripe {
+			if err := l.queue.summon(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

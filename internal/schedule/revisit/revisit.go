@@ -19,7 +19,7 @@ const (
 	// halfLife is how many longest windows it takes an observation to lose half its weight.
 	halfLife = 12
 	// quietGap is the time between changes, in longest windows, that earns a page the longest.
-	quietGap = 10.5
+	quietGap = 13
 	// firstWatch is how long a page of a site with no history is taken to have been watched.
 	firstWatch = 1.0 / 40
 	// keptAfterChange is the weight that a change leaves to the past.
