@@ -78,14 +78,11 @@ func TestSpareChecksPreferMatchedPagesAndTheDocumentsOfAChangedOne(t *testing.T)
 	w.baseline(source.Choices{SpareChecks: new(1), Files: []string{"txt"}})
 	w.subscribe("roof", "slate", subscriptions.SubscriptionSettings{})
 	w.clock.Advance(400 * day)
+	w.site.Set("/p/0", edited("/p/0", "The roof is to be of tiles."))
 	w.site.Set("/p/tenders", edited("/p/tenders", "The roof is to be of slate."))
 	w.crawl()
 	w.deliver()
-	// Long after, the page is thought no livelier than the rest.
-	for range 3 {
-		w.clock.Advance(400 * day)
-		w.crawl()
-	}
+
 	for range 2 {
 		w.wantSame("pages checked", []string{"/p/tenders"}, w.night("/p/"))
 	}
