@@ -75,7 +75,7 @@ func (r *rule) strained(m mark) {
 }
 
 func (r *rule) refused(now time.Time, m mark, hold time.Duration) {
-	if searching := r.throttle.search.active(); r.throttle.refused(now, m, hold > 0) && !searching {
+	if searching := r.throttle.search.active(); r.throttle.refused(now, m, hold) && !searching {
 		// Some servers count connections rather than requests.
 		r.window.shrink(0.75)
 	}

@@ -1,6 +1,9 @@
 package pace
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// firstRate is the least rate from which a search starts, and firstGain how much each answer then raises it.
@@ -17,6 +20,8 @@ const (
 	fairCount = 16
 	// answersToCross is how many answers would take the rate from one bound to the other.
 	answersToCross = 24
+	// A server that asks for more than longestPause is not searched.
+	longestPause = 2 * time.Second
 	// deepestCut bounds what one round takes off the rate.
 	deepestCut = 4
 )
@@ -40,7 +45,7 @@ func (s search) after(taken, refused, answers float64) search {
 		refused = min(refused, s.refused)
 	}
 	if refused <= closeEnough*taken || s.round > 1 && answers >= fullCount || s.round == maxRounds ||
-		refused < slowRate && (s.round >= slowRounds || s.paused && s.round > 1) && answers > 0 {
+		refused < slowRate && (s.round >= slowRounds || s.paused) && answers > 0 {
 		return search{}
 	}
 	next := search{round: s.round + 1, paused: s.paused, gain: min(s.gain/2, math.Log(refused/taken)/answersToCross), refused: refused, lean: 0.5}

@@ -141,7 +141,7 @@ func (t *throttle) served(now time.Time) {
 func (t *throttle) discount() { t.accepted.n -= t.weight }
 
 // refused takes the refusal of a request, and reports whether it made another cut.
-func (t *throttle) refused(now time.Time, m mark, held bool) bool {
+func (t *throttle) refused(now time.Time, m mark, hold time.Duration) bool {
 	if m.throttle != t.cuts {
 		if m.throttle == t.cuts-1 && t.rate > 0 && t.estimate.seconds > 0 {
 			t.estimate.accepted -= t.weight
@@ -160,7 +160,7 @@ func (t *throttle) refused(now time.Time, m mark, held bool) bool {
 	if now.Sub(t.cutAt) > together {
 		t.before = t.limit
 	}
-	e, next := t.reckon(now, held)
+	e, next := t.reckon(now, hold)
 	t.estimate, t.limit = e, next
 	t.adopt()
 	t.cuts++
@@ -171,7 +171,8 @@ func (t *throttle) refused(now time.Time, m mark, held bool) bool {
 
 // reckon returns what a refusal shows of the server's rate, and how to go on. A search is left out where it
 // can be if the server asks for pauses, as each round would cost one.
-func (t *throttle) reckon(now time.Time, held bool) (estimate, limit) {
+func (t *throttle) reckon(now time.Time, hold time.Duration) (estimate, limit) {
+	held := hold > 0
 	// Part of one request may have been paid for before the count began.
 	e := estimate{accepted: t.accepted.n - 0.5, seconds: max(now.Sub(t.accepted.since).Seconds(), 1e-3), most: t.rate}
 	next := limit{cutAt: now, patience: max(t.patience, minPatience), even: t.even}
@@ -185,7 +186,7 @@ func (t *throttle) reckon(now time.Time, held bool) (estimate, limit) {
 		if !held {
 			e.least = firstRate
 		}
-		if !held || e.ceiling() < firstRate {
+		if !held || hold <= longestPause && e.ceiling() < firstRate {
 			next.search = search{round: 1, paused: held, gain: firstGain}
 		}
 	case t.search.active():
