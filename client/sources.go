@@ -11,19 +11,21 @@ import (
 // Settings are a source's common settings. In a request, one that is empty is left as it is.
 // Sizes and durations are written as on the command line: "20MB", "14d".
 type Settings struct {
-	Name         string   `json:"name,omitempty"`
-	Org          string   `json:"org,omitempty"`
-	Kind         string   `json:"kind,omitempty"`
-	Include      []string `json:"include,omitzero"`
-	Exclude      []string `json:"exclude,omitzero"`
-	Sitemaps     []string `json:"sitemap,omitzero"`
-	Files        []string `json:"files,omitzero"`
-	MaxPages     int      `json:"max_pages,omitempty"`
-	MaxSize      string   `json:"max_size,omitempty"`
-	NoIndex      string   `json:"noindex,omitempty"`
-	Schedule     string   `json:"schedule,omitempty"`
-	RevisitMin   string   `json:"revisit_min,omitempty"`
-	RevisitMax   string   `json:"revisit_max,omitempty"`
+	Name       string   `json:"name,omitempty"`
+	Org        string   `json:"org,omitempty"`
+	Kind       string   `json:"kind,omitempty"`
+	Include    []string `json:"include,omitzero"`
+	Exclude    []string `json:"exclude,omitzero"`
+	Sitemaps   []string `json:"sitemap,omitzero"`
+	Files      []string `json:"files,omitzero"`
+	MaxPages   int      `json:"max_pages,omitempty"`
+	MaxSize    string   `json:"max_size,omitempty"`
+	NoIndex    string   `json:"noindex,omitempty"`
+	Schedule   string   `json:"schedule,omitempty"`
+	RevisitMin string   `json:"revisit_min,omitempty"`
+	RevisitMax string   `json:"revisit_max,omitempty"`
+	// SpareChecks is a pointer, as 0 turns them off.
+	SpareChecks  *int     `json:"spare_checks,omitempty"`
 	Timeout      string   `json:"timeout,omitempty"`
 	Render       string   `json:"render,omitempty"`
 	Select       []string `json:"select,omitzero"`

@@ -301,24 +301,31 @@ func TestLastVisitedMovesOnEveryVisit(t *testing.T) {
 	}
 }
 
+// nextHour makes a run too soon for any page to be downloaded as a test of its validators.
+func (w *world) nextHour() source.Run {
+	w.t.Helper()
+	w.clock.Advance(time.Hour)
+	return w.crawl()
+}
+
 func TestValidatorsAreEchoedVerbatim(t *testing.T) {
 	w := newWorld(t, town("/tagged", "/dated"))
-	w.serveTagged("/tagged", article("/tagged"), `W/"v1-gzip"`)
+	w.serveTagged("/tagged", article("/tagged"), `W/"v1"`)
 	w.serveModified("/dated", article("/dated"), newYear(2020))
 	w.baseline(always())
 	for range 2 { // a 304 leaves them as they are
-		w.wantCounts(w.nextNight(), source.Counts{Unchanged: 3})
-		w.wantSent("/tagged", "If-None-Match", `W/"v1-gzip"`)
+		w.wantCounts(w.nextHour(), source.Counts{Unchanged: 3})
+		w.wantSent("/tagged", "If-None-Match", `W/"v1"`)
 		w.wantSent("/dated", "If-Modified-Since", newYear(2020).Format(http.TimeFormat))
 	}
 	w.serveTagged("/tagged", article("/tagged"), `"v2"`)
-	w.nextNight()
-	w.nextNight()
+	w.nextHour()
+	w.nextHour()
 	w.wantSent("/tagged", "If-None-Match", `"v2"`)
 	w.wantEvents()
 }
 
-func TestALyingValidatorHidesAChangeForAMonthAtMost(t *testing.T) {
+func TestALyingValidatorIsDistrustedForAMonth(t *testing.T) {
 	for _, loseCatalog := range []bool{false, true} {
 		t.Run(fmt.Sprint("catalog lost ", loseCatalog), func(t *testing.T) {
 			w := newWorld(t, town("/a"))
@@ -330,11 +337,14 @@ func TestALyingValidatorHidesAChangeForAMonthAtMost(t *testing.T) {
 				w.crawl()
 			}
 			w.serveTagged("/a", reworded("/a", "new"), `"stuck"`)
-			for _, want := range [][]string{nil, nil, {"changed /a"}, nil} {
-				w.clock.Advance(11 * day)
-				w.crawl()
+			for _, want := range [][]string{nil, {"changed /a"}, nil} {
+				w.nextNight()
 				w.wantEvents(want...)
 			}
+			w.wantSent("/a", "If-None-Match", "")
+			w.clock.Advance(30 * day)
+			w.crawl()
+			w.nextHour()
 			w.wantSent("/a", "If-None-Match", `"stuck"`)
 		})
 	}
@@ -345,11 +355,11 @@ func TestTheTagOfABodyThatWasNotAcceptedIsNotKept(t *testing.T) {
 	w.serveTagged("/a", article("/a"), `"v1"`)
 	w.baseline(always())
 	w.serveTagged("/a", `<title>Checking your browser</title><script src="/challenge.js"></script>`, `"v2"`)
-	w.nextNight()
+	w.nextHour()
 	w.serveTagged("/a", reworded("/a", "new"), `"v2"`)
-	w.nextNight()
+	w.nextHour()
 	w.wantSent("/a", "If-None-Match", `"v1"`)
-	w.nextNight()
+	w.nextHour()
 	w.wantEvents("changed /a")
 }
 

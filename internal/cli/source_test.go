@@ -34,7 +34,7 @@ func TestEverySettingIsSavedAsGiven(t *testing.T) {
 func TestAddPauseAndResume(t *testing.T) {
 	s := newShell(t)
 	site := testsite.New(t, testsite.Pages{"/docs/": hoursPage("Monday"), "/docs/old/": hoursPage("Friday")})
-	s.contains(s.ok("source", "add", site.URL("/docs/"), "--name", "docs"), "kind             site", "/docs/ on 127.0.0.1", "longest delay    15d")
+	s.contains(s.ok("source", "add", site.URL("/docs/"), "--name", "docs"), "kind             site", "/docs/ on 127.0.0.1", "longest delay    1d for a site of up to 500 pages, else 15d")
 	s.fails(cli.ExitUsage, "overlaps the site docs", "source", "add", site.URL("/docs/old/"))
 	s.fails(cli.ExitUsage, "give the feed's own address", "source", "add", site.URL("/docs/"), "--kind", "feed")
 	s.record(`{"paused":true}`, "source", "pause", "--all")

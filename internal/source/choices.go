@@ -41,7 +41,7 @@ type Choices struct {
 	Schedule       *string          `json:"schedule,omitzero" section:"timing" site:"0 2 * * *" placeholder:"CRON" help:"When runs are expected: five fields, '@every 10m' or off. Default for sites: 0 2 * * *."`
 	RevisitMin     *Duration        `json:"revisit_min,omitzero" section:"timing" fallback:"5m" site:"1h" placeholder:"D" help:"The shortest wait between visits to a page. Default: 1h for sites, else 5m."`
 	RevisitMax     *Duration        `json:"revisit_max,omitzero" section:"timing" fallback:"1d" site:"14d" placeholder:"D" help:"The longest wait; 0 checks every page in every run. Default: 14d for sites, else 1d."`
-	SpareChecks    *int             `json:"spare_checks,omitzero" section:"timing" site:"500" placeholder:"N" help:"How many pages of a site that are not yet due may be checked in a day. Default: 500."`
+	SpareChecks    *int             `json:"spare_checks,omitzero" section:"timing" fallback:"0" site:"500" placeholder:"N" help:"How many pages of a site that are not yet due may be checked in a day. Default: 500."`
 	ErrorPause     *Duration        `json:"error_pause,omitzero" section:"timing" fallback:"3d" placeholder:"D" help:"The first pause of a page that keeps failing. Default: 3d."`
 	MaxConcurrency *int             `json:"max_concurrency,omitzero" section:"requests" fallback:"8" placeholder:"N" help:"The most requests at once. Default: 8."`
 	Timeout        *Duration        `json:"timeout,omitzero" section:"requests" fallback:"30s" placeholder:"D" help:"The limit for one request. Default: 30s."`

@@ -21,7 +21,7 @@ type Settings struct {
 	Schedule       string           `json:"schedule,omitempty"`
 	RevisitMin     Duration         `json:"revisit_min"`
 	RevisitMax     Duration         `json:"revisit_max"`
-	SpareChecks    int              `json:"spare_checks,omitempty"`
+	SpareChecks    int              `json:"spare_checks"`
 	ErrorPause     Duration         `json:"error_pause"`
 	MaxConcurrency int              `json:"max_concurrency"`
 	Timeout        Duration         `json:"timeout"`
