@@ -104,7 +104,8 @@ func (c *cluster) takesRefusal(now time.Time, s *Slot, hold time.Duration) bool 
 		earlier.rule.throttle.undo(now)
 	}
 	if t.rate == 0 {
-		hold = max(hold, time.Second) // hosts that are not yet known to be members may be refused too
+		// Hosts that are not yet known to be members may share the limit, and would spoil a search.
+		hold = max(hold, longestPause)
 	}
 	c.rule.refused(now, s.shared, hold)
 	c.heldUntil = later(c.heldUntil, now.Add(min(hold, maxSharedHold)))

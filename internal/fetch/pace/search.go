@@ -20,7 +20,7 @@ const (
 	fairCount = 16
 	// answersToCross is how many answers would take the rate from one bound to the other.
 	answersToCross = 24
-	// A server that asks for more than longestPause is not searched.
+	// A server that asks for a pause of longestPause or more is not searched.
 	longestPause = 2 * time.Second
 	// deepestCut bounds what one round takes off the rate.
 	deepestCut = 4

@@ -186,7 +186,7 @@ func (t *throttle) reckon(now time.Time, hold time.Duration) (estimate, limit) {
 		if !held {
 			e.least = firstRate
 		}
-		if !held || hold <= longestPause && e.ceiling() < firstRate {
+		if !held || hold < longestPause && e.ceiling() < firstRate {
 			next.search = search{round: 1, paused: held, gain: firstGain}
 		}
 	case t.search.active():
