@@ -67,7 +67,7 @@ func TestWrongUsageIsOneLineAndLeavesNoSource(t *testing.T) {
 		"crawl URL --select p[":           "p[",
 		"crawl URL --ignore-text (":       "--ignore-text",
 		"crawl URL --files pdf,???":       "--files",
-		"crawl URL --schedule daily":      "--schedule",
+		"crawl URL --schedule often":      "--schedule",
 		"crawl URL --robots-file /no/one": "cannot read /no/one",
 		"crawl URL --resolve nonsense":    "nonsense",
 		"crawl URL --keep-events 0":       "--keep-events",

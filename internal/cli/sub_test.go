@@ -65,7 +65,7 @@ func TestSubAddShowsHowTheQueryIsReadAndWhatItFinds(t *testing.T) {
 		"column 9":         {"sub", "add", "a", "iphone ("},
 		"column 4":         {"events", "a <"},
 		"already":          {"sub", "add", "cheap", "*"},
-		"letters":          {"sub", "add", "a b", "*"},
+		"letters":          {"sub", "add", "a/b", "*"},
 		"starts with":      {"sub", "add", "a", "*", "--to", "pigeon:7"},
 		"whsec_":           {"sub", "add", "a", "*", "--secret", "short"},
 		"enter or every":   {"sub", "add", "a", "*", "--notify", "often"},

@@ -118,7 +118,7 @@ func blocks(m message.Message) []node {
 func withLinks(text string) (spans []node) {
 	for part, isAddress := range message.Parts(text) {
 		if isAddress {
-			spans = append(spans, node{Type: "link", URL: part})
+			spans = append(spans, node{Type: "link", Text: part, URL: part})
 		} else {
 			spans = append(spans, node{Type: "text", Text: part})
 		}

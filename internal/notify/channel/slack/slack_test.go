@@ -106,3 +106,14 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 }
+
+func TestATemplateIsTheWholeMessageWithItsLinks(t *testing.T) {
+	f, open := start(t)
+	p := channeltest.Change("<!channel>", "b")
+	p.Template = "See {{.title}} {{.subject}}"
+	channeltest.Send(t, open("hunter2"), p)
+	if spans := f.posts[0].spans(); len(spans) != 2 || spans[0].Text != "See <!channel> " || spans[1].URL != channeltest.Link {
+		t.Errorf("spans are %+v", spans)
+	}
+	channeltest.Lacks(t, f.posts[0].Text, "<", "subscription")
+}
