@@ -79,7 +79,7 @@ func eventCells(e *event.Event) []string {
 		kind += " (baseline)"
 	}
 	subject := cmp.Or(e.Subject, e.Source)
-	if e.ItemID != "" { // a page may hold many
+	if e.ItemID != "" || len(e.Data.Previous) > 0 { // a page may hold many
 		subject = strings.TrimSpace(subject + " " + itemText(e))
 	}
 	if e.Data.Reason != "" {

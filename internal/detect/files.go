@@ -13,14 +13,14 @@ import (
 
 // judgeFile judges what is particular to files.
 func (c *comparison) judgeFile() {
-	filtered := c.rules.Extraction.Filters(c.now)
+	filtered, headers := c.rules.Extraction.Filters(c.now), [2]map[string]bool{headersIn(c.before), headersIn(c.after)}
 	for f := range c.open() {
 		switch {
 		case !f.Main():
 			f.judge(source.Peripheral, "it is a running head")
 		case filtered: // a count that the user has asked for is no noise, however often it moves
 			f.judge(source.Own, "--jq keeps it")
-		case f.Was != nil && f.Is != nil && isRecord(f.Was) && isRecord(f.Is) && c.sameRow(f):
+		case keepsHeader(f, headers), f.Was != nil && f.Is != nil && isRecord(f.Was) && isRecord(f.Is) && sameRow(f.Was.Text, f.Is.Text):
 			f.judge(source.Restyled, "the same row has its columns in another order, or its values in another format")
 		}
 	}
@@ -33,14 +33,8 @@ func isRecord(b *maintext.Block) bool {
 }
 
 // sameRow reports whether a row of a sheet says what it did, as when a spreadsheet in another country has saved it again.
-func (c *comparison) sameRow(f *finding) bool {
-	was, is := strings.Split(f.Was.Text, cellSeparator), strings.Split(f.Is.Text, cellSeparator)
-	if isHeader(c.before, f.WasAt) && isHeader(c.after, f.IsAt) {
-		names := func(text string) []string {
-			return slices.Sorted(strings.SplitSeq(strings.ToLower(text), cellSeparator))
-		}
-		return slices.Equal(names(f.Was.Text), names(f.Is.Text))
-	}
+func sameRow(before, after string) bool {
+	was, is := strings.Split(before, cellSeparator), strings.Split(after, cellSeparator)
 	// Cells without a name are told apart by their order, which a stable sort keeps.
 	byName := func(a, b string) int { return cmp.Compare(cellOf(a).name, cellOf(b).name) }
 	slices.SortStableFunc(was, byName)
@@ -60,14 +54,27 @@ func cellOf(text string) cell {
 	return cell{value: text}
 }
 
-// isHeader reports whether a row names the columns of the next.
-func isHeader(page *reading, at int) bool {
-	if at+1 == len(page.blocks) {
-		return false
-	}
-	return slices.ContainsFunc(strings.Split(page.blocks[at].Text, cellSeparator), func(name string) bool {
-		return strings.HasPrefix(page.blocks[at+1].Text, name+": ")
+// keepsHeader reports whether a difference is in a header whose columns both readings have.
+func keepsHeader(f *finding, headers [2]map[string]bool) bool {
+	return !f.Any(func(b *maintext.Block) bool {
+		return !isRecord(b) || !headers[0][columnsOf(b)] || !headers[1][columnsOf(b)]
 	})
+}
+
+// headersIn returns the columns of each row that names those of the next.
+func headersIn(page *reading) map[string]bool {
+	headers := map[string]bool{}
+	for i := 1; i < len(page.blocks); i++ {
+		above := &page.blocks[i-1]
+		if name, _, named := strings.Cut(page.blocks[i].Text, ": "); named && isRecord(above) && strings.Contains(cellSeparator+above.Text+cellSeparator, cellSeparator+name+cellSeparator) {
+			headers[columnsOf(above)] = true
+		}
+	}
+	return headers
+}
+
+func columnsOf(row *maintext.Block) string {
+	return strings.Join(slices.Sorted(strings.SplitSeq(strings.ToLower(row.Text), cellSeparator)), cellSeparator)
 }
 
 // previous returns the former values of the fields in which a difference is told.

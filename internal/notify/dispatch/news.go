@@ -40,8 +40,17 @@ func dueTimes(s *subscription.Subscription, entering, news bool, now time.Time) 
 func enters(q *query.Query, e *event.Event) bool {
 	named := q.Attributes()
 	switch e.Type {
-	case event.PageCreated, event.PageChanged, event.ItemCreated, event.SiteChanged:
+	case event.PageCreated, event.ItemCreated, event.SiteChanged:
 		return true
+	case event.PageChanged:
+		// To a query about its values, a JSON document is like an item.
+		isValue := func(name string) bool {
+			return len(e.Data.Attributes[name]) > 0 && name != event.Title && name != event.ObjectURL && name != event.Language
+		}
+		if len(e.Data.Previous) == 0 || !slices.ContainsFunc(named, isValue) {
+			return true
+		}
+		fallthrough
 	case event.ItemChanged:
 		for _, name := range named {
 			if _, changed := e.Data.Previous[name]; changed || name == "text" && e.Data.Change != (event.Change{}) {
