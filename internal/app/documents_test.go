@@ -113,19 +113,19 @@ func TestFilteredValuesAreAttributes(t *testing.T) {
 	// The label is what a script leaves on whatever it sends.
 	const label = "text/html"
 	w := watchFile(t, "/api", label, `{"at": 1, "ticket": {"price": 40, "views": 3}}`, source.Choices{JQ: new(".ticket")})
+	hooks := map[string]*hook{}
 	for name, query := range map[string]string{"cheap": "price < 30", "cheaper": "dropped(price)", "dear": "price > 30"} {
-		_, err := w.app.Subscriptions.Add(t.Context(), terms{Name: &name, Query: &query, Notify: new(subscription.Enter)})
+		hooks[name] = newHook(t)
+		_, err := w.app.Subscriptions.Add(t.Context(), terms{Name: &name, Query: &query, To: &[]string{hooks[name].url}, Notify: new(subscription.Enter)})
 		w.check(err)
 	}
 	w.replaceFile(label, `{"ticket":{"views":3,"price":40.0},"at":2}`)
 	w.wantMessage(w.replaceFile(label, `{"at": 3, "ticket": {"price": 25, "views": 3}}`, "changed /api")[0], "price: 40 → 25")
 	w.wantMessage(w.replaceFile(label, `{"at": 4, "ticket": {"price": 25, "views": 4}}`, "changed /api")[0], "views: 3 → 4")
 	w.check(w.app.ServeDeliveries(t.Context()))
-	for name, want := range map[string]int{"cheap": 1, "cheaper": 1, "dear": 0} {
-		if matches, err := w.app.Subscriptions.Matches(t.Context(), name, "", 0); err != nil || len(matches.Items) != want {
-			t.Errorf("%s has %d matches, want %d (%v)", name, len(matches.Items), want, err)
-		}
-	}
+	hooks["cheap"].want("api")
+	hooks["cheaper"].want("api")
+	hooks["dear"].want()
 }
 
 func TestWhatMovesAtEveryFetchOfJSONIsNoise(t *testing.T) {

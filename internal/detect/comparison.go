@@ -122,7 +122,7 @@ func (c *comparison) findSlight() {
 		case change.Recut:
 			f.judge(source.Restyled, "the same words are laid out in another way")
 		default:
-			if f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && noise.Respelled(f.Removed(), f.Added()) {
+			if f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && !c.isRewrittenFile() && noise.Respelled(f.Removed(), f.Added()) {
 				f.judge(source.Restyled, "the same date or time is written in another format")
 			}
 		}

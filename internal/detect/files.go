@@ -26,6 +26,13 @@ func (c *comparison) judgeFile() {
 	}
 }
 
+// isRewrittenFile reports whether a file differs in too many lines to search each for clocks and counters,
+// which would take minutes. A second fetch still finds its noise.
+func (c *comparison) isRewrittenFile() bool {
+	const maxSearched = 5000
+	return c.now.IsFile && len(c.findings) > maxSearched
+}
+
 const cellSeparator = " | "
 
 func isRecord(b *maintext.Block) bool {
@@ -41,7 +48,7 @@ func sameRow(before, after string) bool {
 	slices.SortStableFunc(is, byName)
 	return slices.EqualFunc(was, is, func(before, after string) bool {
 		a, b := cellOf(before), cellOf(after)
-		return a.name == b.name && (a.value == b.value || noise.SameNumber(a.value, b.value) || noise.Respelled(a.value, b.value))
+		return a.name == b.name && (a.value == b.value || noise.SameNumber(a.value, b.value) || min(len(a.value), len(b.value)) >= len("1.1.26") && noise.Respelled(a.value, b.value))
 	})
 }
 

@@ -26,10 +26,13 @@ const (
 
 // findKnownNoise judges the noise that needs no request.
 func (c *comparison) findKnownNoise() {
-	byWording := noise.In(c.delta)
+	byWording, worded := make([]string, len(c.findings)), !c.isRewrittenFile()
+	if worded {
+		byWording = noise.In(c.delta)
+	}
 	for i := range c.findings {
 		f := &c.findings[i]
-		edited := f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text
+		edited := worded && f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text
 		switch b := f.Block(); {
 		case f.verdict != "":
 		case byWording[i] != "" && !(c.now.IsFile && isRecord(b)): // a column of views is data
