@@ -31,6 +31,7 @@ type Settings struct {
 	Select       []string `json:"select,omitzero"`
 	Ignore       []string `json:"ignore,omitzero"`
 	IgnoreText   []string `json:"ignore_text,omitzero"`
+	JQ           string   `json:"jq,omitempty"`
 	Headers      []string `json:"header,omitzero"`
 	KeepVersions int      `json:"keep_versions,omitempty"`
 	Paused       *bool    `json:"paused,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/subscription"
 	"github.com/freshet/freshet/internal/testkit/testdoc"
@@ -65,6 +67,11 @@ func TestAPDFIsComparedByItsText(t *testing.T) {
 	report := testdoc.Report(4, func(_ int, text string) string { return text })
 	w := watchFile(t, "/report.pdf", pdf, string(report.Bytes()))
 	w.wantFound("clause", "Annual report")
+	folder := t.TempDir()
+	w.export(transfer.ExportRequest{Format: transfer.ExportMarkdown}, folder)
+	if saved, _ := filepath.Glob(filepath.Join(folder, name, "report-*")); len(saved) != 2 {
+		t.Errorf("the export has %q, want the file and its Markdown", saved)
+	}
 
 	report.Saved, report.Title = "20270101", "report-final.docx"
 	for i := range report.Pages {

@@ -189,6 +189,8 @@ func FileText(ctx context.Context, in Input, full, markdown bool) (string, error
 	d, err := Read(ctx, in)
 	if err != nil {
 		return "", err
+	} else if d.Unread != "" {
+		return "", errors.New("its text was not read, as " + d.Unread)
 	}
 	if !full {
 		d.Blocks = maintext.MainOnly(d.Blocks)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	"github.com/freshet/freshet/internal/event"
@@ -161,7 +162,7 @@ func (x *Export) write(ctx context.Context, out io.Writer, folder *export.Folder
 
 func markdownFiles(folder *export.Folder) export.Writer {
 	return func(r *export.Record) error {
-		if r.Deleted || r.File != "" {
+		if r.Deleted || r.File != "" && (r.Text == "" || path.Ext(r.File) == ".md") {
 			return nil
 		}
 		var page bytes.Buffer

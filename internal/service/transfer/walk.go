@@ -74,7 +74,7 @@ func (w *exportWalk) completePage(ctx context.Context, s *source.Source, d *sour
 		}
 	}
 	isPage := d.Kind == event.KindPage
-	retold, saved := isPage && w.Format != ExportWARC && (w.Full || w.Format == ExportMarkdown), !isPage && w.folder != nil
+	retold, saved := (isPage || d.Text != "") && w.Format != ExportWARC && (w.Full || w.Format == ExportMarkdown), !isPage && w.folder != nil
 	if !retold && !saved && w.Format != ExportWARC {
 		return true, nil
 	}
@@ -88,7 +88,7 @@ func (w *exportWalk) completePage(ctx context.Context, s *source.Source, d *sour
 	if saved {
 		r.File, err = w.folder.Save(r, d.FileType, r.Body)
 	}
-	if !retold {
+	if !retold || err != nil {
 		return true, err
 	}
 	if w.retellers[s.ID] == nil {
