@@ -28,7 +28,7 @@ const mark = "data-picked"
 const banner = `<div class="promo"><h2>Winter sale</h2><p>Everything must go.</p><a href="/sale">See more</a></div>`
 
 func main() {
-	set := flag.String("corpus", "text-wcxb-more", "the corpus, a folder with html/*.html.gz")
+	set := flag.String("corpus", "text-articles", "the corpus, a folder with html/*.html.gz")
 	pages := flag.Int("pages", 50, "how many pages")
 	seed := flag.Uint64("seed", 1, "the seed of the choices")
 	verbose := flag.Bool("v", false, "print each selector that is lost")

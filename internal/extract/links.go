@@ -252,7 +252,7 @@ func refreshTarget(content string) string {
 // target returns what a block records of an anchor: a web, mail or telephone address.
 func (r *reader) target(anchor htmldoc.Node) string {
 	if index := r.linkOf[anchor]; index != noLink {
-		return r.links[index].URL.String()
+		return r.links[index].URL.WithoutNonces()
 	}
 	if href, _ := r.doc.RawAttr(anchor, "href"); bytes.HasPrefix(href, []byte("mailto:")) || bytes.HasPrefix(href, []byte("tel:")) {
 		address, _, _ := strings.Cut(htmldoc.AttrValue(href), "?")

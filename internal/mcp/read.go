@@ -57,13 +57,14 @@ func search(ctx context.Context, a *app.App, in searchInput, out *answer) error 
 }
 
 type pageInput struct {
-	URL  string `json:"url" jsonschema:"The page's address."`
-	Part int    `json:"part,omitempty" jsonschema:"Which part of a long page. Default: 1."`
-	Full bool   `json:"full,omitempty" jsonschema:"Also the header, menus and footer, where a site's address and hours often stand."`
+	URL    string `json:"url" jsonschema:"The page's address."`
+	Source string `json:"source,omitempty" jsonschema:"The source whose copy is meant, where several watch the page."`
+	Part   int    `json:"part,omitempty" jsonschema:"Which part of a long page. Default: 1."`
+	Full   bool   `json:"full,omitempty" jsonschema:"Also the header, menus and footer, where a site's address and hours often stand."`
 }
 
 func getPage(ctx context.Context, a *app.App, in pageInput, out *answer) error {
-	page, err := a.Pages.Content(ctx, in.URL, pages.ContentOptions{Markdown: true, Full: in.Full})
+	page, err := a.Pages.Of(in.Source).Content(ctx, in.URL, pages.ContentOptions{Markdown: true, Full: in.Full})
 	if err != nil {
 		return err
 	}
@@ -75,7 +76,7 @@ func getPage(ctx context.Context, a *app.App, in pageInput, out *answer) error {
 	if out.note("Version %d, first seen %s.", page.Version, stamp(page.Seen)); len(all) > 1 {
 		out.note("This is part %d of %d.", n, len(all))
 	}
-	if why, err := a.Pages.Why(ctx, page.URL); err == nil && why.State != source.Indexed {
+	if why, err := a.Pages.Of(page.Source).Why(ctx, page.URL); err == nil && why.State != source.Indexed {
 		out.note("This copy may be out of date: the page is now %s (%s).", why.State, why.Reason)
 	}
 	return nil

@@ -1,9 +1,13 @@
 package weburl
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 var (
-	oneTimeParameter = regexp.MustCompile(`(?i)(^|[&;])[^=&;]*(nonce|csrf|xsrf|token|formkey|form_key|sesskey|sectok)[^=&;]*=`)
+	oneTimeParameter = regexp.MustCompile(`(?i)(^|[&;])[^=&;]*([^n]nonce|\bnonce|csrf|xsrf|token|formkey|form_key|sesskey|sectok)[^=&;]*=`)
 	actionSegment    = regexp.MustCompile(`(?i)[/=_.-](log[-_]?(out|off)|sign[-_]?(out|off))([/&_.?-]|$)|` +
 		`[/?&](edit|delete|destroy|remove|trash|revoke|cancel|approve|reject|toggle|unsubscribe|subscribe|unfollow|follow|mark[-_]?(all[-_]?)?(as[-_]?)?read|deconnexion|abmelden|esci)(\.\w+)?([/?=]|$)`)
 	actionText = regexp.MustCompile(`(?i)^[^\pL]*((log|sign)[ -]?(me )?(out|off)\b.{0,40}|delete|remove|unsubscribe|mark (all )?(as )?read|` +
@@ -15,3 +19,17 @@ var (
 func (u URL) ActsForMember(linkText string) bool {
 	return u.Acts(true) || oneTimeParameter.MatchString(u.Query()) || actionSegment.MatchString(u.RequestURI()) || actionText.MatchString(linkText)
 }
+
+// WithoutNonces returns the address without the parameters that guard an action, which differ in each session.
+func (u URL) WithoutNonces() string {
+	if u.Query() == "" {
+		return u.String()
+	}
+	kept := slices.DeleteFunc(strings.Split(u.Query(), "&"), func(parameter string) bool {
+		name, _, _ := strings.Cut(strings.ToLower(parameter), "=")
+		return strings.HasSuffix(name, "nonce") && !strings.HasSuffix(name, "annonce") || strings.Contains(name, "csrf") || slices.Contains(nonceNames, name)
+	})
+	return strings.Replace(u.String(), "?"+u.Query(), strings.TrimSuffix("?"+strings.Join(kept, "&"), "?"), 1)
+}
+
+var nonceNames = []string{"sectok", "sesskey", "form_key", "_token", "_xsrf", "authenticity_token"}

@@ -21,3 +21,11 @@ func TestActsForMember(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutNonces(t *testing.T) {
+	for query, want := range map[string]string{"": "", "?id=7&_wpnonce=a1&b": "?id=7&b", "?sectok=a1": "", "?annonce=7": "?annonce=7"} {
+		if address, err := weburl.Parse("https://example.org/" + query); err != nil || address.WithoutNonces() != "https://example.org/"+want {
+			t.Errorf("%s gave %s (%v)", query, address.WithoutNonces(), err)
+		}
+	}
+}
