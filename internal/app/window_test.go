@@ -357,8 +357,13 @@ func TestTheTagOfABodyThatWasNotAcceptedIsNotKept(t *testing.T) {
 	w.serveTagged("/a", `<title>Checking your browser</title><script src="/challenge.js"></script>`, `"v2"`)
 	w.nextHour()
 	w.serveTagged("/a", reworded("/a", "new"), `"v2"`)
+	w.site.Forget()
 	w.nextHour()
-	w.wantSent("/a", "If-None-Match", `"v1"`)
+	// A second fetch, which checks the change, may follow.
+	requests := w.site.Requests()
+	if first := slices.IndexFunc(requests, func(r testsite.Request) bool { return r.URI == "/a" }); first < 0 || requests[first].Header.Get("If-None-Match") != `"v1"` {
+		t.Errorf("/a was not first asked for with its stored tag: %v", requests)
+	}
 	w.nextHour()
 	w.wantEvents("changed /a")
 }
