@@ -34,7 +34,7 @@ func TestAnAddressIsLookedAtBeforeItIsSaved(t *testing.T) {
 	u.post("/new-source", "address", w.site.URL("/feed")).has("<dd>Feed</dd>", "Deliverer", "Spring fair")
 	u.post("/new-source", "address", w.site.URL("/kettle")).has("<dd>Site</dd>", "49.90 EUR")
 	u.post("/new-source", "address", w.site.URL("/typo")).is(http.StatusUnprocessableEntity).has("404", "/typo")
-	u.post("/new-source", "address", w.site.URL("/feed"), "name", "no good", "save", "1").is(http.StatusUnprocessableEntity).has(`value="no good"`)
+	u.post("/new-source", "address", w.site.URL("/feed"), "name", "no/good", "save", "1").is(http.StatusUnprocessableEntity).has(`value="no/good"`)
 	u.get("/").has("What shall Freshet watch?")
 	u.post("/new-source", "address", w.site.URL("/feed"), "name", "courier", "save", "1").at("/sources/courier").has("Activity over the week", "Polling")
 }
