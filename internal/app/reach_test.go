@@ -120,7 +120,7 @@ func TestSessionLastsAndIsRenewed(t *testing.T) {
 			w.full()
 			c.wantAttempts(t, 2)
 			c.edit(func() { c.endAfter = 7 })
-			w.wantCounts(w.full(), source.Counts{Unchanged: 9})
+			w.wantCounts(w.full(), source.Counts{Unchanged: 9, Excluded: 2})
 			c.wantAttempts(t, 3)
 			w.wantEvents()
 		})
