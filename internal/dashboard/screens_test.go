@@ -157,7 +157,7 @@ func TestOverrides(t *testing.T) {
 	u.post(path, "pattern", "/news/*", "revisit", "soon").is(http.StatusUnprocessableEntity).has("is not a duration", `value="/news/*"`)
 	u.post(path, "pattern", "/news/*", "revisit", "10m").at(path).has("Revisit every: 10m")
 	u.post(path+"/remove", "pattern", "/news/*").at(path).has("No overrides")
-	u.post("/page/revisit", "source", "town", "url", w.site.URL("/notices"), "revisit", "2h").at(w.page("/notices")).has("Revisit every: 2h")
+	u.post("/page/revisit", "source", "town", "url", w.site.URL("/notices"), "revisit", "2h").at(w.page("/notices") + "&source=town").has("Revisit every: 2h")
 }
 
 func TestARunCanIgnoreRobotsAndASourceCanPause(t *testing.T) {
