@@ -114,6 +114,11 @@ type Record struct {
 	Kind         string    `json:"kind,omitempty"`
 	Title        string    `json:"title,omitempty"`
 	Text         string    `json:"text,omitempty"`
+	PageType     string    `json:"pagetype,omitempty"`
+	Language     string    `json:"language,omitempty"`
+	Published    string    `json:"published,omitempty"`
+	Links        []string  `json:"links,omitempty"`
+	FoundOn      string    `json:"found_on,omitempty"`
 	ContentType  string    `json:"content_type,omitempty"`
 	SHA256       string    `json:"sha256,omitempty"`
 	LastModified time.Time `json:"last_modified,omitzero"`

@@ -23,6 +23,7 @@ import (
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testkit/testsite"
 	"github.com/freshet/freshet/internal/transfer/export"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 const awkwardPDF = "%PDF-1.4\n\x00\xff\r\n\r\nWARC/1.1\r\n"
@@ -56,9 +57,14 @@ func (w *world) wantExported(request *transfer.ExportRequest, want ...string) []
 	lines, through := w.export(*request, "")
 	var got []string
 	for _, r := range w.records(lines) {
-		if got = append(got, w.path(r.URL)); r.Deleted {
-			got[len(got)-1] = "deleted " + w.path(r.URL)
+		line := w.path(r.URL)
+		if line == "/" && r.ID != weburl.ID(r.URL) {
+			line = "site"
 		}
+		if r.Deleted {
+			line = "deleted " + line
+		}
+		got = append(got, line)
 		if r.Sequence > through || r.Sequence <= request.After {
 			w.t.Errorf("%s has the sequence %d, outside %d to %d", r.URL, r.Sequence, request.After, through)
 		}
@@ -87,7 +93,7 @@ func TestAnExportOfChangesKeepsACopyInStep(t *testing.T) {
 		choices.Org = new("north")
 		w.baseline(choices)
 		request := transfer.ExportRequest{Source: name}
-		first := w.wantExported(&request, "/", "/a", "/b", "/c", "/d")[1]
+		first := w.wantExported(&request, "/", "/a", "/b", "/c", "/d", "site")[1]
 		if first.ID != w.pages()["/a"].ID || first.Text != w.text("/a") || first.Org != "north" || len(first.SHA256) != 64 {
 			w.t.Errorf("the record is %+v", first)
 		}
@@ -111,7 +117,7 @@ func TestAnExportOfChangesKeepsACopyInStep(t *testing.T) {
 		w.check(w.app.Sources.Remove(w.t.Context(), name))
 		for _, r := range []transfer.ExportRequest{{}, {Source: name}, {Source: w.start}, {Org: "north"}} {
 			r.After = request.After
-			w.wantExported(&r, "deleted /", "deleted /a", "deleted /b", "deleted /d")
+			w.wantExported(&r, "deleted /", "deleted /a", "deleted /b", "deleted /d", "deleted site")
 		}
 		operator := w.app
 		w.app = operator.As(service.Caller{Role: service.Viewer, Org: "south", Remote: true})
@@ -229,10 +235,10 @@ func TestCSVHoldsNoFormulaAndFullTextHoldsTheFooter(t *testing.T) {
 	w, _ := newFileWorld(t)
 	text, _ := w.export(transfer.ExportRequest{Format: transfer.ExportCSV}, "")
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if w.check(err); len(rows) != 4 || rows[0][5] != "title" || rows[3][5] != "'=SUM(A1:A9)" || !strings.HasPrefix(rows[3][6], "'=SUM") {
+	if w.check(err); len(rows) != 5 || rows[0][5] != "title" || rows[3][5] != "'=SUM(A1:A9)" || !strings.HasPrefix(rows[3][6], "'=SUM") {
 		t.Errorf("the rows are %q", rows)
 	}
-	if full, _ := w.export(transfer.ExportRequest{Full: true}, ""); !strings.Contains(full, "All rights reserved") || strings.Contains(text, "All rights reserved") {
+	if full, _ := w.export(transfer.ExportRequest{Full: true}, ""); strings.Count(full, "All rights reserved") != 3 || strings.Count(text, "All rights reserved") != 1 {
 		t.Errorf("main:\n%s\nfull:\n%s", text, full)
 	}
 }
@@ -266,7 +272,7 @@ func TestAnotherReaderValidatesOurWARC(t *testing.T) {
 		w.wantSame("records", append(records, "warcinfo"), found)
 	}
 	plain, through := w.export(transfer.ExportRequest{Format: transfer.ExportWARC}, "")
-	want(plain, "resource /", "resource /sum", "resource "+file)
+	want(plain, "resource /", "resource /sum", "resource "+file, "metadata /")
 	if _, err := read(strings.Replace(plain, "Monday", "Sunday", 1)); err == nil {
 		t.Error("the reader does not check digests")
 	}

@@ -171,7 +171,10 @@ func (w *world) events() []event.Event {
 	var logged []event.Event
 	for e, err := range w.app.Events.Read(w.t.Context(), events.Request{After: w.seen}) {
 		w.check(err)
-		logged, w.seen = append(logged, *e), e.Sequence
+		// Those two only keep records exact, which the tests of exports look at.
+		if w.seen = e.Sequence; e.Type != event.SiteReindexed && e.Type != event.ItemReindexed {
+			logged = append(logged, *e)
+		}
 	}
 	return logged
 }

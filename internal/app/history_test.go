@@ -40,7 +40,9 @@ func discouraged(t *testing.T) (w *world, paths []string, publish func(noIndex b
 func (w *world) exported() (paths []string) {
 	lines, _ := w.export(transfer.ExportRequest{}, "")
 	for _, r := range w.records(lines) {
-		paths = append(paths, w.path(r.URL))
+		if r.Kind != event.KindSite {
+			paths = append(paths, w.path(r.URL))
+		}
 	}
 	return paths
 }

@@ -134,7 +134,7 @@ func markedUp(w *world) map[string]bool {
 		"/": true, "/sources": false, "/sources/town": true, "/sources/feed": true, "/sources/town/pages": true,
 		"/sources/town/settings": false, "/sources/town/overrides": false, "/new-source?address=" + url.QueryEscape(markup): false,
 		w.page(path): true, w.page(path) + "&tab=text": true, w.page(path) + "&tab=items": true, w.page(private): true,
-		itemURL: true, "/events": true, "/search?q=bold": true, "/subscriptions": false, "/subscriptions/all?secrets=1": true,
+		itemURL: true, "/events": true, "/search?q=bold": true, "/subscriptions": false, "/mirrors": false, "/subscriptions/all?secrets=1": true,
 		"/subscriptions/all/edit": true, "/new-subscription?attribute=color&value=" + url.QueryEscape(markup): false,
 	}
 }

@@ -26,6 +26,7 @@ const (
 	ItemChanged     Type = "freshet.item.changed"
 	ItemRemoved     Type = "freshet.item.removed"
 	SiteChanged     Type = "freshet.site.changed"
+	SiteReindexed   Type = "freshet.site.reindexed"
 	ItemReindexed   Type = "freshet.item.reindexed"
 	SourceFailing   Type = "freshet.source.failing"
 	SourceRecovered Type = "freshet.source.recovered"
@@ -36,7 +37,7 @@ const (
 func Types() []Type {
 	return []Type{
 		PageCreated, PageChanged, PageMissing, PageRestored, PageRemoved, PageReindexed,
-		ItemCreated, ItemChanged, ItemRemoved, ItemReindexed, SiteChanged, SourceFailing, SourceRecovered, SourceReindexed,
+		ItemCreated, ItemChanged, ItemRemoved, ItemReindexed, SiteChanged, SiteReindexed, SourceFailing, SourceRecovered, SourceReindexed,
 	}
 }
 

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"strings"
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
@@ -13,7 +14,8 @@ const (
 	// maxTitle bounds a title in bytes: one whose end tag is missing runs to the end of the page.
 	maxTitle = 1024
 	// maxLanguage bounds a language tag (RFC 5646 §4.4.1).
-	maxLanguage = 35
+	maxLanguage     = 35
+	maxContentLinks = 1000
 )
 
 // Document is what a web page, a file or a feed says. Nothing in it refers to Input.Body.
@@ -81,4 +83,29 @@ type Feed struct {
 	TTL time.Duration
 	// Truncated reports that the feed broke off or that a limit cut it, so entries may be missing.
 	Truncated bool
+}
+
+// Published returns the date of the item that the document is about, or "".
+func (d *Document) Published() string {
+	if len(d.Items) == 0 || !d.Items[0].Main {
+		return ""
+	}
+	return d.Items[0].Attributes.First(event.Published)
+}
+
+// ContentLinks returns the web addresses that the content links to, each once, in order. Those of menus are not among them.
+func (d *Document) ContentLinks() (links []string) {
+	seen := map[string]bool{}
+	for i := range d.Blocks {
+		b := &d.Blocks[i]
+		if !b.Main && (!b.Inside || b.Zone != 0) {
+			continue
+		}
+		for _, link := range b.Links {
+			if strings.HasPrefix(link, "http") && !seen[link] && len(links) < maxContentLinks {
+				seen[link], links = true, append(links, link)
+			}
+		}
+	}
+	return links
 }

@@ -102,7 +102,8 @@ func (s *step) follow(ctx context.Context) error {
 		if e.Type == event.SourceReindexed && s.Holds(e.Source, e.Org) {
 			s.Fills = slices.DeleteFunc(s.Fills, func(f source.MirrorFill) bool { return f.Only == e.Source })
 			s.Fills = append(s.Fills, source.MirrorFill{Only: e.Source, Since: s.Stamp, After: source.Ref{Source: e.Source}})
-		} else if e.Key != "" && !e.OnPage {
+		}
+		for _, e := range e.Each() {
 			if err := s.change(ctx, &e); err != nil {
 				return err
 			}
@@ -115,6 +116,9 @@ func (s *step) follow(ctx context.Context) error {
 }
 
 func (s *step) change(ctx context.Context, e *source.DocumentEvent) error {
+	if e.OnPage {
+		return nil
+	}
 	owner, err := s.source(ctx, e.Source)
 	// A run goes on logging under the organisation that its source had when it began.
 	if err != nil || owner == nil && !s.Holds(e.Source, e.Org) {

@@ -34,5 +34,5 @@ func isBookkeeping(name string) bool {
 }
 
 func entryOf(d *source.Document) source.IndexEntry {
-	return source.IndexEntry{Ref: d.Ref, Page: d.Page, Title: fold(d.Title), Text: fold(Text(d))}
+	return source.IndexEntry{Ref: d.Ref, Page: d.Page, Title: fold(d.Title), Text: fold(Text(d)), Listing: d.PageType == source.ListingPage}
 }

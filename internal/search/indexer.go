@@ -201,12 +201,15 @@ func (s *step) follow(ctx context.Context) error {
 	}
 	seen := map[source.Ref]bool{}
 	for _, t := range touches {
-		if t.Key != "" && !seen[t.Ref] {
-			if err := s.read(ctx, t.Ref); err != nil {
-				return err
+		for _, e := range t.Each() {
+			if !seen[e.Ref] {
+				if err := s.read(ctx, e.Ref); err != nil {
+					return err
+				}
 			}
+			seen[e.Ref] = true
 		}
-		if seen[t.Ref], s.Through, s.Mark = true, t.Sequence, t.Mark; s.full() {
+		if s.Through, s.Mark = t.Sequence, t.Mark; s.full() {
 			break
 		}
 	}

@@ -48,8 +48,12 @@ type Copy struct {
 	ETag, LastModified    string
 	FileType, ContentType string
 	Title, Language       string
-	Size                  int64
-	BodyHash              [32]byte
+	Published             string
+	// FoundOn and StatedAt, the date that the site gives for the page, are the catalog's as of an event of the page.
+	FoundOn  string
+	StatedAt time.Time
+	Size     int64
+	BodyHash [32]byte
 	// TextHash identifies the text that the current body gave when it was last extracted.
 	TextHash    uint64
 	Fingerprint Fingerprint
@@ -75,6 +79,12 @@ func (c *Copy) Stored() bool { return c.HasHistory() && c.LeftAt.IsZero() }
 
 // HasHistory reports whether the archive keeps versions of the page, in the index or not.
 func (c *Copy) HasHistory() bool { return c.Version > 0 }
+
+// SameRecord reports whether an export would say the same of two copies, apart from their content.
+func (c *Copy) SameRecord(other *Copy) bool {
+	return c.Title == other.Title && c.Language == other.Language && c.Published == other.Published && c.PageType == other.PageType &&
+		c.FileType == other.FileType && c.ContentType == other.ContentType
+}
 
 // Withdrawn reports whether the site has barred a page whose removal is held.
 func (c *Copy) Withdrawn() bool { return c.Held == Robots || c.Held == NoIndex }
@@ -108,6 +118,8 @@ type Version struct {
 	FileType string
 	Body     []byte
 	Text     string
+	// Links are those within the content. They are written with the text, and read only in a Document.
+	Links []string
 	// Change is what sets the version apart from the one before.
 	Change   event.Change
 	Observed Observations

@@ -17,6 +17,8 @@ type Search struct {
 type IndexEntry struct {
 	Ref
 	Page, Title, Text string
+	// Listing ranks it below all that are not.
+	Listing bool
 }
 
 // IndexUpdate is one transaction on the index. Bookmarks say how far the index has got.

@@ -83,6 +83,7 @@ func (w *Write) Describe(fetched Copy) {
 	*c = fetched
 	c.Key, c.Address, c.Revision = old.Key, old.Address, old.Revision
 	c.Version, c.Versions, c.ChangedAt, c.LeftAt = old.Version, old.Versions, old.ChangedAt, old.LeftAt
+	c.FoundOn, c.StatedAt = old.FoundOn, old.StatedAt
 	c.Withheld, c.Held, c.Forgotten, c.Missing = "", "", false, false
 }
 
@@ -104,7 +105,7 @@ func (w *Write) Withhold(fetched Copy, reason Reason) {
 func (w *Write) Forget() {
 	w.Withhold(Copy{}, "")
 	if w.Copy.Forgotten, w.Links, w.SetLinks = true, nil, true; !w.Copy.HasHistory() {
-		w.Copy.Address = w.Copy.Key
+		w.Copy.Address, w.Copy.FoundOn, w.Copy.StatedAt = w.Copy.Key, "", time.Time{}
 	}
 }
 

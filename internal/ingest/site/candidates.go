@@ -36,6 +36,8 @@ type candidate struct {
 	// links replace the stored ones if hasLinks is true.
 	links    []string
 	hasLinks bool
+	// contentLinks are those of its record.
+	contentLinks []string
 	// err ends the run.
 	err error
 }

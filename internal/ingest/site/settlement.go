@@ -47,6 +47,9 @@ func (l *ledger) open(v *candidate) *settlement {
 // close adds to the batch whatever differs from what the stores have.
 func (s *settlement) close() {
 	v, w, b := s.v, &s.write, &s.batch
+	if c := &w.Copy; len(w.Events) > 0 && c.Stored() { // without an event, copies of the record would not learn of it
+		c.FoundOn, c.StatedAt = cmp.Or(c.FoundOn, s.page.FoundOn), cmp.Or(c.StatedAt, s.page.SitemapDate, s.page.HeaderDate)
+	}
 	isBlank := v.Copy.Key == "" && w.Copy.Withheld == "" && !w.Copy.Stored()
 	if !isBlank && (w.Copy != v.Copy || w.SetLinks || w.Action != source.KeepContent) {
 		b.Writes = append(b.Writes, *w)
@@ -122,7 +125,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.page.Status = 0 // so that each run decides anew
 		return nil
 	}
-	if w.Content = (source.Version{Seen: v.At, Body: v.Body, Text: v.text, Observed: v.Observed}); v.Document != nil {
+	if w.Content = (source.Version{Seen: v.At, Body: v.Body, Text: v.text, Links: v.contentLinks, Observed: v.Observed}); v.Document != nil {
 		w.Content.Text = s.visitor.Text(v.Document)
 	}
 	movedFrom, change, err := s.traceMove(ctx, v, w.Content.Text)
@@ -144,7 +147,7 @@ func (s *settlement) store(ctx context.Context) error {
 	case change != nil:
 		s.addVersion(change)
 		s.batch.Counts.Changed++
-	case v.Reextracted, v.Copy.Withdrawn():
+	case v.Reextracted, v.Copy.Withdrawn(), !w.Copy.SameRecord(&v.Copy), v.Reread && v.Copy.FoundOn == "" && s.page.FoundOn != "":
 		w.Action = source.ReplaceContent
 		s.announce(event.PageReindexed)
 		s.countUnchanged()

@@ -108,6 +108,9 @@ func (w *worker) visit(ctx context.Context, job *candidate) *candidate {
 			v.links, v.err = w.followLinks(ctx, v)
 		}
 	}
+	if page != nil {
+		v.Fetched.Published, v.contentLinks = page.Published(), page.ContentLinks()
+	}
 	if page != nil && !v.Home && (!w.learning.Load() || len(page.Blocks) > maxSampleBlocks) {
 		v.text, v.Document = w.Text(page), nil
 	}

@@ -28,11 +28,17 @@ func (x *Export) documentEvents(ctx context.Context) iter.Seq2[*source.DocumentE
 	}
 	return func(yield func(*source.DocumentEvent, error) bool) {
 		for t, err := range paging.All(x.After, read, func(t *source.DocumentEvent) event.Sequence { return t.Sequence }) {
-			if err == nil && t.Sequence > x.Through {
+			if err != nil {
+				yield(nil, err)
 				return
 			}
-			if (err != nil || t.Key != "" && !t.OnPage || t.Type == event.SourceReindexed) && !yield(t, err) {
+			if t.Sequence > x.Through || t.Type == event.SourceReindexed && !yield(t, nil) {
 				return
+			}
+			for _, e := range t.Each() {
+				if !e.OnPage && !yield(&e, nil) {
+					return
+				}
 			}
 		}
 	}
@@ -48,16 +54,18 @@ func (x *Export) wasWithin(t *source.DocumentEvent) bool {
 type changeWalk struct {
 	*exportWalk
 	byID map[source.ID]*source.Source
-	// pending has the last event of each record. That of a whole source has no key.
+	// pending has the last event of each record. For a whole source, which has no key, it has the first.
 	pending map[source.Ref]source.DocumentEvent
 	// names are those under which a reader may have a source's records.
 	names map[source.ID][]label
+	// renamed has the second of the two events of a source's first renaming.
+	renamed map[source.ID]event.Sequence
 }
 
 type label struct{ name, org string }
 
 func (w *exportWalk) changes(ctx context.Context) error {
-	c := changeWalk{w, map[source.ID]*source.Source{}, map[source.Ref]source.DocumentEvent{}, map[source.ID][]label{}}
+	c := changeWalk{w, map[source.ID]*source.Source{}, map[source.Ref]source.DocumentEvent{}, map[source.ID][]label{}, map[source.ID]event.Sequence{}}
 	for i := range w.sources {
 		c.byID[w.sources[i].ID] = &w.sources[i]
 	}
@@ -75,7 +83,7 @@ func (w *exportWalk) changes(ctx context.Context) error {
 			if !w.wasWithin(t) {
 				t.URL = "" // it is another organisation's
 			}
-			if c.pending[t.Ref] = *t; len(c.pending) == maxPendingChanges {
+			if c.note(t); len(c.pending) == maxPendingChanges {
 				err = c.flush(ctx)
 			}
 		}
@@ -86,22 +94,37 @@ func (w *exportWalk) changes(ctx context.Context) error {
 	return c.flush(ctx)
 }
 
+// note leaves a renaming at its first event. A reader who went on from a later one would not learn of the former name.
+func (c *changeWalk) note(t *source.DocumentEvent) {
+	if first, found := c.pending[t.Ref]; !found || t.Key != "" {
+		c.pending[t.Ref] = *t
+	} else if t.Sequence == first.Sequence+1 {
+		c.renamed[t.Source] = t.Sequence
+	}
+}
+
 func (c *changeWalk) flush(ctx context.Context) error {
 	defer clear(c.pending)
-	// What changed after a renaming goes before it. A reader who went on from there would not learn of the former name.
+	// What changed after a renaming goes before it, for the same reason.
 	for ref, t := range c.pending {
 		if renaming, found := c.pending[source.Ref{Source: ref.Source}]; found && renaming.Sequence < t.Sequence {
 			t.Sequence = renaming.Sequence - 1
 			c.pending[ref] = t
 		}
 	}
-	for _, t := range slices.SortedFunc(maps.Values(c.pending), func(a, b source.DocumentEvent) int { return cmp.Compare(a.Sequence, b.Sequence) }) {
+	inOrder := slices.SortedFunc(maps.Values(c.pending), func(a, b source.DocumentEvent) int {
+		return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), cmp.Compare(a.Key, b.Key))
+	})
+	for i, t := range inOrder {
 		change := c.change
 		if t.Key == "" {
 			change = c.changeAll
 		}
 		if err := change(ctx, &t); err != nil {
 			return err
+		}
+		if i+1 < len(inOrder) && inOrder[i+1].Sequence == t.Sequence {
+			continue
 		}
 		if err := c.endEvent(); err != nil {
 			return err
@@ -122,6 +145,9 @@ func (c *changeWalk) changeAll(ctx context.Context, t *source.DocumentEvent) err
 			}
 		}
 	}
+	if c.held != nil {
+		c.held.Sequence = max(c.held.Sequence, c.renamed[t.Source])
+	}
 	return nil
 }
 
@@ -129,7 +155,9 @@ func (c *changeWalk) changeAll(ctx context.Context, t *source.DocumentEvent) err
 func (c *changeWalk) change(ctx context.Context, t *source.DocumentEvent) error {
 	s, url := c.byID[t.Source], t.URL
 	if url == "" && s != nil && !t.Item {
-		url = source.Redact(s, t.Key)
+		if url = source.Redact(s, t.Key); t.Key == source.SiteKey {
+			url = s.URL.Redacted()
+		}
 	}
 	gone := func(under label) error {
 		r := &export.Record{ID: t.ID(), Source: under.name, Org: under.org, URL: url, Sequence: t.Sequence, Deleted: true}

@@ -54,7 +54,7 @@ func (w *exportWalk) current(ctx context.Context, s *source.Source, ref source.R
 		return false, err
 	}
 	r := export.RecordOf(s, &d, sequence)
-	if !ref.Item {
+	if !ref.Item && ref.Key != source.SiteKey {
 		if exists, err = w.completePage(ctx, s, &d, r); !exists || err != nil {
 			return exists, err
 		}
@@ -64,7 +64,8 @@ func (w *exportWalk) current(ctx context.Context, s *source.Source, ref source.R
 
 // completePage adds what only a page has. It reads the body only for a format that needs it.
 func (w *exportWalk) completePage(ctx context.Context, s *source.Source, d *source.Document, r *export.Record) (exists bool, err error) {
-	if r.LastModified.IsZero() && w.directory.Catalog != nil {
+	// Of a page that no run has read since an upgrade, only the catalog has the date.
+	if r.LastModified.IsZero() && d.PageType == "" && d.FoundOn == "" && w.directory.Catalog != nil {
 		listed, err := w.directory.Catalog.Pages(ctx, s.ID, []string{d.Key})
 		if err != nil {
 			return true, err

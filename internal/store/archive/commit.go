@@ -16,7 +16,7 @@ import (
 // packedWrite is a write with its content compressed, which is done before the archive is locked.
 type packedWrite struct {
 	*source.Write
-	body, text, links []byte
+	body, text, links, contentLinks []byte
 }
 
 // packWrites uses several cores on a large batch, as its run waits meanwhile.
@@ -29,7 +29,7 @@ func (a *Content) packWrites(writes []source.Write) []packedWrite {
 		packing.Go(func() {
 			for i := first; i < len(writes); i += cores {
 				w := &writes[i]
-				packed[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.packText(w.Content.Text), a.codec.packLinks(w.Links)}
+				packed[i] = packedWrite{w, a.codec.pack(w.Content.Body), a.codec.packText(w.Content.Text), a.codec.packLinks(w.Links), a.codec.packLinks(w.Content.Links)}
 			}
 		})
 	}
@@ -63,6 +63,10 @@ func (a *Content) Commit(ctx context.Context, commit source.Commit) error {
 			saveItem:      sqldb.Upsert("items", "source_id, id", "revision, owner, left_at, hold, removed, version_id, state"),
 			saveAlias:     sqldb.Upsert("item_aliases", "source_id, alias", "item_id"),
 		}
+		hadPages, err := c.beginSite(&commit)
+		if err != nil {
+			return err
+		}
 		for _, w := range writes {
 			if err := c.write(w); err != nil {
 				return err
@@ -73,7 +77,10 @@ func (a *Content) Commit(ctx context.Context, commit source.Commit) error {
 				return err
 			}
 		}
-		if err := c.log(commit.Events, sql.NullInt64{}); err != nil || commit.Memory == nil {
+		if err := c.log(commit.Events, sql.NullInt64{}); err != nil {
+			return err
+		}
+		if err := c.endSite(hadPages, a.clock.Now()); err != nil || commit.Memory == nil {
 			return err
 		}
 		memory, err := json.Marshal(commit.Memory)
@@ -89,6 +96,8 @@ type committer struct {
 	source                  source.ID
 	saveCopy, saveWithLinks string
 	saveItem, saveAlias     string
+	// siteChanged is true until an event has been marked with that.
+	siteChanged bool
 }
 
 func (c *committer) write(w packedWrite) error {
@@ -112,7 +121,7 @@ func (c *committer) write(w packedWrite) error {
 
 // writeContent carries out the write's action, and returns the version that its events refer to.
 func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt64, err error) {
-	const insert = `INSERT INTO versions (page_id, number, seen, content_type, change, text, body, observed) `
+	const insert = `INSERT INTO versions (page_id, number, seen, content_type, change, text, body, content_links, observed) `
 	current := w.Copy.Version
 	var observed sql.NullString
 	if observed.Valid = !w.Content.Observed.Read.IsZero(); observed.Valid {
@@ -137,8 +146,8 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 			change = sql.NullString{String: string(encoded), Valid: true}
 		}
 		version.Valid = true
-		version.Int64, err = c.tx.Insert(insert+`VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body, observed)
+		version.Int64, err = c.tx.Insert(insert+`VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body, w.contentLinks, observed)
 		if err == nil && current > w.Copy.Versions {
 			err = c.retire(page, `number <= ?`, int64(current-w.Copy.Versions))
 		}
@@ -157,8 +166,8 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 			w.Action = source.AddVersion
 			return c.writeContent(page, w)
 		}
-		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ?, coalesce(?, observed) FROM versions WHERE id = ? RETURNING id`,
-			[]any{w.Copy.ContentType, w.text, w.body, observed, old}, &version)
+		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ?, ?, coalesce(?, observed) FROM versions WHERE id = ? RETURNING id`,
+			[]any{w.Copy.ContentType, w.text, w.body, w.contentLinks, observed, old}, &version)
 		if err == nil {
 			err = c.retire(page, `id = ?`, old)
 		}
@@ -170,7 +179,7 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 
 // retire takes versions from their page, leaving their text to the events logged so far.
 func (c *committer) retire(page int64, condition string, value int64) error {
-	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL, observed = NULL,
+	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL, observed = NULL, content_links = NULL,
 		pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE page_id = ? AND `+condition, page, value)
 }
 
@@ -183,10 +192,12 @@ func (c *committer) log(events []event.Event, version sql.NullInt64) error {
 		if err != nil {
 			return err
 		}
-		if err := c.tx.Exec(`INSERT INTO events (time, source_id, version_id, record) VALUES (?, ?, ?, ?)`,
-			sqldb.Seconds(e.Time), int64(c.source), version, string(record)); err != nil {
+		withSite := c.siteChanged && (e.Baseline || e.Kind == event.KindSite)
+		if err := c.tx.Exec(`INSERT INTO events (time, source_id, version_id, record, with_site) VALUES (?, ?, ?, ?, ?)`,
+			sqldb.Seconds(e.Time), int64(c.source), version, string(record), withSite); err != nil {
 			return err
 		}
+		c.siteChanged = c.siteChanged && !withSite
 	}
 	return nil
 }

@@ -26,15 +26,21 @@ func (a *Content) Document(ctx context.Context, ref source.Ref) (source.Document
 		r := &records[0]
 		d.Kind, d.Text, d.Attributes, d.Owner = r.Item.Kind, r.Item.Text, r.Item.Attributes, r.Owner
 		d.URL, d.Title = cmp.Or(d.Attributes.First(event.ObjectURL), r.Owner), d.Attributes.First(event.Title)
+		d.Language, d.Published = d.Attributes.First(event.Language), d.Attributes.First(event.Published)
 		if d.Withdrawn = r.Owner != "" && !r.LeftAt.IsZero(); r.Item.Main {
 			d.Page = r.Owner
 		}
 		return d, true, err
 	}
-	var hash, text []byte
-	found, err := a.db.Get(ctx, `SELECT address, title, file_type, pages.content_type, body_hash, seen, changed_at, text
+	if ref.Key == source.SiteKey {
+		return a.siteDocument(ctx, ref)
+	}
+	var hash, text, links []byte
+	found, err := a.db.Get(ctx, `SELECT address, title, file_type, pages.content_type, body_hash, seen, changed_at, text,
+		language, published, page_type, found_on, stated_at, content_links
 		FROM pages JOIN versions ON page_id = pages.id AND number = version WHERE source_id = ? AND key = ? AND `+pageIsDocument,
-		[]any{ref.Source, ref.Key}, &d.Address, &d.Title, &d.FileType, &d.ContentType, &hash, sqldb.Time(&d.Seen), sqldb.Time(&d.ChangedAt), &text)
+		[]any{ref.Source, ref.Key}, &d.Address, &d.Title, &d.FileType, &d.ContentType, &hash, sqldb.Time(&d.Seen), sqldb.Time(&d.ChangedAt), &text,
+		&d.Language, &d.Published, (*string)(&d.PageType), &d.FoundOn, sqldb.Time(&d.StatedAt), &links)
 	if !found {
 		return d, false, err
 	}
@@ -44,17 +50,44 @@ func (a *Content) Document(ctx context.Context, ref source.Ref) (source.Document
 	}
 	copy(d.BodyHash[:], hash)
 	text, err = a.codec.unpack(text)
-	d.Text = string(text)
+	if d.Text = string(text); err == nil && len(links) > 0 {
+		d.Links, err = unpackLinks(links)
+	}
 	return d, err == nil, err
 }
 
+func (a *Content) siteDocument(ctx context.Context, ref source.Ref) (source.Document, bool, error) {
+	d := source.Document{Ref: ref, Kind: event.KindSite}
+	memory, err := a.Memory(ctx, ref.Source)
+	if d.Text = memory.SharedText; d.Text == "" {
+		return d, false, err
+	}
+	if hasPages, err := a.db.Get(ctx, selectHasPages, []any{ref.Source}, new(int)); !hasPages {
+		return d, false, err
+	}
+	s, exists, err := a.Snapshot(ctx, ref.Source)
+	if exists {
+		d.URL, d.Title = s.URL.Key(), s.URL.Host()
+	}
+	return d, exists, err
+}
+
 // RefsAfter returns up to limit documents that follow after, among the pages or the items of its source.
+// The site's own follows its pages.
 func (a *Content) RefsAfter(ctx context.Context, after source.Ref, limit int) ([]source.Ref, error) {
 	query := `SELECT key FROM pages WHERE source_id = ? AND key > ? AND ` + pageIsDocument + ` ORDER BY key LIMIT ?`
 	if after.Item {
 		query = `SELECT id FROM items WHERE source_id = ? AND id > ? AND ` + itemIsDocument + ` ORDER BY id LIMIT ?`
 	}
-	return a.selectRefs(ctx, query, after, limit)
+	refs, err := a.selectRefs(ctx, query, after, limit)
+	if err != nil || len(refs) == limit || after.Item || after.Key == source.SiteKey {
+		return refs, err
+	}
+	site, exists, err := a.siteDocument(ctx, source.Ref{Source: after.Source, Key: source.SiteKey})
+	if exists {
+		refs = append(refs, site.Ref)
+	}
+	return refs, err
 }
 
 func (a *Content) selectRefs(ctx context.Context, query string, after source.Ref, limit int) ([]source.Ref, error) {

@@ -125,7 +125,7 @@ func (a *Log) DocumentEventsAfter(ctx context.Context, after event.Sequence, lim
 				Revision                                                   int
 			}
 		)
-		if err := row.Scan((*int64)(&t.Sequence), &t.Source, &record); err != nil {
+		if err := row.Scan((*int64)(&t.Sequence), &t.Source, &t.WithSite, &record); err != nil {
 			return t, err
 		}
 		err = json.Unmarshal(record, &e)
@@ -140,5 +140,5 @@ func (a *Log) DocumentEventsAfter(ctx context.Context, after event.Sequence, lim
 			t.Key = e.Subject
 		}
 		return t, err
-	}, `SELECT sequence, source_id, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
+	}, `SELECT sequence, source_id, with_site, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
 }

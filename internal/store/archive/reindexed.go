@@ -2,6 +2,7 @@ package archive
 
 import (
 	"database/sql"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -55,4 +56,60 @@ func readsDifferently(before, after *source.Item) bool {
 		slices.ContainsFunc([]string{event.ObjectURL, event.Title, event.Language, event.Published, "updated"}, func(name string) bool {
 			return before.Attributes.First(name) != after.Attributes.First(name)
 		})
+}
+
+// A site has a document while its pages share text, and any of them is a document.
+const selectHasPages = `SELECT 1 FROM pages WHERE source_id = ? AND ` + pageIsDocument + ` LIMIT 1`
+
+func (c *committer) sharedText() (string, error) {
+	var (
+		stored []byte
+		memory struct {
+			SharedText string `json:"shared_text"`
+		}
+	)
+	_, err := c.tx.Get(`SELECT memory FROM sources WHERE id = ?`, []any{c.source}, &stored)
+	if err == nil {
+		err = json.Unmarshal(stored, &memory)
+	}
+	return memory.SharedText, err
+}
+
+// beginSite notes whether the shared text changes. An event of the site, or of a first crawl, is then marked with that.
+func (c *committer) beginSite(commit *source.Commit) (hadPages *bool, err error) {
+	if commit.Memory != nil {
+		text, err := c.sharedText()
+		if c.siteChanged = text != commit.Memory.SharedText; c.siteChanged || err != nil {
+			return nil, err
+		}
+	}
+	if !slices.ContainsFunc(commit.Writes, func(w source.Write) bool { return len(w.Events) > 0 }) {
+		return nil, nil
+	}
+	had, err := c.tx.Get(selectHasPages, []any{c.source}, new(int))
+	return &had, err
+}
+
+// endSite logs a change in the site's document that no event was marked with. hadPages is nil if that is of no account.
+func (c *committer) endSite(hadPages *bool, now time.Time) error {
+	if hadPages != nil {
+		has, err := c.tx.Get(selectHasPages, []any{c.source}, new(int))
+		if err != nil || has == *hadPages {
+			return err
+		}
+		text, err := c.sharedText()
+		if c.siteChanged = text != ""; err != nil {
+			return err
+		}
+	}
+	if !c.siteChanged {
+		return nil
+	}
+	s, exists, err := c.snapshot()
+	if !exists {
+		return err
+	}
+	e := s.Origin().New(event.SiteReindexed, s.URL.Key(), 0, now)
+	e.Kind = event.KindSite
+	return c.log([]event.Event{e}, sql.NullInt64{})
 }

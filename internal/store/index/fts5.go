@@ -11,7 +11,7 @@ import (
 type fts5 struct{}
 
 func (fts5) insert(tx *sqldb.Tx, entry *source.IndexEntry) error {
-	id, err := tx.Insert(`INSERT INTO documents (item, source_id, key, page) VALUES (?, ?, ?, ?)`, entryValues(entry)...)
+	id, err := tx.Insert(`INSERT INTO documents (item, source_id, key, page, listing) VALUES (?, ?, ?, ?, ?)`, entryValues(entry)...)
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,6 @@ func (fts5) find(search source.Search, within []source.ID, limit int) (string, [
 			SELECT rowid FROM words WHERE words MATCH ?2 ORDER BY rowid DESC LIMIT (SELECT iif(count(*) = ?4, ?4, 0) FROM latest))),
 		best AS MATERIALIZED (SELECT rowid AS id, bm25(words, 10, 1, 0) AS score FROM words
 			WHERE words MATCH ?3 AND rowid >= (SELECT min(id) FROM candidates) AND +rowid IN candidates ORDER BY score, id DESC LIMIT ?5)
-		SELECT source_id, item, key, page FROM best CROSS JOIN documents USING (id) ORDER BY score, id DESC`,
+		SELECT source_id, item, key, page FROM best CROSS JOIN documents USING (id) ORDER BY listing, score, id DESC`,
 		[]any{wanted + filter, "(title:" + wanted + ")" + filter, clauses(apart), maxRanked, limit}
 }

@@ -38,8 +38,8 @@ func withPlannerHints(address string) string {
 
 func (tsearch) insert(tx *sqldb.Tx, entry *source.IndexEntry) error {
 	text := " " + entry.Title + " | " + entry.Text + " "
-	return tx.Exec(`INSERT INTO documents (item, source_id, key, page, words, pairs, text)
-		VALUES (?, ?, ?, ?, CAST(CAST(? AS TEXT) AS TSVECTOR), CAST(CAST(? AS TEXT) AS SMALLINT[]), ?)`,
+	return tx.Exec(`INSERT INTO documents (item, source_id, key, page, listing, words, pairs, text)
+		VALUES (?, ?, ?, ?, ?, CAST(CAST(? AS TEXT) AS TSVECTOR), CAST(CAST(? AS TEXT) AS SMALLINT[]), ?)`,
 		append(entryValues(entry), vector(entry), pairs(strings.Fields(text)), text)...)
 }
 
@@ -162,6 +162,6 @@ func (tsearch) find(search source.Search, within []source.ID, limit int) (string
 	}
 	anyWord := group(slices.Concat(search.Clauses...), "|", func(p source.Phrase) string { return lexemes(p, "", "|") })
 	query := fmt.Sprintf(`SELECT source_id, item, key, page FROM (SELECT DISTINCT ON (id) * FROM (%s UNION ALL %s) matches) candidates
-		ORDER BY ts_rank(words, %s, 1) DESC, id DESC LIMIT %d`, latest(""), latest(inTitle), tsquery(anyWord), limit)
+		ORDER BY listing, ts_rank(words, %s, 1) DESC, id DESC LIMIT %d`, latest(""), latest(inTitle), tsquery(anyWord), limit)
 	return query, args
 }

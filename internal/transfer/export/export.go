@@ -10,23 +10,29 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/source"
 )
 
-// Record is a page, a file or a feed's entry, or the news that it has gone.
+// Record is a page, a file, a feed's entry or what a site's pages share, or the news that it has gone.
 type Record struct {
-	ID           string         `json:"id"`
-	Source       string         `json:"source"`
-	Org          string         `json:"org,omitempty"`
-	URL          string         `json:"url,omitempty"`
-	Kind         string         `json:"kind,omitempty"`
-	Title        string         `json:"title,omitempty"`
-	Text         string         `json:"text,omitempty"`
-	ContentType  string         `json:"content_type,omitempty"`
-	SHA256       string         `json:"sha256,omitempty"`
-	File         string         `json:"file,omitempty"`
-	LastModified time.Time      `json:"last_modified,omitzero"`
-	Sequence     event.Sequence `json:"sequence"`
-	Deleted      bool           `json:"deleted,omitempty"`
+	ID           string          `json:"id"`
+	Source       string          `json:"source"`
+	Org          string          `json:"org,omitempty"`
+	URL          string          `json:"url,omitempty"`
+	Kind         string          `json:"kind,omitempty"`
+	Title        string          `json:"title,omitempty"`
+	Text         string          `json:"text,omitempty"`
+	PageType     source.PageType `json:"pagetype,omitempty"`
+	Language     string          `json:"language,omitempty"`
+	Published    string          `json:"published,omitempty"`
+	Links        []string        `json:"links,omitempty"`
+	FoundOn      string          `json:"found_on,omitempty"`
+	ContentType  string          `json:"content_type,omitempty"`
+	SHA256       string          `json:"sha256,omitempty"`
+	File         string          `json:"file,omitempty"`
+	LastModified time.Time       `json:"last_modified,omitzero"`
+	Sequence     event.Sequence  `json:"sequence"`
+	Deleted      bool            `json:"deleted,omitempty"`
 
 	// Body and Seen are set where the format needs them. An entry has neither.
 	Body []byte    `json:"-"`
@@ -57,6 +63,7 @@ func fieldsOf(r *Record) []field {
 		{"id", r.ID}, {"source", r.Source}, {"org", r.Org}, {"url", r.URL}, {"kind", r.Kind}, {"title", r.Title}, {"text", r.Text},
 		{"content_type", r.ContentType}, {"sha256", r.SHA256}, {"file", r.File}, {"last_modified", modified},
 		{"sequence", r.Sequence.String()}, {"deleted", deleted},
+		{"pagetype", string(r.PageType)}, {"language", r.Language}, {"published", r.Published}, {"found_on", r.FoundOn}, {"links", strings.Join(r.Links, " ")},
 	}
 }
 
@@ -92,6 +99,11 @@ func Markdown(out io.Writer) Writer {
 			switch {
 			case f.name == "deleted" && r.Deleted:
 				page.WriteString("deleted: true\n")
+			case f.name == "links" && f.value != "":
+				page.WriteString("links:\n")
+				for _, link := range r.Links {
+					fmt.Fprintf(&page, "  - %q\n", link)
+				}
 			case f.name != "text" && f.value != "":
 				fmt.Fprintf(&page, "%s: %q\n", f.name, strings.ToValidUTF8(f.value, "\uFFFD")) // Go's escapes are YAML's too
 			}

@@ -61,8 +61,8 @@ func (f *Folder) Save(r *Record, extension string, content []byte) (string, erro
 // Remove deletes the files that earlier exports wrote for a record.
 func (f *Folder) Remove(r *Record) error {
 	err := f.remove(r, func(string) bool { return true })
-	if err == nil && len(f.earlier[r.Source][r.ID[:idDigits]]) > 0 {
-		_ = f.root.Remove(r.Source) // which works once the source's last file has gone
+	if err == nil && len(f.earlier[folderOf(r)][r.ID[:idDigits]]) > 0 {
+		_ = f.root.Remove(folderOf(r)) // which works once the source's last file has gone
 	}
 	return err
 }

@@ -1,0 +1,4 @@
+-- +goose Up
+
+-- 1 for a page that lists others, which ranks below them.
+ALTER TABLE documents ADD COLUMN listing BIGINT NOT NULL DEFAULT 0;
