@@ -1,79 +1,111 @@
 // Command maintext scores main-text extraction on the public corpora, beside the peers' published figures.
 //
-// Each set is also scored in halves. The classifier is tuned mostly on the first, and a signal
-// is kept only if it does no harm on the second.
+// The built-in model was fitted on these pages, so each site is scored by another, fitted without it.
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
-	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
-	"github.com/freshet/freshet/internal/testkit/corpus"
-	"github.com/freshet/freshet/internal/weburl"
 )
 
+// modelFile is where the built-in model is, from the bench folder.
+const modelFile = "../internal/extract/maintext/model.json"
+
 func main() {
-	below := flag.Float64("below", 0, "also list the pages of the tuning half whose F1 is below this")
+	below := flag.Float64("below", 0, "also list the pages whose F1 is below this")
+	refit := flag.Bool("fit", false, "fit the built-in model again on all pages, and score nothing")
 	flag.Parse()
-	if err := run(*below); err != nil {
+	sets, err := allSets()
+	if err == nil && *refit {
+		err = writeModel(fit(examples(sets)))
+	} else if err == nil {
+		err = validate(sets, *below)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "maintext:", err)
 		os.Exit(1)
 	}
 }
 
-func run(below float64) error {
-	articleSet, err := articles()
+func writeModel(model *maintext.Model) error {
+	text, err := json.Marshal(model)
 	if err != nil {
 		return err
 	}
-	snippetSet, err := snippets()
-	if err != nil {
-		return err
-	}
-	types, err := pageTypes()
-	if err != nil {
-		return err
-	}
-
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "set\tpages\tF1\ttuning half\tother half\tpeers")
-	var all, tuning, other []float64
-	for _, s := range append([]set{articleSet, snippetSet}, types...) {
-		halves, err := s.evaluate(below)
-		if err != nil {
-			return err
-		}
-		all = append(all, s.score(append(halves[0], halves[1]...)))
-		tuning, other = append(tuning, s.score(halves[0])), append(other, s.score(halves[1]))
-		last := len(all) - 1
-		fmt.Fprintf(table, "%s\t%d\t%.3f\t%.3f\t%.3f\t%s\n", s.name, len(s.samples), all[last], tuning[last], other[last], s.peers)
-	}
-	first := len(all) - len(types)
-	fmt.Fprintf(table, "text-wcxb, mean of types\t\t%.3f\t%.3f\t%.3f\tmean of the best published 0.798\n",
-		mean(all[first:]), mean(tuning[first:]), mean(other[first:]))
-	return table.Flush()
+	return os.WriteFile(modelFile, append(bytes.ReplaceAll(text, []byte("],"), []byte("],\n")), '\n'), 0o600)
 }
 
-// evaluate extracts every page of the set. Pages go to the two halves in turn.
-func (s set) evaluate(below float64) (halves [2][]match, err error) {
-	for i, page := range s.samples {
-		body, err := corpus.ReadFile(filepath.Join(s.dir, page.File))
-		if err != nil {
-			return halves, err
+// validate prints the scores of models that have not seen the sites that they read.
+func validate(sets []set, below float64) error {
+	all := examples(sets)
+	var models [folds]maintext.Fitting
+	for fold := range folds {
+		models[fold].Model = fit(slices.DeleteFunc(slices.Clone(all), func(e example) bool { return e.fold == fold }))
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "set\tpages\tF1\tpeers")
+	byCorpus := map[string][]float64{}
+	for _, s := range sets {
+		score := s.evaluate(models, below)
+		fmt.Fprintf(table, "%s\t%d\t%.3f\t%s\n", s.name, len(s.samples), score, s.peers)
+		name, _, _ := strings.Cut(s.name, " ")
+		if byCorpus[name] = append(byCorpus[name], score); len(byCorpus[name]) == len(bestPublished) {
+			fmt.Fprintf(table, "%s, mean of types\t\t%.3f\tmean of the best published 0.798\n", name, mean(byCorpus[name]))
 		}
-		address, _ := weburl.Parse(page.URL) // a page without a usable address is read without one
-		blocks := extract.HTML(extract.Input{Body: body, ContentType: "text/html", URL: address}).Blocks
-		m := s.compare(maintext.Render(maintext.MainOnly(blocks)), page)
-		halves[i%2] = append(halves[i%2], m)
-		if i%2 == 0 && m.f1() < below {
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	edits, unsteady := steadiness(sets, models)
+	fmt.Printf("\nOf %d edits of one word, %d changed the class of another block.\n", edits, unsteady)
+	return nil
+}
+
+// evaluate extracts every page of the set, with the model of its fold.
+func (s set) evaluate(models [folds]maintext.Fitting, below float64) float64 {
+	var matches []match
+	for _, page := range s.samples {
+		m := s.compare(maintext.RenderMain(page.read(models[page.fold]).Blocks), page)
+		matches = append(matches, m)
+		if m.f1() < below {
 			fmt.Printf("%s %s: F1 %.2f, %.0f shared of %.0f extracted and %.0f expected\n",
 				s.name, page.File, m.f1(), m.shared, m.predicted, m.expected)
 		}
 	}
-	return halves, nil
+	return s.score(matches)
+}
+
+// steadiness adds a word to the middle main block of each page, and counts the pages on which another
+// block then changes its class.
+func steadiness(sets []set, models [folds]maintext.Fitting) (edits, unsteady int) {
+	for _, s := range sets {
+		for _, page := range s.samples {
+			before := page.read(models[page.fold]).Blocks
+			main := maintext.MainOnly(before)
+			if len(main) == 0 {
+				continue
+			}
+			edited := main[len(main)/2]
+			start := []byte(edited.Text[:min(len(edited.Text), 30)])
+			if bytes.Count(page.body, start) != 1 {
+				continue
+			}
+			page.body = bytes.Replace(page.body, start, append([]byte("Really "), start...), 1)
+			edits++
+			if !slices.EqualFunc(before, page.read(models[page.fold]).Blocks, func(a, b maintext.Block) bool {
+				return a.Main == b.Main || a.First == edited.First
+			}) {
+				unsteady++
+			}
+		}
+	}
+	return edits, unsteady
 }

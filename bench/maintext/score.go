@@ -12,14 +12,14 @@ func words(text string) []string {
 
 // shingles returns every four consecutive words; a shorter text is one shingle.
 func shingles(text string) []string {
-	const width = 4
+
 	tokens := words(text)
 	if len(tokens) == 0 {
 		return nil
 	}
 	var all []string
-	for i := range max(len(tokens)-width+1, 1) {
-		all = append(all, strings.Join(tokens[i:min(i+width, len(tokens))], " "))
+	for i := range max(len(tokens)-shingleWidth+1, 1) {
+		all = append(all, strings.Join(tokens[i:min(i+shingleWidth, len(tokens))], " "))
 	}
 	return all
 }
@@ -44,7 +44,7 @@ func matchMultisets(predicted, expected []string) match {
 }
 
 func matchSnippets(text string, with, without []string) match {
-	collapse := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 	text = collapse(text)
 	found := func(snippets []string) (count float64) {
 		for _, snippet := range snippets {
@@ -103,3 +103,5 @@ func mean(values []float64) float64 {
 	}
 	return sum / float64(len(values))
 }
+
+func collapse(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -29,6 +30,8 @@ type Input struct {
 	Rules *Rules
 	// Shape asks for Document.Shape.
 	Shape bool
+	// Fitting is for the program that fits the model of main text.
+	Fitting maintext.Fitting
 }
 
 // Reads reports whether Read looks into bodies of a file type.

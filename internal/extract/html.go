@@ -29,7 +29,8 @@ func (r *reader) read() *Document {
 	r.readLinks()
 	r.readRelations()
 	r.page.Links, r.page.linkTexts = slices.Clone(r.links), string(r.scratch)
-	options := maintext.Options{Title: r.page.Title, Target: r.target}
+	r.readItems()
+	options := maintext.Options{Title: r.page.Title, Subject: subjectOf(r.page.Items), Items: len(r.page.Items), Target: r.target, Fitting: r.in.Fitting}
 	values := r.in.Rules.apply(r.doc, &options)
 	r.page.Text = maintext.Extract(r.doc, options)
 	r.page.Blocks = append(r.page.Blocks, valueBlocks(values, options.IgnoreText)...)
@@ -40,7 +41,6 @@ func (r *reader) read() *Document {
 		r.page.Text = maintext.Extract(r.doc, options)
 	}
 	r.page.AsksSignIn, r.page.IsListing = r.asksSignIn(), r.isListing()
-	r.readItems()
 	if r.in.Shape && r.page.Scripts > 0 {
 		r.page.Shape = r.shape()
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/extract/structured"
+	"github.com/freshet/freshet/internal/source"
 )
 
 func (r *reader) readItems() {
@@ -34,4 +36,20 @@ func (r *reader) appendItems(content []byte) []byte {
 		}
 	}
 	return content
+}
+
+// subjectOf returns what a page's main item says that the page is about.
+func subjectOf(items []source.Item) maintext.Subject {
+	if len(items) == 0 || !items[0].Main {
+		return maintext.Unknown
+	}
+	switch kind := items[0].Kind; {
+	case kind == "DiscussionForumPosting", kind == "Question":
+		return maintext.Discussion
+	case strings.Contains(kind, "Product"):
+		return maintext.Product
+	case strings.HasSuffix(kind, "Article"), kind == "BlogPosting":
+		return maintext.Writing
+	}
+	return maintext.Unknown
 }

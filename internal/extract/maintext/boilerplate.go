@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"golang.org/x/net/html/atom"
-
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -14,18 +12,15 @@ const (
 	tooMuchToDrop = 0.3
 	// A box named as a menu is content when it has more than this size and less than this link density.
 	menuSize, menuDensity = 300, 0.2
-	// linkListDensity is the link density from which a box is a list of links.
-	linkListDensity = 0.6
 	// shortNumberSize is the most text in a line that is kept for the number in it.
 	shortNumberSize = 100
-	// A teaser for another page has at most these pieces and this weight.
-	teaserPieces, teaserWeight = 8, 400
 )
 
 func (p *page) drop(b int32) {
-	pieces := p.piecesOf(b)
+	hints, pieces := p.boxes[b].hints, p.piecesOf(b)
+	remote := hints&(comments|overlay|footer) != 0 || hints&(navigation|declared) == navigation|declared
 	for i := range pieces {
-		pieces[i].boilerplate = true
+		pieces[i].boilerplate, pieces[i].remote = true, remote
 	}
 }
 
@@ -41,7 +36,8 @@ func (p *page) isDiscussion() bool {
 	if b := p.around(p.core, comments); b != root && !p.holds(b, p.headline) {
 		return true
 	}
-	return p.weight(p.core) < 2*sentenceSize && 2*p.weightUnder(comments) > p.weight(root)
+	return p.Subject != Writing && p.around(p.core, thread) != root ||
+		p.weight(p.core) < 2*sentenceSize && 2*p.weightUnder(comments) > p.weight(root)
 }
 
 // commentsFollowHeadline reports whether there is no article for the comments to be about.
@@ -98,51 +94,6 @@ func (p *page) isCard(b int32) bool { return p.boxes[p.around(b, article)].peers
 func (p *page) isShortNumber(pieces interval) bool {
 	text := p.text[p.pieces[pieces.from].text.from:p.pieces[pieces.to-1].text.to]
 	return len(text) <= shortNumberSize && bytes.ContainsAny(text, "0123456789")
-}
-
-// dropLinkLists drops the links and teasers that lie among prose. The author's own stay: those in
-// the running text, the page's table of contents, and links to documents.
-func (p *page) dropLinkLists(area int32) {
-	for b := area + 1; b < p.boxes[area].end; b++ {
-		switch {
-		case p.within(p.core, b):
-		case p.isRunningText(b):
-			b = p.boxes[b].end - 1
-		case p.isLinkList(b) || p.isTeaser(b):
-			if pieces := p.piecesOf(b); !pieces[len(pieces)-1].samePage && !p.linksToDocument(b) {
-				p.drop(b)
-			}
-			b = p.boxes[b].end - 1
-		}
-	}
-}
-
-func (p *page) isRunningText(b int32) bool {
-	if tag := p.doc.Tag(p.boxes[b].node); tag == atom.Table || tag == atom.Pre {
-		return p.within(b, p.core)
-	}
-	parent := p.boxes[b].parent
-	return p.isFlow(b) && (parent == p.core || p.boxes[parent].hasParagraph)
-}
-
-// isLinkList needs two links. One link, even under a heading, is a reference.
-func (p *page) isLinkList(b int32) bool {
-	pieces := p.piecesOf(b)
-	if pieces[0].kind == Heading && pieces[0].linked == 0 {
-		pieces = pieces[1:]
-	}
-	return len(pieces) > 1 && p.totals(b).linkDensity() > linkListDensity
-}
-
-// isTeaser recognises one of a run of cards that each give a linked title and a few lines of another page.
-func (p *page) isTeaser(b int32) bool {
-	pieces := p.piecesOf(b)
-	if p.within(b, p.core) || p.boxes[b].peers < 3 || len(pieces) > teaserPieces || p.weight(b) > teaserWeight {
-		return false
-	}
-	return slices.ContainsFunc(pieces, func(piece piece) bool {
-		return piece.linked == piece.text.len() && piece.linked > titleSize && !piece.samePage
-	})
 }
 
 func (p *page) linksToDocument(b int32) bool {

@@ -30,6 +30,10 @@ type box struct {
 	division int32
 	// path is a hash of the markup from there to here; heading, of a division's latest subheading.
 	path, heading uint64
+	// lineage is a hash of the markup from the root to here.
+	lineage uint64
+	// cardsSize counts the bytes of text in the cards directly in it.
+	cardsSize float32
 	// hidden is true when it, or a box around it, is not shown.
 	hidden bool
 	// hasParagraph is true when one of its children is a paragraph of prose.

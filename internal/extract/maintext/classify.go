@@ -17,14 +17,26 @@ const (
 	bodyGain, bodyDensity, sectionDensity = 0.5, 0.6, 0.3
 	// listingDensity is the link density from which links are the content, rather than a distraction from it.
 	listingDensity = 0.3
-	// leadWeight is the weight from which text near an article's body is taken to belong to it.
+	// leadWeight is the weight from which an aside among paragraphs is taken to belong to them.
 	leadWeight = 80
 )
 
-// classify marks the main pieces. It finds the spot that is most surely content, drops what the
-// markup calls boilerplate, and widens the spot to the content area. Only when one run of prose
-// dominates that area does it narrow again, to that run and what is close to it.
+// classify marks the main pieces. It surveys the page, has the model judge each group of like pieces,
+// and adds what a watcher must not miss.
 func (p *page) classify() {
+	p.survey()
+	p.findGroups()
+	p.judge()
+	p.dropEmptyHeadings()
+	p.keepLead()
+	p.keepLinks()
+	p.keepRunningText()
+	p.fallBack()
+}
+
+// survey finds the spot that is most surely content, marks what the markup calls boilerplate, and
+// widens the spot to the body and the content area.
+func (p *page) survey() {
 	p.weigh()
 	p.addUp()
 	if 2*p.weightUnder(widget) > p.weight(root) { // page builders call everything a widget
@@ -32,7 +44,7 @@ func (p *page) classify() {
 	}
 	p.rateContainers()
 	p.headline = p.findHeadline()
-	if p.commentsFollowHeadline() {
+	if p.Subject == Discussion || p.commentsFollowHeadline() {
 		p.clearHints(comments)
 		p.rateContainers()
 	}
@@ -45,27 +57,29 @@ func (p *page) classify() {
 	p.dropBoilerplate()
 	p.addUp()
 
-	price := p.findPrice()
-	area := p.findArea(price)
-	body := p.findBody(area)
-	isArticle := price == none && p.isArticle(body, area)
-	content := p.boxes[area].pieces
-	if isArticle {
-		content = p.boxes[body].pieces
+	p.price = p.findPrice()
+	p.area = p.findArea(p.price)
+	p.body, p.grid, p.content = p.findBody(p.area), p.findGrid(), p.area
+	if p.isArticle() {
+		p.dropPromotions(p.body)
 	}
-	content = p.fromHeadline(content, price)
-	if t := p.sum(content); t.linkDensity() < listingDensity && t.weight > articleWeight {
-		p.dropLinkLists(area)
+	p.findEntries()
+}
+
+// findGrid returns the box with the most text in a run of cards, or the root.
+func (p *page) findGrid() int32 {
+	grid, most := root, 0.0
+	for b := root + 1; b < p.boxes[root].end; b++ {
+		box, parent := &p.boxes[b], &p.boxes[p.boxes[b].parent]
+		if box.peers < 3 || box.pieces.len() < 2 {
+			continue
+		}
+		parent.cardsSize += float32(p.totals(b).size)
+		if size := float64(parent.cardsSize) * min(parent.prior, 1); size > most && !p.holds(box.parent, p.headline) {
+			grid, most = box.parent, size
+		}
 	}
-	p.keep(content)
-	p.keepOne(price)
-	if isArticle {
-		p.keepLead(body)
-		p.keepNotices(body, area)
-		p.dropPromotions(body)
-	}
-	p.dropEmptyHeadings()
-	p.fallBack()
+	return grid
 }
 
 // findArea widens the core to the landmark around it, or until it has the headline, the price
@@ -121,90 +135,19 @@ func (p *page) hasNextSection(b int32) bool {
 	return false
 }
 
-func (p *page) isArticle(body, area int32) bool {
-	t := p.totals(body)
-	return t.weight > max(articleWeight, articleShare*p.weight(area)) && t.linkDensity() < listingDensity
+// isArticle reports whether one run of prose dominates the content area.
+func (p *page) isArticle() bool {
+	t := p.totals(p.body)
+	return p.price == none && t.weight > max(articleWeight, articleShare*p.weight(p.area)) && t.linkDensity() < listingDensity
 }
 
 // fromHeadline cuts off the links and labels that come before the headline.
-func (p *page) fromHeadline(content interval, price int32) interval {
-	if content.from < p.headline && p.headline < content.to && (price == none || price > p.headline) {
+func (p *page) fromHeadline(content interval) interval {
+	if content.from < p.headline && p.headline < content.to && (p.price == none || p.price > p.headline) {
 		before := p.sum(interval{content.from, p.headline})
 		if 10*before.weight < p.sum(content).weight && before.linkDensity() >= listingDensity {
 			content.from = p.headline
 		}
 	}
 	return content
-}
-
-func (p *page) keep(pieces interval) {
-	for i := pieces.from; i < pieces.to; i++ {
-		p.pieces[i].main = !p.pieces[i].boilerplate
-	}
-}
-
-func (p *page) keepOne(piece int32) {
-	if piece != none {
-		p.keep(interval{piece, piece + 1})
-	}
-}
-
-// keepLead keeps an article's headline, and the summary, date and table of contents under it.
-func (p *page) keepLead(body int32) {
-	p.keepOne(p.headline)
-	for i := p.headline; i != none && i < p.boxes[body].pieces.from; i++ {
-		piece := &p.pieces[i]
-		if piece.weight >= leadWeight || piece.samePage && piece.kind == ListItem || piece.linked == 0 && p.isShortNumber(interval{i, i + 1}) {
-			p.keepOne(i)
-		}
-	}
-}
-
-// keepNotices keeps what a reader would act on beside an article's body: prices, notices, facts and documents.
-func (p *page) keepNotices(body, area int32) {
-	for i := p.boxes[area].pieces.from; i < p.boxes[area].pieces.to; i++ {
-		if p.isPrice(i) {
-			p.keepOne(i)
-		}
-	}
-	for inner := body; inner != area; inner = p.boxes[inner].parent {
-		outer := p.boxes[inner].parent
-		for b := outer + 1; b < p.boxes[outer].end; b = p.boxes[b].end {
-			if b != inner && (p.isNotice(b) || p.isFacts(b) || p.linksToDocument(b)) {
-				p.keep(p.boxes[b].pieces)
-			}
-		}
-	}
-}
-
-// isNotice recognises a line or a paragraph that stands alone, or under a heading of its own.
-func (p *page) isNotice(b int32) bool {
-	pieces := p.piecesOf(b)
-	if pieces[0].kind == Heading {
-		pieces = pieces[1:]
-	}
-	return len(pieces) == 1 && 2*pieces[0].linked < pieces[0].text.len()
-}
-
-// isFacts recognises a list or a table without links, such as ingredients or opening hours.
-func (p *page) isFacts(b int32) bool {
-	entries := 0
-	for _, piece := range p.piecesOf(b) {
-		if !piece.boilerplate && piece.linked == 0 && (piece.kind == ListItem || piece.kind == TableRow) {
-			entries++
-		}
-	}
-	return entries > 1 && 3*entries >= len(p.piecesOf(b)) && p.totals(b).linkDensity() < menuDensity
-}
-
-// fallBack keeps more when nothing was kept: a page of nothing but links or labels still has text.
-func (p *page) fallBack() {
-	for i := range p.pieces {
-		if p.pieces[i].main {
-			return
-		}
-	}
-	for i := range p.pieces {
-		p.pieces[i].main = !p.pieces[i].excluded
-	}
 }

@@ -95,7 +95,11 @@ func (p *page) isPrice(i int32) bool {
 	if box.hints&pricing != 0 || box.parent >= root && p.boxes[box.parent].hints&pricing != 0 {
 		return true
 	}
-	return bytes.ContainsFunc(p.textOf(piece), func(r rune) bool { return r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) })
+	return hasCurrency(p.textOf(piece))
+}
+
+func hasCurrency(text []byte) bool {
+	return bytes.ContainsFunc(text, func(r rune) bool { return r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) })
 }
 
 // findCore returns the box where prose is densest. It is surely content, though seldom all of it.

@@ -31,6 +31,8 @@ type piece struct {
 	control     int32 // bytes of text inside buttons and other form controls
 	box         int32 // the innermost box around all of it
 	unit        int32
+	group       int32
+	hash        uint64  // of its text
 	entry       int32   // one more than the index of the link to the page that it presents; 0 if there is none
 	weight      float64 // how much it reads like content, in bytes of prose
 	kind        Kind
@@ -42,9 +44,13 @@ type piece struct {
 	summary     bool // is the label of a details element
 	ordered     bool // is in a numbered list
 	boilerplate bool // belongs to the site rather than to this page
+	remote      bool // is boilerplate beyond doubt: a comment, a dialog, the footer, a declared menu
 	excluded    bool // not main even when nothing else is
 	main        bool
 }
+
+// isLink reports whether most of the text is that of links or buttons.
+func (p *piece) isLink() bool { return 2*(p.linked+p.control) > p.text.len() }
 
 // frame is what an open element means for the text inside it.
 type frame struct {

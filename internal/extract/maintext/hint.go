@@ -11,7 +11,7 @@ import (
 
 // hint is what an element's tag, role, class and id say about its purpose. Authors everywhere
 // name things in English, so the words serve for pages in any language.
-type hint uint32
+type hint uint64
 
 const (
 	landmark hint = 1 << iota // declared as the main content
@@ -39,6 +39,21 @@ const (
 	consent // a question about cookies
 	calendar
 	declared // the purpose comes from a tag or a role, which are surer than names
+
+	// These say too little for a rule, and are left to the model.
+	reviews
+	smallPrint
+	description
+	carousel
+	card
+	product
+	results
+	thread
+	primary
+	optional // shown on some screens only
+	button
+
+	vague = reviews | smallPrint | description | carousel | card | product | results | thread | primary | optional | button
 
 	anyBoilerplate = pathLinks | navigation | pageHeader | footer | aside | overlay | promotion | related | widget | hidden
 )
@@ -256,6 +271,35 @@ func wordHint(word []byte) hint {
 		return editing
 	case "meta":
 		return details
+	}
+	return vagueHint(word)
+}
+
+func vagueHint(word []byte) hint {
+	switch string(word) {
+	case "review", "reviews", "testimonial", "testimonials", "rating", "ratings":
+		return reviews
+	case "disclaimer", "disclaimers", "legal", "disclosure", "signature", "terms":
+		return smallPrint
+	case "description", "desc", "overview", "features", "feature", "specs", "specifications", "specification", "details", "summary",
+		"intro", "rte", "richtext", "rich", "wysiwyg", "prose", "markdown":
+		return description
+	case "carousel", "slider", "slide", "swiper", "slick":
+		return carousel
+	case "card", "cards", "teaser", "tile", "excerpt":
+		return card
+	case "product", "products", "pdp":
+		return product
+	case "results", "listing", "archive", "collection", "grid", "feed":
+		return results
+	case "forum", "forums", "thread", "topic", "discussion", "reply", "replies", "message":
+		return thread
+	case "main", "maincontent", "primary":
+		return primary
+	case "hidden", "hide", "mobile":
+		return optional
+	case "btn", "button":
+		return button
 	}
 	return 0
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
@@ -14,6 +12,9 @@ import (
 type Options struct {
 	// Title is the page's title, which helps to find its headline.
 	Title string
+	// Subject is what its markup says that it is about, and Items counts the things that the markup describes.
+	Subject Subject
+	Items   int
 	// Target returns the address that an anchor leads to, or "" to leave it out of Block.Links.
 	Target func(anchor htmldoc.Node) string
 	// Ignored marks, by node, the elements and texts that are in no block.
@@ -22,7 +23,20 @@ type Options struct {
 	Selected []bool
 	// IgnoreText matches the text that is removed from each block.
 	IgnoreText []*regexp.Regexp
+
+	Fitting Fitting
 }
+
+// Subject is the kind of thing that a page is about.
+type Subject uint8
+
+// The subjects that tell where content is.
+const (
+	Unknown Subject = iota
+	Writing
+	Product
+	Discussion
+)
 
 // page is the working memory for one page.
 type page struct {
@@ -37,18 +51,33 @@ type page struct {
 	headline int32 // the piece that names the page, or none
 	core     int32 // the box where prose is densest
 
+	price   int32 // the piece with a product's price, or none
+	body    int32 // the core, widened by more of the same prose
+	area    int32 // the box that holds the headline, the price and most of the prose
+	grid    int32 // the box with the most text in cards
 	content int32 // the box that is the content's part of the page
 	embeds  []embed
 
 	frames  []frame  // the cutter's stack
 	decoded []byte   // the text node being read
 	sums    []totals // sums[i] adds up pieces[:i]
+	allSums []totals // the same, with the boilerplate
+
+	groups   []group
+	groupOf  map[uint64]int32
+	seen     map[uint64]struct{} // the hashes of the pieces so far
+	features Features
 }
 
 // maxPooledText keeps one huge page from holding its memory for good.
 const maxPooledText = 1 << 20
 
-var pages = sync.Pool{New: func() any { return new(page) }}
+// maxPooledPieces keeps one from slowing the clearing of the maps.
+const maxPooledPieces = 1 << 13
+
+var pages = sync.Pool{New: func() any {
+	return &page{groupOf: map[uint64]int32{}, seen: map[uint64]struct{}{}}
+}}
 
 // Text is what a page says.
 type Text struct {
@@ -71,15 +100,16 @@ func Extract(doc *htmldoc.Doc, options Options) Text {
 	p.headline = none
 	if options.Selected == nil && len(p.pieces) > 0 {
 		p.classify()
-		p.keepRunningText()
+		p.findZones()
+	} else {
+		p.findZones()
+		p.findEntries()
 	}
-	p.findZones()
-	p.findEntries()
 	text := p.blocks()
 
 	p.Options, p.doc = Options{}, nil
 	clear(p.links)
-	if cap(p.text) <= maxPooledText {
+	if cap(p.text) <= maxPooledText && len(p.seen) <= maxPooledPieces {
 		pages.Put(p)
 	}
 	return text
@@ -96,9 +126,9 @@ func (p *page) blocks() Text {
 			Unit: piece.unit, Division: p.boxes[box.division].node, First: piece.first, Last: piece.last,
 			Zone: box.zone, Kind: piece.kind, Level: piece.level,
 			Main: piece.main, Inside: piece.main || p.Selected == nil && p.within(piece.box, p.content), Ordered: piece.ordered,
-			IsLink: 2*(piece.linked+piece.control) > piece.text.len(),
+			IsLink: piece.isLink(),
 		}
-		block.Hash = xxh3.HashString(block.Text)
+		block.Hash = piece.hash
 		block.Place = p.place(int32(i), block.Hash)
 		if piece.links.len() > 0 {
 			block.Links = links[piece.links.from:piece.links.to:piece.links.to]

@@ -41,7 +41,7 @@ func (p *page) dropPromotions(body int32) {
 		}
 		if (len(rest) > 0 || end > i+1) && !hasDocument(p.links[pieces[i].links.from:pieces[end-1].links.to]) {
 			for ; i < end; i++ {
-				pieces[i].main = false
+				pieces[i].boilerplate = true
 			}
 			i--
 		}

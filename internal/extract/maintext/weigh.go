@@ -26,6 +26,8 @@ func (t totals) linkDensity() float64 { return t.linked / max(t.size, 1) }
 
 // weigh rates each piece on its own: long text outside links weighs most.
 func (p *page) weigh() {
+	var all totals
+	p.allSums = append(p.allSums[:0], all)
 	for i := range p.pieces {
 		piece := &p.pieces[i]
 		size := float64(piece.text.len())
@@ -37,6 +39,8 @@ func (p *page) weigh() {
 		// The button that opens an answer in an accordion is its heading, and a row may be a checklist's.
 		isContent := piece.kind == Heading || piece.kind == TableRow || bytes.HasSuffix(p.textOf(piece), []byte("?"))
 		piece.boilerplate = 2*piece.control > piece.text.len() && !isContent || isAdvertLabel(p.textOf(piece))
+		all = totals{all.size + size, all.linked + float64(piece.linked), all.weight + piece.weight}
+		p.allSums = append(p.allSums, all)
 	}
 }
 
@@ -54,9 +58,15 @@ func (p *page) addUp() {
 	}
 }
 
-func (p *page) sum(pieces interval) totals {
-	to, from := p.sums[pieces.to], p.sums[pieces.from]
-	return totals{to.size - from.size, to.linked - from.linked, to.weight - from.weight}
+func (p *page) sum(pieces interval) totals { return p.sums[pieces.to].minus(p.sums[pieces.from]) }
+
+// sumAll is sum with the boilerplate.
+func (p *page) sumAll(pieces interval) totals {
+	return p.allSums[pieces.to].minus(p.allSums[pieces.from])
+}
+
+func (t totals) minus(other totals) totals {
+	return totals{t.size - other.size, t.linked - other.linked, t.weight - other.weight}
 }
 
 func (p *page) totals(b int32) totals { return p.sum(p.boxes[b].pieces) }

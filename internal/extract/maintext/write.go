@@ -3,6 +3,7 @@ package maintext
 import (
 	"bytes"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html/atom"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
@@ -147,7 +148,7 @@ func (c *cutter) flush() {
 		return
 	}
 	piece.text.to, piece.links.to = int32(len(c.text)), int32(len(c.page.links))
-	piece.linked = min(piece.linked, piece.text.len())
+	piece.linked, piece.hash = min(piece.linked, piece.text.len()), xxh3.Hash(c.text[piece.text.from:])
 	piece.kind, piece.level, piece.main, piece.summary, piece.ordered = c.kind, c.level, c.selected, c.summary, c.ordered
 	if c.startOfItem && c.kind == Paragraph {
 		piece.kind, piece.level = ListItem, c.listDepth

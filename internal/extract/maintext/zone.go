@@ -1,11 +1,5 @@
 package maintext
 
-import (
-	"slices"
-
-	"golang.org/x/net/html/atom"
-)
-
 // Zone is what the markup around a block says that it is for.
 type Zone uint16
 
@@ -72,51 +66,4 @@ func zoneOf(hints hint) (zone Zone) {
 		}
 	}
 	return zone
-}
-
-// maxInsertPieces bounds a dialog or a list of choices that is part of the running text.
-const maxInsertPieces = 12
-
-// keepRunningText keeps what an author has put among the paragraphs of the content, whatever its
-// class: a paragraph, a small dialog, a list of choices.
-func (p *page) keepRunningText() {
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		box, pieces := &p.boxes[b], p.piecesOf(b)
-		if pieces[0].main || box.hidden || len(pieces) > maxInsertPieces || !p.isMainProse(box.pieces.from-1, box.parent, -1) {
-			continue
-		}
-		tag := p.doc.Tag(box.node)
-		isParagraph := len(pieces) == 1 && box.hints&(declared|caption) == 0 && pieces[0].kind == Paragraph && isSentence(&pieces[0]) &&
-			(tag == atom.P || p.isMainProse(box.pieces.to, box.parent, 1))
-		isDialog := box.hints&(overlay|consent|declared) == overlay|declared && tag != atom.Noscript
-		if isParagraph || isDialog || box.hints == 0 && p.holdsChoices(pieces) {
-			for i := range pieces {
-				pieces[i].main = !pieces[i].excluded
-			}
-		}
-	}
-}
-
-// isSentence reports whether a piece is more than a label, a link or a button.
-func isSentence(piece *piece) bool {
-	return piece.text.len()-2*(piece.linked+piece.control) >= titleSize
-}
-
-// isMainProse reports whether a main paragraph of a box is among the few pieces from i on, in a direction.
-func (p *page) isMainProse(i, parent, step int32) bool {
-	const reach = 4
-	for range reach {
-		if !p.holds(parent, i) {
-			return false
-		}
-		if piece := &p.pieces[i]; piece.main && piece.kind == Paragraph && p.boxes[piece.box].parent == parent && isSentence(piece) {
-			return true
-		}
-		i += step
-	}
-	return false
-}
-
-func (p *page) holdsChoices(pieces []piece) bool {
-	return slices.ContainsFunc(pieces, func(piece piece) bool { return p.doc.Tag(p.boxes[piece.box].node) == atom.Option })
 }

@@ -1,0 +1,147 @@
+package maintext
+
+import (
+	"cmp"
+	"math"
+
+	"golang.org/x/net/html/atom"
+)
+
+// Features describe a group of blocks, what is around it and its page to a Model. None depends on the
+// language of the text, and each moves little when the text does. A change to them needs a new fit.
+type Features []float32
+
+func (f *Features) add(values ...float32) { *f = append(*f, values...) }
+
+func oneIf(condition bool) float32 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func share(part, whole float64) float32 { return float32(part / (whole + 1)) }
+
+// magnitude is close to log₂(1+x), and keeps the sign. It reads the exponent off the float's bits.
+func magnitude[T int | int32 | float32 | float64](x T) float32 {
+	if x < 0 {
+		return -magnitude(-x)
+	}
+	return float32(math.Float32bits(1+float32(x))-math.Float32bits(1)) / (1 << 23)
+}
+
+// describePage adds what is the same for all the groups of a page.
+func (p *page) describePage(f *Features) {
+	prices, threads, products := 0, 0, 0
+	for i := p.boxes[p.area].pieces.from; i < p.boxes[p.area].pieces.to; i++ {
+		if piece := &p.pieces[i]; !piece.boilerplate && piece.text.len() <= priceSize && hasCurrency(p.textOf(piece)) {
+			prices++
+		}
+	}
+	for b := range p.boxes {
+		if p.boxes[b].hints&thread != 0 {
+			threads++
+		}
+		if p.boxes[b].hints&product != 0 {
+			products++
+		}
+	}
+	all, body := p.totals(root), p.totals(p.body)
+	f.add(magnitude(all.weight), magnitude(p.weight(p.core)), magnitude(body.weight), share(body.weight, body.size),
+		share(p.weight(p.core), all.weight), share(body.weight, all.weight), float32(p.totals(p.area).linkDensity()),
+		p.shareOfEntries(), share(float64(p.boxes[p.grid].cardsSize), all.size), magnitude(prices), magnitude(threads),
+		share(float64(products), float64(len(p.boxes))), oneIf(p.price != none && p.Items < 3),
+		oneIf(p.price != none), oneIf(p.headline == none), oneIf(p.isArticle()),
+		oneIf(p.Subject == Writing), oneIf(p.Subject == Product), oneIf(p.Subject == Discussion), magnitude(p.Items))
+}
+
+// describeText adds what a group's own text and its neighbours' are like.
+func (p *page) describeText(f *Features, g *group) {
+	piece, pieces := &p.pieces[g.first], float32(g.pieces)
+	f.add(magnitude(g.pieces), magnitude(g.size), magnitude(g.size/pieces), magnitude(g.weight/pieces),
+		share(float64(g.weight), p.sumAll(p.boxes[root].pieces).weight),
+		g.linked/g.size, g.control/g.size, g.sentences/g.size, g.repeated/g.size, g.presenting/g.size,
+		oneIf(piece.kind == Heading), oneIf(piece.boilerplate), magnitude(piece.last-piece.first))
+	for _, near := range &g.around {
+		count := min(pieces, described)
+		f.add(near[0]/count, near[1]/count, near[2]/count)
+	}
+}
+
+// describePosition adds where a group starts, as seen from the headline and the body.
+func (p *page) describePosition(f *Features, g *group) {
+	i, box := g.first, &p.boxes[p.pieces[g.first].box]
+	body, headline := p.boxes[p.body].pieces, max(p.headline, 0)
+	f.add(oneIf(p.holds(p.core, i)), oneIf(p.holds(p.body, i)), oneIf(p.holds(p.area, i)), oneIf(p.isArticle() && !p.holds(p.body, i)),
+		oneIf(p.grid != root && p.holds(p.grid, i)), oneIf(i < p.headline), magnitude(i-headline), magnitude(p.sum(interval{headline, i}).size),
+		share(p.sums[i].weight, p.weight(root)), magnitude(p.sum(interval{body.from, i}).weight), magnitude(p.sum(interval{i, body.to}).weight),
+		share(p.sums[g.last+1].weight, p.weight(root)), magnitude(p.sum(interval{g.last + 1, body.to}).weight),
+		float32(box.prior), oneIf(box.hasParagraph || p.boxes[max(box.parent, root)].hasParagraph))
+}
+
+// telling are the hints that a model is told of.
+var telling = [...]hint{
+	landmark, article, prose, panel, navigation, pageHeader, footer, aside, overlay, promotion, related, comments, caption, byline,
+	details, widget, hidden, declared, reviews, smallPrint, description, carousel, card, product, results, thread, primary, optional, button,
+}
+
+// describeMarkup adds the tags and hints of the boxes around a piece. A hint counts for less the more
+// of the page its box holds.
+func (p *page) describeMarkup(f *Features, piece *piece) {
+	var strengths [len(telling)]float32
+	var paragraph, item, form, link, section, quotation bool
+	var seen hint
+	for b := piece.box; b != root; b = p.boxes[b].parent {
+		box := &p.boxes[b]
+		for k := 0; k < len(telling) && box.hints&^seen != 0; k++ {
+			if box.hints&^seen&telling[k] != 0 {
+				strengths[k] = 1 - 0.9*share(p.sumAll(box.pieces).weight, p.sumAll(p.boxes[root].pieces).weight)
+			}
+		}
+		seen |= box.hints
+		tag := p.doc.Tag(box.node)
+		paragraph, item, form = paragraph || tag == atom.P, item || tag == atom.Li, form || tag == atom.Form
+		link, section, quotation = link || tag == atom.A, section || tag == atom.Section, quotation || tag == atom.Blockquote
+	}
+	f.add(strengths[:]...)
+	f.add(oneIf(paragraph), oneIf(item), oneIf(form), oneIf(link), oneIf(section), oneIf(quotation))
+}
+
+// describeBoxes adds the text of ever larger boxes around a piece, of its card, and of its branch: the
+// largest box that holds it but not the core.
+func (p *page) describeBoxes(f *Features, piece *piece) {
+	var small, middling, large, branch, card, run, steps int32
+	for b := piece.box; b != root; b = p.boxes[b].parent {
+		box := &p.boxes[b]
+		pieces := box.pieces.len()
+		if !p.within(p.core, b) {
+			branch, steps = b, steps+int32(oneIf(box.pieces != p.boxes[box.parent].pieces))
+		}
+		if pieces == 1 {
+			continue
+		}
+		small = cmp.Or(small, b)
+		if pieces >= 8 {
+			middling = cmp.Or(middling, b)
+		}
+		if pieces >= 32 {
+			large = cmp.Or(large, b)
+		}
+		if box.peers > 1 {
+			card = cmp.Or(card, b)
+		}
+		if box.peers > max(2, p.boxes[run].peers) {
+			run = b
+		}
+	}
+	for _, b := range [...]int32{small, middling, large, branch} {
+		box := &p.boxes[b]
+		all := p.sumAll(box.pieces)
+		f.add(magnitude(box.pieces.len()), float32(all.linkDensity()), share(all.weight, all.size), share(p.weight(b), p.weight(root)),
+			min(share(float64(p.doc.End(box.node)-box.node), all.size), 1), oneIf(p.holds(b, p.headline)))
+	}
+	isCard, isRun := oneIf(card != root), oneIf(run != root)
+	f.add(magnitude(steps), share(p.weight(p.core), p.weight(max(p.boxes[branch].parent, root))), magnitude(p.boxes[piece.box].peers),
+		magnitude(p.boxes[card].peers), isCard*magnitude(p.boxes[card].pieces.len()), isCard*float32(p.sumAll(p.boxes[card].pieces).linkDensity()),
+		magnitude(p.boxes[run].peers), isRun*share(float64(p.boxes[max(p.boxes[run].parent, root)].cardsSize), p.totals(root).size))
+}
