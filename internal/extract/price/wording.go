@@ -14,8 +14,10 @@ type Role uint8
 const (
 	// Asking is the price, for all that the words say.
 	Asking Role = iota
-	// Rate is a price for each month or kilogram, or before tax, which is the price only where there is no other.
+	// Rate is a price for each month or kilogram, which is the price only where there is no other.
 	Rate
+	// Untaxed is a price before tax. A shop for businesses shows it first.
+	Untaxed
 	// Former is an earlier or a recommended price.
 	Former
 	// Other is a saving, a fee or a threshold.
@@ -66,7 +68,7 @@ func RoleOf(before, after string) Role {
 	for i := len(words) - 1; i >= max(len(words)-reach, 0); i-- {
 		switch word := words[i]; {
 		case i > 0 && isUntaxed(words[i-1:]):
-			return Rate
+			return Untaxed
 		case isAmong(word, formerWords):
 			return Former
 		case isAmong(word, otherWords) && (isThreshold || !isWaived(words, i)):
@@ -89,8 +91,10 @@ func roleByWhatFollows(after string) Role {
 	words := wordsOf(after)
 	switch {
 	case len(words) > 1 && isAmong(words[0], eachWords) && isAmong(words[1], periodWords),
-		len(words) > 0 && isAmong(words[0], "monthly monatlich mtl ht netto"), isUntaxed(words):
+		len(words) > 0 && isAmong(words[0], "monthly monatlich mtl"):
 		return Rate
+	case isUntaxed(words):
+		return Untaxed
 	case len(words) == 0 || strings.ContainsAny(after, "+(:,.%"):
 		return Asking
 	case words[0] == "off", len(words) == 1 && isAmong(words[0], otherWords) && !isAmong(words[0], "save spar*"):
@@ -135,7 +139,7 @@ func AskingIn(text string, in Locale) (Price, bool) {
 	for found, role := range Amounts("", text, "", in) {
 		if role == Asking && !isFirst {
 			return found, true
-		} else if role == Asking {
+		} else if role == Asking || role == Untaxed && isFirst {
 			break
 		}
 		isFirst = false

@@ -97,7 +97,7 @@ func TestAnAmountThatItsWordsDisownIsNotThePrice(t *testing.T) {
 		`<dl><dt>Delivery<dd class=price>€4.90</dl>`, `<table><tr><td>Deposit<td>€15</table>`, `<p>Shipping:</p><p>€5</p>`,
 		`<p>Kostenloser Versand ab <b>50 €</b></p>`, `<p>Risparmi <b>20 €</b></p>`, `<p class=price>Скидка 20 €</p>`,
 		`<p>Lowest price in the last 30 days: <span class=price>€70</span></p>`, `<p class=price>€3.20 per kg</p>`,
-		`<p class=price>€73 excl. VAT</p>`,
+
 		// These say nothing of the amount after them.
 		`<p>Free shipping</p>`, `<span>Free delivery</span>`, `<span>20% off</span>`,
 	} {
@@ -106,6 +106,7 @@ func TestAnAmountThatItsWordsDisownIsNotThePrice(t *testing.T) {
 	checkOnlyItem(t, append(cases,
 		itemCase{"in one tag", product(`"sku":"1"`) + `<h1>Lamp</h1><p class=price>Save €11 Now €89`, want{"offersprice": "89"}},
 		itemCase{"in Microdata", `<div itemscope itemtype="https://schema.org/Product"><h1 itemprop=name>Lamp</h1><p itemprop=price>Was €99 Now €89`, want{"offersprice": "89"}},
+		itemCase{"before tax, shown second", product(`"sku":"1"`) + `<h1>Lamp</h1><p>€89<p class=price>€73 excl. VAT`, want{"offersprice": "89"}},
 		itemCase{"a rate alone", product(`"sku":"1"`) + `<h1>Lamp</h1><p class=price>€8 / month`, want{"offersprice": "8"}},
 	))
 }

@@ -225,6 +225,8 @@ func (s *productArea) offer(n htmldoc.Node, text string) {
 func (s *productArea) note(n htmldoc.Node, found price.Price, role price.Role, isTagged bool) {
 	switch {
 	case found.Amount == "0", role == price.Other, !isTagged && !found.Alone && role != price.Former:
+	case role == price.Untaxed && s.best().Amount != "" && s.best().Amount != found.Amount:
+		s.current = append(s.current, found.Amount)
 	case role == price.Former:
 		s.former = append(s.former, found.Amount)
 	case role == price.Rate:

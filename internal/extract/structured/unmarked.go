@@ -15,7 +15,11 @@ import (
 // unmarkedProduct returns the product that a page sells without saying so in any markup, or nil. It takes
 // a heading that is the page's title, a price tag after it that is not one card's of many, and a button to buy.
 func (r *reader) unmarkedProduct(drafts []*draft) *draft {
-	if slices.ContainsFunc(drafts, func(d *draft) bool { return d.Main && !d.weak || isProduct(d.Kind) }) || r.buyButton() == 0 {
+	// An article element with no date only wraps the page.
+	says := func(d *draft) bool {
+		return isProduct(d.Kind) || d.Main && (d.Format != source.Article || d.Attributes.First(event.Published) != "")
+	}
+	if slices.ContainsFunc(drafts, says) || r.buyButton() == 0 {
 		return nil
 	}
 	heading := r.titleHeading()
