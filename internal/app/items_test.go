@@ -131,7 +131,7 @@ func TestAnAttributeThatWasAbsentHasAnEmptyPrevious(t *testing.T) {
 	w := newPageWorld(t, detailPage("Kettle", ware("Kettle", `"on request"`, `"color":"red"`)))
 	w.revise("/p", detailPage("Kettle", ware("Kettle", "80")))
 	encoded, err := w.wantItemEvents("changed Kettle")[0].MarshalJSON()
-	if w.check(err); !strings.Contains(string(encoded), `"previous":{"color":["red"],"offersprice":[]}`) {
+	if w.check(err); !strings.Contains(string(encoded), `"previous":{"color":["red"],"offersavailability":[],"offersprice":[]}`) {
 		t.Errorf("the event is %s", encoded)
 	}
 }

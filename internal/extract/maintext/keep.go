@@ -27,7 +27,7 @@ func (p *page) keepLead() {
 	p.keepOne(p.headline)
 	p.keepOne(p.price)
 	for i := p.headline + 1; p.headline != none && i <= p.headline+maxLeadPieces && p.holds(p.area, i); i++ {
-		if piece := &p.pieces[i]; piece.linked == 0 && piece.text.len() <= maxNoticeSize {
+		if piece := &p.pieces[i]; piece.linked == 0 && !piece.summary && piece.text.len() <= maxNoticeSize {
 			p.keepOne(i)
 		}
 	}
