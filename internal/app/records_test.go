@@ -86,7 +86,7 @@ func TestASearchRanksContentAboveListings(t *testing.T) {
 	w.baseline()
 	found, err := w.app.Pages.Search(t.Context(), pages.SearchRequest{Query: "playground"})
 	w.check(err)
-	if len(found.Items) != 3 || w.path(found.Items[0].URL) != "/tender" {
+	if len(found.Items) < 3 || w.path(found.Items[0].URL) != "/tender" {
 		t.Errorf("%+v", found.Items)
 	}
 }

@@ -34,5 +34,6 @@ func isBookkeeping(name string) bool {
 }
 
 func entryOf(d *source.Document) source.IndexEntry {
-	return source.IndexEntry{Ref: d.Ref, Page: d.Page, Title: fold(d.Title), Text: fold(Text(d)), Listing: d.PageType == source.ListingPage}
+	isCard := d.Kind == event.KindEntry && d.Owner != "" && d.Page == "" // it only presents another page
+	return source.IndexEntry{Ref: d.Ref, Page: d.Page, Title: fold(d.Title), Text: fold(Text(d)), Listing: isCard || d.PageType == source.ListingPage}
 }
