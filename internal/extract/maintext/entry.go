@@ -12,7 +12,7 @@ func (p *page) findEntries() {
 			p.markEntry(p.cardUnder(i), piece)
 		}
 	}
-	for i := int32(0); i < int32(len(p.pieces)); i++ {
+	for i := range int32(len(p.pieces)) {
 		piece := &p.pieces[i]
 		if piece.entry > 0 || !isTitleLink(piece) {
 			continue
