@@ -1,15 +1,10 @@
 package main
 
 import (
-	"archive/tar"
 	"errors"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/freshet/freshet/internal/testkit/corpus"
 )
@@ -34,40 +29,15 @@ func series() (watches []watch, err error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := unpack(filepath.Join(dir, "html.tar.zst"))
+	files, err := corpus.ReadArchive(filepath.Join(dir, "html.tar.zst"))
 	for _, step := range steps {
 		if len(watches) == 0 || watches[len(watches)-1].name != step.Page {
 			watches = append(watches, watch{name: step.Page})
 		}
 		w := &watches[len(watches)-1]
-		w.states = append(w.states, labelled(files[step.File], step.Changed, step.File))
+		w.states = append(w.states, labelled(files[path.Clean(step.File)], step.Changed, step.File))
 	}
 	return watches, err
-}
-
-func unpack(name string) (map[string][]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	stream, err := zstd.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	defer stream.Close()
-	files := map[string][]byte{}
-	for archive := tar.NewReader(stream); ; {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return files, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if files[strings.TrimPrefix(path.Clean(header.Name), "html/")], err = io.ReadAll(archive); err != nil {
-			return nil, err
-		}
-	}
 }
 
 // sectionLabelled is the site whose pairs are labelled one section of the page at a time, so that

@@ -30,7 +30,7 @@ var (
 	verbose  = flag.Bool("v", false, "also print the events of the steps that were right")
 	keep     = flag.String("data", "", "keep Freshet's data folders in this new folder")
 	recordIn = flag.String("record", "", "save what was served before and after each of -steps, in DIR/STEP/before and after")
-	recorded = flag.String("steps", "theme-two,theme-three,date-format,theme-one-and-edits,post-added,alert-bar,footer-phone", "the steps to record")
+	recorded = flag.String("steps", "theme-two,two-post,theme-three,three-date-format,theme-one-and-edits", "the steps to record")
 )
 
 func main() {

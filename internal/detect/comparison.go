@@ -144,7 +144,9 @@ func (c *comparison) conclude() {
 			if r.Streaks == nil {
 				r.Streaks = map[string]int{}
 			}
-			r.Streaks[f.id] = c.Streaks[f.id] + 1
+			if r.Streaks[f.id] = c.Streaks[f.id] + 1; f.verdict != source.Restyled && c.isStamp(f) {
+r.Streaks[anyStamp] = c.Streaks[anyStamp] + 1
+}
 		}
 	}
 }

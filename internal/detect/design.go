@@ -11,7 +11,8 @@ import (
 
 // findRedesigned finds what a new design words in its own way: "Published 3 May by Ann" for "3 May".
 func (c *comparison) findRedesigned() {
-	if c.now.IsFile || !Redesigned(c.old, c.now) {
+	unexplained := slices.ContainsFunc(c.findings, func(f finding) bool { return f.verdict == "" && (f.Was == nil || f.Is == nil) })
+	if c.now.IsFile || !Redesigned(c.old, c.now) && (!unexplained || !c.now.IsListing || !c.homeIsRedesigned()) {
 		return
 	}
 	// Markup that changes only within one page's content is more likely its state, such as "open".
@@ -26,8 +27,11 @@ func (c *comparison) findRedesigned() {
 	var candidates []*finding
 	gains, losses := map[string]bool{}, map[string]bool{} // by entry
 	for f := range c.open() {
-		if !c.inRunningText(f.Difference) && !d.isContent(f) {
+		if (!c.inRunningText(f.Difference) || c.now.IsListing && (f.Is == nil || !f.Any(isProse))) && !d.isContent(f) {
 			candidates = append(candidates, f)
+			if d.now.IsListing && f.Block().Entry == "" && !f.Alike {
+				continue
+			}
 			entry := f.Block().Entry
 			gains[entry], losses[entry] = gains[entry] || f.Main() && d.gainsWord(f), losses[entry] || f.Main() && d.losesWord(f)
 		}
@@ -38,6 +42,11 @@ func (c *comparison) findRedesigned() {
 			f.judge(source.Restyled, "the site has a new design, which words this in its own way")
 		}
 	}
+}
+
+func (c *comparison) homeIsRedesigned() bool {
+	home, ok := c.sibling(c.Home)
+	return ok && Redesigned(home.before.Document, home.after.Document)
 }
 
 // design compares a page across a redesign, beside other pages of its site.
@@ -58,6 +67,8 @@ func (d design) isContent(f *finding) bool {
 		}
 		return (f.Any(isPrice) || b.Kind == maintext.Heading || f.Was != nil && f.Is != nil && isProse(f.Was) && isProse(f.Is)) &&
 			d.gainsWord(f) && (f.Was != nil || isPrice(b)) && (!isProse(b) || !d.isPart(f))
+	case d.now.IsListing && (f.Was == nil && isSlogan(b) || f.Is == nil && !mattersAnywhere(b)):
+		return false // a theme frames its listings with words of its own
 	case f.Was != nil && f.Is != nil && f.Was.Text == f.Is.Text:
 		return f.Main() // a link has a new target
 	case f.Any(mattersAnywhere), f.Main() && (f.Any(isProse) && !d.isByline(f) || b.Kind == maintext.Embed):
@@ -72,8 +83,12 @@ func (d design) isContent(f *finding) bool {
 	return false
 }
 
+func isSlogan(b *maintext.Block) bool {
+	return (b.Kind == maintext.Heading || b.Zone&maintext.Margin != 0 || len(b.Text) < minProseBytes) && !mattersAnywhere(b) && !strings.ContainsAny(b.Text, "0123456789")
+}
+
 func (d design) presents(page *reading, entry string) bool {
-	return slices.ContainsFunc(page.blocks, func(b maintext.Block) bool { return b.Entry == entry && b.Main })
+	return slices.ContainsFunc(page.blocks, func(b maintext.Block) bool { return b.Entry == entry && isInside(&b) })
 }
 
 // isPart reports whether the words of one side of an edit are all in the other, as an excerpt's are.

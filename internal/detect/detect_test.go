@@ -83,7 +83,7 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 		source.Noise: {
 			content("<p>Posted {5 minutes|2 hours} ago</p>"),
 			content("<p>{4|5} January 2027</p>"),
-			content(`<p><a href="/form?csrf={a1|b2}">The form</a></p>`),
+			content(`<p><a href="/form?cb={a1|b2}">The form</a></p>`),
 		},
 	} {
 		for _, page := range pages {

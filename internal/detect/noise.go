@@ -37,8 +37,10 @@ func (c *comparison) findKnownNoise() {
 		case f.verdict != "":
 		case byWording[i] != "" && !(c.now.IsFile && isRecord(b)): // a column of views is data
 			f.judge(source.Noise, "it is "+byWording[i])
-		case edited && c.Streaks[f.id] > 0 && noise.IsStamp(f.Was.Text, f.Is.Text, c.after.blocks[max(f.IsAt-1, 0)].Text):
+		case c.Streaks[anyStamp] > 0 && c.isStamp(f):
 			f.judge(source.Noise, "it is a stamp that moves at visit after visit")
+		case edited && !f.Main() && f.Alike && noise.SaysWhenSaved(f.Was.Text) && noise.SaysWhenSaved(f.Is.Text):
+			f.judge(source.Noise, "it is outside the content, and only says when the page was saved")
 		case edited && noise.TracksFetch(f.Was.Text, f.Is.Text, c.Then, c.Now):
 			f.judge(source.Noise, "it shows the time of each fetch")
 		case c.isKnownNoisy(f):
@@ -47,6 +49,14 @@ func (c *comparison) findKnownNoise() {
 			f.judge(source.Noise, "this place outside the content has differed at visit after visit")
 		}
 	}
+}
+
+// anyStamp is the place under which a page's stamps have their streak, which so outlasts a redesign.
+const anyStamp = "stamp"
+
+func (c *comparison) isStamp(f *finding) bool {
+	return f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && f.Is.Entry == "" &&
+		noise.IsStamp(f.Was.Text, f.Is.Text, c.after.blocks[max(f.IsAt-1, 0)].Text)
 }
 
 // tokens returns the words of a block and of its links.

@@ -30,7 +30,9 @@ var (
 	figures   = regexp.MustCompile(`\d+`)
 	monthName = regexp.MustCompile(`\pL{3,}`)
 	clockPart = regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([ap])\.?m)?`)
-	numeric   = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)$`)
+	// joined finds two words that only their style sets apart: "2026By".
+	joined  = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`)
+	numeric = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)$`)
 )
 
 // momentsIn returns the moments in a text, and the text around them.
@@ -97,10 +99,10 @@ func Respelled(was, is string) bool {
 
 // Canonical returns a text in lower case, with one word for each of its dates however that is spelled.
 func Canonical(text string) string {
-	return words.Pattern("calendarDate").ReplaceAllStringFunc(strings.ToLower(change.Normalize(text)), func(date string) string {
+	return words.Pattern("calendarDate").ReplaceAllStringFunc(strings.ToLower(joined.ReplaceAllString(change.Normalize(text), "$1 $2")), func(date string) string {
 		if days := daysOf(date); len(days) > 0 { // day and month in either order
 			day, month := days[0].Day(), int(days[0].Month())
-			return fmt.Sprintf("%d:%d:%d", days[0].Year(), min(day, month), max(day, month))
+			return fmt.Sprintf(" %d:%d:%d ", days[0].Year(), min(day, month), max(day, month))
 		}
 		return date
 	})
@@ -154,4 +156,10 @@ func IsStamp(was, is, above string) bool {
 		rest = strings.ToLower(above)
 	}
 	return ok && len(change.Terms(rest)) <= 2*maxLabelWords && words.Pattern("stampLabel").MatchString(rest)
+}
+
+// SaysWhenSaved recognises a line such as "Last modified: 4 May 2026 10:41 by Ann".
+func SaysWhenSaved(text string) bool {
+	moments, rest := momentsIn(text)
+	return len(moments) == 1 && len(moments[0].days) > 0 && len(change.Terms(rest)) <= maxLabelWords && words.Pattern("saved").MatchString(rest)
 }

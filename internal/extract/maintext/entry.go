@@ -46,7 +46,8 @@ func (p *page) isCardOf(card interval, title *piece) bool {
 func (p *page) cardUnder(i int32) interval {
 	isRival := func(j int32) bool {
 		other := &p.pieces[j]
-		return other.kind == Heading && (other.level < p.pieces[i].level || other.level == p.pieces[i].level && isTitleLink(other))
+		level := p.pieces[i].level
+		return j == p.headline || other.kind == Heading && (other.level < level || other.level == level && (level == 1 || isTitleLink(other)))
 	}
 	free := interval{i, i + 1}
 	for free.from > 0 && i-free.from < maxEntryPieces && !isRival(free.from-1) {
@@ -56,12 +57,13 @@ func (p *page) cardUnder(i int32) interval {
 		free.to++
 	}
 	card, b := interval{i, i + 1}, p.pieces[i].box
-	for ; b != root && b != p.content && free.from <= p.boxes[b].pieces.from && p.boxes[b].pieces.to <= free.to; b = p.boxes[b].parent {
+	for ; !p.within(p.content, b) && free.from <= p.boxes[b].pieces.from && p.boxes[b].pieces.to <= free.to; b = p.boxes[b].parent {
 		if card = p.boxes[b].pieces; p.boxes[b].peers > 0 && card.len() > 1 {
 			break
 		}
 	}
-	if card.len() == 1 && i != p.headline {
+	// Outside the content, a lone heading that is a link is the name of the site or of a box.
+	if card.len() == 1 && i != p.headline && p.within(b, p.content) {
 		card.to = min(free.to, p.boxes[b].pieces.to)
 	}
 	return card

@@ -109,10 +109,14 @@ func (l *ledger) tellSite(ctx context.Context, waiting []*candidate) error {
 		if err != nil {
 			return err
 		}
+		// A site's name links its home page, and is no entry for it.
+		if l.bounds.Scope.IsEntrance(cause.Subject) {
+			continue
+		}
 		if found {
 			l.news.siteEntries = append(l.news.siteEntries, cause)
 		}
-		echoes[shared.ID] = echoes[shared.ID] || found || slices.ContainsFunc(waiting, func(v *candidate) bool { return v.Key == cause.Subject && !v.Home })
+		echoes[shared.ID] = echoes[shared.ID] || found || slices.ContainsFunc(waiting, func(v *candidate) bool { return v.Key == cause.Subject })
 	}
 	var was, is []maintext.Block
 	design := false

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/detect/errorpage"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/ingest/evidence"
 	"github.com/freshet/freshet/internal/ingest/items"
 	"github.com/freshet/freshet/internal/ingest/render"
@@ -40,6 +41,9 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 	switch {
 	case t.Home && !t.Forced && v.sentToSignIn(t, c.Document):
 		return verdict, Failure(source.Blocked, detect.SignInDetail)
+	case noIndex && t.Copy.Stored() && isNotFound(c.Document):
+		// Wikis answer so for a page that was deleted.
+		return verdict, v.SoftFailure(t.Key, detect.ErrorPage(c.Document))
 	case c.Reread:
 		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
 	case c.Document.Unread != "":
@@ -51,6 +55,11 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 		return verdict, Exclusion(source.NoIndex, "")
 	}
 	return verdict, err
+}
+
+func isNotFound(page *extract.Document) bool {
+	soft := detect.ErrorPage(page)
+	return soft != nil && soft.Reason == source.NotFound && !page.IsFile
 }
 
 // sentToSignIn reports whether the source's own address has led to a sign-in, in place of what the user named.
@@ -196,7 +205,7 @@ func newlyMarked(old, page *extract.Document) map[string]bool {
 		}
 	}
 	for i := range old.Blocks {
-		if _, isTitle := titles[old.Blocks[i].Text]; isTitle && old.Blocks[i].Main {
+		if _, isTitle := titles[old.Blocks[i].Text]; isTitle && (old.Blocks[i].Main || old.Blocks[i].Kind == maintext.Heading) {
 			titles[strings.Clone(old.Blocks[i].Text)] = true
 		}
 	}

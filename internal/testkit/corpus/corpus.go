@@ -2,6 +2,7 @@
 package corpus
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
@@ -9,9 +10,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // Find returns the folder of the named corpus: under $FRESHET_CORPORA if that is set, and
@@ -99,4 +103,30 @@ func Cases[T any](t testing.TB, name, file string) []T {
 		t.Fatalf("%s/%s holds no cases", name, file)
 	}
 	return records
+}
+
+// ReadArchive returns the files in a .tar.zst, by their names.
+func ReadArchive(name string) (map[string][]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	stream, err := zstd.NewReader(file)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	files := map[string][]byte{}
+	for archive := tar.NewReader(stream); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return files, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if files[path.Clean(header.Name)], err = io.ReadAll(archive); err != nil {
+			return nil, err
+		}
+	}
 }
