@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -93,7 +94,8 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 
 			all += owner.want(200, "GET "+path, "").body
 		}
-		return all
+		// A mirror's place in the log moves with everyone's events.
+		return regexp.MustCompile(`"behind":\d+`).ReplaceAllString(all, "")
 	}
 	anyone, viewer, stranger := client{installation: in}, in.client("viewer", service.Viewer, ""), in.client("stranger", service.Admin, "elsewhere")
 	before, ops := state(), operations(owner, site, run)

@@ -46,7 +46,7 @@ func TestEveryChoiceReachesItsSettingAndSurvivesStorage(t *testing.T) {
 		"files":["pdf"],"max_pages":5,"max_size":"1KB","robots_txt":"Allow: /","schedule":"off","revisit_min":"2m",
 		"revisit_max":"3m","spare_checks":7,"error_pause":"4m","max_concurrency":2,"timeout":"5s","cluster":"alone","render":"always",
 		"proxy":"off","method":"POST","body":"a=b","sign_in":"- click: a","steps":"- click: b",
-		"select":["main"],"ignore":[".ad"],"ignore_text":["x+"],"header":["A: b"],"keep_versions":3}`)
+		"select":["main"],"ignore":[".ad"],"ignore_text":["x+"],"header":["A: b"],"jq":".a","keep_versions":3}`)
 	for field, chosen := range reflect.ValueOf(s.Chosen).Fields() {
 		if chosen.IsNil() {
 			t.Fatalf("this test does not choose %s", field.Name)
