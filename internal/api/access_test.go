@@ -90,8 +90,7 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 	_, err = in.app.Subscriptions.Deliver(t.Context())
 	in.ok(err)
 	state := func() (all string) {
-		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/sources/hidden/rules", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens", "/mirrors"} {
-
+		for _, path := range []string{"/sources", "/sources/hidden/overrides", "/sources/hidden/rules", "/runs", "/events", "/subscriptions", "/subscriptions/hidden/secret", "/tokens"} {
 			all += owner.want(200, "GET "+path, "").body
 		}
 		// A mirror's place in the log moves with everyone's events.
@@ -123,6 +122,7 @@ func TestEveryRouteKnowsItsCallers(t *testing.T) {
 	if after := state(); after != before {
 		t.Errorf("the organisation's things were\n%s\nand are\n%s", before, after)
 	}
+	owner.want(200, "GET /mirrors/hidden", "")
 	anyone.want(401, "GET //metrics", "")
 	stranger.want(403, "GET //metrics", "")
 	if first := stranger.follow("?after=0", "")(); first.Org != "elsewhere" {

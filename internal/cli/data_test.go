@@ -20,7 +20,7 @@ func TestExportCommand(t *testing.T) {
 	s := newShell(t)
 	site := s.crawled()
 	bookmark := filepath.Join(t.TempDir(), "bookmark")
-	if all := s.decode(s.ok("export", "--bookmark", bookmark)); len(all) != 2 {
+	if all := s.decode(s.ok("export", "--bookmark", bookmark)); len(all) != 3 || all[2]["kind"] != "Site" {
 		t.Errorf("exported %v", all)
 	}
 	site.Set("/", hoursPage("Friday"))

@@ -11,11 +11,11 @@ import (
 
 func TestAddresses(t *testing.T) {
 	for text, want := range map[string]struct{ request, authorization, shown string }{
-		"opensearch://h.example/pages":              {"https://h.example/pages/_settings/index.uuid", "", "opensearch://h.example/pages"},
-		" OpenSearch+HTTP://u:p%40@h:9200/a/b/ix/ ": {"http://h:9200/a/b/ix/_settings/index.uuid", "Basic dTpwQA==", "opensearch+http://***@h:9200/a/b/ix"},
-		"elasticsearch://a2V5@h/ix":                 {"https://h/ix/_settings/index.uuid", "ApiKey a2V5", "elasticsearch://***@h/ix"},
-		"meilisearch://key@h/Pages":                 {"https://h/indexes/Pages", "Bearer key", "meilisearch://***@h/Pages"},
-		"meilisearch+http://:key@[::1]:7700/p":      {"http://[::1]:7700/indexes/p", "Bearer key", "meilisearch+http://***@[::1]:7700/p"},
+		"opensearch://h.example/pages":            {"https://h.example/pages/_settings/index.uuid", "", "opensearch://h.example/pages"},
+		"OpenSearch+HTTP://u:p%40@h:9200/a/b/ix/": {"http://h:9200/a/b/ix/_settings/index.uuid", "Basic dTpwQA==", "opensearch+http://***@h:9200/a/b/ix"},
+		"elasticsearch://a2V5@h/ix":               {"https://h/ix/_settings/index.uuid", "ApiKey a2V5", "elasticsearch://***@h/ix"},
+		"meilisearch://key@h/Pages":               {"https://h/indexes/Pages", "Bearer key", "meilisearch://***@h/Pages"},
+		"meilisearch+http://:key@[::1]:7700/p":    {"http://[::1]:7700/indexes/p", "Bearer key", "meilisearch+http://***@[::1]:7700/p"},
 	} {
 		a, err := ParseAddress(text)
 		if err != nil {

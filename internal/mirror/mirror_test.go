@@ -19,9 +19,9 @@ import (
 	"github.com/freshet/freshet/internal/testkit/testserver"
 	"github.com/freshet/freshet/internal/transfer/export"
 	"github.com/freshet/freshet/internal/weburl"
-)
 
-import gocmp "github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
+)
 
 // fixture is an archive with one source, and a mirror of it on a real search server.
 type fixture struct {
