@@ -276,7 +276,7 @@ func TestAPageSourceReadsOneAddress(t *testing.T) {
 	w.wantStored("/")
 	w.site.Set("/", article("Home", "/a", "/new-menu-entry"))
 	w.crawl()
-	w.wantEvents()
+	w.wantNews()
 	w.site.Remove("/")
 	w.try(runs.CrawlRequest{})
 	w.site.Set("/", edited("Home", "Back again."))

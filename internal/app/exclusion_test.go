@@ -198,7 +198,7 @@ func TestWhichDuplicateIsKept(t *testing.T) {
 	w.site.Set("/copy", article("Copy", "/c"))
 	w.site.Set("/c", article("Copy"))
 	w.full()
-	w.wantEvents()
+	w.wantNews()
 	w.wantPage("/c", source.Excluded, source.Duplicate)
 }
 

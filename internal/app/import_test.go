@@ -86,7 +86,7 @@ func TestAnImportedFilterIsApplied(t *testing.T) {
 func TestImportTakesHandlesAndSaysWhatItDrops(t *testing.T) {
 	w := newWorld(t, nil)
 	handle := "@ada@" + strings.TrimPrefix(w.site.URL(""), "http://")
-	entries := w.wantImported("url,name,select\n"+handle+",ada,\nSITE/a/,Новости 24,h1\nSITE/a/#2,,h2\nSITE/?feed=rss2,news,\n", source.Choices{},
+	entries := w.wantImported("url,name,select\n"+handle+",ada,\nSITE/a/,Новости 24,h1\nSITE/a/#2,,h1\nSITE/?feed=rss2,news,\n", source.Choices{},
 		"added "+handle, "added /a/", "exists /a/#2", "added /?feed=rss2")
 	for i, note := range []string{"", "", "an earlier entry", ""} {
 		if got := strings.Join(entries[i].Notes, ""); !strings.Contains(got, note) || note == "" && got != "" {

@@ -27,7 +27,8 @@ func TestOnARealSiteOnlyEditsOfTheContentChangePages(t *testing.T) {
 		t.Helper()
 		w.full()
 		if events := w.wantNews("changed "+w.start, "site changed"); len(events) == 2 && !strings.Contains(events[0].Data.Added, added) {
-			t.Errorf("added = %q, want %q in it", events[0].Data.Added, added)
+			all, _ := w.app.Pages.DiffAll(t.Context(), w.start, 0)
+			t.Errorf("added = %q, want %q in it; the differences are %+v", events[0].Data.Added, added, all.Differences)
 		}
 	}
 	w.baseline()

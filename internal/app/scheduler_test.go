@@ -291,7 +291,7 @@ func TestAShortOverrideStartsRunsOfItsOwn(t *testing.T) {
 	s.site.Set("/notices", edited("/notices", "A call is open.", "/call"))
 	s.site.Set("/call", article("/call"))
 	s.pass(23*time.Hour, time.Hour)
-	s.wantRequests("/notices", 3)
+	s.wantRequests("/notices", 3+1) // the change is confirmed by a second fetch
 	s.wantEvents("changed /notices", "created /call")
 	s.site.Forget()
 	s.pass(time.Hour, time.Hour)

@@ -125,7 +125,7 @@ func TestTheIndexFollowsRealChanges(t *testing.T) {
 		w.crawl()
 		w.wantFound("walrus")
 		w.wantFound("narwhal", "/a")
-		if rows := w.indexed(); len(rows) != 3 {
+		if rows := w.indexed(); len(rows) != 3+1 { // and what the pages share
 			w.t.Errorf("the index holds %q", rows)
 		}
 
@@ -153,7 +153,7 @@ func TestTheIndexSurvivesALogPrunedPastIt(t *testing.T) {
 			w.t.Fatal("the log was not pruned")
 		}
 		w.wantFound("narwhal", "/a", "/c")
-		if rows := w.indexed(); len(rows) != 3 {
+		if rows := w.indexed(); len(rows) != 3+1 { // and what the pages share
 			w.t.Errorf("the index holds %q", rows)
 		}
 	})

@@ -96,7 +96,7 @@ func TestWindowsLengthenAndShortenOverWeeks(t *testing.T) {
 	w := newWorld(t, town("/a", "/b"))
 	w.baseline()
 	w.busyNights(42, "/a")
-	w.wantRequests("/a", 42)
+	w.wantRequests("/a", 2*42) // each change is confirmed by a second fetch
 	quiet := w.window("/b")
 	if visits := w.site.Count("/b"); visits > 21 || quiet < 5*day {
 		t.Errorf("in six quiet weeks /b had %d visits, and its window is %s", visits, quiet)

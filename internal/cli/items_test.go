@@ -14,9 +14,9 @@ func TestItemsInExtractCrawlAndEvents(t *testing.T) {
 			`<p>It boils.<script type="application/ld+json">{"@type":"Product","name":"Steel kettle","offers":{%s}}</script>`, offer)))
 	}
 	sell(`"price":"100.00"`)
-	s.contains(s.ok("extract", site.URL("/k")), "Product (jsonld)", "  offersprice  100\n")
+	s.contains(s.ok("extract", site.URL("/k")), "Product (jsonld)", "  offersprice         100\n")
 	s.contains(s.ok("crawl", site.URL("/k"), "--kind", "page"), "ITEMS", "1 new, 0 changed")
-	sell(`"price":80,"availability":"InStock"`)
+	sell(`"price":80,"availability":"PreOrder"`)
 	s.contains(s.ok("crawl"), "0 new, 1 changed")
-	s.contains(s.ok("events"), "/k Steel kettle\n", "/k Steel kettle (offersavailability none → InStock, offersprice 100 → 80)\n")
+	s.contains(s.ok("events"), "/k Steel kettle\n", "/k Steel kettle (offersavailability InStock → PreOrder, offersprice 100 → 80)\n")
 }

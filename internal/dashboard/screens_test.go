@@ -206,7 +206,7 @@ func TestPagesAreSearchedFilteredAndSorted(t *testing.T) {
 	list := func(query string) (paths []string) {
 		for next := "/sources/town/pages?" + query; next != ""; {
 			text := u.get(next).is(http.StatusOK).main()
-			for _, link := range regexp.MustCompile(`href="/page\?url=([^"]+)"`).FindAllStringSubmatch(text, -1) {
+			for _, link := range regexp.MustCompile(`href="/page\?url=([^"&]+)`).FindAllStringSubmatch(text, -1) {
 				address, _ := url.QueryUnescape(link[1])
 				path, _ := url.PathUnescape(strings.TrimPrefix(address, w.site.URL("")))
 				paths = append(paths, path)

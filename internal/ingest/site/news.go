@@ -116,7 +116,9 @@ func (l *ledger) tellSite(ctx context.Context, waiting []*candidate) error {
 		if found {
 			l.news.siteEntries = append(l.news.siteEntries, cause)
 		}
-		echoes[shared.ID] = echoes[shared.ID] || found || slices.ContainsFunc(waiting, func(v *candidate) bool { return v.Key == cause.Subject })
+		echoes[shared.ID] = echoes[shared.ID] || found || slices.ContainsFunc(waiting, func(v *candidate) bool {
+			return v.Key == cause.Subject && v.Copy.Withheld != source.Duplicate
+		})
 	}
 	var was, is []maintext.Block
 	design := false
