@@ -2,6 +2,7 @@ package detect
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -27,10 +28,21 @@ func (c *comparison) looksPeripheral(f *finding) bool {
 	switch b := f.Block(); {
 	case b.Text == maintext.BarePicture && (f.Was == nil || f.Is == nil || f.Was.Place != f.Is.Place): // decoration, unless it stands in the text
 		return b.Zone&furniture != 0 || !c.inRunningText(f.Difference) || c.isDecoration(f)
-	case b.Zone == maintext.Promotion && b.Inside && b.Kind != maintext.Embed && c.amidProse(f.Difference):
+	case b.Zone&^(maintext.Promotion|maintext.Menu) == 0 && b.Inside && b.Kind != maintext.Embed && (c.amidProse(f.Difference) || c.inMainCard(f)):
 		return false
 	}
 	return (f.Was == nil || isPeripheral(c.before, f.WasAt)) && (f.Is == nil || isPeripheral(c.after, f.IsAt))
+}
+
+// inMainCard reports whether a difference stands among the cards of the content, as an offer's labels do.
+func (c *comparison) inMainCard(f *finding) bool {
+	const reach = 8
+	page, at := c.side(f.Difference)
+	b := f.Block()
+	near := func(blocks []maintext.Block) bool {
+		return slices.ContainsFunc(blocks, func(other maintext.Block) bool { return other.Main && other.Unit != 0 })
+	}
+	return b.Unit != 0 && near(page.blocks[max(at-reach, 0):at]) && near(page.blocks[at+1:min(at+reach, len(page.blocks))])
 }
 
 // furniture is the markup that marks navigation or promotion, or the parts of a page that mostly hold those.
