@@ -34,6 +34,7 @@ type Settings struct {
 	JQ           string   `json:"jq,omitempty"`
 	Headers      []string `json:"header,omitzero"`
 	KeepVersions int      `json:"keep_versions,omitempty"`
+	Tags         []string `json:"tag,omitzero"`
 	Paused       *bool    `json:"paused,omitempty"`
 }
 

@@ -62,6 +62,8 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 			content(`<iframe src="https://maps.example/{north|south}"></iframe>`),
 			content("<select><option>North{<option>South|}</select>"),
 			content(`<div role="dialog"><p>The desk is {open|closed} this week.</p></div>`),
+			content(`<article><h2><a href="/a">Thread</a></h2><p>We waited at the desk for an hour, and then...</p>` +
+				`<p>In the end they said that the permit costs {40|45} euros.</p></article>`),
 			content("<p>The desk opens at {9:00|9:30}</p>"),
 			content("<p>Last updated {4|5} May 2026</p>"),
 			around("<footer><p>Telephone 555 010{0|1} 234</p></footer>"),

@@ -90,7 +90,7 @@ func (c *comparison) entriesOfNew() *Entries {
 }
 
 // excerptEnd is an ellipsis, and a "Continue reading" after it.
-var excerptEnd = regexp.MustCompile(`\s*\[?(?:…|\.\.\.)[^…]{0,160}$`)
+var excerptEnd = regexp.MustCompile(`\s*\[?(?:…|\.\.\.)[^….!?]{0,160}$`)
 
 // findRestyledExcerpts finds the entries that show more or less of the same text.
 func (c *comparison) findRestyledExcerpts() {
@@ -107,7 +107,7 @@ func (c *comparison) findRestyledExcerpts() {
 		if _, known := same[entry]; !known {
 			same[entry] = was[entry] != nil && is[entry] != nil && was[entry].sameAs(is[entry])
 		}
-		if same[entry] {
+		if same[entry] && was[entry].holds(f.Was) && is[entry].holds(f.Is) {
 			f.judge(source.Restyled, "the excerpt of the same text ends elsewhere")
 		}
 	}
@@ -122,6 +122,19 @@ type excerpt struct {
 	// letters has no spaces or signs, as themes drop different ones.
 	letters string
 	cut     bool
+	// end is the node at which its last block begins.
+	end int32
+}
+
+func (e *excerpt) holds(b *maintext.Block) bool { return b == nil || b.First <= e.end }
+
+// withoutEnd returns a block's text up to its ellipsis, if no more than a link to the rest follows that.
+func withoutEnd(b *maintext.Block) string {
+	const maxPlainEnd = 24
+	if text := excerptEnd.ReplaceAllString(b.Text, ""); len(b.Links) > 0 && !b.IsLink || len(b.Text)-len(text) <= maxPlainEnd {
+		return text
+	}
+	return b.Text
 }
 
 func excerptsOf(page *reading) map[string]*excerpt {
@@ -131,9 +144,9 @@ func excerptsOf(page *reading) map[string]*excerpt {
 		if b.Entry == "" || !b.Main || !isExcerpt(b) || excerpts[b.Entry] != nil && excerpts[b.Entry].cut {
 			continue
 		}
-		text := excerptEnd.ReplaceAllString(b.Text, "")
+		text := withoutEnd(b)
 		e := cmp.Or(excerpts[b.Entry], new(excerpt))
-		e.letters, e.cut = e.letters+strings.Join(change.Terms(text), ""), text != b.Text
+		e.letters, e.cut, e.end = e.letters+strings.Join(change.Terms(text), ""), text != b.Text, b.First
 		excerpts[b.Entry] = e
 	}
 	return excerpts

@@ -64,7 +64,7 @@ func isPeripheral(page *reading, at int) bool {
 	case mattersAnywhere(b):
 		return false
 	case b.Zone&maintext.Trail != 0:
-		return true
+		return b.IsLink || len(b.Links) > 0 || len(b.Text) < 2*minProseBytes
 	case b.Zone&maintext.Calendar != 0 && !b.Inside:
 		return len(b.Text) < minProseBytes
 	case b.Kind == maintext.Embed:
