@@ -68,10 +68,11 @@ func (r *reader) follow(page, heading string) {
 	}
 }
 
-func (r *reader) run(script string) string {
+func (r *reader) run(script string) {
 	r.Helper()
 	cmd := exec.CommandContext(r.Context(), "sh", "-exc", strings.NewReplacer(r.hosts...).Replace(script))
-	cmd.Dir, cmd.Env = r.dir, append(freshet(r.T, filepath.Join(r.dir, "data")).Env, "PATH="+r.dir+":"+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = r.dir, freshet(r.T, filepath.Join(r.dir, "data")).Env
+	cmd.Env = append(cmd.Env, "PATH="+r.dir+":"+os.Getenv("PATH"))
 	if cache, err := os.UserCacheDir(); err == nil {
 		cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+cache) // or each command would compile the PDF reader
 	}
@@ -80,7 +81,6 @@ func (r *reader) run(script string) string {
 		r.Fatalf("%v:\n%s", err, out)
 	}
 	r.Logf("%s", out)
-	return string(out)
 }
 
 func (r *reader) isTold(texts ...string) {

@@ -170,3 +170,13 @@ func TestAGroupIsFollowedToItsNewID(t *testing.T) {
 		t.Errorf("%+v, %+v", m, w.destination())
 	}
 }
+
+func TestWhoeverFollowsASourceHearsOfItsPrices(t *testing.T) {
+	w := newSubscribers(t, testsite.Pages{"/": detailPage("Shop", ware("Kettle", "90"))})
+	w.baseline()
+	w.subscribe("shop", "source = "+name, terms{}, "telegram:7")
+	w.revise("/", detailPage("Shop", ware("Kettle", "90", `"color":"red"`)))
+	w.told(0)
+	w.revise("/", detailPage("Shop", ware("Kettle", "80", `"color":"red"`)))
+	w.told(1)
+}

@@ -24,7 +24,7 @@ Example:
   freshet mcp`
 }
 
-func (cmd *mcpCommand) configure(config *app.Config, _ *console) error {
+func (cmd *mcpCommand) configure(config *app.Config, _ *console) error { //nolint:unparam // a configurer may fail
 	config.AllowPrivate = cmd.AllowPrivate
 	return nil
 }

@@ -53,7 +53,8 @@ func (cmd *ruleAddCommand) Run(ctx context.Context, a *app.App, c *console) erro
 		c.say("In the kept versions it would have kept quiet about:")
 	}
 	for _, e := range rule.Effects {
-		c.say("\n%s, version %d", e.URL, e.Version)
+		c.say("")
+		c.say("%s, version %d", e.URL, e.Version)
 		c.sides(e.Difference)
 	}
 	return nil
@@ -111,7 +112,8 @@ func (cmd *ruleRemoveCommand) Run(ctx context.Context, a *app.App, c *console) e
 // listDifferences prints what was found in a version, for `diff --all`.
 func (c *console) listDifferences(diff pages.Diff) {
 	if len(diff.Differences) == 0 {
-		c.say("\nNothing was set aside.")
+		c.say("")
+		c.say("Nothing was set aside.")
 		return
 	}
 	for _, d := range diff.Differences {
@@ -119,7 +121,8 @@ func (c *console) listDifferences(diff pages.Diff) {
 		if d.Told {
 			fate = "told"
 		}
-		c.say("\n%s  %s, %s at %s: %s", d.ID, d.Verdict, fate, timeText(d.Seen), d.Reason)
+		c.say("")
+		c.say("%s  %s, %s at %s: %s", d.ID, d.Verdict, fate, timeText(d.Seen), d.Reason)
 		c.sides(d)
 	}
 	c.hint("To overrule one: freshet rule add %s --always ID, or --never ID.", diff.Source)

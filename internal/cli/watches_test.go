@@ -11,13 +11,13 @@ import (
 	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
-func shopPage(price, stock string) string {
-	return testsite.Page("Kettle", `<p>A kettle of steel that boils a litre in three minutes.</p><p class=price>`+price+`</p><p class=stock>`+stock+`</p>`)
+func shopPage(price string) string {
+	return testsite.Page("Kettle", `<p>A kettle of steel that boils a litre in three minutes.</p><p class=price>`+price+`</p><p class=stock>In stock</p>`)
 }
 
 func TestSeveralWatchesOfOneAddress(t *testing.T) {
 	s := newShell(t)
-	site := testsite.New(t, testsite.Pages{"/": shopPage("Price: 20 euros", "In stock")})
+	site := testsite.New(t, testsite.Pages{"/": shopPage("Price: 20 euros")})
 	address := site.URL("/")
 	s.ok("source", "add", address, "--name", "shop")
 	s.ok("source", "add", address, "--name", "price", "--select", ".price")
@@ -28,7 +28,7 @@ func TestSeveralWatchesOfOneAddress(t *testing.T) {
 		t.Errorf("the address has the runs %v", runs)
 	}
 
-	site.Set("/", shopPage("Price: 18 euros", "In stock"))
+	site.Set("/", shopPage("Price: 18 euros"))
 	s.record(`{"changed":1}`, "crawl", "price", "--full")
 	s.record(`{"changed":0}`, "crawl", "stock", "--full")
 	s.record(`{"source":"price","text":"Price: 18 euros","version":2}`, "show", "price")
@@ -58,9 +58,9 @@ func TestImportKeepsEachWatchOfAnAddressOnce(t *testing.T) {
 
 func TestSelectorThatStopsMatchingFailsASinglePage(t *testing.T) {
 	s := newShell(t)
-	site := testsite.New(t, testsite.Pages{"/": shopPage("Price: 20 euros", "In stock")})
+	site := testsite.New(t, testsite.Pages{"/": shopPage("Price: 20 euros")})
 	s.ok("crawl", site.URL("/"), "--kind", "page", "--name", "price", "--select", ".price")
-	site.Set("/", strings.Replace(shopPage("Price: 20 euros", "In stock"), "class=price", "class=cost", 1))
+	site.Set("/", strings.Replace(shopPage("Price: 20 euros"), "class=price", "class=cost", 1))
 	for range 6 {
 		s.contains(s.run("crawl", "price", "--full", "--json").out, `"status":"failed"`, `matches --select \".price\"`)
 	}

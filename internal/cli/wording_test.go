@@ -35,10 +35,10 @@ func TestATemplateAndQuietHoursAreCheckedSavedAndShown(t *testing.T) {
 	s.fails(2, "22:00-07:00", "sub", "add", "a", "*", "--quiet", "night")
 	s.fails(2, "Europe/Rome", "sub", "add", "a", "*", "--timezone", "Rome")
 	s.record(`{"quiet": "22:00-07:00", "timezone": "Asia/Tokyo"}`, "sub", "add", "a", "*", "--quiet", "10pm-7am", "--timezone", "Asia/Tokyo",
-"--secret", secret, "--template", s.fileOf("\ufeff{\"price\": {{.offersprice}}}\r\n"))
+		"--secret", secret, "--template", s.fileOf("\ufeff{\"price\": {{.offersprice}}}\r\n"))
 	s.contains(s.ok("sub", "test", "a"), `{"price": "19.99"}`)
 	s.contains(s.ok("sub", "show", "a"), "22:00-07:00 Asia/Tokyo", "{{.offersprice}}")
-s.ok("sub", "set", "a", "--to", hook.URL, "--unset", "quiet")
+	s.ok("sub", "set", "a", "--to", hook.URL, "--unset", "quiet")
 	s.contains(s.ok("sub", "test", "a"), `{"price": "19.99"}`, "sent")
 	s.contains(<-got, `application/json {"price": "19.99"}`)
 	s.ok("sub", "set", "a", "--unset", "template")

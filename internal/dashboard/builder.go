@@ -242,11 +242,12 @@ func showPreview(v *visit) error {
 		return v.part("preview", nil)
 	}
 	preview, err := v.user.Events.Preview(v.ctx, v.value("query"), v.value("org"))
-	if errors.As(err, new(*events.QuerySyntaxError)) {
+	switch {
+	case errors.As(err, new(*events.QuerySyntaxError)):
 		return v.part("preview", nil) // the builder says what is wrong
-	} else if problem.Is(err, problem.Internal) {
+	case problem.Is(err, problem.Internal):
 		return err
-	} else if err != nil {
+	case err != nil:
 		preview.Doubts = []error{err}
 	}
 	return v.part("preview", &preview)

@@ -5,9 +5,10 @@ import (
 	"net/http"
 	"testing"
 
+	"html"
+
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"html"
 
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/runs"

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,7 +130,7 @@ func TestAnOlderFormKeepsWhatChangedMeanwhileAndAsksBeforeItDiscards(t *testing.
 	if s, _ := w.app.Subscriptions.Get(t.Context(), "all"); len(s.To) != 2 || s.Notify != subscription.Every || s.Query != "bridge" {
 		t.Errorf("the subscription is %+v", s)
 	}
-	replaced := append(older, "to", strings.Replace(w.site.URL("/topic"), "http", "ntfy+http", 1))
+	replaced := append(slices.Clone(older), "to", strings.Replace(w.site.URL("/topic"), "http", "ntfy+http", 1))
 	u.post(path, replaced...).has("Nothing is saved yet", `name="discards" value="1"`)
 	u.get("/subscriptions/all").has("Waiting <b>1</b>")
 	u.post(path, append(replaced, "discards", "1")...).lacks("Waiting <b>1</b>")

@@ -60,6 +60,7 @@ func (c *comparison) decide() {
 	}
 	c.applyRules()
 	c.findSlight()
+	c.findMovedDates()
 	if c.now.IsFile {
 		c.judgeFile()
 	}
@@ -123,11 +124,33 @@ func (c *comparison) findSlight() {
 			f.judge(source.Restyled, "the same words are laid out in another way")
 		default:
 			if f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && !c.isRewrittenFile() && noise.Respelled(f.Removed(), f.Added()) {
-				f.judge(source.Restyled, "the same date or time is written in another format")
+				f.judge(source.Restyled, respelled)
 			}
 		}
 	}
 }
+
+// findMovedDates finds the dates in a new format that the alignment took for one line gone and another come.
+func (c *comparison) findMovedDates() {
+	const maxCompared = 8
+	var went []*finding
+	for f := range c.open() {
+		if f.Is == nil && len(went) < maxCompared {
+			went = append(went, f)
+		}
+	}
+	for f := range c.open() {
+		for _, other := range went {
+			if f.Was == nil && f.verdict+other.verdict == "" && f.Is.Place == other.Was.Place && f.Is.Entry == other.Was.Entry &&
+				f.Is.Text != other.Was.Text && noise.Respelled(other.Was.Text, f.Is.Text) {
+				f.judge(source.Restyled, respelled)
+				other.judge(source.Restyled, respelled)
+			}
+		}
+	}
+}
+
+const respelled = "the same date or time is written in another format"
 
 func (c *comparison) conclude() {
 	r := &c.result
@@ -144,9 +167,9 @@ func (c *comparison) conclude() {
 			if r.Streaks == nil {
 				r.Streaks = map[string]int{}
 			}
-			if r.Streaks[f.id] = c.Streaks[f.id] + 1; f.verdict != source.Restyled && c.isStamp(f) {
-r.Streaks[anyStamp] = c.Streaks[anyStamp] + 1
-}
+			if r.Streaks[f.streak()] = c.Streaks[f.streak()] + 1; f.verdict != source.Restyled && c.isStamp(f) {
+				r.Streaks[anyStamp] = c.Streaks[anyStamp] + 1
+			}
 		}
 	}
 }

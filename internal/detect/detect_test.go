@@ -64,6 +64,11 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 			content(`<div role="dialog"><p>The desk is {open|closed} this week.</p></div>`),
 			content(`<article><h2><a href="/a">Thread</a></h2><p>We waited at the desk for an hour, and then...</p>` +
 				`<p>In the end they said that the permit costs {40|45} euros.</p></article>`),
+			content(`<p{| hidden}>In stock</p><p{ hidden|}>Sold out</p>`),
+			around(`<div role="alert"{ style="display:none"|}>The office is closed today.</div>`),
+			content(`<p>Parking: <img src="/{yes|no}.png" alt="{yes|no}" width="24"></p>`),
+			content(`<input type="submit" value="{Join the waiting list|Book now}">`),
+			content(`<video><source src="/{jan|feb}.mp4"></video>`),
 			content("<p>The desk opens at {9:00|9:30}</p>"),
 			content("<p>Last updated {4|5} May 2026</p>"),
 			around("<footer><p>Telephone 555 010{0|1} 234</p></footer>"),
@@ -129,6 +134,7 @@ func TestHistoryQuietensAStampAndAMarginButNeverTheContent(t *testing.T) {
 		content("<p>Last updated {4|5} May 2026</p>"):                  2,
 		around("<aside><p>It is {12|14} degrees in town.</p></aside>"): 4,
 		content("<p>There are {12|14} permits left this year.</p>"):    0,
+		content("<p>The list will be updated on {4|5} May 2027.</p>"):  0,
 		content("<p>Next meeting: {4|5} May 2026</p>"):                 0,
 	} {
 		var subject detect.Subject

@@ -35,20 +35,28 @@ func (c *comparison) findKnownNoise() {
 		edited := worded && f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text
 		switch b := f.Block(); {
 		case f.verdict != "":
-		case byWording[i] != "" && !(c.now.IsFile && isRecord(b)): // a column of views is data
+		case byWording[i] != "" && (!c.now.IsFile || !isRecord(b)): // a column of views is data
 			f.judge(source.Noise, "it is "+byWording[i])
 		case c.Streaks[anyStamp] > 0 && c.isStamp(f):
 			f.judge(source.Noise, "it is a stamp that moves at visit after visit")
-		case edited && !f.Main() && f.Alike && noise.SaysWhenSaved(f.Was.Text) && noise.SaysWhenSaved(f.Is.Text):
+		case edited && f.Alike && noise.SaysWhenSaved(f.Was.Text) && noise.SaysWhenSaved(f.Is.Text) && !c.inRunningText(f.Difference):
 			f.judge(source.Noise, "it is outside the content, and only says when the page was saved")
 		case edited && noise.TracksFetch(f.Was.Text, f.Is.Text, c.Then, c.Now):
 			f.judge(source.Noise, "it shows the time of each fetch")
 		case c.isKnownNoisy(f):
 			f.judge(source.Noise, "this place was seen to differ between two fetches a moment apart")
-		case c.Streaks[f.id] >= restlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || isPrice(b) && b.Entry != ""):
+		case c.Streaks[f.streak()] >= restlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || isPrice(b) && b.Entry != ""):
 			f.judge(source.Noise, "this place outside the content has differed at visit after visit")
 		}
 	}
+}
+
+// streak names what a finding continues. Other words in the place of a figure that moves are news.
+func (f *finding) streak() string {
+	if f.Alike {
+		return f.id + "~"
+	}
+	return f.id
 }
 
 // anyStamp is the place under which a page's stamps have their streak, which so outlasts a redesign.
@@ -56,7 +64,7 @@ const anyStamp = "stamp"
 
 func (c *comparison) isStamp(f *finding) bool {
 	return f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && f.Is.Entry == "" &&
-		noise.IsStamp(f.Was.Text, f.Is.Text, c.after.blocks[max(f.IsAt-1, 0)].Text)
+		noise.IsStamp(f.Was.Text, f.Is.Text, c.after.blocks[max(f.IsAt-1, 0)].Text, c.Now)
 }
 
 // tokens returns the words of a block and of its links.
@@ -94,9 +102,11 @@ func (c *comparison) isKnownNoisy(f *finding) bool {
 	})
 }
 
+func (c *comparison) isListed(f *finding) bool { return f.Main() && c.now.IsListing }
+
 // mayRotate reports whether a difference is in a box whose whole text could be drawn by lot.
 func (c *comparison) mayRotate(f *finding) bool {
-	return !c.inRunningText(f.Difference) && !(f.Main() && c.now.IsListing) && f.Was != nil && f.Is != nil &&
+	return !c.inRunningText(f.Difference) && !c.isListed(f) && f.Was != nil && f.Is != nil &&
 		!f.Any(func(b *maintext.Block) bool { return mattersAnywhere(b) && (b.Main || b.Entry == "") })
 }
 
@@ -169,7 +179,7 @@ func (c *comparison) compareWith(again *reading, doubted []*finding) {
 	}
 	for _, f := range doubted {
 		next, unstable := moved[f.Is]
-		inBox := !c.inRunningText(f.Difference) && !(f.Main() && c.now.IsListing)
+		inBox := !c.inRunningText(f.Difference) && !c.isListed(f)
 		switch {
 		case f.Is == nil:
 			if again.texts[f.Was.Hash] > c.after.texts[f.Was.Hash] || rotating[f.Was.Place] && inBox {

@@ -89,9 +89,9 @@ type furnitureRun struct{ mostlyLinks, aboutCookies bool }
 func (r *reading) runAt(at int) furnitureRun {
 	if r.runs == nil {
 		r.runs = make([]furnitureRun, len(r.blocks))
-		for from, to := 0, 0; from < len(r.blocks); from = max(to, from+1) {
-			links, cookies := 0, false
-			for to = from; to < len(r.blocks) && !r.blocks[to].Main && r.blocks[to].Zone&furniture != 0; to++ {
+		for from := 0; from < len(r.blocks); from++ {
+			to, links, cookies := from, 0, false
+			for ; to < len(r.blocks) && !r.blocks[to].Main && r.blocks[to].Zone&furniture != 0; to++ {
 				b := &r.blocks[to]
 				if cookies = cookies || b.Zone&maintext.Dialog != 0 && strings.Contains(strings.ToLower(b.Text), "cookie"); b.IsLink {
 					links++
@@ -100,6 +100,7 @@ func (r *reading) runAt(at int) furnitureRun {
 			for i := from; i < to; i++ {
 				r.runs[i] = furnitureRun{mostlyLinks: links > 1 && 2*links >= to-from, aboutCookies: cookies}
 			}
+			from = to // which is not in furniture
 		}
 	}
 	return r.runs[at]

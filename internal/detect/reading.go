@@ -120,13 +120,17 @@ func (c *comparison) side(d *change.Difference) (*reading, int) {
 
 // placeOf names the place of a difference, so that the next one there has the same name on any page of
 // the site. A box, or a list in it, is one place. In running text, so is each line: it is known by its
-// first word, or if that has changed, by the block above it.
+// first words, or if those have changed, by the block above it.
 func (c *comparison) placeOf(d *change.Difference) string {
 	page, at := c.side(d)
 	b, anchor := d.Block(), ""
 	first := func(b *maintext.Block) string {
-		word, _, _ := strings.Cut(b.Text, " ")
-		return strings.TrimRight(word, "0123456789.,")
+		words := strings.SplitN(b.Text, " ", 3)
+		label := strings.Join(words[:min(max(len(words)-1, 1), 2)], " ")
+		if at := strings.IndexAny(label, "0123456789"); at >= 0 {
+			label = label[:at]
+		}
+		return label
 	}
 	const maxCounted = 500
 	switch neighbours := page.places[b.Place]; {

@@ -140,7 +140,7 @@ func (c *comparison) agrees(s sibling, f *finding) bool {
 	// A headline in a listing is not the one in a box, nor is the address on a contact page the footer's.
 	shows := func(page, own *reading, b *maintext.Block) bool {
 		count := page.texts[identity(f, b)]
-		return count > 0 && (page.keys[b.Hash^b.Place] > 0 || !(b.Main && b.IsLink) && own.texts[b.Hash] <= count)
+		return count > 0 && (page.keys[b.Hash^b.Place] > 0 || (!b.Main || !b.IsLink) && own.texts[b.Hash] <= count)
 	}
 	if f.Is != nil {
 		return shows(s.after, c.after, f.Is)

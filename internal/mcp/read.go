@@ -83,12 +83,13 @@ func getPage(ctx context.Context, a *app.App, in pageInput, out *answer) error {
 }
 
 type priceInput struct {
-	URL   string `json:"url" jsonschema:"The address of the product's page."`
-	Title string `json:"title,omitempty" jsonschema:"A part of the product's title, on a page that has several."`
+	URL    string `json:"url" jsonschema:"The address of the product's page."`
+	Source string `json:"source,omitempty" jsonschema:"The source whose copy is meant, where several watch the page."`
+	Title  string `json:"title,omitempty" jsonschema:"A part of the product's title, on a page that has several."`
 }
 
 func priceHistory(ctx context.Context, a *app.App, in priceInput, out *answer) error {
-	items, total, err := a.Pages.Items(ctx, in.URL, 0, service.MaxListLimit)
+	items, total, err := a.Pages.Of(in.Source).Items(ctx, in.URL, 0, service.MaxListLimit)
 	if total > len(items) {
 		out.note("Only the first %d of the page's %d items were looked at.", len(items), total)
 	}

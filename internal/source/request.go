@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/problem"
@@ -66,9 +67,10 @@ func (s *Source) validateRequest() error {
 	return nil
 }
 
-// holdsCredential reports whether a field of a form, or of JSON, gives access.
+// holdsCredential reports whether a field of a form, of JSON or of XML gives access.
 func holdsCredential(body string) bool {
-	for _, field := range jsonField.FindAllStringSubmatch(body, -1) {
+	for _, field := range slices.Concat(jsonField.FindAllStringSubmatch(body, -1),
+		xmlElement.FindAllStringSubmatch(body, -1), xmlAttribute.FindAllStringSubmatch(body, -1)) {
 		if weburl.CredentialsIn("?"+field[1]+"="+url.QueryEscape(field[2])) != nil {
 			return true
 		}
@@ -76,7 +78,11 @@ func holdsCredential(body string) bool {
 	return weburl.CredentialsIn("?"+body) != nil
 }
 
-var jsonField = regexp.MustCompile(`"([^"]+)"\s*:\s*"([^"]+)"`)
+var (
+	jsonField    = regexp.MustCompile(`"([^"]+)"\s*:\s*"?([^"\s][^"]*?)\s*(?:"|,|\}|$)`)
+	xmlElement   = regexp.MustCompile(`<(?:\w+:)?([\w-]+)(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[)?([^<]+)`)
+	xmlAttribute = regexp.MustCompile(`([\w-]+)=["']([^"']+)`)
+)
 
 // redactBody hides a body that holds a credential.
 func redactBody(body string) string {

@@ -171,3 +171,14 @@ func TestSpareChecksShortenTheDelayOfASiteThatTheyCover(t *testing.T) {
 		}
 	}
 }
+
+func TestABodyWithACredentialIsMasked(t *testing.T) {
+	for body, masked := range map[string]bool{
+		`<r><password>sesame1234</password></r>`: true, `<w:Password Type="text">sesame1234</w:Password>`: true,
+		`<login password='sesame1234'/>`: true, `{"password": 12345678}`: true, `<r><office>North</office></r>`: false,
+	} {
+		if got := (source.Settings{Body: body}).Redacted().Body; (got != body) != masked {
+			t.Errorf("%s is shown as %s", body, got)
+		}
+	}
+}

@@ -239,7 +239,7 @@ func unmaskSteps(given *string, stored string, home weburl.URL) (*string, error)
 	before, _ := ParseSteps(stored)
 	known, restored := before.Places(home), false
 	for i, s := range steps {
-		if !(s.Verb == Fill && s.Value == weburl.Mask || s.Verb == Goto && strings.Contains(s.Target, "="+weburl.Mask)) {
+		if masked := s.Verb == Fill && s.Value == weburl.Mask || s.Verb == Goto && strings.Contains(s.Target, "="+weburl.Mask); !masked {
 			continue
 		}
 		at := slices.IndexFunc(before, func(old Step) bool { return old.Verb == s.Verb && old.masked().Target == s.Target })

@@ -20,7 +20,10 @@ import (
 )
 
 // The pages belong to this many sites, and those to this many organisations.
-const Sites, Orgs = 50, 5
+const (
+	Sites = 50
+	Orgs  = 5
+)
 
 const pageBytes = 3000
 

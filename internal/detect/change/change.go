@@ -62,7 +62,7 @@ func shown(b *maintext.Block, links []string) string {
 	switch {
 	case b == nil:
 		return ""
-	case b.Kind == maintext.Embed:
+	case b.Kind == maintext.Embed && len(b.Links) > 0:
 		links = b.Links
 	case len(links) == 0:
 		return b.Text
@@ -135,7 +135,7 @@ func Align(before, after []maintext.Block) Delta {
 }
 
 func identical(a, b maintext.Block) bool {
-	return a.Main == b.Main && a.Text == b.Text && slices.Equal(a.Links, b.Links)
+	return a.Main == b.Main && isHidden(&a) == isHidden(&b) && a.Text == b.Text && slices.Equal(a.Links, b.Links)
 }
 
 // align returns the stretches where two pages differ, as short as they can be made.

@@ -48,6 +48,9 @@ func read(blocks []maintext.Block, names *interner) (main, rest []*entry) {
 		} else {
 			e.reading = names.read(e.Text)
 		}
+		if isHidden(e.Block) { // so that showing a text, or hiding it, is a difference
+			e.text = names.join(e.text, -1)
+		}
 		e.exact, e.targets = e.text, make([]string, len(e.Links))
 		for j, link := range e.Links {
 			e.targets[j] = names.target(link, e.Kind)
@@ -191,3 +194,5 @@ func intern[K comparable](known *map[K]id, key K, last *id) id {
 	(*known)[key] = *last
 	return *last
 }
+
+func isHidden(b *maintext.Block) bool { return b.Zone&maintext.Hidden != 0 && !b.Main }

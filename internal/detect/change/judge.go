@@ -124,7 +124,8 @@ func excuseCrossings(main, ownRest, otherRest []*entry) {
 	for _, e := range ownRest {
 		spare[e.text]--
 	}
-	own, other := flatten(ownRest), flatten(otherRest)
+	shown := slices.DeleteFunc(slices.Clone(otherRest), func(e *entry) bool { return isHidden(e.Block) })
+	own, other := flatten(ownRest), flatten(shown)
 	budget := maxSearchBytes
 	for i, e := range main {
 		if !e.changed || len(e.movedLinks) > 0 {

@@ -1,11 +1,12 @@
 package change
 
 import (
-	"golang.org/x/net/publicsuffix"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/freshet/freshet/internal/weburl"
 )

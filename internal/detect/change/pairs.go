@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,7 +47,7 @@ type partners struct {
 
 // pairUp pairs each removed entry with its edited form, or failing that with what took its place.
 func pairUp(was, is []*entry) []partners {
-	pairs, taken := make([]partners, len(was)), make([]bool, len(is))
+	pairs, taken := slices.Repeat([]partners{{}}, len(was)), make([]bool, len(is))
 	for _, alike := range []bool{true, false} {
 		next := 0
 		for i, e := range was {
@@ -72,7 +73,7 @@ func pairUp(was, is []*entry) []partners {
 // areAlike reports whether two entries share over half of the words of the shorter, and a third of the longer's.
 // Numbers count as one and the same word, as they are what is edited most.
 func areAlike(a, b *entry) bool {
-	if (a.Kind == maintext.Embed) != (b.Kind == maintext.Embed) {
+	if (a.Kind == maintext.Embed) != (b.Kind == maintext.Embed) || isHidden(a.Block) != isHidden(b.Block) {
 		return false
 	}
 	const maxCompared = 2000
@@ -102,7 +103,9 @@ func (d *Delta) addRest(old, now []*entry) {
 		place uint64
 		text  string
 	}
-	raw := func(e *entry) string { return e.Text + "\n" + strings.Join(e.Links, "\n") }
+	raw := func(e *entry) string {
+		return strconv.Itoa(int(e.text)) + "\n" + e.Text + "\n" + strings.Join(e.Links, "\n")
+	}
 	was, is = match(was, is, func(e *entry) spot { return spot{e.Place, raw(e)} }, nil)
 	was, is = match(was, is, raw, nil)
 	was, is = match(was, is, func(e *entry) id { return e.exact }, func(a, b *entry) {
@@ -125,7 +128,8 @@ func (d *Delta) addRest(old, now []*entry) {
 	byIndex := func(a, b *entry) int { return a.index - b.index }
 	slices.SortFunc(was, byIndex)
 	slices.SortFunc(is, byIndex)
-	sameWords := recut(was, is)
+	anyHidden := slices.ContainsFunc(slices.Concat(was, is), func(e *entry) bool { return isHidden(e.Block) })
+	sameWords := !anyHidden && recut(was, is)
 	for _, p := range pairByPlace(was, is) {
 		at, slight := len(d.after), Slight(0)
 		if p.is != nil {

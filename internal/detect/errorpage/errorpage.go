@@ -151,3 +151,12 @@ func fold(text string) string { return strings.ToLower(change.Normalize(text)) }
 func matchesAny(pattern *regexp.Regexp, texts []string) bool {
 	return slices.ContainsFunc(texts, pattern.MatchString)
 }
+
+// HasMissingHeading reports whether a heading of the main text says that the page is not there.
+func HasMissingHeading(blocks []maintext.Block) bool {
+	return slices.ContainsFunc(blocks, func(b maintext.Block) bool {
+		return b.Kind == maintext.Heading && b.Inside && slices.ContainsFunc(wordings(), func(w wording) bool {
+			return w.kind == NotFound && w.sentence.MatchString(fold(b.Text))
+		})
+	})
+}

@@ -57,7 +57,10 @@ func momentsIn(text string) (moments []moment, rest string) {
 func daysOf(date string) (days []time.Time) {
 	spellings := []string{date}
 	if parts := numeric.FindStringSubmatch(date); parts != nil {
-		year := strings.TrimPrefix("20", "20"[:len(parts[3])-2]) + parts[3]
+		year := parts[3]
+		if len(year) == 2 {
+			year = "20" + year
+		}
 		spellings = []string{year + "-" + parts[1] + "-" + parts[2], year + "-" + parts[2] + "-" + parts[1]}
 	}
 	for _, spelling := range spellings {
@@ -149,13 +152,17 @@ func (m moment) zones(at time.Time) (zones []int) {
 }
 
 // IsStamp reports whether two texts differ only in when their page was last updated. The label may be the block above.
-func IsStamp(was, is, above string) bool {
-	_, _, ok := sameAround(was, is)
+func IsStamp(was, is, above string, now time.Time) bool {
+	const maxBareWords = 3
+	_, after, ok := sameAround(was, is)
 	_, rest := momentsIn(is)
 	if len(change.Terms(rest)) == 0 {
 		rest = strings.ToLower(above)
 	}
-	return ok && len(change.Terms(rest)) <= 2*maxLabelWords && words.Pattern("stampLabel").MatchString(rest)
+	// A sentence about a day to come is an announcement.
+	ahead := slices.ContainsFunc(after, func(m moment) bool { return len(m.days) > 0 && m.days[0].After(now) })
+	length := len(change.Terms(rest))
+	return ok && (length <= maxBareWords || length <= maxLabelWords && !ahead) && words.Pattern("updateLabel").MatchString(rest)
 }
 
 // SaysWhenSaved recognises a line such as "Last modified: 4 May 2026 10:41 by Ann".

@@ -51,6 +51,9 @@ func Mask(text string) (masked, what string) {
 		if !slices.ContainsFunc(words.Words(kind.list+"Hints"), func(hint string) bool { return strings.Contains(lower, hint) }) {
 			continue
 		}
+		if kind.list == "counter" && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }) {
+			continue // the terms of an offer
+		}
 		// One match may end with the separator that the next begins with.
 		for from := 0; from < len(lower); {
 			start, end, found := firstGroup(words.Pattern(kind.list), lower, from)
@@ -95,6 +98,8 @@ func isLabel(lower string, start, end int) bool {
 		return true
 	case strings.HasSuffix(lower, "."):
 		return len(change.Terms(lower[:start]+" "+lower[end:])) <= 1
+	case words.Pattern("years").MatchString(lower[start:end]): // it would grow only once a year
+		return len(change.Terms(beside)) == 0
 	default:
 		return len(change.Terms(beside)) <= maxLabelWords || strings.TrimSpace(after) == ""
 	}

@@ -61,7 +61,7 @@ func TestWhatAReaderActsOnIsNeverNoise(t *testing.T) {
 		"The museum admits {200/150} visitors a day", "Maximum visitors: {20/15}", "A flat with {2/3} views of the sea", "Plan S: {10,000/5,000} page views a month",
 		"Request ID: {1041/1042}", "{10:41:07/11:02:33}",
 		"You qualify if you moved here at least {2/5} years ago.", "Hai diritto se ti sei trasferito almeno {2/5} anni fa.",
-		"The bridge was rebuilt {2/5} years ago.",
+		"The bridge was rebuilt {2/5} years ago.", "moved here {2/5} years ago", "{10/8} visits", "Starter: $9 a month, {10,000/5,000} page views.",
 		"Bitte mindestens {10/15} Minuten vor Beginn erscheinen", "Die Kasse öffnet vor {9/8} h",
 		"You may apply if you moved to the town at least {5/3} years ago and have lived here ever since then.",
 		"Fee {10/12} euro, posted 5 minutes ago",

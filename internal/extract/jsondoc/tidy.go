@@ -62,9 +62,10 @@ func tokenLength(text []byte) int {
 	switch text[0] {
 	case '"':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == '"' {
+			case '"':
 				return i + 1
 			}
 		}

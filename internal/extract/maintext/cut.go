@@ -105,7 +105,7 @@ func (p *page) cut() {
 func (c *cutter) enter(n htmldoc.Node) bool {
 	tag, isBlock := c.doc.Tag(n), c.doc.IsBlock(n)
 	ignored := c.Ignored != nil && c.Ignored[n]
-	if (tag == atom.Img || tag == atom.Iframe) && !ignored {
+	if embedName(tag) != "" && !ignored {
 		c.embeds = append(c.embeds, embed{node: n, anchor: c.anchor, selected: c.selected || c.Selected != nil && c.Selected[n]})
 	}
 	if c.doc.IsUnseen(n) || ignored {

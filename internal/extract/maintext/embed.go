@@ -19,7 +19,7 @@ const BarePicture = "[picture]"
 const (
 	// maxEmbeds bounds the pictures and frames that are kept of one page.
 	maxEmbeds = 500
-	// maxIconWidth is the width in pixels up to which a picture is an icon or a counter's dot.
+	// maxIconWidth is the width in pixels up to which a picture without a description is an icon or a counter's dot.
 	maxIconWidth = 48
 	maxEmbedText = 300
 )
@@ -63,13 +63,39 @@ func (p *page) boxAround(n htmldoc.Node) int32 {
 	return b
 }
 
+// embedName returns what a diff calls an element that shows something besides text, or "".
+func embedName(tag atom.Atom) string {
+	switch tag {
+	case atom.Img:
+		return "picture"
+	case atom.Iframe, atom.Object, atom.Embed:
+		return "frame"
+	case atom.Video, atom.Audio:
+		return "media"
+	case atom.Input:
+		return "button"
+	}
+	return ""
+}
+
 func (p *page) embedBlock(n htmldoc.Node) (Block, bool) {
 	var address, label []byte
+	tag, isIcon := p.doc.Tag(n), false
+	if kind, _ := p.doc.RawAttr(n, "type"); tag == atom.Input {
+		if label, _ = p.doc.RawAttr(n, "value"); len(label) == 0 || string(kind) != "submit" && string(kind) != "button" {
+			return Block{}, false
+		}
+	}
+	for child := range p.doc.Children(n) {
+		if address == nil && p.doc.Tag(child) == atom.Source {
+			address, _ = p.doc.RawAttr(child, "src")
+		}
+	}
 	for name, value := range p.doc.RawAttrs(n) {
 		switch string(name) {
 		case "data-src", "data-lazy-src": // src is then a placeholder
 			address = value
-		case "src":
+		case "src", "data":
 			if address == nil {
 				address = value
 			}
@@ -78,25 +104,25 @@ func (p *page) embedBlock(n htmldoc.Node) (Block, bool) {
 				label = value
 			}
 		case "width":
-			if width, err := strconv.Atoi(string(value)); err == nil && width <= maxIconWidth {
-				return Block{}, false
-			}
+			width, err := strconv.Atoi(string(value))
+			isIcon = err == nil && width <= maxIconWidth
 		case "hidden", "style":
 			if hides(name, value) {
 				return Block{}, false
 			}
 		}
 	}
-	if len(address) == 0 || bytes.HasPrefix(address, []byte("data:")) {
+	if len(address) == 0 && tag != atom.Input || isIcon && len(label) == 0 || bytes.HasPrefix(address, []byte("data:")) {
 		return Block{}, false
 	}
-	text := "[picture"
-	if p.doc.Tag(n) == atom.Iframe {
-		text = "[frame"
-	}
+	text := "[" + embedName(tag)
 	if words := strings.Fields(htmldoc.AttrValue(label[:min(len(label), maxEmbedText)])); len(words) > 0 {
 		text += ": " + strings.ToValidUTF8(strings.Join(words, " "), "")
 	}
 	text += "]"
-	return Block{Text: text, Hash: xxh3.HashString(text), Links: []string{htmldoc.AttrValue(address)}, First: n, Last: n, Kind: Embed}, true
+	block := Block{Text: text, Hash: xxh3.HashString(text), First: n, Last: n, Kind: Embed}
+	if len(address) > 0 {
+		block.Links = []string{htmldoc.AttrValue(address)}
+	}
+	return block, true
 }

@@ -35,7 +35,7 @@ func (r *reader) addShownOffer(d *draft) {
 	switch {
 	case stock == nil:
 		d.Attributes.Add(offersAvailability, s.availability(d))
-	case len(stock) == 1 && len(amounts) < 2 && !d.narrowed && s.button == outOfStock && !isUnavailable(stock[0]):
+	case len(stock) == 1 && len(amounts) < 2 && !d.narrowed && (s.button == outOfStock || s.disabled && s.stock == outOfStock) && !isUnavailable(stock[0]):
 		d.Attributes[offersAvailability] = []string{outOfStock}
 	}
 }

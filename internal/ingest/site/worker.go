@@ -148,7 +148,7 @@ func (w *worker) followLinks(ctx context.Context, v *candidate) ([]string, error
 			lead := leadTo(link.URL, v.Key, v.Fetched.Barren)
 			lead.Exposed, lead.Text, lead.NoFollow = v.Exposed, page.LinkText(link), link.NoFollow
 			leads = append(leads, lead)
-		} else if w.Bounds.Baseline == nil && !(w.Bounds.Scope.OnHost(link.URL) && w.Bounds.Scope.Excludes(link.URL)) {
+		} else if w.Bounds.Baseline == nil && (!w.Bounds.Scope.OnHost(link.URL) || !w.Bounds.Scope.Excludes(link.URL)) {
 			w.leftOut.add(&w.job.Source, filetype.ByExtension(link.URL.Path())) // --files would take it from anywhere
 		}
 	}

@@ -41,9 +41,9 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 	switch {
 	case t.Home && !t.Forced && v.sentToSignIn(t, c.Document):
 		return verdict, Failure(source.Blocked, detect.SignInDetail)
-	case noIndex && t.Copy.Stored() && isNotFound(c.Document):
+	case noIndex && t.Copy.Stored() && errorpage.HasMissingHeading(c.Document.Blocks):
 		// Wikis answer so for a page that was deleted.
-		return verdict, v.SoftFailure(t.Key, detect.ErrorPage(c.Document))
+		return verdict, v.SoftFailure(t.Key, &detect.SoftError{Reason: source.NotFound, Detail: `the server answered with a "not found" page`})
 	case c.Reread:
 		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
 	case c.Document.Unread != "":
@@ -55,11 +55,6 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 		return verdict, Exclusion(source.NoIndex, "")
 	}
 	return verdict, err
-}
-
-func isNotFound(page *extract.Document) bool {
-	soft := detect.ErrorPage(page)
-	return soft != nil && soft.Reason == source.NotFound && !page.IsFile
 }
 
 // sentToSignIn reports whether the source's own address has led to a sign-in, in place of what the user named.
@@ -150,7 +145,7 @@ func observe(before source.Observations, d *detect.Decision, at time.Time) sourc
 		}
 	}
 	setAside := slices.Concat(d.Differences, earlier)
-	now.Differences = append(told, setAside[:min(len(setAside), detect.MaxDifferences)]...)
+	now.Differences = slices.Concat(told, setAside[:min(len(setAside), detect.MaxDifferences)])
 	return now
 }
 

@@ -84,7 +84,7 @@ func parseMatrix(scheme, rest string) (Destination, bool) {
 	if !ok {
 		return Destination{}, false
 	}
-	rooms := append(h.parts, strings.FieldsFunc(h.options.Get("rooms")+","+h.options.Get("room"), func(r rune) bool { return r == ',' })...)
+	rooms := slices.Concat(h.parts, strings.FieldsFunc(h.options.Get("rooms")+","+h.options.Get("room"), func(r rune) bool { return r == ',' }))
 	for i, room := range rooms {
 		if !strings.ContainsAny(room[:1], "#!@") {
 			room = "#" + room
@@ -200,7 +200,7 @@ func parsePushover(scheme, rest string) (Destination, bool) {
 	}
 	priority, ok := priorityOf(h.options.Get("priority"), -2, 1, map[string]int{"": 0, "low": -2, "moderate": -1, "normal": 0, "high": 1})
 	options := url.Values{"priority": {priority}}
-	if devices := append(h.parts, h.options["devices"]...); len(devices) > 0 {
+	if devices := slices.Concat(h.parts, h.options["devices"]); len(devices) > 0 {
 		options.Set("devices", strings.Join(devices, ","))
 	}
 	h.URL = &url.URL{Scheme: "https", Host: "api.pushover.net"}

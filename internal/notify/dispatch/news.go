@@ -57,19 +57,28 @@ func enters(q *query.Query, e *event.Event) bool {
 				return true
 			}
 		}
+		// Whoever follows a whole source wants its prices and its stock, which its pages' text may not show.
+		followsSource := len(named) > 0 && !slices.ContainsFunc(named, func(name string) bool { return !namesSource(name) })
+		if followsSource && slices.ContainsFunc(e.Data.Moves(), func(m event.Move) bool { return event.IsPrice(m.Name) || m.Name == "offersavailability" }) {
+			return true
+		}
 		return !q.Match(query.NewDocument(former(e)))
 	case event.PageMissing, event.PageRestored:
-		if slices.ContainsFunc(named, func(name string) bool { return name == "subject" || name == event.ObjectURL || name == "pageid" }) {
+		if q.String() == "*" || slices.ContainsFunc(named, func(name string) bool { return name == "subject" || name == event.ObjectURL || name == "pageid" }) {
 			return true
 		}
 		fallthrough
 	case event.SourceFailing, event.SourceRecovered:
 		// Whoever follows a source would otherwise take its silence for a lack of news.
-		if slices.Contains(named, "source") || slices.Contains(named, "sourcename") || slices.Contains(named, "tags") {
+		if slices.ContainsFunc(named, namesSource) {
 			return true
 		}
 	}
 	return e.Type.Foreign() || slices.Contains(named, "type")
+}
+
+func namesSource(attribute string) bool {
+	return attribute == "source" || attribute == "sourcename" || attribute == "tags"
 }
 
 // former is an item as it was before a change. It has no type, as nothing happened to it then.

@@ -1,7 +1,6 @@
 package revisit
 
 import (
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -33,7 +32,7 @@ func WorthAudit(page *source.Page, c *source.Copy, now time.Time) bool {
 // fromFile reports whether an ETag holds its file's time, as those of nginx (in seconds) and Apache (in microseconds) do.
 // Such a body is the file itself, and no template can change behind it.
 func fromFile(etag, lastModified string) bool {
-	date, err := http.ParseTime(lastModified)
+	date, err := time.Parse(time.RFC1123, lastModified)
 	if err != nil {
 		return false
 	}

@@ -35,6 +35,8 @@ type alerts struct {
 	all []*alert
 	// open has those that still take sources.
 	open map[string]*alert
+	// entries counts the sources, and the entries of the file, that have each address.
+	entries map[string]int
 }
 
 func (as *alerts) add(entry int, s *source.Source, wanted *watchlist.Alert) {
@@ -42,9 +44,9 @@ func (as *alerts) add(entry int, s *source.Source, wanted *watchlist.Alert) {
 	for _, d := range wanted.To {
 		a.to = append(a.to, d.Reveal())
 	}
-	// The address outlasts a new name, but events show it masked if it holds a credential.
+	// The address outlasts a new name, but events show it masked if it holds a credential, and two watches may share it.
 	named := query.Node{Op: query.Equal, Attribute: "source", Value: s.URL.Key()}
-	if len(s.URL.Credentials()) > 0 || len(named.Value) > maxAlertBytes/2 {
+	if len(s.URL.Credentials()) > 0 || as.entries[s.URL.Key()] > 1 || len(named.Value) > maxAlertBytes/2 {
 		named.Value = s.Name
 	}
 	condition, _ := query.Build(named) // any text of this length is a value

@@ -75,10 +75,18 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 	}
 	defer svc.ScheduleChanged.Raise()
 	report.Notes = list.Notes
-	wanted := alerts{open: map[string]*alert{}}
+	wanted := alerts{open: map[string]*alert{}, entries: map[string]int{}}
+	for i := range d.All {
+		wanted.entries[d.All[i].URL.Key()]++
+	}
 	// The sources that were added before an interruption get theirs too, as a second import passes them over.
 	defer func() { err = cmp.Or(err, svc.subscribe(context.WithoutCancel(ctx), &wanted, &report)) }()
 	typed, added := svc.withSchemes(ctx, d, list.Entries, choices), map[string]bool{}
+	for _, address := range typed {
+		if spellings, err := service.Spellings(address); err == nil {
+			wanted.entries[spellings[0].Key()]++
+		}
+	}
 	for i := range list.Entries {
 		e := &list.Entries[i]
 		outcome := Imported{Line: e.Line, URL: service.WithoutCredentials(e.Address), Status: ImportSkipped, Reason: e.Problem}

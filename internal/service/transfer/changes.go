@@ -169,8 +169,17 @@ func (c *changeWalk) change(ctx context.Context, t *source.DocumentEvent) error 
 		return c.emit(r)
 	}
 	for _, former := range c.names[t.Source] {
-		if s == nil || former.name != s.Name {
-			if err := gone(former); err != nil {
+		if s != nil && former.name == s.Name {
+			continue
+		}
+		if err := gone(former); err != nil {
+			return err
+		}
+		// Another watch of the same address may have taken the name, and has a record with the same id.
+		if other := c.directory.Named(former.name); other != nil && c.byID[other.ID] != nil {
+			ref := t.Ref
+			ref.Source = other.ID
+			if _, err := c.current(ctx, other, ref, t.Sequence); err != nil {
 				return err
 			}
 		}

@@ -66,7 +66,7 @@ var layouts = map[byte]*[4]string{
 func (s *section) isMinute(i int) bool {
 	nearest := func(step int) byte {
 		for j := i + step; j >= 0 && j < len(s.tokens); j += step {
-			if unit := strings.TrimPrefix(s.tokens[j].text, "["); s.tokens[j].isCode && strings.Contains("ymdhs", unit[:1]) {
+			if unit := strings.TrimPrefix(s.tokens[j].text, "["); s.tokens[j].isCode && strings.ContainsAny(unit[:1], "ymdhs") {
 				return unit[0]
 			}
 		}

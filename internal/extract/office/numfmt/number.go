@@ -18,7 +18,9 @@ type shape struct {
 	shift int
 }
 
-func isPlaceholder(t token) bool { return t.isCode && strings.Contains("0#?", t.text) }
+func isPlaceholder(t token) bool {
+	return t.isCode && len(t.text) == 1 && strings.ContainsAny(t.text, "0#?")
+}
 
 func (s *section) shape() (sh shape) {
 	part := &sh.whole

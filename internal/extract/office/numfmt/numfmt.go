@@ -77,11 +77,11 @@ func Parse(code string) *Format {
 		case text[0] == '*': // it fills the cell
 		case text[0] == '_':
 			s.tokens = append(s.tokens, token{text: " "})
-		case strings.Contains("ymdhs", lower[:1]) || lower == "am/pm" || lower == "a/p":
+		case strings.ContainsAny(lower[:1], "ymdhs") || lower == "am/pm" || lower == "a/p":
 			s.tokens, s.isDate = append(s.tokens, token{lower, true}), true
 		default:
 			s.tokens = append(s.tokens, token{lower, true})
-			if !strings.Contains("0#?.,%/@", text) && lower != "general" && lower != "e+" && lower != "e-" {
+			if strings.Trim(text, "0#?.,%/@") != "" && lower != "general" && lower != "e+" && lower != "e-" {
 				s.tokens[len(s.tokens)-1] = token{text: text}
 			}
 		}
