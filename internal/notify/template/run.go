@@ -183,7 +183,7 @@ func (r *run) printf(format string, values ...any) (string, error) {
 	}
 	longest := 0
 	for i, value := range values {
-		if value == nil {
+		if values[i] = asNumeral(value); value == nil {
 			values[i] = ""
 		}
 		longest = max(longest, len(show(value)))

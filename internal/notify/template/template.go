@@ -64,7 +64,7 @@ func Parse(text string) (*Template, error) {
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		return nil, errors.New("it is not text in UTF-8")
 	}
-	parsed, err := gotemplate.New("").Funcs(new(run).functions()).Parse(strings.TrimSpace(text))
+	parsed, err := gotemplate.New("").Funcs(comparisons()).Funcs(new(run).functions()).Parse(strings.TrimSpace(text))
 	if err != nil {
 		return nil, reworded(err)
 	}

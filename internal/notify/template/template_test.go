@@ -36,6 +36,8 @@ func TestValuesLandAsTheirPlaceNeeds(t *testing.T) {
 		{`{{first .data.previous.offersprice}} > {{.offersprice}} for {{.subscription}}`, "29 > 19.99 for deals", template.Text},
 		{`{{.data.attributes.colour}}; {{join "/" .data.attributes.colour}}; {{.title | truncate 3}}`, `red, blue; red/blue; 5"…`, template.Text},
 		{`{{if and (eq .revision 2) (ne .absent "x")}}yes{{end}} {{printf "%s|%s" .kind .absent}}`, "yes Product|", template.Text},
+		{`{{lt .offersprice 100}} {{gt (first .data.previous.offersprice) .offersprice}} {{eq .offersprice 19.990}} {{lt .absent 30}} {{eq "07" "7"}}`, "true true true false false", template.Text},
+		{`{{printf "%.1f|%d|%6s" .offersprice .offersprice .offersprice}}`, "20.0|20| 19.99", template.Text},
 		{`{"a": "\"{{.title}}", "b": {{.title}}, "c": {{.absent}}}`, `{"a": "\"5\" <b> & co", "b": "5\" <b> & co", "c": null}`, template.JSON},
 		{`{"a": {{json .title}}, "b": "{{json .kind}}", "c": {{urlquery .title}}}`, `{"a": "5\" <b> & co", "b": "\"Product\"", "c": "5%22+%3Cb%3E+%26+co"}`, template.JSON},
 		{`[{{range $i, $c := .data.attributes.colour}}{{if $i}},{{end}}{{$c}}{{end}}]`, `["red","blue"]`, template.JSON},
