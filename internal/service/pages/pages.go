@@ -210,7 +210,7 @@ func (svc Service) Forget(ctx context.Context, address string) (string, error) {
 }
 
 var (
-	errNoPageID   = problem.Define(problem.NotFound, "no_page_i_d", problem.Text{EN: "no page has the id {1:q}", IT: "nessuna pagina ha l’id {1:q}", RU: "нет страницы с id {1:q}"})
+	errNoPageID   = problem.Define(problem.NotFound, "no_page_id", problem.Text{EN: "no page has the id {1:q}", IT: "nessuna pagina ha l’id {1:q}", RU: "нет страницы с id {1:q}"})
 	errPageSearch = problem.Define(problem.Invalid, "page_search", problem.Text{
 		EN: "a search for pages is plain text of up to {1} words and {2} bytes",
 		IT: "la ricerca di pagine è un testo di al massimo {1} parole e {2} byte",

@@ -207,7 +207,7 @@ func (x *Export) findRemoved(ctx context.Context, unknown error) (err error) {
 }
 
 var (
-	errOPMLChanges = problem.Define(problem.Invalid, "o_p_m_l_changes",
+	errOPMLChanges = problem.Define(problem.Invalid, "opml_changes",
 		problem.Text{
 			EN: "OPML lists sources and not their changes",
 			IT: "OPML elenca le fonti, non le loro modifiche",
