@@ -174,6 +174,22 @@ func TestAStoredPageThatBecomesASoftNotFoundFailsUntilItIsRemoved(t *testing.T) 
 	}
 }
 
+func TestTheSitesOwn404PageIsMissingEvenWithStatus200(t *testing.T) {
+	const frame = `<nav><a href="/">Home</a> <a href="/a">Fees</a> <a href="/b">Bins</a></nav><main>%s</main><footer><p>Town hall, 1 High Street</p></footer>`
+	page := func(title, text string) string {
+		return "<title>" + title + "</title>" + fmt.Sprintf(frame, "<h1>"+title+"</h1><p>"+text+"</p>")
+	}
+	notFound := page("Page not found", "Sorry, the page you are looking for could not be found.")
+	w := newWorld(t, testsite.Pages{
+		"/": page("Home", "Welcome to the town."), "/a": page("Fees", "A permit costs 40 euros a year."), "/b": page("Bins", "Paper is collected on Mondays."),
+	})
+	w.site.Fallback(answer(http.StatusNotFound, notFound))
+	w.baseline(always())
+	w.site.Set("/a", notFound)
+	w.crawl()
+	w.wantEvents("missing /a")
+}
+
 func TestARelaunchWithSoftNotFoundsIsNoOutage(t *testing.T) {
 	old, fresh := named(60), numbered("/the-new-page-%d", 5)
 	w := newWorld(t, town(old...))

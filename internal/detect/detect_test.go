@@ -61,6 +61,7 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 			content(`<img src="/{zone-a|zone-b}.png" alt="Map of zone {A|B}">`),
 			content(`<iframe src="https://maps.example/{north|south}"></iframe>`),
 			content("<select><option>North{<option>South|}</select>"),
+			content("<select><option>North<option{| disabled}>South</select>"),
 			content(`<div role="dialog"><p>The desk is {open|closed} this week.</p></div>`),
 			content(`<article><h2><a href="/a">Thread</a></h2><p>We waited at the desk for an hour, and then...</p>` +
 				`<p>In the end they said that the permit costs {40|45} euros.</p></article>`),

@@ -86,8 +86,10 @@ const (
 	Again
 	// Repeat is a further fetch of the page that is being compared.
 	Repeat
-	// Unknown is what the site answers for an address that cannot exist. It has no key.
+	// Unknown is what the site answers with status 200 for an address that cannot exist. It has no key.
 	Unknown
+	// NotFoundPage is Unknown for a site that answers 404, as it should.
+	NotFoundPage
 )
 
 // enoughPages is how many other pages without a difference show that it is not the site's.

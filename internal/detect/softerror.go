@@ -159,14 +159,17 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 	return nil
 }
 
-// softNotFound recognises the page that the site gives, with status 200, for any unknown address.
+// softNotFound recognises the page that the site gives for any unknown address.
 func (c *comparison) softNotFound(replacement Replacement) *SoftError {
+	saysSo := c.old != nil && errorpage.Recognize(c.now.Title, c.now.Blocks, c.now.Scripts) == errorpage.NotFound
 	// A page that is watched alone has no siblings, so the site is asked when it says that it is not there.
-	alone := c.Home == "" && c.old != nil && errorpage.Recognize(c.now.Title, c.now.Blocks, c.now.Scripts) == errorpage.NotFound
-	if (c.Entrance || c.Index) && !alone || c.Forced {
+	if (c.Entrance || c.Index) && (c.Home != "" || !saysSo) || c.Forced {
 		return nil
 	}
 	unknown := c.ask(Request{Kind: Unknown})
+	if unknown == nil && saysSo { // a cache or a plug-in may lose the status of a proper 404
+		unknown = c.ask(Request{Kind: NotFoundPage})
+	}
 	if unknown == nil {
 		return nil
 	}

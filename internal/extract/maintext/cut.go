@@ -156,10 +156,15 @@ func (c *cutter) isTooltip(n htmldoc.Node) bool {
 	return hidden && nameHints(class)&overlay != 0
 }
 
-// strikes reports whether an element's text is struck out.
+// strikes reports whether an element's text is struck out, or a choice that is not to be had.
 func (c *cutter) strikes(n htmldoc.Node, tag atom.Atom) bool {
-	if tag == atom.Del || tag == atom.S || tag == atom.Strike {
+	switch tag {
+	case atom.Del, atom.S, atom.Strike:
 		return true
+	case atom.Option:
+		_, disabled := c.doc.RawAttr(n, "disabled")
+		value, hasValue := c.doc.RawAttr(n, "value")
+		return disabled && (!hasValue || len(value) > 0) // an empty value marks the prompt, "Choose…"
 	}
 	style, _ := c.doc.RawAttr(n, "style")
 	return bytes.Contains(style, []byte("line-through"))

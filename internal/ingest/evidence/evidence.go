@@ -26,6 +26,8 @@ type Site interface {
 	Fetch(ctx context.Context, address weburl.URL) *extract.Document
 	// Unknown returns what the site answers with status 200 for an address that cannot exist, or nil.
 	Unknown(ctx context.Context) *extract.Document
+	// NotFoundPage returns what it answers there with status 404, or nil.
+	NotFoundPage(ctx context.Context) *extract.Document
 }
 
 // Visit is a page that has just been read.
@@ -212,6 +214,8 @@ func (g *Gatherer) serve(ctx context.Context, request detect.Request, address we
 		page = g.site.Fetch(ctx, address)
 	case detect.Unknown:
 		page = g.site.Unknown(ctx)
+	case detect.NotFoundPage:
+		page = g.site.NotFoundPage(ctx)
 	}
 	g.answer(request, page)
 	return ctx.Err()

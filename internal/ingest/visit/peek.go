@@ -77,14 +77,19 @@ func (v *Visitor) ask(ctx context.Context, address weburl.URL) *fetch.Response {
 // unknownAddress is what the site answers for an address that cannot exist, asked at most once in a run.
 type unknownAddress struct {
 	once sync.Once
-	// page is nil for a site that answers with an error, as it should.
-	page *extract.Document
+	// page is nil for a site that answers 404, as it should. notFound is then that answer.
+	page, notFound *extract.Document
 	// target is the key of the address to which the site redirects instead, if it does.
 	target string
 }
 
 // Unknown returns what the site answers with status 200 for an address that cannot exist, or nil.
 func (v *Visitor) Unknown(ctx context.Context) *extract.Document { return v.askUnknown(ctx).page }
+
+// NotFoundPage returns what the site answers with status 404 for an address that cannot exist, or nil.
+func (v *Visitor) NotFoundPage(ctx context.Context) *extract.Document {
+	return v.askUnknown(ctx).notFound
+}
 
 func (v *Visitor) askUnknown(ctx context.Context) *unknownAddress {
 	u := &v.unknown
@@ -93,9 +98,13 @@ func (v *Visitor) askUnknown(ctx context.Context) *unknownAddress {
 		if err != nil {
 			return
 		}
-		if response := v.ask(ctx, address); response != nil && !response.Location.IsZero() {
+		switch response := v.ask(ctx, address); {
+		case response == nil:
+		case !response.Location.IsZero():
 			u.target = response.Location.Key()
-		} else {
+		case response.Status == http.StatusNotFound:
+			u.notFound = extract.HTML(extract.Input{Body: response.Body, ContentType: response.Header.Get("Content-Type"), URL: address, Rules: v.rules})
+		default:
 			u.page = v.documentIn(ctx, address, response)
 		}
 	})
