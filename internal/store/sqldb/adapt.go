@@ -25,7 +25,7 @@ func numberMarks(query string) string {
 		marks    int64
 		quoted   bool
 	)
-	for _, c := range []byte(query) {
+	for i, c := range []byte(query) {
 		if c == '\'' {
 			quoted = !quoted
 		}
@@ -33,8 +33,11 @@ func numberMarks(query string) string {
 			numbered = append(numbered, c)
 			continue
 		}
-		marks++
-		numbered = strconv.AppendInt(append(numbered, '$'), marks, 10)
+		numbered = append(numbered, '$')
+		if hasNumber := i+1 < len(query) && '1' <= query[i+1] && query[i+1] <= '9'; !hasNumber {
+			marks++
+			numbered = strconv.AppendInt(numbered, marks, 10)
+		}
 	}
 	return string(numbered)
 }
