@@ -61,6 +61,7 @@ var (
 // event is what is read of a CloudEvent.
 type event struct {
 	Type, Subject string
+	Baseline      bool
 	Data          struct{ Diff, Reason string }
 }
 
@@ -72,7 +73,9 @@ func (e expected) matches(got event) bool {
 }
 
 // judge returns the required events that did not come, and the events that should not have.
+// Those that a subscription does not deliver count for neither.
 func (s step) judge(events []event) (missed []expected, unwanted []event) {
+	events = slices.DeleteFunc(slices.Clone(events), func(e event) bool { return e.Baseline || e.Type == "page.reindexed" })
 	for _, want := range s.must {
 		if !slices.ContainsFunc(events, func(e event) bool { return e.Type == want.kind && want.matches(e) }) {
 			missed = append(missed, want)
@@ -80,9 +83,6 @@ func (s step) judge(events []event) (missed []expected, unwanted []event) {
 	}
 	seen := map[expected]bool{}
 	for _, got := range events {
-		if got.Type == "page.reindexed" {
-			continue
-		}
 		key := expected{got.Type, got.Subject}
 		repeated := seen[key] && !strings.HasPrefix(got.Type, "item.")
 		if repeated || !slices.ContainsFunc(slices.Concat(s.must, s.may), func(e expected) bool { return e.matches(got) }) {

@@ -18,7 +18,7 @@ func (db *DB) adapt(query string, args []any) (string, []any) {
 	return numberMarks(query), values
 }
 
-// numberMarks replaces each ? outside quotes with $1, $2 and so on.
+// numberMarks replaces each ? outside quotes with $1, $2 and so on, and ?N with $N.
 func numberMarks(query string) string {
 	var (
 		numbered = make([]byte, 0, 2*len(query))
