@@ -19,6 +19,7 @@ const (
 	libraryReach = 1024
 	// maxReach is how far a label is looked for. Browsers also obey a meta element that comes late.
 	maxReach = 64 << 10
+	escape   = 0x1b
 )
 
 var label = sync.OnceValue(func() *regexp.Regexp {
@@ -30,32 +31,47 @@ var label = sync.OnceValue(func() *regexp.Regexp {
 // this order; without any it is windows-1252. Valid UTF-8 is returned as it is, without a copy,
 // since text in other encodings is almost never valid UTF-8.
 func Decode(body []byte, contentType string) []byte {
-	text, _ := DecodePage(body, contentType)
-	return text
-}
-
-// Encoding is that in which a page's links carry their queries. The zero value is UTF-8.
-type Encoding struct{ legacy encoding.Encoding }
-
-// DecodePage is Decode, and returns the page's encoding too.
-func DecodePage(body []byte, contentType string) ([]byte, Encoding) {
-	found, name, certain := charset.DetermineEncoding(body, contentType)
-	if !certain {
-		found, name, _ = charset.DetermineEncoding(labelled(body), "")
+	// UTF-16, which only a header can name then, and ISO-2022-JP can consist of ASCII bytes alone.
+	valid, labels := utf8.Valid(body), body
+	if valid && bytes.IndexByte(body, escape) < 0 {
+		labels = nil
 	}
-	// UTF-16 and ISO-2022-JP can consist of ASCII bytes alone.
-	isWide := strings.HasPrefix(name, "utf-16")
-	isDecoded := !utf8.Valid(body) || isWide || name == "iso-2022-jp"
-	var page Encoding
-	// A page of ASCII can still write "&eacute;" in a link. Without a label it is taken for UTF-8.
-	if !isWide && name != "utf-8" && (isDecoded || isASCII(body) && (certain || label().Match(body[:min(len(body), maxReach)]))) {
-		page.legacy, _ = htmlindex.Get(name)
-	}
-	if isDecoded {
+	if found, name, _ := determine(labels, contentType); !valid || strings.HasPrefix(name, "utf-16") || name == "iso-2022-jp" {
 		body, _ = found.NewDecoder().Bytes(body) // what cannot be decoded becomes U+FFFD
 		body = bytes.ToValidUTF8(body, []byte("\uFFFD"))
 	}
-	return bytes.TrimPrefix(body, []byte("\uFEFF")), page
+	return bytes.TrimPrefix(body, []byte("\uFEFF"))
+}
+
+func determine(body []byte, contentType string) (found encoding.Encoding, name string, certain bool) {
+	if found, name, certain = charset.DetermineEncoding(body, contentType); !certain && len(body) > 0 {
+		found, name, _ = charset.DetermineEncoding(labelled(body), "")
+	}
+	return found, name, certain
+}
+
+// Queries spells the queries of a page's links as a browser sends them, in the page's encoding.
+type Queries struct {
+	Body        []byte
+	ContentType string
+
+	// legacy is nil for UTF-8. Few pages have a link that makes it worth finding.
+	legacy encoding.Encoding
+	known  bool
+}
+
+func (q *Queries) encoding() encoding.Encoding {
+	if q.known {
+		return q.legacy
+	}
+	q.known = true
+	_, name, certain := determine(q.Body, q.ContentType)
+	// A page of ASCII can still write "&eacute;" in a link. Without a label it is taken for UTF-8.
+	isLegacy := !utf8.Valid(q.Body) || isASCII(q.Body) && (certain || label().Match(q.Body[:min(len(q.Body), maxReach)]))
+	if isLegacy && !strings.HasPrefix(name, "utf-") {
+		q.legacy, _ = htmlindex.Get(name)
+	}
+	return q.legacy
 }
 
 func isASCII[T string | []byte](text T) bool {
@@ -67,18 +83,17 @@ func isASCII[T string | []byte](text T) bool {
 	return true
 }
 
-// EscapeQuery spells a link's query as a browser sends it, in the page's encoding. The path is always
-// UTF-8 (URL Standard, "percent-encode after encoding").
-func (e Encoding) EscapeQuery(reference string) string {
-	if e.legacy == nil || isASCII(reference) {
+// Escape returns a link with its query so spelled. The path is always UTF-8 (URL Standard, "percent-encode after encoding").
+func (q *Queries) Escape(reference string) string {
+	if isASCII(reference) {
 		return reference
 	}
 	end := strings.IndexByte(reference+"#", '#')
 	start := strings.IndexByte(reference[:end], '?')
-	if start < 0 {
+	if start < 0 || q.encoding() == nil {
 		return reference
 	}
-	escaped, encoder := []byte(reference[:start]), encoding.HTMLEscapeUnsupported(e.legacy.NewEncoder())
+	escaped, encoder := []byte(reference[:start]), encoding.HTMLEscapeUnsupported(q.legacy.NewEncoder())
 	for _, r := range reference[start:end] {
 		if r < utf8.RuneSelf {
 			escaped = append(escaped, byte(r))

@@ -202,5 +202,5 @@ func Replaced(old, now *extract.Document) bool { return looksReplaced(old.Blocks
 
 // IsBotCheck reports whether a page is a challenge or a waiting room.
 func IsBotCheck(page *extract.Document) bool {
-	return errorpage.Recognize(page.Title, page.Blocks, page.Scripts) == errorpage.Challenge
+	return errorpage.IsChallenge(page.Title, page.Blocks, page.Scripts)
 }

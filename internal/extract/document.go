@@ -95,7 +95,7 @@ func (d *Document) Published() string {
 
 // ContentLinks returns the web addresses that the content links to, each once, in order. Those of menus are not among them.
 func (d *Document) ContentLinks() (links []string) {
-	seen := map[string]bool{}
+	seen := make(map[string]bool, min(len(d.Links), maxContentLinks))
 	for i := range d.Blocks {
 		b := &d.Blocks[i]
 		if !b.Main && (!b.Inside || b.Zone != 0) {

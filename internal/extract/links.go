@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/freshet/freshet/internal/charset"
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -51,6 +52,7 @@ type reader struct {
 
 	base       weburl.URL
 	hasBase    bool
+	queries    charset.Queries
 	relations  []htmldoc.Node // the link elements
 	anchors    []htmldoc.Node // the elements that lead elsewhere
 	linkedData []htmldoc.Node
@@ -73,6 +75,7 @@ var readers = sync.Pool{New: func() any {
 func newReader(doc *htmldoc.Doc, in Input) *reader {
 	r := readers.Get().(*reader)
 	r.in, r.doc, r.page, r.base = in, doc, &Document{}, in.URL
+	r.queries = charset.Queries{Body: in.Body, ContentType: in.ContentType}
 	r.linkOf = slices.Grow(r.linkOf, int(doc.Len()))[:doc.Len()]
 	return r
 }
@@ -107,7 +110,7 @@ func (r *reader) resolve(reference string) weburl.URL {
 	if r.base.IsZero() {
 		parse = weburl.Parse
 	}
-	address, err := parse(r.doc.Encoding.EscapeQuery(reference))
+	address, err := parse(r.queries.Escape(reference))
 	if err != nil {
 		return weburl.URL{}
 	}

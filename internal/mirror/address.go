@@ -24,10 +24,12 @@ const (
 
 const maxAddressBytes = 2048
 
+const maxIndexName = 255
+
 // indexNames are the names that need no escaping, and that each kind of server takes.
 var indexNames = map[string]*regexp.Regexp{
-	OpenSearch:  regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,254}$`),
-	Meilisearch: regexp.MustCompile(`^[A-Za-z0-9_-]{1,400}$`),
+	OpenSearch:  regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`),
+	Meilisearch: regexp.MustCompile(`^[A-Za-z0-9_-]+$`),
 }
 
 // Address says where an index is, as in opensearch+http://USER:PASSWORD@HOST/INDEX.
@@ -55,7 +57,7 @@ func ParseAddress(text string) (Address, error) {
 	}
 	whole := strings.TrimRight(u.EscapedPath(), "/")
 	prefix, index := path.Split(whole)
-	if !indexNames[engine].MatchString(index) {
+	if !indexNames[engine].MatchString(index) || len(index) > maxIndexName {
 		return Address{}, errIndexName.With(index)
 	}
 	a := Address{Engine: engine, Server: cmp.Or(transport, "https") + "://" + u.Host + strings.TrimSuffix(prefix, "/"), Index: index}

@@ -93,6 +93,16 @@ func sharedWordBytes(before, after []maintext.Block) float64 {
 // Recognize tells an error page from the page alone, given its title, blocks and number of scripts.
 // It errs towards None, because a real page taken for an error page would never be stored.
 func Recognize(title string, blocks []maintext.Block, scripts int) Kind {
+	return recognize(title, blocks, scripts, NotFound)
+}
+
+// IsChallenge reports whether Recognize finds a Challenge, at a third of the cost.
+func IsChallenge(title string, blocks []maintext.Block, scripts int) bool {
+	return recognize(title, blocks, scripts, Challenge) == Challenge
+}
+
+// recognize tries the kinds up to the last.
+func recognize(title string, blocks []maintext.Block, scripts int, last Kind) Kind {
 	main, all := 0, 0
 	for i := range blocks {
 		if all += len(blocks[i].Text); blocks[i].Main {
@@ -112,7 +122,7 @@ func Recognize(title string, blocks []maintext.Block, scripts int) Kind {
 	title = fold(change.Head(title, maxBareBytes))
 	titles := nameSeparator.Split(title, -1)
 	for _, w := range wordings() {
-		if w.fits(titles, lines, scripts) && !words.Pattern("explanation").MatchString(title+" "+strings.Join(lines, " ")) {
+		if w.kind <= last && w.fits(titles, lines, scripts) && !words.Pattern("explanation").MatchString(title+" "+strings.Join(lines, " ")) {
 			return w.kind
 		}
 	}
@@ -122,16 +132,16 @@ func Recognize(title string, blocks []maintext.Block, scripts int) Kind {
 // fits reports whether a page speaks this way, given the parts of its title and its lines of text.
 func (w wording) fits(titles, lines []string, scripts int) bool {
 	opening := lines[:min(len(lines), 2)]
-	if matchesAny(w.sentence, opening) {
+	if slices.ContainsFunc(opening, w.says) {
 		return true
 	}
 	// A challenge is often nothing but a title and the script that poses it.
 	scripted := w.kind == Challenge && scripts > 0
-	if scripted && matchesAny(w.sentence, titles) && len(lines) <= 3 {
+	if scripted && slices.ContainsFunc(titles, w.says) && len(lines) <= 3 {
 		return true
 	}
 	named := len(lines) > 0 && w.name.MatchString(lines[0])
-	titled := matchesAny(w.name, titles) || matchesAny(w.sentence, titles)
+	titled := matchesAny(w.name, titles) || slices.ContainsFunc(titles, w.says)
 	if !named && !titled {
 		return false
 	}
@@ -143,7 +153,17 @@ func (w wording) fits(titles, lines []string, scripts int) bool {
 	case len(lines) == 2 && named && !strings.ContainsAny(lines[1], "0123456789"):
 		return true
 	}
-	return matchesAny(w.support, lines) || matchesAny(w.sentence, lines)
+	return matchesAny(w.support, lines) || slices.ContainsFunc(lines, w.says)
+}
+
+// says reports whether a text has a sentence that begins in this wording.
+func (w wording) says(text string) bool {
+	for i := range len(text) {
+		if (i == 0 || i > 1 && text[i-1] == ' ' && (text[i-2] == '.' || text[i-2] == '!')) && w.sentence.MatchString(text[i:]) {
+			return true
+		}
+	}
+	return false
 }
 
 func fold(text string) string { return strings.ToLower(change.Normalize(text)) }
@@ -156,7 +176,7 @@ func matchesAny(pattern *regexp.Regexp, texts []string) bool {
 func HasMissingHeading(blocks []maintext.Block) bool {
 	return slices.ContainsFunc(blocks, func(b maintext.Block) bool {
 		return b.Kind == maintext.Heading && b.Inside && slices.ContainsFunc(wordings(), func(w wording) bool {
-			return w.kind == NotFound && w.sentence.MatchString(fold(b.Text))
+			return w.kind == NotFound && w.says(fold(b.Text))
 		})
 	})
 }

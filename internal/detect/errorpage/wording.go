@@ -27,7 +27,7 @@ var wordings = sync.OnceValue(func() (all []wording) {
 		if prefix != "" {
 			all = append(all, wording{
 				kind:     Kind(kind),
-				sentence: regexp.MustCompile(words.Expand(`(?:^|[.!] ){apology}{` + prefix + `Sentence}`)),
+				sentence: regexp.MustCompile(words.Expand(`^{apology}{` + prefix + `Sentence}`)),
 				name:     regexp.MustCompile(words.Expand(`^(?:(?:oops|sorry)[,!.]* )?{` + prefix + `Name}[ .!?]*$`)),
 				support:  words.Pattern(prefix + "Support"),
 			})

@@ -9,8 +9,6 @@ import (
 	"iter"
 
 	"golang.org/x/net/html/atom"
-
-	"github.com/freshet/freshet/internal/charset"
 )
 
 // Node numbers an element or a run of text in a Doc. Comments are not kept.
@@ -23,8 +21,6 @@ const Root Node = 0
 type Doc struct {
 	// Truncated reports that the page passed MaxNodes or MaxBytes, and that the rest was not read.
 	Truncated bool
-	// Encoding is that of the queries in its links.
-	Encoding charset.Encoding
 
 	source []byte
 	nodes  []node

@@ -29,9 +29,9 @@ var docs = sync.Pool{New: func() any { return new(Doc) }}
 
 // Parse reads a page as a browser without scripts would. It never fails, and neither changes nor keeps body.
 func Parse(body []byte, contentType string) *Doc {
-	decoded, encoding := charset.DecodePage(body, contentType)
+	decoded := charset.Decode(body, contentType)
 	doc := docs.Get().(*Doc)
-	doc.Truncated, doc.Encoding = len(decoded) > MaxBytes, encoding
+	doc.Truncated = len(decoded) > MaxBytes
 	if doc.Truncated {
 		decoded = bytes.ToValidUTF8(decoded[:MaxBytes], nil)
 	}

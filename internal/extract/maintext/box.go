@@ -41,7 +41,7 @@ type box struct {
 }
 
 func (p *page) findBoxes() {
-	p.boxes = append(p.boxes, box{node: htmldoc.Root, parent: -1})
+	p.boxes = append(slices.Grow(p.boxes, 2*len(p.pieces)), box{node: htmldoc.Root, parent: -1})
 	open := int32(0)
 	leave := func(pieces int) {
 		p.boxes[open].end, p.boxes[open].pieces.to = int32(len(p.boxes)), int32(pieces)

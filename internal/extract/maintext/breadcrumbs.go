@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -62,7 +61,7 @@ func (p *page) barAround(i int32) []piece {
 
 // isBreadcrumbs recognises "Home > Products > Lamps" by its links and arrows.
 func isBreadcrumbs(piece *piece, text []byte) bool {
-	if piece.kind == Preformatted || piece.kind == TableRow || 4*piece.linked < piece.text.len() {
+	if piece.kind == Preformatted || piece.kind == TableRow || 4*piece.linked < piece.text.len() || bytes.Count(text, []byte(" ")) < 3 {
 		return false
 	}
 	arrows := 0
@@ -100,11 +99,7 @@ func isPagerLabel(text []byte) bool {
 		return false
 	}
 	var buffer [longest]byte
-	lower := buffer[:0]
-	for _, r := range string(word) {
-		lower = utf8.AppendRune(lower, unicode.ToLower(r))
-	}
-	switch string(lower) {
+	switch string(appendLower(buffer[:0], word)) {
 	case "prev", "previous", "next", "previous page", "next page", "zurück", "vorherige", "nächste", "précédent",
 		"suivant", "anterior", "siguiente", "próximo", "precedente", "successivo", "vorige", "volgende", "poprzednia",
 		"następna", "назад", "предыдущая", "следующая", "上一页", "下一页", "前へ", "次へ", "이전", "다음":

@@ -99,7 +99,13 @@ func (p *page) isPrice(i int32) bool {
 }
 
 func hasCurrency(text []byte) bool {
-	return bytes.ContainsFunc(text, func(r rune) bool { return r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) })
+	for _, r := range string(text) {
+		// Most letters lie between the yen sign and the dram.
+		if r == '$' || r >= '¢' && (r <= '¥' || r >= '֏' && unicode.Is(unicode.Sc, r)) {
+			return true
+		}
+	}
+	return false
 }
 
 // findCore returns the box where prose is densest. It is surely content, though seldom all of it.

@@ -167,7 +167,7 @@ func (c *cutter) strikes(n htmldoc.Node, tag atom.Atom) bool {
 		return disabled && (!hasValue || len(value) > 0) // an empty value marks the prompt, "Choose…"
 	}
 	style, _ := c.doc.RawAttr(n, "style")
-	return bytes.Contains(style, []byte("line-through"))
+	return len(style) > 0 && bytes.Contains(style, []byte("line-through"))
 }
 
 // showsInline deals with the inline elements whose text is not what they contain.

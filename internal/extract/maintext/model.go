@@ -3,11 +3,14 @@ package maintext
 import (
 	_ "embed" // for the model
 	"encoding/json"
+	"math"
 	"sync"
 )
 
 // Units is the width of a Model's hidden layer.
 const Units = 16
+
+const maxFeatures = 256
 
 // Model is a neural network with one hidden layer of rectified units. Its score is above 0 for main content.
 type Model struct {
@@ -41,12 +44,19 @@ type Fitting struct {
 // Feed adds to the hidden layer's sums a stretch of the features, which starts at the given one.
 func (m *Model) Feed(sums [Units]float32, first int, features Features) [Units]float32 {
 	rows := m.Weights[first : first+len(features)]
+	// Half of the features are zero. They are left out without a branch, which would be hard to predict.
+	var set [maxFeatures]uint8
+	count := 0
+	for i, x := range features {
+		bits := math.Float32bits(x)
+		set[uint8(count)], count = uint8(i), count+int((bits|-bits)>>31)
+	}
 	// Eight sums at a time stay in registers.
 	for half := 0; half < Units; half += 8 {
 		s := (*[8]float32)(sums[half:])
 		a, b, c, d, e, f, g, h := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-		for i, x := range features {
-			w := (*[8]float32)(rows[i][half:])
+		for _, i := range set[:count] {
+			x, w := features[i], (*[8]float32)(rows[i][half:])
 			a, b, c, d, e, f, g, h = a+x*w[0], b+x*w[1], c+x*w[2], d+x*w[3], e+x*w[4], f+x*w[5], g+x*w[6], h+x*w[7]
 		}
 		*s = [8]float32{a, b, c, d, e, f, g, h}

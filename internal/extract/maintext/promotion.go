@@ -3,7 +3,6 @@ package maintext
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
@@ -84,7 +83,8 @@ func hasOtherSection(pieces []piece) bool {
 }
 
 func isPromotionLabel(label []byte) bool {
-	switch strings.ToLower(string(bytes.Trim(label, " .…!"))) {
+	var buffer [2 * maxPromotionLabel]byte
+	switch string(appendLower(buffer[:0], bytes.TrimFunc(label, func(r rune) bool { return r == ' ' || r == '.' || r == '…' || r == '!' }))) {
 	case "related", "related story", "related stories", "related article", "related articles", "related posts", "read also",
 		"also read", "read more", "read next", "don't miss", "don’t miss", "you may also like", "you might also like",
 		"related products", "related content", "similar posts", "similar articles", "similar products", "more posts", "more like this",

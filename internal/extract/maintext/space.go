@@ -87,3 +87,14 @@ func appendPreformatted(dst, text []byte) []byte {
 	}
 	return append(dst, text[start:]...)
 }
+
+func appendLower(dst, text []byte) []byte {
+	for _, r := range string(text) {
+		if r < utf8.RuneSelf && (r < 'A' || r > 'Z') {
+			dst = append(dst, byte(r))
+		} else {
+			dst = utf8.AppendRune(dst, unicode.ToLower(r))
+		}
+	}
+	return dst
+}

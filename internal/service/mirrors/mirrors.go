@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/event"
@@ -36,7 +37,9 @@ const (
 
 const maxPerOrg = 20
 
-var namePattern = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$`)
+const maxNameRunes = 64
+
+var namePattern = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{N}._-]*$`)
 
 // Mirror is a mirror as users see it. It holds no secret.
 type Mirror struct {
@@ -103,7 +106,7 @@ func (svc Service) draft(ctx context.Context, wanted NewMirror) (m source.Mirror
 		ID: source.ID(1 + rand.Int64N(math.MaxInt64)), Name: wanted.Name, Address: wanted.URL,
 		Guarded: svc.Guarded(), Created: clock.WholeSeconds(svc.Clock.Now()),
 	}
-	if !namePattern.MatchString(m.Name) {
+	if !namePattern.MatchString(m.Name) || utf8.RuneCountInString(m.Name) > maxNameRunes {
 		return m, errName
 	}
 	address, err := mirror.ParseAddress(wanted.URL)
