@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -20,9 +21,10 @@ func (d *dashboard) parse(l *language, admin bool) (*template.Template, error) {
 		"when":  func(t time.Time) template.HTML { return l.timeElement(t, d.Clock.Now()) },
 		"admin": func() bool { return admin },
 		"prose": prose, "runError": l.runError, "runWarnings": l.runWarnings, "itemURL": itemURL,
-		"problem": func(err error) template.HTML { return prose(sentence(l.wording().Text(err))) },
-		"asset":   d.assets.path,
-		"icon":    icon, "live": live, "shorten": shorten, "opening": opening, "percent": percent,
+		"problem":  func(err error) template.HTML { return prose(sentence(l.wording().Text(err))) },
+		"declared": problem.Declared,
+		"asset":    d.assets.path,
+		"icon":     icon, "live": live, "shorten": shorten, "opening": opening, "percent": percent,
 		"list":    func(values ...string) []string { return values },
 		"join":    strings.Join,
 		"sum":     func(a, b int) int { return a + b },

@@ -10,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -41,11 +42,13 @@ type finding struct {
 	*change.Difference
 	id      string
 	verdict source.Verdict
-	reason  string
+	reason  *problem.Problem
 	told    bool
 }
 
-func (f *finding) judge(verdict source.Verdict, reason string) { f.verdict, f.reason = verdict, reason }
+func (f *finding) judge(verdict source.Verdict, reason *problem.Problem) {
+	f.verdict, f.reason = verdict, reason
+}
 
 // decide looks for reasons, those that cost no request first. What is left is the page's own.
 func (c *comparison) decide() {
@@ -71,7 +74,7 @@ func (c *comparison) decide() {
 	c.findPeripheral()
 
 	for f := range c.open() {
-		f.judge(source.Own, "nothing shows it to be anything but the page's own")
+		f.judge(source.Own, ownByDefault)
 	}
 	for i := range c.findings {
 		// The home page is compared whole, as a new banner or menu entry is the news there.
@@ -100,12 +103,12 @@ func (c *comparison) applyRules() {
 	for f := range c.open() {
 		switch always, ruled := c.rules.Always[f.id]; {
 		case always:
-			f.judge(source.Ruled, "a rule says to always tell of this place")
+			f.judge(source.Ruled, ruledAlways)
 			f.told = true
 		case ruled:
-			f.judge(source.Ruled, "a rule says to never tell of this place")
+			f.judge(source.Ruled, ruledNever)
 		case c.rules.Selected && !f.Any(isInside):
-			f.judge(source.Ruled, "it is outside what the selector picks")
+			f.judge(source.Ruled, ruledUnselected)
 		}
 	}
 }
@@ -115,16 +118,16 @@ func (c *comparison) findSlight() {
 	for f := range c.open() {
 		switch f.Slight {
 		case change.Token:
-			f.judge(source.Noise, "a link differs only in a token, or a picture in its size")
+			f.judge(source.Noise, noiseToken)
 		case change.Spelling:
-			f.judge(source.Restyled, "only its quotes, dashes or spaces differ")
+			f.judge(source.Restyled, restyledSigns)
 		case change.Order:
-			f.judge(source.Restyled, "the same entries stand in another order")
+			f.judge(source.Restyled, restyledOrder)
 		case change.Recut:
-			f.judge(source.Restyled, "the same words are laid out in another way")
+			f.judge(source.Restyled, restyledLayout)
 		default:
 			if f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && !c.isRewrittenFile() && noise.Respelled(f.Removed(), f.Added()) {
-				f.judge(source.Restyled, respelled)
+				f.judge(source.Restyled, restyledDate)
 			}
 		}
 	}
@@ -143,14 +146,12 @@ func (c *comparison) findMovedDates() {
 		for _, other := range went {
 			if f.Was == nil && f.verdict+other.verdict == "" && f.Is.Place == other.Was.Place && f.Is.Entry == other.Was.Entry &&
 				f.Is.Text != other.Was.Text && noise.Respelled(other.Was.Text, f.Is.Text) {
-				f.judge(source.Restyled, respelled)
-				other.judge(source.Restyled, respelled)
+				f.judge(source.Restyled, restyledDate)
+				other.judge(source.Restyled, restyledDate)
 			}
 		}
 	}
 }
-
-const respelled = "the same date or time is written in another format"
 
 func (c *comparison) conclude() {
 	r := &c.result
@@ -195,7 +196,7 @@ func (c *comparison) record() (records []source.Difference) {
 			if at < 0 && len(records) == limit {
 				continue
 			} else if at < 0 {
-				at, records = len(records), append(records, source.Difference{ID: f.id, Verdict: f.verdict, Reason: f.reason, Told: told, Seen: c.Now})
+				at, records = len(records), append(records, source.Difference{ID: f.id, Verdict: f.verdict, Reason: f.reason.Error(), ReasonCode: f.reason.Code(), Told: told, Seen: c.Now})
 			}
 			removed, added := change.Contrast(f.Removed(), f.Added(), maxRecordedBytes/2)
 			extend(&records[at].Removed, removed)

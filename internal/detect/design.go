@@ -39,7 +39,7 @@ func (c *comparison) findRedesigned() {
 	for _, f := range candidates {
 		// One word in the place of another is a new fact: another author, another date.
 		if entry := f.Block().Entry; !gains[entry] || !losses[entry] || !f.Main() || !d.gainsWord(f) && !d.losesWord(f) {
-			f.judge(source.Restyled, "the site has a new design, which words this in its own way")
+			f.judge(source.Restyled, restyledDesign)
 		}
 	}
 }

@@ -108,7 +108,7 @@ func (c *comparison) findRestyledExcerpts() {
 			same[entry] = was[entry] != nil && is[entry] != nil && was[entry].sameAs(is[entry])
 		}
 		if same[entry] && was[entry].holds(f.Was) && is[entry].holds(f.Is) {
-			f.judge(source.Restyled, "the excerpt of the same text ends elsewhere")
+			f.judge(source.Restyled, restyledExcerpt)
 		}
 	}
 }

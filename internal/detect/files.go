@@ -17,11 +17,11 @@ func (c *comparison) judgeFile() {
 	for f := range c.open() {
 		switch {
 		case !f.Main():
-			f.judge(source.Peripheral, "it is a running head")
+			f.judge(source.Peripheral, peripheralHead)
 		case filtered: // a count that the user has asked for is no noise, however often it moves
-			f.judge(source.Own, "--jq keeps it")
+			f.judge(source.Own, ownByFilter)
 		case keepsHeader(f, headers), f.Was != nil && f.Is != nil && isRecord(f.Was) && isRecord(f.Is) && sameRow(f.Was.Text, f.Is.Text):
-			f.judge(source.Restyled, "the same row has its columns in another order, or its values in another format")
+			f.judge(source.Restyled, restyledRow)
 		}
 	}
 }

@@ -20,8 +20,6 @@ const (
 
 	// restlessVisits is how many visits in a row a place outside the content must have differed, before its next difference is noise.
 	restlessVisits = 3
-
-	differsBetweenFetches = "it differs between two fetches a moment apart"
 )
 
 // findKnownNoise judges the noise that needs no request.
@@ -36,17 +34,17 @@ func (c *comparison) findKnownNoise() {
 		switch b := f.Block(); {
 		case f.verdict != "":
 		case byWording[i] != "" && (!c.now.IsFile || !isRecord(b)): // a column of views is data
-			f.judge(source.Noise, "it is "+byWording[i])
+			f.judge(source.Noise, noiseKinds[byWording[i]])
 		case c.Streaks[anyStamp] > 0 && c.isStamp(f):
-			f.judge(source.Noise, "it is a stamp that moves at visit after visit")
+			f.judge(source.Noise, noiseStamp)
 		case edited && f.Alike && noise.SaysWhenSaved(f.Was.Text) && noise.SaysWhenSaved(f.Is.Text) && !c.inRunningText(f.Difference):
-			f.judge(source.Noise, "it is outside the content, and only says when the page was saved")
+			f.judge(source.Noise, noiseSaved)
 		case edited && noise.TracksFetch(f.Was.Text, f.Is.Text, c.Then, c.Now):
-			f.judge(source.Noise, "it shows the time of each fetch")
+			f.judge(source.Noise, noiseFetchTime)
 		case c.isKnownNoisy(f):
-			f.judge(source.Noise, "this place was seen to differ between two fetches a moment apart")
+			f.judge(source.Noise, noiseKnown)
 		case c.Streaks[f.streak()] >= restlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || isPrice(b) && b.Entry != ""):
-			f.judge(source.Noise, "this place outside the content has differed at visit after visit")
+			f.judge(source.Noise, noiseRestless)
 		}
 	}
 }
@@ -134,7 +132,7 @@ func (c *comparison) fetchAgain() {
 			c.result.Unsettled = true
 			for _, f := range doubted {
 				f.told = false
-				f.judge(source.Noise, Wavered)
+				f.judge(source.Noise, noiseWavered)
 			}
 			return
 		}
@@ -144,7 +142,7 @@ func (c *comparison) fetchAgain() {
 }
 
 // Wavered is the reason for a change that is not told yet, as the server still sends the old page too.
-const Wavered = "the server still sent the old text a moment later; it is told once it holds"
+var Wavered = noiseWavered.Error()
 
 func (c *comparison) isToldOf(f *finding) bool {
 	shown, told := c.Told[sharedKey(identity(f, f.Block()))]
@@ -216,7 +214,7 @@ func (c *comparison) compareWords(f *finding, was, is, next []string) {
 // setAside makes noise of a finding. What is learned spares the second fetch from then on.
 func (c *comparison) setAside(f *finding, learned *source.NoisyPlace) {
 	f.told = false
-	f.judge(source.Noise, differsBetweenFetches)
+	f.judge(source.Noise, noiseBetweenFetches)
 	if learned != nil && (learned.Lead+learned.Trail > 0 || c.mayRotate(f)) {
 		learned.ID, learned.Seen = f.id, c.Now
 		c.result.Noisy = append(c.result.Noisy, *learned)

@@ -15,11 +15,11 @@ func (c *comparison) findPeripheral() {
 		switch b := f.Block(); {
 		case !c.looksPeripheral(f):
 		case b.Zone&maintext.Hidden != 0:
-			f.judge(source.Peripheral, "it is outside the content, and not shown")
+			f.judge(source.Peripheral, peripheralHidden)
 		case c.onSite(b.Entry) && b.Zone&maintext.Menu == 0:
-			f.judge(source.Echo, "it presents another page of the site, outside this page's content")
+			f.judge(source.Echo, echoOutside)
 		default:
-			f.judge(source.Peripheral, "it is outside the content, and its markup and its links show it to be navigation or promotion")
+			f.judge(source.Peripheral, peripheralLinks)
 		}
 	}
 }

@@ -26,9 +26,9 @@ func (c *comparison) findShared() {
 	}
 	boxes, places := map[box]bool{}, map[uint64]bool{}
 	share := func(f *finding) {
-		f.judge(source.SiteWide, "the site's other pages have the same difference, outside their own content")
+		f.judge(source.SiteWide, sharedBySite)
 		if b := f.Block(); c.onSite(b.Entry) && b.Entry != c.Home && b.Zone&maintext.Menu == 0 {
-			f.judge(source.Echo, "it presents another page of the site, in a box that the site's pages share")
+			f.judge(source.Echo, echoInBox)
 		}
 		c.shared[f.Difference], boxes[box{f.Is != nil, f.Block().Division}] = true, true
 		if f.Is != nil {

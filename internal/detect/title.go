@@ -10,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -23,32 +24,34 @@ func (c *comparison) compareTitles() {
 		return
 	}
 	d := source.Difference{ID: titlePlace, Removed: was, Added: is, Seen: c.Now}
+	var reason *problem.Problem
 	always, ruled := c.rules.Always[titlePlace]
 	switch {
 	case ruled:
-		d.Verdict, d.Reason, d.Told = source.Ruled, "a rule of yours covers the title", always
+		d.Verdict, reason, d.Told = source.Ruled, ruledTitle, always
 	case c.rules.Selected:
-		d.Verdict, d.Reason = source.Ruled, "it is outside what the selector picks"
+		d.Verdict, reason = source.Ruled, ruledUnselected
 	case c.result.Unsettled:
-		d.Verdict, d.Reason = source.Noise, Wavered
+		d.Verdict, reason = source.Noise, noiseWavered
 	case c.result.Change != nil:
-		d.Verdict, d.Reason = source.Echo, "the title has changed along with the page"
+		d.Verdict, reason = source.Echo, echoInTitle
 	default:
-		d.Verdict, d.Reason = c.judgeTitle(was, is)
+		d.Verdict, reason = c.judgeTitle(was, is)
 		d.Told = d.Verdict == source.Own
 	}
+	d.Reason, d.ReasonCode = reason.Error(), reason.Code()
 	if c.result.Differences = append(c.result.Differences, d); d.Told && c.result.Change == nil {
 		c.result.Change = new(event.Change(change.CompareText(was, is).Summary()))
 	}
 }
 
-func (c *comparison) judgeTitle(was, is string) (source.Verdict, string) {
+func (c *comparison) judgeTitle(was, is string) (source.Verdict, *problem.Problem) {
 	if what := noise.Between(was, is); what != "" {
-		return source.Noise, "it is " + what
+		return source.Noise, noiseKinds[what]
 	}
 	gained, lost := onlyIn(is, was, c.before), onlyIn(was, is, c.after)
 	if was == "" || is == "" || len(gained)+len(lost) == 0 {
-		return source.Restyled, "the title is put together in another way, from words that the page shows"
+		return source.Restyled, restyledTitle
 	}
 	others := c.fewSiblings()
 	// A word is the site's if other titles have it, or had it, or the other pages show it around their content.
@@ -66,13 +69,13 @@ func (c *comparison) judgeTitle(was, is string) (source.Verdict, string) {
 		for _, word := range lost { // for the pages that are read when no other title has it any more
 			c.result.Template = append(c.result.Template, template.Key(&maintext.Block{Hash: titleWord(word)}))
 		}
-		return source.SiteWide, "the site's other titles have changed in the same way"
+		return source.SiteWide, sharedByTitles
 	}
 	if again := c.read(Request{Kind: Repeat, Key: c.Key}); again != nil && again.Title != c.now.Title {
 		c.result.Unsettled = again.Title == c.old.Title
-		return source.Noise, differsBetweenFetches
+		return source.Noise, noiseBetweenFetches
 	}
-	return source.Own, "the title has gained or lost a word of the page's own"
+	return source.Own, ownTitleWord
 }
 
 func titleWord(word string) uint64 { return xxh3.HashString("\x00title " + word) }

@@ -55,6 +55,19 @@ func Define(class Class, code string, message Text, remedy ...Remedy) *Problem {
 	return &Problem{def: def}
 }
 
+// Phrase declares a text that has no class of its own: a reason, a warning, or a cause that a problem quotes.
+func Phrase(code string, message Text, remedy ...Remedy) *Problem {
+	return Define(Internal, code, message, remedy...)
+}
+
+// Declared returns the problem with a code, without arguments, or nil.
+func Declared(code string) *Problem {
+	if def := definitions[code]; def != nil {
+		return &Problem{def: def}
+	}
+	return nil
+}
+
 // Definitions returns all that are declared, by code.
 func Definitions() (all []Definition) {
 	for _, code := range slices.Sorted(maps.Keys(definitions)) {

@@ -132,6 +132,10 @@ func (p *Problem) With(values ...any) *Problem {
 		switch value := value.(type) {
 		case Field:
 			args[i].Field = value
+		case *Problem:
+			if value != nil {
+				args[i] = errorArgument(value)
+			}
 		case error:
 			args[i] = errorArgument(value)
 		default:
@@ -139,6 +143,18 @@ func (p *Problem) With(values ...any) *Problem {
 		}
 	}
 	return &Problem{p.def, args, p.cause}
+}
+
+// Rewritten returns the problem as it would be stored, with the text of each argument passed through rewrite.
+func (p *Problem) Rewritten(rewrite func(string) string) *Problem {
+	if p == nil {
+		return nil
+	}
+	args := make([]argument, len(p.args))
+	for i, arg := range p.args {
+		args[i] = argument{Text: rewrite(arg.Text), Field: arg.Field, Problem: arg.Problem.Rewritten(rewrite), After: rewrite(arg.After)}
+	}
+	return &Problem{def: p.def, args: args}
 }
 
 // Because returns the problem with a cause that may name the machine's files and servers. Only the
@@ -169,6 +185,14 @@ func From(err error) *Problem {
 		return p
 	}
 	return untranslated(ClassOf(err), err)
+}
+
+// Plain returns a text that has no translation, such as what a server said. It returns nil for "".
+func Plain(text string) *Problem {
+	if text == "" {
+		return nil
+	}
+	return From(errors.New(text))
 }
 
 func find(err error) *Problem {
@@ -208,8 +232,13 @@ func (p *Problem) Field() (first Field) {
 	return first
 }
 
-// Error words the problem for the command line and the log.
-func (p *Problem) Error() string { return Wording{}.whole(p) }
+// Error words the problem for the command line and the log. It is "" for nil.
+func (p *Problem) Error() string {
+	if p == nil {
+		return ""
+	}
+	return Wording{}.whole(p)
+}
 
 // Is lets errors.Is match a problem with its declaration, whatever its arguments.
 func (p *Problem) Is(target error) bool {

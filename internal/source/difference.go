@@ -45,6 +45,8 @@ type Difference struct {
 	ID      string  `json:"id"`
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason"`
+	// ReasonCode names the reason in any language. What an earlier release found has none.
+	ReasonCode string `json:"reason_code,omitempty"`
 	// Told is true if it is part of the page's change.
 	Told    bool      `json:"told"`
 	Removed string    `json:"removed,omitempty"`

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // Mask is shown in place of a secret.
@@ -161,7 +163,11 @@ func (c Credentials) redactValue(v reflect.Value) {
 	case reflect.String:
 		v.SetString(c.Redact(v.String()))
 	case reflect.Pointer:
-		v.Set(redactedCopy(v.Elem()).Addr())
+		if p, ok := reflect.TypeAssert[*problem.Problem](v); ok { // its text is not exported
+			v.Set(reflect.ValueOf(p.Rewritten(c.Redact)))
+		} else {
+			v.Set(redactedCopy(v.Elem()).Addr())
+		}
 	case reflect.Struct:
 		for i := range v.NumField() {
 			c.redactValue(v.Field(i))

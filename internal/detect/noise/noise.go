@@ -30,17 +30,10 @@ const (
 	maxLabelWords = 8
 )
 
-// kinds names the lists, each with what it finds.
-var kinds = [...]struct{ list, what string }{
-	{"made", "when or how fast the page was made"},
-	{"clock", "a clock"},
-	{"age", "an age, which grows by itself"},
-	{"counter", "a count of views or visitors"},
-	{"request", "the id of a request"},
-	{"copyright", "the year of a copyright"},
-}
+// kinds names the lists. Package detect has a reason for each.
+var kinds = [...]string{"made", "clock", "age", "counter", "request", "copyright"}
 
-// Mask returns a text with a mark in place of each piece of noise, and says what the first of those is.
+// Mask returns a text with a mark in place of each piece of noise, and names the kind of the first.
 func Mask(text string) (masked, what string) {
 	text = change.Normalize(text)
 	if len(text) > maxNoiseBytes {
@@ -48,21 +41,21 @@ func Mask(text string) (masked, what string) {
 	}
 	lower := lowerInPlace(text)
 	for _, kind := range kinds {
-		if !slices.ContainsFunc(words.Words(kind.list+"Hints"), func(hint string) bool { return strings.Contains(lower, hint) }) {
+		if !slices.ContainsFunc(words.Words(kind+"Hints"), func(hint string) bool { return strings.Contains(lower, hint) }) {
 			continue
 		}
-		if kind.list == "counter" && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }) {
+		if kind == "counter" && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }) {
 			continue // the terms of an offer
 		}
 		// One match may end with the separator that the next begins with.
 		for from := 0; from < len(lower); {
-			start, end, found := firstGroup(words.Pattern(kind.list), lower, from)
+			start, end, found := firstGroup(words.Pattern(kind), lower, from)
 			if !found {
 				break
 			}
-			if from = end; kind.list != "age" || isLabel(lower, start, end) {
+			if from = end; kind != "age" || isLabel(lower, start, end) {
 				text, lower = text[:start]+mask+text[end:], lower[:start]+mask+lower[end:]
-				from, what = start+len(mask), cmp.Or(what, kind.what)
+				from, what = start+len(mask), cmp.Or(what, kind)
 			}
 		}
 	}
@@ -115,7 +108,7 @@ func lowerInPlace(text string) string {
 	}, text)
 }
 
-// Between says what noise alone sets two texts apart, or returns "". Either may be empty, for a block that came or went.
+// Between names the kind of noise that alone sets two texts apart, or returns "". Either may be empty, for a block that came or went.
 func Between(was, is string) string {
 	before, what := Mask(was)
 	after, whatNow := Mask(is)
@@ -144,7 +137,7 @@ func Without(delta change.Delta) change.Delta {
 	return delta.Where(func(i int, _ *change.Difference) bool { return found[i] == "" })
 }
 
-// In says for each difference what noise it is, or "". A row that has moved as its age grew is noise too.
+// In says for each difference what kind of noise it is, or "". A row that has moved as its age grew is noise too.
 func In(delta change.Delta) []string {
 	found := make([]string, len(delta.Differences))
 	type side struct {
