@@ -213,7 +213,7 @@ func TestASiteSaysWhichDocumentsItLeavesOutAndWhichAreUnlinked(t *testing.T) {
 	if w.check(err); inspection.LeftOut.Total() != 3 {
 		t.Errorf("the preview leaves out %v", inspection.LeftOut)
 	}
-	w.wantWarning(w.crawl(), "links 3 documents that are not in --files; to watch and search them too, use `freshet source set town --files csv,docx,pdf`")
+	w.wantWarning(w.crawl(), "links 3 documents that are not in --files: to watch and search them too, use `freshet source set town --files csv,docx,pdf`")
 
 	choices := always()
 	choices.Files = []string{"csv"}

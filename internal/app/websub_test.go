@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -136,7 +137,7 @@ func TestPushesThatProveNothingChangeNothing(t *testing.T) {
 		w.wantStatus("unreadable callback", h.hub.Send(callback+"%00%ff", hubtest.Signature(secret, body), body), http.StatusGone)
 		w.wantStatus("oversized", h.hub.Push(huge), http.StatusRequestEntityTooLarge)
 		w.wantEvents()
-		if after := w.shown(); *after.Push != *before.Push || !after.NextRun.Equal(before.NextRun) {
+		if after := w.shown(); !reflect.DeepEqual(after.Push, before.Push) || !after.NextRun.Equal(before.NextRun) {
 			t.Errorf("%+v became %+v", before.Push, after.Push)
 		}
 	})

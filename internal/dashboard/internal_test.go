@@ -16,6 +16,7 @@ import (
 
 	"github.com/freshet/freshet/internal/app"
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/service/pages"
 )
@@ -41,6 +42,18 @@ func TestEachLanguageHasEveryTextAndNoOther(t *testing.T) {
 		for key, text := range l.words() {
 			if text == "" || strings.Count(text, "{}") != strings.Count(keys[key], "{}") {
 				t.Errorf("%s: %q does not fit %q", l.code, text, keys[key])
+			}
+		}
+	}
+}
+
+func TestProblemsNameFieldsByTheirLabels(t *testing.T) {
+	onNoScreen := []string{"--after", "--all", "--in-org", "--tagged"}
+	label := newLanguages(nil)[0].wording().Field
+	for _, d := range problem.Definitions() {
+		for _, name := range problem.Placeholders(d.Message.EN + d.Remedy.EN) {
+			if field, isField := strings.CutPrefix(name, "--"); isField && label(problem.Field(field), "") == name && !slices.Contains(onNoScreen, name) {
+				t.Errorf("%s names %s, which has no label", d.Code, name)
 			}
 		}
 	}

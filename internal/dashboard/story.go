@@ -69,6 +69,8 @@ func (l *language) story(m events.Match) story {
 		s.Edits = gist(pages.Diff{Change: e.Data.Change}.Words())
 		s.More = max(len(s.Edits)-shownEdits, 0)
 		s.Edits = s.Edits[:len(s.Edits)-s.More]
+	case e.Problem != nil:
+		s.Excerpt = l.wording().Text(e.Problem)
 	case e.Data.Reason != "":
 		s.Excerpt = l.term("reason", e.Data.Reason)
 	case len(e.Data.Previous) == 0:

@@ -83,8 +83,8 @@ func (v *visit) origin() string {
 func (v *visit) report(results []subscriptions.DeliveryResult, n notice) error {
 	var failures []string
 	for _, r := range results {
-		if cause := r.Error + r.Rejection; cause != "" {
-			failures = append(failures, r.Destination+": "+cause)
+		if r.Problem != nil {
+			failures = append(failures, r.Destination+": "+v.wording().Text(r.Problem))
 		}
 	}
 	if len(failures) > 0 {

@@ -17,6 +17,7 @@ type Record Event
 
 // MarshalJSON writes the event in the CloudEvents 1.0 JSON format.
 func (e Event) MarshalJSON() ([]byte, error) {
+	e.Problem = nil
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

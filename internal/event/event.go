@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -84,6 +85,8 @@ type Event struct {
 	Subscription string `json:"subscription,omitempty"`
 	Truncated    bool   `json:"truncated,omitempty"`
 	Data         Data   `json:"data"`
+	// Problem is the Reason of a failing source, for wording it otherwise. It is stored, and is no part of the CloudEvent.
+	Problem *problem.Problem `json:"freshet_problem,omitempty"`
 }
 
 // Reappeared reports whether an event creates a page that was known before, here or at another address.

@@ -13,7 +13,7 @@ import (
 
 var (
 	// ErrStopped ends a run that was asked to stop.
-	ErrStopped = errors.New("stopped on request")
+	ErrStopped = problem.Phrase("stopped_on_request", problem.Text{EN: "stopped on request", IT: "fermata su richiesta", RU: "остановлено по запросу"})
 	// ErrNeverAnswered wraps the failure of a source that has never answered at its address.
 	ErrNeverAnswered = problem.Define(problem.Unreachable, "never_answered", problem.Text{EN: "{1}", IT: "{1}", RU: "{1}"})
 	// ErrFault takes the value of a panic.
@@ -100,44 +100,35 @@ func Postponement(err error) *PostponedError {
 	return nil
 }
 
-// EndlessRedirects is the detail of a page whose redirects never end.
-const EndlessRedirects = "its redirects lead nowhere: they go round in a loop, or on for more than 10 steps"
-
 // Failure is why one address could not be read.
 type Failure struct {
 	Reason source.Reason
-	Detail string
+	Detail *problem.Problem
 	// Throttled is true if the server asked to slow down, which is no fault of the page.
 	Throttled bool
-	// worded is the Detail in a form that can be translated, or nil.
-	worded *problem.Problem
 }
 
 // FailureOf sorts the error of a request.
 func FailureOf(err error) Failure {
-	var worded *problem.Problem
 	failure, fetched := errors.AsType[*fetch.Error](err)
-	if fetched {
-		worded = failure.Worded()
-	}
 	switch {
 	case Postponement(err) != nil:
-		return Failure{Reason: source.ServerError, Detail: err.Error(), Throttled: true}
+		return Failure{Reason: source.ServerError, Detail: problem.From(err), Throttled: true}
 	case fetched && failure.Kind == fetch.TooLarge:
 		return Failure{Reason: source.TooLarge}
 	case fetched && failure.Kind == fetch.Timeout:
-		return Failure{Reason: source.Timeout, Detail: err.Error(), worded: worded}
+		return Failure{Reason: source.Timeout, Detail: problem.From(err)}
 	case fetched && failure.Kind == fetch.Guarded:
-		return Failure{Reason: source.Blocked, Detail: err.Error(), worded: worded}
+		return Failure{Reason: source.Blocked, Detail: problem.From(err)}
 	case fetched && failure.Kind == fetch.Redirects:
-		return Failure{Reason: source.ServerError, Detail: EndlessRedirects}
+		return Failure{Reason: source.ServerError, Detail: ErrEndlessRedirects}
 	}
-	return Failure{Reason: source.Network, Detail: err.Error(), worded: worded}
+	return Failure{Reason: source.Network, Detail: problem.From(err)}
 }
 
 // FailureIn sorts a response whose status is not a success.
 func FailureIn(response *fetch.Response) Failure {
-	f := Failure{Reason: source.ServerError, Detail: "the server answered " + StatusText(response.Status)}
+	f := Failure{Reason: source.ServerError, Detail: errServerAnswered.With(StatusText(response.Status))}
 	switch response.Status {
 	case http.StatusNotFound, http.StatusGone:
 		f.Reason = source.NotFound
@@ -160,8 +151,6 @@ func (f Failure) Problem(key string, status int) error {
 		return errNoIndex.With(key)
 	case f.Reason == source.TooLarge:
 		return errTooLarge.With(key)
-	case status == 0 && f.worded != nil && f.worded.Error() == f.Detail:
-		return errUnread.With(f.worded)
 	case status == 0: // the fetcher's errors name the address and a remedy
 		return errUnread.With(f.Detail)
 	case f.Reason == source.NotFound:
@@ -210,5 +199,29 @@ var (
 		EN: "{1} asked not to be read before {2}",
 		IT: "{1} ha chiesto di non essere letto prima di {2}",
 		RU: "{1} просил не обращаться к нему до {2}",
+	})
+)
+
+var (
+	// ErrEndlessRedirects is the detail of a page whose redirects never end.
+	ErrEndlessRedirects = problem.Phrase("endless_redirects", problem.Text{
+		EN: "its redirects lead nowhere: they go round in a loop, or on for more than 10 steps",
+		IT: "i suoi reindirizzamenti non portano a nulla: girano in tondo, o superano i 10 passaggi",
+		RU: "перенаправления никуда не ведут: они зациклены или их больше 10",
+	})
+	// ErrAnswered takes an address and the StatusText of its answer.
+	ErrAnswered = problem.Phrase("address_answered", problem.Text{
+		EN: "{1} answered {2}",
+		IT: "{1} ha risposto {2}",
+		RU: "{1} ответил {2}",
+	}, problem.Remedy{
+		EN: "check the address, or try again later",
+		IT: "controlla l’indirizzo, o riprova più tardi",
+		RU: "проверьте адрес или повторите позже",
+	})
+	errServerAnswered = problem.Phrase("server_answered", problem.Text{
+		EN: "the server answered {1}",
+		IT: "il server ha risposto {1}",
+		RU: "сервер ответил {1}",
 	})
 )

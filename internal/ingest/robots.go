@@ -38,18 +38,18 @@ func newRobots(session *fetch.Session, own string, ignoreSite bool) *Robots {
 	return &Robots{session: session, own: robots.ParseOwn(own, fetch.Token), ignoreSite: ignoreSite, files: map[string]*robotsFile{}}
 }
 
-// Refusal says why an address may not be requested, or returns "". It fetches the robots.txt of an
+// Refusal says why an address may not be requested, or returns nil. It fetches the robots.txt of an
 // origin that is new to the run.
-func (f *Robots) Refusal(ctx context.Context, address weburl.URL) (string, error) {
+func (f *Robots) Refusal(ctx context.Context, address weburl.URL) (*problem.Problem, error) {
 	file := f.load(ctx, address, nil)
 	if file.err != nil && !f.ignoreSite {
-		return "", file.err
+		return nil, file.err
 	}
 	return f.refusalBy(file.rules, address), nil
 }
 
 // KnownRefusal is Refusal by the files that are already at hand.
-func (f *Robots) KnownRefusal(address weburl.URL) string {
+func (f *Robots) KnownRefusal(address weburl.URL) *problem.Problem {
 	return f.refusalBy(f.SiteRules(address), address)
 }
 
@@ -75,14 +75,14 @@ func (f *Robots) policy(site *robots.Rules) robots.Policy {
 	return robots.Policy{Own: f.own, Site: site}
 }
 
-func (f *Robots) refusalBy(site *robots.Rules, address weburl.URL) string {
+func (f *Robots) refusalBy(site *robots.Rules, address weburl.URL) *problem.Problem {
 	switch verdict := f.policy(site).Check(address.RequestURI()); {
 	case verdict.Allowed:
-		return ""
+		return nil
 	case verdict.Own:
-		return "your own robots.txt forbids it (" + verdict.Rule + ")"
+		return errOwnRobots.With(verdict.Rule)
 	default:
-		return "the site's robots.txt forbids it (" + verdict.Rule + ")"
+		return errSiteRobots.With(verdict.Rule)
 	}
 }
 
@@ -190,7 +190,7 @@ func (r *Run) OpenRobots(ctx context.Context) error {
 }
 
 // OwnRefusal is Refusal by the user's own file alone.
-func (f *Robots) OwnRefusal(address weburl.URL) string { return f.refusalBy(nil, address) }
+func (f *Robots) OwnRefusal(address weburl.URL) *problem.Problem { return f.refusalBy(nil, address) }
 
 // Sitemaps returns those that the user's file and the file of an address's origin name.
 func (f *Robots) Sitemaps(address weburl.URL) []string {
@@ -209,8 +209,8 @@ var ErrRobotsUnavailable = problem.Define(problem.Unreachable, "robots_unavailab
 // Permit is Refusal as one error.
 func (f *Robots) Permit(ctx context.Context, address weburl.URL) error {
 	why, err := f.Refusal(ctx, address)
-	if why != "" {
-		return fmt.Errorf("%s: %s", address.Key(), why)
+	if why != nil {
+		return fmt.Errorf("%s: %w", address.Key(), why)
 	}
 	return err
 }
@@ -226,8 +226,21 @@ func Barred(ctx context.Context, fetcher *fetch.Fetcher, s *source.Source) error
 	defer cancel()
 	session := fetcher.Session(Profile(s))
 	defer session.Close()
-	if why, _ := newRobots(session, s.RobotsTxt, false).Refusal(ctx, s.URL); why != "" {
+	if why, _ := newRobots(session, s.RobotsTxt, false).Refusal(ctx, s.URL); why != nil {
 		return errBarred.With(s.URL.Key(), why)
 	}
 	return nil
 }
+
+var (
+	errOwnRobots = problem.Phrase("own_robots_forbids", problem.Text{
+		EN: "your own robots.txt forbids it ({1})",
+		IT: "il tuo robots.txt lo vieta ({1})",
+		RU: "это запрещает ваш robots.txt ({1})",
+	})
+	errSiteRobots = problem.Phrase("site_robots_forbids", problem.Text{
+		EN: "the site's robots.txt forbids it ({1})",
+		IT: "il robots.txt del sito lo vieta ({1})",
+		RU: "это запрещает robots.txt сайта ({1})",
+	})
+)

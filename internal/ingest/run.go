@@ -121,7 +121,7 @@ func (r *Run) postpone(postponed *PostponedError) []event.Event {
 // setFailure records why the source is failing, or for nil that it is not. It returns an event if that is new.
 func (r *Run) setFailure(cause error) []event.Event {
 	failing := cause != nil
-	r.Memory.Failure = problem.From(r.Source.Credentials().RedactError(cause))
+	r.Memory.Failure = source.Redact(&r.Source, problem.From(cause))
 	if r.Memory.Failing == failing {
 		return nil
 	}
@@ -129,7 +129,7 @@ func (r *Run) setFailure(cause error) []event.Event {
 	r.Memory.Revision++
 	e := r.Source.Origin().New(event.SourceRecovered, r.Source.URL.Key(), r.Memory.Revision, r.Clock.Now())
 	if failing {
-		e.Type, e.Data.Reason = event.SourceFailing, r.Memory.Failure.Error()
+		e.Type, e.Data.Reason, e.Problem = event.SourceFailing, r.Memory.Failure.Error(), r.Memory.Failure
 	}
 	return []event.Event{e}
 }

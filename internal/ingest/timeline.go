@@ -29,7 +29,7 @@ type Posts struct {
 	// Fresh are those after the bookmark. Of the Older ones only the edits are news.
 	Fresh, Older []source.Item
 	Bookmark     source.Bookmark
-	Warnings     []string
+	Warnings     []error
 	// Offer and Withdrawn count even beside an error. Withdrawn is true if the author has asked not to be read.
 	Offer     *source.Offer
 	Withdrawn bool
@@ -54,7 +54,7 @@ func (t Timeline) Read(ctx context.Context, run *Run) error {
 		return run.Unreachable(err)
 	}
 	for _, warning := range posts.Warnings {
-		run.Warnings.Add(warning)
+		run.Warnings.Add("", warning)
 	}
 	all := slices.Concat(posts.Fresh, posts.Older)
 	views := []items.View{
@@ -83,7 +83,7 @@ func (t Timeline) getter(run *Run) Get {
 			if err := cmp.Or(run.OpenRobots(ctx), ctx.Err()); err != nil {
 				return nil, err
 			}
-			if why, err := run.Robots.Refusal(ctx, request.URL); err != nil || why != "" {
+			if why, err := run.Robots.Refusal(ctx, request.URL); err != nil || why != nil {
 				return nil, cmp.Or[error](err, errBarred.With(request.URL.Key(), why))
 			}
 		}

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 
@@ -23,14 +22,8 @@ type warning struct {
 	others int
 }
 
-// Add adds a warning about the run as a whole, in words that have no translation.
-func (w *Warnings) Add(text string) { w.AddFor("", text) }
-
-// AddFor is Add for a page.
-func (w *Warnings) AddFor(page, text string) { w.AddProblem(page, errors.New(text)) }
-
-// AddProblem names the first page that a warning is about, and counts the others. page is "" for the run as a whole.
-func (w *Warnings) AddProblem(page string, cause error) {
+// Add takes in a warning. It names the first page that the warning is about, and counts the others. page is "" for the run as a whole.
+func (w *Warnings) Add(page string, cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for i := range w.entries {
@@ -48,6 +41,14 @@ func (w *Warnings) AddProblem(page string, cause error) {
 
 // Lines words the warnings for the command line.
 func (w *Warnings) Lines() []string { return problem.Lines(w.All()) }
+
+// Problems returns the warnings in a form that can be stored and redacted.
+func (w *Warnings) Problems() (all []*problem.Problem) {
+	for _, warning := range w.All() {
+		all = append(all, problem.From(warning))
+	}
+	return all
+}
 
 // All returns the warnings in the order in which they came.
 func (w *Warnings) All() []error {

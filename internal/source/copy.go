@@ -100,7 +100,7 @@ func (c *Copy) Page() Page {
 	page.Mirror(c)
 	switch {
 	case c.Missing:
-		page.State, page.Reason, page.Detail = Failing, NotFound, "the page was not found"
+		page.State, page.Reason, page.Detail = Failing, NotFound, errPageMissing
 	case !c.Stored():
 		page.State, page.Reason = Excluded, cmp.Or(c.Withheld, OutOfScope)
 	case c.Withdrawn():
@@ -235,3 +235,11 @@ func (v Values) Attributes() event.Attributes {
 	}
 	return attributes
 }
+
+var (
+	errPageMissing = problem.Phrase("page_missing", problem.Text{
+		EN: "the page was not found",
+		IT: "la pagina non è stata trovata",
+		RU: "страница не найдена",
+	})
+)

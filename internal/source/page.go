@@ -1,6 +1,10 @@
 package source
 
-import "time"
+import (
+	"time"
+
+	"github.com/freshet/freshet/internal/problem"
+)
 
 // State is where a page stands.
 type State string
@@ -66,7 +70,7 @@ type Page struct {
 	State  State
 	Reason Reason
 	// Detail adds to Reason what a person needs to act on it: the robots.txt rule, the error.
-	Detail string
+	Detail *problem.Problem
 	// Target is the page that this one duplicates or redirects to.
 	Target string
 	Status int

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -100,17 +101,28 @@ func (s *Scope) roots() []weburl.URL {
 }
 
 // String describes the scope for people.
-func (s Scope) String() string {
+func (s Scope) String() string { return s.Worded().Error() }
+
+// Worded is String in a form that can be translated.
+func (s Scope) Worded() *problem.Problem {
 	if s.single {
-		return "this address alone"
+		return scopeSingle
 	}
 	paths := s.folders
 	if len(s.include) > 0 {
 		paths = weburl.PatternTexts(s.include)
 	}
-	text := strings.Join(paths, ", ") + " on " + strings.Join(s.hosts, " and ")
+	var hosts *problem.Problem
+	for i, host := range s.hosts {
+		if i == 0 {
+			hosts = problem.Plain(host)
+		} else {
+			hosts = scopeAnd.With(hosts, host)
+		}
+	}
+	text := scopePaths.With(strings.Join(paths, ", "), hosts)
 	if len(s.exclude) > 0 {
-		text += ", except " + strings.Join(weburl.PatternTexts(s.exclude), ", ")
+		text = scopeExcept.With(text, strings.Join(weburl.PatternTexts(s.exclude), ", "))
 	}
 	return text
 }
@@ -127,3 +139,26 @@ func matchesAny(patterns []weburl.Pattern, page weburl.URL) bool {
 
 // Single reports whether the scope is one address, with those that it redirects to.
 func (s *Scope) Single() bool { return s.single }
+
+var (
+	scopeSingle = problem.Phrase("scope_single", problem.Text{
+		EN: "this address alone",
+		IT: "solo questo indirizzo",
+		RU: "только этот адрес",
+	})
+	scopePaths = problem.Phrase("scope_paths", problem.Text{
+		EN: "{1} on {2}",
+		IT: "{1} su {2}",
+		RU: "{1} на {2}",
+	})
+	scopeAnd = problem.Phrase("scope_and", problem.Text{
+		EN: "{1} and {2}",
+		IT: "{1} e {2}",
+		RU: "{1} и {2}",
+	})
+	scopeExcept = problem.Phrase("scope_except", problem.Text{
+		EN: "{1}, except {2}",
+		IT: "{1}, tranne {2}",
+		RU: "{1}, кроме {2}",
+	})
+)

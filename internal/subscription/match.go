@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // EventKey finds a matched event. It is the event's sequence, or negative for an event that was
@@ -65,7 +66,7 @@ type Delivery struct {
 	// Time is when it came to be in that state.
 	Time time.Time
 	// Cause says why it was set aside.
-	Cause string
+	Cause *problem.Problem
 }
 
 // Lease is the right to send along a route, for one holder at a time.
@@ -81,7 +82,7 @@ type Outcome struct {
 	// Matches leave the backlog for State; a set-aside one keeps Cause.
 	Matches []int64
 	State   State
-	Cause   string
+	Cause   *problem.Problem
 	Time    time.Time
 	Health  Health
 	// MovedTo, if set, replaces the route's destination.

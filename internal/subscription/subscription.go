@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // Notify says which matches are sent.
@@ -94,7 +95,7 @@ type Health struct {
 	Failures     int
 	FailingSince time.Time
 	// Cause is the last failure, or why the route is Paused.
-	Cause  string
+	Cause  *problem.Problem
 	Paused bool
 	// Rested is when a person's allowance of messages will be whole again.
 	Rested time.Time

@@ -2,12 +2,13 @@ package weburl
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // MaxLength is the most bytes in an address, not counting its fragment. An address is a key in the
@@ -16,9 +17,17 @@ const MaxLength = 2600
 
 var (
 	// ErrScheme is the error for an address such as "mailto:…", which names no web page.
-	ErrScheme = errors.New("the address must start with http:// or https://")
+	ErrScheme = problem.Phrase("address_scheme", problem.Text{
+		EN: "the address must start with http:// or https://",
+		IT: "l’indirizzo deve iniziare con http:// o https://",
+		RU: "адрес должен начинаться с http:// или https://",
+	})
 	// ErrTooLong is the error for an address of more than MaxLength bytes.
-	ErrTooLong = fmt.Errorf("the address is longer than the limit of %d bytes", MaxLength)
+	ErrTooLong = problem.Phrase("address_too_long", problem.Text{
+		EN: "the address is longer than the limit of {1} bytes",
+		IT: "l’indirizzo supera il limite di {1} byte",
+		RU: "адрес длиннее предела в {1} байт",
+	}).With(MaxLength)
 )
 
 // Parse reads an absolute http or https address as a browser does.
@@ -77,7 +86,7 @@ func (u URL) resolveByStandard(ref string) (URL, error) {
 	case err != nil && u.IsZero() && schemeOf(ref) == "":
 		return URL{}, ErrScheme
 	case err != nil:
-		return URL{}, fmt.Errorf("%.200q is not a web address: check its host name and port", ref)
+		return URL{}, errMalformed.With(fmt.Sprintf("%.200q", ref))
 	case !isWebScheme(parsed.Scheme()):
 		return URL{}, ErrScheme
 	}

@@ -1,8 +1,6 @@
 package weburl
 
 import (
-	"errors"
-	"fmt"
 	"net/netip"
 	"strings"
 	"unicode"
@@ -21,23 +19,23 @@ func ParseTyped(text string) (URL, error) {
 		return URL{}, err
 	}
 	if name := u.Hostname(); !isHostname(name) {
-		return URL{}, fmt.Errorf("%q is not a host name: write it like example.org", name)
+		return URL{}, errHostName.With(name)
 	}
 	return u, nil
 }
 
 func findTypo(text string) error {
 	if text == "" {
-		return errors.New("the address is empty: give one such as https://example.org")
+		return errEmpty
 	}
 	if strings.ContainsFunc(text, unicode.IsSpace) {
-		return fmt.Errorf("%q has a space in it: remove it, or write it as %%20", text)
+		return errSpace.With(text)
 	}
 	if strings.ContainsAny(text[:1], `/\.~`) && !strings.HasPrefix(text, "//") {
-		return fmt.Errorf("%q is a path: give a web address such as https://example.org", text)
+		return errPath.With(text)
 	}
 	if at := strings.IndexAny(text, "@:/?#"); at >= 0 && text[at] == '@' {
-		return fmt.Errorf("%q looks like an e-mail address: give a web address such as https://example.org", text)
+		return errMailbox.With(text)
 	}
 	return findSchemeTypo(text)
 }
@@ -51,19 +49,19 @@ func findSchemeTypo(text string) error {
 	separator := text[end : len(text)-len(rest)]
 	switch {
 	case isWebScheme(word) && rest == "":
-		return fmt.Errorf("%q has no host name: give an address such as https://example.org", text)
+		return errNoHost.With(text)
 	case isWebScheme(word) && separator != "://":
-		return fmt.Errorf("%q is not a web address: write it as %s://%s", text, word, rest)
+		return errMistyped.With(text, word+"://"+rest)
 	case isWebScheme(word) && isWebScheme(schemeOf(rest)):
-		return fmt.Errorf("%q has two schemes: write it as %s", text, rest)
+		return errTwoSchemes.With(text, rest)
 	case separator == "//" && !strings.Contains(word, "."):
-		return fmt.Errorf("%q is not a web address: write it as https://%s", text, rest)
+		return errMistyped.With(text, "https://"+rest)
 	case isWebScheme(word), separator[0] != ':', schemeOf(text) == "":
 		return nil
 	case separator == ":" && (strings.Contains(word, ".") || rest != "" && isDigit(rest[0])):
 		return nil // a host and its port
 	}
-	return fmt.Errorf("%q starts with %q: %w", text, word+separator, ErrScheme)
+	return errOtherScheme.With(text, word+separator, ErrScheme)
 }
 
 func parseWithAnyScheme(text string) (URL, error) {

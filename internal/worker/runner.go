@@ -63,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 		now := p.Clock.Now()
 		run.Finished, run.Seconds = clock.WholeSeconds(now), now.Sub(started).Round(time.Millisecond).Seconds()
 		if run.Status = statusOf(err); err != nil && !errors.Is(err, context.Canceled) {
-			run.Error, run.Problems.Error = err.Error(), problem.From(t.Source.Credentials().RedactError(err))
+			run.Error, run.Problems.Error = err.Error(), problem.From(err)
 		}
 		run = source.Redact(&t.Source, run)
 	}
@@ -88,7 +88,7 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 	}
 	run.Counts, run.Requests, run.Bytes, run.Warnings = result.Counts, result.Requests, result.Bytes, problem.Lines(result.Warnings)
 	for _, warning := range result.Warnings {
-		run.Problems.Warnings = append(run.Problems.Warnings, problem.From(t.Source.Credentials().RedactError(warning)))
+		run.Problems.Warnings = append(run.Problems.Warnings, problem.From(warning))
 	}
 	finish(err)
 

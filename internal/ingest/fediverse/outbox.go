@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -30,7 +29,7 @@ func (f *Follower) Posts(ctx context.Context, address weburl.URL, get ingest.Get
 	}
 	if objection := account.Objection(); objection != "" {
 		return ingest.Posts{Offer: &source.Offer{}, Withdrawn: true},
-			fmt.Errorf("%s says %s, so Freshet does not read it; only the account's owner can change that", account.Handle(), objection)
+			errObjects.With(account.Handle(), objection)
 	}
 	o := outbox{remote: r, account: account, since: since, now: f.Clock.Now().UTC(), Posts: ingest.Posts{Offer: offerOf(account)}}
 	if since != nil {
@@ -41,9 +40,9 @@ func (f *Follower) Posts(ctx context.Context, address weburl.URL, get ingest.Get
 	case !errors.As(err, new(activity.SkipError)):
 		return o.Posts, err
 	case o.started:
-		o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: %v", err))
+		o.Warnings = append(o.Warnings, errOlderUnread.With(err))
 	default:
-		o.Warnings = append(o.Warnings, fmt.Sprintf("the outbox cannot be read (%v), so posts arrive only while `freshet serve --public-url` follows the account", err))
+		o.Warnings = append(o.Warnings, errNoOutbox.With(err))
 		if since == nil {
 			o.Bookmark.Time = o.now
 		}
@@ -60,17 +59,17 @@ func (r *remote) account(ctx context.Context, address weburl.URL, since *source.
 		handle := user + "@" + address.Host()
 		answer, err := r.download(ctx, address.Origin()+"/.well-known/webfinger?resource="+url.QueryEscape("acct:"+handle), "application/jrd+json, application/json")
 		if errors.As(err, new(activity.SkipError)) {
-			return nil, fmt.Errorf("%s does not know @%s (%w); check the handle", address.Host(), handle, err)
+			return nil, errUnknownHandle.With(address.Host(), handle, err)
 		} else if err != nil {
 			return nil, err
 		}
 		if id = activity.Account(answer.Body); id == "" {
-			return nil, fmt.Errorf("@%s is no ActivityPub account; check the handle", handle)
+			return nil, errNoAccount.With("@" + handle)
 		}
 	}
 	account, err := r.document(ctx, id)
 	if err == nil && !account.IsActor() {
-		err = fmt.Errorf("%s is no ActivityPub account; give its handle, as @user@host", address.Key())
+		err = errNoAccount.With(address.Key())
 	}
 	return account, err
 }
@@ -93,7 +92,7 @@ func (o *outbox) read(ctx context.Context) (err error) {
 	visited := map[string]bool{}
 	for next := o.account.Outbox; len(next) > 0 && !visited[next.One().ID]; {
 		if len(visited) > maxPages {
-			o.Warnings = append(o.Warnings, fmt.Sprintf("older posts were not read: a poll pages back %d pages at most", maxPages))
+			o.Warnings = append(o.Warnings, errFarBack.With(maxPages))
 			return nil
 		}
 		page := next.One()
@@ -170,7 +169,7 @@ func (o *outbox) take(ctx context.Context, act *activity.Object) error {
 		o.Fresh = append(o.Fresh, item)
 	case lasting(err):
 	case act.Type == "Announce" && ctx.Err() == nil: // another server's trouble is not this account's
-		o.Warnings = append(o.Warnings, "a shared post was left out: "+err.Error())
+		o.Warnings = append(o.Warnings, errSharedUnread.With(err))
 	default:
 		return err
 	}

@@ -62,7 +62,7 @@ func (r *remote) download(ctx context.Context, address, mediaType string) (*fetc
 	answer := fmt.Sprintf("%s answered %d %s", target.Key(), response.Status, http.StatusText(response.Status))
 	switch {
 	case response.Status >= http.StatusInternalServerError, response.Status == http.StatusTooManyRequests:
-		return nil, errors.New(answer + "; try again later")
+		return nil, ingest.ErrAnswered.With(target.Key(), ingest.StatusText(response.Status))
 	case response.Status == http.StatusUnauthorized:
 		return nil, activity.SkipError(answer + ": it wants signed requests, which only `freshet serve` with --public-url can make")
 	}

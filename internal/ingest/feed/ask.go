@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/websub"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -42,7 +42,7 @@ type answer struct {
 
 func (a *answer) wasFeed() bool { return a.Copy.Stored() && a.Copy.FileType == source.FeedType }
 
-func (a *answer) fail(reason source.Reason, detail string) {
+func (a *answer) fail(reason source.Reason, detail *problem.Problem) {
 	a.failure = &ingest.Failure{Reason: reason, Detail: detail}
 }
 
@@ -52,7 +52,7 @@ func ask(ctx context.Context, run *ingest.Run, address weburl.URL, advertised bo
 	if err := run.Load(ctx, map[string]*ingest.Record{address.Key(): &a.Record}); err != nil {
 		return a, err
 	}
-	if why := run.Robots.OwnRefusal(address); why != "" {
+	if why := run.Robots.OwnRefusal(address); why != nil {
 		a.fail(source.Robots, why)
 		return a, nil
 	}
@@ -96,7 +96,7 @@ func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised boo
 		a.readPage(response, a.wasFeed() || advertised)
 		return
 	} else if err != nil {
-		a.fail(source.ServerError, fmt.Sprintf("the feed cannot be read: %v", err))
+		a.fail(source.ServerError, errUnreadable.With(err))
 		return
 	}
 	a.feed, a.body = parsed, response.Body
@@ -104,7 +104,7 @@ func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised boo
 	run.Reading.Contents = &source.Contents{Entries: len(parsed.Items), Dates: source.DatesOf(parsed.Items), TTL: parsed.TTL}
 	run.Reading.Offer = websub.Discover(websub.Document{Address: a.base, Links: response.Header["Link"], Hubs: parsed.Hubs, Self: parsed.Self})
 	for _, warning := range parsed.Warnings {
-		run.Warnings.AddFor(a.address.Key(), warning)
+		run.Warnings.Add(a.address.Key(), problem.Plain(warning))
 	}
 }
 
@@ -120,14 +120,37 @@ func (a *answer) readPage(response *fetch.Response, inPlaceOfFeed bool) {
 	}
 	switch soft := detect.ErrorPage(page); {
 	case soft != nil:
-		a.fail(soft.Reason, soft.Detail)
+		a.fail(soft.Reason, problem.Plain(soft.Detail))
 	case page.AsksSignIn:
-		a.fail(source.Blocked, detect.SignInDetail)
+		a.fail(source.Blocked, problem.Plain(detect.SignInDetail))
 	case len(bytes.TrimSpace(response.Body)) == 0:
-		a.fail(source.ServerError, "the server answered with nothing in place of the feed")
+		a.fail(source.ServerError, errEmptyAnswer)
 	case inPlaceOfFeed:
-		a.fail(source.ServerError, "the server answered with something else in place of the feed")
+		a.fail(source.ServerError, errOtherAnswer)
 	default:
-		a.fail(source.NotFound, "it is not a feed and advertises none (to watch the page itself, make the source's kind page)")
+		a.fail(source.NotFound, errNoFeed)
 	}
 }
+
+var (
+	errUnreadable = problem.Phrase("feed_unreadable", problem.Text{
+		EN: "the feed cannot be read: {1}",
+		IT: "il feed non si può leggere: {1}",
+		RU: "ленту не удаётся прочитать: {1}",
+	})
+	errEmptyAnswer = problem.Phrase("feed_empty_answer", problem.Text{
+		EN: "the server answered with nothing in place of the feed",
+		IT: "il server ha dato una risposta vuota al posto del feed",
+		RU: "сервер вернул пустой ответ вместо ленты",
+	})
+	errOtherAnswer = problem.Phrase("feed_other_answer", problem.Text{
+		EN: "the server answered with something else in place of the feed",
+		IT: "il server ha risposto con qualcos’altro al posto del feed",
+		RU: "сервер вернул вместо ленты что-то другое",
+	})
+	errNoFeed = problem.Phrase("no_feed", problem.Text{
+		EN: "it is not a feed and advertises none (to watch the page itself, make the source's kind page)",
+		IT: "non è un feed e non ne indica alcuno (per seguire la pagina stessa, cambia il tipo della fonte in pagina singola)",
+		RU: "это не лента, и ссылки на ленту здесь нет (чтобы следить за самой страницей, смените вид источника на отдельную страницу)",
+	})
+)

@@ -107,7 +107,7 @@ func store(ctx context.Context, run *ingest.Run, a *answer) (batch ingest.Batch,
 	}
 	page := a.Page
 	page.Mirror(&w.Copy)
-	page.State, page.Reason, page.Detail, page.Status, page.HeaderDate = source.Indexed, "", "", http.StatusOK, cmp.Or(page.HeaderDate, a.headerDate)
+	page.State, page.Reason, page.Detail, page.Status, page.HeaderDate = source.Indexed, "", nil, http.StatusOK, cmp.Or(page.HeaderDate, a.headerDate)
 	if revisit.For(&run.Source).Visited(&page, false, new(revisit.Siblings), now); a.status != http.StatusNotModified {
 		page.LastDownloaded = now
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/fetch"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -115,23 +116,22 @@ func Quote(text string) string {
 }
 
 // Explain says in a sentence why a source is or is not pushed to.
-func Explain(p *source.Push, now time.Time) string {
-	peer, answer := "the hub", "verified the subscription; check that it can reach "+p.Base
+func Explain(p *source.Push, now time.Time) *problem.Problem {
+	peer, unanswered := theHub, notVerified
 	if p.Protocol == source.ByActivityPub {
-		peer, answer = "the account", "accepted the follow; it may approve followers by hand, or be unable to reach "+p.Base
+		peer, unanswered = theAccount, notAccepted
 	}
 	switch promised := now.Before(p.Until); {
 	case promised && p.Owed > 0:
-		return fmt.Sprintf("a poll at %s found an item that %s had not pushed; polls slow down again after %d more pushes",
-			p.Missed.UTC().Format(time.RFC3339), peer, p.Owed)
+		return missedItem.With(p.Missed.UTC().Format(time.RFC3339), peer, p.Owed)
 	case promised:
-		return peer + " pushes, so polls are only a safety net"
+		return isPushing.With(peer)
 	case p.Base == "":
-		return peer + " can push, once `freshet serve` runs with --public-url"
+		return canPush.With(peer)
 	case p.Problem != "":
-		return p.Problem
+		return problem.Plain(p.Problem)
 	case p.Asked > 0:
-		return peer + " has not yet " + answer
+		return unanswered.With(p.Base)
 	}
-	return "the lease has lapsed, and is renewed once `freshet serve` runs with --public-url"
+	return lapsed
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/browser"
 	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/render"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
@@ -53,7 +54,7 @@ func (r Reader) Try(ctx context.Context, run *ingest.Run) (ingest.Finding, error
 		return r.Reader.Try(ctx, run)
 	}
 	why, err := run.Robots.Refusal(ctx, run.Source.URL)
-	if err != nil || why == "" {
+	if err != nil || why == nil {
 		return ingest.Finding{}, err
 	}
 	return ingest.Finding{Obstacle: ingest.Failure{Reason: source.Robots, Detail: why}.Problem(run.Source.URL.Key(), 0)}, nil
@@ -167,8 +168,4 @@ func (w *Way) drive(ctx context.Context, script browser.Script) (browser.Outcome
 
 var errNoBrowser = problem.Define(problem.Unreachable, "steps_need_browser",
 	problem.Text{EN: "there is no browser", IT: "manca un browser", RU: "нет браузера"},
-	problem.Remedy{
-		EN: "install Chromium (on Debian: apt install chromium-headless-shell), or name one with --browser",
-		IT: "installa Chromium (su Debian: apt install chromium-headless-shell), o indicane uno con --browser",
-		RU: "установите Chromium (в Debian: apt install chromium-headless-shell) или укажите его в --browser",
-	})
+	render.GetBrowser)

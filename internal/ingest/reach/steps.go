@@ -44,7 +44,7 @@ func (w *Way) takeSteps(ctx context.Context, request fetch.Request) (*fetch.Resp
 	case err != nil:
 		return nil, w.fail(errSteps.With(err), outcome.Picture)
 	case outcome.Withheld != "":
-		w.Warnings.Add(browser.ErrWithheld.With(outcome.Withheld).Error())
+		w.Warnings.Add("", browser.ErrWithheld.With(outcome.Withheld))
 	}
 	w.adopt(script.Cookies, outcome.Cookies)
 

@@ -49,12 +49,12 @@ func (r *Renderer) classify(ctx context.Context, p *Page) (Reading, error) {
 		return Reading{Class: old}, ErrNoBrowser
 	case r.tabs == nil:
 		if always {
-			r.Warnings.AddProblem("", errNothingRenders)
+			r.Warnings.Add("", errNothingRenders)
 		}
 		if !r.LacksBrowser(address, p.Plain) {
 			return Reading{}, nil
 		}
-		r.Warnings.AddProblem(address.Key(), errLooksEmpty)
+		r.Warnings.Add(address.Key(), errLooksEmpty)
 		return Reading{Class: source.Rendering{Basis: source.NeedsBrowser}}, nil
 	case always:
 		return Reading{Class: source.Rendering{Browser: true, Basis: source.BySetting}}, nil
@@ -101,7 +101,7 @@ func (r *Renderer) classifyByGroup(ctx context.Context, p *Page) (Reading, error
 	r.classes.count(g, &class)
 	// A plain page with text of its own is better than none, and one that is stored already does no harm.
 	if reading.Class = class; err != nil && !old.Browser && (!IsShell(p.Plain) || p.Copy.Stored() && p.SameBody) {
-		r.Warnings.AddFor(p.Input.URL.Key(), "it was read without its scripts, as "+err.Error())
+		r.Warnings.Add(p.Input.URL.Key(), errReadPlain.With(err))
 		return reading, nil
 	}
 	return reading, err

@@ -2,7 +2,6 @@ package render
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/freshet/freshet/internal/ingest"
@@ -26,7 +25,7 @@ func (j *judge) decide(ctx context.Context, c *Comparison, w *ingest.Warnings) V
 		return c.ByWords()
 	}
 	if j.questions.Add(1) > maxQuestions {
-		w.Add(fmt.Sprintf("the model had its %d questions for this run, so word overlap decided which other pages need a browser", maxQuestions))
+		w.Add("", errModelSpent.With(maxQuestions))
 		return c.ByWords()
 	}
 	answer, err := j.model.Judge(ctx, c.Plain, c.Added)
@@ -34,7 +33,7 @@ func (j *judge) decide(ctx context.Context, c *Comparison, w *ingest.Warnings) V
 		return c.ByModel(j.model.Name(), answer.RealContent, answer.Reason)
 	}
 	if j.failures.Add(1); ctx.Err() == nil {
-		w.Add(fmt.Sprintf("the model failed (%v), so word overlap decided which pages need a browser; check FRESHET_AI_URL, _MODEL and _KEY", err))
+		w.Add("", errModelFailed.With(err))
 	}
 	return c.ByWords()
 }

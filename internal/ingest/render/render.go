@@ -4,7 +4,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,7 +21,14 @@ import (
 )
 
 // ErrNoBrowser is the failure of a page that needs a browser where there is none.
-var ErrNoBrowser = fmt.Errorf("%w, as there is none; %s", browser.ErrUnavailable, installBrowser)
+var ErrNoBrowser error = noBrowserError{}
+
+// noBrowserError is a case of browser.ErrUnavailable with words of its own.
+type noBrowserError struct{}
+
+func (noBrowserError) Error() string            { return errNoBrowser.Error() }
+func (noBrowserError) Worded() *problem.Problem { return errNoBrowser }
+func (noBrowserError) Unwrap() error            { return browser.ErrUnavailable }
 
 const (
 	installBrowser = "install Chromium (on Debian: apt install chromium-headless-shell), or name a browser with --browser"
@@ -174,7 +180,7 @@ func isPassing(loss browser.Loss) bool { return loss.Passing }
 
 // Incomplete is the failure of a page that lacks what the first of its lost requests would have brought.
 func Incomplete(lost []browser.Loss) error {
-	return fmt.Errorf("its scripts did not get what they asked for: %w", lost[0].Err)
+	return errIncomplete.With(lost[0].Err)
 }
 
 // Preview reads one page that belongs to no run, as a first run would. It returns the reading that counts.
@@ -188,7 +194,7 @@ func (e Engine) Preview(ctx context.Context, terms Terms, response *fetch.Respon
 	defer r.Close()
 	reading, err := r.Read(ctx, &Page{Input: in, Response: response, Plain: plain, Copy: new(source.Copy)})
 	for _, loss := range reading.LostHere {
-		r.Warnings.Add("a request of its scripts failed: " + loss.Err.Error())
+		r.Warnings.Add("", errRequestLost.With(loss.Err))
 	}
 	switch always := r.Source.Render == source.RenderAlways; {
 	case always && r.tabs == nil:
@@ -196,7 +202,7 @@ func (e Engine) Preview(ctx context.Context, terms Terms, response *fetch.Respon
 	case always && err != nil, ctx.Err() != nil:
 		return nil, reading.Class, cmp.Or(ctx.Err(), err)
 	case err != nil:
-		r.Warnings.Add("its scripts were not run: " + err.Error())
+		r.Warnings.Add("", errNotRun.With(err))
 		return plain, source.Rendering{}, nil
 	case reading.Class.Browser:
 		return reading.Rendered, reading.Class, nil
@@ -205,17 +211,60 @@ func (e Engine) Preview(ctx context.Context, terms Terms, response *fetch.Respon
 }
 
 var (
-	getBrowser = problem.Remedy{
+	// GetBrowser is the remedy for whatever needs a browser.
+	GetBrowser = problem.Remedy{
 		EN: "install Chromium on the server", IT: "installa Chromium sul server", RU: "установите Chromium на сервере", CLI: installBrowser,
 	}
 	errNothingRenders = problem.Define(problem.Unavailable, "nothing_renders", problem.Text{
 		EN: "{--render always} has no effect without a browser",
 		IT: "{--render always} non ha effetto senza un browser",
 		RU: "{--render always} не действует без браузера",
-	}, getBrowser)
+	}, GetBrowser)
 	errLooksEmpty = problem.Define(problem.Unavailable, "looks_empty", problem.Text{
 		EN: "it looks empty without its scripts, and there is no browser to run them",
 		IT: "sembra vuota senza i suoi script, e non c’è un browser per eseguirli",
 		RU: "без скриптов она выглядит пустой, а браузера для их запуска нет",
-	}, getBrowser)
+	}, GetBrowser)
+)
+
+var (
+	errNoBrowser = problem.Phrase("there_is_no_browser", problem.Text{
+		EN: "the browser cannot be used, as there is none",
+		IT: "il browser non si può usare, perché non ce n’è uno",
+		RU: "браузер использовать нельзя, так как его нет",
+	}, GetBrowser)
+	errIncomplete = problem.Phrase("scripts_incomplete", problem.Text{
+		EN: "its scripts did not get what they asked for: {1}",
+		IT: "i suoi script non hanno ottenuto ciò che chiedevano: {1}",
+		RU: "её скрипты не получили того, что запрашивали: {1}",
+	})
+	errRequestLost = problem.Phrase("script_request_failed", problem.Text{
+		EN: "a request of its scripts failed: {1}",
+		IT: "una richiesta dei suoi script non è riuscita: {1}",
+		RU: "запрос её скриптов не удался: {1}",
+	})
+	errNotRun = problem.Phrase("scripts_not_run", problem.Text{
+		EN: "its scripts were not run: {1}",
+		IT: "i suoi script non sono stati eseguiti: {1}",
+		RU: "её скрипты не запускались: {1}",
+	})
+	errReadPlain = problem.Phrase("read_without_scripts", problem.Text{
+		EN: "it was read without its scripts, as {1}",
+		IT: "è stata letta senza i suoi script: {1}",
+		RU: "она прочитана без скриптов: {1}",
+	})
+	errModelSpent = problem.Phrase("model_spent", problem.Text{
+		EN: "the model had its {1} questions for this run, so word overlap decided which other pages need a browser",
+		IT: "il modello ha esaurito le {1} domande di questa esecuzione, quindi per le altre pagine il browser è stato deciso confrontando le parole",
+		RU: "вопросы к модели на этот запуск ({1}) исчерпаны, поэтому нужен ли браузер остальным страницам, решило сравнение слов",
+	})
+	errModelFailed = problem.Phrase("model_failed", problem.Text{
+		EN: "the model failed ({1}), so word overlap decided which pages need a browser",
+		IT: "il modello non ha funzionato ({1}), quindi il browser è stato deciso confrontando le parole",
+		RU: "модель не сработала ({1}), поэтому нужен ли страницам браузер, решило сравнение слов",
+	}, problem.Remedy{
+		EN: "check the server's FRESHET_AI_URL, _MODEL and _KEY",
+		IT: "controlla FRESHET_AI_URL, _MODEL e _KEY sul server",
+		RU: "проверьте FRESHET_AI_URL, _MODEL и _KEY на сервере",
+	})
 )

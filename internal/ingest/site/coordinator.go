@@ -191,7 +191,7 @@ func (c *coordinator) screen(v *candidate) bool {
 	v.Ending, v.Fetched.FileType = c.worker.screen(&v.Task, c.queue.isListed(v.Key))
 	// A page that has moved here is about to free its room.
 	if v.Ending.Outcome == visit.Read && needsRoom(&v.Task) && c.ledger.room.full() && v.Lead.Hops == 0 {
-		v.Ending = visit.Exclusion(source.PageLimit, "")
+		v.Ending = visit.Exclusion(source.PageLimit, nil)
 	}
 	v.At = c.run.Clock.Now()
 	return v.Ending.Outcome != visit.Read
@@ -215,7 +215,7 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 		c.worker.leftOut.add(&c.run.Source, v.Fetched.FileType)
 	}
 	if v.Ending.Outcome == visit.Redirected && c.ledger.moves.closesLoop(v.Key, v.Ending.Target.Key()) {
-		v = v.ended(visit.Failure(source.ServerError, ingest.EndlessRedirects))
+		v = v.ended(visit.Failure(source.ServerError, ingest.ErrEndlessRedirects))
 	}
 	switch outcome := v.Ending.Outcome; {
 	case outcome == visit.Failed && c.health.concernsSite(v):
@@ -367,11 +367,11 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 }
 
 func (c *coordinator) report() {
-	for _, line := range c.worker.report() {
-		c.run.Warnings.Add(line)
+	for _, warning := range c.worker.report() {
+		c.run.Warnings.Add("", warning)
 	}
 	if room := c.ledger.room; room.turnedAway > 0 {
-		c.run.Warnings.AddProblem("", errAtPageLimit.With(room.limit, room.turnedAway))
+		c.run.Warnings.Add("", errAtPageLimit.With(room.limit, room.turnedAway))
 	}
 	counts := c.run.Counts
 	c.run.Reading.New = min(counts.Changed+counts.ItemsNew+counts.ItemsChanged, 1)

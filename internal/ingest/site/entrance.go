@@ -169,7 +169,7 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 	}
 	switch ending := home.Ending; {
 	case ending.Outcome == visit.Excluded:
-		c.run.Warnings.AddProblem(home.Key, errEntranceExcluded.With(ending.Reason))
+		c.run.Warnings.Add(home.Key, errEntranceExcluded.With(ending.Reason))
 	case ending.Outcome != visit.Failed, ending.Unrendered && stored > 0 && !single:
 	case ending.Throttled && !ending.Unrendered:
 		return c.run.EntranceError(home.Key, home.Status, ending.Failure)
@@ -178,7 +178,7 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 		ending.Throttled = false
 		return c.run.EntranceError(home.Key, home.Status, ending.Failure)
 	case single && home.Gone(), c.health.siteAnswers(ctx, []*candidate{home}):
-		c.run.Warnings.AddProblem("", home.Problem())
+		c.run.Warnings.Add("", home.Problem())
 		c.health.answered = true
 		c.candidates.add(visits...)
 		return nil

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/freshet/freshet/internal/ingest"
@@ -24,15 +23,15 @@ func (l *leftOut) add(s *source.Source, fileType string) {
 }
 
 // report is empty if there were none.
-func (l *leftOut) report(s *source.Source) string {
+func (l *leftOut) report(s *source.Source) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	documents := fmt.Sprint(l.counts.Total(), " documents that are")
+	warning := errDocumentsLeftOut
 	switch l.counts.Total() {
 	case 0:
-		return ""
+		return nil
 	case 1:
-		documents = "1 document that is"
+		warning = errDocumentLeftOut
 	}
-	return fmt.Sprintf("the site links %s not in --files; to watch and search them too, use `freshet source set %s --files %s`", documents, s.Name, l.counts.Files(s.Files))
+	return warning.With(l.counts.Total(), s.Name, l.counts.Files(s.Files))
 }

@@ -59,7 +59,7 @@ func (l *ledger) displaceKeeper(ctx context.Context, v *candidate) error {
 	} else {
 		removed.MovedTo = v.Key
 	}
-	s.exclude(source.Duplicate, "")
+	s.exclude(source.Duplicate, nil)
 	if s.page.Target = v.Key; !l.queue.resumes {
 		l.batch.Counts.New--
 		l.batch.Counts.Removed--

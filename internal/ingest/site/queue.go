@@ -160,7 +160,7 @@ func (q *queue) seedNamed(ctx context.Context) error {
 		}
 	}
 	if q.run.Partial() && q.run.Frontier.Len() == 0 {
-		q.run.Warnings.AddProblem("", errNoneNamed)
+		q.run.Warnings.Add("", errNoneNamed)
 	}
 	return nil
 }

@@ -96,7 +96,7 @@ func (l *ledger) evictListings(ctx context.Context) error {
 	n := max(min(r.owed, r.stored-r.limit, len(keys)), 0)
 	r.owed = 0
 	return l.settleStored(ctx, keys[len(keys)-n:], func(s *settlement) {
-		s.exclude(source.PageLimit, "")
+		s.exclude(source.PageLimit, nil)
 		s.page.Status = 0 // so that each run decides anew
 	})
 }

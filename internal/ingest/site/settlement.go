@@ -3,7 +3,6 @@ package site
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -11,6 +10,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/ingest/items"
 	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/source"
 )
@@ -35,7 +35,7 @@ func (l *ledger) open(v *candidate) *settlement {
 		c.Address = v.URL.String()
 	}
 	if page.Key, page.FoundOn = v.Key, v.FoundOn(); !v.Offline {
-		page.Reason, page.Detail, page.Target, page.Status = "", "", "", v.Status
+		page.Reason, page.Detail, page.Target, page.Status = "", nil, "", v.Status
 	}
 	if listed := l.queue.listed[xxh3.HashString(v.Key)]; listed > unixSeconds(page.SitemapLatest) {
 		page.SitemapLatest = time.Unix(listed, 0).UTC()
@@ -116,12 +116,12 @@ func (s *settlement) announce(kind event.Type) *event.Event {
 func (s *settlement) store(ctx context.Context) error {
 	v, w := s.v, &s.write
 	if keeper, duplicate := s.duplicates.keeperFor(v); duplicate {
-		s.exclude(source.Duplicate, "")
+		s.exclude(source.Duplicate, nil)
 		s.page.Target = keeper
 		return nil
 	}
 	if !s.room.admits(v) {
-		s.exclude(source.PageLimit, "")
+		s.exclude(source.PageLimit, nil)
 		s.page.Status = 0 // so that each run decides anew
 		return nil
 	}
@@ -249,7 +249,7 @@ func (s *settlement) leave(reason source.Reason) *event.Event {
 	return s.write.Leave(&s.run.Source, reason, s.v.At)
 }
 
-func (s *settlement) exclude(reason source.Reason, detail string) {
+func (s *settlement) exclude(reason source.Reason, detail *problem.Problem) {
 	v := s.v
 	switch {
 	case s.mustHold(reason):
@@ -301,11 +301,11 @@ func (s *settlement) fail() {
 	s.batch.Counts.Failed++
 	s.page.Reason, s.page.Detail = failure.Reason, failure.Detail
 	if v.Record.Key() == "" && failure.Reason == source.NotFound && v.Lead.From == "" && len(s.run.Pages) > 0 {
-		s.typo, s.deleted = errors.New(v.Problem().Error()), true // the source itself is well
+		s.typo, s.deleted = errNoSuchPage.With(v.Problem()), true // the source itself is well
 		return
 	}
 	if s.run.Partial() {
-		s.run.Warnings.AddProblem("", v.Problem())
+		s.run.Warnings.Add("", v.Problem())
 	}
 	if v.Gone() && c.Stored() && !c.Missing {
 		s.release()

@@ -41,7 +41,7 @@ func (Reader) Try(ctx context.Context, run *ingest.Run) (found ingest.Finding, e
 	if err != nil {
 		return found, err
 	}
-	if why != "" {
+	if why != nil {
 		if kindIsOpen(&run.Source) && barredFeed(ctx, run) {
 			return ingest.Finding{Kind: source.Feed}, nil
 		}
@@ -49,14 +49,14 @@ func (Reader) Try(ctx context.Context, run *ingest.Run) (found ingest.Finding, e
 	}
 	response, answer, err := sniff(ctx, run, func(hop fetch.Hop) bool {
 		why, err = run.Robots.Refusal(ctx, hop.To)
-		return err == nil && why == ""
+		return err == nil && why == nil
 	})
 	switch {
 	case err != nil:
 		return found, err
 	case response.Status == http.StatusNotFound || response.Status == http.StatusGone:
 		return found, ingest.FailureIn(response).Problem(response.URL.Key(), response.Status)
-	case why != "":
+	case why != nil:
 		found.Obstacle = visit.Exclusion(source.Robots, why).Problem(response.Location.Key(), 0)
 	case answer.Kind != source.Site && kindIsOpen(&run.Source):
 		return answer, nil
@@ -71,7 +71,7 @@ func kindIsOpen(s *source.Source) bool { return s.Chosen.Kind == nil }
 
 // barredFeed reports whether an address that robots.txt bars is a feed's. Only one that looks like it is asked.
 func barredFeed(ctx context.Context, run *ingest.Run) bool {
-	if source.GuessKind(run.Source.URL) != source.Feed || run.Robots.OwnRefusal(run.Source.URL) != "" {
+	if source.GuessKind(run.Source.URL) != source.Feed || run.Robots.OwnRefusal(run.Source.URL) != nil {
 		return false
 	}
 	_, answer, _ := sniff(ctx, run, nil) // one that cannot be read stays barred

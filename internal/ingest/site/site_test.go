@@ -70,7 +70,7 @@ func TestACandidateWaitsAMomentForThoseThatSetOutBeforeIt(t *testing.T) {
 func TestOnlyALaterSuccessClearsAFailure(t *testing.T) {
 	var h health
 	failure := func(ticket int) *candidate {
-		return &candidate{ticket: ticket, Result: visit.Result{Ending: visit.Failure(source.ServerError, "")}}
+		return &candidate{ticket: ticket, Result: visit.Result{Ending: visit.Failure(source.ServerError, nil)}}
 	}
 	h.failed(failure(1))
 	h.failed(failure(5))

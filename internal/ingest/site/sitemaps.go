@@ -3,7 +3,6 @@ package site
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/sitemap"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -71,7 +71,7 @@ func (r *sitemapReader) add(base weburl.URL, ref string, file sitemapFile) {
 	switch file.address, err = base.Resolve(ref); {
 	case err != nil || r.seen[file.address.Key()]:
 	case len(r.seen) == maxSitemaps:
-		r.warnings.Add(fmt.Sprintf("only the first %d sitemap files were read", maxSitemaps))
+		r.warnings.Add("", errManySitemaps.With(maxSitemaps))
 	default:
 		r.seen[file.address.Key()], r.queue = true, append(r.queue, file)
 	}
@@ -84,7 +84,7 @@ func (r *sitemapReader) readAll(ctx context.Context, listings chan<- listing) {
 		file := r.queue[0]
 		l, err := r.read(ctx, file)
 		if err != nil && ctx.Err() == nil && (!file.guessed || errors.Is(err, ingest.ErrFault)) {
-			r.warnings.AddFor(file.address.Key(), "the sitemap was not read: "+err.Error())
+			r.warnings.Add(file.address.Key(), errSitemapUnread.With(err))
 		}
 		select {
 		case listings <- l:
@@ -106,7 +106,7 @@ func (r *sitemapReader) read(ctx context.Context, file sitemapFile) (l listing, 
 	}
 	parsed, err := r.parse(body)
 	for _, warning := range parsed.Warnings {
-		r.warnings.AddFor(file.address.Key(), warning)
+		r.warnings.Add(file.address.Key(), problem.Plain(warning))
 	}
 	dates := make([]time.Time, len(parsed.Entries))
 	for i, entry := range parsed.Entries {
@@ -137,7 +137,7 @@ func (r *sitemapReader) download(ctx context.Context, file sitemapFile) ([]byte,
 		return nil, err
 	}
 	if response.Status != http.StatusOK {
-		return nil, errors.New(ingest.FailureIn(response).Detail)
+		return nil, ingest.FailureIn(response).Detail
 	}
 	return response.Body, nil
 }

@@ -33,3 +33,39 @@ var (
 			CLI: "check --only; to read a page that is new, give its address to `freshet crawl`",
 		})
 )
+
+var (
+	// errNoSuchPage hides the class of its cause, which would make the source a failing one.
+	errNoSuchPage = problem.Phrase("named_page_missing", problem.Text{
+		EN: "{1}",
+		IT: "{1}",
+		RU: "{1}",
+	})
+	errManySitemaps = problem.Phrase("many_sitemaps", problem.Text{
+		EN: "only the first {1} sitemap files were read",
+		IT: "sono stati letti solo i primi {1} file di sitemap",
+		RU: "прочитаны только первые файлы карты сайта: {1}",
+	})
+	errSitemapUnread = problem.Phrase("sitemap_unread", problem.Text{
+		EN: "the sitemap was not read: {1}",
+		IT: "la sitemap non è stata letta: {1}",
+		RU: "карта сайта не прочитана: {1}",
+	})
+	errDocumentLeftOut = problem.Phrase("document_left_out", problem.Text{
+		EN: "the site links {1} document that is not in {--files}",
+		IT: "il sito rimanda a {1} documento che non rientra in {--files}",
+		RU: "сайт ссылается на {1} документ, тип которого не указан в {--files}",
+	}, addFiles)
+	errDocumentsLeftOut = problem.Phrase("documents_left_out", problem.Text{
+		EN: "the site links {1} documents that are not in {--files}",
+		IT: "il sito rimanda a {1} documenti che non rientrano in {--files}",
+		RU: "сайт ссылается на документы ({1}), типы которых не указаны в {--files}",
+	}, addFiles)
+)
+
+var addFiles = problem.Remedy{
+	EN:  "to watch and search them too, set that to {3}",
+	IT:  "per seguirli e cercarli, imposta lì {3}",
+	RU:  "чтобы следить за ними и искать по ним, укажите там {3}",
+	CLI: "to watch and search them too, use `freshet source set {2} --files {3}`",
+}

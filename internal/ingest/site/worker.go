@@ -31,7 +31,7 @@ type worker struct {
 func (w *worker) remember(record *ingest.Record, address weburl.URL) {
 	page, c, scope := &record.Page, &record.Copy, &w.Bounds.Scope
 	w.Renderer.Remember(c)
-	if page.Reason == source.Trap && !w.companions.Recall(address, page.FoundOn, page.Detail) {
+	if page.Reason == source.Trap && !w.companions.Recall(address, page.FoundOn, page.Detail.Error()) {
 		w.traps.Recall(address)
 	}
 	if !c.Stored() {
@@ -53,7 +53,7 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 	if !w.Bounds.Reaches(t.URL) {
 		return visit.Ending{Outcome: visit.OutOfScope}, ""
 	}
-	if why := w.robots.KnownRefusal(t.URL); why != "" {
+	if why := w.robots.KnownRefusal(t.URL); why != nil {
 		return visit.Exclusion(source.Robots, why), ""
 	}
 	// An extension can mislead, so what an earlier answer said counts for more.
@@ -61,20 +61,20 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 		fileType = t.Copy.FileType
 	}
 	if fileType != "" && !w.job.Source.Wants(fileType) && !w.Bounds.Scope.IsEntrance(t.Key) {
-		return visit.Exclusion(source.FormatDisabled, ""), fileType
+		return visit.Exclusion(source.FormatDisabled, nil), fileType
 	}
 	named := listed && w.job.Source.SignIn == "" || w.job.Names(t.URL) || w.Bounds.Scope.IsEntrance(t.Key)
 	if !named && w.acts(t) {
-		return visit.Exclusion(source.Acts, ""), ""
+		return visit.Exclusion(source.Acts, nil), ""
 	}
 	if listed || t.Copy.Key != "" || w.job.Names(t.URL) {
 		return ending, ""
 	}
 	why := w.companions.Check(t.URL, t.FoundOn())
-	if why == "" {
+	if why == nil {
 		why = w.traps.Check(t.URL, t.Lead.Barren)
 	}
-	if why != "" {
+	if why != nil {
 		ending = visit.Exclusion(source.Trap, why)
 	}
 	return ending, ""
@@ -155,8 +155,8 @@ func (w *worker) followLinks(ctx context.Context, v *candidate) ([]string, error
 	return links, w.job.Frontier.Push(ctx, leads...)
 }
 
-func (w *worker) report() []string {
-	return slices.DeleteFunc(append(w.traps.Report(), w.companions.Report(), w.leftOut.report(&w.job.Source)), func(line string) bool { return line == "" })
+func (w *worker) report() []error {
+	return slices.DeleteFunc(append(w.traps.Report(), w.companions.Report(), w.leftOut.report(&w.job.Source)), func(warning error) bool { return warning == nil })
 }
 
 func leadTo(address weburl.URL, from string, barren int) source.Lead {

@@ -5,7 +5,6 @@ package telegram
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/extract/tgpreview"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -81,7 +81,7 @@ func readPreview(ctx context.Context, address weburl.URL, get ingest.Get, since 
 			break
 		}
 		if before = page.Before; pages == maxPages {
-			posts.Warnings = []string{fmt.Sprintf("the posts between %d and %d were not read: a poll pages back %d pages at most", seen, before, maxPages)}
+			posts.Warnings = []error{errGap.With(seen, before, maxPages)}
 			break
 		}
 	}
@@ -105,10 +105,27 @@ func readPage(ctx context.Context, get ingest.Get, preview weburl.URL, before in
 		return page, err
 	}
 	if response.Status != http.StatusOK && response.Location.IsZero() {
-		return page, fmt.Errorf("%s answered %d %s; check the address, or try again later", address.Key(), response.Status, http.StatusText(response.Status))
+		return page, ingest.ErrAnswered.With(address.Key(), ingest.StatusText(response.Status))
 	}
 	if page, err = tgpreview.Parse(response.Body); errors.Is(err, tgpreview.ErrNoPreview) {
-		err = fmt.Errorf("%s has no preview: it is private, restricted or no channel; check the name, or add Freshet's bot to the channel", preview.Key())
+		err = errNoPreview.With(preview.Key())
 	}
 	return page, err
 }
+
+var (
+	errGap = problem.Phrase("telegram_gap", problem.Text{
+		EN: "the posts between {1} and {2} were not read: a poll pages back {3} pages at most",
+		IT: "i post tra {1} e {2} non sono stati letti: un controllo torna indietro al massimo di {3} pagine",
+		RU: "посты между {1} и {2} не прочитаны: опрос листает назад не больше {3} страниц",
+	})
+	errNoPreview = problem.Phrase("telegram_no_preview", problem.Text{
+		EN: "{1} has no preview: it is private, restricted or no channel",
+		IT: "{1} non ha un’anteprima: è privato, limitato o non è un canale",
+		RU: "у {1} нет предпросмотра: он закрыт, ограничен или это не канал",
+	}, problem.Remedy{
+		EN: "check the name, or add Freshet's bot to the channel",
+		IT: "controlla il nome, o aggiungi il bot di Freshet al canale",
+		RU: "проверьте имя или добавьте бота Freshet в канал",
+	})
+)

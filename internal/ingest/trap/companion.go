@@ -1,7 +1,6 @@
 package trap
 
 import (
-	"fmt"
 	"maps"
 	"net/url"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -66,7 +66,7 @@ func (c *Companions) Observe(address weburl.URL, foundOn string, deadEnd bool) {
 // Recall takes in an address that an earlier run has cut, and reports whether that was as a companion.
 func (c *Companions) Recall(address weburl.URL, foundOn, why string) bool {
 	name := kindOf(address, foundOn)
-	if name == "" || why != deadEndReason(name) {
+	if name == "" || why != errDeadEnds.With(name).Error() {
 		return false
 	}
 	c.note(name, func(k *companionKind) { k.recalled = true })
@@ -79,23 +79,19 @@ func (c *Companions) GivenUp(address weburl.URL, foundOn string) (givenUp bool) 
 	return givenUp
 }
 
-// Check says why an address is not to be fetched, or returns "".
-func (c *Companions) Check(address weburl.URL, foundOn string) (why string) {
+// Check says why an address is not to be fetched, or returns nil.
+func (c *Companions) Check(address weburl.URL, foundOn string) (why *problem.Problem) {
 	name := kindOf(address, foundOn)
 	c.note(name, func(k *companionKind) {
 		if k.givenUp() {
-			k.cut, why = k.cut+1, deadEndReason(name)
+			k.cut, why = k.cut+1, errDeadEnds.With(name)
 		}
 	})
 	return why
 }
 
-func deadEndReason(kind string) string {
-	return "the other addresses like " + kind + " all asked to be neither indexed nor followed"
-}
-
-// Report says in one line what was cut, or returns "".
-func (c *Companions) Report() string {
+// Report says in one line what was cut, or returns nil.
+func (c *Companions) Report() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	total, most, example := 0, 0, ""
@@ -106,10 +102,9 @@ func (c *Companions) Report() string {
 		}
 	}
 	if total == 0 {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("skipped %d addresses such as %s, since the others of their kind all said noindex and nofollow; "+
-		"list real pages in a sitemap to have them read", total, example)
+	return errSkipped.With(total, example)
 }
 
 var numberValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`=\d+(&|$)`) })

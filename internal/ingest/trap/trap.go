@@ -4,13 +4,13 @@
 package trap
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -45,7 +45,7 @@ type Detector struct {
 func (d *Detector) Recall(address weburl.URL) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if endlessPath(address.Path()) == "" {
+	if endlessPath(address.Path()) == nil {
 		d.capFamily(Family(address), 0)
 	}
 }
@@ -82,11 +82,11 @@ func (d *Detector) Observe(page weburl.URL, chain int, title string, blocks []ma
 	return chain + step
 }
 
-// Check says why an address at the end of a chain is not to be fetched, or returns "".
-func (d *Detector) Check(address weburl.URL, chain int) string {
+// Check says why an address at the end of a chain is not to be fetched, or returns nil.
+func (d *Detector) Check(address weburl.URL, chain int) *problem.Problem {
 	why := endlessPath(address.Path())
-	if why == "" && chain == 0 {
-		return ""
+	if why == nil && chain == 0 {
+		return nil
 	}
 	family, limit := Family(address), MaxPathStreak
 	if address.Query() != "" {
@@ -95,45 +95,44 @@ func (d *Detector) Check(address weburl.URL, chain int) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	_, capped := d.capped[family]
-	if why == "" && (capped || chain >= MaxChain*BarrenStep || d.streaks[family] >= limit*BarrenStep) {
-		why = fmt.Sprintf("addresses like %s kept leading to more of their kind, with little or no new content", family)
+	if why == nil && (capped || chain >= MaxChain*BarrenStep || d.streaks[family] >= limit*BarrenStep) {
+		why = errBarren.With(family)
 	}
-	if why != "" {
+	if why != nil {
 		d.capFamily(family, 1)
 	}
 	return why
 }
 
 // Report names each family that was capped.
-func (d *Detector) Report() []string {
+func (d *Detector) Report() []error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	var lines []string
+	var warnings []error
 	for _, family := range slices.Sorted(maps.Keys(d.capped)) {
 		if cut := d.capped[family]; cut > 0 {
-			lines = append(lines, fmt.Sprintf("capped %s as a crawler trap: %d of its addresses, and whatever lies behind them, "+
-				"were not read; list real pages in a sitemap to have them read", family, cut))
+			warnings = append(warnings, errCapped.With(family, cut))
 		}
 	}
-	return lines
+	return warnings
 }
 
-func endlessPath(path string) string {
+func endlessPath(path string) *problem.Problem {
 	depth := strings.Count(path, "/")
 	if depth > MaxSegments {
-		return fmt.Sprintf("its path is more than %d folders deep", MaxSegments)
+		return errDeepPath.With(MaxSegments)
 	}
 	if depth <= MaxRepeats {
-		return ""
+		return nil
 	}
 	repeats := map[string]int{}
 	for segment := range strings.SplitSeq(path[1:], "/") {
 		// Numbers recur in real paths, such as /1/1/1/1/.
 		if repeats[segment]++; repeats[segment] > MaxRepeats && strings.Trim(segment, "0123456789") != "" {
-			return fmt.Sprintf("its path holds %q more than %d times", segment, MaxRepeats)
+			return errRepeatedPath.With(segment, MaxRepeats)
 		}
 	}
-	return ""
+	return nil
 }
 
 // Family is the shape that an address shares with its kind: "/agenda?year=" or "/agenda/*/*".

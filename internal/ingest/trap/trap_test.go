@@ -47,7 +47,7 @@ func follow(t *testing.T, d *trap.Detector, format string, page func(n int) []ma
 	chain := 0
 	for n := range endless {
 		u := address(t, format, n)
-		if d.Check(u, chain) != "" {
+		if d.Check(u, chain) != nil {
 			return n
 		}
 		chain = d.Observe(u, chain, fmt.Sprint("Page ", n), page(n))
@@ -87,7 +87,7 @@ func TestAWideFamilyIsCappedThoughItsChainsAreShort(t *testing.T) {
 	for format, want := range map[string]int{"/shop?colour=%d": trap.MaxQueryStreak, "/tags/%d": trap.MaxPathStreak} {
 		var d trap.Detector
 		read := 0
-		for ; read < endless && d.Check(address(t, format, read), trap.BarrenStep) == ""; read++ {
+		for ; read < endless && d.Check(address(t, format, read), trap.BarrenStep) == nil; read++ {
 			d.Observe(address(t, format, read), trap.BarrenStep, "", nil)
 		}
 		if read != want {
@@ -101,7 +101,7 @@ func TestAFamilyThatKeepsYieldingIsNeverCapped(t *testing.T) {
 	var d trap.Detector
 	for n, untilNews := 0, 0; n < endless; n, untilNews = n+1, untilNews-1 {
 		u := address(t, "/shop?item=%d", n)
-		if why := d.Check(u, trap.BarrenStep); why != "" {
+		if why := d.Check(u, trap.BarrenStep); why != nil {
 			t.Fatalf("page %d was cut: %s", n, why)
 		}
 		var blocks []maintext.Block
@@ -120,16 +120,16 @@ func TestACapHoldsForItsFamilyAloneAndInLaterRuns(t *testing.T) {
 		t.Errorf("a run that cut nothing reports %q", lines)
 	}
 	for _, d := range []*trap.Detector{&first, &later} {
-		if d.Check(address(t, "/agenda?year=9999"), 1) == "" {
+		if d.Check(address(t, "/agenda?year=9999"), 1) == nil {
 			t.Error("the capped family is read again")
 		}
-		if why := d.Check(address(t, "/agenda?year=9999"), 0); why != "" {
+		if why := d.Check(address(t, "/agenda?year=9999"), 0); why != nil {
 			t.Errorf("a link from a page with new content is cut: %s", why)
 		}
-		if why := d.Check(address(t, "/news?year=2027"), trap.BarrenStep); why != "" {
+		if why := d.Check(address(t, "/news?year=2027"), trap.BarrenStep); why != nil {
 			t.Errorf("another family is cut: %s", why)
 		}
-		if lines := d.Report(); len(lines) != 1 || !strings.Contains(lines[0], "/agenda?year= ") {
+		if lines := d.Report(); len(lines) != 1 || !strings.Contains(lines[0].Error(), "/agenda?year= ") {
 			t.Errorf("the report is %q", lines)
 		}
 	}
@@ -142,7 +142,7 @@ func TestEndlessPaths(t *testing.T) {
 		strings.Repeat("/1", trap.MaxSegments):   false,
 		strings.Repeat("/1", trap.MaxSegments+1): true,
 	} {
-		if why := new(trap.Detector).Check(address(t, "%s", path), 0); (why != "") != want {
+		if why := new(trap.Detector).Check(address(t, "%s", path), 0); (why != nil) != want {
 			t.Errorf("%s: cut for %q, want cut %t", path, why, want)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/freshet/freshet/internal/ingest/evidence"
 	"github.com/freshet/freshet/internal/ingest/items"
 	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -40,7 +41,7 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 	noIndex := v.barredByNoIndex(t, c.Directives)
 	switch {
 	case t.Home && !t.Forced && v.sentToSignIn(t, c.Document):
-		return verdict, Failure(source.Blocked, detect.SignInDetail)
+		return verdict, Failure(source.Blocked, problem.Plain(detect.SignInDetail))
 	case noIndex && t.Copy.Stored() && errorpage.HasMissingHeading(c.Document.Blocks):
 		// Wikis answer so for a page that was deleted.
 		return verdict, v.SoftFailure(t.Key, &detect.SoftError{Reason: source.NotFound, Detail: `the server answered with a "not found" page`})
@@ -52,7 +53,7 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 		verdict, err = v.compare(ctx, t, c, at, t.Copy.Stored() || !noIndex && mayReturn(t, c))
 	}
 	if verdict.Exposed = verdict.Exposed || !t.Copy.Stored() && v.exposed(t, c); err == nil && noIndex {
-		return verdict, Exclusion(source.NoIndex, "")
+		return verdict, Exclusion(source.NoIndex, nil)
 	}
 	return verdict, err
 }
@@ -155,9 +156,9 @@ func (v *Visitor) SoftFailure(key string, soft *detect.SoftError) (ending Ending
 		return ending
 	}
 	if soft.SiteWide {
-		v.warnings.AddFor(key, "the site seems unavailable: one and the same text stood in for the content, so the stored pages were kept")
+		v.warnings.Add(key, errSiteUnavailable)
 	}
-	ending = Failure(soft.Reason, soft.Detail)
+	ending = Failure(soft.Reason, problem.Plain(soft.Detail))
 	ending.SoftNotFound = soft.Reason == source.NotFound
 	return ending
 }

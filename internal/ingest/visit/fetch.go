@@ -9,6 +9,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -46,11 +47,12 @@ func (v *Visitor) fetch(ctx context.Context, t *Task) (Response, error) {
 		return Response{At: v.job.Clock.Now()}, nil
 	}
 	var r Response
-	why, err := "", error(nil)
+	var why *problem.Problem
+	var err error
 	if !t.Forced {
 		why, err = v.robots.Refusal(ctx, t.URL)
 	}
-	if err == nil && why == "" {
+	if err == nil && why == nil {
 		request := v.request(ctx, t, &r)
 		r.Downloaded = request.ETag == "" && request.LastModified == ""
 		r.http, err = v.session.Get(ctx, request)
@@ -58,7 +60,7 @@ func (v *Visitor) fetch(ctx context.Context, t *Task) (Response, error) {
 	switch r.At = v.job.Clock.Now(); {
 	case ctx.Err() != nil:
 		return r, ctx.Err()
-	case why != "":
+	case why != nil:
 		return r, Exclusion(source.Robots, why)
 	case err != nil:
 		err = v.failedRequest(t, &r, err)
@@ -121,7 +123,7 @@ func (v *Visitor) follows(ctx context.Context, t *Task, hop fetch.Hop) bool {
 	case !reached && v.Bounds.leadsToFile(t.URL, hop.To):
 	case !reached && !t.Home:
 		return false
-	case hop.Permanent() && hop.From.Key() == t.Key && t.Page.Detail != ingest.EndlessRedirects:
+	case hop.Permanent() && hop.From.Key() == t.Key && t.Page.Detail.Error() != ingest.ErrEndlessRedirects.Error():
 		return false // a known loop is followed to its end here, so that it adds no records
 	}
 	return v.robots.Permit(ctx, hop.To) == nil
@@ -132,7 +134,7 @@ func (v *Visitor) failedRequest(t *Task, r *Response, err error) error {
 	fetched, _ := errors.AsType[*fetch.Error](err)
 	if failure.Reason == source.TooLarge {
 		r.described.Size = max(fetched.Size, int64(v.job.Source.MaxSize)+1)
-		return Exclusion(source.TooLarge, "")
+		return Exclusion(source.TooLarge, nil)
 	}
 	if fetched != nil && v.Bounds.Scope.OnHost(t.URL) {
 		r.postponed = ingest.Postponement(fetched)
@@ -151,9 +153,9 @@ func (v *Visitor) sort(ctx context.Context, t *Task, r *Response) error {
 	case response.Declined && isPage && response.URL.Key() != t.Key:
 		return v.redirect(ctx, t, r, response.URL, response.Hops[0])
 	case response.Declined && isPage:
-		return Failure(source.NotFound, "the address of a file answered with a web page")
+		return Failure(source.NotFound, errPageForFile)
 	case response.Declined:
-		return Exclusion(source.FormatDisabled, "")
+		return Exclusion(source.FormatDisabled, nil)
 	case r.Status == http.StatusNotModified && !r.Downloaded:
 		r.Status = http.StatusOK
 	case r.Status == http.StatusOK || r.Status == http.StatusNonAuthoritativeInfo:
@@ -171,19 +173,19 @@ func (v *Visitor) redirect(ctx context.Context, t *Task, r *Response, target web
 	b := v.Bounds
 	switch {
 	case t.Lead.Hops >= MaxRedirects:
-		return Failure(source.ServerError, ingest.EndlessRedirects)
+		return Failure(source.ServerError, ingest.ErrEndlessRedirects)
 	case t.Home:
 	case !first.Permanent() && t.Copy.Stored() && v.Diverted(ctx, target) >= SampledPages:
 		// Like a 404 on many pages, that is an outage unless the site speaks against it.
-		return Failure(source.NotFound, "it and other pages all redirect to "+target.Key())
+		return Failure(source.NotFound, errAllRedirect.With(target.Key()))
 	case !t.Forced && !b.Scope.IsEntrance(target.Key()) && b.Reaches(target) && v.askUnknown(ctx).target == target.Key():
 		// A redirect to the home page is left for what it is, as that page is stored anyway.
-		return Failure(source.NotFound, "it redirects to "+target.Key()+", as any unknown address does")
+		return Failure(source.NotFound, errRedirectsAsUnknown.With(target.Key()))
 	}
 	r.Status, r.described = first.Status, source.Copy{Barren: t.Lead.Barren}
 	ending := Ending{Outcome: Redirected, Target: target, Permanent: first.Permanent()}
 	if !t.Home && !b.Reaches(target) {
-		ending.Detail = "that is outside the source's scope, so it was not followed"
+		ending.Detail = errNotFollowed
 	}
 	return ending
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/fetch/robots"
 	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -57,7 +58,7 @@ func (v *Visitor) read(ctx context.Context, t *Task, r *Response) (Content, erro
 	case r.Downloaded:
 		return v.readBody(ctx, t, r)
 	case r.http != nil && v.barredByNoIndex(t, headerDirectives(r.http)):
-		return Content{Fetched: *old}, Exclusion(source.NoIndex, "")
+		return Content{Fetched: *old}, Exclusion(source.NoIndex, nil)
 	case !t.Offline && (!old.Stored() || !v.UnderOldRules(old)):
 		return Content{Fetched: *old}, Ending{Outcome: Unchanged}
 	}
@@ -137,13 +138,13 @@ func (v *Visitor) botCheck(t *Task, page *extract.Document) error {
 }
 
 func (v *Visitor) unrendered(t *Task, err error) Ending {
-	ending := Failure(source.ServerError, err.Error())
+	ending := Failure(source.ServerError, problem.From(err))
 	if errors.Is(err, browser.ErrTimeout) {
 		ending.Reason = source.Timeout
 	}
 	// A page is not paused, and at last given up, for want of a browser.
 	ending.Unrendered, ending.Throttled = true, errors.Is(err, browser.ErrUnavailable)
-	v.warnings.AddFor(t.Key, "it was not read, as "+err.Error())
+	v.warnings.Add(t.Key, errUnrendered.With(err))
 	return ending
 }
 
@@ -152,10 +153,10 @@ func (v *Visitor) describe(t *Task, c *Content) {
 	f, d := &c.Fetched, c.Document
 	f.Language, f.Rules, f.Canonical = d.Language, v.rulesID, 0
 	for _, warning := range d.Warnings {
-		v.warnings.AddFor(t.Key, warning)
+		v.warnings.Add(t.Key, problem.Plain(warning))
 	}
 	if err := v.rules.Misfit(f.FileType); err != nil && t.Home && (v.Bounds.Scope.Single() || len(v.job.Source.Files) == 0) {
-		v.warnings.AddFor(t.Key, err.Error())
+		v.warnings.Add(t.Key, err)
 	}
 	if d.IsFile {
 		f.Title, f.Fingerprint = cmp.Or(d.Title, f.Title), source.Fingerprint(f.BodyHash[:])
@@ -183,7 +184,7 @@ func (v *Visitor) keepRoutes(t *Task, page *extract.Document) {
 		case v.Renderer.Renders(link.URL):
 			link.URL = link.URL.AsPage()
 		default:
-			v.warnings.AddFor(t.Key, "its links to script routes (#/…) were skipped, as following them takes a browser")
+			v.warnings.Add(t.Key, errRoutesSkipped)
 			return
 		}
 	}

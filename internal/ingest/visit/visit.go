@@ -18,6 +18,7 @@ import (
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/evidence"
 	"github.com/freshet/freshet/internal/ingest/render"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -70,15 +71,15 @@ type Ending struct { //nolint:errname // like io.EOF, it is as often a result as
 	Kind source.Kind
 }
 
-func (e Ending) Error() string { return e.Detail }
+func (e Ending) Error() string { return e.Detail.Error() }
 
 // Exclusion ends the visit of a page that is not to be stored.
-func Exclusion(reason source.Reason, detail string) Ending {
+func Exclusion(reason source.Reason, detail *problem.Problem) Ending {
 	return Ending{Outcome: Excluded, Failure: ingest.Failure{Reason: reason, Detail: detail}}
 }
 
 // Failure ends the visit of a page that could not be read.
-func Failure(reason source.Reason, detail string) Ending {
+func Failure(reason source.Reason, detail *problem.Problem) Ending {
 	return Ending{Outcome: Failed, Failure: ingest.Failure{Reason: reason, Detail: detail}}
 }
 
@@ -150,9 +151,9 @@ func (v *Visitor) Visit(ctx context.Context, task Task) (result Result, err erro
 	// The page would be due again after a restart, so otherwise one odd page could keep a whole server down.
 	defer func() {
 		if fault := recover(); fault != nil {
-			ending := Failure(source.ServerError, ingest.ErrFault.With(fault).Error())
+			ending := Failure(source.ServerError, ingest.ErrFault.With(fault))
 			ending.Faulted = true
-			v.warnings.AddFor(task.Key, ending.Detail)
+			v.warnings.Add(task.Key, ending.Detail)
 			result, err = Result{Task: task, Response: Response{At: v.job.Clock.Now()}, Ending: ending}, nil
 		}
 	}()

@@ -16,6 +16,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/message"
 	"github.com/freshet/freshet/internal/notify/template"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -82,7 +83,7 @@ func (p Parcel) Body() (body []byte, contentType string, err error) {
 		body, err = t.Body(p.Subscription, &p.Events[0])
 	}
 	if err != nil {
-		return nil, "", &Refusal{Kind: Rejected, Reason: message.OneLine("the template failed: "+err.Error(), maxReasonRunes)}
+		return nil, "", &Refusal{Kind: Rejected, Reason: errTemplate.With(message.OneLine(err.Error(), maxReasonRunes))}
 	}
 	return body, string(t.Format()), nil
 }
@@ -93,7 +94,7 @@ func (p Parcel) CloudEvent() (id string, body []byte, err error) {
 		return "", nil, fmt.Errorf("a program gets one event at a time, not %d", len(p.Events))
 	}
 	if body, err = p.Events[0].Delivered(p.Subscription); err != nil {
-		return "", nil, &Refusal{Kind: Rejected, Reason: err.Error()}
+		return "", nil, &Refusal{Kind: Rejected, Reason: problem.From(err)}
 	}
 	return p.Events[0].DeliveryID(), body, nil
 }
@@ -128,10 +129,16 @@ type Refusal struct { //nolint:errname // it is an answer to act on, as much as 
 	// RetryAfter is how long the receiver asks to be left alone, or 0.
 	RetryAfter time.Duration
 	MovedTo    string
-	Reason     string
+	Reason     *problem.Problem
 }
 
-func (r *Refusal) Error() string { return r.Reason }
+func (r *Refusal) Error() string { return r.Reason.Error() }
+
+// Worded returns the refusal as front ends translate it.
+func (r *Refusal) Worded() *problem.Problem { return r.Reason }
+
+// Advise adds what to do about the refusal.
+func (r *Refusal) Advise(advice *problem.Problem) { r.Reason = errAdvised.With(r.Reason, advice) }
 
 // Scrub masks each secret in a text, also where it is percent-encoded.
 func Scrub(text string, secrets ...string) string {

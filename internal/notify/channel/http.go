@@ -20,6 +20,7 @@ import (
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -71,7 +72,7 @@ func (c *Client) Behind(proxy Proxy) *Client {
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
 // ErrNoTLS says that a server answered in plain HTTP.
-var ErrNoTLS = errors.New("it does not speak TLS")
+var ErrNoTLS = problem.Phrase("destination_no_tls", problem.Text{EN: "it does not speak TLS", IT: "non usa TLS", RU: "он не поддерживает TLS"})
 
 // Request is a POST, unless it has another Method.
 type Request struct {
@@ -116,11 +117,11 @@ func (c *Client) Post(ctx context.Context, r Request) (*Reply, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case attempt.Err() != nil:
-		return nil, fmt.Errorf("%s did not answer within %s", r.URL.Host, timeout)
+		return nil, errSilent.With(r.URL.Host, timeout)
 	case errors.As(err, new(tls.RecordHeaderError)):
-		return nil, fmt.Errorf("cannot reach %s: %w", r.URL.Host, ErrNoTLS)
+		return nil, errUnreached.With(r.URL.Host, ErrNoTLS)
 	default:
-		return nil, fmt.Errorf("cannot reach %s: %s", r.URL.Host, r.quote(err.Error()))
+		return nil, errUnreached.With(r.URL.Host, r.quote(err.Error()))
 	}
 }
 
@@ -184,15 +185,12 @@ func (r *Reply) Refusal(said string) *Refusal {
 	case http.StatusGone:
 		refusal.Kind = Gone
 	}
-	switch {
+	refusal.Reason = errAnswered.With(r.request.URL.Host, strings.TrimSpace(fmt.Sprint(r.Status, " ", http.StatusText(r.Status))))
+	switch quoted := r.request.quote(said); {
 	case r.Status/100 == 3:
-		said = "redirects are not followed, so give the final address"
-	case strings.HasPrefix(strings.TrimSpace(said), "<"):
-		said = "" // an error page says no more than its status
-	default:
-		said = r.request.quote(said)
+		refusal.Reason = errRedirected.With(refusal.Reason)
+	case quoted != "" && !strings.HasPrefix(strings.TrimSpace(said), "<"): // an error page says no more than its status
+		refusal.Reason = errSaid.With(refusal.Reason, quoted)
 	}
-	status := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", r.request.URL.Host, r.Status, http.StatusText(r.Status)))
-	refusal.Reason = message.Join(": ", status, said)
 	return refusal
 }

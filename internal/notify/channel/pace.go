@@ -3,7 +3,6 @@ package channel
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -77,7 +76,7 @@ func (p *Pacer) Do(ctx context.Context, rate Rate, send func() error) error {
 
 	if held.After(now) || rested.After(now.Add(maxPause)) {
 		pause := max(held.Sub(now), rested.Sub(now))
-		return &Refusal{RetryAfter: pause, Reason: fmt.Sprintf("the service's rate allows the next message in %s", pause.Round(time.Second))}
+		return &Refusal{RetryAfter: pause, Reason: errNextTurn.With(pause.Round(time.Second))}
 	}
 	if rested.After(now) {
 		if err := p.clock.Sleep(ctx, rested.Sub(now)); err != nil {
@@ -110,7 +109,7 @@ func (l *lane) take(ctx context.Context) error {
 	case l.taken <- struct{}{}:
 		return nil
 	case <-late:
-		return &Refusal{Kind: Queued, Reason: "other messages have used up the service's rate"}
+		return &Refusal{Kind: Queued, Reason: errRateSpent}
 	case <-ctx.Done():
 		return ctx.Err()
 	}

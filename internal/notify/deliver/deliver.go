@@ -12,6 +12,7 @@ import (
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -68,6 +69,8 @@ type Result struct {
 	Error     string `json:"error,omitempty"`
 	Rejection string `json:"rejection,omitempty"`
 	Paused    bool   `json:"paused,omitempty"`
+	// Problem is the later of Error and Rejection, for wording it otherwise.
+	Problem *problem.Problem `json:"-"`
 }
 
 // Deliver sends along routes side by side, passing over those that are not due or are another's. A

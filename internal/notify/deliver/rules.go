@@ -5,6 +5,7 @@ import (
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -29,9 +30,9 @@ func failed(h subscription.Health, refusal *channel.Refusal, now time.Time) subs
 	wait := clock.Backoff(firstWait, longestWait, h.Failures)
 	h.Failures, h.Cause, h.Due = h.Failures+1, refusal.Reason, now.Add(max(wait, refusal.RetryAfter))
 	if refusal.Kind == channel.Gone {
-		h.Paused, h.Cause = true, "the destination is gone: "+h.Cause
+		h.Paused, h.Cause = true, errGone.With(h.Cause)
 	} else if now.Sub(h.FailingSince) >= patience {
-		h.Paused, h.Cause = true, "it has failed for three days: "+h.Cause
+		h.Paused, h.Cause = true, errOutOfPatience.With(h.Cause)
 	}
 	return h
 }
@@ -50,3 +51,26 @@ func spent(h subscription.Health, summary bool, now time.Time) time.Time {
 	}
 	return now.Add(min(used, allowance*refill))
 }
+
+var (
+	errGone = problem.Phrase("destination_gone", problem.Text{
+		EN: "the destination is gone: {1}",
+		IT: "la destinazione non esiste più: {1}",
+		RU: "получателя больше нет: {1}",
+	})
+	errOutOfPatience = problem.Phrase("destination_given_up", problem.Text{
+		EN: "it has failed for three days: {1}",
+		IT: "non funziona da tre giorni: {1}",
+		RU: "сбои идут уже три дня: {1}",
+	})
+	errEventLost = problem.Phrase("delivery_event_lost", problem.Text{
+		EN: "the archive has lost the event",
+		IT: "l’archivio ha perso l’evento",
+		RU: "архив потерял это событие",
+	})
+	errOutOfTime = problem.Phrase("delivery_out_of_time", problem.Text{
+		EN: "the message was not sent within {1}",
+		IT: "il messaggio non è stato inviato entro {1}",
+		RU: "сообщение не отправлено за {1}",
+	})
+)

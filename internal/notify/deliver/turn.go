@@ -9,6 +9,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/subscription"
 )
 
@@ -126,14 +127,14 @@ func (t *turn) send(ctx context.Context, deliveries []subscription.Delivery) *ch
 	if t.sender == nil {
 		var err error
 		if t.sender, t.result.Destination, err = t.Open(t.route); err != nil {
-			return &channel.Refusal{Reason: err.Error()}
+			return &channel.Refusal{Reason: problem.From(err)}
 		}
 	}
 	parcel := channel.Parcel{Subscription: t.subscription.Name, Total: len(deliveries), Secrets: t.subscription.Secrets(t.Clock.Now()), Template: t.subscription.Template}
 	for _, d := range deliveries[:min(len(deliveries), message.MaxEntries)] {
 		e, found := t.events[d.Event]
 		if !found {
-			return &channel.Refusal{Kind: channel.Rejected, Reason: "the archive has lost the event"}
+			return &channel.Refusal{Kind: channel.Rejected, Reason: errEventLost}
 		}
 		parcel.Events = append(parcel.Events, e)
 	}
@@ -157,9 +158,9 @@ func refusalOf(err error) *channel.Refusal {
 	case ok || err == nil:
 		return refusal
 	case errors.Is(err, context.DeadlineExceeded):
-		return &channel.Refusal{Reason: "the message was not sent within " + attemptTime.String()}
+		return &channel.Refusal{Reason: errOutOfTime.With(attemptTime)}
 	default:
-		return &channel.Refusal{Reason: err.Error()}
+		return &channel.Refusal{Reason: problem.From(err)}
 	}
 }
 
@@ -174,8 +175,8 @@ func (t *turn) judge(deliveries []subscription.Delivery, refusal *channel.Refusa
 		t.result.Delivered += len(deliveries)
 	case refusal.Kind == channel.Rejected:
 		o.State, o.Cause = subscription.SetAside, refusal.Reason
-		t.result.SetAside, t.result.Rejection = t.result.SetAside+len(deliveries), refusal.Reason
-		log.Warn("a delivery was set aside", "cause", refusal.Reason)
+		t.result.SetAside, t.result.Rejection, t.result.Problem = t.result.SetAside+len(deliveries), refusal.Error(), refusal.Reason
+		log.Warn("a delivery was set aside", "cause", refusal.Error())
 	case refusal.Kind == channel.Queued:
 		return subscription.Outcome{Health: t.route.Health}
 	case refusal.Kind == channel.Moved && refusal.MovedTo != t.route.Destination:
@@ -183,11 +184,11 @@ func (t *turn) judge(deliveries []subscription.Delivery, refusal *channel.Refusa
 		return o
 	default:
 		o.Health, o.Release = failed(t.route.Health, refusal, now), true
-		t.result.Error, t.result.Paused = o.Health.Cause, o.Health.Paused
+		t.result.Error, t.result.Problem, t.result.Paused = o.Health.Cause.Error(), o.Health.Cause, o.Health.Paused
 		if o.Health.Paused {
-			log.Error("a destination is paused, and keeps its backlog until `freshet sub resume`", "cause", o.Health.Cause)
+			log.Error("a destination is paused, and keeps its backlog until `freshet sub resume`", "cause", o.Health.Cause.Error())
 		} else if o.Health.Failures == 1 {
-			log.Warn("a destination fails, and will be tried again", "cause", o.Health.Cause)
+			log.Warn("a destination fails, and will be tried again", "cause", o.Health.Cause.Error())
 		}
 		return o
 	}

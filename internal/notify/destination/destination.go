@@ -3,7 +3,6 @@ package destination
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	netmail "net/mail"
 	"net/url"
@@ -16,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/channel/shoutrrr"
 	"github.com/freshet/freshet/internal/notify/channel/webhook"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -119,7 +119,7 @@ func CheckSecret(secret string) error {
 func Parse(text string) (Destination, error) {
 	text = weburl.Unquoted(text)
 	if len(text) > maxLength {
-		return Destination{}, fmt.Errorf("the destination is over the limit of %d bytes", maxLength)
+		return Destination{}, errTooLong.With(maxLength)
 	}
 	var label string
 	if scheme, rest, _ := strings.Cut(text, ":"); strings.HasPrefix(rest, "//") {
@@ -135,7 +135,7 @@ func Parse(text string) (Destination, error) {
 		case 1:
 			text = texts[0]
 		default:
-			return Destination{}, errors.New("the address names several chats or topics: give each as a destination of its own")
+			return Destination{}, errSeveral
 		}
 	}
 	return parse(text, label)
@@ -153,65 +153,65 @@ func parse(text, label string) (Destination, error) {
 	scheme = strings.ToLower(scheme)
 	read, form := readerOf(scheme)
 	if read == nil {
-		return Destination{}, errors.New(form)
+		return Destination{}, form
 	}
 	if strings.HasPrefix(scheme, "matrix") {
 		rest = strings.ReplaceAll(rest, "#", "%23")
 	}
 	d, ok := read(scheme, rest)
 	if !ok || strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
-		return Destination{}, errors.New("the destination is not valid: " + form)
+		return Destination{}, errMalformed.With(form)
 	}
 	if service := chatService(d); service != "" {
-		return Destination{}, fmt.Errorf("%s takes messages, not CloudEvents: write %s:// in place of %s://", d.server.Hostname(), service, scheme)
+		return Destination{}, errChatAsWebhook.With(d.server.Hostname(), service, scheme)
 	}
 	d.text, d.shown, d.label = cmp.Or(d.text, scheme+":"+rest)+label, d.shown+label, label
 	if len(d.text) > maxLength {
-		return Destination{}, fmt.Errorf("the destination is over the limit of %d bytes", maxLength)
+		return Destination{}, errTooLong.With(maxLength)
 	}
 	return d, nil
 }
 
 // readerOf returns what reads a scheme's addresses, and their form in words. Without a reader, the words say what to do.
-func readerOf(scheme string) (read func(scheme, rest string) (Destination, bool), form string) {
+func readerOf(scheme string) (read func(scheme, rest string) (Destination, bool), form *problem.Problem) {
 	switch scheme {
 	case "http", "https":
-		return parseWebhook, "a webhook is https://HOST/PATH"
+		return parseWebhook, formWebhook
 	case "telegram":
-		return parseTelegram, "a Telegram chat is telegram:CHAT_ID, as in telegram:123456789 or telegram:-1001234567890, or telegram:@CHANNEL; add :TOPIC_ID for a forum's topic"
+		return parseTelegram, formTelegram
 	case "tgram":
-		return parseOwnBot, "a Telegram chat with a bot of its own is tgram://BOT_TOKEN/CHAT_ID"
+		return parseOwnBot, formOwnBot
 	case "mailto", "mailtos":
-		return parseMail, "a mailbox is mailto:ADDRESS with one address, as in mailto:me@example.org; the server and its account go in FRESHET_SMTP"
+		return parseMail, formMail
 	case "nats", "nats+tls":
-		return parseNATS, "a NATS subject is nats://HOST/SUBJECT with no wildcard, as in nats://localhost:4222/freshet.events"
+		return parseNATS, formNATS
 	case "mqtt", "mqtts":
-		return parseMQTT, "an MQTT topic is mqtt://HOST/TOPIC with no wildcard, or mqtts://… for TLS; its one option is ?retain=yes"
+		return parseMQTT, formMQTT
 	case "ntfy", "ntfy+http", "ntfy+https":
-		return parseNtfy, "an ntfy topic is ntfy://HOST/TOPIC, as in ntfy://ntfy.sh/my-topic, with up to 64 of A-Z, a-z, 0-9, _ and - in the topic"
+		return parseNtfy, formNtfy
 	case "slack", "slack+http", "slack+https":
-		return parseChat, "a Slack destination is the webhook's address with slack:// for https://, as in slack://hooks.slack.com/services/T…/B…/TOKEN"
+		return parseChat, formSlack
 	case "discord", "discord+http", "discord+https":
-		return parseChat, "a Discord destination is the webhook's address with discord:// for https://, as in discord://discord.com/api/webhooks/ID/TOKEN"
+		return parseChat, formDiscord
 	case "matrix", "matrix+http", "matrix+https":
-		return parseMatrix, "a Matrix room is matrix://TOKEN@HOST/#ROOM:SERVER, or with USER:PASSWORD for the token, or !ID for the room; it takes no options"
+		return parseMatrix, formMatrix
 	case "gotify", "gotify+http", "gotify+https":
-		return parseGotify, "a Gotify destination is gotify://HOST/TOKEN with an application's token; its one option is ?priority=0 to 10"
+		return parseGotify, formGotify
 	case "mattermost", "mattermost+http", "mattermost+https":
-		return parseMattermost, "a Mattermost destination is the webhook's address with mattermost:// for https://, as in mattermost://HOST/hooks/TOKEN; its one option is ?channel=NAME"
+		return parseMattermost, formMattermost
 	case "signal", "signal+http", "signal+https":
-		return parseSignal, "a Signal destination is signal://HOST/FROM/TO, with the host of a signal-cli-rest-api server, numbers such as +15551234567, and group.ID for a group"
+		return parseSignal, formSignal
 	case "googlechat", "gchat":
-		return parseGoogleChat, "a Google Chat destination is the webhook's address with googlechat:// for https://, with its key and token and no thread"
+		return parseGoogleChat, formGoogleChat
 	case "teams", "msteams", "workflow", "workflows":
-		return parseTeams, "a Teams destination is the address of a Workflows webhook with teams:// for https://; Office 365 connectors are retired"
+		return parseTeams, formTeams
 	case "pushover":
-		return parsePushover, "a Pushover destination is pushover://USER_KEY@APP_TOKEN, with /DEVICE if you like; its one option is ?priority=-2 to 1"
+		return parsePushover, formPushover
 	case "json", "jsons", "form", "forms", "xml", "xmls", "post", "posts":
-		return nil, "a webhook is https://HOST/PATH, and a template gives it a body of your own"
+		return nil, formOwnBody
 	}
-	return nil, "a destination starts with https://, http://, telegram:, mailto:, ntfy://, slack://, discord://, matrix://, teams://, " +
-		"googlechat://, mattermost://, signal://, gotify://, pushover://, nats:// or mqtt://"
+	return nil, errScheme.With("https://, http://, telegram:, mailto:, ntfy://, slack://, discord://, matrix://, teams://, "+
+		"googlechat://, mattermost://, signal://, gotify://, pushover://, nats://", "mqtt://")
 }
 
 // chatService recognises the address of a chat's webhook that was given as a plain one.

@@ -119,6 +119,6 @@ func TestEveryHostThatADestinationNamesGoesThroughDial(t *testing.T) {
 	_, port, _ := net.SplitHostPort(channeltest.FreeAddress(t))
 	for _, scheme := range []string{"http", "https", "nats", "nats+tls", "ntfy", "ntfy+https", "slack", "discord"} {
 		sender := channeltest.Open(t, channels, scheme+"://localhost:"+port+"/x")
-		channeltest.Holds(t, channeltest.Refused(t, sender, channeltest.Change("a", "b"), channel.Wait).Reason, "the guard stops localhost:"+port)
+		channeltest.Holds(t, channeltest.Refused(t, sender, channeltest.Change("a", "b"), channel.Wait).Reason.Error(), "the guard stops localhost:"+port)
 	}
 }

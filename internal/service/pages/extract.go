@@ -47,6 +47,8 @@ type Extraction struct {
 	// Values are the attributes that a JSON document gives its events.
 	Values   event.Attributes `json:"values,omitempty"`
 	Warnings []string         `json:"warnings,omitempty"`
+	// Doubts are the Warnings of a page that was fetched, for wording them otherwise.
+	Doubts []*problem.Problem `json:"-"`
 	// Rendering is set for a page that was fetched, and RenderingWhy if that was read both ways.
 	Rendering    string `json:"rendering,omitempty"`
 	RenderingWhy string `json:"rendering_why,omitempty"`
@@ -139,7 +141,7 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 	}
 	name := service.WithoutCredentials(address)
 	if response.Status >= http.StatusMultipleChoices {
-		return Extraction{}, problem.Errorf(problem.Unreachable, "%s answered %d %s: check the address", name, response.Status, http.StatusText(response.Status))
+		return Extraction{}, problem.Errorf(problem.Unreachable, "%w", ingest.ErrAnswered.With(name, ingest.StatusText(response.Status)))
 	}
 	in := extract.Input{URL: response.URL, ContentType: response.Header.Get("Content-Type")}
 	if in.Body, err = readWhole(bytes.NewReader(response.Body)); err != nil {
@@ -156,7 +158,11 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 		}
 		return page, err
 	})
-	record.Rendering, record.RenderingWhy, record.Warnings = renderingName(class.Browser), class.Evidence, append(record.Warnings, terms.Warnings.Lines()...)
+	for _, warning := range record.Warnings {
+		record.Doubts = append(record.Doubts, problem.Plain(warning))
+	}
+	record.Doubts, record.Warnings = append(record.Doubts, warnings.Problems()...), append(record.Warnings, warnings.Lines()...)
+	record.Rendering, record.RenderingWhy = renderingName(class.Browser), class.Evidence
 	return source.Redact(&s, record), s.Credentials().RedactError(err)
 }
 

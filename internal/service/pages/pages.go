@@ -42,8 +42,9 @@ type Page struct {
 	// Stored is true if the archive holds the page's content.
 	Stored bool          `json:"stored"`
 	Reason source.Reason `json:"reason,omitempty"`
-	// Detail is the rule or the error behind Reason.
+	// Detail is the rule or the error behind Reason, and Problem the same for wording it otherwise.
 	Detail           string            `json:"detail,omitempty"`
+	Problem          *problem.Problem  `json:"-"`
 	DuplicateOf      string            `json:"duplicate_of,omitempty"`
 	RedirectsTo      string            `json:"redirects_to,omitempty"`
 	FoundOn          string            `json:"found_on,omitempty"`
@@ -64,7 +65,7 @@ type Page struct {
 func pageRecord(s *source.Source, p *source.Page) Page {
 	record := Page{
 		ID: weburl.ID(p.Key), Source: s.Name, URL: p.Key, State: p.State, Stored: p.Stored(), Reason: p.Reason,
-		Detail: p.Detail, FoundOn: p.FoundOn, Status: p.Status, ContentType: p.ContentType, Title: p.Title, Size: p.Size,
+		Detail: p.Detail.Error(), Problem: p.Detail, FoundOn: p.FoundOn, Status: p.Status, ContentType: p.ContentType, Title: p.Title, Size: p.Size,
 		Versions: p.Versions, LastVisited: p.LastVisited, NextVisit: revisit.For(s).NextVisit(p),
 		Failures: p.Failures, Blocks: p.Blocks,
 	}

@@ -70,13 +70,13 @@ func explain(s *source.Source, p *source.Page) (why, remedy string) {
 		return "It is indexed: its content is in the archive.", ""
 	case source.Redirect:
 		why = "It redirects to " + p.Target + "."
-		if p.Detail != "" {
-			why += " " + sentence(p.Detail)
+		if p.Detail != nil {
+			why += " " + sentence(p.Detail.Error())
 		}
 	case source.Failing, source.Paused:
-		why = "Its last visit failed: " + p.Detail + "."
+		why = "Its last visit failed: " + p.Detail.Error() + "."
 		if p.State == source.Paused {
-			why = "It is paused because it keeps failing: " + p.Detail + "."
+			why = "It is paused because it keeps failing: " + p.Detail.Error() + "."
 		}
 		remedy = fmt.Sprintf("Try it again now with `freshet crawl %s`.", p.Key)
 	case source.Excluded:
@@ -92,7 +92,7 @@ func explainExclusion(s *source.Source, p *source.Page) (why, remedy string) {
 	set := "`freshet source set " + s.Name
 	switch p.Reason {
 	case source.Robots:
-		why = "It is not indexed because " + p.Detail + "."
+		why = "It is not indexed because " + p.Detail.Error() + "."
 	case source.NoIndex:
 		why = "It is not indexed because it asks not to be (noindex)."
 		remedy = "If the site is your own, use " + set + " --noindex ignore`. "
@@ -113,9 +113,9 @@ func explainExclusion(s *source.Source, p *source.Page) (why, remedy string) {
 	case source.Acts:
 		why = "It is not requested because its link acts on a page, as one to edit, delete or sign out does."
 	case source.Trap:
-		why = "It is not indexed because it looks like part of a crawler trap: " + p.Detail + "."
+		why = "It is not indexed because it looks like part of a crawler trap: " + p.Detail.Error() + "."
 	default:
-		why = "It is not indexed: " + cmp.Or(p.Detail, string(p.Reason)) + "."
+		why = "It is not indexed: " + cmp.Or(p.Detail.Error(), string(p.Reason)) + "."
 	}
 	if page, err := weburl.Parse(p.Key); err == nil {
 		remedy += fmt.Sprintf("To index this one page regardless: `freshet override add %s '%s' --force-index`.", s.Name, forcedAs(s, page))

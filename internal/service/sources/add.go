@@ -73,7 +73,8 @@ func (svc Service) Inspect(ctx context.Context, wanted NewSource) (result Inspec
 
 func (svc Service) describeNew(ctx context.Context, d *service.Directory, s source.Source, found ingest.Finding) (Source, error) {
 	record, err := svc.describe(ctx, d, s)
-	if record.Scope = s.Scope(found.Landings).String(); found.Obstacle != nil {
+	record.Bounds = s.Scope(found.Landings).Worded()
+	if record.Scope = record.Bounds.Error(); found.Obstacle != nil {
 		record.Failure = s.Credentials().Redact(found.Obstacle.Error())
 	}
 	return record, err

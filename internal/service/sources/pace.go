@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/ingest/push"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/archive"
@@ -86,7 +87,9 @@ func (svc Service) pace(ctx context.Context, d *service.Directory, s *source.Sou
 type Push struct {
 	// InForce is "push" or "polling".
 	InForce string `json:"in_force"`
-	Reason  string `json:"reason"`
+	// Reason is Why in English.
+	Reason string           `json:"reason"`
+	Why    *problem.Problem `json:"-"`
 	// Protocol is empty if the source offers none.
 	Protocol source.Protocol `json:"protocol,omitempty"`
 	// Hub is the hub or the inbox that is asked, and Topic the feed or the account.
@@ -101,25 +104,50 @@ func (svc Service) pushState(ctx context.Context, arc *archive.Archive, s *sourc
 	if s.Kind == source.Site {
 		return nil, nil
 	}
-	state := &Push{InForce: "polling", Reason: "it has named no hub"}
+	state := &Push{InForce: "polling", Why: noHub}
 	switch s.Kind {
 	case source.Telegram:
-		state.Reason = "a channel's posts are also pushed if Freshet's bot belongs to it"
+		state.Why = pushedByBot
 	case source.Fediverse:
-		state.Reason = "the account is followed once a poll has found that it may be"
+		state.Why = notFollowedYet
 	default:
 	}
+	defer func() { state.Reason = state.Why.Error() }()
 	p, err := arc.Schedules.PushOf(ctx, s.ID)
 	if p == nil {
 		return state, err
 	}
 	now := svc.Clock.Now()
-	state.Reason, state.Protocol, state.Topic, state.Hub = push.Explain(p, now), p.Protocol, p.Topic, p.Endpoint.Origin()+p.Endpoint.Path()
+	state.Why, state.Protocol, state.Topic, state.Hub = push.Explain(p, now), p.Protocol, p.Topic, p.Endpoint.Origin()+p.Endpoint.Path()
 	state.LeaseUntil, state.LastPush = clock.WholeSeconds(p.Until), clock.WholeSeconds(p.Last)
 	if !push.Wanted(s) {
-		state.Reason = "pushes are passed over while the source is paused or its schedule is off"
+		state.Why = pushesUnwanted
 	} else if now.Before(p.TrustedUntil()) {
 		state.InForce = "push"
 	}
 	return state, err
 }
+
+// Why a source is polled.
+var (
+	noHub = problem.Phrase("push_no_hub", problem.Text{
+		EN: "it has named no hub",
+		IT: "non ha indicato alcun hub",
+		RU: "он не назвал ни одного хаба",
+	})
+	pushedByBot = problem.Phrase("push_by_bot", problem.Text{
+		EN: "a channel's posts are also pushed if Freshet's bot belongs to it",
+		IT: "i post di un canale arrivano anche in push se il bot di Freshet ne fa parte",
+		RU: "посты канала также приходят сразу, если в нём состоит бот Freshet",
+	})
+	notFollowedYet = problem.Phrase("push_not_followed_yet", problem.Text{
+		EN: "the account is followed once a poll has found that it may be",
+		IT: "l’account viene seguito appena un controllo accerta che è consentito",
+		RU: "подписка на аккаунт оформляется, когда опрос покажет, что это разрешено",
+	})
+	pushesUnwanted = problem.Phrase("push_unwanted", problem.Text{
+		EN: "pushes are passed over while the source is paused or its schedule is off",
+		IT: "i push sono ignorati finché la fonte è in pausa o la sua pianificazione è disattivata",
+		RU: "push-уведомления пропускаются, пока источник на паузе или его расписание выключено",
+	})
+)

@@ -48,7 +48,7 @@ type Preview struct {
 	// Problem says why there is no page. Picture is then a JPEG of where a step stopped, or nil.
 	Problem  error
 	Picture  []byte
-	Warnings []string
+	Warnings []*problem.Problem
 	// Inert is the page with nothing that runs or loads. Each element has its number in data-freshet.
 	Inert []byte
 
@@ -120,7 +120,7 @@ func (svc Service) fetchPreview(ctx context.Context, s *source.Source, session *
 	}
 	warnings := new(ingest.Warnings)
 	way, err := reach.Open(ctx, reach.Terms{Source: s, Session: session, Browser: svc.Engine.Browser, Warnings: warnings, Stored: signIn})
-	defer func() { p.Picture, p.Warnings = way.Picture(), source.Redact(s, warnings.Lines()) }()
+	defer func() { p.Picture, p.Warnings = way.Picture(), source.Redact(s, warnings.Problems()) }()
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/poll"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
@@ -22,6 +23,8 @@ type Source struct {
 	Paused bool `json:"paused"`
 	// Scope describes which addresses are read.
 	Scope string `json:"scope"`
+	// Bounds is the Scope, for wording it otherwise.
+	Bounds *problem.Problem `json:"-"`
 	// LongestDelay is how long a change can go unnoticed; 0 if the schedule is off.
 	LongestDelay source.Duration `json:"longest_delay,omitempty"`
 	// SpareDelay is what that comes to while a site has at most SpareChecks pages. It is 0 if they make no difference.
@@ -113,11 +116,13 @@ func (svc Service) describe(ctx context.Context, d *service.Directory, s source.
 	if err != nil {
 		return Source{}, err
 	}
+	bounds := s.Scope(memory.Landings).Worded()
 	record := Source{
 		URL:      s.URL.Redacted(),
 		Settings: source.Redact(&s, s.Redacted()),
 		Paused:   s.Paused,
-		Scope:    s.Scope(memory.Landings).String(),
+		Scope:    bounds.Error(),
+		Bounds:   bounds,
 		Failing:  memory.Failing,
 		Picture:  memory.Failing && memory.Picture != nil,
 	}

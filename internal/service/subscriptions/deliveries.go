@@ -81,7 +81,7 @@ func (svc Service) Test(ctx context.Context, ref string) ([]DeliveryResult, erro
 				err = errors.Join(sender.Send(ctx, parcel), sender.Close())
 			}
 			if results[i] = (DeliveryResult{Subscription: s.Name, Destination: names[r.ID], DestinationID: r.ID, Delivered: 1}); err != nil {
-				results[i].Delivered, results[i].Error = 0, err.Error()
+				results[i].Delivered, results[i].Error, results[i].Problem = 0, err.Error(), problem.From(err)
 			}
 		})
 	}

@@ -24,12 +24,13 @@ type Delivery struct {
 	State subscription.State `json:"state"`
 	// Time is when it came to be in that state.
 	Time time.Time `json:"time"`
-	// Cause says why it was set aside.
-	Cause    string         `json:"cause,omitempty"`
-	EventID  string         `json:"event_id,omitempty"`
-	Sequence event.Sequence `json:"sequence,omitzero"`
-	Title    string         `json:"title,omitempty"`
-	Link     string         `json:"link,omitempty"`
+	// Cause says why it was set aside, and Problem is the same for wording it otherwise.
+	Cause    string           `json:"cause,omitempty"`
+	Problem  *problem.Problem `json:"-"`
+	EventID  string           `json:"event_id,omitempty"`
+	Sequence event.Sequence   `json:"sequence,omitzero"`
+	Title    string           `json:"title,omitempty"`
+	Link     string           `json:"link,omitempty"`
 }
 
 // Matches lists what a subscription has matched, the newest first.
@@ -119,7 +120,7 @@ func (svc Service) Deliveries(ctx context.Context, ref string, state subscriptio
 	shown := destination.Names(s.Routes)
 	held, err := arc.Outbox.MatchedEvents(ctx, keys)
 	for _, d := range deliveries {
-		record := Delivery{To: shown[d.Route], State: d.State, Time: d.Time, Cause: d.Cause}
+		record := Delivery{To: shown[d.Route], State: d.State, Time: d.Time, Cause: d.Cause.Error(), Problem: d.Cause}
 		if e, kept := held[d.Event]; kept && svc.Caller.Sees(e.Org) {
 			m := message.For("", &e)
 			record.EventID, record.Sequence, record.Title, record.Link = e.ID, e.Sequence, m.Title, m.Link

@@ -67,15 +67,16 @@ type Destination struct {
 	ID      int64  `json:"id"`
 	To      string `json:"to"`
 	Channel string `json:"channel"`
-	// Status is ok, failing or paused, for the reason in Cause.
-	Status        string    `json:"status"`
-	Cause         string    `json:"cause,omitempty"`
-	FailingSince  time.Time `json:"failing_since,omitzero"`
-	NextAttempt   time.Time `json:"next_attempt,omitzero"`
-	Backlog       int       `json:"backlog"`
-	SetAside      int       `json:"set_aside"`
-	Delivered     int       `json:"delivered"`
-	LastDelivered time.Time `json:"last_delivered,omitzero"`
+	// Status is ok, failing or paused, for the reason in Cause. Problem is that for wording it otherwise.
+	Status        string           `json:"status"`
+	Cause         string           `json:"cause,omitempty"`
+	Problem       *problem.Problem `json:"-"`
+	FailingSince  time.Time        `json:"failing_since,omitzero"`
+	NextAttempt   time.Time        `json:"next_attempt,omitzero"`
+	Backlog       int              `json:"backlog"`
+	SetAside      int              `json:"set_aside"`
+	Delivered     int              `json:"delivered"`
+	LastDelivered time.Time        `json:"last_delivered,omitzero"`
 	// Dropped is what came while it was paused with a full backlog.
 	Dropped subscription.Dropped `json:"dropped,omitzero"`
 }
@@ -104,7 +105,7 @@ func (svc Service) record(s *subscription.Subscription) Subscription {
 	names := destination.Names(s.Routes)
 	for _, r := range s.Routes {
 		d := Destination{
-			ID: r.ID, To: names[r.ID], Channel: destination.Of(r).Channel(), Status: "ok", Cause: r.Cause, FailingSince: r.FailingSince,
+			ID: r.ID, To: names[r.ID], Channel: destination.Of(r).Channel(), Status: "ok", Cause: r.Cause.Error(), Problem: r.Cause, FailingSince: r.FailingSince,
 			Backlog: r.Backlog, SetAside: r.SetAside, Delivered: r.Delivered, LastDelivered: r.LastDelivered, Dropped: r.Dropped,
 		}
 		if r.Paused {

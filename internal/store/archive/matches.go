@@ -151,7 +151,7 @@ func (a *Outbox) Matches(ctx context.Context, id, before int64, newsOnly bool, l
 }
 
 func scanDelivery(row sqldb.Scanner) (d subscription.Delivery, err error) {
-	err = row.Scan(&d.Match, &d.Route, (*int64)(&d.Event), (*string)(&d.State), sqldb.Time(&d.Time), &d.Cause)
+	err = row.Scan(&d.Match, &d.Route, (*int64)(&d.Event), (*string)(&d.State), sqldb.Time(&d.Time), sqldb.Problem(&d.Cause))
 	return d, err
 }
 

@@ -19,7 +19,7 @@ const (
 )
 
 func scanPage(row sqldb.Scanner) (p source.Page, err error) {
-	err = row.Scan(&p.Key, &p.Address, &p.FoundOn, (*string)(&p.State), (*string)(&p.Reason), &p.Detail, &p.Target,
+	err = row.Scan(&p.Key, &p.Address, &p.FoundOn, (*string)(&p.State), (*string)(&p.Reason), sqldb.Problem(&p.Detail), &p.Target,
 		&p.Status, &p.FileType, &p.ContentType, &p.Title, &p.Size, &p.Versions, &p.Revision, sqldb.Time(&p.ChangedAt),
 		sqldb.Time(&p.SitemapDate), sqldb.Time(&p.SitemapLatest), sqldb.Time(&p.HeaderDate), sqldb.Time(&p.LastVisited),
 		sqldb.Time(&p.LastDownloaded), sqldb.Time(&p.NextVisit), &p.History.Changes, &p.History.Days, &p.Failures, &p.Blocks, &p.Rendered)
@@ -29,7 +29,7 @@ func scanPage(row sqldb.Scanner) (p source.Page, err error) {
 
 func pageValues(id source.ID, p *source.Page) []any {
 	return []any{
-		int64(id), p.Key, sqldb.Unless(p.Address, p.Key), p.FoundOn, string(p.State), string(p.Reason), p.Detail, p.Target,
+		int64(id), p.Key, sqldb.Unless(p.Address, p.Key), p.FoundOn, string(p.State), string(p.Reason), sqldb.ProblemText(p.Detail), p.Target,
 		p.Status, p.FileType, p.ContentType, p.Title, p.Size, p.Versions, p.Revision, sqldb.Seconds(p.ChangedAt),
 		sqldb.Seconds(p.SitemapDate), sqldb.Seconds(p.SitemapLatest), sqldb.Seconds(p.HeaderDate), sqldb.Seconds(p.LastVisited),
 		sqldb.Seconds(p.LastDownloaded), sqldb.Seconds(p.NextVisit), p.History.Changes, p.History.Days, p.Failures, p.Blocks, p.Rendered,

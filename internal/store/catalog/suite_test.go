@@ -158,7 +158,7 @@ func testConcurrentEdits(f *fixture) {
 
 func testPageRoundTrip(f *fixture) {
 	pages := []source.Page{{
-		Key: "full", Address: "address", FoundOn: "home", State: source.Excluded, Reason: source.Duplicate, Detail: "detail",
+		Key: "full", Address: "address", FoundOn: "home", State: source.Excluded, Reason: source.Duplicate, Detail: problem.Plain("detail"),
 		Target: "target", Status: 200, FileType: "html", ContentType: "text/html", Title: "Città", Size: 1 << 33, Versions: 2,
 		Revision: 3, ChangedAt: day(1), SitemapDate: day(2), HeaderDate: day(3), SitemapLatest: day(4), LastVisited: day(5),
 		LastDownloaded: day(6), NextVisit: day(7), History: source.History{Changes: 0.25, Days: 1.5}, Failures: 4, Blocks: 5,

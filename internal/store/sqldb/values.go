@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // Seconds is a time as it is stored: Unix seconds, and 0 for the zero time.
@@ -80,4 +82,32 @@ func Text[T any](decode func(string) (T, error)) func(Scanner) (T, error) {
 func Column[T any](row Scanner) (value T, err error) {
 	err = row.Scan(&value)
 	return value, err
+}
+
+// ProblemText is how a problem is stored in a column of text: "" for nil.
+func ProblemText(p *problem.Problem) string {
+	if p == nil {
+		return ""
+	}
+	data, _ := p.MarshalJSON() // it holds only strings
+	return string(data)
+}
+
+// Problem reads what ProblemText wrote, or the plain words that an earlier release did.
+func Problem(p **problem.Problem) sql.Scanner { return problemColumn{p} }
+
+type problemColumn struct{ to **problem.Problem }
+
+func (c problemColumn) Scan(value any) error {
+	var text sql.NullString
+	if err := text.Scan(value); err != nil {
+		return err
+	}
+	if strings.HasPrefix(text.String, `{"class":`) {
+		if *c.to = new(problem.Problem); (*c.to).UnmarshalJSON([]byte(text.String)) == nil {
+			return nil
+		}
+	}
+	*c.to = problem.Plain(text.String)
+	return nil
 }

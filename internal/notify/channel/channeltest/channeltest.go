@@ -12,6 +12,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/destination"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // Link is where the events of this package lead.
@@ -90,7 +91,7 @@ func Refused(t testing.TB, sender channel.Sender, p channel.Parcel, want channel
 	}
 	refusal, ok := errors.AsType[*channel.Refusal](err)
 	if !ok {
-		refusal = &channel.Refusal{Reason: err.Error()}
+		refusal = &channel.Refusal{Reason: problem.From(err)}
 	}
 	if refusal.Kind != want {
 		t.Fatalf("%q is a refusal of kind %d, want %d", refusal.Reason, refusal.Kind, want)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -91,7 +92,7 @@ func refusal(reply *channel.Reply) *channel.Refusal {
 	}
 	if reply.Status == http.StatusUnauthorized || reply.Status == http.StatusNotFound {
 		r.Kind = channel.Gone
-		r.Reason += "; make a new webhook in the channel's settings"
+		r.Advise(newWebhook)
 	}
 	return r
 }
@@ -111,3 +112,11 @@ func linkable(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && strings.Contains(strings.Trim(u.Hostname(), "."), ".")
 }
+
+var (
+	newWebhook = problem.Phrase("discord_new_webhook", problem.Text{
+		EN: "make a new webhook in the channel's settings",
+		IT: "crea un nuovo webhook nelle impostazioni del canale",
+		RU: "создайте новый вебхук в настройках канала",
+	})
+)

@@ -89,7 +89,7 @@ func TestOversizedMessagesFitAndKeepTheirLink(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	p := channeltest.Change("a", "b")
 	_, deleted := start(t, "hunter3")
-	channeltest.Holds(t, channeltest.Refused(t, deleted, p, channel.Gone).Reason, "Unknown Webhook")
+	channeltest.Holds(t, channeltest.Refused(t, deleted, p, channel.Gone).Reason.Error(), "Unknown Webhook")
 	f, sender := start(t, "hunter2")
 	f.limited = true
 	if r := channeltest.Refused(t, sender, p, channel.Wait); r.RetryAfter != 2500*time.Millisecond {

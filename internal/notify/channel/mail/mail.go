@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/clock"
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const maxReasonRunes = 300
@@ -30,7 +31,7 @@ type Sender struct {
 func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 	mail, err := s.compose(p)
 	if err != nil {
-		return &channel.Refusal{Kind: channel.Gone, Reason: "cannot address the mail: " + err.Error()}
+		return &channel.Refusal{Kind: channel.Gone, Reason: errAddress.With(err)}
 	}
 	client, err := s.Server.client()
 	if err != nil {
@@ -109,14 +110,14 @@ func page(m message.Message) string {
 // other fault is the server's or its settings', and the mail waits until that is mended.
 func (s Sender) refusal(err error) *channel.Refusal {
 	said := message.OneLine(channel.Scrub(err.Error(), s.Server.password), maxReasonRunes)
-	refusal := &channel.Refusal{Reason: "mail server " + s.Server.host + ": " + said}
+	refusal := &channel.Refusal{Reason: errServer.With(s.Server.host, said)}
 	failure, ok := errors.AsType[*gomail.SendError](err)
 	switch {
 	case !ok:
-		refusal.Reason += "; if it lasts, check FRESHET_SMTP"
+		refusal.Advise(checkServer)
 	case failure.ErrorCode() < 550:
 	case failure.Reason == gomail.ErrSMTPRcptTo && ourFault(strings.ReplaceAll(err.Error(), s.To, "")):
-		refusal.Reason += "; the server does not send for this account or sender, so check FRESHET_SMTP"
+		refusal.Advise(checkSender)
 	case failure.Reason == gomail.ErrSMTPRcptTo:
 		refusal.Kind = channel.Gone
 	case failure.Reason == gomail.ErrSMTPDataClose:
@@ -133,3 +134,31 @@ var (
 
 // ourFault reports whether the refusal of a recipient is about the sender. Postfix holds such verdicts back until then.
 func ourFault(said string) bool { return notAllowed.MatchString(said) && !noMailbox.MatchString(said) }
+
+var (
+	errNoServer = problem.Phrase("mail_no_server", problem.Text{
+		EN: "FRESHET_SMTP is not set: set it to " + form,
+		IT: "sul server manca FRESHET_SMTP: impostala a smtp://USER:PASSWORD@HOST:587?from=ADDRESS, o smtps://… per TLS fin dall’inizio",
+		RU: "на сервере не задана FRESHET_SMTP: задайте её как smtp://USER:PASSWORD@HOST:587?from=ADDRESS или smtps://… для TLS с самого начала",
+	})
+	errAddress = problem.Phrase("mail_address", problem.Text{
+		EN: "cannot address the mail: {1}",
+		IT: "impossibile indirizzare l’e-mail: {1}",
+		RU: "не удаётся адресовать письмо: {1}",
+	})
+	errServer = problem.Phrase("mail_server_said", problem.Text{
+		EN: "mail server {1}: {2}",
+		IT: "server di posta {1}: {2}",
+		RU: "почтовый сервер {1}: {2}",
+	})
+	checkServer = problem.Phrase("mail_check_server", problem.Text{
+		EN: "if it lasts, check FRESHET_SMTP",
+		IT: "se continua, controlla FRESHET_SMTP",
+		RU: "если это не пройдёт, проверьте FRESHET_SMTP",
+	})
+	checkSender = problem.Phrase("mail_check_sender", problem.Text{
+		EN: "the server does not send for this account or sender, so check FRESHET_SMTP",
+		IT: "il server non invia per questo account o mittente, quindi controlla FRESHET_SMTP",
+		RU: "сервер не отправляет почту от этой учётной записи или отправителя, поэтому проверьте FRESHET_SMTP",
+	})
+)

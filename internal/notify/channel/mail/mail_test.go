@@ -82,7 +82,7 @@ func TestAccountsAndRecipients(t *testing.T) {
 		server + "?starttls=on":                "STARTTLS",
 		"smtp://" + channeltest.FreeAddress(t): "connection refused",
 	} {
-		reason := channeltest.Refused(t, open(t, wrong, "me@example.org"), p, channel.Wait).Reason
+		reason := channeltest.Refused(t, open(t, wrong, "me@example.org"), p, channel.Wait).Reason.Error()
 		channeltest.Holds(t, reason, hint)
 		channeltest.Lacks(t, reason, "hunter")
 	}
@@ -110,13 +110,13 @@ func TestTLS(t *testing.T) {
 		server, p := scheme+"://me:hunter2@"+smtp+"?starttls=on", channeltest.Change("a", "b")
 		channeltest.Send(t, open(t, server, "me@example.org"), p)
 		misnamed := open(t, strings.Replace(server, "127.0.0.1", "localhost", 1), "me@example.org")
-		channeltest.Holds(t, channeltest.Refused(t, misnamed, p, channel.Wait).Reason, "certificate")
+		channeltest.Holds(t, channeltest.Refused(t, misnamed, p, channel.Wait).Reason.Error(), "certificate")
 	}
 }
 
 func TestABusyServerIsWaitedFor(t *testing.T) {
 	smtp, _ := start(t, "--enable-chaos", "--chaos-triggers", "Recipient:451:100")
-	channeltest.Holds(t, channeltest.Refused(t, open(t, "smtp://"+smtp, "me@example.org"), channeltest.Change("a", "b"), channel.Wait).Reason, "451")
+	channeltest.Holds(t, channeltest.Refused(t, open(t, "smtp://"+smtp, "me@example.org"), channeltest.Change("a", "b"), channel.Wait).Reason.Error(), "451")
 }
 
 func TestWrongSettingsAreNamedAndNotQuoted(t *testing.T) {

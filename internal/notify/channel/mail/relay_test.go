@@ -60,7 +60,7 @@ func TestARightPasswordWorksWhateverIsOffered(t *testing.T) {
 	for _, mechanisms := range []string{"SCRAM-SHA-256 CRAM-MD5 PLAIN LOGIN", "CRAM-MD5 LOGIN", "LOGIN"} {
 		channeltest.Send(t, open(t, relay(t, mechanisms, "250 ok"), "me@example.org"), p)
 	}
-	channeltest.Holds(t, channeltest.Refused(t, open(t, relay(t, "XOAUTH2", ""), "me@example.org"), p, channel.Wait).Reason, "only XOAUTH2")
+	channeltest.Holds(t, channeltest.Refused(t, open(t, relay(t, "XOAUTH2", ""), "me@example.org"), p, channel.Wait).Reason.Error(), "only XOAUTH2")
 }
 
 func TestOnlyAMissingMailboxIsGone(t *testing.T) {

@@ -28,7 +28,7 @@ type Server struct {
 // ParseServer reads the value of FRESHET_SMTP.
 func ParseServer(text string) (*Server, error) {
 	if text == "" {
-		return nil, errors.New("FRESHET_SMTP is not set: set it to " + form)
+		return nil, errNoServer
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" || u.Scheme != "smtp" && u.Scheme != "smtps" || len(u.Path) > 1 || u.Fragment != "" {

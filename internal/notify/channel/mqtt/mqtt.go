@@ -17,6 +17,7 @@ import (
 
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -52,7 +53,7 @@ func (s *Sender) Send(ctx context.Context, p channel.Parcel) error {
 		err = s.connect(attempt)
 	}
 	if err == nil && s.maxPacket > 0 && len(body)+len(s.Topic)+headerBytes > s.maxPacket {
-		return &channel.Refusal{Kind: channel.Rejected, Reason: fmt.Sprintf("MQTT at %s takes messages of up to %d bytes", s.Broker.Host, s.maxPacket)}
+		return &channel.Refusal{Kind: channel.Rejected, Reason: errTooLarge.With(s.Broker.Host, s.maxPacket)}
 	}
 	if err == nil {
 		_ = s.conn.SetWriteDeadline(time.Now().Add(channel.Timeout)) // failing that, the write fails too
@@ -65,7 +66,7 @@ func (s *Sender) Send(ctx context.Context, p channel.Parcel) error {
 	}
 	_ = s.Close() // the next attempt starts afresh
 	said := message.OneLine(channel.Scrub(err.Error(), channel.UserSecrets(s.Broker.User)...), maxReasonRunes)
-	return cmp.Or[error](ctx.Err(), &channel.Refusal{Reason: fmt.Sprintf("MQTT at %s: %s", s.Broker.Host, said)})
+	return cmp.Or[error](ctx.Err(), &channel.Refusal{Reason: errBroker.With(s.Broker.Host, said)})
 }
 
 func (s *Sender) connect(ctx context.Context) error {
@@ -111,3 +112,16 @@ func (s *Sender) Close() error {
 	}
 	return nil
 }
+
+var (
+	errBroker = problem.Phrase("mqtt_said", problem.Text{
+		EN: "MQTT at {1}: {2}",
+		IT: "MQTT su {1}: {2}",
+		RU: "MQTT на {1}: {2}",
+	})
+	errTooLarge = problem.Phrase("mqtt_too_large", problem.Text{
+		EN: "MQTT at {1} takes messages of up to {2} bytes",
+		IT: "MQTT su {1} accetta messaggi fino a {2} byte",
+		RU: "MQTT на {1} принимает сообщения до {2} байт",
+	})
+)

@@ -89,7 +89,7 @@ func TestMosquitto(t *testing.T) {
 
 	channeltest.Refused(t, sender, channeltest.Change("a", strings.Repeat("b", 30_000)), channel.Rejected)
 	for _, refused := range []channel.Sender{open("me:hunter3@", "home/deals"), open("", "home/deals"), open("me:hunter%2F2@", "garage")} {
-		reason := channeltest.Refused(t, refused, p, channel.Wait).Reason
+		reason := channeltest.Refused(t, refused, p, channel.Wait).Reason.Error()
 		channeltest.Holds(t, strings.ToLower(reason), "not authorized")
 		channeltest.Lacks(t, reason, "hunter")
 	}

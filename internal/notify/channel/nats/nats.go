@@ -16,6 +16,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // errMessageTooLarge is JetStream's code for a message over the stream's limit.
@@ -116,13 +117,13 @@ func (s *sender) Send(ctx context.Context, p channel.Parcel) error {
 		return ctx.Err()
 	}
 	address := s.server.address
-	refusal := &channel.Refusal{Reason: fmt.Sprintf("NATS at %s: %s", address.Host, channel.Scrub(err.Error(), channel.UserSecrets(address.User)...))}
+	refusal := &channel.Refusal{Reason: errServer.With(address.Host, channel.Scrub(err.Error(), channel.UserSecrets(address.User)...))}
 	answer, answered := errors.AsType[*jetstream.APIError](err)
 	switch {
 	case errors.Is(err, nats.ErrMaxPayload), answered && answer.ErrorCode == errMessageTooLarge:
 		refusal.Kind = channel.Rejected
 	case errors.Is(err, jetstream.ErrNoStreamResponse), errors.Is(err, context.DeadlineExceeded):
-		refusal.Reason += "; make sure that a JetStream stream takes the subject " + s.subject
+		refusal.Advise(checkStream.With(s.subject))
 	}
 	return refusal
 }
@@ -188,3 +189,16 @@ func (s *sender) Close() error {
 	}
 	return nil
 }
+
+var (
+	errServer = problem.Phrase("nats_said", problem.Text{
+		EN: "NATS at {1}: {2}",
+		IT: "NATS su {1}: {2}",
+		RU: "NATS на {1}: {2}",
+	})
+	checkStream = problem.Phrase("nats_check_stream", problem.Text{
+		EN: "make sure that a JetStream stream takes the subject {1}",
+		IT: "assicurati che uno stream JetStream accetti il subject {1}",
+		RU: "убедитесь, что тему {1} принимает поток JetStream",
+	})
+)

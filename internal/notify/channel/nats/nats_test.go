@@ -104,9 +104,9 @@ func TestRefusals(t *testing.T) {
 		return channeltest.Open(t, channels, "nats://me:"+password+"@"+address+"/"+subject)
 	}
 	p := channeltest.Change("a", "b")
-	channeltest.Holds(t, channeltest.Refused(t, open("hunter2", "elsewhere"), p, channel.Wait).Reason, "stream takes the subject elsewhere")
+	channeltest.Holds(t, channeltest.Refused(t, open("hunter2", "elsewhere"), p, channel.Wait).Reason.Error(), "stream takes the subject elsewhere")
 	channeltest.Refused(t, open("hunter2", "events.a"), channeltest.Change("a", strings.Repeat("b", 20_000)), channel.Rejected)
-	reason := channeltest.Refused(t, open("hunter3", "events.a"), p, channel.Wait).Reason
+	reason := channeltest.Refused(t, open("hunter3", "events.a"), p, channel.Wait).Reason.Error()
 	channeltest.Holds(t, strings.ToLower(reason), "authorization")
 	channeltest.Lacks(t, reason, "hunter")
 

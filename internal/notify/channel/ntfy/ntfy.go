@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -71,7 +72,7 @@ func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 		case http.StatusTooManyRequests:
 			refusal.RetryAfter = max(refusal.RetryAfter, interval)
 		case http.StatusUnauthorized, http.StatusForbidden:
-			refusal.Reason += "; give an account that may publish, as ntfy://USER:PASSWORD@HOST/TOPIC or ntfy://TOKEN@HOST/TOPIC"
+			refusal.Advise(giveAccount)
 		}
 		return refusal
 	})
@@ -79,3 +80,11 @@ func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 
 // Close does nothing: the connections belong to the client.
 func (Sender) Close() error { return nil }
+
+var (
+	giveAccount = problem.Phrase("ntfy_give_account", problem.Text{
+		EN: "give an account that may publish, as ntfy://USER:PASSWORD@HOST/TOPIC or ntfy://TOKEN@HOST/TOPIC",
+		IT: "indica un account che possa pubblicare, come ntfy://USER:PASSWORD@HOST/TOPIC o ntfy://TOKEN@HOST/TOPIC",
+		RU: "укажите учётную запись с правом публикации: ntfy://USER:PASSWORD@HOST/TOPIC или ntfy://TOKEN@HOST/TOPIC",
+	})
+)

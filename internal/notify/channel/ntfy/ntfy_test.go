@@ -59,7 +59,7 @@ func TestTheDefaultBurstIsNeverExceeded(t *testing.T) {
 		channeltest.Send(t, channeltest.Open(t, channels, "ntfy://"+address+"/"+strings.Repeat("t", i+1)), p)
 	}
 	r := channeltest.Refused(t, channeltest.Open(t, channels, "ntfy://"+address+"/other"), p, channel.Wait)
-	if r.RetryAfter != 5*time.Minute || strings.Contains(r.Reason, "429") {
+	if r.RetryAfter != 5*time.Minute || strings.Contains(r.Reason.Error(), "429") {
 		t.Errorf("%+v", r)
 	}
 }
@@ -68,7 +68,7 @@ func TestAStricterServerIsWaitedFor(t *testing.T) {
 	address := start(t, "--visitor-request-limit-burst", "1", "--visitor-request-limit-replenish", "1h")
 	sender := channeltest.Open(t, channeltest.Channels(t, destination.Config{}), "ntfy://"+address+"/deals")
 	channeltest.Send(t, sender, channeltest.Change("a", "b"))
-	if r := channeltest.Refused(t, sender, channeltest.Change("a", "c"), channel.Wait); r.RetryAfter < 5*time.Second || !strings.Contains(r.Reason, "429") {
+	if r := channeltest.Refused(t, sender, channeltest.Change("a", "c"), channel.Wait); r.RetryAfter < 5*time.Second || !strings.Contains(r.Reason.Error(), "429") {
 		t.Errorf("%+v", r)
 	}
 }
@@ -85,7 +85,7 @@ func TestAccounts(t *testing.T) {
 		channeltest.Send(t, channeltest.Open(t, channels, "ntfy://"+account+address+"/deals"), p)
 	}
 	for _, account := range []string{"", "me:hunter3@"} {
-		reason := channeltest.Refused(t, channeltest.Open(t, channels, "ntfy://"+account+address+"/deals"), p, channel.Wait).Reason
+		reason := channeltest.Refused(t, channeltest.Open(t, channels, "ntfy://"+account+address+"/deals"), p, channel.Wait).Reason.Error()
 		channeltest.Holds(t, reason, "USER:PASSWORD")
 		channeltest.Lacks(t, reason, "hunter")
 	}

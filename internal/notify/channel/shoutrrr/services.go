@@ -15,6 +15,7 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // Service holds what Freshet must know of a service beside the library: its markup, its limits and its refusals.
@@ -30,7 +31,7 @@ type Service struct {
 	// gone has the statuses that every later message would get too, and goneText finds such answers among those with 400.
 	gone     []int
 	goneText *regexp.Regexp
-	remedy   string
+	remedy   *problem.Problem
 	// vague says that the service answers 400 to its own troubles too, so that it is no verdict on the message.
 	vague bool
 }
@@ -39,29 +40,29 @@ type Service struct {
 var (
 	Matrix = &Service{
 		Name: "matrix", create: func() library { return new(matrix.Service) }, style: unparsed(message.Inert), maxUnits: 8000, signsIn: true,
-		gone: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, remedy: "check the account, and that it has joined the room and may post there",
+		gone: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, remedy: checkRoom,
 	}
 	Teams = &Service{
 		Name: "teams", create: func() library { return new(teams.Service) }, style: teamsStyle(), maxUnits: 3000, maxLines: 60,
 		gone: []int{http.StatusUnauthorized, http.StatusNotFound}, goneText: regexp.MustCompile(`WorkflowTriggerIsNotEnabled`),
-		remedy: "turn the workflow on, or make a new one that anyone may trigger",
+		remedy: checkWorkflow,
 	}
 	Gotify = &Service{
 		Name: "gotify", create: func() library { return new(gotify.Service) }, style: message.Plain(), maxUnits: 8000, titled: true,
-		gone: []int{http.StatusUnauthorized, http.StatusForbidden}, remedy: "give the token of an application",
+		gone: []int{http.StatusUnauthorized, http.StatusForbidden}, remedy: giveToken,
 	}
 	Pushover = &Service{
 		Name: "pushover", create: func() library { return new(pushover.Service) }, style: message.Plain(), maxUnits: 1024, titled: true,
-		goneText: regexp.MustCompile(`"(user|token|device)"\s*:\s*"invalid"`), remedy: "check the user's key and the application's token",
+		goneText: regexp.MustCompile(`"(user|token|device)"\s*:\s*"invalid"`), remedy: checkKeys,
 	}
 	Mattermost = &Service{
 		Name: "mattermost", create: func() library { return new(mattermost.Service) }, style: message.Markdown(), maxUnits: 4000,
 		gone: []int{http.StatusForbidden, http.StatusNotFound}, goneText: regexp.MustCompile(`incoming_webhook\.(invalid|channel)`), vague: true,
-		remedy: "make a new incoming webhook for a channel that is open",
+		remedy: newChannelHook,
 	}
 	GoogleChat = &Service{
 		Name: "googlechat", create: func() library { return new(googlechat.Service) }, style: unparsed(splitMarkup), maxUnits: 4000,
-		gone: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, vague: true, remedy: "make a new webhook in the space's settings",
+		gone: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, vague: true, remedy: newSpaceHook,
 	}
 	Signal = &Service{Name: "signal", create: func() library { return new(signal.Service) }, style: message.Plain(), maxUnits: 2000, vague: true}
 )
@@ -115,3 +116,37 @@ func (s *Service) text(m message.Message) string {
 	}
 	return message.Join("\n", heading, m.Text(s.style), s.style.Text(m.Footer()))
 }
+
+// What to do about a destination that is gone.
+var (
+	checkRoom = problem.Phrase("matrix_check_room", problem.Text{
+		EN: "check the account, and that it has joined the room and may post there",
+		IT: "controlla l’account, e che sia entrato nella stanza e possa scrivervi",
+		RU: "проверьте учётную запись: вошла ли она в комнату и может ли там писать",
+	})
+	checkWorkflow = problem.Phrase("teams_check_workflow", problem.Text{
+		EN: "turn the workflow on, or make a new one that anyone may trigger",
+		IT: "attiva il flusso di lavoro, o creane uno che chiunque possa avviare",
+		RU: "включите рабочий процесс или создайте новый, который может запустить любой",
+	})
+	giveToken = problem.Phrase("gotify_give_token", problem.Text{
+		EN: "give the token of an application",
+		IT: "indica il token di un’applicazione",
+		RU: "укажите токен приложения",
+	})
+	checkKeys = problem.Phrase("pushover_check_keys", problem.Text{
+		EN: "check the user's key and the application's token",
+		IT: "controlla la chiave dell’utente e il token dell’applicazione",
+		RU: "проверьте ключ пользователя и токен приложения",
+	})
+	newChannelHook = problem.Phrase("mattermost_new_webhook", problem.Text{
+		EN: "make a new incoming webhook for a channel that is open",
+		IT: "crea un nuovo webhook in entrata per un canale aperto",
+		RU: "создайте новый входящий вебхук для открытого канала",
+	})
+	newSpaceHook = problem.Phrase("googlechat_new_webhook", problem.Text{
+		EN: "make a new webhook in the space's settings",
+		IT: "crea un nuovo webhook nelle impostazioni dello spazio",
+		RU: "создайте новый вебхук в настройках чат-группы",
+	})
+)

@@ -150,7 +150,8 @@ func (s *Service) refusal(reply *channel.Reply) *channel.Refusal {
 	}
 	switch {
 	case slices.Contains(s.gone, reply.Status), s.goneText != nil && reply.Status == http.StatusBadRequest && s.goneText.Match(reply.Body):
-		r.Kind, r.Reason = channel.Gone, r.Reason+"; "+s.remedy
+		r.Kind = channel.Gone
+		r.Advise(s.remedy)
 	case s.vague && reply.Status == http.StatusBadRequest:
 		r.Kind = channel.Wait
 	}

@@ -229,7 +229,7 @@ func TestAWrongSecretIsToldAndNotShown(t *testing.T) {
 			want = channel.Wait
 		}
 		wrong := channeltest.Open(t, f.channels, strings.Replace(s.to, "hunter2", "hunter3", 1))
-		reason := channeltest.Refused(t, wrong, channeltest.Change("a", "b"), want).Reason
+		reason := channeltest.Refused(t, wrong, channeltest.Change("a", "b"), want).Reason.Error()
 		channeltest.Holds(t, reason, fmt.Sprint("answered ", s.unknownStatus))
 		channeltest.Lacks(t, reason, "hunter")
 	})
@@ -240,7 +240,7 @@ func TestEveryRequestPassesTheGuard(t *testing.T) {
 		return nil, errors.New("the guard stops it")
 	}, nil)
 	for _, s := range append(services[:len(services):len(services)], service{to: "matrix://me:hunter2@chat.example/#room"}, service{to: "mqtt://chat.example/a"}) {
-		reason := channeltest.Refused(t, channeltest.Open(t, guarded, s.to), channeltest.Change("a", "b"), channel.Wait).Reason
+		reason := channeltest.Refused(t, channeltest.Open(t, guarded, s.to), channeltest.Change("a", "b"), channel.Wait).Reason.Error()
 		channeltest.Holds(t, reason, "the guard stops it")
 		channeltest.Lacks(t, reason, "hunter")
 	}
@@ -248,7 +248,7 @@ func TestEveryRequestPassesTheGuard(t *testing.T) {
 		f.busy = func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, r.URL.String(), http.StatusTemporaryRedirect)
 		}
-		channeltest.Holds(t, channeltest.Refused(t, sender, channeltest.Change("a", "b"), channel.Wait).Reason, "redirects are not followed")
+		channeltest.Holds(t, channeltest.Refused(t, sender, channeltest.Change("a", "b"), channel.Wait).Reason.Error(), "redirects are not followed")
 	})
 }
 

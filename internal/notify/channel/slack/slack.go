@@ -11,6 +11,7 @@ import (
 
 	"github.com/freshet/freshet/internal/notify/channel"
 	"github.com/freshet/freshet/internal/notify/message"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const maxTextUnits = 3000
@@ -64,7 +65,7 @@ func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 		refusal := reply.Refusal(string(reply.Body))
 		if reply.Status == http.StatusForbidden || reply.Status == http.StatusNotFound || refusal.Kind == channel.Gone {
 			refusal.Kind = channel.Gone
-			refusal.Reason += "; make a new incoming webhook for a channel that is open"
+			refusal.Advise(newWebhook)
 		}
 		return refusal
 	})
@@ -125,3 +126,11 @@ func withLinks(text string) (spans []node) {
 	}
 	return spans
 }
+
+var (
+	newWebhook = problem.Phrase("slack_new_webhook", problem.Text{
+		EN: "make a new incoming webhook for a channel that is open",
+		IT: "crea un nuovo webhook in entrata per un canale aperto",
+		RU: "создайте новый входящий вебхук для открытого канала",
+	})
+)

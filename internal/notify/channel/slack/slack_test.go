@@ -97,7 +97,7 @@ func TestRefusals(t *testing.T) {
 	f, open := start(t)
 	p := channeltest.Change("a", "b")
 	for token, said := range map[string]string{"archived": "410", "revoked": "invalid_token", "hunter3": "no_service"} {
-		reason := channeltest.Refused(t, open(token), p, channel.Gone).Reason
+		reason := channeltest.Refused(t, open(token), p, channel.Gone).Reason.Error()
 		channeltest.Holds(t, reason, said)
 		channeltest.Lacks(t, reason, token)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/notify/channel"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -36,7 +37,7 @@ type Client struct {
 // NewClient returns the bot with this token, at Telegram's own API if api is empty.
 func NewClient(token, api string, client *channel.Client, pacer *channel.Pacer) (*Client, error) {
 	if token == "" {
-		return nil, errors.New("FRESHET_TELEGRAM_TOKEN is not set: make a bot with @BotFather and set it to the bot's token")
+		return nil, errNoToken
 	}
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' || r == '/' }) {
 		return nil, errors.New("FRESHET_TELEGRAM_TOKEN is not a token: it looks like 123456:ABC-DEF, with no spaces")
@@ -164,11 +165,11 @@ func (a answer) refusal(reply *channel.Reply) *channel.Refusal {
 		r.Kind, r.MovedTo = channel.Moved, "telegram:"+strconv.FormatInt(a.Parameters.MigrateTo, 10)
 	case reply.Status == http.StatusForbidden, shutsChat(a.Description):
 		r.Kind = channel.Gone
-		r.Reason += "; start the bot in that chat, or add it there and let it post"
+		r.Advise(startBot)
 	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusNotFound:
-		r.Reason += "; check FRESHET_TELEGRAM_TOKEN, or the token in a tgram:// address"
+		r.Advise(checkToken)
 	case reply.Status == http.StatusConflict:
-		r.Reason += "; only one program may read a bot's messages, so give Freshet a bot of its own"
+		r.Advise(ownBot)
 	}
 	return r
 }
@@ -182,3 +183,26 @@ func shutsChat(description string) bool {
 	}
 	return false
 }
+
+var (
+	errNoToken = problem.Phrase("telegram_no_token", problem.Text{
+		EN: "FRESHET_TELEGRAM_TOKEN is not set: make a bot with @BotFather and set it to the bot's token",
+		IT: "sul server manca FRESHET_TELEGRAM_TOKEN: crea un bot con @BotFather e impostala al suo token",
+		RU: "на сервере не задана FRESHET_TELEGRAM_TOKEN: создайте бота через @BotFather и запишите в неё его токен",
+	})
+	startBot = problem.Phrase("telegram_start_bot", problem.Text{
+		EN: "start the bot in that chat, or add it there and let it post",
+		IT: "avvia il bot in quella chat, o aggiungilo e consentigli di scrivere",
+		RU: "запустите бота в этом чате или добавьте его туда и разрешите писать",
+	})
+	checkToken = problem.Phrase("telegram_check_token", problem.Text{
+		EN: "check FRESHET_TELEGRAM_TOKEN, or the token in a tgram:// address",
+		IT: "controlla FRESHET_TELEGRAM_TOKEN, o il token in un indirizzo tgram://",
+		RU: "проверьте FRESHET_TELEGRAM_TOKEN или токен в адресе tgram://",
+	})
+	ownBot = problem.Phrase("telegram_own_bot", problem.Text{
+		EN: "only one program may read a bot's messages, so give Freshet a bot of its own",
+		IT: "un solo programma può leggere i messaggi di un bot, quindi dai a Freshet un bot tutto suo",
+		RU: "сообщения бота может читать только одна программа, поэтому заведите для Freshet отдельного бота",
+	})
+)

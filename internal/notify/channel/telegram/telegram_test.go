@@ -124,7 +124,7 @@ func TestTheFakeEnforcesItsRate(t *testing.T) {
 	server, channels, c := setUp(t)
 	stranger := channeltest.Channels(t, destination.Config{TelegramToken: telegramtest.Token, TelegramAPI: server.URL, Clock: c})
 	channeltest.Send(t, channeltest.Open(t, channels, "telegram:1"), channeltest.Change("a", "x"))
-	channeltest.Holds(t, channeltest.Refused(t, channeltest.Open(t, stranger, "telegram:1"), channeltest.Change("b", "x"), channel.Wait).Reason, "429")
+	channeltest.Holds(t, channeltest.Refused(t, channeltest.Open(t, stranger, "telegram:1"), channeltest.Change("b", "x"), channel.Wait).Reason.Error(), "429")
 }
 
 func TestRefusals(t *testing.T) {
@@ -142,7 +142,7 @@ func TestRefusals(t *testing.T) {
 
 	for api, hint := range map[string]string{server.URL: "FRESHET_TELEGRAM_TOKEN", "http://" + channeltest.FreeAddress(t): "cannot reach"} {
 		wrong := channeltest.Channels(t, destination.Config{TelegramToken: "1:hunter2", TelegramAPI: api, Clock: c})
-		reason := channeltest.Refused(t, channeltest.Open(t, wrong, "telegram:3"), p, channel.Wait).Reason
+		reason := channeltest.Refused(t, channeltest.Open(t, wrong, "telegram:3"), p, channel.Wait).Reason.Error()
 		channeltest.Holds(t, reason, hint)
 		channeltest.Lacks(t, reason, "hunter2")
 	}

@@ -80,7 +80,7 @@ func TestStatusesAreSortedAndRedirectsAreNotFollowed(t *testing.T) {
 			}
 		})
 		r := channeltest.Refused(t, open(t, address), channeltest.Change("a", "b"), want)
-		if r.RetryAfter != 90*time.Second || !strings.Contains(r.Reason, fmt.Sprint("answered ", status)) {
+		if r.RetryAfter != 90*time.Second || !strings.Contains(r.Reason.Error(), fmt.Sprint("answered ", status)) {
 			t.Errorf("%d: %+v", status, r)
 		}
 	}
@@ -94,7 +94,7 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 		http.Error(w, fmt.Sprintln("unknown", user, password, r.RequestURI, r.URL.Query(), p.Secrets[0], r.Header.Get("Authorization")), http.StatusForbidden)
 	})
 	for host, hint := range map[string]string{strings.TrimPrefix(echo, "http://"): "unknown me ***", channeltest.FreeAddress(t): "connection refused"} {
-		reason := channeltest.Refused(t, open(t, "http://me:hunter2@"+host+"/in/hunter3?key=hunter%204"), p, channel.Wait).Reason
+		reason := channeltest.Refused(t, open(t, "http://me:hunter2@"+host+"/in/hunter3?key=hunter%204"), p, channel.Wait).Reason.Error()
 		channeltest.Holds(t, reason, hint)
 		channeltest.Lacks(t, reason, "hunter", p.Secrets[0][6:], base64.StdEncoding.EncodeToString([]byte("me:hunter2")))
 	}
