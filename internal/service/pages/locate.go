@@ -136,7 +136,7 @@ func whyUnknown(ctx context.Context, d *service.Directory, address weburl.URL) e
 		case scope.Contains(address):
 			return errPageUnknown.With(key, s.Name)
 		case scope.OnHost(address) && s.Kind == source.Site:
-			reason = errOutsideScope.With(key, s.Name, scope)
+			reason = errOutsideScope.With(key, s.Name, scope.Worded())
 		}
 	}
 	return reason

@@ -167,7 +167,7 @@ func refuseOverlapWith(ctx context.Context, d *service.Directory, s *source.Sour
 			if d.Named(other.Name) == nil {
 				return watchedElsewhere(s)
 			}
-			return errOverlap.With(s.URL.Redacted(), other.Name, theirs)
+			return errOverlap.With(s.URL.Redacted(), other.Name, theirs.Worded())
 		}
 	}
 	return nil
