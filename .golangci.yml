@@ -191,6 +191,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A phrase is often a reason or a piece of advice, and no error.
+      - linters: [errname]
+        source: 'problem\.Phrase\('
 
 formatters:
   enable:

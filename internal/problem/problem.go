@@ -172,7 +172,7 @@ func Errorf(class Class, format string, args ...any) error {
 	return untranslated(class, fmt.Errorf(format, args...))
 }
 
-var untranslatedText = &Problem{def: &Definition{Class: Internal, Message: Text{EN: "{1}"}}}
+var errPlain = &Problem{def: &Definition{Class: Internal, Message: Text{EN: "{1}"}}}
 
 func untranslated(class Class, err error) *Problem {
 	return (&Problem{def: &Definition{Class: class, Message: Text{EN: "{1}"}}}).With(err)
@@ -194,7 +194,7 @@ func Plain(text string) *Problem {
 	if text == "" {
 		return nil
 	}
-	return untranslatedText.With(text)
+	return errPlain.With(text)
 }
 
 func find(err error) *Problem {
