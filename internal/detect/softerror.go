@@ -7,6 +7,7 @@ import (
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -20,7 +21,7 @@ const (
 // SoftError is a failure that a server sent with status 200.
 type SoftError struct {
 	Reason source.Reason
-	Detail string
+	Detail *problem.Problem
 	// SiteWide is true if other pages have failed in the same way.
 	SiteWide bool
 }
@@ -55,7 +56,7 @@ func (r Replacement) converges(other Replacement) bool {
 func SharedReplacement() *SoftError {
 	return &SoftError{
 		Reason: source.Blocked, SiteWide: true,
-		Detail: "it and other pages all answered with one and the same new text, as a site does when it is unavailable",
+		Detail: errSameText,
 	}
 }
 
@@ -76,7 +77,7 @@ func (c *comparison) findSoftError() {
 	worded := ErrorPage(c.now)
 	if c.old.IsFile { // a web page in the place of a file
 		if c.result.SoftError = worded; worded == nil && (c.now.AsksSignIn || len(c.now.Blocks) == 0) {
-			c.result.SoftError = &SoftError{Reason: source.Blocked, Detail: "the address of a file answered with a sign-in or an empty page"}
+			c.result.SoftError = &SoftError{Reason: source.Blocked, Detail: errPageForFile}
 		}
 		return
 	}
@@ -126,10 +127,10 @@ func hasFrame(page *extract.Document, other *reading) bool {
 func (c *comparison) softError(replacement Replacement) *SoftError {
 	old, now := c.old, c.now
 	if len(now.Blocks) == 0 && len(now.Links) == 0 && c.Size <= maxBlankBytes {
-		return &SoftError{Reason: source.ServerError, Detail: "the server answered with an empty page"}
+		return &SoftError{Reason: source.ServerError, Detail: errEmptyPage}
 	}
 	if now.AsksSignIn && !old.AsksSignIn {
-		return &SoftError{Reason: source.Blocked, Detail: SignInDetail}
+		return &SoftError{Reason: source.Blocked, Detail: ErrAsksSignIn}
 	}
 	if failure := c.softNotFound(replacement); failure != nil {
 		return failure
@@ -154,7 +155,7 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 	case alike >= minPagesSharing && alike > 2*unlike:
 		return SharedReplacement()
 	case c.isHome() && len(c.Sample) >= minPagesSharing && alike+unlike == 0 && !c.LinksSite:
-		return &SoftError{Reason: source.ServerError, Detail: "the server answered with a placeholder that links none of the site's pages"}
+		return &SoftError{Reason: source.ServerError, Detail: errPlaceholder}
 	}
 	return nil
 }
@@ -177,21 +178,18 @@ func (c *comparison) softNotFound(replacement Replacement) *SoftError {
 	if c.now.Fingerprint != unknown.Fingerprint && (replacement.after == replacement.before || replacement.after != errorpage.Gist(unknown.Title, unknown.Blocks)) {
 		return nil
 	}
-	return &SoftError{Reason: source.NotFound, Detail: "the server answered with the page that it gives for any unknown address"}
+	return &SoftError{Reason: source.NotFound, Detail: errAsUnknown}
 }
-
-// SignInDetail describes a page that has become a sign-in form.
-const SignInDetail = "the server asks for a sign-in"
 
 // ErrorPage recognises an error page by its wording alone, or returns nil.
 func ErrorPage(page *extract.Document) *SoftError {
 	switch errorpage.Recognize(page.Title, page.Blocks, page.Scripts) {
 	case errorpage.Challenge:
-		return &SoftError{Reason: source.Blocked, Detail: "the server answered with a bot check or waiting room"}
+		return &SoftError{Reason: source.Blocked, Detail: errBotCheck}
 	case errorpage.Maintenance:
-		return &SoftError{Reason: source.ServerError, Detail: "the server answered with a maintenance or error notice"}
+		return &SoftError{Reason: source.ServerError, Detail: errMaintenance}
 	case errorpage.NotFound:
-		return &SoftError{Reason: source.NotFound, Detail: `the server answered with a "not found" page`}
+		return &SoftError{Reason: source.NotFound, Detail: ErrNotFoundPage}
 	default:
 		return nil
 	}

@@ -120,9 +120,9 @@ func (a *answer) readPage(response *fetch.Response, inPlaceOfFeed bool) {
 	}
 	switch soft := detect.ErrorPage(page); {
 	case soft != nil:
-		a.fail(soft.Reason, problem.Plain(soft.Detail))
+		a.fail(soft.Reason, soft.Detail)
 	case page.AsksSignIn:
-		a.fail(source.Blocked, problem.Plain(detect.SignInDetail))
+		a.fail(source.Blocked, detect.ErrAsksSignIn)
 	case len(bytes.TrimSpace(response.Body)) == 0:
 		a.fail(source.ServerError, errEmptyAnswer)
 	case inPlaceOfFeed:

@@ -19,7 +19,6 @@ import (
 	"github.com/freshet/freshet/internal/ingest/evidence"
 	"github.com/freshet/freshet/internal/ingest/items"
 	"github.com/freshet/freshet/internal/ingest/render"
-	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -41,10 +40,10 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 	noIndex := v.barredByNoIndex(t, c.Directives)
 	switch {
 	case t.Home && !t.Forced && v.sentToSignIn(t, c.Document):
-		return verdict, Failure(source.Blocked, problem.Plain(detect.SignInDetail))
+		return verdict, Failure(source.Blocked, detect.ErrAsksSignIn)
 	case noIndex && t.Copy.Stored() && errorpage.HasMissingHeading(c.Document.Blocks):
 		// Wikis answer so for a page that was deleted.
-		return verdict, v.SoftFailure(t.Key, &detect.SoftError{Reason: source.NotFound, Detail: `the server answered with a "not found" page`})
+		return verdict, v.SoftFailure(t.Key, &detect.SoftError{Reason: source.NotFound, Detail: detect.ErrNotFoundPage})
 	case c.Reread:
 		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
 	case c.Document.Unread != "":
@@ -158,7 +157,7 @@ func (v *Visitor) SoftFailure(key string, soft *detect.SoftError) (ending Ending
 	if soft.SiteWide {
 		v.warnings.Add(key, errSiteUnavailable)
 	}
-	ending = Failure(soft.Reason, problem.Plain(soft.Detail))
+	ending = Failure(soft.Reason, soft.Detail)
 	ending.SoftNotFound = soft.Reason == source.NotFound
 	return ending
 }
