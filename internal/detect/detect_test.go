@@ -71,6 +71,8 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 			content(`<input type="submit" value="{Join the waiting list|Book now}">`),
 			content(`<video><source src="/{jan|feb}.mp4"></video>`),
 			content("<p>The desk opens at {9:00|9:30}</p>"),
+			content("<p>The course record stands at 0:21:07.{45|48}</p>"),
+			content(`<p>Permits last a year<span style="display:none">, and those for a second vehicle cost {twice|thrice} as much as the first.</span></p>`),
 			content("<p>Last updated {4|5} May 2026</p>"),
 			around("<footer><p>Telephone 555 010{0|1} 234</p></footer>"),
 			around(`<aside class="related"><a href="/kettle">Kettle</a> <p>€{20|15}</p></aside>`),

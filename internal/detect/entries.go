@@ -114,7 +114,7 @@ func (c *comparison) findRestyledExcerpts() {
 }
 
 func isExcerpt(b *maintext.Block) bool {
-	return isProse(b) || b.Kind == maintext.Paragraph && excerptEnd.MatchString(b.Text)
+	return isProse(b) && b.Kind != maintext.Preformatted || b.Kind == maintext.Paragraph && excerptEnd.MatchString(b.Text)
 }
 
 // excerpt is the prose of an entry.

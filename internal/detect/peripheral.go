@@ -78,7 +78,7 @@ func isPeripheral(page *reading, at int) bool {
 	}
 	// The headings, slogans and small print among a menu's or a footer's links. A sidebar's text stands for itself.
 	inFrame := b.Zone&(maintext.Menu|maintext.Promotion) != 0 || b.Zone&maintext.Margin != 0 && !b.Inside
-	return (inFrame || b.Kind == maintext.Heading) && page.runAt(at).mostlyLinks && !fact.MatchString(copyrightYears.ReplaceAllString(b.Text, ""))
+	return (inFrame || b.Kind == maintext.Heading) && (isLabel || !b.Inside) && page.runAt(at).mostlyLinks && !fact.MatchString(copyrightYears.ReplaceAllString(b.Text, ""))
 }
 
 var copyrightYears = regexp.MustCompile(`\d{4} ?[-–] ?20\d\d`)

@@ -29,7 +29,7 @@ var (
 	unixTime  = regexp.MustCompile(`\b\d{10}(?:\.\d+|(?:\d{3}){1,3})?\b`)
 	figures   = regexp.MustCompile(`\d+`)
 	monthName = regexp.MustCompile(`\pL{3,}`)
-	clockPart = regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([ap])\.?m)?`)
+	clockPart = regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,](\d+))?(?: ?([ap])\.?m)?`)
 	// joined finds two words that only their style sets apart: "2026By".
 	joined  = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`)
 	numeric = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)$`)
@@ -74,12 +74,13 @@ func daysOf(date string) (days []time.Time) {
 func clockOf(parts []string) (clock time.Duration) {
 	for i, unit := range []time.Duration{time.Hour, time.Minute, time.Second} {
 		n, _ := strconv.Atoi(parts[i+1])
-		if i == 0 && parts[4] != "" {
-			n = n%12 + 12*strings.Count(parts[4], "p")
+		if i == 0 && parts[5] != "" {
+			n = n%12 + 12*strings.Count(parts[5], "p")
 		}
 		clock += time.Duration(n) * unit
 	}
-	return clock
+	fraction, _ := time.ParseDuration("0." + parts[4] + "s")
+	return clock + fraction
 }
 
 // sameAround returns the moments of two texts, if the texts differ in nothing else.

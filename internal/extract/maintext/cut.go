@@ -106,7 +106,7 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 	tag, isBlock := c.doc.Tag(n), c.doc.IsBlock(n)
 	ignored := c.Ignored != nil && c.Ignored[n]
 	if embedName(tag) != "" && !ignored {
-		c.embeds = append(c.embeds, embed{node: n, anchor: c.anchor, selected: c.selected || c.Selected != nil && c.Selected[n]})
+		c.addEmbed(n)
 	}
 	if c.doc.IsUnseen(n) || ignored {
 		if isBlock {
@@ -183,6 +183,9 @@ func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom) bool {
 		switch string(name) {
 		case "hidden", "style":
 			if hides(name, value) && !c.holdsBlock(n) {
+				if embedName(tag) == "" {
+					c.addEmbed(n)
+				}
 				return false
 			}
 		case "class":

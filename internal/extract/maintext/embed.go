@@ -24,25 +24,33 @@ const (
 	maxEmbedText = 300
 )
 
-// embed is a picture or a frame that the cutter has passed.
+// embed is a picture, a frame or a hidden part of a line that the cutter has passed.
 type embed struct {
 	node, anchor htmldoc.Node
 	selected     bool
 }
 
-// appendEmbeds adds the pictures and frames within the content. Each takes after the block that it stands by.
+func (c *cutter) addEmbed(n htmldoc.Node) {
+	c.embeds = append(c.embeds, embed{node: n, anchor: c.anchor, selected: c.selected || c.Selected != nil && c.Selected[n]})
+}
+
+// appendEmbeds adds those within the content. Each takes after the block that it stands by.
 func (p *page) appendEmbeds(extras, blocks []Block) []Block {
 	content := p.boxes[p.content].node
 	for _, e := range p.embeds {
 		if !e.selected && (p.Selected != nil || e.node < content || p.doc.End(content) <= e.node) || len(extras) >= maxEmbeds {
 			continue
 		}
-		block, ok := p.embedBlock(e.node)
+		read := p.embedBlock
+		if embedName(p.doc.Tag(e.node)) == "" {
+			read = p.foldedBlock
+		}
+		block, ok := read(e.node)
 		if !ok {
 			continue
 		}
 		b := p.boxAround(e.node)
-		block.Zone, block.Division, block.IsLink = p.boxes[b].zone, p.boxes[p.boxes[b].division].node, e.anchor != 0
+		block.Zone, block.Division, block.IsLink = block.Zone|p.boxes[b].zone, p.boxes[p.boxes[b].division].node, e.anchor != 0
 		block.Place, block.Inside = mix(p.boxes[b].path, uint64(p.doc.Tag(e.node))), true
 		next, _ := slices.BinarySearchFunc(blocks, p.boxes[b].node, func(b Block, n htmldoc.Node) int { return cmp.Compare(b.First, n) })
 		if next < len(blocks) && b != p.content {
@@ -76,6 +84,27 @@ func embedName(tag atom.Atom) string {
 		return "button"
 	}
 	return ""
+}
+
+// foldedBlock returns the prose of a hidden inline element, such as the rest of a paragraph behind "Read more".
+// Anything shorter is a label or a script's data.
+func (p *page) foldedBlock(n htmldoc.Node) (Block, bool) {
+	const minWords = 8
+	var words []byte
+	for i := n + 1; i < p.doc.End(n); i++ {
+		switch {
+		case p.doc.IsUnseen(i) || p.Ignored != nil && p.Ignored[i]:
+			i = p.doc.End(i) - 1
+		case p.doc.IsText(i):
+			words = appendCollapsed(words, p.doc.DecodedText(i, &p.decoded), len(words) == 0 || words[len(words)-1] == ' ')
+		}
+	}
+	for _, pattern := range p.IgnoreText {
+		words = pattern.ReplaceAll(words, nil)
+	}
+	text := Collapse(string(words))
+	isProse := strings.Count(text, " ") >= minWords && !strings.ContainsAny(text, "{<")
+	return Block{Text: text, Hash: xxh3.HashString(text), First: n, Last: n, Zone: Hidden}, isProse
 }
 
 func (p *page) embedBlock(n htmldoc.Node) (Block, bool) {
