@@ -63,14 +63,9 @@ func enters(q *query.Query, e *event.Event) bool {
 			return true
 		}
 		return !q.Match(query.NewDocument(former(e)))
-	case event.PageMissing, event.PageRestored:
-		if q.String() == "*" || slices.ContainsFunc(named, func(name string) bool { return name == "subject" || name == event.ObjectURL || name == "pageid" }) {
-			return true
-		}
-		fallthrough
-	case event.SourceFailing, event.SourceRecovered:
-		// Whoever follows a source would otherwise take its silence for a lack of news.
-		if slices.ContainsFunc(named, namesSource) {
+	case event.PageMissing, event.PageRestored, event.SourceFailing, event.SourceRecovered:
+		// Whoever follows a source or a page would otherwise take its silence for a lack of news.
+		if q.String() == "*" || slices.ContainsFunc(named, namesSource) || slices.ContainsFunc(named, namesPage) {
 			return true
 		}
 	}
@@ -79,6 +74,10 @@ func enters(q *query.Query, e *event.Event) bool {
 
 func namesSource(attribute string) bool {
 	return attribute == "source" || attribute == "sourcename" || attribute == "tags"
+}
+
+func namesPage(attribute string) bool {
+	return attribute == "subject" || attribute == event.ObjectURL || attribute == "pageid"
 }
 
 // former is an item as it was before a change. It has no type, as nothing happened to it then.
