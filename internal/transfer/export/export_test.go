@@ -42,3 +42,19 @@ func TestFrontMatterIsYAMLWhateverTheTitle(t *testing.T) {
 		}
 	}
 }
+
+func TestSourcesWhoseNamesDifferInASignKeepTheirFilesApart(t *testing.T) {
+	folder, err := export.OpenFolder(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer folder.Close()
+	saved := map[string]bool{}
+	for _, name := range []string{"Price < 30", "Price > 30", "Price _ 30"} {
+		file, err := folder.Save(&export.Record{ID: strings.Repeat("a", 32), Source: name}, "md", nil)
+		if err != nil || saved[file] || strings.ContainsAny(file, "<>") {
+			t.Errorf("%s is saved as %s: %v", name, file, err)
+		}
+		saved[file] = true
+	}
+}

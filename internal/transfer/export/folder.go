@@ -3,6 +3,8 @@ package export
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"net/url"
 	"os"
@@ -93,6 +95,7 @@ func (f *Folder) remove(r *Record, picks func(name string) bool) error {
 }
 
 // folderOf is the name of a record's source, less what some file system would refuse.
+// Two watches of an address have files of the same names, so "Price < 30" must not meet "Price > 30".
 func folderOf(r *Record) string {
 	const maxBytes = 200
 	name := strings.Map(func(c rune) rune {
@@ -101,5 +104,8 @@ func folderOf(r *Record) string {
 		}
 		return c
 	}, r.Source)
-	return strings.ToValidUTF8(name[:min(len(name), maxBytes)], "")
+	if name = strings.ToValidUTF8(name[:min(len(name), maxBytes)], ""); name != r.Source {
+		name += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(r.Source)))
+	}
+	return name
 }
