@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -70,6 +71,43 @@ ftp://example.org/,ftp,,
 
 	if e := w.wantImported("url,name\nSITE/e/,news", source.Choices{}, "added /e/")[0]; e.Name == "news" || len(e.Notes) != 1 {
 		t.Errorf("a name that is taken gives %+v", e)
+	}
+}
+
+func TestOPMLBringsBackEveryWatchOfAnAddress(t *testing.T) {
+	w := newWorld(t, nil)
+	const table = `url,name,org,kind,select,select,exclude,revisit_max,paused,header
+SITE/,a,north,page,,,,,,
+SITE/,b,south,page,,,,,yes,
+SITE/,price,,page,.price,"h1, h2",,2h,,X-Key: hunter2
+SITE/,town,,site,,,/calendar/ /search,,,
+`
+	added, exists := slices.Repeat([]string{"added /"}, 4), slices.Repeat([]string{"exists /"}, 4)
+	w.wantImported(table, source.Choices{}, added...)
+	w.wantImported(table, source.Choices{}, exists...)
+	opml, _ := w.export(transfer.ExportRequest{Format: transfer.ExportOPML}, "")
+	w.wantImported(opml, source.Choices{}, exists...)
+	want := w.sourceLines()
+
+	w.useDialect("sqlite")
+	entries := w.wantImported(opml, source.Choices{}, added...)
+	w.wantSame("sources", want, w.sourceLines())
+	if notes := fmt.Sprint(entries[2].Notes); strings.Contains(opml, "hunter2") || !strings.Contains(notes, "not exported: header") {
+		t.Errorf("the notes are %s, for %s", notes, opml)
+	}
+	again, _ := w.export(transfer.ExportRequest{Format: transfer.ExportOPML}, "")
+	if again != strings.Replace(opml, ` freshet:withheld="header"`, "", 1) || !strings.Contains(again, "h1, h2") || !strings.Contains(again, "paused") {
+		t.Errorf("%s became %s", opml, again)
+	}
+}
+
+func TestAFeedInTwoFoldersHasBothTags(t *testing.T) {
+	w := newWorld(t, nil)
+	const feed = `<outline text="News" xmlUrl="SITE/feed" reader:blocklistRules="sport" reader:crawler="false"/>`
+	entries := w.wantImported(`<opml><body><outline text="Town">`+feed+`</outline><outline text="Daily">`+feed+`</outline></body></opml>`, source.Choices{}, "added /feed")
+	opml, _ := w.export(transfer.ExportRequest{Format: transfer.ExportOPML}, "")
+	if notes := fmt.Sprint(entries[0].Notes); !strings.Contains(opml, `category="Town,Daily"`) || notes != "[these were left out: blocklistRules]" {
+		t.Errorf("the notes are %s, and the export is %s", notes, opml)
 	}
 }
 

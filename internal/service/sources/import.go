@@ -81,7 +81,7 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 	}
 	// The sources that were added before an interruption get theirs too, as a second import passes them over.
 	defer func() { err = cmp.Or(err, svc.subscribe(context.WithoutCancel(ctx), &wanted, &report)) }()
-	typed, added := svc.withSchemes(ctx, d, list.Entries, choices), map[string]bool{}
+	typed, added, taken := svc.withSchemes(ctx, d, list.Entries, choices), map[string]bool{}, map[string]bool{}
 	for _, address := range typed {
 		if spellings, err := service.Spellings(address); err == nil {
 			wanted.entries[spellings[0].Key()]++
@@ -91,9 +91,9 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 		e := &list.Entries[i]
 		outcome := Imported{Line: e.Line, URL: service.WithoutCredentials(e.Address), Status: ImportSkipped, Reason: e.Problem}
 		if e.Address = typed[i]; e.Problem == "" {
-			err = svc.importEntry(ctx, d, e, choices, &outcome)
+			err = svc.importEntry(ctx, d, e, choices, taken, &outcome)
 		}
-		if outcome.Status == ImportAdded {
+		if taken[outcome.Name] = true; outcome.Status == ImportAdded {
 			added[outcome.Name] = true
 		} else if added[outcome.Name] && !e.Choices.IsZero() {
 			outcome.Notes = []string{"an earlier entry has the same address, so the settings of this one were left out"}
@@ -143,7 +143,7 @@ func (svc Service) withSchemes(ctx context.Context, d *service.Directory, entrie
 	return typed
 }
 
-func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *watchlist.Entry, given source.Choices, outcome *Imported) error {
+func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *watchlist.Entry, given source.Choices, taken map[string]bool, outcome *Imported) error {
 	addresses, err := service.Spellings(e.Address)
 	if err != nil {
 		return err
@@ -152,7 +152,11 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	if err != nil {
 		return err
 	}
-	if s := sameWatch(watches, given.Merge(e.Choices)); s != nil {
+	e.Title = addresses[0].Credentials().Redact(e.Title) // some programs take the address for a title
+	if strings.Contains(e.Title, "://") {
+		e.Title = ""
+	}
+	if s := sameWatch(watches, e, given, taken); s != nil {
 		outcome.Status, outcome.Name = ImportExists, s.Name
 		return nil
 	}
@@ -176,9 +180,8 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 			return err
 		}
 	}
-	e.Title = addresses[0].Credentials().Redact(e.Title) // some programs take the address for a title
 	switch name := source.NameOf(e.Title); {
-	case e.Title == "" || strings.Contains(e.Title, "://"):
+	case e.Title == "":
 	case name == "":
 		e.Notes = append(e.Notes, fmt.Sprintf("%q makes no name, so the source is named after its address", e.Title))
 	case d.Named(name) != nil:

@@ -1,11 +1,13 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/transfer/watchlist"
 )
 
 // asAnotherWatch returns a new source as one more at an address that others have. It must be a single
@@ -65,14 +67,25 @@ func watchesMeant(ctx context.Context, d *service.Directory, ref string, choices
 	return []string{ref}, len(watches) > 1 || err == nil && !edited.ReadsAs(&watches[0].Settings)
 }
 
-// sameWatch returns the source at an address that an imported entry stands for, or nil. An entry that
-// says nothing of what to read stands for any but a single page that watches one part.
-func sameWatch(watches []source.Source, choices source.Choices) *source.Source {
+// sameWatch returns the source at an address that an imported entry stands for, or nil: the one of its name, or else
+// one that reads the same. An entry that says nothing of what to read stands for any but a single page that watches one part.
+// taken has the names of those that earlier entries stand for.
+func sameWatch(watches []source.Source, e *watchlist.Entry, given source.Choices, taken map[string]bool) *source.Source {
+	name, choices := source.NameOf(e.Title), given.Merge(e.Choices)
+	if i := slices.IndexFunc(watches, func(s source.Source) bool { return s.Name == name }); i >= 0 && !taken[name] {
+		return &watches[i]
+	}
+	isPage := *cmp.Or(choices.Kind, &e.Kind) == source.SinglePage
 	for i := range watches {
-		choices.Kind, choices.Name = &watches[i].Kind, nil
-		wanted, err := source.New(watches[i].URL, choices)
-		if err == nil && (wanted.ReadsAs(&watches[i].Settings) || !wanted.Narrows() && watches[i].Kind != source.SinglePage) {
-			return &watches[i]
+		s := &watches[i]
+		namedApart := isPage && taken[s.Name] && name != "" && name != s.Name
+		if namedApart || e.Choices.Kind != nil && isPage != (s.Kind == source.SinglePage) {
+			continue
+		}
+		choices.Kind, choices.Name = &s.Kind, nil
+		wanted, err := source.New(s.URL, choices)
+		if err == nil && (wanted.ReadsAs(&s.Settings) || !wanted.Narrows() && s.Kind != source.SinglePage) {
+			return s
 		}
 	}
 	return nil

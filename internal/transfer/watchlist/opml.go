@@ -11,6 +11,13 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
+const (
+	// OPMLSpace is the namespace of the attributes that hold a source's settings.
+	OPMLSpace = "urn:freshet:source"
+	// OPMLWithheld is the attribute that names those which an export kept back.
+	OPMLWithheld = "withheld"
+)
+
 // readOPML takes the outlines that have an address, from folders of any depth, which become tags. Feed readers write
 // it carelessly, with bare ampersands and attributes in any case.
 func readOPML(text string) (list List, err error) {
@@ -19,6 +26,8 @@ func readOPML(text string) (list List, err error) {
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	// folders has the name of each outline that is open, or "" for one that is no folder.
 	var folders []string
+	// feeds has the place of each feed's entry. A reader lists one again in each of its folders.
+	feeds := map[string]int{}
 	for isOPML := false; len(list.Entries) <= maxEntries; {
 		line, _ := decoder.InputPos()
 		token, err := decoder.Token()
@@ -39,7 +48,13 @@ func readOPML(text string) (list List, err error) {
 			return list, fmt.Errorf("it starts with <%s>, so it is not OPML: to watch a page or a feed, give its address to `freshet source add`", name)
 		case name == "outline":
 			e := outlineEntry(element, line, folders)
-			if e.Address != "" || e.Problem != "" {
+			if first, again := feeds[e.Address]; again && e.Kind == source.Feed {
+				list.Entries[first].addTags(e.Choices.Tags...)
+				e.Title = ""
+			} else if e.Address != "" || e.Problem != "" {
+				if e.Kind == source.Feed && e.Problem == "" {
+					feeds[e.Address] = len(list.Entries)
+				}
 				list.Entries, e.Title = append(list.Entries, e), ""
 			}
 			folders = append(folders, e.Title)
@@ -77,5 +92,24 @@ func outlineEntry(element xml.StartElement, line int, folders []string) Entry {
 	if hasScheme(e.Title) {
 		e.Title = ""
 	}
+	e.readExtensions(element.Attr)
 	return e
+}
+
+// readExtensions takes the settings that Freshet has exported, and names those of other programs.
+func (e *Entry) readExtensions(attributes []xml.Attr) {
+	var left []string
+	for _, a := range attributes {
+		switch name, own := columnName(a.Name.Local), a.Name.Space == OPMLSpace; {
+		case own && name == OPMLWithheld:
+			e.notef("these hold secrets, and were not exported: %s", a.Value)
+		case own && isSetting(name):
+			if err := e.set(name, a.Value); err != nil && e.Problem == "" {
+				e.Problem = fmt.Sprintf("%s: %v", a.Name.Local, err)
+			}
+		case a.Name.Space != "" && a.Name.Space != "xmlns" && isSet(a.Value):
+			left = append(left, a.Name.Local)
+		}
+	}
+	e.noteLeft(left)
 }
