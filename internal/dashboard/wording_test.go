@@ -6,7 +6,7 @@ func TestATemplateIsPreviewedAndSavedWithQuietHours(t *testing.T) {
 	admin := newWorld(t).admin()
 	admin.post("/template/preview", "template", "{{.offersprice}} now").is(200).has("19.99 now")
 	admin.post("/template/preview", "template", "{{title}}").is(200).has("starts with a dot")
-	admin.post("/new-subscription", "name", "late", "query", "*", "template", "{{.title", "quiet", "22-7").has("unclosed action", "{{.title", "22-7")
+	admin.post("/new-subscription", "name", "late", "query", "*", "template", "{{.title", "quiet", "22-7").has("two closing braces", "{{.title", "22-7")
 	admin.post("/new-subscription", "name", "late", "query", "*", "template", "{{.title}}!", "quiet", "22-7", "timezone", "Asia/Tokyo").has("22:00-07:00 Asia/Tokyo")
 	admin.get("/subscriptions/late/edit").has("{{.title}}!</textarea>", `value="22:00-07:00"`)
 }

@@ -83,7 +83,8 @@ func (p Parcel) Body() (body []byte, contentType string, err error) {
 		body, err = t.Body(p.Subscription, &p.Events[0])
 	}
 	if err != nil {
-		return nil, "", &Refusal{Kind: Rejected, Reason: errTemplate.With(message.OneLine(err.Error(), maxReasonRunes))}
+		cause := problem.From(err).Rewritten(func(text string) string { return message.OneLine(text, maxReasonRunes) })
+		return nil, "", &Refusal{Kind: Rejected, Reason: errTemplate.With(cause)}
 	}
 	return body, string(t.Format()), nil
 }

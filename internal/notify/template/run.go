@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -33,7 +32,7 @@ func (e escaped) String() string { return e.text }
 
 func (r *run) Write(text []byte) (int, error) {
 	if len(r.out)+len(text) > MaxOutputBytes {
-		r.limit = fmt.Errorf("what it writes is over the limit of %d bytes", MaxOutputBytes)
+		r.limit = errOutput.With(MaxOutputBytes)
 		return 0, r.limit
 	}
 	for _, c := range text {
@@ -48,14 +47,14 @@ func (r *run) Write(text []byte) (int, error) {
 
 func (r *run) step() (string, error) {
 	if r.steps++; r.steps > maxSteps {
-		r.limit = fmt.Errorf("its loops are over the limit of %d turns", maxSteps)
+		r.limit = errLoops.With(maxSteps)
 	}
 	return "", r.limit
 }
 
 func (r *run) spend(size int) error {
 	if r.work += size; r.work > maxWorkBytes {
-		r.limit = fmt.Errorf("the text that it works on is over the limit of %d bytes", maxWorkBytes)
+		r.limit = errWork.With(maxWorkBytes)
 	}
 	return r.limit
 }
@@ -179,7 +178,8 @@ var wideVerb = regexp.MustCompile(`%[^a-zA-Z%]*(\*|\d{4})`)
 func (r *run) printf(format string, values ...any) (string, error) {
 	const widest = 1000
 	if wideVerb.MatchString(format) {
-		return "", errors.New("a width is a number below 1000")
+		r.limit = errWidth.With(widest)
+		return "", r.limit
 	}
 	longest := 0
 	for i, value := range values {

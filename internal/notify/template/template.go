@@ -6,8 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	gotemplate "text/template"
@@ -60,9 +58,9 @@ type Template struct {
 func Parse(text string) (*Template, error) {
 	switch {
 	case len(text) > MaxBytes:
-		return nil, fmt.Errorf("it is over the limit of %d bytes", MaxBytes)
+		return nil, errTooLong.With(MaxBytes)
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return nil, errors.New("it is not text in UTF-8")
+		return nil, errNotText
 	}
 	parsed, err := gotemplate.New("").Funcs(comparisons()).Funcs(new(run).functions()).Parse(strings.TrimSpace(text))
 	if err != nil {
@@ -70,7 +68,7 @@ func Parse(text string) (*Template, error) {
 	}
 	var r rewriter
 	if r.list(parsed.Root); r.nests || len(parsed.Templates()) > 1 {
-		return nil, errors.New("define, block and template are not available: write the text in place")
+		return nil, errNested
 	}
 	t := &Template{parsed: parsed, format: Text}
 	switch outline := strings.TrimSpace(r.outline.String()); {
@@ -98,7 +96,7 @@ func (t *Template) Body(subscription string, e *event.Event) ([]byte, error) {
 	body, err := t.execute(t.format, subscription, e)
 	if err == nil && t.format == JSON {
 		if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
-			return nil, fmt.Errorf("it starts as JSON, but what it writes is not: %w", err)
+			return nil, errNotJSON.With(err)
 		}
 	}
 	return body, err
@@ -125,16 +123,6 @@ func (t *Template) execute(format Format, subscription string, e *event.Event) (
 		return nil, cmp.Or(r.limit, reworded(err))
 	}
 	return r.out, nil
-}
-
-var errorPlace = regexp.MustCompile(`^template: :(\d+)(?::\d+)?: (?:executing "" )?`)
-
-func reworded(err error) error {
-	text := errorPlace.ReplaceAllString(err.Error(), "line $1: ")
-	if strings.HasSuffix(text, "not defined") && strings.Contains(text, "function") {
-		text += ": a field starts with a dot, as in {{.title}}"
-	}
-	return errors.New(text)
 }
 
 // rewriter sends each value that is written through escapeFunction, and counts each stretch of a template as it runs.

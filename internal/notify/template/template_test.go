@@ -13,6 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/notify/message"
 	"github.com/freshet/freshet/internal/notify/template"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 func write(text, title string) (string, template.Format, error) {
@@ -72,7 +73,13 @@ func TestAnyTextComesBackWhole(t *testing.T) {
 
 func TestBadTemplatesAreRefusedWithTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
-		"a\n{{.title":              "line 2: unclosed action",
+		"a\n{{.title":              "line 2: two closing braces",
+		"{{.title}":                "two closing braces",
+		"{{if .title}}a":           "lacks its end",
+		"{{end}}":                  "{{end}} belongs to no",
+		"{{“a”}}":                  "“ cannot stand",
+		"{{truncate .title 5}}":    "wrong arguments",
+		"{{$x}}":                   "undefined variable",
 		"{{watch_url}}":            "starts with a dot",
 		`{"a": "{{.title}}",}`:     "starts as JSON",
 		"{{.title.x}}":             "line 1",
@@ -89,6 +96,8 @@ func TestBadTemplatesAreRefusedWithTheCause(t *testing.T) {
 	} {
 		if _, _, err := write(text, "a"); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.60q: %v; want %q", text, err, cause)
+		} else if problem.From(err).Code() == "" {
+			t.Errorf("%.60q: %v has no translation", text, err)
 		}
 	}
 }
