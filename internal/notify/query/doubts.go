@@ -25,10 +25,26 @@ func (n Node) Doubts(known Known) (doubts []error) {
 		}
 	}
 	add(n.doubt(known))
-	for _, child := range n.Children {
-		add(child.Doubts(known)...)
+	for i, child := range n.Children {
+		if add(child.Doubts(known)...); n.Op == And && i > 0 {
+			add(restOfPrice(n.Children[i-1], child))
+		}
 	}
 	return doubts
+}
+
+// restOfPrice doubts a word that stands after a price as if it belonged to it, as in 1 299 or 30 EUR.
+func restOfPrice(price, word Node) error {
+	if _, isNumber := readDecimal(price.Value); !isNumber || price.Op == Contains || !event.IsPrice(price.Attribute) || word.Op != Contains || word.Attribute != "" {
+		return nil
+	}
+	switch {
+	case spacedThousands.MatchString(price.Value + " " + word.Value):
+		return errSpaceInPrice.With(price.Value, word.Value)
+	case currencyWord.MatchString(word.Value):
+		return errCurrencyAsWord.With(word.Value)
+	}
+	return nil
 }
 
 func (n Node) doubt(known Known) error {

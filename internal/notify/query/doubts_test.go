@@ -40,6 +40,8 @@ func TestAQueryThatCannotMeanWhatItSaysIsDoubted(t *testing.T) {
 
 func TestAPriceWithAPointForThousandsAndAnUnknownTagAreDoubted(t *testing.T) {
 	for text, want := range map[string]string{
+		"offersprice < 1 299": "write 1299", "чайник price ≤ 12\u00a0500,50": "write 12500,50", "offersprice < 30 EUR": "offerspricecurrency",
+		"offersprice < 1000 256": "", "offersprice < 30 kettle": "", "256 offersprice < 900": "",
 		"offersprice < €1.299": "write 1299", "offersprice < 1.29": "", "weight < 1.299": "", "tags = TENDERS": "", "tags = tender": "no source has the tag",
 	} {
 		q, err := query.Parse(text)

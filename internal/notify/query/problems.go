@@ -394,6 +394,20 @@ var (
 	errPointInPrice = problem.Define(problem.Invalid, "query_point_in_price",
 		problem.Text{EN: "{1} is read as a decimal", IT: "{1} è letto come numero decimale", RU: "{1} читается как десятичная дробь"},
 		problem.Remedy{EN: "for thousands, write {2}", IT: "per le migliaia, scrivi {2}", RU: "если это тысячи, напишите {2}"})
+	errSpaceInPrice = problem.Define(problem.Invalid, "query_space_in_price",
+		problem.Text{
+			EN: "the price is read as {1}, and {2} as a word to look for",
+			IT: "il prezzo è letto come {1}, e {2} come parola da cercare",
+			RU: "цена читается как {1}, а {2} — как слово для поиска",
+		},
+		problem.Remedy{EN: "for thousands, write {1}{2}", IT: "per le migliaia, scrivi {1}{2}", RU: "если это тысячи, напишите {1}{2}"})
+	errCurrencyAsWord = problem.Define(problem.Invalid, "query_currency_as_word",
+		problem.Text{EN: "{1} is read as a word to look for", IT: "{1} è letto come parola da cercare", RU: "{1} читается как слово для поиска"},
+		problem.Remedy{
+			EN: "leave it out, or name the currency as in offerspricecurrency = EUR",
+			IT: "omettilo, o indica la valuta come in offerspricecurrency = EUR",
+			RU: "уберите его или укажите валюту так: offerspricecurrency = RUB",
+		})
 	errUnknownTag = problem.Define(problem.Invalid, "query_unknown_tag",
 		problem.Text{EN: "no source has the tag {1} yet", IT: "nessuna fonte ha ancora l’etichetta {1}", RU: "метки {1} пока нет ни у одного источника"})
 )

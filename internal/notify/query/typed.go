@@ -19,6 +19,9 @@ var (
 	groupedPoint = regexp.MustCompile(`^[+-]?\d{1,3}((,\d{3})+\.\d+|(,\d{3}){2,}|(['’]\d{3})+(\.\d+)?)$`)
 	// pointOrThousands is read as a decimal, though many countries write a thousand so.
 	pointOrThousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+	// spacedThousands is read as a number and a word, as "< 900 256" may ask for a phone's memory.
+	spacedThousands = regexp.MustCompile(`^[1-9]\d{0,2} \d{3}([.,]\d+)?$`)
+	currencyWord    = regexp.MustCompile(`(?i)^(eur|euros?|usd|dollars?|gbp|chf|rub|евро|р|руб|рублей)\.?$`)
 	// loneCurrency is a sign that stands apart from its number.
 	loneCurrency = regexp.MustCompile(`^\s*\p{Sc}(\s+|$|\))`)
 )
