@@ -175,8 +175,9 @@ func TestWhoeverFollowsASourceHearsOfItsPrices(t *testing.T) {
 	w := newSubscribers(t, testsite.Pages{"/": detailPage("Shop", ware("Kettle", "90"))})
 	w.baseline()
 	w.subscribe("shop", "source = "+name, terms{}, "telegram:7")
+	w.subscribe("all", "*", terms{}, "telegram:8")
 	w.revise("/", detailPage("Shop", ware("Kettle", "90", `"color":"red"`)))
 	w.told(0)
 	w.revise("/", detailPage("Shop", ware("Kettle", "80", `"color":"red"`)))
-	w.told(1)
+	w.told(2)
 }

@@ -57,8 +57,8 @@ func enters(q *query.Query, e *event.Event) bool {
 				return true
 			}
 		}
-		// Whoever follows a whole source wants its prices and its stock, which its pages' text may not show.
-		followsSource := len(named) > 0 && !slices.ContainsFunc(named, func(name string) bool { return !namesSource(name) })
+		// Whoever follows a whole source, or all, wants its prices and its stock, which its pages' text may not show.
+		followsSource := q.String() == "*" || len(named) > 0 && !slices.ContainsFunc(named, func(name string) bool { return !namesSource(name) })
 		if followsSource && slices.ContainsFunc(e.Data.Moves(), func(m event.Move) bool { return event.IsPrice(m.Name) || m.Name == "offersavailability" }) {
 			return true
 		}
