@@ -34,7 +34,7 @@ func addSource(ctx context.Context, a *app.App, in sourceInput, out *answer) err
 }
 
 type subscriptionInput struct {
-	Name  string   `json:"name" jsonschema:"Letters, digits and dashes."`
+	Name  string   `json:"name" jsonschema:"A short name for it, in any script."`
 	Query string   `json:"query" jsonschema:"Words, added:word for a word that is new, or conditions such as source = town AND offersprice < 20. * matches everything."`
 	To    []string `json:"to,omitempty" jsonschema:"Destinations that the user gave, such as mailto:ADDRESS or a webhook's address. Without one, matches show in the dashboard and an Atom feed."`
 }
