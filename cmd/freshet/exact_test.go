@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +48,8 @@ type town struct {
 	entries            []string
 	// onRequest, if set, may take a request in the site's place.
 	onRequest func() (taken bool)
+	// unstyled has, by the hash of each page that was served, that page without the markup that can be noise.
+	unstyled sync.Map
 }
 
 type post struct {
@@ -87,10 +91,15 @@ func (w *town) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 }
 
 func (w *town) frame(out io.Writer, language, title, head, main string) {
-	fmt.Fprintf(out, `<!doctype html><html lang=%s><title>%s – %s</title>%s<header class=%q><nav><a href="/">%[3]s</a></nav></header>
+	page := fmt.Sprintf(`<!doctype html><html lang=%s><title>%s – %s</title>%s<header class=%q><nav><a href="/">%[3]s</a></nav></header>
 		<div class="%[5]s-page"><main>%s</main></div><footer class="%[5]s-foot"><p>Town hall, 1 River Street. Call %[7]s from nine to five.</p></footer>`,
 		language, title, w.name, head, w.theme, main, w.phone)
+	w.unstyled.Store(fmt.Sprintf("%x", sha256.Sum256([]byte(page))), styling.ReplaceAllString(page, ""))
+	fmt.Fprint(out, page)
 }
+
+// styling is what a redesign changes, and the link in a paragraph that may be ignored.
+var styling = regexp.MustCompile(`class="[^"]*"|href="[^"]*">the minutes`)
 
 // trial is one Freshet on a town, with the copies that its readers keep.
 type trial struct {
@@ -252,11 +261,16 @@ func (x *trial) decode(line []byte) (r export.Record) {
 	return r
 }
 
-func apply(to map[string]export.Record, records ...export.Record) map[string]export.Record {
+func (x *trial) apply(to map[string]export.Record, records ...export.Record) map[string]export.Record {
 	for _, r := range records {
 		key := r.Source + " " + r.ID
 		if r.Sequence = 0; r.Kind == event.KindPage {
-			r.SHA256 = "" // it follows markup that shows nothing, which is noise
+			// A copy's hash may lag, but only behind noise.
+			page, served := x.unstyled.Load(r.SHA256)
+			if !served {
+				x.Fatalf("no page had the hash of %+v", r)
+			}
+			r.SHA256 = fmt.Sprint(page)
 		}
 		if to[key] = r; r.Deleted {
 			delete(to, key)
@@ -273,15 +287,15 @@ func (x *trial) compare() {
 	for _, r := range x.readers {
 		changes, through := x.export(r.request)
 		if cut := x.random.IntN(len(changes) + 1); r.request.After > 0 && cut > 0 { // it is cut off, and goes on from its last record
-			apply(r.records, changes[:cut]...)
+			x.apply(r.records, changes[:cut]...)
 			r.request.After = changes[cut-1].Sequence
 			changes, through = x.export(r.request)
 		}
 		r.request.After = 0
 		all, _ := x.export(r.request)
 		r.request.After = through
-		whole := apply(map[string]export.Record{}, all...)
-		if diff := gocmp.Diff(whole, apply(r.records, changes...)); diff != "" {
+		whole := x.apply(map[string]export.Record{}, all...)
+		if diff := gocmp.Diff(whole, x.apply(r.records, changes...)); diff != "" {
 			x.Fatalf("the copy by %+v (-whole +copy):\n%s", r.request, diff)
 		}
 		if r.index != "" {
@@ -298,7 +312,7 @@ func (x *trial) compareMirror(index string, whole map[string]export.Record) {
 	x.ok(err)
 	held := map[string]export.Record{}
 	for _, d := range documents {
-		apply(held, x.decode(d))
+		x.apply(held, x.decode(d))
 	}
 	if diff := gocmp.Diff(whole, held); diff != "" || len(documents) != len(whole) {
 		x.Fatalf("the mirror %s has %d documents (-whole +mirror):\n%s", index, len(documents), diff)
