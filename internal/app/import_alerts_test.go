@@ -44,6 +44,8 @@ func TestImportedWatchesTellWhatTheyDid(t *testing.T) {
 	after("/sale", edited("Shop", "New kettles have come in."), "")
 	after("/sale", edited("Shop", "The sale is sold out."), "")
 	after("/sale", edited("Shop", "The sale is on again."), "Sale-now")
+	after("/sale", edited("Shop", "The shop is closed."), "")
+	after("/sale", edited("Shop", "The shop is closed.")+"<aside><p>The sale starts on Monday, at 20 EUR.</p></aside>", "Sale-now")
 	after("/toaster", offer("InStock"), "Toaster")
 	after("/toaster", offer("OutOfStock"), "")
 }

@@ -110,7 +110,8 @@ func (e *Entry) addAlert(w fields, r *rules, stock restock) {
 func (e *Entry) textConditions(w fields, r *rules) string {
 	var triggers, conditions []string
 	for _, trigger := range r.triggers {
-		triggers = append(triggers, inText(trigger))
+		// An event's text is the main text alone, and a trigger may appear in a box beside it.
+		triggers = append(triggers, holds(trigger, "text", "added"))
 	}
 	if at := slices.Index(triggers, ""); at >= 0 {
 		e.notef("trigger_text was left out, as no query says the same as %q: every change is told", r.triggers[at])
@@ -118,7 +119,7 @@ func (e *Entry) textConditions(w fields, r *rules) string {
 		conditions = append(conditions, anyOf(triggers...))
 	}
 	for _, blocker := range r.blockers {
-		if condition := inText(blocker); condition != "" {
+		if condition := holds(blocker, "text"); condition != "" {
 			conditions = append(conditions, "NOT "+condition)
 		} else {
 			e.notef("%q was left out of text_should_not_be_present, as no query says the same", blocker)
@@ -143,20 +144,23 @@ func (e *Entry) textConditions(w fields, r *rules) string {
 // wordsOnly matches a regular expression that is no more than a choice of phrases.
 var wordsOnly = regexp.MustCompile(`^[\pL\pN ,'-]+(\|[\pL\pN ,'-]+)*$`)
 
-// inText is the condition that a page's text holds a phrase, or "" if there is none.
-func inText(phrase string) string {
+// holds is the condition that one of the attributes holds a phrase, or "" if there is none.
+func holds(phrase string, attributes ...string) string {
 	phrases := []string{phrase}
 	if parts := slashed.FindStringSubmatch(phrase); parts != nil {
 		if phrases = strings.Split(parts[1], "|"); !wordsOnly.MatchString(parts[1]) {
 			return ""
 		}
 	}
-	for i, phrase := range phrases {
-		q, err := query.Build(query.Node{Op: query.Contains, Attribute: "text", Value: phrase, Prefix: true})
-		if err != nil {
-			return ""
+	var conditions []string
+	for _, phrase := range phrases {
+		for _, attribute := range attributes {
+			q, err := query.Build(query.Node{Op: query.Contains, Attribute: attribute, Value: phrase, Prefix: true})
+			if err != nil {
+				return ""
+			}
+			conditions = append(conditions, q.String())
 		}
-		phrases[i] = q.String()
 	}
-	return anyOf(phrases...)
+	return anyOf(conditions...)
 }

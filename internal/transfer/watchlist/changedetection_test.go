@@ -86,7 +86,7 @@ func TestEverySettingOfThirtyWatchesIsCarriedOverOrNamed(t *testing.T) {
 		{"render=always; steps=- fill: {select: \"#q\", value: \"tea\"}\n- click: {select: \"xpath://button\", optional: true}\n- wait: \"3s\"\n", "step 4 (Execute JS)"},
 		{"render=always", "extra_browser_far", "webdriver_js_execute_code"},
 		{"render=never", "browser steps"},
-		{`when=type = freshet.page.changed AND ((text:Sale* OR (text:offer* OR text:deal*)) AND NOT text:"Sold out"*)`},
+		{`when=type = freshet.page.changed AND (((text:Sale* OR added:Sale*) OR (text:offer* OR added:offer* OR text:deal* OR added:deal*)) AND NOT text:"Sold out"*)`},
 		{"", "every change is told"},
 		{"when=type = freshet.page.changed AND has(added)"},
 		{"when=(changed(offersavailability) AND offersavailability = InStock) OR ((dropped(offersprice, 5%) OR rose(offersprice, 5%)) AND offersprice < 30)", "product data"},
