@@ -110,6 +110,16 @@ func TestQuietHoursEndInOneSummary(t *testing.T) {
 	o.after(0, 3, 1, 1, 1)
 }
 
+func TestWhatNoRunSentByDayGoesOutTheNextNight(t *testing.T) {
+	o := open(t, time.Date(2027, 1, 5, 2, 0, 0, 0, time.UTC), subscription.Subscription{Quiet: "22:00-07:00", Timezone: "UTC"})
+	o.match(2, 0)
+	o.after(0)
+	o.after(time.Hour)
+	o.after(23*time.Hour, 2)
+	o.match(1, 0)
+	o.after(time.Hour, 2)
+}
+
 func TestOnlyAPausedBacklogIsBounded(t *testing.T) {
 	start := time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC)
 	o := open(t, start, subscription.Subscription{Paused: true})

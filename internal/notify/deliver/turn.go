@@ -80,8 +80,10 @@ func (t *turn) attempt(ctx context.Context) (subscription.Outcome, error) {
 	untried := subscription.Outcome{Health: t.route.Health, Release: true}
 	quiet := t.subscription.QuietHours()
 	if now := t.Clock.Now(); t.route.ForPeople && quiet.Holds(now) {
-		untried.Health.Due = quiet.End(now)
-		return untried, nil
+		if overdue, err := t.overdue(ctx, quiet); !overdue {
+			untried.Health.Due = quiet.End(now)
+			return untried, err
+		}
 	}
 	left := messagesLeft(t.route.Health, t.Clock.Now())
 	if t.route.ForPeople && left < 1 && t.subscription.Digest == 0 && !t.round.Last {
@@ -101,6 +103,20 @@ func (t *turn) attempt(ctx context.Context) (subscription.Outcome, error) {
 		return untried, ctx.Err()
 	}
 	return t.judge(t.waiting[:count], refusal), nil
+}
+
+// overdue reports whether a match has waited from one night to another with nothing running in between.
+// A crawl that is only ever started in quiet hours would otherwise never send it.
+func (t *turn) overdue(ctx context.Context, quiet subscription.Quiet) (bool, error) {
+	if !t.round.Last || t.route.Failures > 0 {
+		return false, nil
+	}
+	oldest, err := t.Store.Backlog(ctx, t.route.ID, 1)
+	if len(oldest) == 0 {
+		return false, err
+	}
+	due := oldest[0].Time.Add(t.subscription.Digest)
+	return quiet.Holds(due) && quiet.End(due).Before(t.Clock.Now()), nil
 }
 
 // read fills waiting and events. For a person it does so each time, to see whether a burst has begun.
