@@ -8,20 +8,10 @@ package browser
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/weburl"
-)
-
-// The ways in which a render fails.
-var (
-	// ErrUnavailable is no fault of the page.
-	ErrUnavailable = errors.New("the browser cannot be used")
-	ErrTimeout     = errors.New("it kept the browser busy past the source's timeout")
-	ErrCrashed     = errors.New("it crashed its tab in the browser")
-	ErrTooLarge    = errors.New("rendered, it is larger than the source allows")
 )
 
 // Page is a page to render.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -206,7 +205,7 @@ func (d *driver) visit(address weburl.URL) error {
 	bare := strings.TrimSuffix(address.Origin()+address.RequestURI()+"#"+address.Fragment(), "#")
 	opened, err := cdp.Call(ctx, d.tab.target, page.Navigate, page.NavigateParams{URL: bare})
 	if err == nil && opened.ErrorText != "" {
-		return cmp.Or(d.walk.takeFailure(), fmt.Errorf("the browser would not open it (%s)", opened.ErrorText))
+		return cmp.Or[error](d.walk.takeFailure(), errNotOpened.With(opened.ErrorText))
 	}
 	return cmp.Or(err, d.rest())
 }

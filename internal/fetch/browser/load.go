@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -59,7 +58,7 @@ type request struct {
 }
 
 func (r *request) unanswered() Loss {
-	return Loss{r.url, errors.New(r.url.Key() + " did not answer in time"), true}
+	return Loss{r.url, errUnanswered.With(r.url.Key()), true}
 }
 
 // take answers a request now or in the background. It is false for one that is to be dropped.
@@ -104,7 +103,7 @@ func (l *load) take(e *intercept.EventRequestPaused) bool {
 	}
 	if l.requests++; l.requests > maxRequests {
 		if l.requests == maxRequests+1 {
-			l.lost = append(l.lost, Loss{URL: l.page.URL, Err: fmt.Errorf("the page passed the limit of %d requests", maxRequests)})
+			l.lost = append(l.lost, Loss{URL: l.page.URL, Err: errManyRequests.With(maxRequests)})
 		}
 		return false
 	}
@@ -141,7 +140,7 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 	}
 	if err == nil {
 		if l.bytes += len(answer.body); l.bytes > maxBytes {
-			err = fmt.Errorf("the page passed the limit of %d MiB of scripts and data", maxBytes>>20)
+			err = errManyBytes.With(maxBytes >> 20)
 		}
 	}
 	switch {
@@ -152,7 +151,7 @@ func (l *load) serve(r *request, e *intercept.EventRequestPaused) {
 		failure, failed := errors.AsType[*fetch.Error](err)
 		l.lost = append(l.lost, Loss{r.url, err, failed && failure.Kind != fetch.Guarded && failure.Kind != fetch.TooLarge})
 	case answer.status >= http.StatusBadRequest:
-		refusal := fmt.Errorf("%s answered %d %s", r.url.Key(), answer.status, http.StatusText(answer.status))
+		refusal := errAnswered.With(r.url.Key(), answer.status, http.StatusText(answer.status))
 		l.lost = append(l.lost, Loss{r.url, refusal, answer.status >= http.StatusInternalServerError || answer.status == http.StatusTooManyRequests})
 	}
 	l.mu.Unlock()

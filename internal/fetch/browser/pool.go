@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -85,7 +84,7 @@ func (p *Pool) tabFor(ctx context.Context, s *Session) (*tab, error) {
 		t, isNew, err := p.reserve(s)
 		switch {
 		case err != nil:
-			return nil, fmt.Errorf("%w (%w); check --browser", ErrUnavailable, err)
+			return nil, errNotStarted.With(ErrUnavailable, err)
 		case t == nil:
 			if err := p.awaitStart(ctx); err != nil {
 				return nil, err
@@ -102,7 +101,7 @@ func (p *Pool) tabFor(ctx context.Context, s *Session) (*tab, error) {
 			p.retireCurrent() // a browser that cannot open a tab is of no more use
 		}
 		p.mu.Unlock()
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w (it opened no tab: %s); try again", ErrUnavailable, err.Error()))
+		return nil, cmp.Or[error](ctx.Err(), errNoTab.With(ErrUnavailable, err.Error()))
 	}
 }
 

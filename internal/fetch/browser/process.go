@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -49,15 +48,16 @@ func start(config Config) (*process, error) {
 	select {
 	case err = <-started:
 	case <-time.After(startTimeout):
-		err = fmt.Errorf("it did not answer within %s", startTimeout)
+		release()
+		return nil, errSlowStart.With(startTimeout)
 	}
 	if err != nil {
 		release()
 		if _, unreadable := errors.AsType[*json.SyntaxError](err); unreadable {
-			return nil, errors.New("what answers at its address does not speak DevTools")
+			return nil, errNoDevTools
 		}
 		if strings.Contains(err.Error(), "No usable sandbox") {
-			return nil, errors.New("this machine or container forbids its sandbox: allow user namespaces, or start Freshet with --no-browser-sandbox")
+			return nil, errNoSandbox
 		}
 		return nil, errors.New(lastLine(err.Error()))
 	}

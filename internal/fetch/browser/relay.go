@@ -114,10 +114,10 @@ func (l *load) relay(r *request, e *intercept.EventRequestPaused) (*reply, error
 	switch relayed.Method {
 	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPost: // many sites read their data with POST
 	default:
-		return nil, fmt.Errorf("%s: Freshet only reads, so it sends no %.20s", r.url.Key(), relayed.Method)
+		return nil, errWrites.With(r.url.Key(), fmt.Sprintf("%.20s", relayed.Method))
 	}
 	if len(relayed.Body) > maxPostBytes {
-		return nil, fmt.Errorf("%s: the page would send more than the limit of %d MiB", r.url.Key(), maxPostBytes>>20)
+		return nil, errLargePost.With(r.url.Key(), maxPostBytes>>20)
 	}
 	if l.page.Allow != nil {
 		if err := l.page.Allow(l.ctx, r.url); err != nil {

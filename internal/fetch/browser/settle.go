@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -37,7 +36,7 @@ func (t *tab) render(ctx context.Context, p Page) (document *Document, err error
 // with serves a page's requests while work is done on it. w is nil unless that is steps.
 func (t *tab) with(caller context.Context, p Page, w *walk, work func(*load) error) error {
 	ctx, end := context.WithCancelCause(caller)
-	defer context.AfterFunc(t.ctx, func() { end(fmt.Errorf("%w (it went away); try again", ErrUnavailable)) })()
+	defer context.AfterFunc(t.ctx, func() { end(errGone) })()
 	l := &load{tab: t, page: p, walk: w, ctx: ctx, end: end, open: map[*request]struct{}{}, expected: map[network.RequestID]struct{}{}}
 	t.load.Store(l)
 	defer func() {
@@ -55,7 +54,7 @@ func (t *tab) with(caller context.Context, p Page, w *walk, work func(*load) err
 	case errors.Is(err, context.DeadlineExceeded):
 		return ErrTimeout
 	case errors.Is(err, context.Canceled): // chromedp's word for a lost connection
-		return fmt.Errorf("%w (it went away); try again", ErrUnavailable)
+		return errGone
 	}
 	return err
 }
@@ -71,7 +70,7 @@ func (l *load) run() (*Document, error) {
 		return nil, err
 	}
 	if opened.ErrorText != "" {
-		return nil, fmt.Errorf("the browser would not open it (%s)", opened.ErrorText)
+		return nil, errNotOpened.With(opened.ErrorText)
 	}
 	rested, err := l.settle(opened.FrameID)
 	if err != nil {

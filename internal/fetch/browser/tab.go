@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -160,9 +159,9 @@ func (t *tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, sc
 	case err != nil:
 		return err
 	case answer.ExceptionDetails != nil:
-		return fmt.Errorf("the page could not be read (%s)", answer.ExceptionDetails.Text)
+		return errUnreadable.With(answer.ExceptionDetails.Text)
 	case answer.Result == nil:
-		return errors.New("the browser gave no answer")
+		return errSilent
 	}
 	return json.Unmarshal(answer.Result.Value, result)
 }

@@ -150,7 +150,7 @@ func (w *walk) explain(err error) error {
 	}
 	// Freshet's own wordings quote no value, and a common word among the values would maim them.
 	if text := err.Error(); !problem.Is(err, problem.Unreachable) && w.redact(text) != text {
-		err = errors.New(w.redact(text))
+		err = problem.From(err).Rewritten(w.redact)
 	}
 	switch {
 	case errors.Is(err, ErrWithheld):

@@ -4,7 +4,6 @@ package filetype
 
 import (
 	"bytes"
-	"fmt"
 	"mime"
 	"net/http"
 	"slices"
@@ -28,13 +27,13 @@ const (
 func Normalize(name string) (string, error) {
 	extension := strings.ToLower(strings.TrimLeft(strings.TrimSpace(name), "*."))
 	if extension == HTML || extension == "htm" {
-		return "", fmt.Errorf("%q is not a file type: pages are always read, so leave it out", name)
+		return "", errPageType.With(name)
 	}
 	// The last extension decides, so that "tar.gz" means what it does in an address.
 	if known := ByExtension("." + extension); known != "" {
 		return known, nil
 	}
-	return "", fmt.Errorf("unknown file type %q: use an extension such as pdf, docx, xlsx, csv, txt, zip or jpg, or %s for files of no known type", name, unknown)
+	return "", errUnknownType.With(name, unknown)
 }
 
 // ByExtension returns the type that the extension of a URL's path names, or "" if there is none,

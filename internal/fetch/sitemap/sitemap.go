@@ -5,8 +5,8 @@ package sitemap
 import (
 	"bufio"
 	"bytes"
+	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -24,15 +24,6 @@ const (
 	MaxLocLength = 2048
 )
 
-// ErrNotSitemap is the error for a body in none of the formats, such as an HTML error page.
-var ErrNotSitemap = errors.New("not a sitemap: expected an XML sitemap, an RSS or Atom feed, or one address on each line")
-
-var (
-	errTooLarge = fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
-	errTooMany  = fmt.Errorf("it has more than the limit of %d entries", MaxEntries)
-	errNoEntry  = fmt.Errorf("no entry was found within the limit of %d bytes", MaxEntryBytes)
-)
-
 // Entry is one listed address.
 type Entry struct {
 	Loc     string    // as written, which in XML may be relative
@@ -43,7 +34,7 @@ type Entry struct {
 type File struct {
 	Index    bool // the entries are sitemaps, not pages
 	Entries  []Entry
-	Warnings []string // why some of it was not read; none if Entries is the whole list
+	Warnings []error // why some of it was not read; none if Entries is the whole list
 }
 
 // Parse reads a sitemap, recognising compression, encoding and format from the bytes. Of a file
@@ -61,12 +52,20 @@ func Parse(body []byte) (File, error) {
 		return File{}, err
 	}
 	if r.skipped > 0 {
-		r.warn("entries skipped for having no address, or one over the limit of %d bytes: %d", MaxLocLength, r.skipped)
+		r.file.Warnings = append(r.file.Warnings, errSkipped.With(MaxLocLength, r.skipped))
+	}
+	if endsEarly(err) {
+		err = errCutShort
 	}
 	if err != nil {
-		r.warn("the rest of the file was not read: %v", err)
+		r.file.Warnings = append(r.file.Warnings, errRestUnread.With(err))
 	}
 	return r.file, nil
+}
+
+func endsEarly(err error) bool {
+	syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || isSyntax && strings.HasPrefix(syntax.Msg, "unexpected EOF")
 }
 
 type reader struct {
@@ -86,10 +85,6 @@ func (r *reader) add(loc string, lastMod time.Time) error {
 		r.input.left = MaxEntryBytes
 	}
 	return nil
-}
-
-func (r *reader) warn(format string, args ...any) {
-	r.file.Warnings = append(r.file.Warnings, fmt.Sprintf(format, args...))
 }
 
 // readLines reads a text sitemap, which has an address on each line.
@@ -119,7 +114,7 @@ func notSitemap(cause error) error {
 	if errors.Is(cause, io.EOF) {
 		return ErrNotSitemap
 	}
-	return fmt.Errorf("%w (%w)", ErrNotSitemap, cause)
+	return errBecause.With(ErrNotSitemap, cause)
 }
 
 // absoluteOrNothing returns text if it looks like an absolute web address.

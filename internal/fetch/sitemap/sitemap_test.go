@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -116,16 +117,16 @@ func TestForgivesRealFiles(t *testing.T) {
 func TestKeepsWhatCameBeforeAFault(t *testing.T) {
 	packed := pack("https://example.org/a\nhttps://example.org/b")
 	for name, c := range map[string]struct{ body, want, warning string }{
-		"cut in an address": {start + "<url><loc>/b", "/a", "unexpected EOF"},
-		"cut after one":     {start + "<url><loc>/b</loc><last", "/a /b", "unexpected EOF"},
-		"cut gzip":          {packed[:len(packed)-6], "https://example.org/a", "unexpected EOF"},
+		"cut in an address": {start + "<url><loc>/b", "/a", "it ends too early"},
+		"cut after one":     {start + "<url><loc>/b</loc><last", "/a /b", "it ends too early"},
+		"cut gzip":          {packed[:len(packed)-6], "https://example.org/a", "it ends too early"},
 		"long address":      {start + "<url><loc>" + strings.Repeat("a", MaxLocLength+1) + "</loc></url></urlset>", "/a", "2048 bytes"},
 		"bomb":              {pack(start + strings.Repeat("\x00", 8*MaxEntryBytes) + whole), "/a", errNoEntry.Error()},
 		"deep nesting":      {start + "<url>" + strings.Repeat("<a>", MaxEntryBytes), "/a", errNoEntry.Error()},
 		"endless tag":       {start + "<url" + strings.Repeat(" a", MaxEntryBytes), "/a", errNoEntry.Error()},
 	} {
 		got, err := Parse([]byte(c.body))
-		if err != nil || locs(got) != c.want || !strings.Contains(strings.Join(got.Warnings, "\n"), c.warning) {
+		if err != nil || locs(got) != c.want || !strings.Contains(fmt.Sprint(got.Warnings), c.warning) {
 			t.Errorf("%s: %q, %q, %v", name, locs(got), got.Warnings, err)
 		}
 	}

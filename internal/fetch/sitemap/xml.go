@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/xml"
-	"errors"
 	"io"
 	"strings"
 	"time"
@@ -61,11 +60,8 @@ func (r *reader) finish(open *element, rootClosed bool, cause error) error {
 			return err
 		}
 	}
-	switch {
-	case rootClosed:
+	if rootClosed {
 		return nil
-	case errors.Is(cause, io.EOF):
-		return io.ErrUnexpectedEOF
 	}
 	return cause
 }

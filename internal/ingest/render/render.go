@@ -21,14 +21,7 @@ import (
 )
 
 // ErrNoBrowser is the failure of a page that needs a browser where there is none.
-var ErrNoBrowser error = noBrowserError{}
-
-// noBrowserError is a case of browser.ErrUnavailable with words of its own.
-type noBrowserError struct{}
-
-func (noBrowserError) Error() string            { return errNoBrowser.Error() }
-func (noBrowserError) Worded() *problem.Problem { return errNoBrowser }
-func (noBrowserError) Unwrap() error            { return browser.ErrUnavailable }
+var ErrNoBrowser error = errNoBrowser.With(browser.ErrUnavailable)
 
 const (
 	installBrowser = "install Chromium (on Debian: apt install chromium-headless-shell), or name a browser with --browser"
@@ -228,10 +221,10 @@ var (
 )
 
 var (
-	errNoBrowser = problem.Phrase("there_is_no_browser", problem.Text{
-		EN: "the browser cannot be used, as there is none",
-		IT: "il browser non si può usare, perché non ce n’è uno",
-		RU: "браузер использовать нельзя, так как его нет",
+	errNoBrowser = problem.Phrase("browser_absent", problem.Text{
+		EN: "{1}, as there is none",
+		IT: "{1}, perché non ce n’è uno",
+		RU: "{1}, так как его нет",
 	}, GetBrowser)
 	errIncomplete = problem.Phrase("scripts_incomplete", problem.Text{
 		EN: "its scripts did not get what they asked for: {1}",

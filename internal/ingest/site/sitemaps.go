@@ -12,7 +12,6 @@ import (
 	"github.com/freshet/freshet/internal/fetch/sitemap"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
-	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -106,7 +105,7 @@ func (r *sitemapReader) read(ctx context.Context, file sitemapFile) (l listing, 
 	}
 	parsed, err := r.parse(body)
 	for _, warning := range parsed.Warnings {
-		r.warnings.Add(file.address.Key(), problem.Plain(warning))
+		r.warnings.Add(file.address.Key(), warning)
 	}
 	dates := make([]time.Time, len(parsed.Entries))
 	for i, entry := range parsed.Entries {
