@@ -34,10 +34,13 @@ func (r *reader) read() *Document {
 	values := r.in.Rules.apply(r.doc, &options)
 	r.page.Text = maintext.Extract(r.doc, options)
 	r.page.Blocks = append(r.page.Blocks, valueBlocks(values, options.IgnoreText)...)
-	if options.Selected != nil && !hasMain(r.page.Blocks) {
+	switch {
+	case options.Selected == nil || hasMain(r.page.Blocks):
+	case slices.Contains(options.Selected, true): // an empty list of free dates is watched for when it fills
+		r.page.Warnings = append(r.page.Warnings, "what the selector matches has no text for now")
+	default:
 		r.page.Warnings = append(r.page.Warnings, "the selector matches no text on this page, so its main text was found automatically")
-		r.page.Unselected = !slices.Contains(options.Selected, true)
-		options.Selected = nil
+		r.page.Unselected, options.Selected = true, nil
 		r.page.Text = maintext.Extract(r.doc, options)
 	}
 	r.page.AsksSignIn, r.page.IsListing = r.asksSignIn(), r.isListing()
