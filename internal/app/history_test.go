@@ -75,6 +75,22 @@ func TestAHeldRemovalIsCarriedOutAndCanStillBeUndone(t *testing.T) {
 	}
 }
 
+func TestPagesReturnWithTheirHomePageThoughTheyAreNotDue(t *testing.T) {
+	site := town("/a", "/b")
+	w := newWorld(t, site)
+	w.baseline()
+	for path, page := range site {
+		w.site.Set(path, withHead(page, metaRobots("noindex")))
+	}
+	w.try(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
+	w.events()
+	for path, page := range site {
+		w.site.Set(path, page)
+	}
+	w.crawl()
+	w.wantEvents("returned /", "returned /a", "returned /b", "recovered")
+}
+
 func TestAnEditUnderNoIndexIsToldWhenThePageReturns(t *testing.T) {
 	w := newSubscribers(t, town("/a", "/b"))
 	w.baseline(always())

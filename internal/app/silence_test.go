@@ -226,3 +226,87 @@ func TestALinkThatDiffersAtEveryVisitLeavesNothingBehind(t *testing.T) {
 		t.Errorf("the last run made %d requests, and %d pages are known", last.Requests, known)
 	}
 }
+
+func TestAnExpiredCookieIsFailingThoughMostOfTheSiteIsPublic(t *testing.T) {
+	for how, lock := range map[string]func(*testsite.Site, string){
+		"a redirect": func(s *testsite.Site, path string) {
+			s.Set("/gate?next="+path, signInForm)
+			s.Redirect(path, "/gate?next="+path, http.StatusFound)
+		},
+		"in its place": func(s *testsite.Site, path string) { s.Set(path, signInForm) },
+	} {
+		t.Run(how, func(t *testing.T) {
+			members := numbered("/z%d", 3)
+			w, choices := newWorld(t, town(append(numbered("/p%d", 6), members...)...)), always()
+			choices.Headers = []string{"Cookie: id=1"}
+			w.baseline(choices)
+			for _, path := range members {
+				lock(w.site, path)
+			}
+			w.wantFailing("--header")
+			w.try(runs.CrawlRequest{})
+			for _, path := range members {
+				w.site.Set(path, edited(path, "The fee of "+path+" has risen."))
+			}
+			w.crawl()
+			w.wantEvents(append(each("changed", members), "recovered")...)
+		})
+	}
+}
+
+func TestASiteIsFailingWhileMostOfItsPagesAre(t *testing.T) {
+	broken := numbered("/z%02d", 10)
+	site := town(append(numbered("/p%d", 4), broken...)...)
+	w := newWorld(t, site)
+	w.baseline(always())
+	for _, path := range broken {
+		w.site.Serve(path, testsite.Reply{Status: http.StatusForbidden})
+	}
+	w.wantFailing("10 of the site's 15 pages")
+	w.try(runs.CrawlRequest{})
+	for _, path := range broken {
+		w.site.Set(path, site[path])
+	}
+	if run := w.crawl(); run.Unchanged != len(site) {
+		t.Errorf("%d pages were read, so some had been paused", run.Unchanged)
+	}
+	w.wantEvents("recovered")
+
+	for _, path := range broken {
+		w.site.Serve(path, testsite.Reply{Status: http.StatusForbidden})
+	}
+	if run := w.run(runs.CrawlRequest{RunOptions: source.RunOptions{AcceptRemovals: true}}); run.Removed != len(broken) {
+		t.Errorf("%d pages were removed on request", run.Removed)
+	}
+	w.crawl()
+}
+
+func TestACookieKeepsACrawlFromLinksThatAct(t *testing.T) {
+	w := newWorld(t, testsite.Pages{
+		"/":               strings.Replace(article("Home"), "</h1>", `</h1><a href="/posts/7/delete">x</a> <a href="/bye">Sign out</a>`, 1),
+		"/posts/7/delete": article("Deleted"), "/bye": article("Goodbye"),
+	})
+	w.baseline(source.Choices{Headers: []string{"cookie: id=1"}})
+	if w.wantStored("/"); w.pages()["/bye"].Reason != source.Acts {
+		t.Errorf("the link that signs out is %+v", w.pages()["/bye"])
+	}
+}
+
+func TestAnEmptySelectionIsWatchedUntilItFills(t *testing.T) {
+	page := func(news, slots string) string {
+		return strings.Replace(edited("Dates", news), "</h1>", `</h1><div id="slots">`+slots+"</div>", 1)
+	}
+	w, choices := newWorld(t, testsite.Pages{"/": page("We open on Monday.", "")}), asPage()
+	choices.Select = []string{"#slots"}
+	w.baseline(choices)
+	w.site.Set("/", page("We open on Friday.", ""))
+	if run := w.crawl(); run.Changed != 0 {
+		t.Error("text outside the selection was told")
+	}
+	for _, slots := range []string{"<p>12 March at 10:00</p>", ""} {
+		w.events()
+		w.site.Set("/", page("We open on Friday.", slots))
+		w.crawl()
+		w.wantEvents("changed /")
+	}
+}

@@ -56,6 +56,12 @@ func (s *Settings) Header() http.Header {
 	return header
 }
 
+// SendsSession reports whether the headers may sign a request in.
+func (s *Settings) SendsSession() bool {
+	header := s.Header()
+	return header.Get("Cookie") != "" || header.Get("Authorization") != ""
+}
+
 // Redacted returns the settings without their secrets: the values of headers, passwords, and what steps fill in.
 func (s Settings) Redacted() Settings {
 	s.Proxy, s.Body, s.SignIn, s.Steps = redactProxy(s.Proxy), redactBody(s.Body), redactSteps(s.SignIn), redactSteps(s.Steps)

@@ -1,6 +1,7 @@
 package weburl
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +10,8 @@ import (
 var (
 	oneTimeParameter = regexp.MustCompile(`(?i)(^|[&;])[^=&;]*([^n]nonce|\bnonce|csrf|xsrf|token|formkey|form_key|sesskey|sectok)[^=&;]*=`)
 	actionSegment    = regexp.MustCompile(`(?i)[/=_.-](log[-_]?(out|off)|sign[-_]?(out|off))([/&_.?-]|$)|` +
-		`[/?&](edit|delete|destroy|remove|trash|revoke|cancel|approve|reject|toggle|unsubscribe|subscribe|unfollow|follow|mark[-_]?(all[-_]?)?(as[-_]?)?read|deconnexion|abmelden|esci)(\.\w+)?([/?=]|$)`)
+		`[/?&](edit|delete|destroy|remove|trash|revoke|cancel|approve|reject|toggle|unsubscribe|subscribe|unfollow|follow|mark[-_]?(all[-_]?)?(as[-_]?)?read|deconnexion|abmelden|ausloggen|esci|cerrar[-_]sesion|vyhod)(\.\w+)?([/?=]|$)`)
+	signInPath = regexp.MustCompile(`(?i)((log|sign)[-_]?(in|on)|/(sso|saml2?|authorize))\b`)
 	actionText = regexp.MustCompile(`(?i)^[^\pL]*((log|sign)[ -]?(me )?(out|off)\b.{0,40}|delete|remove|unsubscribe|mark (all )?(as )?read|` +
 		`esci|disconnetti(ti)?|elimina|выйти( из .{0,20})?|выход|удалить|abmelden|ausloggen|löschen|(se )?déconne(xion|cter)|supprimer|cerrar sesión|salir|sair|uitloggen|wyloguj( się)?)[^\pL]*$`)
 )
@@ -18,6 +20,15 @@ var (
 // counts, and so does the text of the link.
 func (u URL) ActsForMember(linkText string) bool {
 	return u.Acts(true) || oneTimeParameter.MatchString(u.Query()) || actionSegment.MatchString(u.RequestURI()) || actionText.MatchString(linkText)
+}
+
+// NamesSignIn reports whether a path is called as that of a sign-in form is.
+func NamesSignIn(path string) bool { return signInPath.MatchString(path) }
+
+// ReturnsTo reports whether the address names a page in its query, as a sign-in that is to lead back there does.
+func (u URL) ReturnsTo(page URL) bool {
+	query, _ := url.QueryUnescape(u.Query())
+	return page.Path() != "/" && strings.Contains(query, page.Path())
 }
 
 // WithoutNonces returns the address without the parameters that guard an action, which differ in each session.

@@ -13,7 +13,7 @@ func TestActsForMember(t *testing.T) {
 		"/files?action=download&id=3 Get": false, "/editorial Выход новой книги": false, "/blog-outline Outline": false,
 		"/users/sign_out x": true, "/account/logout/all x": true, "/Account/LogOff x": true, "/index.php?route=account/logout x": true,
 		"/posts/7/delete x": true, "/p?id=7&_csrf=ab x": true, "/p?ajax_nonce=1 x": true, "/doku.php?do=profile x": true,
-		"/bye Sign out": true, "/bye Log out (clerk)": true, "/u?x=1 Выйти": true, "/u?x=1 » Esci": true,
+		"/cerrar-sesion x": true, "/bye Sign out": true, "/bye Log out (clerk)": true, "/u?x=1 Выйти": true, "/u?x=1 » Esci": true,
 	} {
 		path, text, _ := strings.Cut(link, " ")
 		if address, err := weburl.Parse("https://example.org" + path); err != nil || address.ActsForMember(text) != acts {

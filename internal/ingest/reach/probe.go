@@ -18,7 +18,6 @@ import (
 var (
 	passwordField = regexp.MustCompile(`type\s*=\s*["']?password`)
 	signOutMarks  = []string{"logout", "log-out", "log_out", "log out", "logoff", "signout", "sign-out", "sign_out", "sign out"}
-	signInPath    = regexp.MustCompile(`(?i)(log|sign)[-_]?(in|on)\b`)
 )
 
 // answerIn sums up a response by what differs between a member and a stranger, and not by its content.
@@ -74,7 +73,7 @@ func probeCandidates(home, landing weburl.URL, steps source.Steps) []weburl.URL 
 // bars reports whether an answer is one that sends a visitor to sign in.
 func bars(answer source.Answer, signInPages []weburl.URL) bool {
 	leadsThere := slices.ContainsFunc(signInPages, func(page weburl.URL) bool { return page.Path() != "/" && answer.Target == page.Host()+page.Path() })
-	return answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden || leadsThere || signInPath.MatchString(answer.Target)
+	return answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden || leadsThere || weburl.NamesSignIn(answer.Target)
 }
 
 // isSuspect reports whether a response may be one for a stranger. Many sites tell those that a page does not exist.

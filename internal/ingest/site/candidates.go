@@ -31,6 +31,8 @@ type candidate struct {
 	ticket int
 	// reserved visits hold room under --max-pages.
 	reserved bool
+	// withMany is true for a failure that so many pages share that it is the source's.
+	withMany bool
 	// text is set once Document is not. Until the site's template is learned, it has to wait.
 	text string
 	// links replace the stored ones if hasLinks is true.

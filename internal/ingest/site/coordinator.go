@@ -31,6 +31,7 @@ type coordinator struct {
 	ledger     *ledger
 	candidates candidates
 	health     health
+	unread     unread
 	learner    learner
 	hints      hints
 	audit      audit
@@ -293,7 +294,7 @@ func (c *coordinator) judgeStreak(ctx context.Context) error {
 
 // flush settles the candidates that are ready, and commits them.
 func (c *coordinator) flush(ctx context.Context, all bool) error {
-	ready := c.candidates.take(all)
+	ready := c.unread.hold(c.candidates.take(all))
 	if len(ready) == 0 {
 		return nil
 	}
@@ -311,7 +312,7 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 	for _, step := range []func(context.Context) error{
 		func(context.Context) error { return nil },
 		c.judgeStreak, c.readHints, c.queue.spare.spend, c.ledger.followStir, c.releaseEchoes, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals,
-		c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
+		c.ledger.surveyReturns, c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
 	} {
 		if err := step(ctx); err != nil {
 			return false, err
@@ -343,6 +344,12 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 	if err := c.flush(ctx, true); err != nil {
 		return err
 	}
+	failed, unread := c.unread.release(c.run, c.ledger.removals.pages)
+	if len(failed) > 0 {
+		if err := c.ledger.settleAll(context.WithoutCancel(ctx), failed); err != nil {
+			return err
+		}
+	}
 	if err := c.ledger.evictListings(ctx); err != nil {
 		return err
 	}
@@ -363,7 +370,7 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 	if c.run.Memory.Pages = c.ledger.room.stored; c.ledger.room.stored > 0 {
 		c.run.CloseBaseline(c.ledger.room.turnedAway > 0)
 	}
-	return c.blindness()
+	return cmp.Or(c.blindness(), unread)
 }
 
 func (c *coordinator) report() {

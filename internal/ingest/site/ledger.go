@@ -29,6 +29,7 @@ type ledger struct {
 	room       room
 	duplicates duplicates
 	removals   removals
+	returns    returns
 	moves      moves
 	news       news
 	// typo is the failure of an unknown page that the user named.
@@ -94,6 +95,7 @@ func (l *ledger) settle(ctx context.Context, v *candidate) error {
 	if v.Copy.Stored() && !v.Offline && ending.Reason != source.Robots {
 		l.removals.checked++
 	}
+	l.returns.note(v)
 	s := l.open(v)
 	switch ending.Outcome {
 	case visit.Read:
@@ -149,6 +151,21 @@ func (l *ledger) unvisited(ctx context.Context, addresses ...string) ([]*candida
 		visits[i] = &candidate{Result: visit.Result{Task: *t, Response: visit.Response{At: l.run.Clock.Now()}, Content: visit.Content{Fetched: t.Copy}}}
 	}
 	return visits, err
+}
+
+// summonWhere queues the known pages that are wanted, although they are not due.
+func (l *ledger) summonWhere(ctx context.Context, wanted func(*source.Copy, entry) bool) error {
+	for c, err := range ingest.AllCopies(ctx, l.run.Archive, l.run.Source.ID) {
+		if err != nil {
+			return err
+		}
+		if wanted(c, l.queue.entry(c.Key)) {
+			if err := l.queue.summon(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // forgetUnlinked deletes the records without content that nothing leads to any more. Otherwise a link

@@ -8,7 +8,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/fetch"
-	"github.com/freshet/freshet/internal/ingest"
+	"github.com/freshet/freshet/internal/ingest/visit"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
@@ -49,7 +49,8 @@ func (m *removals) remember(c *source.Copy, heldRuns int) {
 	}
 }
 
-func (m *removals) mass() bool { return len(m.held) >= minMassRemoval && 2*len(m.held) > m.pages }
+// isMass reports whether so many of a site's pages are more likely its mistake than each page's own fate.
+func isMass(n, pages int) bool { return n >= minMassRemoval && 2*n > pages }
 
 // commonestReason is the first in the alphabet among equals.
 func (m *removals) commonestReason() source.Reason {
@@ -115,17 +116,36 @@ func (l *ledger) surveyRemovals(ctx context.Context) error {
 		return nil
 	}
 	m.surveyed = true
-	for c, err := range ingest.AllCopies(ctx, l.run.Archive, l.run.Source.ID) {
-		if err != nil {
-			return err
-		}
-		if l.queue.entry(c.Key).standing == restingFresh && c.Stored() {
-			if err := l.queue.summon(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
-				return err
-			}
-		}
+	return l.summonWhere(ctx, func(c *source.Copy, e entry) bool { return e.standing == restingFresh && c.Stored() })
+}
+
+// returns counts what has become of the pages that said noindex at their last visit.
+type returns struct {
+	checked, back      int
+	homeBack, surveyed bool
+}
+
+func (r *returns) note(v *candidate) {
+	if v.Copy.Withheld != source.NoIndex || v.Offline {
+		return
 	}
-	return nil
+	if r.checked++; v.Ending.Outcome == visit.Read {
+		r.back++
+		r.homeBack = r.homeBack || v.Home
+	}
+}
+
+// surveyReturns reads the pages that said noindex, if the site seems to have stopped saying so. Otherwise
+// they would come back only as each falls due, for weeks after the source has recovered.
+func (l *ledger) surveyReturns(ctx context.Context) error {
+	r := &l.returns
+	if r.surveyed || l.run.Partial() || !r.homeBack && (r.back < minRemovalsToSurvey || 2*r.back <= r.checked) {
+		return nil
+	}
+	r.surveyed = true
+	return l.summonWhere(ctx, func(c *source.Copy, e entry) bool {
+		return e.standing == restingExcluded && c.Withheld == source.NoIndex && (r.homeBack || c.HasHistory())
+	})
 }
 
 // logWithdrawals has the search index and incremental exports drop the withdrawn pages, by an event that is never delivered.
@@ -155,7 +175,7 @@ func (l *ledger) finishRemovals(ctx context.Context) error {
 	if !l.run.Partial() && !l.run.Interim {
 		runs++
 	}
-	if !m.mass() || l.run.AcceptRemovals || runs >= runsToAccept {
+	if !isMass(len(m.held), m.pages) || l.run.AcceptRemovals || runs >= runsToAccept {
 		err := l.settleStored(ctx, slices.Sorted(maps.Keys(m.held)), (*settlement).removeHeld)
 		memory.HeldRuns = 0
 		return err

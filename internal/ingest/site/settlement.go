@@ -312,7 +312,9 @@ func (s *settlement) fail() {
 		c.Missing = true
 		s.announce(event.PageMissing)
 	}
-	switch blameless := failure.Throttled || failure.Faulted; {
+	switch blameless := v.withMany || failure.Throttled || failure.Faulted; {
+	case v.withMany && s.run.AcceptRemovals:
+		s.delete(failure.Reason)
 	case blameless && s.page.State == source.Paused:
 	case blameless:
 		s.page.State, s.page.NextVisit = source.Failing, time.Time{}

@@ -3,7 +3,6 @@ package site
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -93,12 +92,8 @@ func TestWhatCountsAsAMassRemoval(t *testing.T) {
 		held, pages int
 		want        bool
 	}{{9, 9, false}, {10, 10, true}, {10, 20, false}, {11, 20, true}, {400, 1000, false}} {
-		m := removals{held: map[string]heldPage{}, pages: c.pages}
-		for i := range c.held {
-			m.held[strconv.Itoa(i)] = heldPage{}
-		}
-		if m.mass() != c.want {
-			t.Errorf("%d of %d: got %t", c.held, c.pages, m.mass())
+		if got := isMass(c.held, c.pages); got != c.want {
+			t.Errorf("%d of %d: got %t", c.held, c.pages, got)
 		}
 	}
 }

@@ -162,15 +162,5 @@ func (l *ledger) followStir(ctx context.Context) error {
 		return nil
 	}
 	l.stirred = true
-	for c, err := range ingest.AllCopies(ctx, l.run.Archive, l.run.Source.ID) {
-		if err != nil {
-			return err
-		}
-		if e := l.queue.entry(c.Key); e.standing == restingFresh && e.ripeness >= ripe {
-			if err := l.queue.summon(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return l.summonWhere(ctx, func(_ *source.Copy, e entry) bool { return e.standing == restingFresh && e.ripeness >= ripe })
 }

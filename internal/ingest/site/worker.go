@@ -83,7 +83,8 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 // acts reports whether a request for a page may do something. The text of a link is known only when it is first seen.
 func (w *worker) acts(t *visit.Task) bool {
 	didBefore := t.Page.Reason == source.Acts
-	if w.job.Source.SignIn != "" {
+	// A cookie may be no more than a consent, so a page that has been stored with it stays.
+	if s := &w.job.Source; s.SignIn != "" || s.SendsSession() && !t.Copy.Stored() {
 		return didBefore || t.URL.ActsForMember(t.Lead.Text)
 	}
 	return t.URL.Acts(t.Lead.NoFollow || didBefore)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -63,9 +62,7 @@ func (v *Visitor) sentToSignIn(t *Task, page *extract.Document) bool {
 		return page.AsksSignIn && !t.Copy.HasHistory() && len(v.job.Source.Headers) > 0
 	}
 	// A sign-in that asks for the name first has no password field, but it is told where to return to.
-	query, _ := url.QueryUnescape(t.URL.Query())
-	given := v.job.Source.URL.Path()
-	return page.AsksSignIn || given != "/" && strings.Contains(query, given) && render.LooksEmpty(page)
+	return page.AsksSignIn || t.URL.ReturnsTo(v.job.Source.URL) && render.LooksEmpty(page)
 }
 
 // mayReturn reports whether a page that has left the index may be stored again now. A duplicate that is

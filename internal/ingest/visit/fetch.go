@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/freshet/freshet/internal/detect"
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/fetch/filetype"
 	"github.com/freshet/freshet/internal/ingest"
@@ -171,11 +172,14 @@ func (v *Visitor) sort(ctx context.Context, t *Task, r *Response) error {
 // redirect tells a page that has moved from one that is sent where any other is.
 func (v *Visitor) redirect(ctx context.Context, t *Task, r *Response, target weburl.URL, first fetch.Hop) error {
 	b := v.Bounds
+	detour := !first.Permanent() && t.Copy.Stored()
 	switch {
 	case t.Lead.Hops >= MaxRedirects:
 		return Failure(source.ServerError, ingest.ErrEndlessRedirects)
 	case t.Home:
-	case !first.Permanent() && t.Copy.Stored() && v.Diverted(ctx, target) >= SampledPages:
+	case detour && (weburl.NamesSignIn(target.Path()) || target.ReturnsTo(t.URL)) && (v.job.Source.SendsSession() || v.Diverted(ctx, target) >= SampledPages):
+		return Failure(source.Blocked, detect.ErrAsksSignIn)
+	case detour && v.Diverted(ctx, target) >= SampledPages:
 		// Like a 404 on many pages, that is an outage unless the site speaks against it.
 		return Failure(source.NotFound, errAllRedirect.With(target.Key()))
 	case !t.Forced && !b.Scope.IsEntrance(target.Key()) && b.Reaches(target) && v.askUnknown(ctx).target == target.Key():
