@@ -310,3 +310,16 @@ func TestAnEmptySelectionIsWatchedUntilItFills(t *testing.T) {
 		w.wantEvents("changed /")
 	}
 }
+
+func TestAnAddressThatOnlyRefreshesToAnotherIsWatchedThere(t *testing.T) {
+	for _, kind := range []source.Kind{source.SinglePage, source.Site} {
+		t.Run(string(kind), func(t *testing.T) {
+			w := newWorld(t, testsite.Pages{"/old/": `<meta http-equiv="refresh" content="0; url=/new/"><p>Redirecting…`, "/new/": article("Terms")})
+			w.start = w.site.URL("/old/")
+			w.baseline(source.Choices{Kind: &kind})
+			w.site.Set("/new/", edited("Terms", "The fee is 40 euros."))
+			w.crawl()
+			w.wantEvents("changed /new/")
+		})
+	}
+}

@@ -5,9 +5,11 @@ import (
 	"html"
 	"net/http"
 	"regexp"
+
+	"github.com/freshet/freshet/internal/weburl"
 )
 
-// maxReloadBytes is the most that a page has whose only point is to be loaded again.
+// maxReloadBytes is the most that a page has whose only point is to be loaded again, or to lead on.
 const maxReloadBytes = 4 << 10
 
 var (
@@ -18,8 +20,22 @@ var (
 
 // reloadsForCookie reports whether a small page sets a cookie and asks, without a script, to be loaded again.
 func reloadsForCookie(r *Response) bool {
-	if len(r.Header["Set-Cookie"]) == 0 || r.Status != http.StatusOK || r.Size() > maxReloadBytes {
+	if len(r.Header["Set-Cookie"]) == 0 {
 		return false
+	}
+	target, refreshes := r.refresh()
+	return refreshes && target.Key() == r.URL.Key()
+}
+
+// Forwards returns the other address to which a small page sends every visitor within seconds, as static hosts redirect.
+func (r *Response) Forwards() (weburl.URL, bool) {
+	target, refreshes := r.refresh()
+	return target, refreshes && target.Key() != r.URL.Key() && !bytes.Contains(bytes.ToLower(r.Body), []byte("<noscript"))
+}
+
+func (r *Response) refresh() (weburl.URL, bool) {
+	if r.Status != http.StatusOK || r.Size() > maxReloadBytes {
+		return weburl.URL{}, false
 	}
 	refresh := r.Header.Get("Refresh")
 	if content := metaContent.FindSubmatch(metaRefresh.Find(r.Body)); content != nil {
@@ -27,8 +43,8 @@ func reloadsForCookie(r *Response) bool {
 	}
 	parts := soonRefresh.FindStringSubmatch(refresh)
 	if parts == nil {
-		return false
+		return weburl.URL{}, false
 	}
 	target, err := r.URL.Resolve(parts[1])
-	return err == nil && target.Key() == r.URL.Key()
+	return target, err == nil
 }

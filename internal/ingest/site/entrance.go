@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -95,7 +96,9 @@ func (c *coordinator) followEntrance(ctx context.Context) (visits []*candidate, 
 			c.run.Counts.Failed++
 			return nil, errDiverted.With(target.Key())
 		}
-		if err := cmp.Or(ctx.Err(), c.land(target)); err != nil {
+		if err := cmp.Or(ctx.Err(), c.land(target)); errors.Is(err, errOtherDomain) && !v.Ending.Permanent && c.run.Source.SendsSession() {
+			return nil, errDiverted.With(target.Key()) // many sites sign in on another domain
+		} else if err != nil {
 			return nil, err
 		}
 		lead = source.Lead{Address: target.String(), From: v.Key, Hops: lead.Hops + 1}

@@ -160,6 +160,9 @@ func (v *Visitor) sort(ctx context.Context, t *Task, r *Response) error {
 	case r.Status == http.StatusNotModified && !r.Downloaded:
 		r.Status = http.StatusOK
 	case r.Status == http.StatusOK || r.Status == http.StatusNonAuthoritativeInfo:
+		if target, forwards := v.forwarded(t, r); forwards {
+			return v.redirect(ctx, t, r, target, fetch.Hop{Status: http.StatusFound})
+		}
 		r.Downloaded = true
 		r.described.ETag, r.described.LastModified, r.HeaderDate = ingest.Validators(response.Header, r.At)
 	default:
@@ -167,6 +170,17 @@ func (v *Visitor) sort(ctx context.Context, t *Task, r *Response) error {
 		return Ending{Outcome: Failed, Failure: ingest.FailureIn(response)}
 	}
 	return nil
+}
+
+// forwarded returns where the source's own address leads by a refresh, if its stub is all that would be watched otherwise.
+// Within a site, the refresh is followed like any link.
+func (v *Visitor) forwarded(t *Task, r *Response) (weburl.URL, bool) {
+	if !t.Home || r.described.FileType != source.HTMLType {
+		return weburl.URL{}, false
+	}
+	target, forwards := r.http.Forwards()
+	b := v.Bounds
+	return target, forwards && (b.Scope.Single() || b.Scope.IsEntrance(target.Key()) || b.Baseline == nil && !b.Reaches(target))
 }
 
 // redirect tells a page that has moved from one that is sent where any other is.
