@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/runs"
@@ -321,5 +322,22 @@ func TestAnAddressThatOnlyRefreshesToAnotherIsWatchedThere(t *testing.T) {
 			w.crawl()
 			w.wantEvents("changed /new/")
 		})
+	}
+}
+
+func TestAPageThatLeadsSomewhereNewHasChanged(t *testing.T) {
+	w := newWorld(t, testsite.Pages{"/v1": edited("Release", "It is 1.1."), "/v2": edited("Release", "It is 1.2.")})
+	w.start = w.site.URL("/latest")
+	w.site.Redirect("/latest", "/v1", http.StatusFound)
+	w.baseline(asPage())
+	for _, path := range []string{"/v2", "/v1"} {
+		w.site.Redirect("/latest", path, http.StatusFound)
+		if run := w.crawl(); run.Removed != 1 {
+			t.Errorf("the step to %s removed %d pages", path, run.Removed)
+		}
+		if !slices.ContainsFunc(w.events(), func(e event.Event) bool { return e.Type == event.PageChanged && w.path(e.Subject) == path }) {
+			t.Errorf("the step to %s was not told", path)
+		}
+		w.wantStored(path)
 	}
 }

@@ -189,12 +189,59 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 		c.run.Counts.Failed++
 		return cmp.Or[error](ctx.Err(), errSiteDown.With(home.Problem()))
 	}
+	if outcome := home.Ending.Outcome; single && (outcome == visit.Read || outcome == visit.Unchanged) {
+		if err := c.moveWatch(ctx, visits); err != nil {
+			return err
+		}
+	}
 	for _, v := range visits {
 		if err := c.receive(ctx, v); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// moveWatch makes the end of the visits a single page's only copy. An address such as /latest leads somewhere else
+// at each release, by any kind of redirect, and what is found there is a change to what it led to before.
+func (c *coordinator) moveWatch(ctx context.Context, visits []*candidate) error {
+	home, landings := visits[len(visits)-1], c.run.Memory.Landings
+	if len(landings) == 0 {
+		return nil
+	}
+	var way []weburl.URL
+	for _, v := range visits {
+		if v.Key != c.run.Source.URL.Key() {
+			way = append(way, v.URL)
+		}
+		if v != home && v.Copy.Stored() {
+			v.Ending.Permanent, c.ledger.moves.arrivals[home.Key] = true, new(v.Copy)
+		}
+	}
+	var former []string
+	for _, landing := range landings {
+		if !slices.ContainsFunc(visits, func(v *candidate) bool { return v.Key == landing.Key() }) {
+			former = append(former, landing.String())
+		}
+	}
+	if len(former) == 0 {
+		return nil
+	}
+	c.run.SetLandings(way)
+	c.bounds.Scope = c.run.Source.Scope(way)
+	// The stored ones leave in the commit that has the new page, so that no interruption can lose the change.
+	left, err := c.ledger.unvisited(ctx, former...)
+	for _, v := range left {
+		if v.Copy.Stored() {
+			c.queue.set(v.Key, entered) // so that its lead is passed over
+			c.ledger.moves.arrivals[home.Key] = &v.Copy
+			s := c.ledger.open(v)
+			s.leave(source.Redirected).MovedTo = home.Key
+			s.delete(source.Redirected)
+			s.close()
+		}
+	}
+	return err
 }
 
 // replacedForNow reports whether a stored page is sent, for the time being, to one that has nothing of

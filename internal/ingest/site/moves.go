@@ -56,8 +56,10 @@ func (l *ledger) traceMove(ctx context.Context, v *candidate, text string) (from
 		return "", v.Change, nil
 	case old == nil:
 		return l.duplicates.formerKeeper(v), v.Change, nil
-	case v.Copy.HasHistory() || old.Fingerprint == v.Fetched.Fingerprint:
+	case v.Copy.HasHistory() && !l.bounds.Scope.Single():
 		return old.Key, v.Change, nil
+	case old.Fingerprint == v.Fetched.Fingerprint:
+		return old.Key, nil, nil
 	case text == "":
 		return old.Key, visit.BytesChange(old, &v.Fetched), nil
 	}

@@ -77,6 +77,8 @@ func (v *Visitor) exposed(t *Task, c *Content) bool {
 	switch {
 	case b == nil, t.Lead.Exposed, t.Forced, c.NoIndex && !b.IgnoresNoIndex:
 		return true
+	case t.Home && t.Lead.Hops > 0:
+		return false // wherever the source's own address leads is in sight
 	case fetched.FileType != source.HTMLType && !slices.Contains(b.Files, fetched.FileType):
 		return true
 	case fetched.FileType == source.HTMLType && b.scope.OnHost(t.URL) && !b.scope.Contains(t.URL):
