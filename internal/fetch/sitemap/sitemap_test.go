@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/testkit/corpus"
 )
 
@@ -175,4 +176,11 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAWarningIsTranslatedWithItsCause(t *testing.T) {
+	file, _ := Parse([]byte("<urlset><url><loc>/a</loc></url><url><lo"))
+	if got := (problem.Wording{Language: "it"}).Text(file.Warnings[0]); got != "il resto del file non è stato letto: finisce troppo presto" {
+		t.Errorf("got %q", got)
+	}
 }
