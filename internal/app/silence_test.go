@@ -341,3 +341,10 @@ func TestAPageThatLeadsSomewhereNewHasChanged(t *testing.T) {
 		w.wantStored(path)
 	}
 }
+
+func TestAPageThatIsWhollyIgnoredIsFailing(t *testing.T) {
+	w := newWorld(t, testsite.Pages{"/": article("Terms")})
+	w.baseline(asPage())
+	w.try(runs.CrawlRequest{Choices: source.Choices{Ignore: []string{"body"}}})
+	w.wantFailing("--ignore", "reindexed /")
+}

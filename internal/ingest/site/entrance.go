@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/freshet/freshet/internal/detect"
@@ -55,6 +56,15 @@ var (
 			RU: "на {1} ничто не подходит под {--select} {2:q}",
 		},
 		problem.Remedy{EN: "choose the part to watch again", IT: "scegli di nuovo la parte da seguire", RU: "выберите часть страницы заново"})
+	errAllIgnored = problem.Define(problem.Unreachable, "all_ignored", problem.Text{
+		EN: "{--ignore} and {--ignore-text} leave nothing of {1} to watch",
+		IT: "{--ignore} e {--ignore-text} non lasciano nulla da seguire in {1}",
+		RU: "{--ignore} и {--ignore-text} ничего не оставляют от {1}",
+	}, problem.Remedy{
+		EN: "ignore less of it",
+		IT: "ignorane una parte minore",
+		RU: "исключите меньшую часть",
+	})
 	errNeedsBrowser = problem.Define(problem.Unreachable, "needs_browser",
 		problem.Text{
 			EN: "{1} is empty without its scripts, and there is no browser to run them",
@@ -265,6 +275,20 @@ func (c *coordinator) blindness() error {
 		return home.Problem()
 	case home.Fetched.Rendering.Basis == source.NeedsBrowser && (single || stored == 1):
 		return errNeedsBrowser.With(home.Key)
+	case single && c.ignoresAll(home):
+		return errAllIgnored.With(home.Key)
 	}
 	return nil
+}
+
+// ignoresAll reports whether the user's rules leave nothing of a page. A part that was selected may be empty for now.
+func (c *coordinator) ignoresAll(v *candidate) bool {
+	s := &c.run.Source
+	switch {
+	case len(s.Select) > 0 || len(s.Ignore)+len(s.IgnoreText) == 0 || v.Fetched.FileType != source.HTMLType:
+		return false
+	case v.Document == nil:
+		return v.Copy.TextHash == xxh3.HashString("")
+	}
+	return c.worker.Text(v.Document) == ""
 }
