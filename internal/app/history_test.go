@@ -14,6 +14,7 @@ import (
 	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // discouraged is a site of twelve pages that has started to say noindex on all of them.
@@ -205,4 +206,21 @@ func TestAProgramFedByWebhookEndsWithThePagesOfAnExport(t *testing.T) {
 	w.told(0)
 	w.wantSame("mirrored pages", w.exported(), slices.Collect(maps.Keys(mirror)))
 	w.wantSame("exported pages", []string{"/", "/new", "/first"}, w.exported())
+}
+
+func TestTheEntriesOfASiteThatBecomesAFeedAreNoNews(t *testing.T) {
+	w := newWorld(t, testsite.Pages{"/": withHead(article("Home"), `<link rel="alternate" type="application/rss+xml" href="/feed.xml">`)})
+	w.site.Serve("/feed.xml", testsite.Reply{
+		Header: http.Header{"Content-Type": {"application/rss+xml"}},
+		Body:   `<rss version="2.0"><channel><title>News</title><item><guid>1</guid><title>An old story</title></item></channel></rss>`,
+	})
+	w.baseline()
+	if run := w.crawlWith(source.Choices{Kind: new(source.Feed)}); run.ItemsNew != 1 {
+		t.Fatalf("%d entries were read", run.ItemsNew)
+	}
+	for _, e := range w.events() {
+		if e.Type == event.ItemCreated && !e.Baseline {
+			t.Errorf("%s is told as new", e.Subject)
+		}
+	}
 }

@@ -115,9 +115,27 @@ func store(ctx context.Context, run *ingest.Run, a *answer) (batch ingest.Batch,
 	return batch, nil
 }
 
+// isFirstFeed reports whether the source has had no feed until now. It may have had pages, under another kind.
+func isFirstFeed(ctx context.Context, run *ingest.Run, a *answer) (bool, error) {
+	if run.Memory.Baseline == nil || a.Copy.Stored() {
+		return run.Memory.Baseline == nil || !a.wasFeed(), nil
+	}
+	hadPages := false
+	for c, err := range ingest.AllCopies(ctx, run.Archive, run.Source.ID) {
+		if err != nil || c.Stored() && c.FileType == source.FeedType { // the feed has moved
+			return false, err
+		}
+		hadPages = hadPages || c.Stored()
+	}
+	return hadPages, nil
+}
+
 // views shows the entries, after those of the stored document if that was read under other rules.
 func views(ctx context.Context, run *ingest.Run, a *answer, now time.Time) (all []items.View, err error) {
-	baseline := run.Memory.Baseline == nil || a.Copy.Stored() && !a.wasFeed()
+	baseline, err := isFirstFeed(ctx, run, a)
+	if err != nil {
+		return nil, err
+	}
 	if a.wasFeed() && a.Copy.Rules != a.fetched.Rules {
 		stored, _, err := run.Archive.Version(ctx, run.Source.ID, a.Copy.Key, 0)
 		if err != nil {
