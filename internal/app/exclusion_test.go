@@ -272,7 +272,7 @@ func TestAMovedPageKeepsItsRoom(t *testing.T) {
 func TestLiftingANofollowHeaderOpensTheLinks(t *testing.T) {
 	w := newWorld(t, town("/a"))
 	w.site.Serve("/", testsite.Reply{Header: http.Header{"X-Robots-Tag": {"nofollow"}}, Body: article("Home", "/a")})
-	w.crawl()
+	w.wantWarning(w.crawl(), "says nofollow")
 	w.wantStored("/")
 	w.site.Set("/", article("Home", "/a"))
 	w.full()

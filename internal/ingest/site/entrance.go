@@ -183,6 +183,8 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 	switch ending := home.Ending; {
 	case ending.Outcome == visit.Excluded:
 		c.run.Warnings.Add(home.Key, errEntranceExcluded.With(ending.Reason))
+	case ending.Outcome == visit.Read && home.NoFollow && !single:
+		c.run.Warnings.Add(home.Key, errEntranceNoFollow)
 	case ending.Outcome != visit.Failed, ending.Unrendered && stored > 0 && !single:
 	case ending.Throttled && !ending.Unrendered:
 		return c.run.EntranceError(home.Key, home.Status, ending.Failure)

@@ -20,6 +20,11 @@ var (
 			RU:  "причина указана на его странице",
 			CLI: "`freshet why` says more",
 		})
+	errEntranceNoFollow = problem.Define(problem.Unreachable, "entrance_nofollow", problem.Text{
+		EN: "the page says nofollow, so only sitemaps and feeds lead to the rest of the site",
+		IT: "la pagina dichiara nofollow, quindi solo le sitemap e i feed portano al resto del sito",
+		RU: "страница помечена nofollow, поэтому к остальному сайту ведут только карты сайта и ленты",
+	})
 	errNoneNamed = problem.Define(problem.Unreachable, "none_named",
 		problem.Text{
 			EN: "no known page matches those that were asked for",
