@@ -109,6 +109,32 @@ func TestAPageThatLeavesTheSitemapIsCheckedFirst(t *testing.T) {
 	w.wantEvents("missing /p/13")
 }
 
+func TestPagesThatChangeBringOthersForwardAndListingsDoNot(t *testing.T) {
+	busy, quiet := numbered("/busy/%d", 6), numbered("/p/%d", 4)
+	// A listing makes due only the page whose entry has changed.
+	listing := func(path, news string) string {
+		return "<title>" + path + "</title><main><h1>News</h1>" + strings.Repeat(`<article><h2><a href="/p/0">`+news+path+`</a></h2></article>`, 3) + "</main>"
+	}
+	for kind, c := range map[string]struct {
+		page func(path, news string) string
+		want []string
+	}{"content": {func(path, news string) string { return edited(path, news+path) }, quiet}, "listing": {listing, quiet[:1]}} {
+		t.Run(kind, func(t *testing.T) {
+			w := newWorld(t, town(slices.Concat(busy, quiet)...))
+			show := func(news string) {
+				for _, path := range busy {
+					w.site.Set(path, c.page(path, news))
+				}
+			}
+			show("The fair opens on Monday at ")
+			w.settle(source.Choices{RevisitMax: new(2 * source.Day)})
+			w.override("/busy/*", source.Override{Revisit: new(source.Duration(time.Hour))})
+			show("The fair opens on Friday at ")
+			w.wantSame("pages brought forward", c.want, w.night("/p/"))
+		})
+	}
+}
+
 func TestHintsMakeAPageDueAtOnce(t *testing.T) {
 	const (
 		posts = "/wp-json/wp/v2/posts?orderby=modified&order=desc&per_page=100&_fields=link,modified_gmt"

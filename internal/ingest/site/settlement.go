@@ -80,7 +80,8 @@ func (s *settlement) visited(state source.State, changed bool) {
 		page.State = cmp.Or(v.Page.State, state)
 		return
 	}
-	if v.Copy.Stored() {
+	// One new post moves the entries of all the listings, which says nothing of the other pages.
+	if v.Copy.Stored() && v.Copy.PageType != source.ListingPage {
 		s.stir.Add(page, changed, v.At)
 	}
 	s.policy.Visited(page, changed, &s.siblings, v.At)
