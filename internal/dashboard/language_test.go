@@ -82,7 +82,7 @@ func TestAFileThatIsNotReadSaysSo(t *testing.T) {
 	w.site.Serve("/plan.zip", testsite.Reply{Body: "PK\x03\x04", ContentType: "application/zip"})
 	_, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{w.site.URL("/plan.zip")}})
 	w.check(err)
-	w.speaker("it").get(w.page("/plan.zip")).has("Byte per byte")
+	w.speaker("it").get(w.page("/plan.zip")).has("Byte per byte", "I file di tipo zip non vengono letti")
 }
 
 func TestLongerWordsFitTheirPlaces(t *testing.T) {

@@ -122,7 +122,7 @@ func (c *comparison) fetchAgain() {
 	doubted = slices.DeleteFunc(doubted, func(f *finding) bool { return isSettled(f) || c.shared[f.Difference] })
 	for round := 0; len(doubted) > 0 && round < c.rounds(doubted); round++ {
 		again := c.read(Request{Kind: Repeat, Key: c.Key, Round: round})
-		if again == nil || again.Unread != "" || ErrorPage(again.Document) != nil && ErrorPage(c.now) == nil {
+		if again == nil || again.Unread != nil || ErrorPage(again.Document) != nil && ErrorPage(c.now) == nil {
 			return
 		}
 		if change.Align(c.after.blocks, again.blocks).Empty() {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -33,13 +34,13 @@ type Document struct {
 	// the raw JSON-LD, or the whole body where there is no main text.
 	Fingerprint [16]byte
 	// Warnings tell the user what was left out or could not be done as asked.
-	Warnings []string
+	Warnings []*problem.Problem
 
 	// IsFile is true for anything but a web page or a feed. A file has no navigation or footer, and
 	// its links are not read.
 	IsFile bool
-	// Unread says why a file's text was not read, or is empty. Such a file is compared by its bytes.
-	Unread string
+	// Unread says why a file's text was not read, or is nil. Such a file is compared by its bytes.
+	Unread *problem.Problem
 	// Feed is set for a feed, whose entries are the Items.
 	Feed *Feed
 

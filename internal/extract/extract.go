@@ -9,6 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/extract/feed"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -65,9 +66,10 @@ func feedDocument(parsed *feed.Feed, body []byte) *Document {
 	}
 }
 
-func unread(body []byte, why string) *Document {
+func unread(body []byte, why *problem.Problem) *Document {
+	why = why.Rewritten(func(text string) string { return oneLine(text, maxTitle) }) // a library's error may quote the file
 	return &Document{IsFile: true, Unread: why, Fingerprint: xxh3.Hash128(body).Bytes()}
 }
 
 // NotRead is the Unread of a file whose type has no reader.
-func NotRead(fileType string) string { return "files of type " + fileType + " are not read" }
+func NotRead(fileType string) *problem.Problem { return errNoReader.With(fileType) }

@@ -133,7 +133,7 @@ func TestLimits(t *testing.T) {
 	}
 	for limit, source := range map[int]string{MaxLinks: links.String(), htmldoc.MaxNodes: strings.Repeat("<br>", htmldoc.MaxNodes+1)} {
 		page := HTML(input(t, source))
-		if len(page.Links) > MaxLinks || len(page.Warnings) != 1 || !strings.Contains(page.Warnings[0], fmt.Sprint(limit)) {
+		if len(page.Links) > MaxLinks || len(page.Warnings) != 1 || !strings.Contains(page.Warnings[0].Error(), fmt.Sprint(limit)) {
 			t.Errorf("past the limit of %d: %d links, warnings %q", limit, len(page.Links), page.Warnings)
 		}
 	}

@@ -3,8 +3,6 @@ package extract
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -76,7 +74,7 @@ func decode(in Input) ([]byte, error) {
 	text := charset.Decode(in.Body, in.ContentType)
 	// DOS programs, and transfers that were padded, leave these at the end.
 	if text = bytes.TrimRight(text, "\x00\x1a"); bytes.Count(text, []byte{0}) > len(text)/4 {
-		return nil, errors.New("it is not text, or is in UTF-16 without a byte order mark")
+		return nil, errNotText
 	}
 	return text, nil
 }
@@ -97,13 +95,13 @@ func readJSON(ctx context.Context, in Input, w *file.Writer) error {
 func readFile(ctx context.Context, in Input, read fileReader) (d *Document) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			d = unread(in.Body, oneLine(fmt.Sprintf("its reader failed (%v)", fault), maxTitle))
+			d = unread(in.Body, errReaderFailed.With(fault))
 		}
 	}()
 	w := file.Writer{Ignore: in.Rules.Cut}
 	if err := read(ctx, in, &w); err != nil {
-		d = unread(in.Body, oneLine(err.Error(), maxTitle))
-		d.Warnings = []string{"its text was not read, as " + d.Unread + "; it is compared by its bytes"}
+		d = unread(in.Body, problem.From(err))
+		d.Warnings = []*problem.Problem{errByBytes.With(d.Unread)}
 		return d
 	}
 	return &Document{
@@ -189,8 +187,8 @@ func FileText(ctx context.Context, in Input, full, markdown bool) (string, error
 	d, err := Read(ctx, in)
 	if err != nil {
 		return "", err
-	} else if d.Unread != "" {
-		return "", errors.New("its text was not read, as " + d.Unread)
+	} else if d.Unread != nil {
+		return "", errByBytes.With(d.Unread)
 	}
 	if !full {
 		d.Blocks = maintext.MainOnly(d.Blocks)

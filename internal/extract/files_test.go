@@ -47,7 +47,7 @@ func TestSelectorsWorkOnXML(t *testing.T) {
 
 func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	for _, fileType := range []string{"pdf", "docx", "xlsx", "odt", "json", "xml", "ics", "txt", "csv", "zip"} {
-		if d := readAs(t, fileType, "\x00\x01\x00\x00\x02\x00\x03", source.Settings{}); !d.IsFile || d.Unread == "" || len(d.Blocks) > 0 {
+		if d := readAs(t, fileType, "\x00\x01\x00\x00\x02\x00\x03", source.Settings{}); !d.IsFile || d.Unread == nil || len(d.Blocks) > 0 {
 			t.Errorf("as %s it gives %+v", fileType, d)
 		}
 	}
@@ -55,7 +55,7 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 
 func TestAReaderThatPanicsCostsOnlyItsFile(t *testing.T) {
 	d := readFile(t.Context(), Input{}, func(context.Context, Input, *file.Writer) error { panic("out of range") })
-	if !strings.Contains(d.Unread, "out of range") {
+	if !strings.Contains(d.Unread.Error(), "out of range") {
 		t.Errorf("got %+v", d)
 	}
 }

@@ -3,7 +3,6 @@ package extract
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -37,9 +36,9 @@ func (r *reader) read() *Document {
 	switch {
 	case options.Selected == nil || hasMain(r.page.Blocks):
 	case slices.Contains(options.Selected, true): // an empty list of free dates is watched for when it fills
-		r.page.Warnings = append(r.page.Warnings, "what the selector matches has no text for now")
+		r.page.Warnings = append(r.page.Warnings, errSelectedEmpty)
 	default:
-		r.page.Warnings = append(r.page.Warnings, "the selector matches no text on this page, so its main text was found automatically")
+		r.page.Warnings = append(r.page.Warnings, errPageUnselected)
 		r.page.Unselected, options.Selected = true, nil
 		r.page.Text = maintext.Extract(r.doc, options)
 	}
@@ -63,7 +62,7 @@ func hasMain(blocks []maintext.Block) bool {
 // readMetadata makes the one pass over all the nodes, and notes those that lead elsewhere.
 func (r *reader) readMetadata() {
 	if r.doc.Truncated {
-		r.page.Warnings = append(r.page.Warnings, truncatedWarning())
+		r.page.Warnings = append(r.page.Warnings, errTruncated)
 	}
 	r.setLanguage(r.doc.Attr(htmldoc.Root, "lang"))
 	r.setLanguage(r.doc.Attr(htmldoc.Root, "xml:lang"))
@@ -162,9 +161,4 @@ func oneLine(text string, limit int) string {
 		line.WriteString(strings.ToValidUTF8(word[:min(len(word), limit-line.Len())], ""))
 	}
 	return line.String()
-}
-
-func truncatedWarning() string {
-	return fmt.Sprintf("the page passes the limit of %d nodes or attributes, or of %d bytes; the rest of it was not read",
-		htmldoc.MaxNodes, htmldoc.MaxBytes)
 }

@@ -3,7 +3,6 @@ package extract
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -123,8 +122,7 @@ func (r *reader) readLinks() {
 	}
 	for _, n := range r.anchors {
 		if len(r.links) >= MaxLinks || r.linkBytes >= maxLinkBytes {
-			r.page.Warnings = append(r.page.Warnings, fmt.Sprintf(
-				"the page passes the limit of %d links, or of %d bytes of addresses; the rest were not read", MaxLinks, maxLinkBytes))
+			r.page.Warnings = append(r.page.Warnings, errManyLinks)
 			break
 		}
 		if r.linkOf[n] = r.readLink(n); r.linkOf[n] != noLink {

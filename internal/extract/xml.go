@@ -32,7 +32,7 @@ func readXML(_ context.Context, in Input, w *file.Writer) error {
 		return xmldoc.Write(root, &selected, w)
 	}
 	if !rules.selects.empty() {
-		w.Warnings = append(w.Warnings, "--select matches nothing in this file, so all of it was read")
+		w.Warnings = append(w.Warnings, errFileUnselected)
 	}
 	return xmldoc.Write(root, nil, w)
 }

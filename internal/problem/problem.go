@@ -248,6 +248,11 @@ func (p *Problem) Is(target error) bool {
 	return ok && other != nil && p.def.Code != "" && p.def.Code == other.def.Code
 }
 
+// Same reports whether two problems say the same.
+func (p *Problem) Same(other *Problem) bool {
+	return p == other || p.def.Code == other.def.Code && p.Error() == other.Error()
+}
+
 // Unwrap returns the errors among the arguments, and the cause.
 func (p *Problem) Unwrap() (wrapped []error) {
 	for _, arg := range p.args {

@@ -129,7 +129,7 @@ func capitalised(text string) string {
 }
 
 // Lines words each error for the command line.
-func Lines(errs []error) (lines []string) {
+func Lines[E error](errs []E) (lines []string) {
 	for _, err := range errs {
 		lines = append(lines, err.Error())
 	}

@@ -66,7 +66,7 @@ type Copy struct {
 	ChangedAt time.Time
 	Rendering Rendering
 	// Unread says why a file's text was not read. Such a file is compared by its bytes.
-	Unread string
+	Unread *problem.Problem
 	// Values are those of a JSON document, which its events have as attributes.
 	Values   Values
 	PageType PageType

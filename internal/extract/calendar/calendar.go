@@ -3,7 +3,6 @@ package calendar
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func Read(text string, w *file.Writer) error {
 			}
 		}
 		for _, name := range zones.unknown {
-			w.Warnings = append(w.Warnings, fmt.Sprintf("its time zone %.80q is unknown, so those times were taken as UTC", name))
+			w.Warnings = append(w.Warnings, errZone.With(fmt.Sprintf("%.80s", name)))
 		}
 	}
 	slices.SortStableFunc(events, func(a, b source.Item) int {
@@ -64,7 +63,7 @@ func Read(text string, w *file.Writer) error {
 		w.Add(maintext.Block{Text: line(&events[i]), Kind: maintext.TableRow, Place: file.Place(events[i].Attributes.First(event.Title))})
 	}
 	if w.Items = events[max(0, len(events)-maxItems):]; len(events) > maxItems {
-		w.Warnings = append(w.Warnings, fmt.Sprintf("all its events are compared, but only the latest %d are items", maxItems))
+		w.Warnings = append(w.Warnings, errManyEvents)
 	}
 	return w.Err()
 }
@@ -97,9 +96,9 @@ func parse(text string) ([]*component, error) {
 	}
 	switch calendars := open[0].parts; {
 	case len(calendars) == 0 || calendars[0].kind != "VCALENDAR":
-		return nil, file.Damaged("iCalendar", errors.New("it has no BEGIN:VCALENDAR"))
+		return nil, file.Damaged("iCalendar", errNoBegin)
 	case len(open) > 1: // the events that are missing would pass for cancelled
-		return nil, file.Damaged("iCalendar", errors.New("it breaks off before END:VCALENDAR"))
+		return nil, file.Damaged("iCalendar", errNoEnd)
 	default:
 		return calendars, nil
 	}

@@ -41,7 +41,7 @@ func (r *reading) readChannel(root *element) {
 	}
 	for tombstone := range channel.all("at:deleted-entry") {
 		if len(r.Deleted) == MaxItems {
-			r.cut("the feed has more than the limit of %d deleted entries; the rest were not read", MaxItems)
+			r.cut(errManyDeleted)
 			break
 		}
 		if id := r.attr(tombstone, "ref"); id != "" {

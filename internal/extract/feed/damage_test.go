@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const jsonStart = `{"version":"https://jsonfeed.org/version/1.1","items":[`
@@ -143,7 +144,7 @@ func checkAnyInput(t *testing.T, body string) {
 	if got.Truncated && len(got.Warnings) == 0 {
 		t.Error("truncated without a warning")
 	}
-	texts := append([]string{got.Title, got.Language, got.Self}, got.Warnings...)
+	texts := append([]string{got.Title, got.Language, got.Self}, problem.Lines(got.Warnings)...)
 	for _, item := range got.Items {
 		texts = append(texts, item.ID, item.Text)
 		for name, values := range item.Attributes {

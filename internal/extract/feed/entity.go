@@ -25,7 +25,7 @@ func (r *reading) declare(text string) {
 	}
 	words := strings.Fields(rest[:quote])
 	if len(words) != 1 {
-		r.warn("the feed declares an external or parameter entity, which is not loaded")
+		r.warn(errExternalEntity)
 		return
 	}
 	if r.entities.values == nil {
@@ -43,7 +43,7 @@ func (r *reading) unescape(s string) string {
 			return standardReference(reference)
 		}
 		if r.entities.expanded+len(value) > MaxExpansion {
-			r.warn("the feed's entities expand beyond the limit of %d MiB; the rest were left as written", MaxExpansion>>20)
+			r.warn(errExpansion)
 			clear(r.entities.values)
 			return reference
 		}

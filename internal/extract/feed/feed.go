@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -45,7 +46,7 @@ type Feed struct {
 	TTL time.Duration
 	// Truncated reports that the document broke off or that a limit cut it, so entries may be missing.
 	Truncated bool
-	Warnings  []string
+	Warnings  []*problem.Problem
 }
 
 // Is reports whether a document is a feed, judging by its first bytes.
@@ -65,7 +66,7 @@ func Parse(body []byte, contentType string, address weburl.URL) (*Feed, error) {
 		r.readXML(text)
 	}
 	if r.unlisted > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%d more warnings are not listed", r.unlisted))
+		r.Warnings = append(r.Warnings, errUnlisted.With(r.unlisted))
 	}
 	feed := r.Feed // a copy, which does not keep the document alive
 	return &feed, nil
@@ -84,30 +85,33 @@ type reading struct {
 	unlisted int
 }
 
-func (r *reading) warn(format string, args ...any) {
+func (r *reading) warn(warning *problem.Problem) {
 	if len(r.Warnings) >= maxWarnings {
 		r.unlisted++
-	} else if warning := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, warning) {
+	} else if !slices.ContainsFunc(r.Warnings, warning.Same) {
 		r.Warnings = append(r.Warnings, warning)
 	}
 }
 
 // cut records why the rest of the document is not read. This warning is always listed.
-func (r *reading) cut(format string, args ...any) {
+func (r *reading) cut(warning *problem.Problem) {
 	if !r.Truncated {
 		r.Truncated = true
-		r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+		r.Warnings = append(r.Warnings, warning)
 	}
 }
 
+// excerpt is as much of a value as a warning quotes.
+func excerpt(text string) string { return fmt.Sprintf("%.60s", text) }
+
 func (r *reading) brokeOff() {
-	r.cut("the feed breaks off before its end; only its complete entries were read")
+	r.cut(errBrokeOff)
 }
 
 // admit counts one more entry, and reports whether the limits allow it.
 func (r *reading) admit() bool {
 	if r.entries++; r.entries > MaxItems {
-		r.cut("the feed has more than the limit of %d entries; the rest were not read", MaxItems)
+		r.cut(errManyEntries)
 	}
 	return !r.Truncated
 }
@@ -119,7 +123,7 @@ func (r *reading) inherit(name string, values ...string) {
 	}
 	size := len(strings.Join(values, ""))
 	if size*len(r.Items) > MaxText {
-		r.warn("the feed's %s was not given to its entries: that would pass the limit of %d MiB of text", name, MaxText>>20)
+		r.warn(errNotInherited.With(name, MaxText>>20))
 		return
 	}
 	for _, item := range r.Items {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/feed"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -185,7 +186,7 @@ func TestEntryValues(t *testing.T) {
 // wantWarning wants a warning with that text in it or, for "", none.
 func wantWarning(t *testing.T, got *feed.Feed, part string) {
 	t.Helper()
-	if all := strings.Join(got.Warnings, "\n"); !strings.Contains(all, part) || part == "" && all != "" {
+	if all := strings.Join(problem.Lines(got.Warnings), "\n"); !strings.Contains(all, part) || part == "" && all != "" {
 		t.Errorf("warnings %q, want %q", got.Warnings, part)
 	}
 }

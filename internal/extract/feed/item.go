@@ -9,6 +9,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/when"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -36,14 +37,14 @@ type draft struct {
 
 func (r *reading) newDraft() draft { return draft{r, event.Attributes{}} }
 
-func (r *reading) entryName() string { return "entry " + strconv.Itoa(r.entries) }
+func (r *reading) entryName() *problem.Problem { return inEntry.With(r.entries) }
 
 // add appends a value that is neither empty nor there already.
 func (d draft) add(name, value string) {
 	switch values := d.attributes[name]; {
 	case slices.Contains(values, value):
 	case len(values) >= MaxValues:
-		d.warn("%s has more than the limit of %d values of %s; the rest were not read", d.entryName(), MaxValues, name)
+		d.warn(errManyValues.With(d.entryName(), MaxValues, name))
 	default:
 		d.size += len(value)
 		d.attributes.Add(name, strings.Clone(value))
@@ -64,7 +65,7 @@ func (d draft) setDate(name, text string) {
 	if moment, ok := when.Parse(text); ok {
 		d.set(name, moment.Format(time.RFC3339))
 	} else {
-		d.warn("%s: the date %.60q is unreadable or ambiguous, and was left out", d.entryName(), text)
+		d.warn(errDate.With(d.entryName(), excerpt(text)))
 	}
 }
 
@@ -108,11 +109,11 @@ func (d draft) addEnclosure(address, mediaType, length string) {
 func (d draft) keep(id, body string) {
 	text := cmp.Or(body, d.attributes.First(event.Summary))
 	if id == "" && text == "" && len(d.attributes) == 0 {
-		d.warn("%s is empty, and was left out", d.entryName())
+		d.warn(errEmptyEntry.With(d.entryName()))
 		return
 	}
 	if d.size += len(id) + len(body); d.size > MaxText {
-		d.cut("the feed has more than the limit of %d MiB of text; the rest was not read", MaxText>>20)
+		d.cut(errMuchText)
 		return
 	}
 	d.Items = append(d.Items, source.Item{

@@ -90,7 +90,7 @@ func (r *reading) readJSON(text string) {
 		if value = strings.TrimSpace(value); strings.TrimSpace(key) == `"items"` && strings.HasPrefix(value, "[") {
 			r.readJSONItems(value)
 		} else if whole && unmarshal("{"+member+"}", &header) != nil {
-			r.warn("the feed's %.40s is not valid JSON, and was left out", key)
+			r.warn(errBadField.With(excerpt(key)))
 		}
 		if !whole {
 			r.brokeOff()
@@ -119,7 +119,7 @@ func (r *reading) readJSONItems(array string) {
 		}
 		var item jsonItem
 		if err := unmarshal(text, &item); err != nil {
-			r.warn("%s is not a valid JSON object, and was left out", r.entryName())
+			r.warn(errBadEntry.With(r.entryName()))
 		} else {
 			r.readJSONItem(&item)
 		}

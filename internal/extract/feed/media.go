@@ -78,7 +78,7 @@ func (d draft) readPlace(e *element) {
 			return
 		}
 	}
-	d.warn("%s: the position %.60q is not a latitude and a longitude, and was left out", d.entryName(), position)
+	d.warn(errPosition.With(d.entryName(), excerpt(position)))
 }
 
 // inDegrees reports whether a shape's reference system is WGS 84, which is the default, or its European twin.

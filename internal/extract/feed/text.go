@@ -106,7 +106,7 @@ func (r *reading) fromHTML(markup string) prose {
 	doc := htmldoc.Parse([]byte(markup), "text/html; charset=utf-8")
 	defer doc.Release()
 	if doc.Truncated {
-		r.warn("%s has more than the limit of %d HTML nodes; the rest of its text was not read", r.entryName(), htmldoc.MaxNodes)
+		r.warn(errManyNodes.With(r.entryName(), htmldoc.MaxNodes))
 	}
 	text := maintext.Render(maintext.Extract(doc, maintext.Options{}).Blocks)
 	if text == "" {

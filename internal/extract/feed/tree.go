@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -41,7 +43,7 @@ func (r *reading) readXML(text string) {
 		b.step()
 	}
 	if rest := text[b.scanner.at:]; strings.Contains(rest, "</item>") || strings.Contains(rest, "</entry>") {
-		r.cut("entries follow the end of the feed, and were not read")
+		r.cut(errAfterEnd)
 	}
 	r.readChannel(b.root)
 }
@@ -60,7 +62,7 @@ func (b *builder) step() {
 		b.end(t)
 	case cdata:
 		if t.unclosed {
-			b.repaired("a CDATA section")
+			b.repaired("<![CDATA[")
 		}
 	}
 }
@@ -84,7 +86,7 @@ func (b *builder) start(t token) {
 		}
 		b.entry, b.inEntry = e, 0
 	case b.depth >= maxDepth:
-		b.warn("%s has elements nested deeper than the limit of %d, which were not read", b.place(), maxDepth)
+		b.warn(errDeep.With(b.place(), maxDepth))
 		return
 	case b.open != nil && !b.adopt(e):
 		return
@@ -107,7 +109,7 @@ func (b *builder) end(t token) {
 		}
 	}
 	if t.name == "item" || t.name == "entry" {
-		b.warn("what follows %s lacks its <%s> tag, and was left out", b.entryName(), t.name)
+		b.warn(errLacksTag.With(b.entryName(), t.name))
 	}
 }
 
@@ -119,7 +121,7 @@ func (b *builder) adopt(e *element) bool {
 	}
 	if *count++; *count > MaxElements {
 		if *count == MaxElements+1 {
-			b.warn("%s has more than the limit of %d elements; the rest were not read", b.place(), MaxElements)
+			b.warn(errManyElements.With(b.place(), MaxElements))
 		}
 		return false
 	}
@@ -181,12 +183,12 @@ func (b *builder) close(at int) {
 }
 
 func (b *builder) repaired(what string) {
-	b.warn("%s: %s is not closed; it was read as far as it goes", b.place(), what)
+	b.warn(errUnclosed.With(b.place(), what))
 }
 
-func (b *builder) place() string {
+func (b *builder) place() *problem.Problem {
 	if b.entry == nil {
-		return "the feed"
+		return inFeed
 	}
 	return b.entryName()
 }

@@ -2,8 +2,6 @@
 package file
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -12,6 +10,7 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -22,18 +21,8 @@ const (
 	MaxDepth = 256
 )
 
-// What a reader says of a file that passes a limit. Like all its errors, these complete "It was not read, as …".
-var (
-	ErrLines = fmt.Errorf("it passes the limit of %d lines, rows or values", MaxLines)
-	ErrText  = fmt.Errorf("it passes the limit of %s of text", MaxText)
-	ErrDepth = fmt.Errorf("it passes the limit of %d levels of nesting", MaxDepth)
-	ErrLock  = errors.New("it is locked with a password")
-)
-
 // Damaged is the error of a file that breaks its format.
-func Damaged(format string, cause error) error {
-	return fmt.Errorf("it is damaged, or is not %s (%w)", format, cause)
-}
+func Damaged(format string, cause error) error { return errDamaged.With(format, cause) }
 
 // Writer gathers what a file says. The zero value is ready for use.
 type Writer struct {
@@ -43,7 +32,7 @@ type Writer struct {
 	Values event.Attributes
 	// Fields names the attribute among Values that the blocks in a place show.
 	Fields   map[uint64]string
-	Warnings []string
+	Warnings []*problem.Problem
 
 	// Section names the page, sheet or slide of the blocks that follow.
 	Section string

@@ -2,7 +2,6 @@ package jsondoc
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/metrics"
 	"time"
@@ -16,11 +15,6 @@ const (
 	maxFilterTime = 10 * time.Second
 	// maxFilterMemory bounds how much the heap grows while a filter runs. A few words of jq can double a string for ever.
 	maxFilterMemory = 1 << 30
-)
-
-var (
-	errFilterTime   = fmt.Errorf("--jq passes the limit of %.0f seconds", maxFilterTime.Seconds())
-	errFilterMemory = errors.New("--jq passes the limit of 1 GiB of memory")
 )
 
 // Filter is a jq program. It sees its document alone: no environment, file or further input. It is safe for concurrent use.
@@ -52,7 +46,7 @@ func (f *Filter) apply(ctx context.Context, document any) (any, error) {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case failed:
-			return nil, fmt.Errorf("--jq fails on it (%.200s)", err.Error())
+			return nil, errFilterFails.With(fmt.Sprintf("%.200s", err))
 		case len(results) > file.MaxLines:
 			return nil, file.ErrLines
 		case more:

@@ -37,7 +37,7 @@ func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) erro
 	document, err := decode(text)
 	if err == nil && filter != nil {
 		if document, err = filter.apply(ctx, document); err == nil && document == nil {
-			w.Warnings = append(w.Warnings, "--jq finds nothing in this document")
+			w.Warnings = append(w.Warnings, errFindsNothing)
 		}
 	}
 	if err != nil {
@@ -52,7 +52,7 @@ func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) erro
 		w.Title, _ = object["title"].(string)
 	}
 	if r.leftOut {
-		w.Warnings = append(w.Warnings, "all its values are compared, but there are too many for all to be attributes; --jq narrows it")
+		w.Warnings = append(w.Warnings, errManyAttributes)
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func decode(text []byte) (any, error) {
 			return documents, nil
 		case err != nil:
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte("\n")), err)
+				err = errAtLine.With(1+bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte("\n")), err)
 			}
 			return nil, file.Damaged("JSON", err)
 		case len(documents) == file.MaxLines:

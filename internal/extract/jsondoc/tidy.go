@@ -2,7 +2,6 @@ package jsondoc
 
 import (
 	"bytes"
-	"fmt"
 	"strconv"
 
 	"github.com/freshet/freshet/internal/extract/file"
@@ -45,7 +44,7 @@ func tidy(text []byte) ([]byte, error) {
 			comma, values = len(out), values+1
 		}
 		if out = append(out, token...); values > maxDecoded {
-			return nil, fmt.Errorf("it passes the limit of %d values in a JSON document", maxDecoded)
+			return nil, errValues
 		}
 	}
 	return out, nil

@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -23,13 +22,6 @@ const (
 	// maxUnpacked bounds the XML of one file. Its pictures are never unpacked.
 	maxUnpacked = 256 * source.MB
 	maxParts    = 20_000
-)
-
-var (
-	errUnpacked = fmt.Errorf("it passes the limit of %s unpacked", maxUnpacked)
-	errParts    = fmt.Errorf("it passes the limit of %d parts", maxParts)
-	errTime     = errors.New("it passes the limit of a minute for reading an Office file")
-	errNoText   = errors.New("it has no text")
 )
 
 // archive is an open file.
@@ -95,7 +87,7 @@ type visitor struct {
 func (a *archive) walk(name string, v visitor) error {
 	part := a.parts[strings.ToLower(name)]
 	if part == nil {
-		return file.Damaged(a.format, fmt.Errorf("it lacks %.80s", name))
+		return file.Damaged(a.format, errLacks.With(name))
 	} else if part.UncompressedSize64 > a.budget {
 		return errUnpacked
 	}
@@ -202,7 +194,7 @@ func (a *archive) mainPart() (string, []relation, error) {
 	top, err := a.relations("")
 	main := targets(top, "officeDocument")
 	if err != nil || len(main) == 0 {
-		return "", nil, cmp.Or(err, file.Damaged(a.format, errors.New("it has no main part")))
+		return "", nil, cmp.Or(err, file.Damaged(a.format, errNoMainPart))
 	}
 	relations, err := a.relations(main[0])
 	return main[0], relations, cmp.Or(err, a.properties("docProps/core.xml"))

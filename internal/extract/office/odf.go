@@ -14,7 +14,7 @@ import (
 
 // ReadODF writes an OpenDocument text, presentation or spreadsheet. Its cells hold their values as they are shown.
 func ReadODF(ctx context.Context, body []byte, w *file.Writer) error {
-	return read(ctx, "an OpenDocument file", body, w, func(a *archive) error {
+	return read(ctx, "OpenDocument", body, w, func(a *archive) error {
 		locked := a.parts["encrypted-package"] != nil
 		err := a.each("META-INF/manifest.xml", func(e xml.StartElement) { locked = locked || e.Name.Local == "encryption-data" })
 		if locked {

@@ -14,7 +14,7 @@ import (
 
 // ReadDOCX writes a Word document as it reads with its tracked changes accepted, and then its notes.
 func ReadDOCX(ctx context.Context, body []byte, w *file.Writer) error {
-	return read(ctx, "a Word document", body, w, func(a *archive) error {
+	return read(ctx, "DOCX", body, w, func(a *archive) error {
 		main, relations, err := a.mainPart()
 		styles := map[string]style{}
 		for _, part := range targets(relations, "styles") {
@@ -39,7 +39,7 @@ func ReadDOCX(ctx context.Context, body []byte, w *file.Writer) error {
 
 // ReadPPTX writes the slides of a presentation in the order in which they are shown, each with its notes.
 func ReadPPTX(ctx context.Context, body []byte, w *file.Writer) error {
-	return read(ctx, "a PowerPoint presentation", body, w, func(a *archive) error {
+	return read(ctx, "PPTX", body, w, func(a *archive) error {
 		main, relations, err := a.mainPart()
 		if err != nil {
 			return err

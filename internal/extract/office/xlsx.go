@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/xml"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -19,7 +18,7 @@ const maxStrings = 8 * file.MaxLines
 // ReadXLSX writes the visible sheets of a workbook by row, with numbers and dates in their cells' formats.
 // A formula shows the result that was saved with it.
 func ReadXLSX(ctx context.Context, body []byte, w *file.Writer) error {
-	return read(ctx, "an Excel workbook", body, w, func(a *archive) error {
+	return read(ctx, "XLSX", body, w, func(a *archive) error {
 		main, relations, err := a.mainPart()
 		if err != nil {
 			return err
@@ -35,7 +34,7 @@ func ReadXLSX(ctx context.Context, body []byte, w *file.Writer) error {
 			}
 		})
 		if err == nil && a.parts[strings.ToLower(main)] == nil {
-			return file.Damaged(a.format, errors.New("its workbook is missing, or is binary"))
+			return file.Damaged(a.format, errNoWorkbook)
 		}
 		for _, part := range targets(relations, "sharedStrings") {
 			err = cmp.Or(err, book.readStrings(part))

@@ -2,7 +2,6 @@ package pdf
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"runtime/debug"
 	"sync"
@@ -26,8 +25,6 @@ const (
 	startTime = 20 * time.Second
 	pageTime  = 200 * time.Millisecond
 )
-
-var errTime = fmt.Errorf("it passes the limit of %v, and %v a page, for reading a PDF", startTime, pageTime)
 
 var cacheFolder atomic.Pointer[string]
 
@@ -61,11 +58,11 @@ var engine = sync.OnceValues(func() (pdfium.Pool, error) {
 func sandboxed(ctx context.Context, read func(instance pdfium.Pdfium, pageDone func()) error) error {
 	pool, err := engine()
 	if err != nil {
-		return fmt.Errorf("the PDF reader did not start (%w)", err)
+		return errNoEngine.With(err)
 	}
 	instance, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
-		return fmt.Errorf("the PDF reader did not start (%w)", err)
+		return errNoEngine.With(err)
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

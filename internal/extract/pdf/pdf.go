@@ -20,6 +20,7 @@ import (
 
 	"github.com/freshet/freshet/internal/extract/file"
 	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 const (
@@ -30,15 +31,10 @@ const (
 	maxObjects = 2000
 )
 
-var (
-	errScanned = errors.New("it has no text: its pages are scans or pictures")
-	errPages   = fmt.Errorf("it passes the limit of %d pages", maxPages)
-)
-
 // Read writes the text of a PDF in reading order, with its title and language.
 func Read(ctx context.Context, body []byte, w *file.Writer) error {
 	if !bytes.Contains(body[:min(len(body), 1024)], []byte("%PDF")) { // no reason to start the engine
-		return file.Damaged("a PDF", errors.New("it does not begin with %PDF"))
+		return file.Damaged("PDF", errNoHeader)
 	}
 	var pages []page
 	err := sandboxed(ctx, func(instance pdfium.Pdfium, pageDone func()) error {
@@ -86,17 +82,15 @@ func open(instance pdfium.Pdfium, body []byte) (document, error) {
 	case errors.Is(err, pdferrors.ErrPassword), errors.Is(err, pdferrors.ErrSecurity):
 		return document{}, file.ErrLock
 	case errors.Is(err, pdferrors.ErrFormat):
-		return document{}, file.Damaged("a PDF", errors.New("its structure cannot be read"))
+		return document{}, file.Damaged("PDF", errStructure)
 	case err != nil:
-		return document{}, fault("opening it")
+		return document{}, fault(atOpening)
 	}
 	return document{instance, opened.Document}, nil
 }
 
 // fault is all that can be said when PDFium gives up: it ends in the same way for want of memory as for a flaw in the file.
-func fault(at string) error {
-	return fmt.Errorf("it is damaged, or passes the limit of %d MiB of memory (%s)", maxMemory>>20, at)
-}
+func fault(at *problem.Problem) error { return errFault.With(maxMemory>>20, at) }
 
 // metadata leaves empty what the file does not say.
 func (d document) metadata() (title, language string) {
@@ -115,14 +109,14 @@ func (d document) metadata() (title, language string) {
 func (d document) pages(pageDone func()) ([]page, error) {
 	count, err := d.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: d.handle})
 	if err != nil {
-		return nil, fault("counting its pages")
+		return nil, fault(atOpening)
 	} else if count.PageCount > maxPages {
 		return nil, errPages
 	}
 	pages, size, lines := make([]page, count.PageCount), 0, 0
 	for i := range pages {
 		if pages[i], err = d.page(i); err != nil {
-			return nil, fault(section(i))
+			return nil, fault(atPage.With(i + 1))
 		}
 		pageDone()
 		if size, lines = size+pages[i].size(), lines+len(pages[i].lines); size > int(file.MaxText) {

@@ -3,7 +3,6 @@ package sheet
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -13,8 +12,6 @@ import (
 
 // MaxColumns is the width of a spreadsheet.
 const MaxColumns = 16_384
-
-var errColumns = fmt.Errorf("it passes the limit of %d columns", MaxColumns)
 
 // ReadCSV reads values that are separated by commas, semicolons, tabs or bars, whichever the text uses.
 func ReadCSV(text string, w *file.Writer) error {

@@ -56,7 +56,7 @@ func (f *flattener) walk(prefix string, e *Entity) {
 		return
 	}
 	if len(f.path) == MaxDepth {
-		f.warn("the page's markup passes the limit of %d levels in an item; deeper properties were left out", MaxDepth)
+		f.warn(errDeepItem)
 		return
 	}
 	f.path = append(f.path, e)
@@ -86,7 +86,7 @@ func (f *flattener) walk(prefix string, e *Entity) {
 // count reports whether the item may have another value.
 func (f *flattener) count() bool {
 	if f.values++; f.values == MaxValues+1 {
-		f.warn("an item passes the limit of %d values; the rest were left out", MaxValues)
+		f.warn(errManyValues)
 	}
 	return f.values <= MaxValues && f.spend(1)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tdewolff/parse/v2"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/freshet/freshet/internal/source"
 )
-
-var errTooDeep = fmt.Errorf("it passes the limit of %d levels of nesting", MaxJSONDepth)
 
 func (r *reader) readJSONLD() []*Entity {
 	var roots []*Entity
@@ -24,7 +21,7 @@ func (r *reader) readJSONLD() []*Entity {
 		}
 		found, err := r.readBlock(text, i+1)
 		if err != nil {
-			r.warn("JSON-LD block %d was left out: %v", i+1, err)
+			r.warn(errBlockLeftOut.With(i+1, err))
 		}
 		roots = append(roots, found...)
 	}
@@ -36,9 +33,9 @@ func (r *reader) readBlock(text []byte, number int) ([]*Entity, error) {
 		fault := json.Unmarshal(text, new(struct{}))
 		var err error
 		if text, err = r.repair(text); err != nil {
-			return nil, fmt.Errorf("it is not valid JSON (%w), and %w", fault, err)
+			return nil, errInvalid.With(fault, err)
 		}
-		r.warn("JSON-LD block %d is not valid JSON (%v); it was read after repair", number, fault)
+		r.warn(errBlockRepaired.With(number, fault))
 	}
 	// The lexer would write into spare capacity.
 	b := block{reader: r, lexer: lex.NewParser(parse.NewInputBytes(slices.Clip(text)))}
@@ -90,7 +87,7 @@ func (b *block) readValue(owner *Entity, name string, kind lex.GrammarType, toke
 			owner.addText(name, string(token))
 		}
 	default:
-		return fmt.Errorf("it could not be read: %w", b.lexer.Err())
+		return errUnreadable.With(b.lexer.Err())
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/problem"
 )
 
 // repeat numbers the copies of a pattern: "%[1]d" is a copy's number, and "%[2]d" the next one's.
@@ -41,7 +42,7 @@ func TestLimits(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			items, warnings := read(t, c.html)
-			if len(items) != c.items || !strings.Contains(strings.Join(warnings, "\n"), c.limit) {
+			if len(items) != c.items || !strings.Contains(strings.Join(problem.Lines(warnings), "\n"), c.limit) {
 				t.Errorf("got %d items and %q, want %d and %q", len(items), warnings, c.items, c.limit)
 			}
 		})

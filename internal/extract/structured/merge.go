@@ -63,7 +63,7 @@ func (r *reader) mergeAll(candidates []candidate) []*draft {
 			known.merge(d)
 			d = known
 		} else if len(drafts) == MaxItems {
-			r.warn("the page passes the limit of %d items; the rest were not read", MaxItems)
+			r.warn(errManyItems)
 			break
 		} else {
 			drafts = append(drafts, d)

@@ -61,7 +61,7 @@ func (f *flattener) appendOffers(offers []offer, e *Entity, own bool, seen map[*
 		return offers
 	}
 	if seen[e] = true; len(seen) > MaxValues {
-		f.warn("an item passes the limit of %d values; the rest were left out", MaxValues)
+		f.warn(errManyValues)
 		return offers
 	}
 	if own || e.has("price", "lowprice", "pricespecification", "availability") {

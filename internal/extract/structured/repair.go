@@ -3,7 +3,6 @@ package structured
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"html"
 
@@ -14,7 +13,7 @@ import (
 func (r *reader) repair(text []byte) ([]byte, error) {
 	text, rest := unwrap(text)
 	if len(text) == 0 {
-		return nil, errors.New("it holds no whole object")
+		return nil, errNoObject
 	}
 	text, depth := tidy(text)
 	if depth > MaxJSONDepth {
@@ -25,15 +24,15 @@ func (r *reader) repair(text []byte) ([]byte, error) {
 	}
 	// Completed, it would be an item that has lost some of its properties.
 	if bytes.ContainsAny(rest, `",:`) {
-		return nil, errors.New("it breaks off before its end")
+		return nil, errBrokeOff
 	}
 	if r.repaired+len(text) > MaxRepairBytes {
-		return nil, fmt.Errorf("it passes the page's limit of %d bytes for repair", MaxRepairBytes)
+		return nil, errMuchRepair
 	}
 	r.repaired += len(text)
 	repaired, err := jsonrepair.Repair(string(text))
 	if err != nil || !json.Valid([]byte(repaired)) {
-		return nil, errors.New("it could not be repaired")
+		return nil, errUnrepaired
 	}
 	return []byte(repaired), nil
 }

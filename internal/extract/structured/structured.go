@@ -7,13 +7,13 @@ package structured
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -54,7 +54,7 @@ type Page struct {
 }
 
 // Items returns a page's items, its main item first, and warnings about markup that was left out.
-func Items(page Page) ([]source.Item, []string) {
+func Items(page Page) ([]source.Item, []*problem.Problem) {
 	marks := findMarks(page.Doc)
 	if marks.isEmpty() {
 		return nil, nil
@@ -89,7 +89,7 @@ type reader struct {
 	room     int       // entities left to the syntax being read
 	steps    int       // left
 	repaired int       // bytes
-	warnings []string
+	warnings []*problem.Problem
 	titles   []string // see headings
 	self     *Entity  // see openGraph
 }
@@ -109,7 +109,7 @@ func (r *reader) readEntities() []*Entity {
 // newEntity returns nil when there are too many.
 func (r *reader) newEntity(format source.Format, n htmldoc.Node) *Entity {
 	if r.room == 0 {
-		r.warn("the page's markup passes the limit of %d entities; the rest were not read", MaxEntities)
+		r.warn(errManyEntities)
 		return nil
 	}
 	r.room--
@@ -124,17 +124,17 @@ func (r *reader) spend(steps int) bool {
 		return false
 	}
 	if r.steps -= steps; r.steps < 0 {
-		r.warn("the page's markup passes the limit of %d steps of work; the rest was not read", MaxSteps)
+		r.warn(errManySteps)
 	}
 	return r.steps >= 0
 }
 
-func (r *reader) warn(format string, args ...any) {
+func (r *reader) warn(warning *problem.Problem) {
 	// Warnings about single blocks must not crowd out those about limits, which are few.
-	if len(r.warnings) >= maxWarnings && strings.HasPrefix(format, "JSON-LD block") {
+	if len(r.warnings) >= maxWarnings && (warning.Is(errBlockLeftOut) || warning.Is(errBlockRepaired)) {
 		return
 	}
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.warnings, warning) {
+	if !slices.ContainsFunc(r.warnings, warning.Same) {
 		r.warnings = append(r.warnings, warning)
 	}
 }

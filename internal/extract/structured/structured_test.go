@@ -11,13 +11,14 @@ import (
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 const pageURL = "https://shop.example/p/7"
 
-func read(t testing.TB, html string) ([]source.Item, []string) {
+func read(t testing.TB, html string) ([]source.Item, []*problem.Problem) {
 	t.Helper()
 	url, err := weburl.Parse(pageURL)
 	if err != nil {
@@ -165,7 +166,7 @@ func TestBrokenJSONLD(t *testing.T) {
 	}
 	checkOnlyItem(t, cases)
 	for _, c := range cases {
-		if _, warnings := read(t, c.html); len(warnings) != 1 || !strings.Contains(warnings[0], "JSON-LD block 1") {
+		if _, warnings := read(t, c.html); len(warnings) != 1 || !strings.Contains(warnings[0].Error(), "JSON-LD block 1") {
 			t.Errorf("%s: warnings are %q", c.name, warnings)
 		}
 	}

@@ -39,7 +39,7 @@ func (r *reader) first(e *Entity, names ...string) string {
 
 func (r *reader) bounded(text string) string {
 	if len(text) > MaxValueBytes {
-		r.warn("a value in the page's markup passes the limit of %d bytes, and was shortened", MaxValueBytes)
+		r.warn(errLongValue)
 		return strings.ToValidUTF8(text[:MaxValueBytes], "")
 	}
 	return text

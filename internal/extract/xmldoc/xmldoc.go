@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -38,7 +37,7 @@ func Parse(text []byte) (*html.Node, error) {
 		case errors.Is(err, io.EOF) && elements > 0:
 			return root, nil
 		case errors.Is(err, io.EOF):
-			return nil, file.Damaged("XML", errors.New("it has no element"))
+			return nil, file.Damaged("XML", errNoElement)
 		case err != nil:
 			return nil, file.Damaged("XML", err)
 		}
@@ -47,7 +46,7 @@ func Parse(text []byte) (*html.Node, error) {
 			if depth, elements = depth+1, elements+1; depth > file.MaxDepth {
 				return nil, file.ErrDepth
 			} else if elements > maxElements {
-				return nil, fmt.Errorf("it passes the limit of %d elements", maxElements)
+				return nil, errElements
 			}
 			parent.AppendChild(element(token))
 			parent = parent.LastChild

@@ -104,7 +104,7 @@ func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised boo
 	run.Reading.Contents = &source.Contents{Entries: len(parsed.Items), Dates: source.DatesOf(parsed.Items), TTL: parsed.TTL}
 	run.Reading.Offer = websub.Discover(websub.Document{Address: a.base, Links: response.Header["Link"], Hubs: parsed.Hubs, Self: parsed.Self})
 	for _, warning := range parsed.Warnings {
-		run.Warnings.Add(a.address.Key(), problem.Plain(warning))
+		run.Warnings.Add(a.address.Key(), warning)
 	}
 }
 

@@ -45,7 +45,7 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 		return verdict, v.SoftFailure(t.Key, &detect.SoftError{Reason: source.NotFound, Detail: detect.ErrNotFoundPage})
 	case c.Reread:
 		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
-	case c.Document.Unread != "":
+	case c.Document.Unread != nil:
 		verdict = v.compareBytes(t, c)
 	default:
 		verdict, err = v.compare(ctx, t, c, at, t.Copy.Stored() || !noIndex && mayReturn(t, c))
@@ -85,7 +85,7 @@ func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time
 		if stored, page.Old, err = v.extractStored(ctx, t.URL); err != nil {
 			return verdict, err
 		}
-		if page.Old.Unread != "" && c.Document.IsFile {
+		if page.Old.Unread != nil && c.Document.IsFile {
 			return v.compareBytes(t, c), nil
 		}
 		if page.Observed = stored.Observed; !t.Copy.Restless {
@@ -211,7 +211,7 @@ func (v *Visitor) compareBytes(t *Task, c *Content) (verdict Verdict) {
 	} else {
 		verdict.Reextracted = t.Copy.Stored() && v.textHash(c.Document) != t.Copy.TextHash
 	}
-	if c.Document.Unread == "" { // a calendar that is damaged for a while keeps its events
+	if c.Document.Unread == nil { // a calendar that is damaged for a while keeps its events
 		verdict.Views = []items.View{{Items: c.Document.Items}}
 	}
 	return verdict

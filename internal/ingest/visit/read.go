@@ -83,7 +83,7 @@ func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content
 		}
 	}
 	sameBody := f.BodyHash == old.BodyHash && f.ContentType == old.ContentType && f.NoFollow == old.NoFollow &&
-		(old.Unread == "" || !v.job.Full && !v.job.Partial()) // it may only have run out of time
+		(old.Unread == nil || !v.job.Full && !v.job.Partial()) // it may only have run out of time
 	if sameBody && old.Stored() && !old.Missing && old.Held == "" && old.Forced == t.Forced &&
 		!v.barredByNoIndex(t, c.Directives) && !v.UnderOldRules(old) && v.Renderer.TrustsPlainBody(old, t.URL) {
 		same := *old
@@ -153,7 +153,7 @@ func (v *Visitor) describe(t *Task, c *Content) {
 	f, d := &c.Fetched, c.Document
 	f.Language, f.Rules, f.Canonical = d.Language, v.rulesID, 0
 	for _, warning := range d.Warnings {
-		v.warnings.Add(t.Key, problem.Plain(warning))
+		v.warnings.Add(t.Key, warning)
 	}
 	if err := v.rules.Misfit(f.FileType); err != nil && t.Home && (v.Bounds.Scope.Single() || len(v.job.Source.Files) == 0) {
 		v.warnings.Add(t.Key, err)

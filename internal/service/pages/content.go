@@ -55,7 +55,7 @@ func (svc Service) Content(ctx context.Context, address string, options ContentO
 		return content, nil
 	case found.copy.FileType == source.FeedType:
 		return content, errIsFeed.With(content.URL)
-	case version.Text == "" && whyUnread(found.copy) != "":
+	case version.Text == "" && whyUnread(found.copy) != nil:
 		return content, errIsFile.With(content.URL, whyUnread(found.copy))
 	case !options.Full && !options.Markdown:
 		content.Text = version.Text

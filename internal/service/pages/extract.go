@@ -47,7 +47,7 @@ type Extraction struct {
 	// Values are the attributes that a JSON document gives its events.
 	Values   event.Attributes `json:"values,omitempty"`
 	Warnings []string         `json:"warnings,omitempty"`
-	// Doubts are the Warnings of a page that was fetched, for wording them otherwise.
+	// Doubts are the Warnings, for wording them otherwise.
 	Doubts []*problem.Problem `json:"-"`
 	// Rendering is set for a page that was fetched, and RenderingWhy if that was read both ways.
 	Rendering    string `json:"rendering,omitempty"`
@@ -158,9 +158,6 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 		}
 		return page, err
 	})
-	for _, warning := range record.Warnings {
-		record.Doubts = append(record.Doubts, problem.Plain(warning))
-	}
 	record.Doubts, record.Warnings = append(record.Doubts, warnings.Problems()...), append(record.Warnings, warnings.Lines()...)
 	record.Rendering, record.RenderingWhy = renderingName(class.Browser), class.Evidence
 	return source.Redact(&s, record), s.Credentials().RedactError(err)
@@ -220,12 +217,12 @@ func extractBody(ctx context.Context, name string, in extract.Input, options Ext
 	if err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if page.Unread != "" {
+	if page.Unread != nil {
 		return Extraction{}, errUnread.With(name, page.Unread)
 	}
 	record := Extraction{
 		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items, Values: page.Values,
-		Text: maintext.RenderMain(page.Blocks), Warnings: page.Warnings,
+		Text: maintext.RenderMain(page.Blocks), Doubts: page.Warnings, Warnings: problem.Lines(page.Warnings),
 	}
 	for _, link := range page.Links {
 		record.Links = append(record.Links, link.URL.String())
@@ -238,7 +235,7 @@ func extractFeed(name string, in extract.Input) (Extraction, error) {
 	if err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Warnings: parsed.Warnings}, nil
+	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Doubts: parsed.Warnings, Warnings: problem.Lines(parsed.Warnings)}, nil
 }
 
 // ErrSignInRefused says that a site did not take what the sign-in steps filled in.

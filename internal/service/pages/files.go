@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/paging"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -45,10 +46,10 @@ func isUnlinked(ctx context.Context, d *service.Directory, found *located, scope
 	return true, nil
 }
 
-// whyUnread says why a stored file has no text, or returns "".
-func whyUnread(c *source.Copy) string {
+// whyUnread says why a stored file has no text, or returns nil.
+func whyUnread(c *source.Copy) *problem.Problem {
 	if c == nil || !c.HasHistory() || c.FileType == source.FeedType {
-		return ""
+		return nil
 	} else if !extract.Reads(c.FileType) {
 		return extract.NotRead(c.FileType)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/schedule/revisit"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
@@ -20,6 +21,8 @@ type Explanation struct {
 	Kept bool `json:"kept,omitempty"`
 	// Unread says why the text of a stored file was not read, so that it is compared by its bytes.
 	Unread string `json:"unread,omitempty"`
+	// UnreadCause is the same, to be worded in any language.
+	UnreadCause *problem.Problem `json:"-"`
 	// Unlinked is true for a stored file that no page of its site links any more.
 	Unlinked bool `json:"unlinked,omitempty"`
 	// Why says why the page is or is not indexed, Remedy what can be done about it, and Due when
@@ -48,7 +51,8 @@ func (svc Service) Why(ctx context.Context, address string) (Explanation, error)
 	if e.Kept {
 		e.Why += " Its versions are kept until it returns, or for as long as events are."
 	}
-	if e.Unread = whyUnread(found.copy); e.Unread != "" {
+	if e.UnreadCause = whyUnread(found.copy); e.UnreadCause != nil {
+		e.Unread = e.UnreadCause.Error()
 		e.Why += " It is compared by its bytes, as " + e.Unread + "."
 	}
 	if err == nil {

@@ -25,7 +25,7 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 	err = row.Scan(&c.Key, &c.Address, &c.Revision, &c.Version, &c.Versions, (*string)(&c.Withheld), &c.Forgotten,
 		&c.Missing, &c.Forced, &c.NoFollow, &c.ETag, &c.LastModified, &c.FileType, &c.ContentType, &c.Title, &c.Language, &c.Size, &bodyHash,
 		&textHash, &fingerprint, &rules, &c.Canonical, &c.Barren, sqldb.Time(&c.ChangedAt), &rendering,
-		sqldb.Time(&c.LeftAt), (*string)(&c.Held), (*string)(&c.PageType), &c.Restless, &c.Published, &c.FoundOn, sqldb.Time(&c.StatedAt), &c.Unread, (*string)(&c.Values))
+		sqldb.Time(&c.LeftAt), (*string)(&c.Held), (*string)(&c.PageType), &c.Restless, &c.Published, &c.FoundOn, sqldb.Time(&c.StatedAt), sqldb.Problem(&c.Unread), (*string)(&c.Values))
 	if err == nil {
 		c.Rendering, err = unpackRendering(rendering)
 	}
@@ -41,7 +41,7 @@ func copyValues(id source.ID, c *source.Copy) []any {
 		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
 		c.Missing, c.Forced, c.NoFollow, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
 		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt), packRendering(c.Rendering),
-		sqldb.Seconds(c.LeftAt), string(c.Held), string(c.PageType), c.Restless, c.Published, c.FoundOn, sqldb.Seconds(c.StatedAt), c.Unread, string(c.Values),
+		sqldb.Seconds(c.LeftAt), string(c.Held), string(c.PageType), c.Restless, c.Published, c.FoundOn, sqldb.Seconds(c.StatedAt), sqldb.ProblemText(c.Unread), string(c.Values),
 	}
 }
 
