@@ -24,7 +24,7 @@ func TestBadEntryCostsOnlyItself(t *testing.T) {
 		{xml("<item><title>B</title>"), "A|B|C", "entry 2: <item> is not closed"},
 		{xml("<item><title>B<link>/b</link></item>"), "A|B|C", "entry 2: <title> is not closed"},
 		{xml("<item><title>B"), "A|B|C", "entry 2: <item> is not closed"},
-		{xml("<item><title><![CDATA[B</title></item>"), "A|B|C", "entry 2: a CDATA section"},
+		{xml("<item><title><![CDATA[B</title></item>"), "A|B|C", "entry 2: <![CDATA["},
 		{xml("<item><title>B</title></p><!-- </item>"), "A|B|C", ""},
 		{xml(`<item><enclosure url="/b/><TITLE>B</title></item>`), "A|B|C", ""},
 		{xml("<title>B</title></item>"), "A|C", "what follows entry 1 lacks its <item>"},

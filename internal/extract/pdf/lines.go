@@ -72,7 +72,7 @@ func (d document) lines(p requests.Page) (lines []line, turns int, err error) {
 func (t *pageText) load() error {
 	count, err := t.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: t.handle})
 	if err != nil || count.Count < 0 || count.Count > maxChars {
-		return cmp.Or(err, file.ErrText)
+		return cmp.Or[error](err, file.ErrText)
 	}
 	if count.Count == 0 {
 		return nil
