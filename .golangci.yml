@@ -101,6 +101,7 @@ linters:
             - github.com/freshet/freshet/internal/clock
             - github.com/freshet/freshet/internal/charset
             - github.com/freshet/freshet/internal/paging
+            - github.com/freshet/freshet/internal/confine
             - github.com/freshet/freshet/internal/extract
             - github.com/freshet/freshet/internal/detect
             - github.com/freshet/freshet/internal/schedule

@@ -1,50 +1,92 @@
 package jsondoc
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"runtime/metrics"
+	"io"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
 
+	"github.com/freshet/freshet/internal/confine"
 	"github.com/freshet/freshet/internal/extract/file"
 )
 
 const (
-	maxFilterTime = 10 * time.Second
-	// maxFilterMemory bounds how much the heap grows while a filter runs. A few words of jq can double a string for ever.
+	maxFilterTime   = 10 * time.Second
 	maxFilterMemory = 1 << 30
 )
 
-// Filter is a jq program. It sees its document alone: no environment, file or further input. It is safe for concurrent use.
-type Filter struct{ code *gojq.Code }
+// filtering is confined because one step of jq, such as "x" * 2e9, can take gigabytes.
+var filtering = confine.Task{Name: "freshet-jq", Time: maxFilterTime, Memory: maxFilterMemory, Do: runFilter}
 
-// NewFilter compiles a jq program.
+func init() { filtering.Serve() }
+
+// Filter is a jq program. It sees its document alone: no environment, file or further input. It is safe for concurrent use.
+type Filter struct{ program string }
+
+// NewFilter checks a jq program.
 func NewFilter(program string) (*Filter, error) {
+	if _, err := compile(program); err != nil {
+		return nil, err
+	}
+	return &Filter{program}, nil
+}
+
+func compile(program string) (*gojq.Code, error) {
 	query, err := gojq.Parse(program)
 	if err != nil {
 		return nil, err
 	}
-	code, err := gojq.Compile(query)
+	return gojq.Compile(query)
+}
+
+// apply returns, as JSON, the filter's one result, or a list of several, or null for none.
+func (f *Filter) apply(ctx context.Context, text []byte) ([]byte, error) {
+	kept, err := filtering.Run(ctx, io.MultiReader(strings.NewReader(strconv.Quote(f.program)+"\n"), bytes.NewReader(text)))
+	switch {
+	case errors.Is(err, confine.ErrTime):
+		return nil, errFilterTime
+	case errors.Is(err, confine.ErrMemory):
+		return nil, errFilterMemory
+	}
+	return kept, err
+}
+
+// runFilter takes a quoted program on the first line, and then a document.
+func runFilter(input []byte) ([]byte, error) {
+	quoted, text, _ := bytes.Cut(input, []byte("\n"))
+	program, err := strconv.Unquote(string(quoted))
 	if err != nil {
 		return nil, err
 	}
-	return &Filter{code}, nil
+	code, err := compile(program)
+	if err != nil {
+		return nil, err
+	}
+	document, err := decode(text)
+	if err != nil {
+		return nil, err
+	}
+	result, err := gather(code.Run(document))
+	if err != nil {
+		return nil, err
+	}
+	if text, err = gojq.Marshal(result); len(text) > int(file.MaxText) {
+		return nil, file.ErrText
+	}
+	return text, err
 }
 
-// apply returns the filter's one result, or a list of several, or nil for none.
-func (f *Filter) apply(ctx context.Context, document any) (any, error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	go supervise(ctx, stop)
-
+func gather(run gojq.Iter) (any, error) {
 	var results []any
-	for run := f.code.RunWithContext(ctx, document); ; {
+	for {
 		result, more := run.Next()
 		switch err, failed := result.(error); {
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
 		case failed:
 			return nil, errFilterFails.With(fmt.Sprintf("%.200s", err))
 		case len(results) > file.MaxLines:
@@ -57,28 +99,6 @@ func (f *Filter) apply(ctx context.Context, document any) (any, error) {
 			return results[0], nil
 		default:
 			return results, nil
-		}
-	}
-}
-
-// supervise stops a filter that passes a limit.
-func supervise(ctx context.Context, stop context.CancelCauseFunc) {
-	heap := func() uint64 {
-		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		metrics.Read(sample)
-		return sample[0].Value.Uint64()
-	}
-	ticks, deadline, ceiling := time.Tick(5*time.Millisecond), time.After(maxFilterTime), heap()+maxFilterMemory
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-deadline:
-			stop(errFilterTime)
-		case <-ticks:
-			if heap() > ceiling {
-				stop(errFilterMemory)
-			}
 		}
 	}
 }

@@ -7,10 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,15 +31,18 @@ const (
 )
 
 // Read writes what a filter, which may be nil, keeps of a document. Several documents in a row, as in JSON Lines, are a list.
-func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) error {
-	document, err := decode(text)
-	if err == nil && filter != nil {
-		if document, err = filter.apply(ctx, document); err == nil && document == nil {
-			w.Warnings = append(w.Warnings, errFindsNothing)
+func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) (err error) {
+	if filter != nil {
+		if text, err = filter.apply(ctx, text); err != nil {
+			return err
 		}
 	}
+	document, err := decode(text)
 	if err != nil {
 		return err
+	}
+	if filter != nil && document == nil {
+		w.Warnings = append(w.Warnings, errFindsNothing)
 	}
 	w.Values, w.Fields = event.Attributes{}, map[uint64]string{}
 	r := reader{w: w}
@@ -89,11 +90,10 @@ type field struct {
 	// path is what its line shows, and name its keys as an attribute has them.
 	path, name string
 	place      uint64
-	depth      int
 }
 
 func (f field) within(path, name, place string) field {
-	return field{f.path + path, f.name + name, file.Place(strconv.FormatUint(f.place, 36), place), f.depth + 1}
+	return field{f.path + path, f.name + name, file.Place(strconv.FormatUint(f.place, 36), place)}
 }
 
 type reader struct {
@@ -104,9 +104,6 @@ type reader struct {
 }
 
 func (r *reader) value(value any, at field) error {
-	if at.depth > file.MaxDepth { // a filter can add levels
-		return file.ErrDepth
-	}
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
@@ -179,10 +176,8 @@ func scalar(value any) string {
 		return value
 	case json.Number:
 		return number(value.String())
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case bool, int, *big.Int:
-		return fmt.Sprint(value)
+	case bool:
+		return strconv.FormatBool(value)
 	}
 	return ""
 }
@@ -191,7 +186,7 @@ func scalar(value any) string {
 func number(text string) string {
 	if strings.ContainsAny(text, "eE") {
 		if value, err := strconv.ParseFloat(text, 64); err == nil {
-			return scalar(value)
+			return strconv.FormatFloat(value, 'f', -1, 64)
 		}
 	} else if strings.Contains(text, ".") {
 		return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")

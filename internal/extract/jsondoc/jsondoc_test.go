@@ -88,6 +88,8 @@ func TestWhatCannotBeRead(t *testing.T) {
 		{strings.Repeat("[", 1e6), "", "256 levels"},
 		{"[" + strings.Repeat("0,", maxDecoded+1), "", "2000000 values"},
 		{"1", "reduce range(300) as $i (.; [.])", "256 levels"},
+		{"1", `"x" * 2e9 | length`, "1 GiB of memory"},
+		{"[]", ".[5e8] = 1 | length", "1 GiB of memory"},
 		{`{}`, ".a[]", "--jq fails on it (cannot iterate over: null)"},
 	} {
 		_, err := read(t, c[0], c[1])
