@@ -35,9 +35,17 @@ func (r *reader) addShownOffer(d *draft) {
 	switch {
 	case stock == nil:
 		d.Attributes.Add(offersAvailability, s.availability(d))
-	case len(stock) == 1 && len(amounts) < 2 && !d.narrowed && (s.button == outOfStock || s.disabled && s.stock == outOfStock) && !isUnavailable(stock[0]):
+	case len(stock) > 1 || len(amounts) > 1 || d.narrowed: // the page may show another variant
+	case s.showsSoldOut() && !isUnavailable(stock[0]):
 		d.Attributes[offersAvailability] = []string{outOfStock}
+	case s.stated == inStock && s.stock == inStock && s.button == inStock && stock[0] == outOfStock:
+		d.Attributes[offersAvailability] = []string{inStock}
 	}
+}
+
+// showsSoldOut needs more than a label, which a theme may hold ready and hide: there must be no way to buy either.
+func (s *productArea) showsSoldOut() bool {
+	return s.button == outOfStock || s.stock == outOfStock && (s.disabled && s.button == "" || s.stated == outOfStock && s.buyButton() == 0)
 }
 
 // areaOf searches a product's own element, and on its own page what follows its heading and surrounds its button.

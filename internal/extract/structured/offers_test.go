@@ -54,6 +54,13 @@ func TestWhatTheBuyerSeesWinsOverMarkupThatItContradicts(t *testing.T) {
 		{"struck", page(euros, `<p class=price><del>€250.00</del> <ins>€200.00</ins>`), want{"offersprice": "200"}},
 		{"struck afterwards", page(euros, `<p><b>€50</b> <s>€250</s>`), want{"offersprice": "50"}},
 		{"called former", page(euros, `<p class=price>Was €250, now €99`), want{"offersprice": "99"}},
+		{"called former, in no price tag", page(euros, `<p>Was €250, now €200`), want{"offersprice": "200"}},
+		{"struck, with words after the price", page(euros, `<p><del>€250</del> €200 incl. VAT`), want{"offersprice": "200"}},
+		{"one currency for both", page(euros, `<p><del>250</del> <ins>200</ins> €`), want{"offersprice": "200"}},
+		{"called regular", page(euros, `<p>Regular price: €250<p>Sale price: €200`), want{"offersprice": "200"}},
+		{"struck by a style sheet", page(euros, `<b class=regular-price>€250</b> <b class=sale-price>€200</b>`), want{"offersprice": "200"}},
+		{"no way to buy", page(euros, `<p class=price>€250<p class=stock>Out of stock`), want{"offersavailability": "OutOfStock"}},
+		{"back in stock", page(`{"price":250,"availability":"OutOfStock"}`, `<p class=stock>In stock<p><button>Add to cart</button>`), want{"offersavailability": "InStock"}},
 		{"shown nowhere", page(euros, `<p class=price>€200`), want{"offersprice": "200"}},
 		{"one variant of two", page(`[{"price":250},{"price":300}]`, `<p class=price><del>€250</del> €200`), want{"offersprice": "200|300"}},
 		{"marked in the struck text", `<div itemscope itemtype="https://schema.org/Product"><h1 itemprop=name>Lamp</h1>
@@ -62,6 +69,9 @@ func TestWhatTheBuyerSeesWinsOverMarkupThatItContradicts(t *testing.T) {
 
 		{"up to date", page(euros, `<p class=price><del>€300</del> €250`), want{"offersprice": "250"}},
 		{"shown after the price without tax", page(euros, `<p class=price>€205<p class=price>€250`), want{"offersprice": "250"}},
+		{"a label held ready", page(euros, `<p class=stock>Out of stock<p><button>Add to cart</button>`), want{"offersavailability": "InStock"}},
+		{"raised cents", page(`{"price":250.34}`, `<p class=price>Now 250<sup>34</sup> €`), want{"offersprice": "250.34"}},
+		{"raised cents in a sale", page(`{}`, `<p class=new-price>250<sup>34</sup> €`), want{"offersprice": "250.34"}},
 		{"another currency", page(euros, `<p class=price>£210`), want{"offersprice": "250"}},
 		{"an accessory", page(euros, `<p class=price>€9`), want{"offersprice": "250"}},
 		{"a button that waits for scripts", page(euros, `<button disabled>Add to cart</button>`), want{"offersavailability": "InStock"}},
@@ -97,9 +107,12 @@ func TestAnAmountThatItsWordsDisownIsNotThePrice(t *testing.T) {
 		`<dl><dt>Delivery<dd class=price>€4.90</dl>`, `<table><tr><td>Deposit<td>€15</table>`, `<p>Shipping:</p><p>€5</p>`,
 		`<p>Kostenloser Versand ab <b>50 €</b></p>`, `<p>Risparmi <b>20 €</b></p>`, `<p class=price>Скидка 20 €</p>`,
 		`<p>Lowest price in the last 30 days: <span class=price>€70</span></p>`, `<p class=price>€3.20 per kg</p>`,
+		`<p class=price>or 3 payments of €30</p>`, `<p>4 interest-free instalments of <b>€22</b></p>`, `<p class=price>12 × €8</p>`,
+		`<p class=prezzo>3 rate da 30 €</p>`, `<p>Add a 2-year warranty for <b class=price>€39</b></p>`, `<p>Get up to <b>€50</b> back</p>`,
+		`<p>Free gift worth <b>€50</b></p>`, `<span class=price-badge>-€10</span>`,
 
 		// These say nothing of the amount after them.
-		`<p>Free shipping</p>`, `<span>Free delivery</span>`, `<span>20% off</span>`,
+		`<p>Free shipping</p>`, `<span>Free delivery</span>`, `<span>20% off</span>`, `<span>2-year warranty</span>`,
 	} {
 		cases = append(cases, itemCase{other, product(`"sku":"1"`) + `<h1>Lamp</h1><div>` + other + ` <b>€89</b> + shipping</div>`, want{"offersprice": "89"}})
 	}
@@ -127,7 +140,13 @@ func TestAvailabilityIsAConstant(t *testing.T) {
 			itemCase{shown, product(`"offers":{"price":25}`) + `<h1>Lamp</h1>` + shown, want{"offersavailability": constant}},
 			itemCase{"unmarked " + shown, `<title>Lamp</title><h1>Lamp</h1><p class=price>£25</p>` + shown, want{"offersavailability": constant}})
 	}
-	for words, constant := range map[string]string{"in_stock": "InStock", "Auf Lager": "InStock", "Нет в наличии": "OutOfStock", "Ask Bob": ""} {
+	for _, shown := range []string{
+		`<fieldset disabled><button>Add to cart</button></fieldset>`, `<button disabled>Buy</button>`, `<button disabled>Unavailable</button>`,
+		`<button>Notify me when available</button>`, `<p class=availability>Not available`,
+	} {
+		cases = append(cases, itemCase{shown, product(`"offers":{"price":25}`) + `<h1>Lamp</h1>` + shown, want{"offersavailability": "OutOfStock"}})
+	}
+	for words, constant := range map[string]string{"Not available online": "OutOfStock", "in_stock": "InStock", "Auf Lager": "InStock", "Нет в наличии": "OutOfStock", "Ask Bob": ""} {
 		cases = append(cases, itemCase{words, product(`"offers":{"availability":"` + words + `"}`), want{"offersavailability": constant}})
 	}
 	checkOnlyItem(t, cases)

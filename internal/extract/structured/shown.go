@@ -3,6 +3,7 @@ package structured
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -63,13 +64,15 @@ type productArea struct {
 	// tagged is the first price in an element that is named as one, and bare the first that stands alone.
 	// The first rate, and the first price that only a class calls old, serve where there is no other.
 	tagged, bare, doubtful price.Price
-	tag                    htmldoc.Node // where tagged was found
+	tag, bareAt            htmldoc.Node // where tagged and bare were found
 	// former and current are the amounts that are shown as no longer asked, and the others.
 	former, current []string
 
 	// stock is what the first label or button says, and button what the first button to buy does.
 	stock, button string
-	disabled      bool // a button to buy is
+	disabled      bool // a button to buy is, or has given way to one that asks to be told
+	// stated is what the first element that is named for the stock says.
+	stated string
 }
 
 func (s *productArea) best() price.Price { return cmp.Or(s.tagged, s.bare, s.doubtful) }
@@ -179,15 +182,15 @@ func (s *productArea) readPrice(n htmldoc.Node) {
 	}
 	for i := n + 1; i < s.Doc.End(n); i++ {
 		if !s.Doc.IsText(i) && (s.isOtherPrice(i) || s.isFormerPrice(i)) {
-			s.readRest(n)
+			s.readRest(n, s.isFormerPrice(i))
 			return
 		}
 	}
-	s.offer(n, s.shownText(n))
+	s.offer(n, s.shownText(n), s.Doc.Tag(n) == atom.Ins && len(s.former) > 0)
 }
 
-// readRest reads the text that stands directly in an element, next to a former price.
-func (s *productArea) readRest(n htmldoc.Node) {
+// readRest reads the text that stands directly in an element, next to a former price or a fee.
+func (s *productArea) readRest(n htmldoc.Node, besideFormer bool) {
 	var text []byte
 	for child := range s.Doc.Children(n) {
 		if s.Doc.IsText(child) {
@@ -196,20 +199,21 @@ func (s *productArea) readRest(n htmldoc.Node) {
 			text = append(append(text, s.shownText(child)...), ' ')
 		}
 	}
-	s.offer(n, string(text))
+	s.offer(n, string(text), besideFormer)
 }
 
 var priceWords = []string{"price", "preis", "prix", "precio", "prezzo", "preco", "preço", "prijs", "cena", "цена", "價", "价", "価格", "판매가"}
 
-// offer notes the amounts in an element's text, each as what the words around it say.
-func (s *productArea) offer(n htmldoc.Node, text string) {
+// offer notes the amounts in an element's text, each as what the words around it say. A former price
+// shows that the amount beside it is the price, as a name does.
+func (s *productArea) offer(n htmldoc.Node, text string, besideFormer bool) {
 	digit := strings.IndexAny(text, "0123456789")
 	first, ok := price.Text(text, s.locale)
 	if len(text) > maxLabelBytes || !ok {
 		return
 	}
 	lead, trail := s.wordsAround(n)
-	isTagged := s.isNamed(n, priceWords...) || digit > 0 && digit < maxLabelBytes/3 && containsAny(strings.ToLower(text[:digit]), priceWords...)
+	isTagged := besideFormer || s.isNamed(n, priceWords...) || digit > 0 && digit < maxLabelBytes/3 && containsAny(strings.ToLower(text[:digit]), priceWords...)
 	if first.Symbol == "" {
 		_, rest, _ := strings.Cut(text, ":")
 		if labelled, _ := price.Text(rest, s.locale); isTagged && (first.Alone || labelled.Alone) {
@@ -219,6 +223,7 @@ func (s *productArea) offer(n htmldoc.Node, text string) {
 	}
 	for found, role := range price.Amounts(lead, text, trail, s.locale) {
 		s.note(n, found, role, isTagged)
+		isTagged = isTagged || role == price.Former
 	}
 }
 
@@ -231,9 +236,21 @@ func (s *productArea) note(n htmldoc.Node, found price.Price, role price.Role, i
 		s.former = append(s.former, found.Amount)
 	case role == price.Rate:
 		s.doubtful = cmp.Or(s.doubtful, found)
+	case isTagged && s.undercuts(n, found, role):
+		was := s.best().Amount
+		s.former, s.current = append(s.former, was), slices.DeleteFunc(s.current, func(amount string) bool { return amount == was })
+		fallthrough
 	case isTagged && s.tag == 0:
 		s.tagged, s.tag, s.current = found, n, append(s.current, found.Amount)
 	default:
-		s.bare, s.current = cmp.Or(s.bare, found), append(s.current, found.Amount)
+		s.bare, s.bareAt, s.current = cmp.Or(s.bare, found), cmp.Or(s.bareAt, n), append(s.current, found.Amount)
 	}
+}
+
+// undercuts recognises the price of a sale just after the regular one, which only a style sheet may strike out.
+func (s *productArea) undercuts(n htmldoc.Node, found price.Price, role price.Role) bool {
+	at := cmp.Or(s.tag, s.bareAt)
+	return at != 0 && at <= n && n-at <= maxLabelNodes && price.Compare(found.Amount, s.best().Amount) < 0 &&
+		(role == price.Reduced ||
+			found.Alone && s.isNamed(n, "sale-price", "saleprice", "sale_price", "-sale", "special", "new-price", "price-new", "final-price", "reduced"))
 }

@@ -28,7 +28,10 @@ func availability(text string) string {
 	switch letters {
 	case "available", "availablefororder", "true", "yes", "lieferbar", "verfügbar", "disponible", "disponibile", "disponível", "dostępny":
 		return inStock
-	case "oos", "unavailable", "notavailable", "false", "no", "0":
+	case "oos", "false", "no", "0":
+		return outOfStock
+	}
+	if startsWithAny(letters, "unavailable", "notavailable") {
 		return outOfStock
 	}
 	return stockIn(strings.ToLower(text))
@@ -62,6 +65,7 @@ var stockPhrases = [...]struct {
 	{outOfStock, []string{
 		"out of stock", "out-of-stock", "sold out", "currently unavailable", "temporarily unavailable", "not in stock", "no longer available",
 		"currently not available", "ausverkauft", "vergriffen", "nicht verfügbar", "nicht auf lager", "nicht lieferbar", "nicht vorrätig",
+		"nicht mehr lieferbar", "nicht mehr verfügbar", "non più disponibile", "plus disponible",
 		"rupture de stock", "épuisé", "indisponible", "plus en stock", "agotado", "sin stock", "sin existencias", "no disponible", "esaurito",
 		"non disponibile", "esgotado", "indisponível", "uitverkocht", "niet op voorraad", "niedostępny", "brak w magazynie", "wyprzedan",
 		"vyprodáno", "vypredané", "není skladem", "nie je skladom", "nedostupn", "elfogyott", "stoc epuizat", "slut i lager", "slutsåld",
@@ -80,16 +84,24 @@ var stockPhrases = [...]struct {
 // readStock takes the first label that tells of stock, or a working button to buy the product.
 func (s *productArea) readStock(n htmldoc.Node) {
 	isButton := s.isButton(n)
-	if s.stock != "" && !isButton || !isButton && len(bytes.TrimSpace(s.Doc.RawText(n))) == 0 {
+	if s.stated != "" && !isButton || !isButton && len(bytes.TrimSpace(s.Doc.RawText(n))) == 0 {
 		return
 	}
 	label := s.buttonLabel(n)
 	said, buys := "", isButton && s.buys(n, label)
 	if len(label) <= maxLabelBytes && (buys || s.Doc.Tag(n) != atom.A && s.Doc.Tag(n) != atom.Label) {
-		said = stockIn(label)
+		// "Unavailable" alone could be said of anything.
+		switch said = stockIn(label); {
+		case !isButton && s.isNamed(n, "stock", "availab"):
+			said = availability(label)
+			s.stated = said
+		case isButton && s.isDisabled(n) && availability(label) == outOfStock:
+			said = outOfStock
+		}
 	}
 	switch {
 	case !buys:
+		s.disabled = s.disabled || isButton && asksToBeTold(label)
 		s.stock = cmp.Or(s.stock, said)
 	case s.button != "":
 	case said != "":
@@ -99,6 +111,12 @@ func (s *productArea) readStock(n htmldoc.Node) {
 	case !containsAny(label, "select", "choose", "wähle", "choisi", "selecci", "scegli", "выбер"): // it waits for a size
 		s.disabled = true
 	}
+}
+
+// asksToBeTold recognises "Notify me when available" and its like.
+func asksToBeTold(label string) bool {
+	return containsAny(label, "notify", "email me", "tell me", "benachrichtig", "avvisami", "préven", "avísame", "сообщить") &&
+		containsAny(label, "available", "stock", "verfügbar", "lieferbar", "disponib", "поступлени", "наличи")
 }
 
 func (r *reader) isButton(n htmldoc.Node) bool {
@@ -115,6 +133,9 @@ func (r *reader) isButton(n htmldoc.Node) bool {
 func (r *reader) isDisabled(n htmldoc.Node) bool {
 	// Not "disabled:opacity-50", which styles a state that the button may never be in.
 	named := slices.ContainsFunc(strings.Fields(r.Doc.Attr(n, "class")), func(name string) bool { return strings.HasSuffix(name, "disabled") })
+	for up, left := r.Doc.Parent(n), maxLabelNodes; up > htmldoc.Root && left > 0; up, left = r.Doc.Parent(up), left-1 {
+		named = named || r.Doc.Tag(up) == atom.Fieldset && r.hasAttr(up, "disabled")
+	}
 	return named || r.hasAttr(n, "disabled") || r.Doc.Attr(n, "aria-disabled") == "true"
 }
 
@@ -140,8 +161,9 @@ func mayBuy(doc *htmldoc.Doc, n htmldoc.Node) bool {
 func (r *reader) buys(button htmldoc.Node, label string) bool {
 	return r.isNamed(button, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag",
 		"add-cart", "addcart", "buy-button", "buybutton", "buy_button", "btn-buy", "buy-btn", "buy-now", "buynow", "buy_btn", "btn_buy", "button-cart", "btn-cart", "cart-submit") ||
+		r.Doc.Tag(button) != atom.A && slices.Contains([]string{"buy", "order now", "kaufen", "bestellen", "acheter", "acquista", "compra", "kup", "köp"}, label) ||
 		startsWithAny(label, "add to cart", "add to basket", "add to bag", "add to trolley", "add to shopping", "add to your basket",
-			"add to your bag", "add to your cart", "buy now",
+			"add to your bag", "add to your cart", "buy now", "buy it now", "jetzt kaufen", "acheter maintenant", "acquista ora", "compra ora", "kup teraz",
 			"in den warenkorb", "in den einkaufswagen", "ajouter au panier", "añadir al carrito", "añadir a la cesta", "agregar al carr",
 			"aggiungi al carrello", "adicionar ao carrinho", "comprar", "in winkelwagen", "in winkelmand", "do koszyka", "dodaj do koszyka",
 			"do košíku", "do košíka", "přidat do košíku", "vložit do košíku", "pridať do košíka", "vložiť do košíka", "kosárba", "adaugă în coș",

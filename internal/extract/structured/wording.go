@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
+	"github.com/freshet/freshet/internal/extract/price"
 )
 
 // wordsAround returns the words before and after an element on its line, up to the next amounts. With
@@ -43,7 +44,16 @@ func (s *productArea) endsWords(i, line htmldoc.Node) bool {
 		}
 	}
 	text := bytes.TrimSpace(s.Doc.RawText(i))
-	return len(text) > 2*maxLabelBytes || bytes.ContainsAny(s.Doc.AppendText(nil, i), "0123456789") && !bytes.HasSuffix(text, []byte(":"))
+	if len(text) > 2*maxLabelBytes {
+		return true
+	}
+	words := string(s.Doc.AppendText(nil, i))
+	if !strings.ContainsAny(words, "0123456789") || bytes.HasSuffix(text, []byte(":")) {
+		return false
+	}
+	// A count is no amount: "3 payments of".
+	found, ok := price.Text(words, s.locale)
+	return !ok || found.Symbol != "" || found.Alone || strings.Contains(words, "%")
 }
 
 // labelBefore returns the text of the term or the cell before an element, or of a line that ends in a colon.
