@@ -93,7 +93,7 @@ func headerOf(rows [][]string) int {
 	usual := slices.Sorted(slices.Values(widths))[len(rows)*3/4]
 	for i, cells := range rows[:len(rows)-1] {
 		// The corner of a table is often empty.
-		if widths[i] < 2 || 3*widths[i] < 2*usual {
+		if widths[i] < 2 || 3*widths[i] < 2*usual || groupsColumns(rows[i:]) {
 			continue
 		}
 		if !slices.ContainsFunc(cells, isFigure) || namesPeriods(cells) {
@@ -104,6 +104,14 @@ func headerOf(rows [][]string) int {
 		}
 	}
 	return -1
+}
+
+// groupsColumns reports whether the first row only spans the header: the next has words where it has gaps, and figures follow.
+func groupsColumns(rows [][]string) bool {
+	if len(rows) < 3 || slices.ContainsFunc(rows[1], isFigure) || !slices.ContainsFunc(rows[2], isFigure) {
+		return false
+	}
+	return filled(rows[0][1:]) < filled(rows[1][1:])
 }
 
 func filled(cells []string) (n int) {

@@ -33,6 +33,7 @@ func TestTheHeaderIsFound(t *testing.T) {
 		",2025,2026\nParking,35,40\n":                                  {"2025 | 2026", "Parking | 2025: 35 | 2026: 40"},
 		"Parking,,40\nDogs,1,12\n":                                     {"Parking | | 40", "Dogs | 1 | 12"},
 		"Fee;Tax\n40,50;1,5\n12,00;0,5\n":                              {"Fee | Tax", "Fee: 40,50 | Tax: 1,5", "Fee: 12,00 | Tax: 0,5"},
+		"Details,Values,\nService,Fee,Unit\nDogs,12,year\n":            {"Details | Values", "Service | Fee | Unit", "Service: Dogs | Fee: 12 | Unit: year"},
 		"Streets\nHigh Street\n":                                       {"Streets", "High Street"},
 		"Pipe,Size\nCopper,3/4\" wide\n":                               {"Pipe | Size", "Pipe: Copper | Size: 3/4\" wide"},
 	} {
