@@ -79,7 +79,7 @@ func (t *Task) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	case exit.ExitCode() == statusFailed && json.Unmarshal(output, failure) == nil:
 		return nil, failure
 	}
-	for _, words := range []string{ErrMemory.Error(), "cannot allocate memory", "stack overflow"} {
+	for _, words := range []string{ErrMemory.Error(), "cannot allocate memory", "address space", "stack overflow"} {
 		if bytes.Contains(exit.Stderr, []byte(words)) {
 			return nil, ErrMemory
 		}

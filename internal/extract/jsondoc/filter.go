@@ -68,7 +68,7 @@ func runFilter(input []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := decode(text)
+	document, err := decode(text, maxDecoded)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) (err
 			return err
 		}
 	}
-	document, err := decode(text)
+	document, err := decode(text, file.MaxLines)
 	if err != nil {
 		return err
 	}
@@ -58,8 +58,8 @@ func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) (err
 	return nil
 }
 
-func decode(text []byte) (any, error) {
-	text, err := tidy(text)
+func decode(text []byte, maxLines int) (any, error) {
+	text, err := tidy(text, maxLines)
 	if err != nil {
 		return nil, err
 	}

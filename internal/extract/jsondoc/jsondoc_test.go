@@ -86,7 +86,8 @@ func TestWhatCannotBeRead(t *testing.T) {
 		{`{"a": [1, 2`, "", "damaged"},
 		{"", "", "damaged"},
 		{strings.Repeat("[", 1e6), "", "256 levels"},
-		{"[" + strings.Repeat("0,", maxDecoded+1), "", "2000000 values"},
+		{"[" + strings.Repeat("0,", maxDecoded+1), ".[0]", "2000000 values"},
+		{"[" + strings.Repeat("0,", file.MaxLines+2), "", "500000 lines"},
 		{"1", "reduce range(300) as $i (.; [.])", "256 levels"},
 		{"1", `"x" * 2e9 | length`, "1 GiB of memory"},
 		{"[]", ".[5e8] = 1 | length", "1 GiB of memory"},
@@ -102,7 +103,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		w, _ := read(t, text, "")
 		filetest.WellFormed(t, w)
-		if tidied, err := tidy([]byte(text)); err == nil && json.Valid([]byte(text)) && string(tidied) != text {
+		if tidied, err := tidy([]byte(text), maxDecoded); err == nil && json.Valid([]byte(text)) && string(tidied) != text {
 			t.Errorf("valid JSON became %q", tidied)
 		}
 	})

@@ -13,9 +13,9 @@ const maxDecoded = 4 * file.MaxLines
 // tidy takes out the comments and last commas that people type, and quotes the NaN and Infinity that Python
 // writes. It mends nothing else: a document that broke off must not pass for a shorter one. It also refuses
 // one that is past a limit, before memory is spent on it.
-func tidy(text []byte) ([]byte, error) {
+func tidy(text []byte, maxLines int) ([]byte, error) {
 	out := make([]byte, 0, len(text))
-	depth, values, comma := 0, 0, -1
+	depth, values, lines, comma := 0, 0, 1, -1
 	for len(text) > 0 {
 		token := text[:tokenLength(text)]
 		switch text = text[len(token):]; token[0] {
@@ -33,7 +33,7 @@ func tidy(text []byte) ([]byte, error) {
 			}
 		case ']', '}':
 			if depth--; comma >= 0 {
-				out[comma] = ' '
+				out[comma], lines = ' ', lines-1
 			}
 		case 'N', 'I', '-':
 			if len(token) > 1 {
@@ -41,10 +41,12 @@ func tidy(text []byte) ([]byte, error) {
 			}
 		}
 		if comma = -1; token[0] == ',' {
-			comma, values = len(out), values+1
+			comma, values, lines = len(out), values+1, lines+1
 		}
 		if out = append(out, token...); values > maxDecoded {
 			return nil, errValues
+		} else if comma < 0 && lines > maxLines+1 { // the last comma may have nothing after it
+			return nil, file.ErrLines
 		}
 	}
 	return out, nil
