@@ -110,3 +110,23 @@ func Place(names ...string) uint64 { return xxh3.HashString(strings.Join(names, 
 func Lines(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
+
+// Between returns what keeps two pieces of text from reading as one number, where the second stands higher or lower
+// than the first. A rise is above 0 for raised text and below it for lowered text. 10⁴ is "10^4", as on a page.
+func Between(before, after string, riseBefore, riseAfter int) string {
+	endsInDigit := func(text string) bool { return text != "" && isDigit(text[len(text)-1]) }
+	digits := strings.TrimLeft(after, "-−+")
+	switch {
+	case riseBefore == riseAfter || digits == "" || !isDigit(digits[0]):
+	case riseAfter > 0 && endsInDigit(strings.TrimRight(before, ".,")): // a footnote can follow a full stop
+		return "^"
+	case !endsInDigit(before):
+	case riseAfter < 0:
+		return "_"
+	case digits == after:
+		return " "
+	}
+	return ""
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

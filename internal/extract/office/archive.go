@@ -97,10 +97,15 @@ func (a *archive) walk(name string, v visitor) error {
 		return file.Damaged(a.format, err)
 	}
 	defer content.Close()
-	decoder := xml.NewDecoder(content)
-	for depth, skipped := 0, 0; a.ctx.Err() == nil && a.w.Err() == nil; {
+	// The decoder holds a whole token, however long.
+	allowed := &io.LimitedReader{R: content}
+	decoder := xml.NewDecoder(allowed)
+	for depth, skipped, size := 0, 0, 0; a.ctx.Err() == nil && a.w.Err() == nil; {
+		allowed.N = int64(file.MaxText)
 		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) && depth == 0 {
+		if allowed.N == 0 {
+			return file.ErrText
+		} else if errors.Is(err, io.EOF) && depth == 0 {
 			return nil
 		} else if err != nil {
 			return file.Damaged(a.format, err)
@@ -119,9 +124,14 @@ func (a *archive) walk(name string, v visitor) error {
 				v.end(token.Name.Local)
 			}
 		case xml.CharData:
-			if skipped == 0 && v.text != nil {
-				v.text(token)
+			if skipped > 0 || v.text == nil {
+				break
 			}
+			// A paragraph or a cell reaches the Writer only at its end.
+			if size += len(bytes.TrimSpace(token)); size > int(file.MaxText) {
+				return file.ErrText
+			}
+			v.text(token)
 		}
 	}
 	return cmp.Or(a.w.Err(), context.Cause(a.ctx))

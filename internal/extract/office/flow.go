@@ -23,8 +23,15 @@ type flow struct {
 
 type paragraph struct {
 	maintext.Block
-	text   []byte
-	struck bool
+	text []byte
+	look
+}
+
+// look is what a run's style adds to its meaning.
+type look struct {
+	struck, hidden bool
+	// rise is as for file.Between.
+	rise int
 }
 
 func (f *flow) open() {
@@ -40,12 +47,16 @@ func (f *flow) current() *paragraph {
 }
 
 // write marks what is struck out, as a page's text does.
-func (f *flow) write(text string, struck bool) {
-	p := f.current()
-	if struck != p.struck {
-		p.text, p.struck = append(p.text, "~~"...), struck
+func (f *flow) write(text string, l look) {
+	if l.hidden {
+		return
 	}
-	p.text = append(p.text, text...)
+	p := f.current()
+	if l.struck != p.struck {
+		p.text = append(p.text, "~~"...)
+	}
+	p.text = append(p.text, file.Between(string(p.text[max(len(p.text)-2, 0):]), text, p.rise, l.rise)...)
+	p.text, p.look = append(p.text, text...), l
 }
 
 func (f *flow) style(kind maintext.Kind, level int) {
@@ -54,7 +65,7 @@ func (f *flow) style(kind maintext.Kind, level int) {
 }
 
 func (f *flow) close() {
-	f.write("", false)
+	f.write("", look{})
 	p := f.current()
 	f.paragraphs = f.paragraphs[:max(len(f.paragraphs)-1, 0)]
 	if p.Text = string(p.text); f.rows > 0 {

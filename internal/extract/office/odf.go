@@ -20,7 +20,7 @@ func ReadODF(ctx context.Context, body []byte, w *file.Writer) error {
 		if locked {
 			return file.ErrLock
 		}
-		o := odf{flow: flow{add: w.Add}, w: w, struckStyles: map[string]bool{}}
+		o := odf{flow: flow{add: w.Add}, w: w, styles: map[string]look{}}
 		return cmp.Or(err, a.properties("meta.xml"), a.walk("content.xml", visitor{start: o.start, end: o.end, text: o.text}))
 	})
 }
@@ -33,15 +33,20 @@ type odf struct {
 	isSpreadsheet, startsItem bool
 	lists, slides             int
 	cellRepeats, rowRepeats   int
-	// style is the one being defined. struck says for each open paragraph and span whether it is struck out.
-	style        string
-	struckStyles map[string]bool
-	struck       []bool
+	// style is the one being defined. looks has that of each open paragraph and span.
+	style  string
+	styles map[string]look
+	looks  []look
 }
 
-func (o *odf) isStruck() bool { return len(o.struck) > 0 && o.struck[len(o.struck)-1] }
+func (o *odf) look() look {
+	if len(o.looks) == 0 {
+		return look{}
+	}
+	return o.looks[len(o.looks)-1]
+}
 
-func (o *odf) text(text []byte) { o.write(string(text), o.isStruck()) }
+func (o *odf) text(text []byte) { o.write(string(text), o.look()) }
 
 func (o *odf) start(e xml.StartElement) bool {
 	switch name := e.Name.Local; name {
@@ -50,7 +55,9 @@ func (o *odf) start(e xml.StartElement) bool {
 	case "style":
 		o.style = attr(e, "name")
 	case "text-properties":
-		o.struckStyles[o.style] = cmp.Or(attr(e, "text-line-through-style"), "none") != "none"
+		o.styles[o.style] = look{
+			struck: cmp.Or(attr(e, "text-line-through-style"), "none") != "none", hidden: attr(e, "display") == "none", rise: riseOf(attr(e, "text-position")),
+		}
 	case "spreadsheet":
 		o.isSpreadsheet = true
 	case "page":
@@ -69,9 +76,13 @@ func (o *odf) start(e xml.StartElement) bool {
 		o.startsItem = false
 		fallthrough
 	case "span":
-		o.struck = append(o.struck, name == "span" && o.isStruck() || o.struckStyles[attr(e, "style-name")])
+		own := o.styles[attr(e, "style-name")]
+		if outer := o.look(); name == "span" {
+			own = look{own.struck || outer.struck, own.hidden || outer.hidden, cmp.Or(own.rise, outer.rise)}
+		}
+		o.looks = append(o.looks, own)
 	case "s", "tab", "line-break":
-		o.write(" ", o.isStruck())
+		o.write(" ", o.look())
 	case "table":
 		if o.isSpreadsheet && o.rows == 0 {
 			o.w.Section, o.table = sheetSection(attr(e, "name")), sheet.New(o.w)
@@ -93,7 +104,7 @@ func (o *odf) end(name string) {
 		o.close()
 		fallthrough
 	case "span":
-		o.struck = o.struck[:max(len(o.struck)-1, 0)]
+		o.looks = o.looks[:max(len(o.looks)-1, 0)]
 	case "table-cell", "covered-table-cell":
 		o.closeCell(o.cellRepeats)
 	case "table-row":

@@ -154,3 +154,14 @@ func FuzzParts(f *testing.F) {
 		filetest.WellFormed(t, &w)
 	})
 }
+
+func TestRaisedDigitsMakeNoOtherNumber(t *testing.T) {
+	const raised = `<r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>4</t></r><r><t>2 and 1</t></r><r><t>9</t></r>`
+	const want = "10^4 2 and 19"
+	var word, open, excel file.Writer
+	filetest.Want(t, &word, ReadDOCX(t.Context(), docx("<p>"+raised+"</p>"), &word), want)
+	filetest.Want(t, &excel, ReadXLSX(t.Context(), xlsx(`<row><c t="inlineStr"><is>`+raised+"</is></c></row>"), &excel), "sheet Fees: "+want)
+	filetest.Want(t, &open, ReadODF(t.Context(), odt(`<style name="up"><text-properties text-position="super 58%"/></style>
+<style name="hidden"><text-properties display="none"/></style>
+<p>10<span style-name="up">4</span>2 and 1<span>9</span><span style-name="hidden">0</span></p>`), &open), want)
+}

@@ -91,8 +91,9 @@ func (a *archive) readStyles(part string, styles map[string]style) error {
 // runs reads the text of WordprocessingML and DrawingML, whose elements differ only in their namespaces.
 type runs struct {
 	flow
-	styles                 map[string]style
-	inText, struck, hidden bool
+	styles map[string]style
+	look
+	inText bool
 	// isTitle is true within the title of a slide.
 	isTitle bool
 }
@@ -100,8 +101,8 @@ type runs struct {
 func (a *archive) readRuns(part string, styles map[string]style, add func(maintext.Block)) error {
 	r := runs{flow: flow{add: add}, styles: styles}
 	return a.walk(part, visitor{start: r.start, end: r.end, text: func(text []byte) {
-		if r.inText && !r.hidden {
-			r.write(string(text), r.struck)
+		if r.inText {
+			r.write(string(text), r.look)
 		}
 	}})
 }
@@ -131,9 +132,12 @@ func (r *runs) start(e xml.StartElement) bool {
 			r.current().Kind = maintext.Paragraph
 		}
 	case "r":
-		r.struck, r.hidden = false, false
+		r.look = look{}
 	case "rPr":
 		r.struck = cmp.Or(attr(e, "strike"), "noStrike") != "noStrike"
+		r.rise = riseOf(attr(e, "baseline"))
+	case "vertAlign":
+		r.rise = riseOf(attr(e, "val"))
 	case "strike", "dstrike":
 		r.struck = r.struck || isOn(e)
 	case "vanish":
@@ -141,9 +145,9 @@ func (r *runs) start(e xml.StartElement) bool {
 	case "t":
 		r.inText = true
 	case "tab", "br", "cr":
-		r.write(" ", r.current().struck)
+		r.write(" ", r.current().look)
 	case "noBreakHyphen":
-		r.write("-", r.struck)
+		r.write("-", r.look)
 	case "tr":
 		r.openRow()
 	}
@@ -167,4 +171,17 @@ func (r *runs) end(name string) {
 
 func isOn(e xml.StartElement) bool {
 	return !slices.Contains([]string{"0", "false", "off"}, attr(e, "val"))
+}
+
+// riseOf reads a position such as "superscript", "sub 58%" or "-25000".
+func riseOf(position string) int {
+	position, _, _ = strings.Cut(position, " ")
+	share, _ := strconv.ParseFloat(strings.TrimSuffix(position, "%"), 64)
+	switch {
+	case share > 0 || strings.HasPrefix(position, "super"):
+		return 1
+	case share < 0 || strings.HasPrefix(position, "sub"):
+		return -1
+	}
+	return 0
 }

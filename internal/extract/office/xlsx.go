@@ -64,24 +64,35 @@ type workbook struct {
 type cellText struct {
 	inValue bool
 	value   []byte
+	// rise is that of the current run, and risen that of the last text.
+	rise, risen int
 }
 
 // start passes over formulas, and over the readings that Japanese text is annotated with.
 func (c *cellText) start(e xml.StartElement) bool {
+	switch e.Name.Local {
+	case "r":
+		c.rise = 0
+	case "vertAlign":
+		c.rise = riseOf(attr(e, "val"))
+	}
 	c.inValue = e.Name.Local == "t" || e.Name.Local == "v"
 	return e.Name.Local != "f" && e.Name.Local != "rPh"
 }
 
 func (c *cellText) text(text []byte) {
 	if c.inValue {
-		c.value = append(c.value, text...)
+		if c.rise != c.risen {
+			c.value = append(c.value, file.Between(string(c.value[max(len(c.value)-2, 0):]), string(text), c.risen, c.rise)...)
+		}
+		c.value, c.risen = append(c.value, text...), c.rise
 	}
 }
 
 // take returns what was gathered. Excel escapes the carriage return of a line break in its own way.
 func (c *cellText) take() string {
 	text := strings.ReplaceAll(string(c.value), "_x000D_", " ")
-	c.value = c.value[:0]
+	*c = cellText{value: c.value[:0]}
 	return text
 }
 

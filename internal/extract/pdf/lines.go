@@ -133,8 +133,7 @@ func (t *pageText) measure(from, to int) run {
 			r.box, r.size = r.union(char), max(r.size, char.height())
 		}
 	}
-	if origin, err := t.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: t.handle, Index: from}); err == nil {
-		at := box{origin.X, -origin.Y, origin.X, -origin.Y}.turned(t.turns)
+	if at, found := t.origin(from); found {
 		r.left, r.base = min(r.left, at.left), at.top
 	}
 	return r
@@ -163,11 +162,70 @@ func (t *pageText) fromLeft(runs []run, size float64) (texts [][]rune) {
 	for _, r := range runs {
 		if r.left-before.right > wordGap*size || r.from == before.to+1 && t.chars[before.to] == ' ' {
 			texts = append(texts, []rune{' '})
+		} else if r.from != before.from {
+			if mark := t.between(before.to-1, r.from, size); len(mark) > 0 {
+				texts = append(texts, mark)
+			}
 		}
-		texts, r.right = append(texts, t.chars[r.from:r.to]), max(r.right, before.right)
+		texts, r.right = append(texts, t.numbersApart(r.from, r.to, size)), max(r.right, before.right)
 		before = r
 	}
 	return texts
+}
+
+// numbersApart returns some characters, with raised and lowered digits kept from joining those beside them.
+func (t *pageText) numbersApart(from, to int, size float64) (chars []rune) {
+	isFigure := func(c rune) bool { return '0' <= c && c <= '9' || c == '.' || c == ',' || c == '-' || c == '−' }
+	for start := from; start < to; start++ {
+		if !unicode.IsDigit(t.chars[start]) {
+			continue
+		}
+		last := start
+		for i := start; i < to && isFigure(t.chars[i]); i++ {
+			if unicode.IsDigit(t.chars[i]) {
+				last = i
+			}
+		}
+		// Nearly every number is level, which its two ends show.
+		if last > start && t.rise(start, last, size) != 0 {
+			for i := start + 1; i <= last; i++ {
+				chars, from = append(append(chars, t.chars[from:i]...), t.between(i-1, i, size)...), i
+			}
+		}
+		start = last
+	}
+	return append(chars, t.chars[from:to]...)
+}
+
+// between returns what has to stand between two characters that follow each other.
+func (t *pageText) between(a, b int, size float64) []rune {
+	before, after := string(t.chars[max(a-1, 0):a+1]), string(t.chars[b:min(b+2, len(t.chars))])
+	if file.Between(before, after, 0, 1) == "" {
+		return nil
+	}
+	rise := t.rise(a, b, size)
+	if rise != 0 && t.charBox(a).height() < t.charBox(b).height() { // it is the first that is off the line
+		return []rune(file.Between(before, after, -rise, 0))
+	}
+	return []rune(file.Between(before, after, 0, rise))
+}
+
+// rise compares the lines that two characters stand on.
+func (t *pageText) rise(a, b int, size float64) int {
+	first, _ := t.origin(a)
+	second, _ := t.origin(b)
+	if math.Abs(first.top-second.top) < size/10 {
+		return 0
+	}
+	return cmp.Compare(first.top, second.top)
+}
+
+func (t *pageText) origin(index int) (at box, found bool) {
+	origin, err := t.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: t.handle, Index: index})
+	if err != nil {
+		return box{}, false
+	}
+	return box{origin.X, -origin.Y, origin.X, -origin.Y}.turned(t.turns), true
 }
 
 func isRightToLeft(c rune) bool {

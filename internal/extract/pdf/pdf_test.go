@@ -191,3 +191,11 @@ func FuzzLayout(f *testing.F) {
 		}
 	})
 }
+
+func TestRaisedDigitsMakeNoOtherNumber(t *testing.T) {
+	d := testdoc.PDF{Pages: []testdoc.Page{{
+		Operators: "BT /F 10 Tf 60 600 Td (It holds 10) Tj /F 7 Tf 3 Ts (4) Tj /F 10 Tf 0 Ts ( litres, as in 2020.) Tj /F 7 Tf 3 Ts (12) Tj ET",
+	}}}
+	var w file.Writer
+	filetest.Want(t, &w, Read(t.Context(), d.Bytes(), &w), "page 1: It holds 10^4 litres, as in 2020.^12")
+}
