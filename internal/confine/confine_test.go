@@ -12,9 +12,10 @@ var (
 	broken  = Task{Name: "broken", Time: time.Minute, Memory: 1 << 30, Do: func(input []byte) ([]byte, error) { panic(string(input)) }}
 )
 
-func init() {
+func TestMain(m *testing.M) {
 	endless.Serve()
 	broken.Serve()
+	m.Run()
 }
 
 func TestATaskEndsAtItsTime(t *testing.T) {

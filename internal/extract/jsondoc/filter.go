@@ -24,7 +24,7 @@ const (
 // filtering is confined because one step of jq, such as "x" * 2e9, can take gigabytes.
 var filtering = confine.Task{Name: "freshet-jq", Time: maxFilterTime, Memory: maxFilterMemory, Do: runFilter}
 
-func init() { filtering.Serve() }
+func init() { filtering.Serve() } //nolint:gochecknoinits // a program that failed to call it would start itself in earnest
 
 // Filter is a jq program. It sees its document alone: no environment, file or further input. It is safe for concurrent use.
 type Filter struct{ program string }

@@ -103,11 +103,12 @@ func (a *archive) walk(name string, v visitor) error {
 	for depth, skipped, size := 0, 0, 0; a.ctx.Err() == nil && a.w.Err() == nil; {
 		allowed.N = int64(file.MaxText)
 		token, err := decoder.RawToken()
-		if allowed.N == 0 {
+		switch {
+		case allowed.N == 0:
 			return file.ErrText
-		} else if errors.Is(err, io.EOF) && depth == 0 {
+		case errors.Is(err, io.EOF) && depth == 0:
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return file.Damaged(a.format, err)
 		}
 		switch token := token.(type) {
