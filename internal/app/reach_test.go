@@ -51,8 +51,10 @@ func (w *world) serveClub(turnAway http.HandlerFunc, paths ...string) *club {
 		out.Header().Set("Content-Type", "text/html")
 		cookie, _ := r.Cookie("session")
 		page, exists := pages[r.URL.Path]
-		if c.endAfter--; exists && c.endAfter == 0 {
-			c.session = ""
+		if exists { // the other requests come in no fixed order
+			if c.endAfter--; c.endAfter == 0 {
+				c.session = ""
+			}
 		}
 		switch {
 		case r.URL.Path == "/login" && r.Method == http.MethodPost:
