@@ -9,14 +9,18 @@ import (
 
 func TestFlatteningMakesNoNumberThatThePageDidNotState(t *testing.T) {
 	for source, want := range map[string]string{
-		`10<sup>4</sup>`:                        "10^4",
-		`25<sup><a href=#n1>1</a></sup> people`: "25^1 people",
-		`€19<sup>99</sup>`:                      "€19^99",
-		`<span>19</span><span>99</span>`:        "19 99",
-		`log 8<sub>2</sub>5`:                    "log 8_2 5",
-		`1<b>0</b>0 m<sup>2</sup>`:              "100 m2",
-		`<del>€250</del><ins>€200</ins>`:        "~~€250~~€200",
-		`Opens <s>at 9</s> at 10`:               "Opens ~~at 9~~ at 10",
+		`10<sup>4</sup>`:                         "10^4",
+		`25<sup><a href=#n1>1</a></sup> people`:  "25^1 people",
+		`€19<sup>99</sup>`:                       "€19^99",
+		`10<sup>-3</sup> and 9<b>-5</b>`:         "10^-3 and 9-5",
+		`€19<span class="price-cents">99</span>`: "€19 99",
+		`€4<small>50</small>`:                    "€4 50",
+		`20<span class="recent">27</span>`:       "2027",
+		`<span>19</span><span>99</span>`:         "19 99",
+		`log 8<sub>2</sub>5`:                     "log 8_2 5",
+		`1<b>0</b>0 m<sup>2</sup>`:               "100 m2",
+		`<del>€250</del><ins>€200</ins>`:         "~~€250~~€200",
+		`Opens <s>at 9</s> at 10`:                "Opens ~~at 9~~ at 10",
 	} {
 		if got := Render(extract(source)); got != want {
 			t.Errorf("%s reads %q, want %q", source, got, want)

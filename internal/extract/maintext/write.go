@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"regexp"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html/atom"
@@ -22,8 +23,8 @@ func (c *cutter) write(n htmldoc.Node, text []byte) {
 	if c.struck != c.striking {
 		text = c.markStruck(text)
 	}
-	if len(text) > 0 && isDigit(text[0]) {
-		c.partNumbers(n)
+	if written := c.written(); len(written) > 0 && isDigit(written[len(written)-1]) && c.kind != Preformatted {
+		c.partNumbers(n, text)
 	}
 	before := len(c.text)
 	if c.kind == Preformatted {
@@ -79,12 +80,13 @@ func (c *cutter) endStruck() {
 }
 
 // partNumbers keeps the digits of a text node from joining those before it, where they are raised,
-// lowered or in an element beside the last: "10<sup>4</sup>" is not 104.
-func (c *cutter) partNumbers(n htmldoc.Node) {
-	text := c.written()
-	if len(text) == 0 || !isDigit(text[len(text)-1]) || c.kind == Preformatted {
+// lowered, set as cents or in an element beside the last: "10<sup>4</sup>" is not 104.
+func (c *cutter) partNumbers(n htmldoc.Node, text []byte) {
+	digits := bytes.TrimLeft(text, "-−+")
+	if len(digits) == 0 || !isDigit(digits[0]) {
 		return
 	}
+	areCents := false
 	last, isDescendant := c.doc.Parent(c.current.last), func(a, b htmldoc.Node) bool { return b <= a && a < c.doc.End(b) }
 	for e := c.doc.Parent(n); !isDescendant(last, e); e = c.doc.Parent(e) {
 		switch c.doc.Tag(e) {
@@ -95,11 +97,17 @@ func (c *cutter) partNumbers(n htmldoc.Node) {
 			c.text = append(c.text, '_')
 			return
 		}
+		class, _ := c.doc.RawAttr(e, "class")
+		areCents = areCents || c.doc.Tag(e) == atom.Small || centsClass.Match(class)
 	}
-	if here := c.doc.Parent(n); !isDescendant(here, last) && (!isDescendant(last, here) || c.doc.Tag(last) == atom.Sup || c.doc.Tag(last) == atom.Sub) {
+	here := c.doc.Parent(n)
+	isApart := !isDescendant(here, last) && (!isDescendant(last, here) || c.doc.Tag(last) == atom.Sup || c.doc.Tag(last) == atom.Sub)
+	if len(digits) == len(text) && (areCents || isApart) {
 		c.space()
 	}
 }
+
+var centsClass = regexp.MustCompile(`(?i)(^|[^a-z])cents?([^a-z]|$)|decimal|fraction`)
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
