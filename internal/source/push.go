@@ -96,6 +96,8 @@ type PollRequest struct {
 type Bookmark struct {
 	ID   string    `json:"id,omitempty"`
 	Time time.Time `json:"time,omitzero"`
+	// Listed holds hashes of the ids on the newest page, among which a post may still arrive late.
+	Listed []uint32 `json:"listed,omitempty"`
 	// Account is the address of the account that a handle led to.
 	Account string `json:"account,omitempty"`
 }

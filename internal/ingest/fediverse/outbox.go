@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/freshet/freshet/internal/extract/activity"
 	"github.com/freshet/freshet/internal/ingest"
@@ -14,8 +17,13 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// maxPages bounds how far a poll pages back, at about 20 activities a page.
-const maxPages = 100
+const (
+	// maxPages bounds how far a poll pages back, at about 20 activities a page.
+	maxPages = 100
+	// maxDelay is how long a post may take to reach a group from its author's server, and maxListed how far down it may then stand.
+	maxDelay  = 3 * 24 * time.Hour
+	maxListed = 100
+)
 
 // Posts polls the outbox of the account at an address: its own, or host/@user for a handle.
 func (f *Follower) Posts(ctx context.Context, address weburl.URL, get ingest.Get, since *source.Bookmark) (ingest.Posts, error) {
@@ -83,6 +91,8 @@ type outbox struct {
 	now     time.Time
 	// started is true from the first entry on, and reached from the first that the bookmark covers.
 	started, reached bool
+	// late holds the entries that have arrived since the last poll, whatever their dates.
+	late map[*activity.Object]bool
 }
 
 func (o *outbox) read(ctx context.Context) (err error) {
@@ -104,6 +114,9 @@ func (o *outbox) read(ctx context.Context) (err error) {
 		if len(page.Items) == 0 && len(page.First) > 0 {
 			next = page.First
 			continue
+		}
+		if !o.started {
+			o.findLate(page.Items)
 		}
 		for i := range page.Items {
 			if err := o.take(ctx, &page.Items[i]); err != nil {
@@ -134,6 +147,20 @@ func origin(entry *activity.Object) (id string, at time.Time) {
 	return entry.ID, time.Time{}
 }
 
+// findLate notes the entries of the newest page that the last poll did not list, though it listed one below them.
+func (o *outbox) findLate(entries []activity.Object) {
+	o.Bookmark.Listed, o.late = nil, map[*activity.Object]bool{}
+	aboveKnown := false
+	for i := min(len(entries), maxListed) - 1; i >= 0; i-- {
+		id, at := origin(&entries[i])
+		hash := uint32(xxh3.HashString(id))
+		if o.Bookmark.Listed = append(o.Bookmark.Listed, hash); o.since != nil {
+			known := slices.Contains(o.since.Listed, hash)
+			o.late[&entries[i]], aboveKnown = aboveKnown && !known && o.since.Time.Sub(at) < maxDelay, aboveKnown || known
+		}
+	}
+}
+
 // mark moves the bookmark, and reports whether an entry was there at the last poll. Dates decide
 // where they can, as the bookmarked post may have been deleted, or pinned above newer ones.
 func (o *outbox) mark(entry *activity.Object) (old bool) {
@@ -145,7 +172,7 @@ func (o *outbox) mark(entry *activity.Object) (old bool) {
 		o.Bookmark.Time = at
 	}
 	switch {
-	case o.since == nil:
+	case o.since == nil, o.late[entry]:
 	case at.IsZero() || at.Equal(o.since.Time):
 		old = o.reached || id != "" && (id == o.since.ID || entry.ID == o.since.ID)
 	default:
