@@ -135,6 +135,29 @@ func TestPagesThatChangeBringOthersForwardAndListingsDoNot(t *testing.T) {
 	}
 }
 
+func TestAnEntryThatHasGoneIsDueAndOneThatHasShiftedIsNot(t *testing.T) {
+	w := newWorld(t, town("/p/a", "/p/b", "/p/c", "/p/d", "/p/e", "/news/1", "/news/2"))
+	list := func(path string, posts ...string) {
+		page := "<title>" + path + "</title><main><h1>News</h1>"
+		for _, post := range posts {
+			page += `<article><h2><a href="/p/` + post + `">The council has decided on matter ` + post + `</a></h2></article>`
+		}
+		w.site.Set(path, page+"</main>")
+	}
+	list("/news/1", "a", "b")
+	list("/news/2", "c", "d", "e")
+	w.settle()
+	w.override("/news/*", source.Override{Revisit: new(source.Duration(time.Hour))})
+	list("/news/1", "b", "c")
+	list("/news/2", "d", "e")
+	w.site.Remove("/p/a")
+	w.clock.Advance(day)
+	if run := w.crawl(); run.Fresh != 4 {
+		t.Errorf("the four that are still listed were not left alone: %+v", run.Counts)
+	}
+	w.wantEvents("missing /p/a", "changed /news/1", "changed /news/2")
+}
+
 func TestHintsMakeAPageDueAtOnce(t *testing.T) {
 	const (
 		posts = "/wp-json/wp/v2/posts?orderby=modified&order=desc&per_page=100&_fields=link,modified_gmt"

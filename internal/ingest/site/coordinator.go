@@ -311,8 +311,8 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 	c.judgeSuspects()
 	for _, step := range []func(context.Context) error{
 		func(context.Context) error { return nil },
-		c.judgeStreak, c.readHints, c.queue.spare.spend, c.ledger.followStir, c.releaseEchoes, c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals,
-		c.ledger.surveyReturns, c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
+		c.judgeStreak, c.readHints, c.queue.spare.spend, c.ledger.followStir, c.ledger.followGone, c.releaseEchoes,
+		c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.ledger.surveyReturns, c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
 	} {
 		if err := step(ctx); err != nil {
 			return false, err

@@ -71,7 +71,7 @@ func (h *hints) follow(ctx context.Context, from weburl.URL, entries []hint.Entr
 		known, lead := h.queue.entry(key), source.Lead{Address: e.Address.String(), From: from.Key()}
 		switch {
 		case known.standing.resting() && (e.Fresh || unixSeconds(e.Date) > known.visited):
-			named, err = append(named, key), h.queue.summon(ctx, key, lead)
+			named, err = append(named, key), h.queue.summonHinted(ctx, key, lead)
 		case e.Fresh:
 			err = h.queue.add(ctx, key, lead)
 		}

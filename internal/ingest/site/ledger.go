@@ -39,7 +39,7 @@ type ledger struct {
 func newLedger(run *ingest.Run, visitor *visit.Visitor, q *queue) *ledger {
 	return &ledger{
 		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), room: newRoom(run.Source.MaxPages),
-		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(), news: news{pages: map[string]int{}},
+		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(), news: news{pages: map[string]int{}, came: map[uint64]bool{}},
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -30,6 +32,9 @@ type news struct {
 	site int
 	// siteEntries are the pages whose news the shared boxes have only repeated.
 	siteEntries []event.Cause
+	// went holds the entries that have left a page and are not yet followed, and came the hashes of those that have joined one.
+	went []string
+	came map[uint64]bool
 }
 
 // takeNews adds what a visit has shown of its site to the source's memory, and makes the pages due
@@ -42,7 +47,10 @@ func (l *ledger) takeNews(ctx context.Context, v *candidate) error {
 	}
 	var entries []string
 	if e := v.Entries; e != nil && v.Copy.Stored() {
-		entries = slices.Concat(e.Edited, e.Went)
+		entries, l.news.went = slices.Clone(e.Edited), append(l.news.went, e.Went...)
+		for _, address := range e.Came {
+			l.news.came[xxh3.HashString(address)] = true
+		}
 	}
 	for _, shared := range v.Shared {
 		key := shared.Key
@@ -59,12 +67,23 @@ func (l *ledger) takeNews(ctx context.Context, v *candidate) error {
 			memory.Untold, entries = append(slices.Clip(memory.Untold), shared), append(entries, shared.Entry)
 		}
 	}
-	for _, address := range entries {
+	return l.makeDue(ctx, entries)
+}
+
+// followGone makes the pages due whose entries have gone, and not just shifted to a listing's next page.
+func (l *ledger) followGone(ctx context.Context) error {
+	gone := slices.DeleteFunc(l.news.went, func(address string) bool { return l.news.came[xxh3.HashString(address)] })
+	l.news.went = nil
+	return l.makeDue(ctx, gone)
+}
+
+func (l *ledger) makeDue(ctx context.Context, addresses []string) error {
+	for _, address := range addresses {
 		page, err := weburl.ParsePage(address)
 		if err != nil || l.run.Partial() || l.queue.entry(page.Key()).standing != restingFresh {
 			continue
 		}
-		if err := l.queue.summon(ctx, page.Key(), source.Lead{Address: address}); err != nil {
+		if err := l.queue.summonHinted(ctx, page.Key(), source.Lead{Address: address}); err != nil {
 			return err
 		}
 	}

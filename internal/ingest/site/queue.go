@@ -43,6 +43,8 @@ type entry struct {
 	// wasStored is true if the page was in the index when the run began.
 	wasStored         bool
 	isFile, isContent bool
+	// hinted is true once a feed, an API or another page has said that it has changed.
+	hinted bool
 	// ripeness is the percentage of its window that a page which is not due has behind it.
 	ripeness uint8
 	// spareRank is above 0 for a page that may have a spare check.
@@ -184,6 +186,14 @@ func (q *queue) summon(ctx context.Context, key string, lead source.Lead) error 
 	default:
 		return q.run.Frontier.Push(ctx, lead)
 	}
+}
+
+// summonHinted is summon for a page that the site has given reason to visit.
+func (q *queue) summonHinted(ctx context.Context, key string, lead source.Lead) error {
+	e := q.entry(key)
+	e.hinted = true
+	q.known[xxh3.HashString(key)] = e
+	return q.summon(ctx, key, lead)
 }
 
 func (q *queue) addThrottlers(ctx context.Context) error {

@@ -80,8 +80,8 @@ func (s *settlement) visited(state source.State, changed bool) {
 		page.State = cmp.Or(v.Page.State, state)
 		return
 	}
-	// One new post moves the entries of all the listings, which says nothing of the other pages.
-	if v.Copy.Stored() && v.Copy.PageType != source.ListingPage {
+	// A change that the site has pointed out, or a new post that shifts all its listings, says nothing of the other pages.
+	if e := s.queue.entry(v.Key); v.Copy.Stored() && v.Copy.PageType != source.ListingPage && !e.hinted && e.listed <= e.visited {
 		s.stir.Add(page, changed, v.At)
 	}
 	s.policy.Visited(page, changed, &s.siblings, v.At)
