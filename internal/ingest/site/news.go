@@ -179,6 +179,12 @@ func setSharedText(memory *source.Memory, text string) {
 // nextPage matches the address of a listing's second page, or of a later one.
 var nextPage = regexp.MustCompile(`(?i)(?:/page/|[?&](?:page|paged|p|start|offset|seite|pagina)=)0*(?:[2-9]|[1-9]\d+)/?(?:$|&)`)
 
+// hasShifted reports whether entries have only moved along a listing's later page. They all do at each new post, which
+// is no reason to visit them more often.
+func hasShifted(v *candidate) bool {
+	return v.Entries != nil && len(v.Entries.Came)+len(v.Entries.Went) > 0 && nextPage.MatchString(v.Key)
+}
+
 // markEcho marks the event of a page that has nothing to tell but the news of other pages.
 func (s *settlement) markEcho(ctx context.Context) error {
 	entries, events := s.v.Entries, s.write.Events

@@ -156,7 +156,7 @@ func (s *settlement) store(ctx context.Context) error {
 		w.Action, w.Content.Text = source.ReplaceBody, ""
 		s.countUnchanged()
 	}
-	s.visited(source.Indexed, change != nil)
+	s.visited(source.Indexed, change != nil && !hasShifted(s.v))
 	return s.markEcho(ctx)
 }
 
