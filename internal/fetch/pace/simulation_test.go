@@ -227,6 +227,18 @@ func TestTokenBuckets(t *testing.T) {
 	}
 }
 
+func TestARateThatDrawsPausesIsNotKept(t *testing.T) {
+	for _, rate := range []float64{50, 500} {
+		simulate(t, fmt.Sprint(rate), func(t *testing.T) {
+			s := &server{rate: rate, cost: steady(20 * ms), retryAfter: time.Second}
+			saved := crawl(time.Minute, []source.HostPace{{Host: "host0", Own: source.Pace{Concurrency: 32, Rate: 1.2 * rate, RateCeiling: 1.3 * rate}}}, s.sites(1)...)
+			if got := saved[0].Own.RateCeiling; got < 0.8*rate || got > 1.1*rate {
+				t.Errorf("the ceiling is %.0f", got)
+			}
+		})
+	}
+}
+
 func TestServersThatOnlyGetSlower(t *testing.T) {
 	for name, cost := range map[string]func(*rand.Rand) time.Duration{"steady": steady(50 * ms), "noisy": noisy(50 * ms), "mixed": mixed(10 * ms)} {
 		for _, c := range []struct{ workers, hosts int }{{1, 1}, {4, 1}, {16, 1}, {4, 10}} {

@@ -153,7 +153,8 @@ func (t *throttle) refused(now time.Time, m mark, hold time.Duration) bool {
 	if t.estimate.seconds > 0 && !t.hasServed && t.rate <= 1 {
 		return false // a server that takes nothing shows no rate
 	}
-	if t.rate > 0 && !t.search.active() && !t.probing() && (m.bunched && !t.even || t.accepted.n >= strayAfter) {
+	// A pause refills the server's burst, so after each one a rate that is too high lasts long enough to pass for a right one.
+	if hold == 0 && t.rate > 0 && !t.search.active() && !t.probing() && (m.bunched && !t.even || t.accepted.n >= strayAfter) {
 		t.even, t.accepted = t.even || m.bunched, tally{since: now}
 		return false
 	}
