@@ -139,12 +139,17 @@ func (s tree) outcome(t *testing.T, data string) (pages, events []string) {
 	t.Helper()
 	fields(t, data, "", "crawl", s.URL("/"))
 	return fields(t, data, "url state stored reason duplicate_of title size versions", "pages", s.URL("/")),
-		fields(t, data, "type subject revision baseline", "events")
+		slices.DeleteFunc(fields(t, data, "type subject revision baseline", "events"), isSiteReindexed)
 }
 
+// What the first pages seem to share depends on their order, so the site's record may come and go. Nobody is sent that.
+func isSiteReindexed(event string) bool { return strings.HasPrefix(event, "freshet.site.reindexed ") }
+
 func TestAKilledCrawlLosesNothing(t *testing.T) {
-	site := newTree(t)
-	wantPages, wantEvents := site.outcome(t, t.TempDir())
+	site, undisturbed := newTree(t), t.TempDir()
+	wantPages, wantEvents := site.outcome(t, undisturbed)
+	records := func(data string) []string { return fields(t, data, "kind url text", "export") }
+	wantRecords := records(undisturbed)
 	if len(wantPages) != treePages || len(wantEvents) != treePages-1 {
 		t.Fatalf("undisturbed, there are %d pages and %d events", len(wantPages), len(wantEvents))
 	}
@@ -159,7 +164,7 @@ func TestAKilledCrawlLosesNothing(t *testing.T) {
 			wait()
 		}
 		pages, events := site.outcome(t, data)
-		if odd := difference(slices.Concat(pages, events), slices.Concat(wantPages, wantEvents)); len(odd) > 0 {
+		if odd := difference(slices.Concat(pages, events, records(data)), slices.Concat(wantPages, wantEvents, wantRecords)); len(odd) > 0 {
 			t.Errorf("killed at requests %v, these are surplus (1) or lacking (-1): %v", kills, odd)
 		}
 		runs := fields(t, data, "status", "runs")
