@@ -1,5 +1,7 @@
 LINT_VERSION = 2.12.2
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+# The linter's cache holds absolute paths, so one that is shared between checkouts reports what //nolint has excused.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 TESTFLAGS ?=
 FUZZTIME ?= 10s
 # Without a VERSION, the binary names its tag or commit, if it was built in a git checkout.
