@@ -29,9 +29,13 @@ type span struct {
 	inside   bool
 }
 
-// singleEdits makes three watches of each page: a word and a digit edited inside its labelled text, and a word outside.
-func singleEdits(seed uint64) (watches []watch, err error) {
-	dir, err := corpus.Find("text-wcxb")
+// singleEdits makes three watches of each page of a corpus: a word and a digit edited inside its labelled text, and a word outside.
+func singleEdits(name string, seed uint64) (watches []watch, err error) {
+	dir, err := corpus.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	read, err := corpus.Pages(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +45,7 @@ func singleEdits(seed uint64) (watches []watch, err error) {
 	}](filepath.Join(dir, "ground-truth.jsonl.gz"))
 	random := rand.New(rand.NewPCG(seed, 0))
 	for _, page := range pages {
-		body, err := corpus.ReadFile(filepath.Join(dir, page.File))
+		body, err := read(page.File)
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
 // Command changes scores what Freshet tells of real pages, each watched alone through the real binary:
-// single edits of the pages in text-wcxb, and the saved states in change-series and change-pairs.
+// single edits of the pages in text-wcxb and text-wcxb-more, and the saved states in change-series and change-pairs.
 package main
 
 import (
@@ -27,7 +27,7 @@ import (
 
 func main() {
 	program := flag.String("freshet", "", "the binary; default: build it")
-	sets := flag.String("sets", "edits,series,pairs", "what to score")
+	sets := flag.String("sets", "edits,more,series,pairs", "what to score")
 	seed := flag.Uint64("seed", 1, "picks the single edits")
 	diffs := flag.Bool("diffs", false, "print each wrong result")
 	flag.Parse()
@@ -46,7 +46,12 @@ func run(ctx context.Context, program string, sets []string, seed uint64, diffs 
 	if program, err = binary.Freshet(ctx, program, dir); err != nil {
 		return err
 	}
-	readers := map[string]func() ([]watch, error){"edits": func() ([]watch, error) { return singleEdits(seed) }, "series": series, "pairs": pairs}
+	readers := map[string]func() ([]watch, error){
+		"edits":  func() ([]watch, error) { return singleEdits("text-wcxb", seed) },
+		"more":   func() ([]watch, error) { return singleEdits("text-wcxb-more", seed) },
+		"series": series,
+		"pairs":  pairs,
+	}
 	for _, set := range sets {
 		if readers[set] == nil {
 			return fmt.Errorf("there is no set %q", set)

@@ -1,17 +1,11 @@
 package main
 
 import (
-	"archive/tar"
 	"encoding/json"
-	"errors"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -102,26 +96,22 @@ func load(name string) ([]sample, error) {
 	if err != nil {
 		return nil, err
 	}
+	read, err := corpus.Pages(dir)
+	if err != nil {
+		return nil, err
+	}
 	var samples []sample
-	var packed map[string][]byte
 	switch name {
 	case "text-articles":
 		samples, err = readArticles(filepath.Join(dir, "ground-truth.json"))
 	case "text-snippets":
 		samples, err = corpus.ReadLines[sample](filepath.Join(dir, "expected.jsonl"))
-	case "text-wcxb-more":
-		if packed, err = unpack(filepath.Join(dir, "html.tar.zst")); err != nil {
-			return nil, err
-		}
-		fallthrough
 	default:
 		samples, err = corpus.ReadLines[sample](filepath.Join(dir, "ground-truth.jsonl.gz"))
 	}
 	for i := 0; i < len(samples) && err == nil; i++ {
 		page := &samples[i]
-		if page.body = packed[page.File]; page.body == nil {
-			page.body, err = corpus.ReadFile(filepath.Join(dir, page.File))
-		}
+		page.body, err = read(page.File)
 		page.fold = foldOf(*page)
 	}
 	return samples, err
@@ -140,30 +130,4 @@ func readArticles(path string) (samples []sample, err error) {
 		samples = append(samples, page)
 	}
 	return samples, err
-}
-
-// unpack returns the files of a tar.zst archive by name.
-func unpack(path string) (map[string][]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	stream, err := zstd.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	defer stream.Close()
-	files := map[string][]byte{}
-	for archive := tar.NewReader(stream); ; {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return files, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if files[header.Name], err = io.ReadAll(archive); err != nil {
-			return nil, err
-		}
-	}
 }

@@ -65,8 +65,8 @@ func (d design) isContent(f *finding) bool {
 		if !d.presents(d.before, b.Entry) || !d.presents(d.after, b.Entry) {
 			return true
 		}
-		return (f.Any(isPrice) || b.Kind == maintext.Heading || f.Was != nil && f.Is != nil && isProse(f.Was) && isProse(f.Is)) &&
-			d.gainsWord(f) && (f.Was != nil || isPrice(b)) && (!isProse(b) || !d.isPart(f))
+		return (f.Any((*maintext.Block).HasPrice) || b.Kind == maintext.Heading || f.Was != nil && f.Is != nil && isProse(f.Was) && isProse(f.Is)) &&
+			d.gainsWord(f) && (f.Was != nil || b.HasPrice()) && (!isProse(b) || !d.isPart(f))
 	case d.now.IsListing && (f.Was == nil && isSlogan(b) || f.Is == nil && !mattersAnywhere(b)):
 		return false // a theme frames its listings with words of its own
 	case f.Was != nil && f.Is != nil && f.Was.Text == f.Is.Text:

@@ -43,7 +43,7 @@ func (c *comparison) findKnownNoise() {
 			f.judge(source.Noise, noiseFetchTime)
 		case c.isKnownNoisy(f):
 			f.judge(source.Noise, noiseKnown)
-		case c.Streaks[f.streak()] >= restlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || isPrice(b) && b.Entry != ""):
+		case c.Streaks[f.streak()] >= restlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || b.HasPrice() && b.Entry != ""):
 			f.judge(source.Noise, noiseRestless)
 		}
 	}

@@ -100,13 +100,9 @@ func isProse(b *maintext.Block) bool {
 	return b.Kind != maintext.Heading && b.Kind != maintext.Embed && !b.IsLink && len(b.Text) >= minProseBytes
 }
 
-func isPrice(b *maintext.Block) bool {
-	return b.HasCurrency() && strings.ContainsAny(b.Text, "0123456789")
-}
-
 // mattersAnywhere recognises a price, a notice, a document or a way to get in touch.
 func mattersAnywhere(b *maintext.Block) bool {
-	return isPrice(b) || b.Zone&(maintext.Notice|maintext.Consent|maintext.Hidden) == maintext.Notice ||
+	return b.HasPrice() || b.Zone&(maintext.Notice|maintext.Consent|maintext.Hidden) == maintext.Notice ||
 		slices.ContainsFunc(b.Links, func(link string) bool { return weburl.NamesDocument(link) || strings.HasPrefix(link, "tel:") })
 }
 

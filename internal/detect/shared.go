@@ -44,7 +44,7 @@ func (c *comparison) findShared() {
 	for f := range c.open() {
 		b := f.Block()
 		switch {
-		case f.Any(isPrice) && f.Any(isInside):
+		case f.Any((*maintext.Block).HasPrice) && f.Any(isInside):
 		case f.Is == nil && places[b.Place] && !c.inRunningText(f.Difference) && (b.IsLink || b.Entry != "" || !b.Main),
 			boxes[box{f.Is != nil, b.Division}] && !isProse(b) && slices.ContainsFunc(c.fewSiblings(), func(s sibling) bool { return c.agrees(s, f) }):
 			share(f)
@@ -54,7 +54,7 @@ func (c *comparison) findShared() {
 
 // mayBeShared spares the requests where the stored pages already show a difference to be no more than this page's.
 func (c *comparison) mayBeShared(f *finding) bool {
-	if f.Any(isPrice) && f.Any(isInside) || f.Block().Zone&(maintext.Trail|maintext.Hidden|maintext.Calendar) != 0 {
+	if f.Any((*maintext.Block).HasPrice) && f.Any(isInside) || f.Block().Zone&(maintext.Trail|maintext.Hidden|maintext.Calendar) != 0 {
 		return false
 	}
 	stored := c.storedSample()

@@ -92,7 +92,7 @@ func (c *comparison) findSoftError() {
 	differs := slices.ContainsFunc(c.findings, func(f finding) bool { return f.Slight == 0 && f.Main() })
 	if differs && (worded != nil || looksReplaced(c.old.Blocks, c.now.Blocks)) {
 		c.result.Replacement = new(replacementOf(c.old, c.now))
-		c.result.SoftError = c.softError(*c.result.Replacement)
+		c.result.SoftError = c.softError(*c.result.Replacement, worded != nil && worded.Reason == source.NotFound)
 	}
 }
 
@@ -109,7 +109,7 @@ func (c *comparison) softErrorOfNew() *SoftError {
 	if c.now.IsFile {
 		return nil
 	}
-	return c.softNotFound(Replacement{})
+	return c.softNotFound(Replacement{}, false)
 }
 
 // hasFrame reports whether a page has most of what another reading has around its content.
@@ -124,7 +124,7 @@ func hasFrame(page *extract.Document, other *reading) bool {
 }
 
 // softError decides whether what has replaced the page's text is an error page.
-func (c *comparison) softError(replacement Replacement) *SoftError {
+func (c *comparison) softError(replacement Replacement, saysNotFound bool) *SoftError {
 	old, now := c.old, c.now
 	if len(now.Blocks) == 0 && len(now.Links) == 0 && c.Size <= maxBlankBytes {
 		return &SoftError{Reason: source.ServerError, Detail: errEmptyPage}
@@ -132,7 +132,7 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 	if now.AsksSignIn && !old.AsksSignIn {
 		return &SoftError{Reason: source.Blocked, Detail: ErrAsksSignIn}
 	}
-	if failure := c.softNotFound(replacement); failure != nil {
+	if failure := c.softNotFound(replacement, saysNotFound); failure != nil {
 		return failure
 	}
 	// A site that has lost its database may keep each page's heading. A notice under that heading
@@ -161,14 +161,13 @@ func (c *comparison) softError(replacement Replacement) *SoftError {
 }
 
 // softNotFound recognises the page that the site gives for any unknown address.
-func (c *comparison) softNotFound(replacement Replacement) *SoftError {
-	saysSo := c.old != nil && errorpage.Recognize(c.now.Title, c.now.Blocks, c.now.Scripts) == errorpage.NotFound
+func (c *comparison) softNotFound(replacement Replacement, saysNotFound bool) *SoftError {
 	// A page that is watched alone has no siblings, so the site is asked when it says that it is not there.
-	if (c.Entrance || c.Index) && (c.Home != "" || !saysSo) || c.Forced {
+	if (c.Entrance || c.Index) && (c.Home != "" || !saysNotFound) || c.Forced {
 		return nil
 	}
 	unknown := c.ask(Request{Kind: Unknown})
-	if unknown == nil && saysSo { // a cache or a plug-in may lose the status of a proper 404
+	if unknown == nil && saysNotFound { // a cache or a plug-in may lose the status of a proper 404
 		unknown = c.ask(Request{Kind: NotFoundPage})
 	}
 	if unknown == nil {

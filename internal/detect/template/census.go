@@ -1,8 +1,6 @@
 package template
 
 import (
-	"strings"
-	"unicode"
 
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
@@ -95,5 +93,5 @@ func substantial(b *maintext.Block) bool {
 // isPrice keeps prices out of the template, since a whole range of products may share one.
 func isPrice(b *maintext.Block) bool {
 	const maxBytes = 32
-	return len(b.Text) <= maxBytes && strings.ContainsFunc(b.Text, unicode.IsDigit) && b.HasCurrency()
+	return len(b.Text) <= maxBytes && b.HasPrice()
 }

@@ -59,9 +59,14 @@ type Block struct {
 	IsLink bool
 }
 
-// HasCurrency reports whether the block's text has the sign of one.
-func (b *Block) HasCurrency() bool {
-	return strings.ContainsFunc(b.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+// HasPrice reports whether the block's text has both a digit and the sign of a currency.
+func (b *Block) HasPrice() bool {
+	return strings.ContainsFunc(b.Text, isCurrencySign) && strings.ContainsFunc(b.Text, unicode.IsDigit)
+}
+
+func isCurrencySign(r rune) bool {
+	// Most letters lie between the yen sign and the dram, and are spared the table.
+	return r == '$' || r >= '¢' && (r <= '¥' || r >= '֏' && unicode.Is(unicode.Sc, r))
 }
 
 // Render returns the plain text of the blocks, one a line, with list items marked "- ".

@@ -2,7 +2,6 @@ package maintext
 
 import (
 	"bytes"
-	"unicode"
 
 	"golang.org/x/net/html/atom"
 )
@@ -98,15 +97,7 @@ func (p *page) isPrice(i int32) bool {
 	return hasCurrency(p.textOf(piece))
 }
 
-func hasCurrency(text []byte) bool {
-	for _, r := range string(text) {
-		// Most letters lie between the yen sign and the dram.
-		if r == '$' || r >= '¢' && (r <= '¥' || r >= '֏' && unicode.Is(unicode.Sc, r)) {
-			return true
-		}
-	}
-	return false
-}
+func hasCurrency(text []byte) bool { return bytes.ContainsFunc(text, isCurrencySign) }
 
 // findCore returns the box where prose is densest. It is surely content, though seldom all of it.
 func (p *page) findCore() int32 {

@@ -99,10 +99,7 @@ func (p *page) foldedBlock(n htmldoc.Node) (Block, bool) {
 			words = appendCollapsed(words, p.doc.DecodedText(i, &p.decoded), len(words) == 0 || words[len(words)-1] == ' ')
 		}
 	}
-	for _, pattern := range p.IgnoreText {
-		words = pattern.ReplaceAll(words, nil)
-	}
-	text := Collapse(string(words))
+	text := Collapse(string(p.withoutIgnored(words, Paragraph)))
 	isProse := strings.Count(text, " ") >= minWords && !strings.ContainsAny(text, "{<")
 	return Block{Text: text, Hash: xxh3.HashString(text), First: n, Last: n, Zone: Hidden}, isProse
 }

@@ -10,6 +10,7 @@ import (
 // Units is the width of a Model's hidden layer.
 const Units = 16
 
+// maxFeatures lets Feed number the features with a byte.
 const maxFeatures = 256
 
 // Model is a neural network with one hidden layer of rectified units. Its score is above 0 for main content.

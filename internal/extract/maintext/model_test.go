@@ -31,6 +31,9 @@ func TestTheBuiltInModelHasARowForEachFeature(t *testing.T) {
 	if rows := len(builtin().Weights); rows != width {
 		t.Errorf("the model has %d rows for %d features: fit it again with `go run ./maintext -fit` in bench", rows, width)
 	}
+	if width > maxFeatures {
+		t.Errorf("there are %d features, and Feed takes %d", width, maxFeatures)
+	}
 }
 
 func TestTheModelFindsAnArticleInAnyScript(t *testing.T) {

@@ -177,14 +177,19 @@ func (c *cutter) finishedText() []byte {
 	if c.current.first == 0 {
 		return nil
 	}
-	text := c.written()
-	for _, pattern := range c.IgnoreText {
-		if text = pattern.ReplaceAllLiteral(text, nil); c.kind != Preformatted {
-			text = appendCollapsed(nil, text, true)
-		}
-	}
+	text := c.withoutIgnored(c.written(), c.kind)
 	if c.kind == Preformatted {
 		return bytes.TrimLeft(bytes.TrimRight(text, " \t\n"), "\n")
 	}
 	return bytes.TrimSuffix(text, []byte(" "))
+}
+
+// withoutIgnored cuts what IgnoreText matches from the text of a block.
+func (p *page) withoutIgnored(text []byte, kind Kind) []byte {
+	for _, pattern := range p.IgnoreText {
+		if text = pattern.ReplaceAllLiteral(text, nil); kind != Preformatted {
+			text = appendCollapsed(nil, text, true)
+		}
+	}
+	return text
 }

@@ -44,7 +44,7 @@ func (v *Visitor) documentIn(ctx context.Context, address weburl.URL, response *
 	if response == nil || response.Status != http.StatusOK {
 		return nil
 	}
-	in := extract.Input{Body: response.Body, ContentType: response.Header.Get("Content-Type"), URL: address, Rules: v.rules}
+	in := v.inputOf(address, response)
 	// Reading a long PDF again takes seconds.
 	if c, _ := v.comparing.Load(address.Key()); c != nil && bytes.Equal(c.(*Content).Body, in.Body) {
 		return c.(*Content).Document
@@ -58,6 +58,10 @@ func (v *Visitor) documentIn(ctx context.Context, address weburl.URL, response *
 		return plain
 	}
 	return v.Renderer.AsStored(ctx, &render.Page{Input: in, Response: response, Plain: plain})
+}
+
+func (v *Visitor) inputOf(address weburl.URL, response *fetch.Response) extract.Input {
+	return extract.Input{Body: response.Body, ContentType: response.Header.Get("Content-Type"), URL: address, Rules: v.rules}
 }
 
 // ask returns what the address itself answers, or nil.
@@ -77,8 +81,9 @@ func (v *Visitor) ask(ctx context.Context, address weburl.URL) *fetch.Response {
 // unknownAddress is what the site answers for an address that cannot exist, asked at most once in a run.
 type unknownAddress struct {
 	once sync.Once
-	// page is nil for a site that answers 404, as it should. notFound is then that answer.
-	page, notFound *extract.Document
+	// page is nil for a site that answers 404, as it should. notFound then reads that answer, which few runs need.
+	page     *extract.Document
+	notFound func() *extract.Document
 	// target is the key of the address to which the site redirects instead, if it does.
 	target string
 }
@@ -88,7 +93,10 @@ func (v *Visitor) Unknown(ctx context.Context) *extract.Document { return v.askU
 
 // NotFoundPage returns what the site answers with status 404 for an address that cannot exist, or nil.
 func (v *Visitor) NotFoundPage(ctx context.Context) *extract.Document {
-	return v.askUnknown(ctx).notFound
+	if read := v.askUnknown(ctx).notFound; read != nil {
+		return read()
+	}
+	return nil
 }
 
 func (v *Visitor) askUnknown(ctx context.Context) *unknownAddress {
@@ -103,7 +111,7 @@ func (v *Visitor) askUnknown(ctx context.Context) *unknownAddress {
 		case !response.Location.IsZero():
 			u.target = response.Location.Key()
 		case response.Status == http.StatusNotFound:
-			u.notFound = extract.HTML(extract.Input{Body: response.Body, ContentType: response.Header.Get("Content-Type"), URL: address, Rules: v.rules})
+			u.notFound = sync.OnceValue(func() *extract.Document { return extract.HTML(v.inputOf(address, response)) })
 		default:
 			u.page = v.documentIn(ctx, address, response)
 		}

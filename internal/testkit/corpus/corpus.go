@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -129,4 +130,18 @@ func ReadArchive(name string) (map[string][]byte, error) {
 			return nil, err
 		}
 	}
+}
+
+// Pages returns what reads a corpus's pages by name, be they loose in its folder or packed in html.tar.zst.
+func Pages(dir string) (read func(name string) ([]byte, error), err error) {
+	packed, err := ReadArchive(filepath.Join(dir, "html.tar.zst"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return func(name string) ([]byte, error) {
+		if page, found := packed[name]; found {
+			return page, nil
+		}
+		return ReadFile(filepath.Join(dir, name))
+	}, nil
 }
