@@ -20,9 +20,9 @@ const (
 )
 
 // fit returns a model of the examples, by stochastic gradient descent. Each round weighs them anew.
-func fit(pages []example) *maintext.Model {
+func fit(pages []example, seed uint64) *maintext.Model {
 	mean, spread := moments(pages)
-	random := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(seed, 1))
 	t := trainer{random: random, mean: mean, spread: spread}
 	for _, m := range []*maintext.Model{&t.model, &t.gradient, &t.momentum, &t.energy} {
 		m.Weights = make([][maintext.Units]float32, len(mean))

@@ -19,13 +19,16 @@ import (
 // modelFile is where the built-in model is, from the bench folder.
 const modelFile = "../internal/extract/maintext/model.json"
 
+// fits is how many fits, from different seeds, a score is the mean of. One alone can be lucky.
+const fits = 3
+
 func main() {
 	below := flag.Float64("below", 0, "also list the pages whose F1 is below this")
 	refit := flag.Bool("fit", false, "fit the built-in model again on all pages, and score nothing")
 	flag.Parse()
 	sets, err := allSets()
 	if err == nil && *refit {
-		err = writeModel(fit(examples(sets)))
+		err = writeModel(fit(examples(sets), 1))
 	} else if err == nil {
 		err = validate(sets, *below)
 	}
@@ -46,15 +49,21 @@ func writeModel(model *maintext.Model) error {
 // validate prints the scores of models that have not seen the sites that they read.
 func validate(sets []set, below float64) error {
 	all := examples(sets)
-	var models [folds]maintext.Fitting
-	for fold := range folds {
-		models[fold].Model = fit(slices.DeleteFunc(slices.Clone(all), func(e example) bool { return e.fold == fold }))
+	var models [fits][folds]maintext.Fitting
+	for i := range fits {
+		for fold := range folds {
+			models[i][fold].Model = fit(slices.DeleteFunc(slices.Clone(all), func(e example) bool { return e.fold == fold }), uint64(i+1))
+		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "set\tpages\tF1\tpeers")
 	byCorpus := map[string][]float64{}
 	for _, s := range sets {
-		score := s.evaluate(models, below)
+		scores := []float64{s.evaluate(models[0], below)}
+		for _, others := range models[1:] {
+			scores = append(scores, s.evaluate(others, 0))
+		}
+		score := mean(scores)
 		fmt.Fprintf(table, "%s\t%d\t%.3f\t%s\n", s.name, len(s.samples), score, s.peers)
 		name, _, _ := strings.Cut(s.name, " ")
 		if byCorpus[name] = append(byCorpus[name], score); len(byCorpus[name]) == len(bestPublished) {
@@ -64,7 +73,7 @@ func validate(sets []set, below float64) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	edits, unsteady := steadiness(sets, models)
+	edits, unsteady := steadiness(sets, models[0])
 	fmt.Printf("\nOf %d edits of one word, %d changed the class of another block.\n", edits, unsteady)
 	return nil
 }

@@ -130,6 +130,10 @@ func (b *builder) startTag(element node, selfClosing bool) bool {
 		b.enterBody()
 		b.adoptAttributes(b.body, element)
 		return false
+	case atom.Div:
+		if b.isStreamed(element) {
+			element.content = span{}
+		}
 	}
 	if element.traits&metadata == 0 && b.inHead() {
 		b.enterBody()
@@ -149,6 +153,14 @@ func (b *builder) startTag(element node, selfClosing bool) bool {
 	}
 	b.push(element)
 	return true
+}
+
+// isStreamed recognises <div hidden id="S:1">. React's server sends the slow parts of a page so, and
+// a script shows each as it arrives. They are often all of the content.
+func (b *builder) isStreamed(div node) bool {
+	attrs := b.doc.attrs[div.content.from:div.content.to]
+	return len(attrs) == 2 && string(b.doc.bytes(attrs[0].name)) == "hidden" &&
+		string(b.doc.bytes(attrs[1].name)) == "id" && bytes.Contains(b.doc.bytes(attrs[1].value), []byte("S:"))
 }
 
 // adoptAttributes gives an implied element the attributes of the first tag that has any.

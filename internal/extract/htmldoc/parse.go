@@ -152,10 +152,26 @@ func (p *parser) readStartTag(rest []byte) {
 	if element.traits&rawText == 0 {
 		return
 	}
-	if opened {
+	if opened && !p.skipToEndOfNoscript() {
 		p.readToken()
 	}
 	*p.lexer = *lex.NewLexer(p.input) // forgets that raw text was due, if there was none
+}
+
+// skipToEndOfNoscript ends raw text that is left open in a noscript element, as in <noscript><iframe/></noscript>.
+// It would take in the rest of the page, which authors never notice: their browsers run scripts, and skip the element.
+func (p *parser) skipToEndOfNoscript() bool {
+	if p.find(atom.Noscript, 0) < 0 {
+		return false
+	}
+	rest := p.doc.source[p.input.Offset():]
+	end := bytes.Index(rest, []byte("</"))
+	if end < 0 || !bytes.EqualFold(tagName(rest[end+len("</"):]), []byte("noscript")) {
+		return false
+	}
+	p.skip(end)
+	p.closeFrom(len(p.open) - 1)
+	return true
 }
 
 func (p *parser) addAttribute() {

@@ -85,6 +85,22 @@ func TestTreeIsTheStandardOne(t *testing.T) {
 	}
 }
 
+func TestNothingInANoscriptTakesInTheRestOfThePage(t *testing.T) {
+	for _, inside := range []string{`<iframe src="a" />`, `<IFRAME src=a>no frames`, `<style>p{}`, `<iframe></iframe>`, `<div><img src=a>`} {
+		doc := Parse([]byte(`<body><noscript>`+inside+`</NOSCRIPT><p>Fees</p>`), "")
+		if last := doc.Len() - 1; doc.Text(Root) != "Fees" || doc.Tag(doc.Parent(doc.Parent(last))) != atom.Body {
+			t.Errorf("%s: got %s", inside, outline(doc.DOM()[Root]))
+		}
+	}
+}
+
+func TestStreamedPartsAreNotHidden(t *testing.T) {
+	doc := Parse([]byte(`<div hidden id="S:1a">a</div><div hidden id="menu">b</div>`), "")
+	if got, want := outline(doc.DOM()[Root]), "[html:[head:][body:[div:a][div hidden= id=menu:b]]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestXHTMLHasEmptyElements(t *testing.T) {
 	doc := Parse([]byte(`<script src="a"/><title/><p>text</p>`), "application/xhtml+xml")
 	if got := doc.Text(Root); got != "text" {

@@ -39,8 +39,11 @@ func (p *page) classify() {
 func (p *page) survey() {
 	p.weigh()
 	p.addUp()
-	if 2*p.weightUnder(widget) > p.weight(root) { // page builders call everything a widget
-		p.clearHints(widget)
+	// A name that most of the prose has marks no boilerplate. Page builders call everything a widget, and blogs name each post after its author.
+	for _, h := range [...]hint{widget, byline} {
+		if 2*p.weightUnder(h) > p.weight(root) {
+			p.clearHints(h)
+		}
 	}
 	p.rateContainers()
 	p.headline = p.findHeadline()

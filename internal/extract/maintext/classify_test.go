@@ -1,6 +1,7 @@
 package maintext
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -152,5 +153,15 @@ func TestTrailsAreNeverMain(t *testing.T) {
 				t.Errorf("%s\nbefore %.30s gives %.80q", bar, content, Render(MainOnly(blocks)))
 			}
 		}
+	}
+}
+
+func TestPostsNamedAfterTheirAuthorsAreNoBylines(t *testing.T) {
+	posts := ""
+	for i := range 8 {
+		posts += fmt.Sprintf(`<article class="entry author-smith"><h2><a href=/p%d>Post %[1]d</a></h2><p>%[1]d %s</p></article>`, i, sentence)
+	}
+	if got := RenderMain(extract(onSite(`<h1>News</h1><div>` + posts + `</div>`))); strings.Count(got, strings.TrimSpace(sentence)) != 8 {
+		t.Errorf("the main text is %q", got)
 	}
 }
