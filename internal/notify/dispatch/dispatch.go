@@ -120,11 +120,12 @@ func (d *Dispatcher) takeEdits(ctx context.Context) error {
 func (d *Dispatcher) matchBatch(ctx context.Context, after event.Sequence, events []event.Event) error {
 	var (
 		hits    []hit
+		taken   int
 		through event.Sequence
 		wanted  = map[int64]*subscription.Subscription{}
 	)
-	for i := 0; i < len(events) && len(hits) < matchesAtOnce; i++ {
-		e := &events[i]
+	for ; taken < len(events) && len(hits) < matchesAtOnce; taken++ {
+		e := &events[taken]
 		if through = e.Sequence; e.Type.Silent() {
 			continue
 		}
@@ -147,7 +148,7 @@ func (d *Dispatcher) matchBatch(ctx context.Context, after event.Sequence, event
 		s, e := h.subscription, h.event
 		return s.ID == 0 || e.Sequence <= s.Since || s.Org != "" && s.Org != e.Org || e.Baseline && !s.Backfill
 	})
-	return d.commit(ctx, subscription.Batch{After: after, Through: through, MaxPaused: subscription.MaxPausedBacklog}, hits)
+	return d.commit(ctx, subscription.Batch{After: after, Through: through, MaxPaused: subscription.MaxPausedBacklog}, events[:taken], hits)
 }
 
 // Backfill takes a step of a backfill: of events that tell the current state of pages and items, it queues
@@ -170,10 +171,10 @@ func (d *Dispatcher) Backfill(ctx context.Context, step subscription.Step, state
 			hits = append(hits, hit{event: e, document: document, query: q, subscription: s})
 		}
 	}
-	return d.commit(ctx, subscription.Batch{Backfill: &step}, hits)
+	return d.commit(ctx, subscription.Batch{Backfill: &step}, nil, hits)
 }
 
-func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, hits []hit) (err error) {
+func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, events []event.Event, hits []hit) error {
 	for i, h := range hits {
 		hits[i].news = h.subscription.Notify == subscription.Every || enters(h.query, h.event)
 	}
@@ -186,11 +187,15 @@ func (d *Dispatcher) commit(ctx context.Context, batch subscription.Batch, hits 
 		return err
 	}
 	foldPages(hits)
-	if batch.Reports, err = d.foldStories(ctx, hits); err != nil {
+	items, err := d.foldItems(ctx, events, hits)
+	if err != nil {
 		return err
 	}
-	maps.Copy(echoed, batch.Reports)
-	batch.Reports, batch.Time = echoed, d.clock.Now()
+	stories, err := d.foldStories(ctx, hits)
+	if err != nil {
+		return err
+	}
+	batch.Reports, batch.Time = merged(echoed, items, stories), d.clock.Now()
 	for i, h := range hits {
 		s := h.subscription
 		f := subscription.Finding{Match: subscription.Match{

@@ -136,6 +136,53 @@ func TestAPersonGetsTheNewsAndAProgramEveryMatch(t *testing.T) {
 	}
 }
 
+func TestSourcesThatShareAPageTellAFactOnce(t *testing.T) {
+	by := func(name string) func(*event.Event) {
+		return func(e *event.Event) {
+			if e.SourceName = name; name != "shop" {
+				e.Source = e.Subject
+			}
+		}
+	}
+	price := func(name, was, is string, edits ...func(*event.Event)) event.Event {
+		return at(event.ItemChanged, "/a", append([]func(*event.Event){by(name), moving("offersprice", was, is)}, edits...)...)
+	}
+	pot := func(e *event.Event) { e.Data.Attributes[event.Title] = []string{"Pot"} }
+	soldOut := func(e *event.Event) {
+		e.Data.Attributes["offersavailability"], e.Data.Previous["offersavailability"] = []string{"OutOfStock"}, []string{"InStock"}
+	}
+	free := func(e *event.Event) { e.Data.Added, e.Data.Removed = "Free", "Taken" }
+	for name, c := range map[string]struct {
+		query  string
+		events []event.Event
+		news   []event.Sequence
+	}{
+		"two watches and a site": {"*", []event.Event{price("one", "40", "30"), price("two", "40", "30"), price("shop", "40", "30")}, []event.Sequence{1}},
+		"a new item":             {"*", []event.Event{at(event.ItemCreated, "/a", by("one")), at(event.ItemCreated, "/a", by("two"))}, []event.Sequence{1}},
+		"the one that is named":  {"source = two", []event.Event{price("one", "40", "30"), price("two", "40", "30")}, []event.Sequence{2}},
+		"a site that missed a step": {"*", []event.Event{
+			price("one", "40", "30"), price("one", "30", "25"), price("shop", "40", "25"),
+		}, []event.Sequence{1, 2}},
+		"a site that has more to say": {"*", []event.Event{price("one", "40", "30"), price("shop", "40", "30", soldOut)}, []event.Sequence{1, 2}},
+		"a second fall, whoever sees it": {"dropped(offersprice)", []event.Event{
+			price("one", "40", "30"), price("one", "30", "40"), price("shop", "40", "30"), price("one", "40", "30"),
+		}, []event.Sequence{1, 3}},
+		"two products of a page": {"*", []event.Event{
+			price("one", "40", "30"), price("one", "40", "30", pot), price("two", "40", "30"), price("two", "40", "30", pot),
+		}, []event.Sequence{1, 2}},
+		"the same words in two parts": {"*", []event.Event{
+			at(event.PageChanged, "/a", by("north"), free), at(event.PageChanged, "/a", by("south"), free),
+		}, []event.Sequence{1, 2}},
+	} {
+		for _, size := range []int{1, len(c.events)} {
+			got := sent(t, subscription.Subscription{Query: c.query}, slices.Collect(slices.Chunk(c.events, size))...)
+			if !slices.Equal(got[person], c.news) || c.query == "*" && len(got[program]) != len(c.events) {
+				t.Errorf("%s, in batches of %d: got %v; want %v for the person, and all for the program", name, size, got, c.news)
+			}
+		}
+	}
+}
+
 func TestAnItemSpeaksForItsPage(t *testing.T) {
 	got := sent(t, subscription.Subscription{Query: "*"}, []event.Event{at(event.PageCreated, "/a"), at(event.ItemCreated, "/a")})
 	if !slices.Equal(got[person], []event.Sequence{2}) || len(got[program]) != 2 {

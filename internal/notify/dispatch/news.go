@@ -121,33 +121,63 @@ func foldPages(hits []hit) {
 	}
 }
 
-// foldStories takes the news out of what another reporter has told already, and returns the reports to
-// remember. Reports are counted, so that one feed's entries that share a link are all told.
+// foldStories takes the news out of what another reporter has told already. The watches of one address are one
+// reporter, since the same words in two parts of a page are two pieces of news.
 func (d *Dispatcher) foldStories(ctx context.Context, hits []hit) (map[subscription.Report]int, error) {
-	reports := make([]subscription.Report, len(hits))
-	var stories []int64
+	return d.fold(ctx, hits, func(e *event.Event) (stories []string, reporter int64) {
+		if story := storyOf(e); story != "" {
+			stories = []string{story}
+		}
+		return stories, reporterOf(e)
+	})
+}
+
+// fold takes the news out of the hits whose stories have all been told by other reporters, and returns the
+// reports to remember. Reports are counted, so that one feed's entries that share a link are all told.
+func (d *Dispatcher) fold(ctx context.Context, hits []hit, tells func(*event.Event) (stories []string, reporter int64)) (map[subscription.Report]int, error) {
+	reports := make([][]subscription.Report, len(hits))
+	var asked []int64
 	for i, h := range hits {
-		if story := storyOf(h.event); h.news && story != "" {
-			reports[i] = subscription.Report{Story: hash(h.subscription.ID, story), Reporter: reporterOf(h.event)}
-			stories = append(stories, reports[i].Story)
+		if !h.news {
+			continue
+		}
+		stories, reporter := tells(h.event)
+		for _, story := range stories {
+			r := subscription.Report{Story: hash(h.subscription.ID, story), Reporter: reporter}
+			reports[i], asked = append(reports[i], r), append(asked, r.Story)
 		}
 	}
-	counts, err := d.store.Reports(ctx, stories)
+	counts, err := d.store.Reports(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
-	told := map[int64]int{}
-	for r, count := range counts {
-		told[r.Story] = max(told[r.Story], count)
-	}
-	for i, r := range reports {
-		if r != (subscription.Report{}) {
-			counts[r]++
-			hits[i].news = counts[r] > told[r.Story]
-			told[r.Story] = max(told[r.Story], counts[r])
+	told := highest(counts)
+	for i := range hits {
+		hits[i].news = hits[i].news && len(reports[i]) == 0
+		for _, r := range reports[i] {
+			if counts[r]++; counts[r] > told[r.Story] {
+				hits[i].news, told[r.Story] = true, counts[r]
+			}
 		}
 	}
 	return counts, nil
+}
+
+// highest returns the highest number among each story's reports.
+func highest(reports map[subscription.Report]int) map[int64]int {
+	numbers := map[int64]int{}
+	for r, number := range reports {
+		numbers[r.Story] = max(numbers[r.Story], number)
+	}
+	return numbers
+}
+
+func merged(all ...map[subscription.Report]int) map[subscription.Report]int {
+	reports := map[subscription.Report]int{}
+	for _, some := range all {
+		maps.Copy(reports, some)
+	}
+	return reports
 }
 
 func reporterOf(e *event.Event) int64 {
@@ -189,8 +219,8 @@ func (d *Dispatcher) foldEchoes(ctx context.Context, hits []hit) (map[subscripti
 	return told, err
 }
 
-// storyOf is the same for the events that tell the same thing, whoever reports it; "" if that cannot be known.
-func storyOf(e *event.Event) string {
+// placeOf is the same for the spellings of an event's address, and "" if it has none.
+func placeOf(e *event.Event) string {
 	address, err := weburl.Parse(e.Subject)
 	if err != nil {
 		return ""
@@ -201,10 +231,19 @@ func storyOf(e *event.Event) string {
 		// An organisation can publish anything about any address, which must not silence the others.
 		place += " published by " + e.Org
 	}
+	return place
+}
+
+// storyOf is the same for the events that tell the same thing, whoever reports it; "" if that cannot be known.
+func storyOf(e *event.Event) string {
+	place := placeOf(e)
+	if place == "" {
+		return ""
+	}
 	switch e.Type {
 	case event.PageCreated, event.ItemCreated:
 		return place
-	case event.PageChanged, event.ItemChanged:
+	case event.PageChanged:
 		now := event.Attributes{}
 		for name := range e.Data.Previous {
 			now[name] = e.Data.Attributes[name]
