@@ -15,7 +15,7 @@ import (
 )
 
 // Version is raised whenever extraction of the same body can give another result.
-const Version = 5
+const Version = 6
 
 // Input is a body as it was fetched.
 type Input struct {

@@ -49,7 +49,7 @@ func (r *reader) label(n htmldoc.Node, form func(string) string) string {
 	if r.Doc.End(n)-n > maxLabelNodes {
 		return ""
 	}
-	if text := r.shownText(n); len(text) <= 2*maxLabelBytes {
+	if text := r.visibleText(n); len(text) <= 2*maxLabelBytes {
 		return form(text)
 	}
 	return ""
@@ -126,9 +126,7 @@ func (s *productArea) search(from, to htmldoc.Node) {
 }
 
 func (s *productArea) isPassedOver(n htmldoc.Node) bool {
-	style, _ := s.Doc.RawAttr(n, "style")
-	if s.Doc.IsUnseen(n) || s.hasAttr(n, "hidden") || s.startsAside(n) || s.Doc.Tag(n) == atom.Select ||
-		bytes.Contains(bytes.ReplaceAll(style, []byte(" "), nil), []byte("display:none")) {
+	if s.Doc.IsUnseen(n) || s.isHidden(n) || s.startsAside(n) || s.Doc.Tag(n) == atom.Select {
 		return true
 	}
 	return s.isOtherPrice(n) || s.skipsLinks && s.isOtherProduct(n)
@@ -186,7 +184,7 @@ func (s *productArea) readPrice(n htmldoc.Node) {
 			return
 		}
 	}
-	s.offer(n, s.shownText(n), s.Doc.Tag(n) == atom.Ins && len(s.former) > 0)
+	s.offer(n, s.visibleText(n), s.Doc.Tag(n) == atom.Ins && len(s.former) > 0)
 }
 
 // readRest reads the text that stands directly in an element, next to a former price or a fee.

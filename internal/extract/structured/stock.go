@@ -100,6 +100,7 @@ func (s *productArea) readStock(n htmldoc.Node) {
 		}
 	}
 	switch {
+	case buys && s.isOutOfSight(n): // the search around a button starts within whatever hides it
 	case !buys:
 		s.disabled = s.disabled || isButton && asksToBeTold(label)
 		s.stock = cmp.Or(s.stock, said)

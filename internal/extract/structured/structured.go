@@ -92,6 +92,7 @@ type reader struct {
 	warnings []*problem.Problem
 	titles   []string // see headings
 	self     *Entity  // see openGraph
+	styles   *styles  // see styleOf
 }
 
 func (r *reader) readEntities() []*Entity {
@@ -146,6 +147,7 @@ type marks struct {
 	headings []htmldoc.Node
 	// buttons are the first ones, of which one may be to buy.
 	buttons []htmldoc.Node
+	styles  []htmldoc.Node
 }
 
 func (m *marks) isEmpty() bool {
@@ -163,6 +165,10 @@ func findMarks(doc *htmldoc.Doc) marks {
 		case atom.Script:
 			if kind, _ := doc.RawAttr(n, "type"); len(kind) >= len("application/ld+json") && isJSONLD(htmldoc.AttrValue(kind)) {
 				m.scripts = append(m.scripts, n)
+			}
+		case atom.Style:
+			if doc.Tag(doc.Parent(n)) != atom.Noscript {
+				m.styles = append(m.styles, n)
 			}
 		case atom.Meta:
 			if openGraphName(doc, n) != nil {

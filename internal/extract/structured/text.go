@@ -46,11 +46,18 @@ func (r *reader) bounded(text string) string {
 }
 
 // shownText returns the text in an element, on one line.
-func (r *reader) shownText(n htmldoc.Node) string {
+func (r *reader) shownText(n htmldoc.Node) string { return r.textWithout(n, r.Doc.IsUnseen) }
+
+// visibleText is shownText without the parts that are hidden, where markup may well keep its values.
+func (r *reader) visibleText(n htmldoc.Node) string {
+	return r.textWithout(n, func(part htmldoc.Node) bool { return r.Doc.IsUnseen(part) || r.isHidden(part) })
+}
+
+func (r *reader) textWithout(n htmldoc.Node, isLeftOut func(htmldoc.Node) bool) string {
 	if r.steps < 0 {
 		return ""
 	}
-	text, visited := appendShown(nil, r.Doc, n)
+	text, visited := appendShown(nil, r.Doc, n, isLeftOut)
 	if !r.spend(visited + len(text)/bytesPerStep) {
 		return ""
 	}
@@ -58,7 +65,7 @@ func (r *reader) shownText(n htmldoc.Node) string {
 }
 
 // appendShown puts a space where a reader sees one: at the edges of blocks, and before raised cents.
-func appendShown(text []byte, doc *htmldoc.Doc, n htmldoc.Node) (_ []byte, visited int) {
+func appendShown(text []byte, doc *htmldoc.Doc, n htmldoc.Node, isLeftOut func(htmldoc.Node) bool) (_ []byte, visited int) {
 	const maxRawBytes = 8 * MaxValueBytes // leaves room for white space
 	var blockEnds []htmldoc.Node
 	for i := n; i < doc.End(n) && len(text) < maxRawBytes; i++ {
@@ -69,7 +76,7 @@ func appendShown(text []byte, doc *htmldoc.Doc, n htmldoc.Node) (_ []byte, visit
 		switch tag := doc.Tag(i); {
 		case doc.IsText(i):
 			text = doc.AppendText(text, i)
-		case i > n && doc.IsUnseen(i):
+		case i > n && isLeftOut(i):
 			i = doc.End(i) - 1
 		case doc.IsBlock(i) || tag == atom.Br:
 			text, blockEnds = append(text, ' '), append(blockEnds, doc.End(i))
@@ -102,7 +109,7 @@ func plainText(value string) string {
 	if strings.Contains(value, "</") || strings.Contains(value, "<br") || strings.Contains(value, "<p>") {
 		doc := htmldoc.Parse([]byte(value), "text/html; charset=utf-8")
 		defer doc.Release()
-		text, _ := appendShown(nil, doc, htmldoc.Root)
+		text, _ := appendShown(nil, doc, htmldoc.Root, doc.IsUnseen)
 		return string(text)
 	}
 	return value

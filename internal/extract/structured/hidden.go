@@ -1,0 +1,234 @@
+package structured
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/freshet/freshet/internal/extract/htmldoc"
+)
+
+const (
+	// maxHiddenNodes bounds what a class or a style sheet is believed to hide. A larger part waits for a script to show it.
+	maxHiddenNodes   = 150
+	maxSelectorBytes = 200
+	// maxComparisons bounds the work on a page's style sheets, which hide nothing past it.
+	maxComparisons = 20_000
+)
+
+// sight is what the properties display and visibility say of an element, in that order.
+type sight [2]struct{ isSet, hides, important bool }
+
+// styleRule is one selector of a rule that shows or hides.
+type styleRule struct {
+	sight
+	selector string
+	order    int
+	// isConditional is true within @media and its like.
+	isConditional bool
+}
+
+// styles are what a page's style elements say.
+type styles struct {
+	// rules are filed under a class or id of the elements that they are for.
+	rules       map[string][]styleRule
+	found       map[htmldoc.Node]sight
+	comparisons int
+}
+
+func (s *styles) mayCompare() bool {
+	s.comparisons++
+	return s.comparisons <= maxComparisons
+}
+
+// isHidden reports whether an element is hidden in itself. Themes hold labels, buttons and prices ready in this way.
+func (r *reader) isHidden(n htmldoc.Node) bool {
+	style, _ := r.Doc.RawAttr(n, "style")
+	inline := readSight(style)
+	if r.hasAttr(n, "hidden") && !inline[0].isSet || inline[0].hides {
+		return true
+	} else if r.Doc.End(n)-n > maxHiddenNodes {
+		return false
+	}
+	classes := strings.Fields(r.Doc.Attr(n, "class"))
+	styled := r.styleOf(n, classes)
+	for i, property := range inline {
+		if property.isSet && !styled[i].important {
+			styled[i] = property
+		}
+	}
+	return styled[0].hides || styled[1].hides || namesHidden(classes)
+}
+
+// namesHidden knows the classes that frameworks hide with, and those that undo them on some screens, as in "hidden md:block".
+func namesHidden(classes []string) (hidden bool) {
+	for _, class := range classes {
+		switch class {
+		case "hidden", "hide", "d-none", "is-hidden", "u-hidden", "uk-hidden", "tw-hidden", "ng-hide", "display-none", "no-display", "invisible":
+			hidden = true
+		default:
+			if showsOnSome().MatchString(class) {
+				return false
+			}
+			hidden = hidden || strings.HasSuffix(class, "--hidden")
+		}
+	}
+	return hidden
+}
+
+var showsOnSome = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(d-)?(sm|md|lg|x?xl|2xl)[:-](tw-)?(block|inline|flex|grid|table|visible)`)
+})
+
+// styleOf returns what the page's style elements make of an element. In doubt, a rule that shows applies and one that hides does not.
+func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
+	if r.styles == nil {
+		r.readStyles()
+	}
+	if styled, known := r.styles.found[n]; known {
+		return styled
+	}
+	type match struct {
+		styleRule
+		weight cascadia.Specificity
+	}
+	var matches []match
+	for _, name := range append(classes, r.Doc.Attr(n, "id")) {
+		for _, rule := range r.styles.rules[name] {
+			if !r.styles.mayCompare() {
+				return styled
+			}
+			fits, isKnown, weight := r.matches(rule.selector, n)
+			if fits && (isKnown && !rule.isConditional || !rule.sight[0].hides && !rule.sight[1].hides) {
+				matches = append(matches, match{rule, weight})
+			}
+		}
+	}
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(slices.Compare(a.weight[:], b.weight[:]), a.order-b.order) })
+	for _, m := range matches {
+		for i, property := range m.sight {
+			if property.isSet && (property.important || !styled[i].important) {
+				styled[i] = property
+			}
+		}
+	}
+	r.styles.found[n] = styled
+	return styled
+}
+
+// plainCompound is a part of a selector that asks only about an element's own name and attributes.
+var plainCompound = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^:+~]|:not\()+$`) })
+
+// matches compares a selector with an element and its ancestors, in one pass, since a full engine can be made to
+// take any time. It takes a child for any descendant. What it does not know, such as siblings and states, fits.
+func (r *reader) matches(selector string, n htmldoc.Node) (fits, isKnown bool, weight cascadia.Specificity) {
+	compounds := strings.Fields(strings.ReplaceAll(selector, ">", " "))
+	for i, text := range slices.Backward(compounds) {
+		compound, err := cascadia.Parse(text)
+		if err != nil || !plainCompound().MatchString(text) {
+			return true, false, cascadia.Specificity{1}.Add(weight)
+		}
+		for ; n < htmldoc.Root || !compound.Match(r.element(n)); n = r.parentOf(n) {
+			if n < htmldoc.Root || i == len(compounds)-1 || !r.styles.mayCompare() {
+				return false, true, weight
+			}
+		}
+		weight, n = weight.Add(compound.Specificity()), r.parentOf(n)
+	}
+	return true, true, weight
+}
+
+func (r *reader) parentOf(n htmldoc.Node) htmldoc.Node {
+	if n == htmldoc.Root {
+		return n - 1
+	}
+	return r.Doc.Parent(n)
+}
+
+func (r *reader) element(n htmldoc.Node) *html.Node {
+	element := &html.Node{Type: html.ElementNode, DataAtom: r.Doc.Tag(n), Data: r.Doc.Name(n)}
+	for name, value := range r.Doc.RawAttrs(n) {
+		element.Attr = append(element.Attr, html.Attribute{Key: string(name), Val: string(value[:min(len(value), maxSelectorBytes)])})
+	}
+	return element
+}
+
+func (r *reader) readStyles() {
+	r.styles = &styles{rules: map[string][]styleRule{}, found: map[htmldoc.Node]sight{}}
+	order := 0
+	for _, n := range r.marks.styles {
+		media := r.Doc.Attr(n, "media")
+		// The blocks that are open, each as what stands before its brace.
+		var open [][]byte
+		for text := withoutComments(r.Doc.RawText(n)); ; {
+			brace := bytes.IndexAny(text, "{}")
+			if brace < 0 {
+				break
+			}
+			before, opens := text[:brace], text[brace] == '{'
+			if text = text[brace+1:]; opens {
+				open = append(open, before[bytes.LastIndexByte(before, ';')+1:])
+			} else if last := len(open) - 1; last >= 0 {
+				order++
+				r.addRule(open[last], styleRule{sight: readSight(before), order: order, isConditional: last > 0 || !slices.Contains([]string{"", "all", "screen"}, media)})
+				open = open[:last]
+			}
+		}
+	}
+}
+
+var lastName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s>+~])[\w-]*[.#]([\w-]+)[^\s>+~]*$`) })
+
+func (r *reader) addRule(selectors []byte, rule styleRule) {
+	if rule.sight == (sight{}) {
+		return
+	}
+	for selector := range bytes.SplitSeq(selectors, []byte(",")) {
+		if selector = bytes.TrimSpace(selector); len(selector) > maxSelectorBytes || bytes.Contains(selector, []byte(":before")) || bytes.Contains(selector, []byte(":after")) {
+			continue
+		}
+		if name := lastName().FindSubmatch(selector); name != nil {
+			rule.selector = string(selector)
+			r.styles.rules[string(name[1])] = append(r.styles.rules[string(name[1])], rule)
+		}
+	}
+}
+
+func withoutComments(text []byte) (plain []byte) {
+	for len(text) > 0 {
+		before, comment, _ := bytes.Cut(text, []byte("/*"))
+		plain = append(plain, before...)
+		_, text, _ = bytes.Cut(comment, []byte("*/"))
+	}
+	return plain
+}
+
+func readSight(declarations []byte) (s sight) {
+	for declaration := range bytes.SplitSeq(declarations, []byte(";")) {
+		name, value, _ := bytes.Cut(declaration, []byte(":"))
+		for i, property := range [...][2]string{{"display", "none"}, {"visibility", "hidden"}} {
+			if bytes.EqualFold(bytes.TrimSpace(name), []byte(property[0])) {
+				value, _, important := bytes.Cut(value, []byte("!"))
+				s[i].isSet, s[i].hides, s[i].important = true, bytes.EqualFold(bytes.TrimSpace(value), []byte(property[1])), important
+			}
+		}
+	}
+	return s
+}
+
+// isOutOfSight reports whether an element is in a small part of the page that is hidden.
+func (r *reader) isOutOfSight(n htmldoc.Node) bool {
+	for ; n > htmldoc.Root && r.Doc.End(n)-n <= maxHiddenNodes && r.Doc.Tag(n) != atom.Body; n = r.Doc.Parent(n) {
+		if r.isHidden(n) {
+			return true
+		}
+	}
+	return false
+}
