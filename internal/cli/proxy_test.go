@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/freshet/freshet/internal/cli"
+	"github.com/freshet/freshet/internal/notify/channel/channeltest"
 	"github.com/freshet/freshet/internal/testkit/testserver"
 	"github.com/freshet/freshet/internal/testkit/testsite"
 )
@@ -65,6 +66,26 @@ func TestGlobalProxyCarriesCrawlsScriptsAndDeliveries(t *testing.T) {
 		if s.contains(proxy.Log(), hostOf(site), hostOf(data), hostOf(hook)); strings.Contains(proxy.Log(), hostOf(direct)) {
 			s.Error("--proxy off went through the proxy")
 		}
+	})
+}
+
+func TestGlobalProxyCarriesMailAndMQTT(t *testing.T) {
+	proxies(t, func(s *shell, proxy testserver.Proxy) {
+		smtp, web, broker := channeltest.FreeAddress(s.T), channeltest.FreeAddress(s.T), channeltest.FreeAddress(s.T)
+		channeltest.Start(s.T, []string{smtp, web}, "mailpit", "-s", smtp, "-l", web, "-d", "mail.db", "--disable-version-check", "--smtp-disable-rdns")
+		channeltest.Start(s.T, []string{broker}, "mosquitto", "-p", strings.TrimPrefix(broker, "127.0.0.1:"))
+		s.variables["FRESHET_SMTP"], s.variables["FRESHET_PROXY"] = "smtp://"+smtp, proxy.URL
+		s.ok("sub", "add", "all", "hall", "--to", "mailto:me@example.org", "--to", "mqtt://"+broker+"/hall")
+		s.ok("sub", "test", "all")
+		s.contains(proxy.Log(), smtp, broker)
+
+		s.variables["FRESHET_PROXY"] = strings.Replace(proxy.URL, "s3cret", "guessed", 1)
+		wrong := s.run("sub", "test", "all")
+		if text := wrong.out + wrong.err; strings.Count(text, "NO_PROXY") < 2 || strings.Contains(text, "guessed") {
+			s.Errorf("a wrong password gave %+v", wrong)
+		}
+		s.variables["NO_PROXY"] = "localhost"
+		s.ok("sub", "test", "all")
 	})
 }
 

@@ -97,17 +97,17 @@ func (f *Fetcher) IsPrivate(ctx context.Context, u weburl.URL) bool {
 }
 
 // Dial returns a way to open connections that are not fetches, such as deliveries. It follows
-// --resolve and a SOCKS --proxy, and if guarded it refuses private addresses. HTTP also needs Proxy.
+// --resolve and --proxy, and if guarded it refuses private addresses. HTTP also needs Proxy.
 func (f *Fetcher) Dial(guarded bool) func(ctx context.Context, network, address string) (net.Conn, error) {
-	d := &dialer{fixed: f.config.Resolve, net: net.Dialer{Timeout: connectTimeout, Resolver: f.resolver}}
+	d := f.dialer()
 	if guarded {
 		d.net.Control = publicOnly
 	}
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		if socks := f.config.Proxies.socksFor(address); socks != nil {
-			return f.dialSocks(ctx, socks, guarded, network, address)
+		if proxy := f.config.Proxies.tunnelFor(address); proxy != nil {
+			return f.tunnel(ctx, proxy, guarded, network, address)
 		}
-		return d.dial(ctx, network, address)
+		return d.DialContext(ctx, network, address)
 	}
 }
 
@@ -115,7 +115,7 @@ func (f *Fetcher) Dial(guarded bool) func(ctx context.Context, network, address 
 func (f *Fetcher) newTransport(fixed map[string][]netip.Addr, control dialControl) *http.Transport {
 	d := &dialer{fixed: fixed, net: net.Dialer{Timeout: connectTimeout, Resolver: f.resolver, Control: control}}
 	return &http.Transport{
-		DialContext:            d.dial,
+		DialContext:            d.DialContext,
 		TLSClientConfig:        &tls.Config{RootCAs: f.roots, MinVersion: tls.VersionTLS12},
 		TLSHandshakeTimeout:    connectTimeout,
 		ForceAttemptHTTP2:      true,
@@ -134,7 +134,16 @@ type dialer struct {
 	fixed map[string][]netip.Addr
 }
 
-func (d *dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (f *Fetcher) dialer() *dialer {
+	return &dialer{fixed: f.config.Resolve, net: net.Dialer{Timeout: connectTimeout, Resolver: f.resolver}}
+}
+
+// Dial is for the SOCKS library, which asks for it and then calls DialContext.
+func (d *dialer) Dial(network, address string) (net.Conn, error) {
+	return d.DialContext(context.Background(), network, address)
+}
+
+func (d *dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
 	hostname, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err

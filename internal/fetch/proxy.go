@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
-	xproxy "golang.org/x/net/proxy"
 
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -217,27 +216,4 @@ func (p *proxied) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 	}
 	return p.fetcher.through(proxy).RoundTrip(request)
-}
-
-// socksFor returns the proxy for a connection that is not HTTP, which only a named SOCKS proxy carries.
-func (p *Proxies) socksFor(address string) *url.URL {
-	if p.named == nil || !strings.HasPrefix(p.named.Scheme, "socks") {
-		return nil
-	}
-	return p.choose("https", address)
-}
-
-func (f *Fetcher) dialSocks(ctx context.Context, socks *url.URL, guarded bool, network, address string) (net.Conn, error) {
-	hostname, _, err := net.SplitHostPort(address)
-	if err == nil && guarded {
-		err = f.guardName(ctx, hostname)
-	}
-	if err != nil {
-		return nil, err
-	}
-	tunnel, err := xproxy.FromURL(socks, &net.Dialer{Timeout: connectTimeout, Resolver: f.resolver})
-	if err != nil {
-		return nil, err
-	}
-	return tunnel.(xproxy.ContextDialer).DialContext(ctx, network, address)
 }

@@ -21,8 +21,7 @@ import (
 // Config is what the operator has set up. Every field may be left out.
 type Config struct {
 	TelegramToken, TelegramAPI, SMTP, UserAgent string
-	// Dial makes every connection to a host that a destination names. The Telegram API and the
-	// mail server are the operator's own choice, and do not use it.
+	// Dial makes every connection. The Telegram API and the mail server are the operator's own choice, so Through leaves them to it.
 	Dial  channel.Dial
 	Proxy channel.Proxy
 	Clock clock.Clock
@@ -33,9 +32,11 @@ type Channels struct {
 	config Config
 	// guarded reaches the hosts that destinations name, and direct those that the operator did.
 	guarded, direct *channel.Client
-	pacer           *channel.Pacer
-	nats            *nats.Pool
-	sessions        *shoutrrr.Sessions
+	// dial reaches the hosts that destinations name.
+	dial     channel.Dial
+	pacer    *channel.Pacer
+	nats     *nats.Pool
+	sessions *shoutrrr.Sessions
 }
 
 // NewChannels connects to nothing until something is sent.
@@ -48,8 +49,9 @@ func NewChannels(config Config) *Channels {
 	}
 	return &Channels{
 		config:   config,
+		dial:     config.Dial,
 		guarded:  channel.NewClient(config.Dial, config.UserAgent, config.Clock).Behind(config.Proxy),
-		direct:   channel.NewClient(nil, config.UserAgent, config.Clock).Behind(config.Proxy),
+		direct:   channel.NewClient(config.Dial, config.UserAgent, config.Clock).Behind(config.Proxy),
 		pacer:    channel.NewPacer(config.Clock),
 		nats:     nats.NewPool(config.Dial),
 		sessions: new(shoutrrr.Sessions),
@@ -59,7 +61,7 @@ func NewChannels(config Config) *Channels {
 // Through returns channels that reach destinations' hosts with another dial, and share the services' rates with these.
 func (c *Channels) Through(dial channel.Dial, proxy channel.Proxy) *Channels {
 	other := *c
-	other.config.Dial = dial
+	other.dial = dial
 	other.guarded, other.nats = channel.NewClient(dial, c.config.UserAgent, c.config.Clock).Behind(proxy), nats.NewPool(dial)
 	return &other
 }
@@ -93,7 +95,7 @@ func (c *Channels) Open(d Destination) (channel.Sender, error) {
 		if err != nil {
 			return nil, err
 		}
-		return mail.Sender{Server: server, Clock: c.config.Clock, To: d.target}, nil
+		return mail.Sender{Server: server, Dial: c.config.Dial, Clock: c.config.Clock, To: d.target}, nil
 	case NATS:
 		return c.nats.Open(d.server, d.target), nil
 	case Ntfy:
@@ -103,7 +105,7 @@ func (c *Channels) Open(d Destination) (channel.Sender, error) {
 	case Discord:
 		return discord.Sender{Client: c.guarded, Pacer: c.pacer, URL: d.server}, nil
 	case MQTT:
-		return &mqtt.Sender{Dial: c.config.Dial, Broker: d.server, Topic: d.target, Retain: d.retain}, nil
+		return &mqtt.Sender{Dial: c.dial, Broker: d.server, Topic: d.target, Retain: d.retain}, nil
 	case "":
 		return nil, errors.New("the destination is empty")
 	default:

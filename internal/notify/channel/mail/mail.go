@@ -23,6 +23,7 @@ const maxReasonRunes = 300
 // Sender mails one address.
 type Sender struct {
 	Server *Server
+	Dial   channel.Dial
 	Clock  clock.Clock
 	To     string
 }
@@ -33,7 +34,7 @@ func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 	if err != nil {
 		return &channel.Refusal{Kind: channel.Gone, Reason: errAddress.With(err)}
 	}
-	client, err := s.Server.client()
+	client, err := s.Server.client(s.Dial)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,11 @@ package mail
 
 import (
 	"cmp"
+	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	netmail "net/mail"
 	"net/url"
 	"strconv"
@@ -67,11 +70,12 @@ func ParseServer(text string) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) client() (*gomail.Client, error) {
+func (s *Server) client(dial channel.Dial) (*gomail.Client, error) {
 	options := []gomail.Option{gomail.WithPort(s.port), gomail.WithTimeout(channel.Timeout), gomail.WithTLSPolicy(s.startTLS), gomail.WithoutNoop()}
 	if s.implicitTLS {
-		options = append(options, gomail.WithSSL())
+		options, dial = append(options, gomail.WithSSL()), s.overTLS(dial)
 	}
+	options = append(options, gomail.WithDialContextFunc(gomail.DialContextFunc(dial)))
 	if s.user != "" {
 		options = append(options, gomail.WithSMTPAuthCustom(&signIn{server: s}))
 	}
@@ -80,4 +84,20 @@ func (s *Server) client() (*gomail.Client, error) {
 		return nil, fmt.Errorf("FRESHET_SMTP: %w", err)
 	}
 	return client, nil
+}
+
+// overTLS does what the library leaves undone on a connection that it has not made itself.
+func (s *Server) overTLS(dial channel.Dial) channel.Dial {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		secure := tls.Client(conn, &tls.Config{ServerName: s.host, MinVersion: tls.VersionTLS12})
+		if err := secure.HandshakeContext(ctx); err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+		return secure, nil
+	}
 }
