@@ -14,11 +14,18 @@ import (
 const Mask = "***"
 
 var (
-	credentialName = regexp.MustCompile(`(?i)(^|[-_.])(auth|key|pass|pwd|pw|sig|jwt|hmac)$|` +
-		`(token|secret|password|passwd|signature|credentials?|authorization|sessid|session_?id|(api|app|access|auth|pass|secret|private|feed|rss)_?(key|code))$`)
-	// identifierName is for parameters whose values look random and are public, such as YouTube's channel_id and list.
-	identifierName = regexp.MustCompile(`(?i)(ids?|list|url|^q)$|^utm_`)
-	randomRun      = regexp.MustCompile(`[A-Za-z0-9]{16,}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
+	credentialName = regexp.MustCompile(`(?i)(^|[-_.[])(auth|key|pass|pwd|pw|pin|otp|sig|jwt|hmac)$|` +
+		`(token|secret|password|passwd|passphrase|signature|credentials?|authorization|sessid|session[-_]?id|` +
+		`(api|app|access|auth|pass|secret|private|feed|rss|user|client|subscription|license|invite|invitation|share|security|login|verification)[-_]?(key|code))$`)
+	// doubtfulName is for parameters that hold a secret on one site, and a postcode or a product's code on the next.
+	doubtfulName = regexp.MustCompile(`(?i)^(code|k|hash|access|invite|share|ticket|tok|session|sid|app_?id)$`)
+	// identifierName is for parameters whose values are public even if they look random, such as YouTube's channel_id and list.
+	identifierName = regexp.MustCompile(`(?i)(ids?|list|url|^q|sku|mpn|slug)$|^utm_`)
+	// listingKey is for parameters that say what to show.
+	listingKey = regexp.MustCompile(`(?i)^(sort|order|group|filter|search|category|lang|product|item|article|model|variant)([-_]?(key|code))?$`)
+	// plainCode matches a code in capitals, words and numbers that are set apart, and postcodes that mix letters with digits.
+	plainCode = regexp.MustCompile(`^([^a-z]*|(([A-Z]?[a-z]+|[A-Z]+|\d+)([-_.+ /,]|$))+|([A-Z]?[a-z]{3,})+|[a-z]{1,2}\d[a-z\d]?[+ ]?\d[a-z]{2}|[a-z]\d[a-z][+ ]?\d[a-z]\d|\d{4}[a-z]{2})$`)
+	randomRun = regexp.MustCompile(`[A-Za-z0-9]{16,}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
 )
 
 // Credentials are the parameters of a query that give access, each as "name=value".
@@ -31,13 +38,28 @@ func (u URL) Credentials() Credentials { return CredentialsIn(u.href) }
 func CredentialsIn(text string) (found Credentials) {
 	_, query, _ := strings.Cut(text, "?")
 	for parameter := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' || r == '#' }) {
-		name, value := splitParameter(parameter)
-		if value != "" && value != Mask && (credentialName.MatchString(name) || looksRandom(value) && !identifierName.MatchString(name)) {
+		if isCredential(splitParameter(parameter)) {
 			found = append(found, parameter)
 		}
 	}
 	return found
 }
+
+func isCredential(name, value string) bool {
+	const shortest = 6
+	switch name, plain := strings.TrimRight(unescapeQuery(name), "[]"), unescapeQuery(value); {
+	case value == "" || value == Mask:
+		return false
+	case doubtfulName.MatchString(name):
+		return looksRandom(value) || len(plain) >= shortest && !plainCode.MatchString(plain) && !strings.ContainsFunc(plain, isNoPartOfKey)
+	case listingKey.MatchString(name):
+		return false
+	default:
+		return credentialName.MatchString(name) || looksRandom(value) && !identifierName.MatchString(name)
+	}
+}
+
+func isNoPartOfKey(r rune) bool { return r <= ' ' || r > '~' }
 
 // splitParameter takes a parameter without "=" for a value.
 func splitParameter(parameter string) (name, value string) {

@@ -9,17 +9,23 @@ import (
 
 func TestRedactedMasksCredentialsAlone(t *testing.T) {
 	for query, want := range map[string]string{
-		"auth=KEY":                               "auth=***",
-		"page=2&API_KEY=a%2Fb&lang=en":           "page=2&API_KEY=***&lang=en",
-		"user=7;private_token=x":                 "user=7;private_token=***",
-		"key=a&keyword=ab":                       "key=***&keyword=ab",
-		"X-Amz-Signature=abc":                    "X-Amz-Signature=***",
-		"k=9f86d081884c7d659a2f":                 "k=***",
-		"9f86d081884c7d659a2f":                   "***",
-		"u=123e4567-e89b-12d3-a456-426614174000": "u=***",
-		"channel_id=UC4QobU6STFB0P71PMvOGN5A":    "",
-		"feed=rss2&author=ann&monkey=1&token=":   "",
-		"title=annual-report-2026-of-the-town":   "",
+		"auth=KEY":                                  "auth=***",
+		"page=2&API_KEY=a%2Fb&lang=en":              "page=2&API_KEY=***&lang=en",
+		"user=7;private_token=x":                    "user=7;private_token=***",
+		"key=a&keyword=ab":                          "key=***&keyword=ab",
+		"X-Amz-Signature=abc":                       "X-Amz-Signature=***",
+		"k=9f86d081884c7d659a2f":                    "k=***",
+		"9f86d081884c7d659a2f":                      "***",
+		"u=123e4567-e89b-12d3-a456-426614174000":    "u=***",
+		"channel_id=UC4QobU6STFB0P71PMvOGN5A":       "",
+		"feed=rss2&author=ann&monkey=1&token=":      "",
+		"code=Xk39fP&k=s3cret99&sid=qWeRtyUi":       "code=***&k=***&sid=***",
+		"code=abc123&pin=4821&invite-code=TEA":      "code=***&pin=***&invite-code=***",
+		"appid=9f86d081884c7d659a2f&user%5Bpw%5D=a": "appid=***&user%5Bpw%5D=***",
+		"code=38122&code=SW1A+1AA&code=sw1a1aa&code=1012ab&postcode=k1a0b1&code=it": "",
+		"code=B08N5WRWNW&product_code=ab12cd34&code=blue-kettle-2":                  "",
+		"sku=KT2000BLUE1700ML01&sort_key=price&appid=730&code=BlueKettle&k=tea+pot": "",
+		"title=annual-report-2026-of-the-town":                                      "",
 	} {
 		if want == "" {
 			want = query
