@@ -56,6 +56,28 @@ func TestImportKeepsEachWatchOfAnAddressOnce(t *testing.T) {
 	}
 }
 
+func TestFilterThatNoLongerFitsFailsASinglePage(t *testing.T) {
+	s := newShell(t)
+	site := testsite.New(t, nil)
+	serve := func(body string) {
+		site.Serve("/stock", testsite.Reply{ContentType: map[bool]string{true: "text/html", false: "application/json"}[body[0] == '<'], Body: body})
+	}
+	serve(`{"items": [{"stock": 0}]}`)
+	s.contains(s.run("crawl", site.URL("/stock"), "--name", "stock", "--jq", ".items[] | select(.stock > 0)", "--json").out, `"status":"completed"`, "for now")
+	for body, cause := range map[string]string{
+		`{"items": [{"qty": 3}]}`: `the field \"stock\"`, `{"data": []}`: "cannot iterate", `{"items": [`: "damaged", shopPage("Tea"): "no longer JSON",
+	} {
+		serve(body)
+		s.contains(s.run("crawl", "stock", "--full", "--json").out, `"status":"failed"`, cause)
+	}
+	serve(`{"items": [{"stock": 3}]}`)
+	s.record(`{"status":"completed"}`, "crawl", "stock", "--full")
+	s.record(`{"text":"stock: 3","version":2}`, "show", "stock")
+
+	site.Serve("/stock.xml", testsite.Reply{ContentType: "application/xml", Body: "<items><qty>3</qty></items>"})
+	s.contains(s.run("crawl", site.URL("/stock.xml"), "--select", "stock", "--json").out, `"status":"failed"`, "matches --select")
+}
+
 func TestSelectorThatStopsMatchingFailsASinglePage(t *testing.T) {
 	s := newShell(t)
 	site := testsite.New(t, testsite.Pages{"/": shopPage("Price: 20 euros")})

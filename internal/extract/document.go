@@ -35,6 +35,10 @@ type Document struct {
 	Fingerprint [16]byte
 	// Warnings tell the user what was left out or could not be done as asked.
 	Warnings []*problem.Problem
+	// Unselected is true if there is a --select, and it matches nothing.
+	Unselected bool
+	// Unfiltered says why --jq gives no value, unless it is only waiting for one.
+	Unfiltered *problem.Problem
 
 	// IsFile is true for anything but a web page or a feed. A file has no navigation or footer, and
 	// its links are not read.
@@ -64,8 +68,6 @@ type Document struct {
 	IsListing bool
 	// AsksSignIn is true for a page that is little more than a form for a password.
 	AsksSignIn bool
-	// Unselected is true if there is a --select, and it matches nothing.
-	Unselected bool
 	// Routes counts the links that are script routes, such as "#/news".
 	Routes int
 	// Scripts counts the script elements.

@@ -32,7 +32,7 @@ func readXML(_ context.Context, in Input, w *file.Writer) error {
 		return xmldoc.Write(root, &selected, w)
 	}
 	if !rules.selects.empty() {
-		w.Warnings = append(w.Warnings, errFileUnselected)
+		w.Unselected, w.Warnings = true, append(w.Warnings, errFileUnselected)
 	}
 	return xmldoc.Write(root, nil, w)
 }

@@ -33,6 +33,9 @@ type Writer struct {
 	// Fields names the attribute among Values that the blocks in a place show.
 	Fields   map[uint64]string
 	Warnings []*problem.Problem
+	// Unselected and Unfiltered are those of the document.
+	Unselected bool
+	Unfiltered *problem.Problem
 
 	// Section names the page, sheet or slide of the blocks that follow.
 	Section string

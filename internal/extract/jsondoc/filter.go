@@ -45,22 +45,32 @@ func compile(program string) (*gojq.Code, error) {
 	return gojq.Compile(query)
 }
 
-// apply returns, as JSON, the filter's one result, or a list of several, or null for none.
-func (f *Filter) apply(ctx context.Context, text []byte) ([]byte, error) {
-	kept, err := filtering.Run(ctx, io.MultiReader(strings.NewReader(strconv.Quote(f.program)+"\n"), bytes.NewReader(text)))
+// apply returns, as JSON, the filter's one result, or a list of several, or null for none. If that holds
+// no value for want of a field, it also names the field.
+func (f *Filter) apply(ctx context.Context, text []byte) (kept []byte, absent string, err error) {
+	output, err := filtering.Run(ctx, io.MultiReader(strings.NewReader(strconv.Quote(f.program)+"\n"), bytes.NewReader(text)))
 	switch {
 	case errors.Is(err, confine.ErrTime):
-		return nil, errFilterTime
+		return nil, "", errFilterTime
 	case errors.Is(err, confine.ErrMemory):
-		return nil, errFilterMemory
+		return nil, "", errFilterMemory
+	case err != nil:
+		return nil, "", err
 	}
-	return kept, err
+	absent, kept, err = cutQuoted(output)
+	return kept, absent, err
 }
 
-// runFilter takes a quoted program on the first line, and then a document.
+// cutQuoted takes a first line that is a quoted text.
+func cutQuoted(message []byte) (first string, rest []byte, err error) {
+	quoted, rest, _ := bytes.Cut(message, []byte("\n"))
+	first, err = strconv.Unquote(string(quoted))
+	return first, rest, err
+}
+
+// runFilter takes a quoted program on the first line, and then a document. It answers likewise with an absent field and the result.
 func runFilter(input []byte) ([]byte, error) {
-	quoted, text, _ := bytes.Cut(input, []byte("\n"))
-	program, err := strconv.Unquote(string(quoted))
+	program, text, err := cutQuoted(input)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +89,11 @@ func runFilter(input []byte) ([]byte, error) {
 	if text, err = gojq.Marshal(result); len(text) > int(file.MaxText) {
 		return nil, file.ErrText
 	}
-	return text, err
+	var absent string
+	if isHollow(result) {
+		absent = absentField(program, document)
+	}
+	return append([]byte(strconv.Quote(absent)+"\n"), text...), err
 }
 
 func gather(run gojq.Iter) (any, error) {

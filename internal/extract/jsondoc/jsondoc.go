@@ -32,8 +32,9 @@ const (
 
 // Read writes what a filter, which may be nil, keeps of a document. Several documents in a row, as in JSON Lines, are a list.
 func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) (err error) {
+	var absent string
 	if filter != nil {
-		if text, err = filter.apply(ctx, text); err != nil {
+		if text, absent, err = filter.apply(ctx, text); err != nil {
 			return err
 		}
 	}
@@ -41,7 +42,10 @@ func Read(ctx context.Context, text []byte, filter *Filter, w *file.Writer) (err
 	if err != nil {
 		return err
 	}
-	if filter != nil && document == nil {
+	if absent != "" {
+		w.Unfiltered = errAbsent.With(absent)
+		w.Warnings = append(w.Warnings, w.Unfiltered)
+	} else if filter != nil && document == nil {
 		w.Warnings = append(w.Warnings, errFindsNothing)
 	}
 	w.Values, w.Fields = event.Attributes{}, map[uint64]string{}

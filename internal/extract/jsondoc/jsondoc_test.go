@@ -63,6 +63,21 @@ func TestAFilterThatFindsNothingWarns(t *testing.T) {
 	}
 }
 
+func TestAFilterThatWaitsIsToldFromOneThatNoLongerFits(t *testing.T) {
+	const document = `{"price": 1, "ticket": {"cost": 40, "next": null}, "none": [], "items": [{"name": "Tea"}, {"name": "Pot", "stock": 0}]}`
+	for program, absent := range map[string]string{
+		`.ticket.price`: "price", `.["ticket"]."price"`: "price", `.ticket | {price}`: "price", `.fare.cost`: "fare", `.items[].qty`: "qty",
+		`.items[] | select(.qty > 0)`: "qty", `.items | map(select(.sale))`: "sale", `.items[] | select(.name == "Pot") | .price // empty`: "price",
+		`.items[] | select(.stock > 0) | .price`: "", `[.none[] | select(.qty > 0)]`: "", `.none[0].price`: "", `.ticket.next.day`: "",
+		`.items[] | select(.sale?)`: "", `.notice // "none"`: "", `.ticket | del(.cost)`: "", `.ticket | {cost, price}`: "",
+	} {
+		w, err := read(t, document, program)
+		if err != nil || (w.Unfiltered == nil) != (absent == "") || !strings.Contains(w.Unfiltered.Error(), absent) {
+			t.Errorf("%s: got %q (%v), want %q", program, w.Unfiltered, err, absent)
+		}
+	}
+}
+
 func TestAFilterReadsNoFiles(t *testing.T) {
 	for _, program := range []string{`import "a" as a; .`, `include "a"; .`, "input"} {
 		if _, err := NewFilter(program); err == nil {

@@ -4,9 +4,14 @@ import "github.com/freshet/freshet/internal/problem"
 
 var (
 	errFindsNothing = problem.Phrase("jq_finds_nothing", problem.Text{
-		EN: "{--jq} finds nothing in this document",
-		IT: "{--jq} non trova nulla in questo documento",
-		RU: "{--jq} ничего не находит в этом документе",
+		EN: "{--jq} finds nothing in this document for now",
+		IT: "per ora {--jq} non trova nulla in questo documento",
+		RU: "{--jq} пока ничего не находит в этом документе",
+	})
+	errAbsent = problem.Phrase("jq_absent_field", problem.Text{
+		EN: "the field {1:q} is not where {--jq} looks for it (write ? after a field that is there only at times)",
+		IT: "il campo {1:q} non è dove {--jq} lo cerca (scrivi ? dopo un campo che c’è solo a volte)",
+		RU: "поля {1:q} нет там, где его ищет {--jq} (после поля, которое бывает не всегда, поставьте ?)",
 	})
 	errManyAttributes = problem.Phrase("json_attributes", problem.Text{
 		EN: "all its values are compared, but there are too many for all to be attributes; {--jq} narrows it",

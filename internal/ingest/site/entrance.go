@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/net/publicsuffix"
@@ -49,13 +48,6 @@ var (
 			IT: "se il sito si è spostato, aggiungi quell'indirizzo come fonte",
 			RU: "если сайт переехал, добавьте новый адрес как источник",
 		})
-	errUnselected = problem.Define(problem.Unreachable, "nothing_selected",
-		problem.Text{
-			EN: "nothing on {1} matches {--select} {2:q}",
-			IT: "nulla in {1} corrisponde a {--select} {2:q}",
-			RU: "на {1} ничто не подходит под {--select} {2:q}",
-		},
-		problem.Remedy{EN: "choose the part to watch again", IT: "scegli di nuovo la parte da seguire", RU: "выберите часть страницы заново"})
 	errAllIgnored = problem.Define(problem.Unreachable, "all_ignored", problem.Text{
 		EN: "{--ignore} and {--ignore-text} leave nothing of {1} to watch",
 		IT: "{--ignore} e {--ignore-text} non lasciano nulla da seguire in {1}",
@@ -176,9 +168,9 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 		c.run.Counts.Failed++
 		return errDiverted.With(home.Key)
 	}
-	if single && home.Document != nil && home.Document.Unselected {
+	if err := home.Blind(&c.run.Source); single && err != nil {
 		c.run.Counts.Failed++
-		return errUnselected.With(home.Key, strings.Join(c.run.Source.Select, ", "))
+		return err
 	}
 	switch ending := home.Ending; {
 	case ending.Outcome == visit.Excluded:
