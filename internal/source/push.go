@@ -3,6 +3,7 @@ package source
 import (
 	"time"
 
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -53,8 +54,8 @@ type Push struct {
 	Asked     int `json:"asked,omitempty"`
 	Farewells int `json:"farewells,omitempty"`
 	// Problem is why the last request came to nothing, and Refused whether the other side said no.
-	Problem string `json:"problem,omitempty"`
-	Refused bool   `json:"refused,omitempty"`
+	Problem *problem.Problem `json:"problem,omitempty"`
+	Refused bool             `json:"refused,omitempty"`
 	// Since and Until bound the time for which pushes have been promised without a gap.
 	Since time.Time `json:"since,omitzero"`
 	Until time.Time `json:"until,omitzero"`

@@ -205,5 +205,5 @@ func (f *Follower) send(ctx context.Context, p *source.Push, activity outgoing) 
 	session := f.session(p)
 	defer session.Close()
 	response, err := session.Post(ctx, fetch.Message{URL: p.Endpoint, Header: http.Header{"Content-Type": {ContentType}}, Body: body, Sign: sign})
-	return push.Failure(response, err, "an inbox may be private only for a private source, and with `serve --allow-private`")
+	return push.Failure(response, err, privateInbox)
 }

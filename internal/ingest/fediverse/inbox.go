@@ -14,6 +14,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch/httpsig"
 	"github.com/freshet/freshet/internal/ingest/items"
 	"github.com/freshet/freshet/internal/ingest/push"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -124,7 +125,7 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 		})
 		return err
 	case act.Type == "Reject" && aboutFollow, act.Type == "Block" && object.ID == f.id():
-		return f.end(ctx, p, "the account has refused to be followed")
+		return f.end(ctx, p, errFollowRefused)
 	case act.Type == "Update" && object.ID == p.Topic:
 		return f.reconsider(ctx, p, object)
 	case p.Refused:
@@ -146,12 +147,12 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 	case err != nil:
 		return err
 	case act.Type == "Delete" && object.ID == p.Topic:
-		return f.end(ctx, p, "the account has been deleted")
+		return f.end(ctx, p, errAccountDeleted)
 	}
 	return f.Arrived(ctx, p, push.Arrival{New: outcome.New})
 }
 
-func (f *Follower) end(ctx context.Context, p *source.Push, why string) error {
+func (f *Follower) end(ctx context.Context, p *source.Push, why *problem.Problem) error {
 	_, err := f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
 		push.Refuse(p, why, time.Time{})
 		return !p.Leaving

@@ -8,6 +8,21 @@ var (
 		IT: "{1} dichiara {2}, quindi Freshet non lo legge; solo il titolare dell’account può cambiarlo",
 		RU: "у {1} указано {2}, поэтому Freshet его не читает; изменить это может только владелец",
 	})
+	errAccountDeleted = problem.Phrase("follow_account_deleted", problem.Text{
+		EN: "the account has been deleted",
+		IT: "l’account è stato eliminato",
+		RU: "аккаунт удалён",
+	})
+	errFollowRefused = problem.Phrase("follow_refused", problem.Text{
+		EN: "the account has refused to be followed",
+		IT: "l’account ha rifiutato la richiesta di seguirlo",
+		RU: "аккаунт отклонил подписку",
+	})
+	privateInbox = problem.Phrase("inbox_private", problem.Text{
+		EN: "an inbox may be private only for a private source, and with `serve --allow-private`",
+		IT: "una inbox può essere privata solo per una fonte privata, e con `serve --allow-private`",
+		RU: "inbox может быть частным только у частного источника и при `serve --allow-private`",
+	})
 	errUnknownHandle = problem.Phrase("unknown_handle", problem.Text{
 		EN: "{1} does not know @{2} ({3})",
 		IT: "{1} non conosce @{2} ({3})",

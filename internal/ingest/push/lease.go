@@ -3,7 +3,6 @@ package push
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -65,9 +64,7 @@ func (d *Tracker) Ask(ctx context.Context, p *source.Push, send func() error) er
 		if p.Asked == 0 { // it has been answered meanwhile
 			return false
 		}
-		if p.Problem, p.Refused = "", false; failure != nil {
-			p.Problem = failure.Error()
-		}
+		p.Problem, p.Refused = problem.From(failure), false
 		return true
 	})
 	return err
@@ -81,19 +78,19 @@ func Grant(p *source.Push, pushing *source.Pushing, lease time.Duration, now tim
 	}
 	lease = min(lease, longestLease)
 	p.Until, p.Due = now.Add(lease), now.Add(max(lease*4/5, time.Second))
-	p.Asked, p.Problem, p.Refused = 0, "", false
+	p.Asked, p.Problem, p.Refused = 0, nil, false
 }
 
 // Refuse records that there will be no pushes. They are asked for again at retry, unless that is zero.
-func Refuse(p *source.Push, why string, retry time.Time) {
+func Refuse(p *source.Push, why *problem.Problem, retry time.Time) {
 	p.Asked, p.Problem, p.Refused, p.Until, p.Due = 0, why, true, time.Time{}, retry
 }
 
 // Failure returns what went wrong with a request to the other side, or nil. remedy is for an address
 // that the guard refused.
-func Failure(response *fetch.Response, err error, remedy string) error {
+func Failure(response *fetch.Response, err error, remedy *problem.Problem) error {
 	if failure, ok := errors.AsType[*fetch.Error](err); ok && failure.Kind == fetch.Guarded {
-		return fmt.Errorf("%s is a private address, which the address guard refuses: %s", failure.URL.Host(), remedy)
+		return errPrivate.With(failure.URL.Host(), remedy)
 	}
 	if err != nil || response.Status/100 == 2 {
 		return err
@@ -102,7 +99,7 @@ func Failure(response *fetch.Response, err error, remedy string) error {
 	if !strings.Contains(response.Header.Get("Content-Type"), "html") {
 		said = Quote(string(response.Body))
 	}
-	return fmt.Errorf("%s answered %d %s%s", response.URL.Host(), response.Status, http.StatusText(response.Status), said)
+	return errAnswered.With(response.URL.Host(), response.Status, http.StatusText(response.Status), said)
 }
 
 // Quote returns the start of what the other side said, fit to end a sentence on a terminal.
@@ -128,8 +125,8 @@ func Explain(p *source.Push, now time.Time) *problem.Problem {
 		return isPushing.With(peer)
 	case p.Base == "":
 		return canPush.With(peer)
-	case p.Problem != "":
-		return problem.Plain(p.Problem)
+	case p.Problem != nil:
+		return p.Problem
 	case p.Asked > 0:
 		return unanswered.With(p.Base)
 	}

@@ -39,6 +39,16 @@ var (
 		IT: "l’account non ha ancora accettato la richiesta; forse approva a mano chi lo segue, o non raggiunge {1}",
 		RU: "аккаунт ещё не принял подписку; возможно, он одобряет подписчиков вручную или ему недоступен {1}",
 	})
+	errPrivate = problem.Phrase("push_private", problem.Text{
+		EN: "{1} is a private address, which the address guard refuses: {2}",
+		IT: "{1} è un indirizzo privato, che il controllo degli indirizzi rifiuta: {2}",
+		RU: "{1} — частный адрес, и проверка адресов его не пропускает: {2}",
+	})
+	errAnswered = problem.Phrase("push_answered", problem.Text{
+		EN: "{1} answered {2} {3}{4}",
+		IT: "{1} ha risposto {2} {3}{4}",
+		RU: "{1} ответил {2} {3}{4}",
+	})
 	lapsed = problem.Phrase("push_lapsed", problem.Text{
 		EN: "the lease has lapsed, and only a server with a public address renews it",
 		IT: "l’iscrizione è scaduta, e solo un server con un indirizzo pubblico la rinnova",

@@ -23,6 +23,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/ingest/items"
 	"github.com/freshet/freshet/internal/ingest/push"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -65,9 +66,9 @@ func (s *Subscriber) Tend(ctx context.Context, p *source.Push) error {
 		response, err := session.Post(ctx, fetch.Message{
 			URL: p.Endpoint, Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, Body: []byte(form.Encode()), FollowMoves: true,
 		})
-		if err = push.Failure(response, err, "only a private source that was added on the command line may use a private hub"); err != nil {
+		if err = push.Failure(response, err, privateHub); err != nil {
 			// A hub may quote the request, and the message is shown to viewers.
-			return errors.New(strings.NewReplacer(p.Secret, "***", p.Token, "***").Replace(err.Error()))
+			return problem.From(err).Rewritten(strings.NewReplacer(p.Secret, "***", p.Token, "***").Replace)
 		}
 		return nil
 	})
@@ -89,7 +90,7 @@ func (s *Subscriber) Verify(ctx context.Context, token string, query url.Values)
 	meant, err := s.Store.EditPush(ctx, p, func(pushing *source.Pushing) bool {
 		switch {
 		case mode == "denied":
-			push.Refuse(p, "the hub denied the subscription"+push.Quote(query.Get("hub.reason")), now.Add(push.LongestRetry))
+			push.Refuse(p, errDenied.With(push.Quote(query.Get("hub.reason"))), now.Add(push.LongestRetry))
 		case mode == "subscribe" && p.Asked > 0 && !p.Leaving:
 			push.Grant(p, pushing, leaseOf(query), now)
 		default:

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 	"github.com/freshet/freshet/internal/ingest/push"
 	"github.com/freshet/freshet/internal/ingest/websub/hubtest"
+	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -88,7 +89,7 @@ func TestOnlyTheOperatorsPrivateSourceMayUseAPrivateHub(t *testing.T) {
 		{source.Push{Home: local}, true},
 	} {
 		c.p.Endpoint, c.p.Due, c.p.Token, c.p.Secret = local, time.Unix(1, 0), "TOKEN", "SECRET"
-		if err := s.Tend(t.Context(), &c.p); err != nil || (hub.Last() != nil) != c.reaches || strings.Contains(c.p.Problem, "address guard") == c.reaches {
+		if err := s.Tend(t.Context(), &c.p); err != nil || (hub.Last() != nil) != c.reaches || strings.Contains(problem.Wording{Language: "it"}.Message(push.Explain(&c.p, time.Now())), "hub privato") == c.reaches {
 			t.Errorf("%+v: %v, and the hub got %v", c.p, err, hub.Last())
 		}
 	}
