@@ -104,6 +104,8 @@ func (s *productArea) showsAnywhere(amount string) bool {
 // for sale unless something says otherwise.
 func (s *productArea) availability(d *draft) string {
 	switch {
+	case s.stock == outOfStock && s.badge && s.stated == "" && s.marks.linksStyles && d.Main && s.canBeBought():
+		return inStock // themes hold their badges ready, and hide them in a style sheet
 	case s.stock != "":
 		return s.stock
 	case s.disabled:
@@ -112,4 +114,9 @@ func (s *productArea) availability(d *draft) string {
 		return inStock
 	}
 	return ""
+}
+
+func (r *reader) canBeBought() bool {
+	button := r.buyButton()
+	return button != 0 && !r.isDisabled(button) && !r.isOutOfSight(button) && stockIn(r.buttonLabel(button)) == ""
 }

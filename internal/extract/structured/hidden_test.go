@@ -22,6 +22,8 @@ func TestWhatIsHiddenSaysNothingOfStock(t *testing.T) {
 		`<button class=add-to-cart><span hidden>Add to cart</span><span>Sold out</span></button>`:                  "OutOfStock",
 		`<p class=hide>In stock</p><button disabled>Add to cart</button>`:                                          "OutOfStock",
 		`<form class=hidden>` + button + `</form><button>Notify me when available</button>`:                        "OutOfStock",
+		`<link rel=stylesheet href=a.css>` + badge + button:                                                        "InStock",
+		`<link rel=stylesheet href=a.css>` + badge + `<button disabled>Add to cart</button>`:                       "OutOfStock",
 	} {
 		cases = append(cases, itemCase{shown, `<title>Lamp</title><h1>Lamp</h1><p class="price hidden">£30<p class=price>£25</p>` + shown,
 			want{"offersavailability": constant, "offersprice": "25"}})

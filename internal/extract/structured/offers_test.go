@@ -151,3 +151,20 @@ func TestAvailabilityIsAConstant(t *testing.T) {
 	}
 	checkOnlyItem(t, cases)
 }
+
+func TestAProductWithoutMarkupStaysOneWhileItIsSoldOut(t *testing.T) {
+	const top = `<title>Lamp | Shop</title><h1>Lamp</h1>`
+	checkOnlyItem(t, []itemCase{
+		{"a label", top + `<p class=price>£25<p>Sold out`, want{"offersavailability": "OutOfStock", "offersprice": "25"}},
+		{"a button", top + `<p class=price>£25</p><button disabled>Esaurito</button>`, want{"offersavailability": "OutOfStock", "offersprice": "25"}},
+		{"no price", top + `<p id=availability>Currently unavailable.`, want{"offersavailability": "OutOfStock", "offersprice": ""}},
+	})
+	for _, rest := range []string{
+		`<p>Sold out`, `<p class=price>£25<p>It sold out in minutes.`, `<p class=price>£25<p hidden>Sold out`, `<table><tr><td class=price>£25<td>Sold out`,
+		strings.Repeat(`<div class=card><a href=/p/1><img src=a.png></a><p class=price>£25<p>Sold out</div>`, 2),
+	} {
+		if items, _ := read(t, top+rest); len(items) > 0 {
+			t.Errorf("%s gave %v", rest, items)
+		}
+	}
+}

@@ -71,6 +71,7 @@ type productArea struct {
 	// stock is what the first label or button says, and button what the first button to buy does.
 	stock, button string
 	disabled      bool // a button to buy is, or has given way to one that asks to be told
+	badge         bool // one says that it is sold out
 	// stated is what the first element that is named for the stock says.
 	stated string
 }

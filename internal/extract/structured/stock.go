@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html/atom"
 
@@ -81,6 +82,30 @@ var stockPhrases = [...]struct {
 	}},
 }
 
+var soldOutPhrases = sync.OnceValue(func() map[string]bool {
+	phrases := map[string]bool{}
+	for _, phrase := range stockPhrases[0].any {
+		phrases[phrase] = true
+	}
+	return phrases
+})
+
+// findSoldOut returns the first text soon after a node that is "Sold out", "Availability: out of stock" or their like, or 0.
+func findSoldOut(doc *htmldoc.Doc, from htmldoc.Node) htmldoc.Node {
+	const within, maxBytes = 150, 48
+	for n := from; n < min(doc.Len(), from+within); n++ {
+		if !doc.IsText(n) {
+			continue
+		}
+		if text := bytes.TrimSpace(doc.RawText(n)); len(text) > 0 && len(text) <= maxBytes {
+			if text = bytes.Trim(text[bytes.IndexByte(text, ':')+1:], " .!"); soldOutPhrases()[string(bytes.ToLower(text))] {
+				return n
+			}
+		}
+	}
+	return 0
+}
+
 // readStock takes the first label that tells of stock, or a working button to buy the product.
 func (s *productArea) readStock(n htmldoc.Node) {
 	isButton := s.isButton(n)
@@ -104,6 +129,7 @@ func (s *productArea) readStock(n htmldoc.Node) {
 	case !buys:
 		s.disabled = s.disabled || isButton && asksToBeTold(label)
 		s.stock = cmp.Or(s.stock, said)
+		s.badge = s.badge || said == outOfStock && s.isNamed(n, "badge")
 	case s.button != "":
 	case said != "":
 		s.button, s.stock = said, cmp.Or(s.stock, said)

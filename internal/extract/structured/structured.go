@@ -148,10 +148,14 @@ type marks struct {
 	// buttons are the first ones, of which one may be to buy.
 	buttons []htmldoc.Node
 	styles  []htmldoc.Node
+	// linksStyles is true for a page with style sheets that are not read.
+	linksStyles bool
+	// soldOut is the first text after the first h1 that says only this, or 0.
+	soldOut htmldoc.Node
 }
 
 func (m *marks) isEmpty() bool {
-	return len(m.scripts)+len(m.scopes)+len(m.typed)+len(m.classed)+len(m.metas)+len(m.articles)+len(m.buttons) == 0
+	return len(m.scripts)+len(m.scopes)+len(m.typed)+len(m.classed)+len(m.metas)+len(m.articles)+len(m.buttons) == 0 && m.soldOut == 0
 }
 
 // findMarks is all the work that a page without markup costs.
@@ -170,6 +174,9 @@ func findMarks(doc *htmldoc.Doc) marks {
 			if doc.Tag(doc.Parent(n)) != atom.Noscript {
 				m.styles = append(m.styles, n)
 			}
+		case atom.Link:
+			rel, _ := doc.RawAttr(n, "rel")
+			m.linksStyles = m.linksStyles || string(rel) == "stylesheet"
 		case atom.Meta:
 			if openGraphName(doc, n) != nil {
 				m.metas = append(m.metas, n)
@@ -195,6 +202,9 @@ func findMarks(doc *htmldoc.Doc) marks {
 				}
 			}
 		}
+	}
+	if len(m.headings) > 0 {
+		m.soldOut = findSoldOut(doc, doc.End(m.headings[0]))
 	}
 	return m
 }

@@ -14,12 +14,17 @@ import (
 
 // unmarkedProduct returns the product that a page sells without saying so in any markup, or nil. It takes
 // a heading that is the page's title, a price tag after it that is not one card's of many, and a button to buy.
+// Word that it is sold out may take the place of the button. On a button, or in an element named for the stock, it needs no price.
 func (r *reader) unmarkedProduct(drafts []*draft) *draft {
 	// An article element with no date only wraps the page.
 	says := func(d *draft) bool {
 		return isProduct(d.Kind) || d.Main && (d.Format != source.Article || d.Attributes.First(event.Published) != "")
 	}
-	if slices.ContainsFunc(drafts, says) || r.buyButton() == 0 {
+	if slices.ContainsFunc(drafts, says) {
+		return nil
+	}
+	soldOut := r.isSaidSoldOut()
+	if !soldOut && r.buyButton() == 0 {
 		return nil
 	}
 	heading := r.titleHeading()
@@ -27,7 +32,9 @@ func (r *reader) unmarkedProduct(drafts []*draft) *draft {
 		return nil
 	}
 	s := productArea{reader: r, locale: price.Locale{Language: r.Language}}
-	if s.searchPage(heading); s.tag == 0 && s.doubtful.Symbol == "" || s.tag != 0 && (s.tagged.Symbol == "" || r.isInCard(s.tag, heading)) {
+	s.searchPage(heading)
+	priced := s.tag == 0 && s.doubtful.Symbol != "" || s.tag != 0 && s.tagged.Symbol != "" && !r.isInCard(s.tag, heading)
+	if !priced && (!soldOut || s.tag != 0 || s.stated != outOfStock && !r.isButton(r.Doc.Parent(r.marks.soldOut))) {
 		return nil
 	}
 	e := &Entity{Format: source.Shown, Types: []string{"Product"}}
@@ -36,6 +43,21 @@ func (r *reader) unmarkedProduct(drafts []*draft) *draft {
 	d.Main = true
 	d.Attributes.Add(event.ImageURL, r.absolute(r.first(r.openGraph(), "image")))
 	return d
+}
+
+// isSaidSoldOut reports whether the page says so of itself, and not of an entry in a list.
+func (r *reader) isSaidSoldOut() bool {
+	if r.marks.soldOut == 0 {
+		return false
+	}
+	label, heading := r.Doc.Parent(r.marks.soldOut), r.marks.headings[0]
+	for n := label; n > heading; n = r.Doc.Parent(n) {
+		switch r.Doc.Tag(n) {
+		case atom.A, atom.Li, atom.Tr, atom.Dl, atom.Article, atom.Select, atom.H1, atom.H2, atom.H3, atom.Script, atom.Template:
+			return false
+		}
+	}
+	return !r.isOutOfSight(label) && !r.isAside(label) && !r.isInCard(label, heading)
 }
 
 // titleHeading returns the heading that the page's title repeats, or 0.
