@@ -45,15 +45,19 @@ func readRestock(w fields) restock {
 func (r restock) query() string {
 	number := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 	var reasons, bounds []string
+	// The words serve a page in which no product is found.
+	const soldOut = "/out of stock|sold out|currently unavailable/"
+	noLongerSoldOut := holds(soldOut, "removed")
+	canBeBought := anyOf("offersavailability = InStock", "offersavailability = LimitedAvailability", "offersavailability = OnlineOnly", "offersavailability = InStoreOnly")
 	switch r.stock {
 	case "off":
 	case "in_stock_only":
-		reasons = append(reasons, "changed(offersavailability) AND offersavailability = InStock")
+		reasons = append(reasons, allOf(anyOf("changed(offersavailability)", "type = item.created"), canBeBought), noLongerSoldOut)
 	default:
-		reasons = append(reasons, "changed(offersavailability)")
+		reasons = append(reasons, "changed(offersavailability)", "type = item.created AND has(offersavailability)", noLongerSoldOut, holds(soldOut, "added"))
 	}
 	if r.prices {
-		moved := "changed(offersprice)"
+		moved := allOf("changed(offersprice)", "has(offersprice)")
 		if r.leastBy > 0 {
 			moved = anyOf("dropped(offersprice, "+number(r.leastBy)+"%)", "rose(offersprice, "+number(r.leastBy)+"%)")
 		}

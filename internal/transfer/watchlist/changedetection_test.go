@@ -89,8 +89,9 @@ func TestEverySettingOfThirtyWatchesIsCarriedOverOrNamed(t *testing.T) {
 		{`when=type = freshet.page.changed AND (((text:Sale* OR added:Sale*) OR (text:offer* OR added:offer* OR text:deal* OR added:deal*)) AND NOT text:"Sold out"*)`},
 		{"", "every change is told"},
 		{"when=type = freshet.page.changed AND has(added)"},
-		{"when=(changed(offersavailability) AND offersavailability = InStock) OR ((dropped(offersprice, 5%) OR rose(offersprice, 5%)) AND offersprice < 30)", "product data"},
-		{"tag=Shops small; when=changed(offersprice) AND offersprice > 90", "product data"},
+		{"when=((changed(offersavailability) OR type = item.created) AND (offersavailability = InStock OR offersavailability = LimitedAvailability OR " +
+			`offersavailability = OnlineOnly OR offersavailability = InStoreOnly)) OR (removed:"out of stock"* OR removed:"sold out"* OR removed:"currently unavailable"*) OR ((dropped(offersprice, 5%) OR rose(offersprice, 5%)) AND offersprice < 30)`, "product data"},
+		{"tag=Shops small; when=(changed(offersprice) AND has(offersprice)) AND offersprice > 90", "product data"},
 		{"", "image_ssim_diff"},
 		{"to=[pushover://***] muted=false", "twilio://", "notification_title"},
 		{"to=[ntfy+https://push.example/***] muted=true"},
