@@ -71,8 +71,9 @@ func TestGlobalProxyCarriesCrawlsScriptsAndDeliveries(t *testing.T) {
 
 func TestGlobalProxyCarriesMailAndMQTT(t *testing.T) {
 	proxies(t, func(s *shell, proxy testserver.Proxy) {
-		smtp, web, broker := channeltest.FreeAddress(s.T), channeltest.FreeAddress(s.T), channeltest.FreeAddress(s.T)
+		smtp, web := channeltest.FreeAddress(s.T), channeltest.FreeAddress(s.T)
 		channeltest.Start(s.T, []string{smtp, web}, "mailpit", "-s", smtp, "-l", web, "-d", "mail.db", "--disable-version-check", "--smtp-disable-rdns")
+		broker := channeltest.FreeAddress(s.T)
 		channeltest.Start(s.T, []string{broker}, "mosquitto", "-p", strings.TrimPrefix(broker, "127.0.0.1:"))
 		s.variables["FRESHET_SMTP"], s.variables["FRESHET_PROXY"] = "smtp://"+smtp, proxy.URL
 		s.ok("sub", "add", "all", "hall", "--to", "mailto:me@example.org", "--to", "mqtt://"+broker+"/hall")
