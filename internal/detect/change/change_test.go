@@ -79,6 +79,8 @@ func TestCompare(t *testing.T) {
 		{"reordered with a new card", "[A, €1]; [B, €2]; [C, €3]", "[C, €3]; [A, €1]; [D, €2]; [B, €2]", "", "D\n€2"},
 		{"items swap sections", "# Open; - A; # Shut; - B", "# Open; - B; # Shut; - A", "A\nB", "B\nA"},
 		{"link target", "Call -> /v1.pdf", "Call -> /v2.pdf", "Call", "Call"},
+		{"link gained", "Book a seat", "Book a seat -> /book", "Book a seat", "Book a seat"},
+		{"link lost", "- Minutes -> /minutes", "- Minutes", "Minutes", "Minutes"},
 		{"links swapped", "Yes or no -> /y -> /n", "Yes or no -> /n -> /y", "Yes or no", "Yes or no"},
 		{"heading inserted", "# A; One; Two; Three", "# A; One; # B; Two; Three", "", "B"},
 		{"heading renamed", "# A; One; Two; # C; Six", "# B; One; Two; # C; Six", "A", "B"},

@@ -8,13 +8,14 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
 // markRetargeted marks the entries of a hunk whose links now lead elsewhere.
 //
-// A link that only appears or disappears is a matter of design, as when headings gain permalinks,
-// unless it offers a document or a contact: "Results" turning into a link to a PDF is news.
+// A link that only appears or disappears is news in the content's own lines, as when "Book a seat" starts to
+// lead somewhere. In a heading or a menu it is a matter of design, unless it offers a document or a contact.
 func markRetargeted(was, is []*entry) {
 	if len(was) == 0 || len(is) == 0 {
 		return
@@ -34,7 +35,7 @@ func markRetargeted(was, is []*entry) {
 	for _, h := range hunks {
 		replaced := h.Start < h.End && h.ReplStart < h.ReplEnd
 		for _, l := range slices.Concat(old[h.Start:h.End], now[h.ReplStart:h.ReplEnd]) {
-			if swapped := sides[l.key()] == 1|2; replaced || swapped || weburl.NamesDocument(l.key()) || isContact(l.key()) {
+			if swapped := sides[l.key()] == 1|2; replaced || swapped || l.inContent() || weburl.NamesDocument(l.key()) || isContact(l.key()) {
 				differing = append(differing, l)
 			}
 		}
@@ -55,6 +56,10 @@ type linkAt struct {
 }
 
 func (l linkAt) key() string { return l.owner.targets[l.index] }
+
+func (l linkAt) inContent() bool {
+	return l.owner.Main && l.owner.Kind != maintext.Heading
+}
 
 // linksOf lists the entries' links. One link around several blocks counts once.
 func linksOf(entries []*entry) []linkAt {
