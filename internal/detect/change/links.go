@@ -1,10 +1,12 @@
 package change
 
 import (
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/publicsuffix"
 
@@ -148,19 +150,24 @@ func isSigningTerm(parameter string) bool {
 }
 
 // sizeOrHash is what a site adds to a picture's name for each size, or at each release.
-var sizeOrHash = regexp.MustCompile(`[-_.](?:\d+x\d+|scaled|[0-9a-f]{8,})(\.\w+)$`)
+var sizeOrHash = regexp.MustCompile(`[-_.](\d+x\d+|scaled|[0-9a-f]{8,})\.\w+$`)
 
 // embedKey identifies a picture on whatever host and in whatever size it is served. An address that
 // names no picture is left whole.
 func embedKey(address string) string {
-	file, _, _ := strings.Cut(address, "?")
+	file, query, _ := strings.Cut(address, "?")
 	switch strings.ToLower(path.Ext(file)) {
 	case ".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg":
 		if rest, hasHost := strings.CutPrefix(file, "//"); hasHost {
 			_, file, _ = strings.Cut(rest, "/")
 		}
-		file = sizeOrHash.ReplaceAllString(strings.TrimPrefix(file, "/"), "$1")
-		return strings.TrimSuffix(file, path.Ext(file))
+		end := path.Ext(file)
+		// Digits alone are a date or a serial number, which a new picture gets.
+		if added := sizeOrHash.FindStringSubmatch(file); added != nil && strings.ContainsFunc(added[1], unicode.IsLetter) {
+			end = added[0]
+		}
+		parameters, _ := url.ParseQuery(query)
+		return strings.TrimPrefix(strings.TrimSuffix(file, end), "/") + "?" + parameters.Get("v") + parameters.Get("version")
 	}
 	return address
 }

@@ -2,6 +2,7 @@ package htmldoc
 
 import (
 	"bytes"
+	"slices"
 
 	"golang.org/x/net/html/atom"
 )
@@ -134,6 +135,10 @@ func (b *builder) startTag(element node, selfClosing bool) bool {
 		if b.isStreamed(element) {
 			element.content = span{}
 		}
+	case atom.Template:
+		if b.isShadowRoot(element) {
+			element.traits &^= unseen
+		}
 	}
 	if element.traits&metadata == 0 && b.inHead() {
 		b.enterBody()
@@ -161,6 +166,13 @@ func (b *builder) isStreamed(div node) bool {
 	attrs := b.doc.attrs[div.content.from:div.content.to]
 	return len(attrs) == 2 && string(b.doc.bytes(attrs[0].name)) == "hidden" &&
 		string(b.doc.bytes(attrs[1].name)) == "id" && bytes.Contains(b.doc.bytes(attrs[1].value), []byte("S:"))
+}
+
+// isShadowRoot recognises a template that browsers show in place, as the inside of its parent.
+func (b *builder) isShadowRoot(template node) bool {
+	return slices.ContainsFunc(b.doc.attrs[template.content.from:template.content.to], func(attr attribute) bool {
+		return string(b.doc.bytes(attr.name)) == "shadowrootmode"
+	})
 }
 
 // adoptAttributes gives an implied element the attributes of the first tag that has any.

@@ -105,8 +105,8 @@ func (p *page) cut() {
 func (c *cutter) enter(n htmldoc.Node) bool {
 	tag, isBlock := c.doc.Tag(n), c.doc.IsBlock(n)
 	ignored := c.Ignored != nil && c.Ignored[n]
-	if embedName(tag) != "" && !ignored {
-		c.addEmbed(n)
+	if kind := c.embedKind(n); kind != "" && !ignored {
+		c.addEmbed(n, kind)
 	}
 	if c.doc.IsUnseen(n) || ignored {
 		if isBlock {
@@ -162,12 +162,33 @@ func (c *cutter) strikes(n htmldoc.Node, tag atom.Atom) bool {
 	case atom.Del, atom.S, atom.Strike:
 		return true
 	case atom.Option:
-		_, disabled := c.doc.RawAttr(n, "disabled")
 		value, hasValue := c.doc.RawAttr(n, "value")
-		return disabled && (!hasValue || len(value) > 0) // an empty value marks the prompt, "Choose…"
+		return c.isDisabled(n) && (!hasValue || len(value) > 0) // an empty value marks the prompt, "Choose…"
+	case atom.Button:
+		return c.isDisabled(n)
+	case atom.Label:
+		return c.labelsDisabledChoice(n)
 	}
 	style, _ := c.doc.RawAttr(n, "style")
 	return len(style) > 0 && bytes.Contains(style, []byte("line-through"))
+}
+
+func (p *page) isDisabled(control htmldoc.Node) bool {
+	_, disabled := p.doc.RawAttr(control, "disabled")
+	state, _ := p.doc.RawAttr(control, "aria-disabled")
+	return disabled || string(state) == "true"
+}
+
+// labelsDisabledChoice looks for the label's radio button at its start, or else just before it.
+func (c *cutter) labelsDisabledChoice(label htmldoc.Node) bool {
+	target, _ := c.doc.RawAttr(label, "for")
+	for n := max(label-2, 0); n < min(label+3, c.doc.End(label)); n++ {
+		id, _ := c.doc.RawAttr(n, "id")
+		if kind, _ := c.doc.RawAttr(n, "type"); string(kind) == "radio" && (n > label || len(id) > 0 && bytes.Equal(id, target)) {
+			return c.isDisabled(n)
+		}
+	}
+	return false
 }
 
 // showsInline deals with the inline elements whose text is not what they contain.
@@ -180,14 +201,13 @@ func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom) bool {
 		c.space()
 	}
 	for name, value := range c.doc.RawAttrs(n) {
-		switch string(name) {
-		case "hidden", "style":
-			if hides(name, value) && !c.holdsBlock(n) {
-				if embedName(tag) == "" {
-					c.addEmbed(n)
-				}
-				return false
+		if hides(c.doc, n, name, value) && !c.holdsBlock(n) {
+			if c.embedKind(n) == "" {
+				c.addEmbed(n, folded)
 			}
+			return false
+		}
+		switch string(name) {
 		case "class":
 			if c.isEditButton(n, value) {
 				return false

@@ -1,37 +1,33 @@
 package maintext
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/net/html/atom"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
 
-// BarePicture is the text of a picture that has no description.
-const BarePicture = "[picture]"
-
-const (
-	// maxEmbeds bounds the pictures and frames that are kept of one page.
-	maxEmbeds = 500
-	// maxIconWidth is the width in pixels up to which a picture without a description is an icon or a counter's dot.
-	maxIconWidth = 48
-	maxEmbedText = 300
-)
+// maxEmbeds bounds the pictures and frames that are kept of one page.
+const maxEmbeds = 500
 
 // embed is a picture, a frame or a hidden part of a line that the cutter has passed.
 type embed struct {
 	node, anchor htmldoc.Node
+	kind         embedKind
 	selected     bool
+	// row is the piece of the table row that it stands in, and column its cell there, from 1. That is 0 outside a table.
+	row, column int
 }
 
-func (c *cutter) addEmbed(n htmldoc.Node) {
-	c.embeds = append(c.embeds, embed{node: n, anchor: c.anchor, selected: c.selected || c.Selected != nil && c.Selected[n]})
+func (c *cutter) addEmbed(n htmldoc.Node, kind embedKind) {
+	e := embed{node: n, anchor: c.anchor, kind: kind, selected: c.selected || c.Selected != nil && c.Selected[n]}
+	if c.kind == TableRow {
+		e.row, e.column = len(c.page.pieces), c.cells
+	}
+	c.embeds = append(c.embeds, e)
 }
 
 // appendEmbeds adds those within the content. Each takes after the block that it stands by.
@@ -42,10 +38,10 @@ func (p *page) appendEmbeds(extras, blocks []Block) []Block {
 			continue
 		}
 		read := p.embedBlock
-		if embedName(p.doc.Tag(e.node)) == "" {
+		if e.kind == folded {
 			read = p.foldedBlock
 		}
-		block, ok := read(e.node)
+		block, ok := read(e)
 		if !ok {
 			continue
 		}
@@ -71,25 +67,11 @@ func (p *page) boxAround(n htmldoc.Node) int32 {
 	return b
 }
 
-// embedName returns what a diff calls an element that shows something besides text, or "".
-func embedName(tag atom.Atom) string {
-	switch tag {
-	case atom.Img:
-		return "picture"
-	case atom.Iframe, atom.Object, atom.Embed:
-		return "frame"
-	case atom.Video, atom.Audio:
-		return "media"
-	case atom.Input:
-		return "button"
-	}
-	return ""
-}
-
 // foldedBlock returns the prose of a hidden inline element, such as the rest of a paragraph behind "Read more".
 // Anything shorter is a label or a script's data.
-func (p *page) foldedBlock(n htmldoc.Node) (Block, bool) {
+func (p *page) foldedBlock(e embed) (Block, bool) {
 	const minWords = 8
+	n := e.node
 	var words []byte
 	for i := n + 1; i < p.doc.End(n); i++ {
 		switch {
@@ -102,53 +84,4 @@ func (p *page) foldedBlock(n htmldoc.Node) (Block, bool) {
 	text := Collapse(string(p.withoutIgnored(words, Paragraph)))
 	isProse := strings.Count(text, " ") >= minWords && !strings.ContainsAny(text, "{<")
 	return Block{Text: text, Hash: xxh3.HashString(text), First: n, Last: n, Zone: Hidden}, isProse
-}
-
-func (p *page) embedBlock(n htmldoc.Node) (Block, bool) {
-	var address, label []byte
-	tag, isIcon := p.doc.Tag(n), false
-	if kind, _ := p.doc.RawAttr(n, "type"); tag == atom.Input {
-		if label, _ = p.doc.RawAttr(n, "value"); len(label) == 0 || string(kind) != "submit" && string(kind) != "button" {
-			return Block{}, false
-		}
-	}
-	for child := range p.doc.Children(n) {
-		if address == nil && p.doc.Tag(child) == atom.Source {
-			address, _ = p.doc.RawAttr(child, "src")
-		}
-	}
-	for name, value := range p.doc.RawAttrs(n) {
-		switch string(name) {
-		case "data-src", "data-lazy-src": // src is then a placeholder
-			address = value
-		case "src", "data":
-			if address == nil {
-				address = value
-			}
-		case "alt", "title":
-			if len(label) == 0 || string(name) == "alt" {
-				label = value
-			}
-		case "width":
-			width, err := strconv.Atoi(string(value))
-			isIcon = err == nil && width <= maxIconWidth
-		case "hidden", "style":
-			if hides(name, value) {
-				return Block{}, false
-			}
-		}
-	}
-	if len(address) == 0 && tag != atom.Input || isIcon && len(label) == 0 || bytes.HasPrefix(address, []byte("data:")) {
-		return Block{}, false
-	}
-	text := "[" + embedName(tag)
-	if words := strings.Fields(htmldoc.AttrValue(label[:min(len(label), maxEmbedText)])); len(words) > 0 {
-		text += ": " + strings.ToValidUTF8(strings.Join(words, " "), "")
-	}
-	text += "]"
-	block := Block{Text: text, Hash: xxh3.HashString(text), First: n, Last: n, Kind: Embed}
-	if len(address) > 0 {
-		block.Links = []string{htmldoc.AttrValue(address)}
-	}
-	return block, true
 }

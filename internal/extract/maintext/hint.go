@@ -86,10 +86,9 @@ func hintsOf(doc *htmldoc.Doc, n htmldoc.Node) hint {
 			if tag != atom.Section { // whose label is its title
 				named |= nameHints(value) & pathLinks
 			}
-		case "hidden", "style":
-			if hides(name, value) {
-				hints |= hidden
-			}
+		}
+		if hides(doc, n, name, value) {
+			hints |= hidden
 		}
 	}
 	if named&footnote != 0 {
@@ -114,12 +113,16 @@ func isSlug(tag atom.Atom, id []byte) bool {
 	return true
 }
 
-func hides(name, value []byte) bool {
-	if string(name) == "hidden" {
+func hides(doc *htmldoc.Doc, n htmldoc.Node, name, value []byte) bool {
+	switch string(name) {
+	case "hidden":
 		return string(value) != "until-found"
+	case "style": // not visibility, with which animations hold back content until it is scrolled to
+		return htmldoc.Display(value).Hides
+	case "class":
+		return doc.ClassHides(n, value)
 	}
-	_, display, found := bytes.Cut(value, []byte("display:"))
-	return found && bytes.HasPrefix(bytes.TrimSpace(display), []byte("none"))
+	return false
 }
 
 func tagHint(tag atom.Atom) hint {

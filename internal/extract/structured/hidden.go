@@ -16,15 +16,13 @@ import (
 )
 
 const (
-	// maxHiddenNodes bounds what a class or a style sheet is believed to hide. A larger part waits for a script to show it.
-	maxHiddenNodes   = 150
 	maxSelectorBytes = 200
 	// maxComparisons bounds the work on a page's style sheets, which hide nothing past it.
 	maxComparisons = 20_000
 )
 
 // sight is what the properties display and visibility say of an element, in that order.
-type sight [2]struct{ isSet, hides, important bool }
+type sight [2]htmldoc.Declared
 
 // styleRule is one selector of a rule that shows or hides.
 type styleRule struct {
@@ -52,40 +50,20 @@ func (s *styles) mayCompare() bool {
 func (r *reader) isHidden(n htmldoc.Node) bool {
 	style, _ := r.Doc.RawAttr(n, "style")
 	inline := readSight(style)
-	if r.hasAttr(n, "hidden") && !inline[0].isSet || inline[0].hides {
+	if r.hasAttr(n, "hidden") && !inline[0].IsSet || inline[0].Hides {
 		return true
-	} else if r.Doc.End(n)-n > maxHiddenNodes {
+	} else if r.Doc.End(n)-n > htmldoc.MaxHiddenNodes {
 		return false
 	}
-	classes := strings.Fields(r.Doc.Attr(n, "class"))
-	styled := r.styleOf(n, classes)
+	classes, _ := r.Doc.RawAttr(n, "class")
+	styled := r.styleOf(n, strings.Fields(htmldoc.AttrValue(classes)))
 	for i, property := range inline {
-		if property.isSet && !styled[i].important {
+		if property.IsSet && !styled[i].Important {
 			styled[i] = property
 		}
 	}
-	return styled[0].hides || styled[1].hides || namesHidden(classes)
+	return styled[0].Hides || styled[1].Hides || r.Doc.ClassHides(n, classes)
 }
-
-// namesHidden knows the classes that frameworks hide with, and those that undo them on some screens, as in "hidden md:block".
-func namesHidden(classes []string) (hidden bool) {
-	for _, class := range classes {
-		switch class {
-		case "hidden", "hide", "d-none", "is-hidden", "u-hidden", "uk-hidden", "tw-hidden", "ng-hide", "display-none", "no-display", "invisible":
-			hidden = true
-		default:
-			if showsOnSome().MatchString(class) {
-				return false
-			}
-			hidden = hidden || strings.HasSuffix(class, "--hidden")
-		}
-	}
-	return hidden
-}
-
-var showsOnSome = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(d-)?(sm|md|lg|x?xl|2xl)[:-](tw-)?(block|inline|flex|grid|table|visible)`)
-})
 
 // styleOf returns what the page's style elements make of an element. In doubt, a rule that shows applies and one that hides does not.
 func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
@@ -106,7 +84,7 @@ func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
 				return styled
 			}
 			fits, isKnown, weight := r.matches(rule.selector, n)
-			if fits && (isKnown && !rule.isConditional || !rule.sight[0].hides && !rule.sight[1].hides) {
+			if fits && (isKnown && !rule.isConditional || !rule.sight[0].Hides && !rule.sight[1].Hides) {
 				matches = append(matches, match{rule, weight})
 			}
 		}
@@ -114,7 +92,7 @@ func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
 	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(slices.Compare(a.weight[:], b.weight[:]), a.order-b.order) })
 	for _, m := range matches {
 		for i, property := range m.sight {
-			if property.isSet && (property.important || !styled[i].important) {
+			if property.IsSet && (property.Important || !styled[i].Important) {
 				styled[i] = property
 			}
 		}
@@ -210,22 +188,13 @@ func withoutComments(text []byte) (plain []byte) {
 	return plain
 }
 
-func readSight(declarations []byte) (s sight) {
-	for declaration := range bytes.SplitSeq(declarations, []byte(";")) {
-		name, value, _ := bytes.Cut(declaration, []byte(":"))
-		for i, property := range [...][2]string{{"display", "none"}, {"visibility", "hidden"}} {
-			if bytes.EqualFold(bytes.TrimSpace(name), []byte(property[0])) {
-				value, _, important := bytes.Cut(value, []byte("!"))
-				s[i].isSet, s[i].hides, s[i].important = true, bytes.EqualFold(bytes.TrimSpace(value), []byte(property[1])), important
-			}
-		}
-	}
-	return s
+func readSight(declarations []byte) sight {
+	return sight{htmldoc.Display(declarations), htmldoc.Visibility(declarations)}
 }
 
 // isOutOfSight reports whether an element is in a small part of the page that is hidden.
 func (r *reader) isOutOfSight(n htmldoc.Node) bool {
-	for ; n > htmldoc.Root && r.Doc.End(n)-n <= maxHiddenNodes && r.Doc.Tag(n) != atom.Body; n = r.Doc.Parent(n) {
+	for ; n > htmldoc.Root && r.Doc.End(n)-n <= htmldoc.MaxHiddenNodes && r.Doc.Tag(n) != atom.Body; n = r.Doc.Parent(n) {
 		if r.isHidden(n) {
 			return true
 		}
