@@ -73,12 +73,23 @@ func isPeripheral(page *reading, at int) bool {
 		return !b.Inside && b.IsLink && (len(b.Links) == 0 || page.amongLinks(b) && len(page.places[b.Place]) > 1)
 	case b.Inside && b.Zone&furniture == maintext.Margin && b.Kind == maintext.Heading && b.Entry != "": // the title of a card
 		return false
+	case page.isLoneLink(b):
+		return false
 	case b.IsLink, b.Entry != "", isLabel && page.amongLinks(b):
 		return true
 	}
 	// The headings, slogans and small print among a menu's or a footer's links. A sidebar's text stands for itself.
 	inFrame := b.Zone&(maintext.Menu|maintext.Promotion) != 0 || b.Zone&maintext.Margin != 0 && !b.Inside
 	return (inFrame || b.Kind == maintext.Heading) && (isLabel || !b.Inside) && page.runAt(at).mostlyLinks && !fact.MatchString(copyrightYears.ReplaceAllString(b.Text, ""))
+}
+
+// isLoneLink recognises a link that is no part of a list, such as a warning in a bar or "Book now" beside the content.
+// In a header or a footer it must be longer than a label.
+func (r *reading) isLoneLink(b *maintext.Block) bool {
+	const minFrameBytes = 30
+	inFrame := b.Zone&(maintext.Menu|maintext.Margin) != 0
+	return b.IsLink && len(b.Links) == 1 && b.Kind == maintext.Paragraph && b.Unit == 0 && len(r.places[b.Place]) == 1 && b.Zone&maintext.Promotion == 0 &&
+		(!inFrame || len(b.Text) >= minFrameBytes)
 }
 
 var copyrightYears = regexp.MustCompile(`\d{4} ?[-–] ?20\d\d`)

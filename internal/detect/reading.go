@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -100,9 +101,13 @@ func isProse(b *maintext.Block) bool {
 	return b.Kind != maintext.Heading && b.Kind != maintext.Embed && !b.IsLink && len(b.Text) >= minProseBytes
 }
 
+// fileLabel matches "Results (PDF, 20 KB)", whose address may not name a file.
+var fileLabel = regexp.MustCompile(`(?i)[(\[]\.?(?:pdf|docx?|xlsx?|od[ts]|csv)\b`)
+
 // mattersAnywhere recognises a price, a notice, a document or a way to get in touch.
 func mattersAnywhere(b *maintext.Block) bool {
 	return b.HasPrice() || b.Zone&(maintext.Notice|maintext.Consent|maintext.Hidden) == maintext.Notice ||
+		len(b.Links) > 0 && fileLabel.MatchString(b.Text) ||
 		slices.ContainsFunc(b.Links, func(link string) bool { return weburl.NamesDocument(link) || strings.HasPrefix(link, "tel:") })
 }
 

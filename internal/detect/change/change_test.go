@@ -65,6 +65,7 @@ func TestCompare(t *testing.T) {
 		{name: "tracking", before: "Call -> /a?id=1&utm_source=x", after: "Call -> /a?utm_source=y&id=1"},
 		{name: "cache buster", before: "Call -> /a.pdf?_=1700000000", after: "Call -> /a.pdf?_=1700000060"},
 		{name: "signed link", before: "Call -> /a.pdf?Expires=1&Signature=aaaaaaaaaa", after: "Call -> /a.pdf?Expires=2&Signature=bbbbbbbbbb"},
+		{name: "final slash", before: "Fees -> /fees", after: "Fees -> /fees/"},
 		{name: "permalink", before: "# Fees", after: "# Fees -> /fees"},
 
 		{"digit", "Fee; 10 euro", "Fee; 18 euro", "10 euro", "18 euro"},

@@ -92,8 +92,8 @@ func targetKey(link string) string {
 		}
 	}
 	address, query, found := strings.Cut(link, "?")
-	if !found {
-		return link
+	if address = strings.TrimSuffix(address, "/"); !found {
+		return address
 	}
 	parameters := strings.Split(query, "&")
 	signed := slices.ContainsFunc(parameters, isSignature)

@@ -18,6 +18,8 @@ type moment struct {
 	days []time.Time
 	// clock is the time of day, or negative.
 	clock time.Duration
+	// weekday and zone are "" unless they are written out. The first has two letters.
+	weekday, zone string
 	// shape is its spelling without its figures and its month.
 	shape string
 }
@@ -30,6 +32,9 @@ var (
 	figures   = regexp.MustCompile(`\d+`)
 	monthName = regexp.MustCompile(`\pL{3,}`)
 	clockPart = regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,](\d+))?(?: ?([ap])\.?m)?`)
+	zonePart  = regexp.MustCompile(`(?:z|utc|gmt|[a-z]{1,2}[sde]t)\b|[+-]\d\d:?\d\d`)
+	// zoneSpellings gives UTC one name, and an offset one form.
+	zoneSpellings = strings.NewReplacer("utc", "z", "gmt", "z", "+00:00", "z", "+0000", "z", ":", "")
 	// joined finds two words that only their style sets apart: "2026By".
 	joined  = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`)
 	numeric = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)$`)
@@ -44,9 +49,12 @@ func momentsIn(text string) (moments []moment, rest string) {
 				return found
 			}
 			found = strings.Replace(found, date, "", 1)
+			if weekday := words.Pattern("weekday").FindString(found); weekday != "" {
+				m.weekday = weekday[:2]
+			}
 		}
 		if parts := clockPart.FindStringSubmatch(found); parts != nil {
-			m.clock = clockOf(parts)
+			m.clock, m.zone = clockOf(parts), zoneSpellings.Replace(zonePart.FindString(found[strings.Index(found, parts[0])+len(parts[0]):]))
 		}
 		moments = append(moments, m)
 		return mask
@@ -94,11 +102,20 @@ func sameAround(was, is string) (before, after []moment, ok bool) {
 func Respelled(was, is string) bool {
 	before, after, ok := sameAround(was, is)
 	return ok && slices.EqualFunc(before, after, func(a, b moment) bool {
+		if a.contradicts(b) {
+			return false
+		}
 		if a.shape == b.shape { // then 03/04 is not 04/03
 			return a.clock == b.clock && slices.Equal(a.days, b.days)
 		}
 		return a.clock == b.clock && (len(a.days)+len(b.days) == 0 || slices.ContainsFunc(a.days, func(day time.Time) bool { return slices.Contains(b.days, day) }))
 	})
+}
+
+// contradicts reports whether both moments name a weekday or a zone, and not the same.
+func (m moment) contradicts(other moment) bool {
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	return differ(m.weekday, other.weekday) || differ(m.zone, other.zone)
 }
 
 // Canonical returns a text in lower case, with one word for each of its dates however that is spelled.
@@ -121,6 +138,7 @@ func TracksFetch(was, is string, then, now time.Time) bool {
 	for i := 0; ok && i < len(before); i++ {
 		a, b := before[i], after[i]
 		if a.clock == b.clock && slices.Equal(a.days, b.days) {
+			ok = !a.contradicts(b)
 			continue
 		}
 		// People choose round times, and runs start at round times.

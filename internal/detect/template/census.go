@@ -1,7 +1,6 @@
 package template
 
 import (
-
 	"github.com/freshet/freshet/internal/extract/maintext"
 )
 

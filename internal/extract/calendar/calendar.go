@@ -126,6 +126,11 @@ func itemOf(c *component, zones *zones, w *file.Writer) source.Item {
 			a.Add(event.Categories, w.Clean(category))
 		}
 	}
+	for _, property := range c.properties["ATTACH"] {
+		if address, err := weburl.Parse(property.Value); err == nil && len(property.ICalParameters["ENCODING"]) == 0 {
+			a.Add("attachment", address.String())
+		}
+	}
 	a.Add("repeats", strings.Join(slices.Sorted(strings.SplitSeq(strings.ToUpper(c.text("RRULE")), ";")), ";"))
 	for name, attribute := range map[string]string{"RDATE": "extradate", "EXDATE": "exceptdate"} {
 		for _, property := range c.properties[name] {
@@ -195,7 +200,7 @@ func line(item *source.Item) string {
 	parts := []string{a.First(event.Title)}
 	for _, field := range [...][2]string{
 		{"Status", "eventstatus"}, {"Starts", "startdate"}, {"Ends", "enddate"}, {"Place", "locationname"},
-		{"Repeats", "repeats"}, {"Also", "extradate"}, {"Except", "exceptdate"},
+		{"Repeats", "repeats"}, {"Also", "extradate"}, {"Except", "exceptdate"}, {"Files", "attachment"},
 	} {
 		if values := a[field[1]]; len(values) > 0 && values[0] != scheduled {
 			parts = append(parts, field[0]+": "+strings.TrimPrefix(strings.Join(values, ", "), "Event"))

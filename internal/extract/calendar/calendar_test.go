@@ -52,6 +52,12 @@ func TestAnEventIsAnItem(t *testing.T) {
 	}
 }
 
+func TestAttachmentsAreListedByTheirAddresses(t *testing.T) {
+	var w file.Writer
+	err := Read(calendarOf(eventOf("SUMMARY:Council", "ATTACH:https://example.org/agenda.pdf", "ATTACH;ENCODING=BASE64;VALUE=BINARY:YWJj")), &w)
+	filetest.Want(t, &w, err, "Council | Files: https://example.org/agenda.pdf")
+}
+
 func TestZones(t *testing.T) {
 	for _, zone := range []string{"Europe/Berlin", "W. Europe Standard Time", `"(UTC+01:00) Amsterdam, Berlin"`} {
 		for local, want := range map[string]string{

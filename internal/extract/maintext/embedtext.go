@@ -169,7 +169,7 @@ func (p *page) iconLabel(n htmldoc.Node) []byte {
 	label := bytes.Clone(p.firstAttr(n, "aria-label", "title"))
 	for i := n + 1; i < min(p.doc.End(n), n+maxDrawingNodes) && len(label) < maxEmbedText; i++ {
 		switch tag := p.doc.Tag(i); {
-		case tag == atom.Style, tag == atom.Script, tag == 0 && !p.doc.IsText(i) && isDefinition(p.doc.Name(i)):
+		case tag == atom.Style, tag == atom.Script, !p.doc.IsText(i) && isDefinition(p.doc.Name(i)):
 			i = p.doc.End(i) - 1
 		case p.doc.IsText(i):
 			label = append(append(label, ' '), p.doc.RawText(i)...)
@@ -179,4 +179,6 @@ func (p *page) iconLabel(n htmldoc.Node) []byte {
 }
 
 // isDefinition recognises the parts of a drawing that are not drawn where they stand.
-func isDefinition(name string) bool { return name == "defs" || name == "symbol" || name == "metadata" }
+func isDefinition(name string) bool {
+	return name == "defs" || name == "symbol" || name == "metadata" || name == "desc"
+}
