@@ -2,10 +2,10 @@ package main
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"maps"
 	"math/rand/v2"
@@ -48,13 +48,17 @@ type town struct {
 	entries            []string
 	// onRequest, if set, may take a request in the site's place.
 	onRequest func() (taken bool)
-	// unstyled has, by the hash of each page that was served, that page without the markup that can be noise.
-	unstyled sync.Map
+	// token differs in every answer.
+	token int
+	// rules is a file, which can be saved again with other line ends.
+	rules string
 }
 
 type post struct {
 	title, word, language, day, link string
 	noIndex                          bool
+	// markup shows in Markdown alone.
+	markup int
 }
 
 func (w *town) ServeHTTP(out http.ResponseWriter, r *http.Request) {
@@ -70,6 +74,8 @@ func (w *town) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(out, "<item><guid>urn:news:%d</guid><title>News %[1]d</title><description>It is about %s.</description></item>", i, word)
 		}
 		fmt.Fprint(out, "</channel></rss>")
+	case r.URL.Path == "/rules.txt":
+		fmt.Fprint(out, w.rules)
 	case w.moved[r.URL.Path] != "":
 		http.Redirect(out, r, w.moved[r.URL.Path], http.StatusMovedPermanently)
 	case r.URL.Path == "/":
@@ -77,29 +83,29 @@ func (w *town) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 		for _, path := range slices.Sorted(maps.Keys(w.posts)) {
 			fmt.Fprintf(&list, `<article><h2><a href="%s">%s</a></h2><p>What the council decided on %s, in a few words.</p></article>`, path, w.posts[path].title, w.posts[path].word)
 		}
-		w.frame(out, "en", "Home", "", list.String())
+		w.frame(out, "en", "Home", "", list.String()+`<p><a href="/rules.txt">Rules</a></p>`)
 	case p != nil:
 		head := fmt.Sprintf(`<meta property="og:title" content="Plan"><meta property="og:type" content="article"><meta property="article:published_time" content="2026-11-%s">`, p.day)
 		if p.noIndex {
 			head += `<meta name="robots" content="noindex">`
 		}
 		w.frame(out, p.language, p.title, head, fmt.Sprintf(`<h1>%[1]s</h1><p>The council met on %[1]s and spoke of %[2]s for two hours, after which it voted.</p>
-			<p>Whoever has a view on %[1]s may read <a href="%[3]s">the minutes</a> and write to the clerk within a month.</p>`, p.title, p.word, p.link))
+			<p>Whoever has a view on %[1]s may read <a href="%[3]s">the minutes</a> and write to the clerk within a month.</p>`, p.title, p.word, p.link)+
+			fmt.Sprintf(markups[p.markup], "Objections to "+p.title+" are heard in public"))
 	default:
 		http.NotFound(out, r)
 	}
 }
 
 func (w *town) frame(out io.Writer, language, title, head, main string) {
-	page := fmt.Sprintf(`<!doctype html><html lang=%s><title>%s – %s</title>%s<header class=%q><nav><a href="/">%[3]s</a></nav></header>
-		<div class="%[5]s-page"><main>%s</main></div><footer class="%[5]s-foot"><p>Town hall, 1 River Street. Call %[7]s from nine to five.</p></footer>`,
-		language, title, w.name, head, w.theme, main, w.phone)
-	w.unstyled.Store(fmt.Sprintf("%x", sha256.Sum256([]byte(page))), styling.ReplaceAllString(page, ""))
-	fmt.Fprint(out, page)
+	w.token++
+	fmt.Fprintf(out, `<!doctype html><html lang=%s><title>%s – %s</title>%s<header class=%q><nav><a href="/">%[3]s</a></nav></header>
+		<div class="%[5]s-page"><main>%s</main></div><footer class="%[5]s-foot"><p>Town hall, 1 River Street. Call %[7]s from nine to five.</p>
+		<input type="hidden" value="%[8]d"></footer>`,
+		language, title, w.name, head, w.theme, main, w.phone, w.token)
 }
 
-// styling is what a redesign changes, and the link in a paragraph that may be ignored.
-var styling = regexp.MustCompile(`class="[^"]*"|href="[^"]*">the minutes`)
+var markups = []string{"<h2>%s</h2>", "<h3>%s</h3>", "<h3><em>%s</em></h3>", "<hr><h2>%s</h2>", "<blockquote><h2>%s</h2></blockquote>"}
 
 // trial is one Freshet on a town, with the copies that its readers keep.
 type trial struct {
@@ -113,7 +119,14 @@ type trial struct {
 	// onIndexRequest is like onRequest, for the search server.
 	onIndexRequest atomic.Pointer[func() bool]
 	readers        []*follower
+	folders        []*folder
 	words          int
+}
+
+// folder is a follower that keeps files.
+type folder struct {
+	request transfer.ExportRequest
+	dir     string
 }
 
 // follower keeps a copy in step by exports of changes.
@@ -196,9 +209,11 @@ func (x *trial) steps() map[string]func() {
 		"redate": site(func(_ string, p *post) {
 			p.day, p.language = fmt.Sprint(10+x.random.IntN(18)), either("en-GB", "en-US")
 		}),
-		"relink":         site(func(_ string, p *post) { p.link, _ = x.anyPost() }),
-		"noindex":        site(func(_ string, p *post) { p.noIndex = !p.noIndex }),
-		"add and delete": site(func(path string, _ *post) { delete(x.posts, path); x.addPost() }),
+		"relink":            site(func(_ string, p *post) { p.link, _ = x.anyPost() }),
+		"reformat":          site(func(_ string, p *post) { p.markup = (p.markup + 1 + x.random.IntN(len(markups)-1)) % len(markups) }),
+		"save a file again": site(func(string, *post) { x.rules += "\r\n" }),
+		"noindex":           site(func(_ string, p *post) { p.noIndex = !p.noIndex }),
+		"add and delete":    site(func(path string, _ *post) { delete(x.posts, path); x.addPost() }),
 		"move": site(func(path string, p *post) {
 			delete(x.posts, path)
 			x.moved[path] = "/" + x.word()
@@ -220,7 +235,11 @@ func (x *trial) steps() map[string]func() {
 			path := either("/", "/feed.xml")
 			x.ok(x.app.Sources.Remove(x.Context(), x.url+path))
 			x.compare()
-			x.crawl(source.Choices{Name: new(x.word()), Org: new("north")}, path)
+			again := source.Choices{Name: new(x.word()), Org: new("north")}
+			if path == "/" {
+				again.Files = []string{"txt"}
+			}
+			x.crawl(again, path)
 		},
 		"site outage": func() {
 			edit()
@@ -264,14 +283,7 @@ func (x *trial) decode(line []byte) (r export.Record) {
 func (x *trial) apply(to map[string]export.Record, records ...export.Record) map[string]export.Record {
 	for _, r := range records {
 		key := r.Source + " " + r.ID
-		if r.Sequence = 0; r.Kind == event.KindPage {
-			// A copy's hash may lag, but only behind noise.
-			page, served := x.unstyled.Load(r.SHA256)
-			if !served {
-				x.Fatalf("no page had the hash of %+v", r)
-			}
-			r.SHA256 = fmt.Sprint(page)
-		}
+		r.Sequence = 0
 		if to[key] = r; r.Deleted {
 			delete(to, key)
 		}
@@ -305,6 +317,35 @@ func (x *trial) compare() {
 			x.compareSearch(all)
 		}
 	}
+	for _, f := range x.folders {
+		whole := x.TempDir()
+		x.save(transfer.ExportRequest{Format: f.request.Format, Full: f.request.Full}, whole)
+		f.request.After = x.save(f.request, f.dir)
+		if diff := gocmp.Diff(x.filesIn(whole), x.filesIn(f.dir)); diff != "" {
+			x.Fatalf("the folder by %+v (-whole +copy):\n%s", f.request, diff)
+		}
+	}
+}
+
+func (x *trial) save(request transfer.ExportRequest, dir string) (through event.Sequence) {
+	e, err := x.app.Transfer.Export(x.Context(), request)
+	x.ok(err)
+	x.ok(e.Save(x.Context(), io.Discard, dir))
+	return e.Through
+}
+
+var sequenceLine = regexp.MustCompile(`(?m)^sequence: .*$`)
+
+func (x *trial) filesIn(dir string) map[string]string {
+	files, folder := map[string]string{}, os.DirFS(dir)
+	paths, err := fs.Glob(folder, "*/*")
+	x.ok(err)
+	for _, path := range paths {
+		content, err := fs.ReadFile(folder, path)
+		x.ok(err)
+		files[path] = sequenceLine.ReplaceAllString(string(content), "")
+	}
+	return files
 }
 
 func (x *trial) compareMirror(index string, whole map[string]export.Record) {
@@ -351,7 +392,7 @@ func TestEveryWayOutAgrees(t *testing.T) {
 	t.Parallel()
 	seed, _ := strconv.ParseUint(os.Getenv("FRESHET_TEST_SEED"), 10, 64)
 	x := &trial{T: t, random: rand.New(rand.NewPCG(seed, 1)), data: t.TempDir(), engine: testserver.Search(t),
-		town: &town{name: "Town", phone: "55500000", theme: "plain", posts: map[string]*post{}, moved: map[string]string{}, entries: []string{"roads"}}}
+		town: &town{name: "Town", phone: "55500000", theme: "plain", rules: "No bonfires before dusk.\n", posts: map[string]*post{}, moved: map[string]string{}, entries: []string{"roads"}}}
 	for range 8 {
 		x.addPost()
 	}
@@ -374,7 +415,7 @@ func TestEveryWayOutAgrees(t *testing.T) {
 	defer x.app.Close()
 	x.url = site.URL
 	x.crawl(source.Choices{Name: new("news"), Org: new("north")}, "/feed.xml")
-	x.crawl(source.Choices{Name: new("town"), Org: new("north")}, "/")
+	x.crawl(source.Choices{Name: new("town"), Org: new("north"), Files: []string{"txt"}}, "/")
 	x.readers = []*follower{{index: "all"}, {request: transfer.ExportRequest{Org: "north"}, index: "north"}, {request: transfer.ExportRequest{Full: true}}}
 	for _, r := range x.readers {
 		if r.records = map[string]export.Record{}; r.index != "" {
@@ -383,7 +424,14 @@ func TestEveryWayOutAgrees(t *testing.T) {
 			x.ok(err)
 		}
 	}
+	for _, full := range []bool{false, true} {
+		x.folders = append(x.folders, &folder{transfer.ExportRequest{Format: transfer.ExportMarkdown, Full: full}, t.TempDir()})
+	}
 	x.compare()
+	x.crawl(source.Choices{}, "/")
+	if changes, _ := x.export(x.readers[0].request); len(changes) > 0 {
+		t.Fatalf("a token has renewed %+v", changes)
+	}
 
 	steps := x.steps()
 	names := slices.Sorted(maps.Keys(steps))
@@ -407,7 +455,7 @@ func (x *trial) wantPresentFooter() {
 		if r.Kind == event.KindSite {
 			sites++
 		}
-		if r.Kind != event.KindEntry && !strings.Contains(r.Text, x.phone) || r.Kind == event.KindPage && !strings.HasSuffix(r.Title, x.name) {
+		if (r.Kind == event.KindPage || r.Kind == event.KindSite) && !strings.Contains(r.Text, x.phone) || r.Kind == event.KindPage && !strings.HasSuffix(r.Title, x.name) {
 			x.Fatalf("%s has the phone number %s, and a record is %+v", x.name, x.phone, r)
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	// MaxDifferences bounds those that are recorded of one reading, and maxRecordedBytes each side of one.
 	MaxDifferences   = 40
 	maxRecordedBytes = 400
-	// maxStreaks bounds the places of a page whose history is kept.
-	maxStreaks = 200
+	// MaxStreaks bounds the places of a page whose history is kept.
+	MaxStreaks = 200
 )
 
 // comparison is the working state of one call of Decide.
@@ -164,7 +164,7 @@ func (c *comparison) conclude() {
 	r.Differences = c.record()
 	c.compareTitles()
 	for i := range c.findings {
-		if f := &c.findings[i]; f.Slight == 0 && len(r.Streaks) < maxStreaks {
+		if f := &c.findings[i]; f.Slight == 0 && len(r.Streaks) < MaxStreaks {
 			if r.Streaks == nil {
 				r.Streaks = map[string]int{}
 			}

@@ -18,8 +18,8 @@ const (
 	// doubtfulRounds is how often a page is fetched again where one fetch may agree by chance.
 	doubtfulRounds = 4
 
-	// restlessVisits is how many visits in a row a place outside the content must have differed, before its next difference is noise.
-	restlessVisits = 3
+	// RestlessVisits is how many visits in a row a place outside the content must have differed, before its next difference is noise.
+	RestlessVisits = 3
 )
 
 // findKnownNoise judges the noise that needs no request.
@@ -43,7 +43,7 @@ func (c *comparison) findKnownNoise() {
 			f.judge(source.Noise, noiseFetchTime)
 		case c.isKnownNoisy(f):
 			f.judge(source.Noise, noiseKnown)
-		case c.Streaks[f.streak()] >= restlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || b.HasPrice() && b.Entry != ""):
+		case c.Streaks[f.streak()] >= RestlessVisits && !f.Any(isInside) && (!f.Any(mattersAnywhere) || b.HasPrice() && b.Entry != ""):
 			f.judge(source.Noise, noiseRestless)
 		}
 	}

@@ -36,6 +36,35 @@ func blocksOf(text string, blocks []maintext.Block, mainOnly bool) (kept []bool,
 	return kept, text == ""
 }
 
+// blocksNear is blocksOf for a body in which noise has moved on since the text was stored. A main block that the text
+// lacks is kept where it stands in for a line that the body lacks. It reports whether most of the text was found.
+func blocksNear(text string, blocks []maintext.Block) (kept []bool, near bool) {
+	lines, kept := strings.Split(text, "\n"), make([]bool, len(blocks))
+	first, shown := map[string]int{}, map[string]bool{}
+	for i, line := range slices.Backward(lines) {
+		first[line] = i
+	}
+	for line := range strings.SplitSeq(maintext.RenderMain(blocks), "\n") {
+		shown[line] = true
+	}
+	next, found := 0, 0
+	for i := range blocks {
+		if !blocks[i].Main {
+			continue
+		}
+		own := strings.Split(maintext.Render(blocks[i:i+1]), "\n")
+		switch at, known := first[own[0]]; {
+		case known && next < len(lines) && lines[next] == own[0]:
+			kept[i], next, found = true, next+len(own), found+len(own)
+		case known && at >= next:
+			kept[i], next, found = true, at+len(own), found+len(own)
+		default:
+			kept[i] = next < len(lines) && !shown[lines[next]]
+		}
+	}
+	return kept, 2*found >= len(lines)
+}
+
 func markdown(in Input, text *string) (string, error) {
 	doc := htmldoc.Parse(in.Body, in.ContentType)
 	defer doc.Release()
@@ -48,6 +77,9 @@ func markdown(in Input, text *string) (string, error) {
 		var whole bool
 		if keep, whole = blocksOf(*text, blocks, true); !whole {
 			keep, whole = blocksOf(*text, blocks, false)
+		}
+		if !whole {
+			keep, whole = blocksNear(*text, blocks)
 		}
 		if !whole { // it was stored under other rules, and the next run reads the page again
 			return strings.ReplaceAll(*text, "\n", "\n\n"), nil

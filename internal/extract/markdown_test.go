@@ -66,8 +66,9 @@ func TestMarkdownOfHugeGridsStaysSmall(t *testing.T) {
 func TestMarkdownHasWhatTheStoredTextHas(t *testing.T) {
 	in := input(t, `<main><h1>News</h1><ul><li><a href=/a>The pool opens</a><li><a href=/b>The road closes</a></ul><p>The pool opens<p>Call us</main>`)
 	for text, want := range map[string]string{
-		"News\n- The pool opens":    "# News\n\n- [The pool opens](https://example.org/a)",
-		"Stored under\nother rules": "Stored under\n\nother rules",
+		"News\n- The pool opens":                    "# News\n\n- [The pool opens](https://example.org/a)",
+		"News\n- The pool shuts\n- The road closes": "# News\n\n- [The pool opens](https://example.org/a)\n- [The road closes](https://example.org/b)",
+		"Stored under\nother rules":                 "Stored under\n\nother rules",
 	} {
 		if got, err := MarkdownOf(in, text); err != nil || got != want {
 			t.Errorf("error %v, got %q, want %q", err, got, want)

@@ -62,6 +62,8 @@ type Observations struct {
 	Read time.Time `json:"read,omitzero"`
 	// Streaks count, by place, the visits in a row up to then at which it differed.
 	Streaks map[string]int `json:"streaks,omitempty"`
+	// Recorded is the hash that the page's record still gives, once noise alone has replaced the body.
+	Recorded [32]byte `json:"recorded,omitzero"`
 }
 
 // NoisyPlace is a place that was seen to differ between two fetches a moment apart.

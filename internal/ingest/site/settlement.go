@@ -129,6 +129,7 @@ func (s *settlement) store(ctx context.Context) error {
 	if w.Content = (source.Version{Seen: v.At, Body: v.Body, Text: v.text, Links: v.contentLinks, Observed: v.Observed}); v.Document != nil {
 		w.Content.Text = s.visitor.Text(v.Document)
 	}
+	w.Content.Observed.Recorded = [32]byte{}
 	movedFrom, change, err := s.traceMove(ctx, v, w.Content.Text)
 	if err != nil {
 		return err
@@ -154,6 +155,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.countUnchanged()
 	default:
 		w.Action, w.Content.Text = source.ReplaceBody, ""
+		w.Content.Observed.Recorded = cmp.Or(v.Observed.Recorded, v.Copy.BodyHash) // no event tells the record's copies of another
 		s.countUnchanged()
 	}
 	s.visited(source.Indexed, change != nil && !hasShifted(s.v))

@@ -80,8 +80,8 @@ func (v *Visitor) Text(d *extract.Document) string { return v.Evidence.Template(
 func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time, withStored bool) (verdict Verdict, err error) {
 	page := evidence.Visit{URL: t.URL, Now: c.Document, At: at, Size: len(c.Body), Entrance: t.Home, Forced: t.Forced, Home: v.Bounds.Home, Scope: v.Bounds.Scope}
 	now := items.View{Items: c.Document.Items}
+	var stored source.Version
 	if withStored {
-		var stored source.Version
 		if stored, page.Old, err = v.extractStored(ctx, t.URL); err != nil {
 			return verdict, err
 		}
@@ -114,9 +114,12 @@ func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time
 	}
 	verdict.Decision, verdict.Views = decision, append(verdict.Views, now)
 	if withStored {
-		verdict.Observed = observe(page.Observed, &decision, at)
 		verdict.Reextracted = decision.Change == nil && (!decision.OnlyNoise() || v.textHash(page.Old) != t.Copy.TextHash ||
 			len(decision.Differences) == 0 && v.textHash(page.Now) != t.Copy.TextHash)
+		if decision.Change == nil && !verdict.Reextracted && t.Copy.Stored() && c.Fetched.BodyHash != t.Copy.BodyHash {
+			verdict.Reextracted, verdict.Streaks = exportsDifferently(&stored, &page, c, &decision)
+		}
+		verdict.Observed = observe(page.Observed, &verdict.Decision, at)
 	}
 	if decision.Unsettled && t.Copy.Stored() {
 		return verdict, Ending{Outcome: Unsettled}
@@ -133,6 +136,7 @@ func observe(before source.Observations, d *detect.Decision, at time.Time) sourc
 	if d.Change != nil {
 		return now
 	}
+	now.Recorded = before.Recorded
 	var told, earlier []source.Difference
 	for _, old := range before.Differences {
 		if old.Told {

@@ -84,9 +84,10 @@ func (w *exportWalk) completePage(ctx context.Context, s *source.Source, d *sour
 		return false, err
 	}
 	version = source.Redact(s, version)
-	sum := sha256.Sum256(version.Body) // a run may have replaced it meanwhile
-	r.Body, r.Seen, r.SHA256 = version.Body, version.Seen, hex.EncodeToString(sum[:])
+	r.Body, r.Seen = version.Body, version.Seen
 	if saved {
+		sum := sha256.Sum256(version.Body) // noise, or a run under way, may have replaced it
+		r.SHA256 = hex.EncodeToString(sum[:])
 		r.File, err = w.folder.Save(r, d.FileType, r.Body)
 	}
 	if !retold || err != nil {

@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/source"
@@ -35,12 +36,12 @@ func (a *Content) Document(ctx context.Context, ref source.Ref) (source.Document
 	if ref.Key == source.SiteKey {
 		return a.siteDocument(ctx, ref)
 	}
-	var hash, text, links []byte
+	var hash, text, links, observed []byte
 	found, err := a.db.Get(ctx, `SELECT address, title, file_type, pages.content_type, body_hash, seen, changed_at, text,
-		language, published, page_type, found_on, stated_at, content_links
+		language, published, page_type, found_on, stated_at, content_links, observed
 		FROM pages JOIN versions ON page_id = pages.id AND number = version WHERE source_id = ? AND key = ? AND `+pageIsDocument,
 		[]any{ref.Source, ref.Key}, &d.Address, &d.Title, &d.FileType, &d.ContentType, &hash, sqldb.Time(&d.Seen), sqldb.Time(&d.ChangedAt), &text,
-		&d.Language, &d.Published, (*string)(&d.PageType), &d.FoundOn, sqldb.Time(&d.StatedAt), &links)
+		&d.Language, &d.Published, (*string)(&d.PageType), &d.FoundOn, sqldb.Time(&d.StatedAt), &links, &observed)
 	if !found {
 		return d, false, err
 	}
@@ -49,6 +50,13 @@ func (a *Content) Document(ctx context.Context, ref source.Ref) (source.Document
 		d.Kind = event.KindFile
 	}
 	copy(d.BodyHash[:], hash)
+	if len(observed) > 0 {
+		var o source.Observations
+		if err := json.Unmarshal(observed, &o); err != nil {
+			return d, false, err
+		}
+		d.BodyHash = cmp.Or(o.Recorded, d.BodyHash)
+	}
 	text, err = a.codec.unpack(text)
 	if d.Text = string(text); err == nil && len(links) > 0 {
 		d.Links, err = unpackLinks(links)
