@@ -44,6 +44,26 @@ func Outline(body []byte, contentType string, d *Document) map[uint64]Part {
 	return o.parts
 }
 
+// HasPictures reports whether a page that was read as d has a picture or a rule amid its main text, ignored or not.
+func HasPictures(body []byte, contentType string, d *Document) bool {
+	main := maintext.MainOnly(d.Blocks)
+	if d.IsFile || len(main) == 0 {
+		return false
+	}
+	doc := htmldoc.Parse(body, contentType)
+	defer doc.Release()
+	var last htmldoc.Node
+	for i := range main {
+		last = max(last, main[i].Last)
+	}
+	for n := main[0].First; n < min(last, doc.Len()); n++ {
+		if tag := doc.Tag(n); tag == atom.Img || tag == atom.Hr {
+			return true
+		}
+	}
+	return false
+}
+
 type outline struct {
 	parts map[uint64]Part
 	// gap is what has come since the block with the key last.

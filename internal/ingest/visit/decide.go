@@ -44,7 +44,9 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 		// Wikis answer so for a page that was deleted.
 		return verdict, v.SoftFailure(t.Key, &detect.SoftError{Reason: source.NotFound, Detail: detect.ErrNotFoundPage})
 	case c.Reread:
-		verdict = Verdict{Reextracted: v.textHash(c.Document) != t.Copy.TextHash || c.Fetched.PageType != t.Copy.PageType, Views: []items.View{{Items: c.Document.Items, Reread: true}}}
+		// Nothing stored shows which pictures the former rules left in the page's Markdown.
+		verdict.Reextracted = v.textHash(c.Document) != t.Copy.TextHash || extract.HasPictures(c.Body, c.Fetched.ContentType, c.Document)
+		verdict.Views = []items.View{{Items: c.Document.Items, Reread: true}}
 	case c.Document.Unread != nil:
 		verdict = v.compareBytes(t, c)
 	default:
