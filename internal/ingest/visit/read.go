@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"mime"
+	"net/http"
 	"net/url"
 	"path"
 	"strings"
@@ -21,6 +22,7 @@ import (
 	"github.com/freshet/freshet/internal/ingest/render"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // Content is what a page says.
@@ -94,6 +96,10 @@ func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content
 	if c.Document, err = extract.Read(ctx, in); err != nil {
 		return c, err
 	}
+	if target := c.Document.Canonical; v.showsRedirect(t, target, c.Body) {
+		err = v.redirect(ctx, t, r, target, fetch.Hop{Status: http.StatusMovedPermanently})
+		return Content{Fetched: r.described}, err
+	}
 	if c.Document.IsFile {
 		f.Title = cmp.Or(old.Title, t.Lead.Text, t.Page.Title, fileName(r.http))
 	} else if err = v.render(ctx, t, r, in, &c); err != nil {
@@ -101,6 +107,12 @@ func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content
 	}
 	v.describe(t, &c)
 	return c, nil
+}
+
+// showsRedirect reports whether a body is that of the page that the address redirects to. MediaWiki answers so for one that was moved.
+func (v *Visitor) showsRedirect(t *Task, canonical weburl.URL, body []byte) bool {
+	return !canonical.IsZero() && canonical.Key() != t.Key && !t.Home && !t.Forced && v.Bounds.Reaches(canonical) &&
+		bytes.Contains(body, []byte(`"wgRedirectedFrom":`))
 }
 
 // render replaces a page's content with what its scripts make of it, if they are needed.
