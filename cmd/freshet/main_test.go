@@ -139,11 +139,8 @@ func (s tree) outcome(t *testing.T, data string) (pages, events []string) {
 	t.Helper()
 	fields(t, data, "", "crawl", s.URL("/"))
 	return fields(t, data, "url state stored reason duplicate_of title size versions", "pages", s.URL("/")),
-		slices.DeleteFunc(fields(t, data, "type subject revision baseline", "events"), isSiteReindexed)
+		fields(t, data, "type subject revision baseline", "events")
 }
-
-// What the first pages seem to share depends on their order, so the site's record may come and go. Nobody is sent that.
-func isSiteReindexed(event string) bool { return strings.HasPrefix(event, "freshet.site.reindexed ") }
 
 func TestAKilledCrawlLosesNothing(t *testing.T) {
 	site, undisturbed := newTree(t), t.TempDir()

@@ -64,6 +64,8 @@ type Document struct {
 	Feeds []string
 	// WordPressAPI is the root of that API, and EditURI the address at which a wiki or a blog describes its own.
 	WordPressAPI, EditURI weburl.URL
+	// AsJSON is the address at which an API has this page.
+	AsJSON weburl.URL
 	// IsListing is true for a page whose content is mostly entries that present other pages of its site.
 	IsListing bool
 	// AsksSignIn is true for a page that is little more than a form for a password.

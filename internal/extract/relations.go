@@ -31,6 +31,9 @@ func (r *reader) readRelations() {
 		if hasWord(rel, "https://api.w.org/") {
 			r.page.WordPressAPI = r.href(n)
 		}
+		if kind, _ := r.doc.RawAttr(n, "type"); hasWord(kind, "application/json") && hasWord(rel, "alternate") {
+			r.page.AsJSON = r.href(n)
+		}
 		if hasWord(rel, "edituri") {
 			r.page.EditURI = r.href(n)
 		}

@@ -2,6 +2,7 @@
 package hint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -21,6 +22,9 @@ const (
 	// maxEntries bounds what is taken from one answer, and maxParts the answers to a list that comes in parts.
 	maxEntries = 500
 	maxParts   = 10
+	// maxTemplates is the most pages that MediaWiki takes in one question. templateLag is how long it may take to renew their uses.
+	maxTemplates = 50
+	templateLag  = 7 * 24 * time.Hour
 	// A hint with maxMisses is left alone for dropFor.
 	maxMisses = 5
 	dropFor   = 30 * 24 * time.Hour
@@ -33,8 +37,12 @@ type Entry struct {
 	Date time.Time
 	// Fresh is true if the hint has been read before, and did not have this entry in these words.
 	Fresh bool
+	// Incidental is true if the entry is no reason to take in a page that nothing links, as with a wiki's templates.
+	Incidental bool
 
 	digest uint32
+	// template is the id of a wiki's page that is made to be shown within others.
+	template int64
 }
 
 func newEntry(address weburl.URL, date time.Time, words string) Entry {
@@ -60,7 +68,11 @@ func (r Reader) Read(ctx context.Context, h source.Hint) ([]Entry, source.Hint, 
 	if err != nil {
 		return nil, h, err
 	}
-	entries = entries[:min(len(entries), maxEntries)]
+	if entries = entries[:min(len(entries), maxEntries)]; h.Kind == source.MediaWikiHint {
+		if entries, err = r.withUsesOfTemplates(ctx, h, entries); err != nil {
+			return nil, h, err
+		}
+	}
 	next := h
 	next.Read, next.Seen = r.Now.UTC(), make([]uint32, len(entries))
 	for i := range entries {
@@ -90,6 +102,28 @@ func (r Reader) laterParts(ctx context.Context, h source.Hint, entries []Entry) 
 		entries = append(entries, more...)
 	}
 	return entries
+}
+
+// withUsesOfTemplates adds the pages that show a template which was edited lately. Recent changes leave them out, and
+// a wiki renews them in the background, so they are asked for on later days too.
+func (r Reader) withUsesOfTemplates(ctx context.Context, h source.Hint, entries []Entry) ([]Entry, error) {
+	since := cmp.Or(h.Read, r.Now).Add(-templateLag)
+	edited := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.template == 0 || e.Date.Before(since) })
+	if len(edited) == 0 {
+		return entries, nil
+	}
+	slices.SortFunc(edited, func(a, b Entry) int { return b.Date.Compare(a.Date) })
+	response, err := r.get(ctx, fetch.Request{URL: usesOf(h.Address, edited[:min(len(edited), maxTemplates)])})
+	if err != nil {
+		return nil, err
+	}
+	uses, err := parseMediaWiki(response)
+	for _, use := range uses[:min(len(uses), maxEntries)] {
+		e := newEntry(use.Address, use.Date, use.Date.String())
+		e.Incidental = true
+		entries = append(entries, e)
+	}
+	return entries, err
 }
 
 func (r Reader) get(ctx context.Context, request fetch.Request) (*fetch.Response, error) {

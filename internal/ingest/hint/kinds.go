@@ -22,7 +22,10 @@ const (
 	// wordPressPart is the most that WordPress gives in one answer.
 	wordPressPart  = 100
 	wordPressQuery = "orderby=modified&order=desc&per_page=100&_fields=link,modified_gmt"
-	mediaWikiQuery = "?action=query&generator=recentchanges&grclimit=500&prop=info&inprop=url&format=json&formatversion=2"
+	mediaWikiQuery = "?action=query&" + recentChanges + "&prop=info&inprop=url&format=json&formatversion=2"
+	recentChanges  = "generator=recentchanges&grclimit=500"
+	// MediaWiki's namespaces for the texts of its interface, for templates and for their scripts.
+	interfaceSpace, templateSpace, moduleSpace = 8, 10, 828
 )
 
 // Discover returns the hints that a home page advertises on the site's own host. Those that were known keep what is remembered of them.
@@ -61,8 +64,30 @@ func Discover(home *extract.Document, onHost func(weburl.URL) bool, known []sour
 	return hints
 }
 
+// Covers reports whether a hint names every edit of a page. A feed has only the latest, and WordPress's lists of posts and pages have no products.
+func Covers(h source.Hint, page *extract.Document) bool {
+	switch h.Kind {
+	case source.WordPressHint:
+		list, _, found := strings.Cut(h.Address.String(), wordPressQuery)
+		return found && strings.HasPrefix(page.AsJSON.String(), strings.TrimRight(list, "?&")+"/")
+	case source.MediaWikiHint:
+		return page.EditURI.Path() == h.Address.Path()
+	default:
+		return false
+	}
+}
+
 func wordPressPartOf(list weburl.URL, part int) weburl.URL {
 	address, _ := weburl.Parse(fmt.Sprintf("%s&page=%d", list.String(), part))
+	return address
+}
+
+func usesOf(list weburl.URL, templates []Entry) weburl.URL {
+	ids := make([]string, len(templates))
+	for i, e := range templates {
+		ids[i] = fmt.Sprint(e.template)
+	}
+	address, _ := weburl.Parse(strings.Replace(list.String(), recentChanges, "generator=transcludedin&gtilimit=500&pageids="+strings.Join(ids, "%7C"), 1))
 	return address
 }
 
@@ -99,8 +124,9 @@ func parseMediaWiki(response *fetch.Response) (entries []Entry, err error) {
 			Pages []struct {
 				FullURL string
 				// Touched is absent for a page that was deleted.
-				Touched   time.Time
-				LastRevID int64
+				Touched           time.Time
+				PageID, LastRevID int64
+				NS                int
 			}
 		}
 	}
@@ -109,7 +135,12 @@ func parseMediaWiki(response *fetch.Response) (entries []Entry, err error) {
 	}
 	for _, page := range answer.Query.Pages {
 		if address, err := response.URL.Resolve(page.FullURL); err == nil && page.FullURL != "" {
-			entries = append(entries, newEntry(address, page.Touched, fmt.Sprint(page.LastRevID)))
+			e := newEntry(address, page.Touched, fmt.Sprint(page.LastRevID))
+			if page.NS == templateSpace || page.NS == moduleSpace {
+				e.template = page.PageID
+			}
+			e.Incidental = page.NS == interfaceSpace || page.NS == templateSpace || page.NS == moduleSpace
+			entries = append(entries, e)
 		}
 	}
 	return entries, err

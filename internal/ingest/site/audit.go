@@ -1,6 +1,8 @@
 package site
 
 import (
+	"slices"
+
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
 	"github.com/freshet/freshet/internal/schedule/revisit"
@@ -22,6 +24,8 @@ func (a *audit) prepare(t *visit.Task) {
 	case t.Offline || !t.Copy.Stored():
 	case revisit.Distrusts(a.run.Memory.ValidatorsLied, a.run.Started) && t.Copy.FileType == source.HTMLType:
 		t.Lead.Download = true
+	case t.Home && slices.ContainsFunc(a.run.Memory.Hints, func(h source.Hint) bool { return h.Kind == source.MediaWikiHint }):
+		t.Lead.Download = true // no validator of a wiki's covers its sidebar
 	case a.pages < auditedPages && revisit.WorthAudit(&t.Page, &t.Copy, a.run.Started):
 		t.Lead.Download = true
 		a.pages++

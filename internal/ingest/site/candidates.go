@@ -1,16 +1,10 @@
 package site
 
 import (
-	"bytes"
-	"maps"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/freshet/freshet/internal/detect/template"
-	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/ingest/visit"
-	"github.com/freshet/freshet/internal/source"
 )
 
 const (
@@ -20,8 +14,6 @@ const (
 	// Suspects are judged when the run has nothing else to do, or when they reach these bounds.
 	maxSuspects     = 200
 	maxSuspectBytes = 32 << 20
-	// learningTicks bounds how long the first pages of a slow site wait for its template.
-	learningTicks = 8
 )
 
 // candidate is a visit on its way to being committed.
@@ -33,6 +25,8 @@ type candidate struct {
 	reserved bool
 	// withMany is true for a failure that so many pages share that it is the source's.
 	withMany bool
+	// covered is true if the site's hints make up for looking at the page often.
+	covered bool
 	// text is set once Document is not. Until the site's template is learned, it has to wait.
 	text string
 	// links replace the stored ones if hasLinks is true.
@@ -124,52 +118,4 @@ func (c *candidates) holdEcho(v *candidate) bool {
 func (c *candidates) takeEchoes() (echoes []*candidate) {
 	echoes, c.echoes, c.echoBytes = c.echoes, nil, 0
 	return echoes
-}
-
-// learner learns a new site's template from its first pages.
-type learner struct {
-	// active tells the workers to leave a page's text until it is settled.
-	active   *atomic.Bool
-	template *template.Template
-	sample   map[source.Fingerprint][]maintext.Block
-	home     []maintext.Block
-	ticks    int
-	memory   *source.Memory
-}
-
-func (l *learner) add(v *candidate) {
-	if !l.active.Load() || v.Ending.Outcome != visit.Read || v.Document == nil || v.Document.IsFile {
-		return
-	}
-	if l.sample == nil {
-		l.sample = map[source.Fingerprint][]maintext.Block{}
-	}
-	if v.Home {
-		l.home = v.Document.Blocks
-	}
-	if _, twin := l.sample[v.Fetched.Fingerprint]; !twin {
-		l.sample[v.Fetched.Fingerprint] = v.Document.Blocks
-	}
-	if len(l.sample) == template.SampleSize {
-		l.learn()
-		l.active.Store(false)
-		l.sample = nil
-	}
-}
-
-func (l *learner) learn() {
-	if l.active.Load() {
-		pages := make([][]maintext.Block, 0, len(l.sample))
-		for _, content := range slices.SortedFunc(maps.Keys(l.sample), func(a, b source.Fingerprint) int { return bytes.Compare(a[:], b[:]) }) {
-			pages = append(pages, l.sample[content])
-		}
-		l.template.Add(template.Learn(pages, l.home))
-		setSharedText(l.memory, l.template.SharedText(pages))
-	}
-}
-
-// waits counts a tick, and reports whether the first pages should wait for more of the sample.
-func (l *learner) waits() bool {
-	l.ticks++
-	return l.active.Load() && l.ticks < learningTicks
 }

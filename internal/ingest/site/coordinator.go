@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/detect"
+	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
 	"github.com/freshet/freshet/internal/source"
@@ -52,8 +53,9 @@ func newCoordinator(run *ingest.Run, visitor *visit.Visitor) *coordinator {
 	c := &coordinator{
 		run: run, bounds: bounds, queue: q, ledger: newLedger(run, visitor, q), health: health{visitor: visitor},
 		worker: &worker{Visitor: visitor, job: &run.Job, robots: run.Robots},
-		hints:  hints{queue: q}, audit: audit{run: run},
+		hints:  hints{queue: q, others: map[string]source.Lead{}}, audit: audit{run: run},
 	}
+	c.worker.hints = &c.hints
 	c.worker.learning.Store(!bounds.Scope.Single() && bounds.Baseline == nil && len(run.Memory.Template) == 0 && len(run.Source.Select) == 0)
 	c.learner = learner{active: &c.worker.learning, template: visitor.Evidence.Template(), memory: &run.Memory}
 	if run.Items.StoredItems = c.ledger.storedItems; !bounds.Scope.Single() && !run.Partial() {
@@ -67,8 +69,13 @@ func (c *coordinator) crawl(ctx context.Context) error {
 		c.ledger.remember(record)
 		c.worker.remember(record, address)
 	})
+	if c.ledger.room.stored >= template.SampleSize { // a run that was cut short has found that they share nothing
+		c.worker.learning.Store(false)
+	}
 	if err == nil && !c.run.Partial() {
-		err = c.enter(ctx)
+		if err = c.enter(ctx); err == nil {
+			c.hints.read(ctx, c.home)
+		}
 	}
 	if err == nil {
 		err = c.queue.seedNamed(ctx)
@@ -103,10 +110,10 @@ func (c *coordinator) loop(ctx context.Context) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
-		if err := c.dispatch(ctx); err != nil {
+		if err := c.supply(ctx); err != nil {
 			return err
 		}
-		if len(c.candidates.underWay) == 0 && (c.sitemaps == nil || c.waiting() > 0) {
+		if len(c.candidates.underWay) == 0 && (c.sitemaps == nil || c.waiting() > 0 && !c.learner.waits()) {
 			if more, err := c.replenish(ctx); err != nil || !more {
 				return err
 			}
@@ -133,7 +140,7 @@ func (c *coordinator) await(ctx context.Context, ticks <-chan time.Time) error {
 			p.Requests, p.Bytes = c.run.Session.Totals()
 			c.run.Progress(p)
 		}
-		if c.learner.waits() {
+		if c.learner.ticks++; c.learner.waits() {
 			return nil
 		}
 		err := c.flush(ctx, false)
@@ -146,14 +153,34 @@ func (c *coordinator) await(ctx context.Context, ticks <-chan time.Time) error {
 
 func (c *coordinator) waiting() int { return len(c.ready) + c.run.Frontier.Len() }
 
-// dispatch keeps the workers supplied.
-func (c *coordinator) dispatch(ctx context.Context) (err error) {
-	for room := &c.ledger.room; len(c.candidates.underWay) < cap(c.jobs) && ctx.Err() == nil; {
+// supply keeps the workers busy, or sends out the learner's next wave. The sitemaps are read beside the first.
+func (c *coordinator) supply(ctx context.Context) error {
+	l := &c.learner
+	if l.waits() {
+		if len(c.candidates.underWay) > 0 || l.waves > 0 && c.sitemaps != nil {
+			return nil
+		}
+		if l.hasSample() || c.candidates.full() {
+			if err := c.flush(ctx, true); err != nil {
+				return err
+			}
+		}
+	}
+	if l.waits() {
+		l.waves++
+		return c.dispatch(ctx, min(template.SampleSize, cap(c.jobs)))
+	}
+	return c.dispatch(ctx, cap(c.jobs))
+}
+
+// dispatch sends out visits until so many are under way.
+func (c *coordinator) dispatch(ctx context.Context, wanted int) (err error) {
+	for room := &c.ledger.room; len(c.candidates.underWay) < wanted && ctx.Err() == nil; {
 		if len(c.ready) == 0 {
 			if c.run.Frontier.Len() == 0 {
 				return nil
 			}
-			if c.ready, err = c.queue.pop(ctx, cap(c.jobs)-len(c.candidates.underWay)); err != nil {
+			if c.ready, err = c.queue.pop(ctx, wanted-len(c.candidates.underWay)); err != nil {
 				return err
 			}
 			continue
@@ -233,7 +260,7 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 		}
 		c.learner.add(v)
 	}
-	if !c.candidates.full() {
+	if !c.candidates.full() || c.learner.waits() {
 		return nil
 	}
 	if err := c.flush(ctx, false); err != nil || !c.candidates.full() {
@@ -257,8 +284,6 @@ func (c *coordinator) releaseEchoes(ctx context.Context) error {
 	c.candidates.add(c.candidates.takeEchoes()...)
 	return c.ledger.tellSite(ctx, c.candidates.pending)
 }
-
-func (c *coordinator) readHints(ctx context.Context) error { return c.hints.read(ctx, c.home) }
 
 // releaseListings lets the new listings have what room the content has left.
 func (c *coordinator) releaseListings(context.Context) error {
@@ -311,7 +336,7 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 	c.judgeSuspects()
 	for _, step := range []func(context.Context) error{
 		func(context.Context) error { return nil },
-		c.judgeStreak, c.readHints, c.queue.spare.spend, c.ledger.followStir, c.ledger.followGone, c.releaseEchoes,
+		c.judgeStreak, c.hints.followKnown, c.hints.followNew, c.queue.spare.spend, c.ledger.followStir, c.ledger.followGone, c.releaseEchoes,
 		c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.ledger.surveyReturns, c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
 	} {
 		if err := step(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/ingest/hint"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/weburl"
@@ -20,27 +21,31 @@ type hints struct {
 	queue *queue
 	// readings has one for each of the source's hints, once they have been read.
 	readings []hintReading
-	done     bool
+	// complete holds the hints that work, and list all edits.
+	complete []source.Hint
+	// others holds, by key, the leads that wait for followNew.
+	others map[string]source.Lead
 }
 
 type hintReading struct {
 	hint             source.Hint
 	skipped, useless bool
+	entries          []hint.Entry
 	// named holds the keys of the pages that were queued on its word.
 	named []string
 }
 
-// read reads the hints, once in a run.
-func (h *hints) read(ctx context.Context, home *candidate) error {
+// read reads the hints. It comes before the site's pages, whose first windows depend on it.
+func (h *hints) read(ctx context.Context, home *candidate) {
 	run, scope := h.queue.run, &h.queue.bounds.Scope
-	if h.done || home == nil || scope.Single() {
-		return nil
+	if scope.Single() {
+		return
 	}
-	if h.done = true; home.Document != nil {
+	if home.Document != nil {
 		run.Memory.Hints = hint.Discover(home.Document, scope.OnHost, run.Memory.Hints)
 	}
 	if run.Full || run.Interim {
-		return nil
+		return
 	}
 	reader := hint.Reader{Session: run.Session, Now: run.Clock.Now(), Permit: func(ctx context.Context, address weburl.URL) error {
 		if !scope.OnHost(address) {
@@ -53,33 +58,59 @@ func (h *hints) read(ctx context.Context, home *candidate) error {
 		if !reading.skipped {
 			entries, next, err := reader.Read(ctx, known)
 			listed := len(entries)
-			entries = slices.DeleteFunc(entries, func(e hint.Entry) bool { return !h.queue.bounds.Reaches(e.Address) })
-			reading.hint, reading.useless = next, err != nil || listed > 0 && len(entries) == 0
-			if reading.named, err = h.follow(ctx, known.Address, entries); err != nil {
-				return err
+			reading.entries = slices.DeleteFunc(entries, func(e hint.Entry) bool { return !h.queue.bounds.Reaches(e.Address) })
+			reading.hint, reading.useless = next, err != nil || listed > 0 && len(reading.entries) == 0
+		}
+		for _, e := range reading.entries { // those that are due anyway are visited before the hints are followed
+			if e.Fresh {
+				h.queue.markHinted(e.Address.Key())
 			}
 		}
-		h.readings = append(h.readings, reading)
+		if h.readings = append(h.readings, reading); known.Kind != source.FeedHint && len(reading.entries) > 0 {
+			h.complete = append(h.complete, known)
+		}
 	}
-	return ctx.Err()
 }
 
-// follow queues the entries that are news, and returns their keys.
-func (h *hints) follow(ctx context.Context, from weburl.URL, entries []hint.Entry) (named []string, err error) {
-	for _, e := range entries {
-		key := e.Address.Key()
-		known, lead := h.queue.entry(key), source.Lead{Address: e.Address.String(), From: from.Key()}
-		switch {
-		case known.standing.resting() && (e.Fresh || unixSeconds(e.Date) > known.visited):
-			named, err = append(named, key), h.queue.summonHinted(ctx, key, lead)
-		case e.Fresh:
-			err = h.queue.add(ctx, key, lead)
+// cover reports whether a page's changes need not be looked for: a hint that works names them, or the page is
+// a listing's later one, which only repeats what that names. It is safe for concurrent use.
+func (h *hints) cover(key string, page *extract.Document) bool {
+	return slices.ContainsFunc(h.complete, func(list source.Hint) bool {
+		return hint.Covers(list, page) || page.IsListing && nextPage.MatchString(key)
+	})
+}
+
+// followKnown queues the known pages that are named as news. It does so once in a run.
+func (h *hints) followKnown(ctx context.Context) error {
+	for i := range h.readings {
+		r := &h.readings[i]
+		for _, e := range r.entries {
+			key := e.Address.Key()
+			known, lead := h.queue.entry(key), source.Lead{Address: e.Address.String(), From: r.hint.Address.Key()}
+			switch {
+			case known.standing.resting() && (e.Fresh || unixSeconds(e.Date) > known.visited), known.standing == paused && e.Fresh:
+				r.named = append(r.named, key)
+				if err := h.queue.summonHinted(ctx, key, lead); err != nil {
+					return err
+				}
+			case e.Fresh && !e.Incidental:
+				h.others[key] = lead
+			}
 		}
-		if err != nil {
-			return nil, err
+		r.entries = nil
+	}
+	return nil
+}
+
+// followNew queues the other pages that are named as news. They come second, as a known page may turn out to have moved to one.
+func (h *hints) followNew(ctx context.Context) error {
+	defer clear(h.others)
+	for key, lead := range h.others {
+		if err := h.queue.add(ctx, key, lead); err != nil {
+			return err
 		}
 	}
-	return named, nil
+	return nil
 }
 
 // remember saves what the hints said. It waits for the end of the run, so that one which is cut short hears it all again.

@@ -41,8 +41,8 @@ type entry struct {
 	listed, visited int64
 	standing        standing
 	// wasStored is true if the page was in the index when the run began.
-	wasStored         bool
-	isFile, isContent bool
+	wasStored bool
+	isFile    bool
 	// hinted is true once a feed, an API or another page has said that it has changed.
 	hinted bool
 	// ripeness is the percentage of its window that a page which is not due has behind it.
@@ -113,7 +113,7 @@ func (q *queue) seed(ctx context.Context, remember func(*ingest.Record, weburl.U
 		key, page, c, s := record.Key(), &record.Page, &record.Copy, q.planner.standing(record, address)
 		e := entry{
 			listed: unixSeconds(page.SitemapLatest), visited: unixSeconds(page.LastVisited), standing: s, wasStored: c.Stored(),
-			isFile: c.FileType != source.HTMLType, isContent: c.PageType == source.ContentPage,
+			isFile: c.FileType != source.HTMLType,
 		}
 		if s == restingFresh || s == queuedOffline {
 			e.spareRank, e.ripeness = q.spare.consider(page, address), q.planner.policy.Ripeness(page, q.run.Started)
@@ -190,10 +190,16 @@ func (q *queue) summon(ctx context.Context, key string, lead source.Lead) error 
 
 // summonHinted is summon for a page that the site has given reason to visit.
 func (q *queue) summonHinted(ctx context.Context, key string, lead source.Lead) error {
-	e := q.entry(key)
-	e.hinted = true
-	q.known[xxh3.HashString(key)] = e
+	q.markHinted(key)
 	return q.summon(ctx, key, lead)
+}
+
+func (q *queue) markHinted(key string) {
+	hash := xxh3.HashString(key)
+	if e, known := q.known[hash]; known {
+		e.hinted = true
+		q.known[hash] = e
+	}
 }
 
 func (q *queue) addThrottlers(ctx context.Context) error {

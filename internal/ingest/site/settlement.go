@@ -84,7 +84,9 @@ func (s *settlement) visited(state source.State, changed bool) {
 	if e := s.queue.entry(v.Key); v.Copy.Stored() && v.Copy.PageType != source.ListingPage && !e.hinted && e.listed <= e.visited {
 		s.stir.Add(page, changed, v.At)
 	}
-	s.policy.Visited(page, changed, &s.siblings, v.At)
+	if s.policy.Visited(page, changed, &s.siblings, v.At); v.covered && v.Page.LastVisited.IsZero() {
+		s.policy.StartCalm(page)
+	}
 	if !v.Fetched.Rendering.Browser { // a shell's date says nothing of what fills it
 		page.HeaderDate = cmp.Or(page.HeaderDate, v.HeaderDate)
 	}

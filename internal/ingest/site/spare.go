@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/freshet/freshet/internal/ingest"
@@ -12,11 +13,13 @@ import (
 )
 
 const (
-	// How many times likelier a page counts if a subscription has matched it, and if a page that links it has just changed or a sitemap has dropped it.
+	// How many times likelier a page counts if a subscription has matched it, and if a page that links it has just changed.
 	matchedWeight = 20
 	linkedWeight  = 100
-	// The pages that sitemaps leave out are few if they take at most one part in unlistedShare of the allowance.
-	unlistedShare = 10
+	// A kind of page that goes first takes at most one part in firstShare of the allowance.
+	firstShare = 10
+	// cheapBytes is the size up to which a document without validators costs about as much as a page.
+	cheapBytes = 256 << 10
 	// minRound is the fewest checks that are worth a round of their own.
 	minRound = 50
 )
@@ -28,7 +31,7 @@ type spareChecks struct {
 	left, eligible int
 	// likeliest holds enough of those to use it all, by their keys.
 	likeliest map[string]spareCheck
-	// weighed is true once matches and sitemaps have had their say.
+	// weighed is true once matches, documents and sitemaps have had their say.
 	weighed bool
 }
 
@@ -100,27 +103,39 @@ func (s *spareChecks) weighMatches(ctx context.Context) error {
 	return err
 }
 
-// weighUnlisted raises the pages that the sitemaps leave out, if those are few: they may have been deleted.
-func (s *spareChecks) weighUnlisted(ctx context.Context) error {
-	q, unlisted := s.queue, 0
-	for hash, e := range q.known {
-		if _, listed := q.listed[hash]; !listed && e.isContent && e.standing == restingFresh {
-			unlisted++
-		}
+// putFirst gives a share of the allowance to each of two kinds of page whose changes no hint names: documents that
+// are cheap to check, and content that the sitemaps leave out, which may have been deleted. Each kind takes
+// turns by its last visit, so a page that has just left a sitemap goes before those that were never in one.
+func (s *spareChecks) putFirst(ctx context.Context) error {
+	type turn struct {
+		visited int64
+		spareCheck
 	}
-	if unlisted == 0 || unlisted > s.left/unlistedShare || len(q.listed) == 0 {
-		return nil
+	q, share := s.queue, (s.left+firstShare/2)/firstShare
+	longestAgo := func(turns []turn) []turn {
+		slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Compare(a.visited, b.visited) })
+		return turns[:min(len(turns), share)]
 	}
+	var documents, unlisted []turn
 	for c, err := range ingest.AllCopies(ctx, q.run.Archive, q.run.Source.ID) {
 		if err != nil {
 			return err
 		}
-		if c.PageType != source.ContentPage || q.isListed(c.Key) {
+		e, kind := q.entry(c.Key), &unlisted
+		switch {
+		case e.standing != restingFresh || e.spareRank == 0:
+			continue
+		case e.isFile && (c.ETag+c.LastModified != "" || c.Size <= cheapBytes):
+			kind = &documents
+		case c.PageType != source.ContentPage || len(q.listed) == 0 || q.isListed(c.Key):
 			continue
 		}
-		if address, err := weburl.ParsePage(c.Address); err == nil {
-			s.weigh(address, linkedWeight)
+		if *kind = append(*kind, turn{e.visited, spareCheck{c.Key, c.Address, math.MaxFloat32}}); len(*kind)/4 > share {
+			*kind = longestAgo(*kind)
 		}
+	}
+	for _, t := range slices.Concat(longestAgo(documents), longestAgo(unlisted)) {
+		s.likeliest[t.key] = t.spareCheck
 	}
 	return nil
 }
@@ -132,7 +147,7 @@ func (s *spareChecks) spend(ctx context.Context) error {
 	}
 	if !s.weighed && s.eligible > s.left {
 		s.weighed = true
-		if err := cmp.Or(s.weighMatches(ctx), s.weighUnlisted(ctx)); err != nil {
+		if err := cmp.Or(s.weighMatches(ctx), s.putFirst(ctx)); err != nil {
 			return err
 		}
 	}

@@ -21,6 +21,7 @@ type worker struct {
 	*visit.Visitor
 	job        *ingest.Job
 	robots     *ingest.Robots
+	hints      *hints
 	traps      trap.Detector
 	companions trap.Companions
 	learning   atomic.Bool
@@ -111,6 +112,7 @@ func (w *worker) visit(ctx context.Context, job *candidate) *candidate {
 	}
 	if page != nil {
 		v.Fetched.Published, v.contentLinks = page.Published(), page.ContentLinks()
+		v.covered = w.hints.cover(v.Key, page)
 	}
 	if page != nil && !v.Home && (!w.learning.Load() || len(page.Blocks) > maxSampleBlocks) {
 		v.text, v.Document = w.Text(page), nil

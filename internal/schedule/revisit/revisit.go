@@ -22,6 +22,8 @@ const (
 	quietGap = 13
 	// firstWatch is how long a page of a site with no history is taken to have been watched.
 	firstWatch = 1.0 / 40
+	// calmWatch is that time for a page whose edits its site announces. It earns about the longest window.
+	calmWatch = 7
 	// keptAfterChange is the weight that a change leaves to the past.
 	keptAfterChange = 0.65
 	// unseenChanges keeps the estimated rate of a page that never changed above zero.
@@ -79,6 +81,12 @@ func (p Policy) Visited(page *source.Page, changed bool, siblings *Siblings, now
 	page.Failures, page.Blocks = 0, 0
 	// A page that a lost catalog finds again may never answer anything but 304.
 	page.LastDownloaded = cmp.Or(page.LastDownloaded, now)
+}
+
+// StartCalm follows the first visit to a page whose edits its site announces. Short first windows would only find the same.
+func (p Policy) StartCalm(page *source.Page) {
+	page.History = source.History{Days: calmWatch * p.longestDays()}
+	page.NextVisit = page.LastVisited.Add(p.window(page.History, page.History.Days))
 }
 
 // window returns the wait of a page that has been unchanged for so many days.
