@@ -29,6 +29,7 @@ var (
 	size   = flag.Int("pages", 100, "about how many pages the site has, listings included")
 	quiet  = flag.Int("quiet", 60, "nights without an edit")
 	edited = flag.Int("edited", 3, "days of edits that follow")
+	spare  = flag.Int("spare-checks", 500, "the daily allowance, to be lowered in step with a smaller site")
 )
 
 func main() {
@@ -75,7 +76,16 @@ func run() (err error) {
 		}
 	}
 	fmt.Println("Requests on the quiet nights:", requests)
+	printMean("quiet nights", requests, first.Requests)
 	return w.editDaily(ctx, posts, first.Requests)
+}
+
+func printMean(nights string, requests []int64, whole int64) {
+	var sum int64
+	for _, n := range requests {
+		sum += n
+	}
+	fmt.Printf("The %s average %.1f%% of the first run's requests\n", nights, 100*float64(sum)/float64(whole)/float64(max(len(requests), 1)))
 }
 
 type watch struct {
@@ -94,7 +104,7 @@ type news struct {
 func (w *watch) night(ctx context.Context) (run source.Run, told []news, err error) {
 	defer w.site.Served()
 	defer w.clock.Advance(24 * time.Hour)
-	all, err := w.app.Runs.Crawl(ctx, runs.CrawlRequest{Refs: []string{w.site.URL + "/"}, Choices: source.Choices{Files: []string{"pdf"}, Render: new(source.RenderNever)}})
+	all, err := w.app.Runs.Crawl(ctx, runs.CrawlRequest{Refs: []string{w.site.URL + "/"}, Choices: source.Choices{Files: []string{"pdf"}, Render: new(source.RenderNever), SpareChecks: spare}})
 	if err != nil {
 		return run, nil, err
 	}
@@ -119,6 +129,7 @@ func (w *watch) editDaily(ctx context.Context, posts int, whole int64) error {
 		return slug
 	}
 	made, found := map[string]int{}, map[string]int{}
+	var requests []int64
 	for day := range *edited {
 		noon := w.clock.Now().Add(-14 * time.Hour)
 		edits, work := editsOf(day, noon, oldPost), []cms.Edit{cms.At(noon)}
@@ -132,6 +143,7 @@ func (w *watch) editDaily(ctx context.Context, posts int, whole int64) error {
 		if err != nil {
 			return err
 		}
+		requests = append(requests, run.Requests)
 		fmt.Printf("Night %d of edits: %d requests, %.1f%% of the first run's\n", day+1, run.Requests, 100*float64(run.Requests)/float64(whole))
 		for _, e := range edits {
 			for _, row := range []string{e.kind, "Total"} {
@@ -141,6 +153,7 @@ func (w *watch) editDaily(ctx context.Context, posts int, whole int64) error {
 			}
 		}
 	}
+	printMean("nights of edits", requests, whole)
 	for _, kind := range slices.Sorted(maps.Keys(made)) {
 		fmt.Printf("%-26s %d of %d told by the next run\n", kind, found[kind], made[kind])
 	}
