@@ -84,7 +84,9 @@ func (s *settlement) visited(state source.State, changed bool) {
 	if e := s.queue.entry(v.Key); v.Copy.Stored() && v.Copy.PageType != source.ListingPage && !e.hinted && e.listed <= e.visited {
 		s.stir.Add(page, changed, v.At)
 	}
-	s.policy.Visited(page, changed, &s.siblings, v.At)
+	if s.policy.Visited(page, changed, &s.siblings, v.At); v.covered && v.Page.LastVisited.IsZero() {
+		s.policy.StartCalm(page)
+	}
 	if !v.Fetched.Rendering.Browser { // a shell's date says nothing of what fills it
 		page.HeaderDate = cmp.Or(page.HeaderDate, v.HeaderDate)
 	}
@@ -129,6 +131,7 @@ func (s *settlement) store(ctx context.Context) error {
 	if w.Content = (source.Version{Seen: v.At, Body: v.Body, Text: v.text, Links: v.contentLinks, Observed: v.Observed}); v.Document != nil {
 		w.Content.Text = s.visitor.Text(v.Document)
 	}
+	w.Content.Observed.Recorded = [32]byte{}
 	movedFrom, change, err := s.traceMove(ctx, v, w.Content.Text)
 	if err != nil {
 		return err
@@ -154,6 +157,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.countUnchanged()
 	default:
 		w.Action, w.Content.Text = source.ReplaceBody, ""
+		w.Content.Observed.Recorded = cmp.Or(v.Observed.Recorded, v.Copy.BodyHash) // no event tells the record's copies of another
 		s.countUnchanged()
 	}
 	s.visited(source.Indexed, change != nil && !hasShifted(s.v))
