@@ -69,6 +69,7 @@ func TestWrongUsageIsOneLineAndLeavesNoSource(t *testing.T) {
 		"crawl URL --files pdf,???":       "--files",
 		"crawl URL --schedule often":      "--schedule",
 		"crawl URL --robots-file /no/one": "cannot read /no/one",
+		"crawl URL --steps " + os.DevNull: "is empty",
 		"crawl URL --resolve nonsense":    "nonsense",
 		"crawl URL --keep-events 0":       "--keep-events",
 		"crawl URL twon":                  `"twon"`,

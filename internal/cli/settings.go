@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -29,7 +30,8 @@ func (f *settingFlags) choices() (source.Choices, error) {
 			continue
 		}
 		text, err := readText(given[0])
-		if err != nil {
+		// An empty robots.txt means something: it allows all.
+		if err != nil && (!errors.Is(err, errEmptyFile) || setting.Name != "robots_txt") {
 			return choices, problem.In(setting.Flag, cannotRead(given[0], err))
 		}
 		if err := setting.Choose(&choices, text); err != nil {
@@ -39,6 +41,8 @@ func (f *settingFlags) choices() (source.Choices, error) {
 	return choices, nil
 }
 
+var errEmptyFile = errors.New("it is empty; --unset removes a setting")
+
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -46,6 +50,9 @@ func readText(path string) (string, error) {
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, int64(maxFileRead)))
+	if err == nil && len(bytes.TrimSpace(text)) == 0 {
+		err = errEmptyFile
+	}
 	return string(text), err
 }
 
