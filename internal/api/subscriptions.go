@@ -23,12 +23,12 @@ type (
 )
 
 // subscriptionEdit is the body that adds or changes a subscription.
-type subscriptionEdit subscriptions.SubscriptionSettings
+type subscriptionEdit subscriptions.Settings
 
 // UnmarshalJSON also takes a whole record as it was read. Null restores a default.
 func (e *subscriptionEdit) UnmarshalJSON(data []byte) error {
-	nulls, err := decodeEdit[subscriptions.Subscription](data, (*subscriptions.SubscriptionSettings)(e))
-	(*subscriptions.SubscriptionSettings)(e).Unset(nulls...)
+	nulls, err := decodeEdit[subscriptions.Subscription](data, (*subscriptions.Settings)(e))
+	(*subscriptions.Settings)(e).Unset(nulls...)
 	return err
 }
 
@@ -49,7 +49,7 @@ func subscriptionRoutes(r router) {
 		})
 	handle(r, route{id: "add-subscription", pattern: "POST /subscriptions", summary: "Add a subscription", status: http.StatusCreated},
 		func(ctx context.Context, a *app.App, in *reply[subscriptionEdit]) (*created[subscriptions.Subscription], error) {
-			s, err := a.Subscriptions.Add(ctx, subscriptions.SubscriptionSettings(in.Body))
+			s, err := a.Subscriptions.Add(ctx, subscriptions.Settings(in.Body))
 			return &created[subscriptions.Subscription]{prefix + "/subscriptions/" + url.PathEscape(s.Ref), s}, err
 		})
 	handle(r, route{id: "get-subscription", pattern: "GET /subscriptions/{name}", summary: "Show a subscription and how its destinations do"},
@@ -61,7 +61,7 @@ func subscriptionRoutes(r router) {
 			Named
 			Body subscriptionEdit
 		}) (*oneSubscription, error) {
-			return replying(a.Subscriptions.Edit(ctx, in.Name, subscriptions.SubscriptionSettings(in.Body)))
+			return replying(a.Subscriptions.Edit(ctx, in.Name, subscriptions.Settings(in.Body)))
 		})
 	handle(r, route{id: "remove-subscription", pattern: "DELETE /subscriptions/{name}", summary: "Remove a subscription"},
 		func(ctx context.Context, a *app.App, in *Named) (*nothing, error) {

@@ -15,37 +15,38 @@ import (
 	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testkit/corpus"
+	"github.com/freshet/freshet/internal/testkit/testapp"
 	"github.com/freshet/freshet/internal/testkit/testsite"
 )
 
 // checkCloudEvents holds each event, as logged and as delivered, to the schema, and passes it through the official SDK.
-func (w *world) checkCloudEvents(events []event.Event) {
-	w.t.Helper()
+func checkCloudEvents(w *testapp.World, events []event.Event) {
+	w.T.Helper()
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
-	schema, err := compiler.Compile(filepath.Join(corpus.Dir(w.t, "cloudevents"), "cloudevents.schema.json"))
-	w.check(err)
+	schema, err := compiler.Compile(filepath.Join(corpus.Dir(w.T, "cloudevents"), "cloudevents.schema.json"))
+	w.Check(err)
 	for _, e := range events {
 		logged, err := e.MarshalJSON()
-		w.check(err)
+		w.Check(err)
 		delivered, err := e.Delivered("all")
-		w.check(err)
+		w.Check(err)
 		for _, sent := range [][]byte{logged, delivered} {
 			var (
 				received      sdk.Event
 				before, after any
 			)
-			w.check(json.Unmarshal(sent, &before))
+			w.Check(json.Unmarshal(sent, &before))
 			if err := schema.Validate(before); err != nil {
-				w.t.Errorf("%.200s: %v", sent, err)
+				w.T.Errorf("%.200s: %v", sent, err)
 			}
-			w.check(received.UnmarshalJSON(sent))
-			w.check(received.Validate())
+			w.Check(received.UnmarshalJSON(sent))
+			w.Check(received.Validate())
 			again, err := received.MarshalJSON()
-			w.check(err)
-			w.check(json.Unmarshal(again, &after))
+			w.Check(err)
+			w.Check(json.Unmarshal(again, &after))
 			if diff := cmp.Diff(before, after); diff != "" {
-				w.t.Errorf("the SDK altered %s of %s:\n%s", e.Type, e.Subject, diff)
+				w.T.Errorf("the SDK altered %s of %s:\n%s", e.Type, e.Subject, diff)
 			}
 		}
 	}
@@ -53,26 +54,28 @@ func (w *world) checkCloudEvents(events []event.Event) {
 
 func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
 	const awkward = `"id2":true,"data":"x","data_base64":"x","specversion":"9","time":"now","dataschema":"a b","größe":"1\u0000\u2028","url":"/k?a=[1]|{é}"`
-	kettle := func(price string) string { return detailPage("Kettle", ware("Kettle", price, awkward)) }
-	w := newWorld(t, town("/k", "/a", "/b?q=[é]|^"))
-	w.site.Set("/k", kettle("9.99"))
-	w.site.Set("/b?q=[%C3%A9]|^", article("Odd address"))
-	w.crawlWith(source.Choices{Org: new("council")})
-	w.site.Set("/k", kettle("8.50"))
-	w.site.Set("/", edited("Home", "Closed today.", "/k", "/a"))
-	w.site.Remove("/a")
-	w.full()
-	w.site.Set("/a", article("/a"))
-	w.full()
-	w.crawlWith(source.Choices{Ignore: []string{"h1"}, Exclude: w.patterns("/a")})
-	w.site.Intercept(func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusInternalServerError) })
-	for range 5 {
-		w.clock.Advance(day)
-		w.try(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
+	kettle := func(price string) string {
+		return testapp.DetailPage("Kettle", testapp.Product("Kettle", price, awkward))
 	}
-	w.site.Intercept(nil)
-	w.clock.Advance(day)
-	w.full()
+	w := testapp.New(t, testapp.Town("/k", "/a", "/b?q=[é]|^"))
+	w.Site.Set("/k", kettle("9.99"))
+	w.Site.Set("/b?q=[%C3%A9]|^", testapp.Article("Odd address"))
+	w.CrawlWith(source.Choices{Org: new("council")})
+	w.Site.Set("/k", kettle("8.50"))
+	w.Site.Set("/", testapp.Edited("Home", "Closed today.", "/k", "/a"))
+	w.Site.Remove("/a")
+	w.Full()
+	w.Site.Set("/a", testapp.Article("/a"))
+	w.Full()
+	w.CrawlWith(source.Choices{Ignore: []string{"h1"}, Exclude: w.Patterns("/a")})
+	w.Site.Intercept(func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusInternalServerError) })
+	for range 5 {
+		w.Clock.Advance(testapp.Day)
+		w.Try(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
+	}
+	w.Site.Intercept(nil)
+	w.Clock.Advance(testapp.Day)
+	w.Full()
 
 	const feed = "/feed[1]|?tag[]=a|{b}^&off=5%"
 	other := testsite.New(t, nil)
@@ -80,10 +83,10 @@ func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
 		other.Fallback(func(out http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(out, `<feed xmlns:at="http://purl.org/atompub/tombstones/1.0">`+content+`</feed>`)
 		})
-		w.run(runs.CrawlRequest{Refs: []string{other.URL(feed)}})
+		w.Run(runs.CrawlRequest{Refs: []string{other.URL(feed)}})
 	}
 
-	events, seen := w.events(), map[event.Type]bool{}
+	events, seen := w.Events(), map[event.Type]bool{}
 	for _, e := range events {
 		seen[e.Type] = true
 	}
@@ -95,11 +98,11 @@ func TestEveryTypeOfEventIsACloudEvent(t *testing.T) {
 			t.Errorf("no %s was raised", kind)
 		}
 	}
-	w.checkCloudEvents(events)
+	checkCloudEvents(w, events)
 }
 
 func TestRealPagesAndFeedsGiveCloudEventsAndThenNone(t *testing.T) {
-	w := newWorld(t, nil)
+	w := testapp.New(t, nil)
 	var request runs.CrawlRequest
 	bodies := map[string]string{}
 	for name, set := range map[string]struct {
@@ -107,29 +110,29 @@ func TestRealPagesAndFeedsGiveCloudEventsAndThenNone(t *testing.T) {
 		kind  source.Kind
 	}{"pages-products": {"html/[0-3]*", source.SinglePage}, "pages-recipes": {"html/[a-c]*", source.SinglePage}, "feeds-real": {"*/[A-D]*", source.Feed}} {
 		files, err := filepath.Glob(filepath.Join(corpus.Dir(t, name), set.files))
-		if w.check(err); len(files) == 0 {
+		if w.Check(err); len(files) == 0 {
 			t.Fatalf("%s has no %s", name, set.files)
 		}
 		for _, file := range files {
 			body, err := corpus.ReadFile(file)
-			w.check(err)
+			w.Check(err)
 			path := "/" + filepath.Base(file) + "/"
-			w.site.Set(path, string(body))
-			bodies[path], request.Refs = string(body), append(request.Refs, w.site.URL(path))
-			w.run(runs.CrawlRequest{Refs: []string{w.site.URL(path)}, Choices: source.Choices{Kind: &set.kind}})
+			w.Site.Set(path, string(body))
+			bodies[path], request.Refs = string(body), append(request.Refs, w.Site.URL(path))
+			w.Run(runs.CrawlRequest{Refs: []string{w.Site.URL(path)}, Choices: source.Choices{Kind: &set.kind}})
 		}
 	}
-	events := w.events()
+	events := w.Events()
 	if len(events) < 2*len(bodies) {
 		t.Errorf("%d sources gave only %d events", len(bodies), len(events))
 	}
-	w.checkCloudEvents(events)
+	checkCloudEvents(w, events)
 
-	w.restart(func() {})
+	w.Restart(func() {})
 	for path, body := range bodies {
-		w.site.Set(path, body+"\n") // other bytes, so that it is read again
+		w.Site.Set(path, body+"\n") // other bytes, so that it is read again
 	}
 	request.Full = true
-	w.run(request)
-	w.wantEvents()
+	w.Run(request)
+	w.WantEvents()
 }

@@ -12,30 +12,26 @@ import (
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/testkit/testapp"
 	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
-// moveTo gives a world other stores, before it has used any.
-func (w *world) moveTo(catalog, archive, frontier string) {
-	w.restart(func() { w.config.Catalog, w.config.Archive, w.config.Frontier = catalog, archive, frontier })
-}
-
 // node is another machine on the same stores.
-func (w *world) node() *app.App {
-	config := w.config
+func node(w *testapp.World) *app.App {
+	config := w.Config
 	if config.Catalog != "" && config.Frontier != "" {
-		config.DataDir = w.t.TempDir()
+		config.DataDir = w.T.TempDir()
 	}
 	other, err := app.New(config)
-	w.check(err)
-	w.t.Cleanup(func() { w.check(other.Close()) })
+	w.Check(err)
+	w.T.Cleanup(func() { w.Check(other.Close()) })
 	return other
 }
 
 func TestEveryMixOfStoresThatMakesSenseCrawlsAndIsWatchedAndStoppedFromOutside(t *testing.T) {
 	for _, mix := range []string{"", "catalog", "archive", "frontier", "catalog archive", "catalog archive frontier"} {
 		t.Run(mix, func(t *testing.T) {
-			w := newWorld(t, town("/a", "/slow"))
+			w := testapp.New(t, testapp.Town("/a", "/slow"))
 			database, redis := testserver.Database(t), testserver.Redis(t).URL
 			given := func(store, address string) string {
 				if strings.Contains(mix, store) {
@@ -43,29 +39,29 @@ func TestEveryMixOfStoresThatMakesSenseCrawlsAndIsWatchedAndStoppedFromOutside(t
 				}
 				return ""
 			}
-			w.moveTo(given("catalog", database), given("archive", database), given("frontier", redis))
-			arrived, other := hang(w.site, "/slow"), w.node()
-			finished := w.inBackground(t.Context())
+			w.MoveTo(given("catalog", database), given("archive", database), given("frontier", redis))
+			arrived, other := testapp.Hang(w.Site, "/slow"), node(w)
+			finished := w.InBackground(t.Context())
 			<-arrived
 			for run := (source.Run{}); run.Queued == 0 || run.Requests == 0; {
-				runs, err := other.Runs.Latest(t.Context(), name, 1)
-				w.check(err)
+				runs, err := other.Runs.Latest(t.Context(), testapp.Name, 1)
+				w.Check(err)
 				if run = runs[0]; run.Status != source.Running {
 					t.Fatalf("from outside, the run is %s", run.Status)
 				}
 			}
-			if runs, err := other.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{name}}); err != nil || runs[0].Status != source.AlreadyRunning {
+			if runs, err := other.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{testapp.Name}}); err != nil || runs[0].Status != source.AlreadyRunning {
 				t.Errorf("a second run: %+v, %v", runs, err)
 			}
-			stopped, err := other.Runs.Stop(t.Context(), name)
-			if w.check(err); !stopped || (<-finished).Status != source.Interrupted {
+			stopped, err := other.Runs.Stop(t.Context(), testapp.Name)
+			if w.Check(err); !stopped || (<-finished).Status != source.Interrupted {
 				t.Error("stop did not interrupt the run")
 			}
-			w.crawl()
-			w.wantEvents("baseline /", "baseline /a", "baseline /slow")
-			w.site.Set("/a", edited("/a", "The office has moved."))
-			w.full()
-			w.wantEvents("changed /a")
+			w.Crawl()
+			w.WantEvents("baseline /", "baseline /a", "baseline /slow")
+			w.Site.Set("/a", testapp.Edited("/a", "The office has moved."))
+			w.Full()
+			w.WantEvents("changed /a")
 		})
 	}
 }
@@ -87,48 +83,48 @@ func TestStoresThatMakeNoSenseAreRefusedWithTheReason(t *testing.T) {
 }
 
 // meanwhile does something while the next request for a path waits.
-func (w *world) meanwhile(path, page string, do func() error) {
-	w.site.Handle(path, func(reply http.ResponseWriter, _ *http.Request) {
-		w.site.Set(path, page)
+func meanwhile(w *testapp.World, path, page string, do func() error) {
+	w.Site.Handle(path, func(reply http.ResponseWriter, _ *http.Request) {
+		w.Site.Set(path, page)
 		if err := do(); err != nil {
-			w.t.Error(err)
+			w.T.Error(err)
 		}
 		_, _ = reply.Write([]byte(page))
 	})
 }
 
 func TestCrawlsGoOnWhileTheCatalogsServerIsStopped(t *testing.T) {
-	w, catalog := newWorld(t, town("/a", "/b")), testserver.Postgres(t)
-	w.moveTo(catalog.URL, testserver.Database(t), testserver.Redis(t).URL)
-	w.baseline(always())
-	w.meanwhile("/a", edited("/a", "The office has moved."), catalog.Stop)
+	w, catalog := testapp.New(t, testapp.Town("/a", "/b")), testserver.Postgres(t)
+	w.MoveTo(catalog.URL, testserver.Database(t), testserver.Redis(t).URL)
+	w.Baseline(testapp.Always())
+	meanwhile(w, "/a", testapp.Edited("/a", "The office has moved."), catalog.Stop)
 	for _, path := range []string{"/a", "/b"} {
-		runs, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{name}})
-		if w.check(err); runs[0].Status != source.Completed || !runs[0].Degraded {
+		runs, err := w.App.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{testapp.Name}})
+		if w.Check(err); runs[0].Status != source.Completed || !runs[0].Degraded {
 			t.Errorf("the run is %+v", runs[0])
 		}
-		w.wantEvents("changed " + path)
-		w.site.Set("/b", edited("/b", "The library is shut."))
+		w.WantEvents("changed " + path)
+		w.Site.Set("/b", testapp.Edited("/b", "The library is shut."))
 	}
-	w.check(catalog.Start())
-	if run := w.crawl(); run.Degraded {
+	w.Check(catalog.Start())
+	if run := w.Crawl(); run.Degraded {
 		t.Errorf("with the catalog back: %q", run.Warnings)
 	}
-	w.wantEvents()
+	w.WantEvents()
 }
 
 func TestCallersShareTheWaitForASilentCatalog(t *testing.T) {
-	w := newWorld(t, nil)
+	w := testapp.New(t, nil)
 	silent, err := net.Listen("tcp", "127.0.0.1:0") // it never accepts
-	w.check(err)
+	w.Check(err)
 	defer silent.Close()
-	w.moveTo("postgres://u@"+silent.Addr().String()+"/db?sslmode=disable&connect_timeout=1", "", "")
+	w.MoveTo("postgres://u@"+silent.Addr().String()+"/db?sslmode=disable&connect_timeout=1", "", "")
 	const callers = 30
 	var group sync.WaitGroup
 	began := time.Now()
 	for range callers {
 		group.Go(func() {
-			if _, err := w.app.Runs.Latest(t.Context(), "", 1); !problem.Is(err, problem.Unavailable) {
+			if _, err := w.App.Runs.Latest(t.Context(), "", 1); !problem.Is(err, problem.Unavailable) {
 				t.Errorf("got %v, want the catalog to be down", err)
 			}
 		})
@@ -141,23 +137,23 @@ func TestCallersShareTheWaitForASilentCatalog(t *testing.T) {
 func TestARunEndsAsInterruptedWhenAServerGoesAndTheNextCompletes(t *testing.T) {
 	for _, store := range []string{"archive", "frontier"} {
 		t.Run(store, func(t *testing.T) {
-			w, server := newWorld(t, town("/a")), testserver.Redis(t)
+			w, server := testapp.New(t, testapp.Town("/a")), testserver.Redis(t)
 			catalog := testserver.Database(t)
 			archive, frontier := catalog, server.URL
 			if store == "archive" {
 				server = testserver.Postgres(t)
 				archive = server.URL
 			}
-			w.moveTo(catalog, archive, frontier)
-			w.baseline(always())
-			w.site.Set("/new", article("/new"))
-			w.meanwhile("/a", edited("/a", "The office has moved.", "/new"), server.Stop)
-			if run := w.try(runs.CrawlRequest{Refs: []string{name}}); run.Status != source.Interrupted || run.Error == "" {
+			w.MoveTo(catalog, archive, frontier)
+			w.Baseline(testapp.Always())
+			w.Site.Set("/new", testapp.Article("/new"))
+			meanwhile(w, "/a", testapp.Edited("/a", "The office has moved.", "/new"), server.Stop)
+			if run := w.Try(runs.CrawlRequest{Refs: []string{testapp.Name}}); run.Status != source.Interrupted || run.Error == "" {
 				t.Errorf("the run is %s: %s", run.Status, run.Error)
 			}
-			w.check(server.Start())
-			w.crawl()
-			w.wantEvents("changed /a", "created /new")
+			w.Check(server.Start())
+			w.Crawl()
+			w.WantEvents("changed /a", "created /new")
 		})
 	}
 }

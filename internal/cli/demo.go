@@ -148,7 +148,7 @@ func setUpDemo(ctx context.Context, a *app.App, c *console, sites net.Addr) (nam
 	}
 	c.aside("with two subscriptions:\n")
 	for _, s := range [][2]string{{"price-drops", "dropped(offersprice, 10%)"}, {"closures", "source = town AND closed"}} {
-		settings := subscriptions.SubscriptionSettings{Name: &s[0], Query: &s[1], To: &[]string{"http://" + sites.String() + demo.HookPath}}
+		settings := subscriptions.Settings{Name: &s[0], Query: &s[1], To: &[]string{"http://" + sites.String() + demo.HookPath}}
 		if _, err := a.Subscriptions.Add(ctx, settings); err != nil {
 			return nil, err
 		}

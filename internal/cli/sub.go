@@ -54,8 +54,8 @@ type subFlags struct {
 	Timezone *string          `placeholder:"ZONE" help:"The zone of the quiet hours, such as Europe/Rome. Default: that of the process that sends."`
 }
 
-func (f *subFlags) settings() (subscriptions.SubscriptionSettings, error) {
-	settings := subscriptions.SubscriptionSettings{
+func (f *subFlags) settings() (subscriptions.Settings, error) {
+	settings := subscriptions.Settings{
 		Org: f.Org, Secret: f.Secret, Digest: f.Digest, Notify: (*subscription.Notify)(f.Notify), Quiet: f.Quiet, Timezone: f.Timezone,
 	}
 	if f.To != nil {
@@ -187,7 +187,7 @@ func (cmd *subSetCommand) Run(ctx context.Context, a *app.App, c *console) error
 	}
 	settings.Name, settings.Query = cmd.NewName, cmd.Query
 	settings.Unset(cmd.Unset...)
-	if settings == (subscriptions.SubscriptionSettings{}) {
+	if settings == (subscriptions.Settings{}) {
 		return source.Invalidf("name something to change, such as --query or --to (see `freshet sub set --help`)")
 	}
 	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, settings)
@@ -241,7 +241,7 @@ func (*subPauseCommand) Help() string {
 }
 
 func (cmd *subPauseCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.SubscriptionSettings{Paused: new(true)})
+	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.Settings{Paused: new(true)})
 	if err != nil {
 		return err
 	}
@@ -261,7 +261,7 @@ Example:
 }
 
 func (cmd *subResumeCommand) Run(ctx context.Context, a *app.App, c *console) error {
-	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.SubscriptionSettings{Paused: new(false)})
+	s, err := a.Subscriptions.Edit(ctx, cmd.Which.Name, subscriptions.Settings{Paused: new(false)})
 	if err != nil {
 		return err
 	}

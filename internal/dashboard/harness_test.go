@@ -125,7 +125,7 @@ func (w *world) token(name string, role service.Role, org string) string {
 }
 
 func (w *world) subscribe(query string, to ...string) {
-	_, err := w.app.Subscriptions.Add(w.t.Context(), subscriptions.SubscriptionSettings{Name: new("all"), Query: &query, To: &to, Org: new("north")})
+	_, err := w.app.Subscriptions.Add(w.t.Context(), subscriptions.Settings{Name: new("all"), Query: &query, To: &to, Org: new("north")})
 	w.check(err)
 }
 

@@ -182,7 +182,7 @@ func (v *visit) save(form *subscriptionForm) (s subscriptions.Subscription, err 
 	case form.Org != "" && form.Org != s.Org && v.user.Caller.Sees(form.Org) && !slices.Contains(orgs, form.Org):
 		return s, source.Invalidf("%s", v.t("No source or token belongs to the organisation “{}”, so nothing would match.", form.Org))
 	}
-	settings := subscriptions.SubscriptionSettings{
+	settings := subscriptions.Settings{
 		Name: &form.Name, Org: &form.Org, Query: &form.Builder.Text, To: new(lines(form.To)), Digest: new(source.Duration),
 		Notify: new(subscription.Notify(form.Notify)), Template: &form.Template, Quiet: &form.Quiet, Timezone: &form.Timezone,
 	}

@@ -132,7 +132,7 @@ func retrySubscription(v *visit) error {
 }
 
 func pauseSubscription(v *visit) error {
-	s, err := v.user.Subscriptions.Edit(v.ctx, v.subscriptionRef(), subscriptions.SubscriptionSettings{Paused: new(v.value("paused") == "true")})
+	s, err := v.user.Subscriptions.Edit(v.ctx, v.subscriptionRef(), subscriptions.Settings{Paused: new(v.value("paused") == "true")})
 	if err != nil {
 		return err
 	}

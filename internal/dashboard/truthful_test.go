@@ -123,7 +123,7 @@ func TestAnOlderFormKeepsWhatChangedMeanwhileAndAsksBeforeItDiscards(t *testing.
 	w.site.Set("/notices", notice("The bridge is closed until Friday."))
 	w.crawl()
 	w.deliver()
-	_, err := w.app.Subscriptions.Edit(t.Context(), "all", subscriptions.SubscriptionSettings{To: &[]string{hook, second}, Notify: new(subscription.Every)})
+	_, err := w.app.Subscriptions.Edit(t.Context(), "all", subscriptions.Settings{To: &[]string{hook, second}, Notify: new(subscription.Every)})
 	w.check(err)
 
 	u.post(path, append(older, "to", shown)...).at("/subscriptions/all@north")

@@ -40,7 +40,7 @@ type subscriptionInput struct {
 }
 
 func addSubscription(ctx context.Context, a *app.App, in subscriptionInput, out *answer) error {
-	s, err := a.Subscriptions.Add(ctx, subscriptions.SubscriptionSettings{Name: &in.Name, Query: &in.Query, To: &in.To})
+	s, err := a.Subscriptions.Add(ctx, subscriptions.Settings{Name: &in.Name, Query: &in.Query, To: &in.To})
 	out.note("Added the subscription %s for %s. Destinations: %s.", s.Name, s.Query, cmp.Or(strings.Join(s.To, ", "), "none"))
 	for _, warning := range s.Warnings {
 		out.note("Warning: %s.", warning)

@@ -104,7 +104,7 @@ func (svc Service) subscribeTo(ctx context.Context, a *alert, uses map[string]in
 		if uses[stem]++; uses[stem] > 1 {
 			name = fmt.Sprint(stem, "-", uses[stem])
 		}
-		s, err := subscriptions.Service{Access: svc.Access}.Add(ctx, subscriptions.SubscriptionSettings{
+		s, err := subscriptions.Service{Access: svc.Access}.Add(ctx, subscriptions.Settings{
 			Name: &name, Org: &a.org, Query: new(a.query()), To: &a.to, Paused: &a.muted,
 		})
 		if !errors.Is(err, subscription.ErrNameTaken) {

@@ -169,7 +169,7 @@ func (b botService) Subscribe(ctx context.Context, chat *subscription.Chat, topi
 	if len(own) >= maxChatSubscriptions {
 		return entry, source.Invalidf("A chat is limited to %d subscriptions: end one with /unsub NAME.", maxChatSubscriptions)
 	}
-	settings := SubscriptionSettings{Name: &entry.Name, Query: &entry.Query, To: &[]string{to}}
+	settings := Settings{Name: &entry.Name, Query: &entry.Query, To: &[]string{to}}
 	for entry.Name = nameAfter(text); ; entry.Name = nameAfter(text) + "-" + strings.ToLower(rand.Text()[:4]) {
 		if _, err := svc.add(ctx, settings, chat.ID); !errors.Is(err, subscription.ErrNameTaken) {
 			return entry, err

@@ -24,8 +24,8 @@ const (
 	maxDigest           = 31 * source.Day
 )
 
-// SubscriptionSettings are the choices for a new subscription, or the changes to one. Nil leaves a setting as it is.
-type SubscriptionSettings struct {
+// Settings are the choices for a new subscription, or the changes to one. Nil leaves a setting as it is.
+type Settings struct {
 	Name  *string `json:"name,omitempty"`
 	Query *string `json:"query,omitempty"`
 	// To replaces the destinations. One that stays, given whole or masked, keeps its backlog, and a
@@ -61,7 +61,7 @@ func unsent(routes []subscription.Route) (matches int) {
 }
 
 // Unset chooses the default for each of these settings that has one.
-func (s *SubscriptionSettings) Unset(names ...string) {
+func (s *Settings) Unset(names ...string) {
 	for _, name := range names {
 		switch name {
 		case "to":
@@ -99,7 +99,7 @@ func assign[T any](setting, choice *T) {
 	}
 }
 
-func (svc Service) applySettings(s *subscription.Subscription, settings SubscriptionSettings) (warnings []error, err error) {
+func (svc Service) applySettings(s *subscription.Subscription, settings Settings) (warnings []error, err error) {
 	formerOrg := s.Org
 	if settings.Name != nil {
 		s.Name = source.TidyName(*settings.Name)

@@ -183,11 +183,11 @@ func (svc Service) find(ctx context.Context, need service.Right, ref string) (*a
 
 // Add makes a subscription, which matches the events from now on. With Backfill it
 // also gets the current state of what matches.
-func (svc Service) Add(ctx context.Context, settings SubscriptionSettings) (Subscription, error) {
+func (svc Service) Add(ctx context.Context, settings Settings) (Subscription, error) {
 	return svc.add(ctx, settings, 0)
 }
 
-func (svc Service) add(ctx context.Context, settings SubscriptionSettings, chat int64) (Subscription, error) {
+func (svc Service) add(ctx context.Context, settings Settings, chat int64) (Subscription, error) {
 	arc, err := svc.Archive(ctx, service.Edit)
 	if err != nil {
 		return Subscription{}, err
@@ -236,7 +236,7 @@ func (svc Service) reread(ctx context.Context, arc *archive.Archive, s *subscrip
 
 // Edit changes the settings that are given. Setting Paused to false also resumes the
 // destinations that have paused themselves.
-func (svc Service) Edit(ctx context.Context, ref string, settings SubscriptionSettings) (Subscription, error) {
+func (svc Service) Edit(ctx context.Context, ref string, settings Settings) (Subscription, error) {
 	arc, s, err := svc.find(ctx, service.Edit, ref)
 	if err != nil {
 		return Subscription{}, err
