@@ -59,7 +59,7 @@ func learned() rule {
 	policy := poll.For(&source.Settings{RevisitMin: source.Duration(5 * time.Minute), RevisitMax: source.Day})
 	return func(now time.Time, items []time.Time, fresh int) time.Duration {
 		dates := items[max(len(items)-listed, 0):]
-		state = poll.Learn(state, source.Reading{New: min(fresh, listed), Contents: &source.Contents{Entries: len(dates), Dates: dates}}, now)
+		state = poll.Learn(state, source.PollResult{New: min(fresh, listed), Contents: &source.FeedStats{Entries: len(dates), Dates: dates}}, now)
 		return policy.Wait(&state, now)
 	}
 }

@@ -134,7 +134,7 @@ func partOf[T any](p Part, items []T, err error, key func(T) string) (*reply[ser
 	if err != nil {
 		return nil, err
 	}
-	return replying(service.PartOf(items, key, p.Cursor, p.Limit))
+	return replying(service.Paginate(items, key, p.Cursor, p.Limit))
 }
 
 // descending is a key that puts the highest number first.

@@ -99,8 +99,8 @@ func (a *App) Work(ctx context.Context, options worker.Options) error {
 	}
 	if a.access.PublicURL != "" {
 		tasks = append(tasks,
-			worker.Task{Name: "asking for pushes", Every: time.Second, Wake: a.access.PushesDue, Step: a.Pushes.Keeper(toHubs)},
-			worker.Task{Name: "the hub", Every: 250 * time.Millisecond, Step: a.Subscriptions.HubKeeper(toReaders)})
+			worker.Task{Name: "asking for pushes", Every: time.Second, Wake: a.access.PushesDue, Step: a.Pushes.RenewalTask(toHubs)},
+			worker.Task{Name: "the hub", Every: 250 * time.Millisecond, Step: a.Subscriptions.HubTask(toReaders)})
 	}
 	return w.Work(ctx, tasks...)
 }

@@ -51,7 +51,7 @@ func TestWhatRobotsTxtBarsWhollyIsFailing(t *testing.T) {
 			w := testapp.New(t, testapp.Town("/a"))
 			w.Site.Set("/robots.txt", "User-agent: *\nDisallow: /")
 			choices.Name = new(testapp.Name)
-			wanted := sources.NewSource{Address: w.Start, Choices: choices, Forewarn: true}
+			wanted := sources.NewSource{Address: w.Start, Choices: choices, CheckRobots: true}
 			inspection, err := w.App.Sources.Inspect(t.Context(), wanted)
 			if w.Check(err); inspection.Problem == nil || !strings.Contains(inspection.Problem.Error(), "Disallow: /") {
 				t.Errorf("the preview says %v", inspection.Problem)
@@ -167,7 +167,7 @@ func TestFailingLastsUntilARunSucceeds(t *testing.T) {
 	w.WantFailing("500")
 	want := func(when string) {
 		t.Helper()
-		all, err := w.App.Sources.Standings(t.Context(), "")
+		all, err := w.App.Sources.Summaries(t.Context(), "")
 		if w.Check(err); all[0].Condition != sources.ConditionFailing || !strings.Contains(all[0].Cause.Error(), "500") {
 			t.Errorf("%s it is %s, for %v", when, all[0].Condition, all[0].Cause)
 		}

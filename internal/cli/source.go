@@ -53,7 +53,7 @@ func (cmd *sourceAddCommand) Run(ctx context.Context, a *app.App, c *console) er
 	if err != nil {
 		return err
 	}
-	s, err := a.Sources.Add(ctx, sources.NewSource{Address: cmd.Address, Choices: choices, Forewarn: true})
+	s, err := a.Sources.Add(ctx, sources.NewSource{Address: cmd.Address, Choices: choices, CheckRobots: true})
 	if err != nil {
 		return err
 	}

@@ -248,7 +248,7 @@ func showPreview(v *visit) error {
 	case problem.Is(err, problem.Internal):
 		return err
 	case err != nil:
-		preview.Doubts = []error{err}
+		preview.Problems = []error{err}
 	}
 	return v.part("preview", &preview)
 }

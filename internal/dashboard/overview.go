@@ -31,7 +31,7 @@ type overview struct {
 	// Saved counts the pages that each source's last run left alone, and Requests the requests that those runs made.
 	Saved, Requests int
 	Running         int
-	Runs            []sources.Standing
+	Runs            []sources.Summary
 	Orgs            []orgGroup
 	MoreOrgs        bool
 	Changes         []events.Match
@@ -42,14 +42,14 @@ type overview struct {
 type orgGroup struct {
 	Name    string
 	Count   int
-	Sources []sources.Standing
+	Sources []sources.Summary
 }
 
 // SavedPercent is the share of all requests that did not have to be made.
 func (o *overview) SavedPercent() int { return 100 * o.Saved / max(o.Saved+o.Requests, 1) }
 
 func showOverview(v *visit) error {
-	standings, err := v.user.Sources.Standings(v.ctx, "")
+	standings, err := v.user.Sources.Summaries(v.ctx, "")
 	if err != nil {
 		return err
 	}
@@ -85,9 +85,9 @@ func (v *visit) recentChanges(sourceName string, limit int) ([]events.Match, err
 	return changes, err
 }
 
-func summarise(standings []sources.Standing) *overview {
+func summarise(standings []sources.Summary) *overview {
 	o := &overview{Sources: len(standings)}
-	byOrg := map[string][]sources.Standing{}
+	byOrg := map[string][]sources.Summary{}
 	for _, s := range standings {
 		byOrg[s.Org] = append(byOrg[s.Org], s)
 		if s.Ended != nil {
@@ -119,18 +119,18 @@ func summarise(standings []sources.Standing) *overview {
 	return o
 }
 
-func troubledFirst(a, b sources.Standing) int {
+func troubledFirst(a, b sources.Summary) int {
 	rising := []sources.Condition{sources.ConditionPostponed, sources.ConditionFailing}
 	return slices.Index(rising, b.Condition) - slices.Index(rising, a.Condition)
 }
 
 func showSources(v *visit) error {
 	text, org, condition := v.value("q"), v.value("org"), sources.Condition(v.value("condition"))
-	standings, err := v.user.Sources.Standings(v.ctx, text)
+	standings, err := v.user.Sources.Summaries(v.ctx, text)
 	if err != nil {
 		return err
 	}
-	standings = slices.DeleteFunc(standings, func(s sources.Standing) bool {
+	standings = slices.DeleteFunc(standings, func(s sources.Summary) bool {
 		if tag := v.value("tag"); tag != "" && !source.HasTag(s.Tags, tag) {
 			return true
 		}
@@ -144,7 +144,7 @@ func showSources(v *visit) error {
 	}
 	return v.show("sources", "sources", v.t("Sources"), struct {
 		Text, Org, Tag, Condition string
-		Sources                   []sources.Standing
+		Sources                   []sources.Summary
 		Pager                     pager
 	}{text, org, v.value("tag"), string(condition), standings[first:end], v.pager(next)})
 }

@@ -146,7 +146,7 @@ func showKnownPage(v *visit) error {
 	if err := v.fillState(p, address); err != nil {
 		return err
 	}
-	if p.Head.Standing, err = v.user.Sources.Standing(v.ctx, p.Source); err != nil {
+	if p.Head.Summary, err = v.user.Sources.Summary(v.ctx, p.Source); err != nil {
 		return err
 	}
 	// Again, or a run that ended in between would pass for one that the screen already shows.

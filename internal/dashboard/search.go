@@ -13,7 +13,7 @@ type sourceFilter struct {
 
 func (v *visit) sourceFilter() (sourceFilter, error) {
 	filter := sourceFilter{Chosen: v.value("source")}
-	standings, err := v.user.Sources.Standings(v.ctx, "")
+	standings, err := v.user.Sources.Summaries(v.ctx, "")
 	for i, s := range standings {
 		if i < offeredSources || s.Name == filter.Chosen {
 			filter.Names = append(filter.Names, s.Name)

@@ -19,7 +19,7 @@ const overdueAfter = time.Minute
 
 // sourceHead is the top of each of a source's screens.
 type sourceHead struct {
-	sources.Standing
+	sources.Summary
 	Tab string
 	// Moved is true if a run has started or ended since the page last asked.
 	Moved bool
@@ -32,8 +32,8 @@ func (h sourceHead) Mark() string {
 }
 
 func (v *visit) sourceHead(tab string) (sourceHead, error) {
-	standing, err := v.user.Sources.Standing(v.ctx, v.r.PathValue("name"))
-	return sourceHead{Standing: standing, Tab: tab}, err
+	standing, err := v.user.Sources.Summary(v.ctx, v.r.PathValue("name"))
+	return sourceHead{Summary: standing, Tab: tab}, err
 }
 
 type sourceScreen struct {

@@ -87,7 +87,7 @@ func (v *visit) organisations() (orgs []string, err error) {
 	if own := v.user.Caller.Org; own != "" {
 		return []string{own}, nil
 	}
-	standings, err := v.user.Sources.Standings(v.ctx, "")
+	standings, err := v.user.Sources.Summaries(v.ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func saveSubscription(v *visit) error {
 		v.Log.Warn("a saved query could not be previewed", "error", err)
 	}
 	var doubts []string
-	for _, doubt := range slices.Concat(s.Doubts, preview.Doubts) {
+	for _, doubt := range slices.Concat(s.Problems, preview.Problems) {
 		doubts = append(doubts, v.wording().Text(doubt))
 	}
 	if len(doubts) > 0 {

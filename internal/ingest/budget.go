@@ -8,21 +8,21 @@ import (
 	"github.com/freshet/freshet/internal/fetch"
 )
 
-// budgetBytes bounds the large bodies that are parsed at once. What is made of one can be 15 times its size.
-const budgetBytes = 10 << 20
+// parseBudgetBytes bounds the large bodies that are parsed at once. What is made of one can be 15 times its size.
+const parseBudgetBytes = 10 << 20
 
-// Budget bounds the memory that all the runs of a process spend on parsing. Small bodies do not count,
-// so that they never wait behind large ones: the number of workers bounds them.
+// Budget limits the memory that all of a process's runs use for parsing. Small bodies are exempt, so they never queue
+// behind large ones. The number of workers limits those.
 type Budget struct{ bytes *semaphore.Weighted }
 
 // NewBudget returns the budget of a process.
-func NewBudget() *Budget { return &Budget{semaphore.NewWeighted(budgetBytes)} }
+func NewBudget() *Budget { return &Budget{semaphore.NewWeighted(parseBudgetBytes)} }
 
-// Load waits for room, and brings into memory the body of a response that was requested with Spool.
-// The caller calls release, also after an error, once it is done with what it made of the body.
+// Load waits for budget, and then reads a spooled response body into memory. Call release when done with the parsed
+// result, even after an error.
 func (b *Budget) Load(ctx context.Context, response *fetch.Response) (release func(), err error) {
 	defer response.Discard()
-	weight := min(response.Size(), budgetBytes)
+	weight := min(response.Size(), parseBudgetBytes)
 	if weight < fetch.SpoolBytes {
 		return func() {}, response.Load()
 	}

@@ -19,13 +19,12 @@ type Batch struct {
 	// Events concern the source as a whole.
 	Events []event.Event
 	Pages  source.PageUpdate
-	// Counts are added to the run's once they are true of the archive.
+	// Counts are added to the run's totals once the batch is committed.
 	Counts source.Counts
 }
 
-// Commit writes a batch and the run's Memory to the archive in one transaction, and then to the
-// catalog, so that the catalog never leads. It returns the keys of the pages that should be read now,
-// as another shows their item at a different price.
+// Commit writes a batch and the run's Memory to the archive in one transaction, and then updates the catalog. It
+// returns the keys of pages that should be fetched now, because another page shows their item at a different price.
 func (r *Run) Commit(ctx context.Context, b Batch) (stale []string, err error) {
 	commit := source.Commit{Source: r.Source.ID, Epoch: r.Epoch, Writes: b.Writes, Events: b.Events}
 	if !reflect.DeepEqual(r.Memory, r.saved) {

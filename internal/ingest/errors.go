@@ -108,8 +108,8 @@ type Failure struct {
 	Throttled bool
 }
 
-// FailureOf sorts the error of a request.
-func FailureOf(err error) Failure {
+// RequestFailure classifies the error of a request.
+func RequestFailure(err error) Failure {
 	failure, fetched := errors.AsType[*fetch.Error](err)
 	switch {
 	case Postponement(err) != nil:
@@ -126,8 +126,8 @@ func FailureOf(err error) Failure {
 	return Failure{Reason: source.Network, Detail: problem.From(err)}
 }
 
-// FailureIn sorts a response whose status is not a success.
-func FailureIn(response *fetch.Response) Failure {
+// ResponseFailure classifies a response with an error status.
+func ResponseFailure(response *fetch.Response) Failure {
 	f := Failure{Reason: source.ServerError, Detail: errServerAnswered.With(StatusText(response.Status))}
 	switch response.Status {
 	case http.StatusNotFound, http.StatusGone:
@@ -142,7 +142,8 @@ func FailureIn(response *fetch.Response) Failure {
 	return f
 }
 
-// Problem words a failure for a source that cannot be watched because of it. status is 0 if no answer came.
+// Problem returns the error, with a remedy, of a source that cannot be watched because of this failure. status is 0 if
+// there was no response.
 func (f Failure) Problem(key string, status int) error {
 	switch {
 	case f.Reason == source.Robots:
@@ -161,8 +162,8 @@ func (f Failure) Problem(key string, status int) error {
 	return errBroken.With(key, f.Detail)
 }
 
-// Unreachable is the error of a source that did not answer at its address.
-func (r *Run) Unreachable(cause error) error {
+// unreachable is the error of a source that did not answer at its address.
+func (r *Run) unreachable(cause error) error {
 	if r.Memory.Baseline == nil && r.Counts.New == 0 {
 		return ErrNeverAnswered.With(cause)
 	}
@@ -175,7 +176,7 @@ func (r *Run) EntranceError(key string, status int, f Failure) error {
 	case f.Throttled:
 		return &PostponedError{Cause: errThrottled.With(key, f.Detail)}
 	case f.Reason == source.NotFound, status == 0 && f.Reason != source.Robots && f.Reason != source.TooLarge:
-		return r.Unreachable(f.Problem(key, status))
+		return r.unreachable(f.Problem(key, status))
 	}
 	return f.Problem(key, status)
 }

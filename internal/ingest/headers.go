@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Validators returns what a response gives for asking whether it has changed, and its date of last modification.
+// Validators returns the ETag and Last-Modified to send in a conditional request, and the parsed modification date.
 func Validators(header http.Header, now time.Time) (etag, lastModified string, date time.Time) {
 	const clockSkew = time.Hour
 	etag, lastModified = header.Get("Etag"), header.Get("Last-Modified")
@@ -16,7 +16,8 @@ func Validators(header http.Header, now time.Time) (etag, lastModified string, d
 	case err != nil || date.After(now.Add(clockSkew)) || date.Unix() <= 0:
 		return etag, "", time.Time{} // a server would answer 304 to a future date whatever changed
 	case lastModified == header.Get("Date"):
-		// A date of this very second is a clock's, or may hide a second edit (RFC 9110 §8.8.2.2).
+		// Such a date is either generated for each request, or could hide a second edit in the same second (RFC 9110
+		// §8.8.2.2).
 		return etag, "", date.UTC()
 	}
 	return etag, lastModified, date.UTC()

@@ -26,7 +26,7 @@ type Reader interface {
 	Try(ctx context.Context, run *Run) (Finding, error)
 }
 
-// Finding is what trying a source has shown.
+// Finding is the result of Reader.Try.
 type Finding struct {
 	// Kind is set if the source is of another kind than it was taken for.
 	Kind source.Kind
@@ -78,11 +78,11 @@ type Job struct {
 	source.RunOptions
 	// Pages, like Only, names the pages to fetch; no others are then read.
 	Pages []weburl.URL
-	// Interim leaves the pages that are due to the next run, except those of --revisit overrides.
+	// Interim limits the run to the due pages that have a --revisit override.
 	Interim bool
-	// Tentative is true for a source that is dropped if its address proves wrong, and so must
-	// leave no event in that case.
-	Tentative bool
+	// DropIfUnreachable is set for a source created for this run. If its address never answers it is deleted, so no
+	// event may be logged.
+	DropIfUnreachable bool
 
 	Fetcher  *fetch.Fetcher
 	Profile  fetch.Profile
@@ -112,7 +112,7 @@ type Result struct {
 	// Kind is what the source turned out to be, if its kind was not chosen; else "".
 	Kind source.Kind
 	// Reading is for timing the next poll.
-	Reading source.Reading
+	Reading source.PollResult
 	// CatalogError is why the run went on without the catalog, if it lost it on the way.
 	CatalogError error
 }
@@ -136,8 +136,8 @@ func (readers Readers) Read(ctx context.Context, job Job) (result Result, err er
 		}
 		return err
 	})
-	err = run.conclude(context.WithoutCancel(ctx), err)
-	result.Counts, result.Warnings, result.Reading, result.CatalogError = run.Counts, run.Warnings.All(), run.Reading, run.catalog.err
+	err = run.finish(context.WithoutCancel(ctx), err)
+	result.Counts, result.Warnings, result.Reading, result.CatalogError = run.Counts, run.Warnings.all(), run.Reading, run.catalog.err
 	result.Requests, result.Bytes = run.Session.Totals()
 	return result, err
 }
@@ -175,7 +175,7 @@ func (j *Job) untilStopped(ctx context.Context, work func(context.Context) error
 	return err
 }
 
-// Profile returns the terms on which a source is fetched.
+// Profile returns the fetch settings of a source.
 func Profile(s *source.Source) fetch.Profile {
 	return fetch.Profile{
 		Home:           s.URL,

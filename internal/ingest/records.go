@@ -23,8 +23,8 @@ func (r *Record) Key() string { return cmp.Or(r.Copy.Key, r.Page.Key) }
 // Address returns the address to request, from either store.
 func (r *Record) Address() string { return cmp.Or(r.Copy.Address, r.Page.Address) }
 
-// InStep reports whether the catalog has seen all that the archive has.
-func (r *Record) InStep() bool {
+// InSync reports whether the catalog has seen all that the archive has.
+func (r *Record) InSync() bool {
 	return r.Page.Key != "" && r.Page.Revision == r.Copy.Revision && r.Page.Stored() == r.Copy.Stored()
 }
 
@@ -88,8 +88,8 @@ func (r *Run) Load(ctx context.Context, records map[string]*Record) error {
 	return cmp.Or(err, ctx.Err())
 }
 
-// catalogGuard lets a run go on without the catalog. After the first error it behaves as an empty
-// catalog that forgets what it is told, so every page is due and none is paused or deleted.
+// catalogGuard lets a run continue when the catalog fails. After the first error, reads return nothing and writes are
+// dropped, so every page is due and none is paused or deleted.
 type catalogGuard struct {
 	catalog Catalog // nil when down
 	source  source.ID
@@ -115,7 +115,7 @@ func (g *catalogGuard) pages(ctx context.Context, keys []string) []source.Page {
 }
 
 func (g *catalogGuard) update(ctx context.Context, update source.PageUpdate) {
-	if g.catalog != nil && len(update.Save)+len(update.Delete)+len(update.Listings) > 0 {
+	if g.catalog != nil && len(update.Save)+len(update.Delete)+len(update.SitemapDates) > 0 {
 		g.note(ctx, g.catalog.UpdatePages(ctx, g.source, update))
 	}
 }

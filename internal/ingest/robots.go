@@ -48,8 +48,8 @@ func (f *Robots) Refusal(ctx context.Context, address weburl.URL) (*problem.Prob
 	return f.refusalBy(file.rules, address), nil
 }
 
-// KnownRefusal is Refusal by the files that are already at hand.
-func (f *Robots) KnownRefusal(address weburl.URL) *problem.Problem {
+// CachedRefusal is Refusal by the files that are already at hand.
+func (f *Robots) CachedRefusal(address weburl.URL) *problem.Problem {
 	return f.refusalBy(f.SiteRules(address), address)
 }
 
@@ -86,8 +86,7 @@ func (f *Robots) refusalBy(site *robots.Rules, address weburl.URL) *problem.Prob
 	}
 }
 
-// load returns an origin's file. A saved copy, if there is one, stands in while only the file is
-// out of order.
+// load returns an origin's robots.txt. It falls back to the saved copy if the file fails but the host is reachable.
 func (f *Robots) load(ctx context.Context, address weburl.URL, saved *string) *robotsFile {
 	return f.open(address, func() (string, error) {
 		text, err := f.download(ctx, address)
@@ -183,9 +182,9 @@ func (r *Run) OpenRobots(ctx context.Context) error {
 		if failure.URL.Origin() == home.Origin() {
 			aboutHome.URL = home
 		}
-		return r.Unreachable(&aboutHome)
+		return r.unreachable(&aboutHome)
 	default:
-		return r.Unreachable(err)
+		return r.unreachable(err)
 	}
 }
 
@@ -215,9 +214,9 @@ func (f *Robots) Permit(ctx context.Context, address weburl.URL) error {
 	return err
 }
 
-// Barred returns why robots.txt keeps a source that is about to be added from being read, or nil. It does
+// CheckRobots returns why robots.txt keeps a source that is about to be added from being read, or nil. It does
 // not wait long for a host, which need not be there yet.
-func Barred(ctx context.Context, fetcher *fetch.Fetcher, s *source.Source) error {
+func CheckRobots(ctx context.Context, fetcher *fetch.Fetcher, s *source.Source) error {
 	const patience = 2 * time.Second
 	if s.Kind != source.Site && s.Kind != source.SinglePage {
 		return nil

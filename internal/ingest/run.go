@@ -29,7 +29,7 @@ type Run struct {
 	Memory source.Memory
 	Counts source.Counts
 	// Reading is what the run has learned about the source's rhythm.
-	Reading source.Reading
+	Reading source.PollResult
 	Items   items.Tracker
 
 	saved   source.Memory
@@ -49,8 +49,8 @@ func newRun(job Job, memory source.Memory) *Run {
 	return r
 }
 
-// readWith keeps a reader's panic to its run. The source would be due again after a restart, so
-// otherwise one odd document could keep a whole server down.
+// readWith turns a reader's panic into a failed run. Otherwise one odd document would crash the server again after
+// every restart.
 func (r *Run) readWith(ctx context.Context, reader Reader) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -74,23 +74,23 @@ func (r *Run) SetLandings(landings []weburl.URL) {
 	r.Memory.Landings, r.Memory.RobotsRead = landings, time.Time{} // the saved file may be another host's
 }
 
-// CloseBaseline records that the run has seen all that the settings reach. full says whether
-// --max-pages turned pages away.
+// CloseBaseline records that the run has seen everything in scope, so pages found later count as new. full says
+// whether --max-pages excluded any.
 func (r *Run) CloseBaseline(full bool) {
 	if r.Memory.Baseline = new(r.Source.Coverage()); full {
 		r.Memory.Baseline.FullAt = r.Source.MaxPages
 	}
 }
 
-// conclude saves what the end of a run says of its source's health.
-func (r *Run) conclude(ctx context.Context, cause error) error {
+// finish saves whether the source is failing or postponed, with an event if that has changed.
+func (r *Run) finish(ctx context.Context, cause error) error {
 	var events []event.Event
 	switch postponed := Postponement(cause); {
 	case r.broken:
 		return cause
 	case postponed != nil:
 		cause, events = postponed, r.postpone(postponed)
-	case r.Tentative && errors.Is(cause, ErrNeverAnswered):
+	case r.DropIfUnreachable && errors.Is(cause, ErrNeverAnswered):
 		return cause
 	case problem.Is(cause, problem.Unreachable):
 		events = r.setFailure(cause)
@@ -107,7 +107,7 @@ func (r *Run) postpone(postponed *PostponedError) []event.Event {
 	if !postponed.Until.IsZero() {
 		r.Memory.PostponedUntil = postponed.Until.UTC()
 	}
-	// A home page often comes from a cache, so it alone is no progress.
+	// Reading only the home page is not progress, as it often comes from a cache.
 	if c := r.Counts; c.New+c.Changed+c.Unchanged > 1 {
 		r.Memory.Postponements = 0
 		return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// Get fetches on the terms of a source.
+// Get makes a request with a source's fetch settings.
 type Get = func(context.Context, fetch.Request) (*fetch.Response, error)
 
 // Timeline is the Reader of a source that has posts and no pages.
@@ -31,7 +31,7 @@ type Posts struct {
 	Bookmark     source.Bookmark
 	Warnings     []error
 	// Offer and Withdrawn count even beside an error. Withdrawn is true if the author has asked not to be read.
-	Offer     *source.Offer
+	Offer     *source.PushOffer
 	Withdrawn bool
 }
 
@@ -51,7 +51,7 @@ func (t Timeline) Read(ctx context.Context, run *Run) error {
 		return err
 	case err != nil:
 		run.Counts.Failed++
-		return run.Unreachable(err)
+		return run.unreachable(err)
 	}
 	for _, warning := range posts.Warnings {
 		run.Warnings.Add("", warning)
@@ -66,8 +66,8 @@ func (t Timeline) Read(ctx context.Context, run *Run) error {
 	if _, err := run.Commit(context.WithoutCancel(ctx), Batch{Views: views}); err != nil {
 		return err
 	}
-	// No number of entries is given: a timeline pages back, and so cannot overflow.
-	run.Reading.Contents, run.Reading.New = &source.Contents{Dates: source.DatesOf(all)}, run.Counts.ItemsNew
+	// Entries stays 0, as a timeline is paged back and so cannot overflow between polls.
+	run.Reading.Contents, run.Reading.New = &source.FeedStats{Dates: source.DatesOf(all)}, run.Counts.ItemsNew
 	return run.DropPages(ctx, "")
 }
 
@@ -90,7 +90,7 @@ func (t Timeline) getter(run *Run) Get {
 		request.MaxBytes = min(request.MaxBytes, int64(run.Source.MaxSize))
 		response, err := run.Session.Get(ctx, request)
 		if err == nil && response.Status == http.StatusTooManyRequests {
-			return nil, run.EntranceError(response.URL.Key(), response.Status, FailureIn(response))
+			return nil, run.EntranceError(response.URL.Key(), response.Status, ResponseFailure(response))
 		}
 		return response, err
 	}

@@ -40,18 +40,18 @@ func (w *Warnings) Add(page string, cause error) {
 }
 
 // Lines words the warnings for the command line.
-func (w *Warnings) Lines() []string { return problem.Lines(w.All()) }
+func (w *Warnings) Lines() []string { return problem.Lines(w.all()) }
 
 // Problems returns the warnings in a form that can be stored and redacted.
 func (w *Warnings) Problems() (all []*problem.Problem) {
-	for _, warning := range w.All() {
+	for _, warning := range w.all() {
 		all = append(all, problem.From(warning))
 	}
 	return all
 }
 
-// All returns the warnings in the order in which they came.
-func (w *Warnings) All() []error {
+// all returns the warnings in the order in which they came.
+func (w *Warnings) all() []error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var all []error

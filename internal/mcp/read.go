@@ -123,7 +123,7 @@ type sourcesInput struct {
 }
 
 func listSources(ctx context.Context, a *app.App, in sourcesInput, out *answer) error {
-	all, err := a.Sources.Standings(ctx, in.Filter)
+	all, err := a.Sources.Summaries(ctx, in.Filter)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func listSources(ctx context.Context, a *app.App, in sourcesInput, out *answer) 
 			failing++
 		}
 	}
-	part, err := service.PartOf(all, func(s sources.Standing) string {
+	part, err := service.Paginate(all, func(s sources.Summary) string {
 		return fmt.Sprint(s.Condition != sources.ConditionFailing, " ", s.Name)
 	}, in.Cursor, maxResults)
 	for _, s := range part.Items {

@@ -18,7 +18,7 @@ type sourceInput struct {
 }
 
 func addSource(ctx context.Context, a *app.App, in sourceInput, out *answer) error {
-	wanted := sources.NewSource{Address: in.URL, Forewarn: true}
+	wanted := sources.NewSource{Address: in.URL, CheckRobots: true}
 	if in.Name != "" {
 		wanted.Choices.Name = &in.Name
 	}

@@ -16,11 +16,11 @@ const (
 )
 
 // withPushes puts a learned poll off while pushes work, and brings any run forward that a push asks for.
-func withPushes(at time.Time, s *source.Source, track *source.Track) time.Time {
+func withPushes(at time.Time, s *source.Source, track *source.ScheduleState) time.Time {
 	if s.Kind == source.Site { // it may have been a feed
 		return at
 	}
-	if s.Schedule == "" && track.Setbacks == 0 {
+	if s.Schedule == "" && track.Failures == 0 {
 		at = later(at, earlier(track.Finished.Add(min(SafetyNet, time.Duration(s.RevisitMax))), track.Pushing.Until))
 	}
 	switch request := track.Pushing.PollRequest; {

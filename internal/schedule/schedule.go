@@ -28,7 +28,7 @@ type Plan struct {
 
 // Next returns a source's next run; false if it runs only when asked to. A schedule that names no
 // zone is read in now's. However many runs were missed, one is due.
-func Next(s *source.Source, track *source.Track, now time.Time) (Plan, bool) {
+func Next(s *source.Source, track *source.ScheduleState, now time.Time) (Plan, bool) {
 	if s.Paused || s.Schedule == source.ScheduleOff {
 		return Plan{}, false
 	}
@@ -36,7 +36,7 @@ func Next(s *source.Source, track *source.Track, now time.Time) (Plan, bool) {
 		return Plan{At: now}, true
 	}
 	plan, found := regular(s, track, now.Location())
-	if window, ok := shortestOverride(s.Overrides); ok && track.Setbacks == 0 {
+	if window, ok := shortestOverride(s.Overrides); ok && track.Failures == 0 {
 		at := later(track.Finished, later(track.Started, track.Interim).Add(window))
 		if !found || at.Before(plan.At) && now.Before(plan.At) {
 			plan, found = Plan{At: at, Interim: s.Kind == source.Site}, true
@@ -46,12 +46,12 @@ func Next(s *source.Source, track *source.Track, now time.Time) (Plan, bool) {
 	return plan, found
 }
 
-func regular(s *source.Source, track *source.Track, zone *time.Location) (Plan, bool) {
+func regular(s *source.Source, track *source.ScheduleState, zone *time.Location) (Plan, bool) {
 	if s.Schedule == "" {
 		policy := poll.For(&s.Settings)
 		wait := policy.Wait(&track.Polling, track.Finished)
-		if track.Setbacks > 0 {
-			wait = max(wait, clock.Backoff(max(policy.Min, firstBackoff), policy.Max, track.Setbacks))
+		if track.Failures > 0 {
+			wait = max(wait, clock.Backoff(max(policy.Min, firstBackoff), policy.Max, track.Failures))
 		}
 		return Plan{At: track.Finished.Add(max(wait, shortestWait))}, true
 	}
@@ -60,8 +60,8 @@ func regular(s *source.Source, track *source.Track, zone *time.Location) (Plan, 
 		at, found = s.NextSlot(track.Finished.In(zone))
 	}
 	if track.Postponed {
-		retry := track.Finished.Add(clock.Backoff(firstRetry, longestRetry, track.Setbacks-1))
-		if track.Setbacks == 1 && !track.NotBefore.IsZero() {
+		retry := track.Finished.Add(clock.Backoff(firstRetry, longestRetry, track.Failures-1))
+		if track.Failures == 1 && !track.NotBefore.IsZero() {
 			retry = track.NotBefore
 		}
 		if retry.Before(at) {
@@ -96,11 +96,11 @@ type Outcome struct {
 	Interim bool
 	// NotBefore is when the server asked to be read again, if it did.
 	NotBefore time.Time
-	Reading   source.Reading
+	Reading   source.PollResult
 }
 
 // Record adds a run to a source's track.
-func Record(s *source.Source, track source.Track, run Outcome) source.Track {
+func Record(s *source.Source, track source.ScheduleState, run Outcome) source.ScheduleState {
 	track.NotBefore = run.NotBefore
 	if run.Interim {
 		track.Interim = run.Started
@@ -109,9 +109,9 @@ func Record(s *source.Source, track source.Track, run Outcome) source.Track {
 	track.Started, track.Finished, track.Postponed = run.Started, run.Finished, run.Status == source.Postponed
 	switch run.Status {
 	case source.Failed, source.Postponed:
-		track.Setbacks++
+		track.Failures++
 	case source.Completed:
-		track.Setbacks = 0
+		track.Failures = 0
 		if s.Lane() == source.PollLane {
 			run.Reading.New, track.Pushing.Items = run.Reading.New+track.Pushing.Items, 0
 			track.Polling = poll.Learn(track.Polling, run.Reading, run.Finished)

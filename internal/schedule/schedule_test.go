@@ -45,7 +45,7 @@ func TestSummerTimeNeitherSkipsNorDoubles(t *testing.T) {
 		s, now := site(t, c.cron), at(t, c.from, c.zone)
 		var got []string
 		for range 3 {
-			plan, _ := schedule.Next(s, &source.Track{Started: now.UTC(), Finished: now.UTC()}, now)
+			plan, _ := schedule.Next(s, &source.ScheduleState{Started: now.UTC(), Finished: now.UTC()}, now)
 			now, got = plan.At.In(now.Location()), append(got, plan.At.UTC().Format("02 15:04"))
 		}
 		if strings.Join(got, ", ") != c.want {
@@ -76,7 +76,7 @@ func TestTheRunAfter(t *testing.T) {
 		"a success forgets what was postponed": {[]schedule.Outcome{long, ended(0, source.Completed)}, 24 * time.Hour},
 	} {
 		s := site(t, "0 2 * * *")
-		var track source.Track
+		var track source.ScheduleState
 		for _, run := range c.runs {
 			track = schedule.Record(s, track, run)
 		}

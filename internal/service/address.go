@@ -9,8 +9,8 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// Spellings returns the address that was typed, then those that may have been meant by it.
-func Spellings(typed string) ([]weburl.URL, error) {
+// AddressVariants returns the address that was typed, then those that may have been meant by it.
+func AddressVariants(typed string) ([]weburl.URL, error) {
 	typed, _ = source.ProfileOf(weburl.Unquoted(typed))
 	address, err := weburl.ParseTyped(typed)
 	if _, lacksMark := source.ProfileOf("@" + typed); err != nil && lacksMark {
@@ -41,7 +41,8 @@ func WithoutCredentials(ref string) string {
 	return weburl.CredentialsIn(ref).Redact(ref)
 }
 
-// Unmask returns the addresses, with the credentials of the source that they were shown for in place of masks.
+// Unmask replaces the *** in addresses that were copied from Freshet's output with the source's real credentials.
+// knows reports whether a source has the resulting address.
 func (d *Directory) Unmask(addresses []weburl.URL, knows func(*source.Source, weburl.URL) bool) ([]weburl.URL, error) {
 	if len(addresses) == 0 || !addresses[0].IsMasked() {
 		return addresses, nil

@@ -18,7 +18,7 @@ const (
 	Viewer Role = "viewer"
 )
 
-// Right is what an operation needs of its caller. Each takes in those before it.
+// Right is the permission that an operation needs. Each right includes the lower ones.
 type Right int
 
 // The rights.
@@ -33,7 +33,7 @@ const (
 	Operate
 )
 
-// Caller is whom operations are carried out for. The zero value is the operator, who may do anything.
+// Caller is the user on whose behalf operations run. The zero value is the operator, who may do anything.
 type Caller struct {
 	// Name is the name of the caller's token.
 	Name string `json:"name"`

@@ -12,14 +12,14 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// Directory is the list of sources at one moment, which turns what people type into a source.
+// Directory is a snapshot of the sources, for resolving the names and addresses that users type.
 type Directory struct {
 	store.Pair
-	// Sources are those that the caller sees, and All those whose names and scopes are taken. Both
-	// are in the order of their names, and shared with other operations.
+	// Sources holds the sources that the caller may see. All includes those of other organisations, for checking names
+	// and overlaps. Both are sorted by name, and must not be modified.
 	Sources, All []source.Source
-	// ownLists is true once they are not, as Take has copied them.
-	ownLists bool
+	// copied is true once Include has made private copies of the lists.
+	copied bool
 	// landings has where the addresses of sources have redirected to. It is nil until it is needed.
 	landings map[source.ID][]weburl.URL
 }
@@ -66,36 +66,36 @@ func (a Access) ManagedSource(ctx context.Context, need Right, ref string) (d *D
 	return d, s, err
 }
 
-// Named returns the source with this name, or nil.
-func (d *Directory) Named(name string) *source.Source {
-	if i, found := PositionByName(d.Sources, name); found {
+// ByName returns the source with this name, or nil.
+func (d *Directory) ByName(name string) *source.Source {
+	if i, found := IndexByName(d.Sources, name); found {
 		return &d.Sources[i]
 	}
 	return nil
 }
 
-// PositionByName searches sources that are in the order of their names.
-func PositionByName(sources []source.Source, name string) (int, bool) {
+// IndexByName searches sources that are in the order of their names.
+func IndexByName(sources []source.Source, name string) (int, bool) {
 	return slices.BinarySearchFunc(sources, name, func(s source.Source, name string) int { return cmp.Compare(s.Name, name) })
 }
 
-// Take counts in a source that is not saved yet.
-func (d *Directory) Take(s source.Source) {
-	if !d.ownLists {
-		d.Sources, d.All, d.ownLists = slices.Clone(d.Sources), slices.Clone(d.All), true
+// Include adds an unsaved source to the snapshot, so that later checks see it.
+func (d *Directory) Include(s source.Source) {
+	if !d.copied {
+		d.Sources, d.All, d.copied = slices.Clone(d.Sources), slices.Clone(d.All), true
 	}
 	for _, list := range []*[]source.Source{&d.Sources, &d.All} {
-		i, _ := PositionByName(*list, s.Name)
+		i, _ := IndexByName(*list, s.Name)
 		*list = slices.Insert(*list, i, s)
 	}
 }
 
 // Find returns the source with this name or address.
 func (d *Directory) Find(ctx context.Context, ref string) (source.Source, error) {
-	if s := d.Named(source.TidyName(ref)); s != nil {
+	if s := d.ByName(source.TidyName(ref)); s != nil {
 		return *s, nil
 	}
-	watches, err := d.At(ctx, ref)
+	watches, err := d.ByAddress(ctx, ref)
 	switch {
 	case err != nil:
 		return source.Source{}, err
@@ -116,9 +116,9 @@ func SeveralSources(address string, sources []source.Source) error {
 	return errSeveralSources.With(WithoutCredentials(address), strings.Join(names, ", "))
 }
 
-// At returns the sources that have an address or, if none has, one that it is the landing of.
-func (d *Directory) At(ctx context.Context, ref string) (watches []source.Source, err error) {
-	addresses, _ := Spellings(ref) // what is no address may still have been meant as a name
+// ByAddress returns the sources at an address or, failing that, the one that was redirected to it.
+func (d *Directory) ByAddress(ctx context.Context, ref string) (watches []source.Source, err error) {
+	addresses, _ := AddressVariants(ref) // what is no address may still have been meant as a name
 	addresses, err = d.Unmask(addresses, func(s *source.Source, address weburl.URL) bool { return s.URL.Key() == address.Key() })
 	if err != nil {
 		return nil, err
@@ -142,18 +142,18 @@ func (d *Directory) At(ctx context.Context, ref string) (watches []source.Source
 	isMeant := func(landing weburl.URL) bool {
 		return slices.ContainsFunc(addresses, func(u weburl.URL) bool { return u.Key() == landing.Key() })
 	}
-	// A bare word is no address that a source has moved to.
+	// Without a dot or a colon, ref was meant as a name.
 	if i := slices.IndexFunc(near, func(s Scoped) bool { return slices.ContainsFunc(s.landings, isMeant) }); i >= 0 && strings.ContainsAny(ref, ".:") {
 		return []source.Source{*near[i].Source}, nil
 	}
 	return nil, nil
 }
 
-// SiteAround returns the site whose scope holds an address, and the address as that site spells it.
-func (d *Directory) SiteAround(ctx context.Context, address weburl.URL) (site *source.Source, page weburl.URL, err error) {
+// SiteContaining returns the site whose scope holds an address, and the address as that site spells it.
+func (d *Directory) SiteContaining(ctx context.Context, address weburl.URL) (site *source.Source, page weburl.URL, err error) {
 	near, err := d.OnHosts(ctx, d.Sources, []string{address.Host()})
 	for _, s := range near {
-		if scope := s.Bounds(); s.Kind == source.Site && scope.Contains(address) {
+		if scope := s.CurrentScope(); s.Kind == source.Site && scope.Contains(address) {
 			page, err = weburl.Parse(scope.Home().Scheme() + "://" + address.Host() + s.Credentials().Restore(address.RequestURI()) + "#" + address.Fragment())
 			return s.Source, page, err
 		}
@@ -173,8 +173,8 @@ type Scoped struct {
 	landings []weburl.URL
 }
 
-// Bounds returns the source's scope.
-func (s Scoped) Bounds() source.Scope { return s.Scope(s.landings) }
+// CurrentScope returns the source's scope.
+func (s Scoped) CurrentScope() source.Scope { return s.Scope(s.landings) }
 
 // OnHosts returns those of the sources that are on any of the hosts, or have been redirected there.
 // It reads the archive once, however many sources there are.

@@ -21,25 +21,27 @@ type Listing[T any] struct {
 	Next  string `json:"next,omitempty"`
 }
 
-// ListLimit makes a number of records that was asked for usable; 0 asks for the default.
+// ListLimit clamps a requested page size. 0 selects the default.
 func ListLimit(limit int) int { return min(cmp.Or(max(limit, 0), defaultListLimit), MaxListLimit) }
 
-// PartOf sorts a whole list by its keys, and returns the part after a cursor.
-func PartOf[T any](all []T, key func(T) string, cursor string, limit int) (Listing[T], error) {
-	after, err := PositionOf(cursor)
+// Paginate sorts a whole list by its keys, and returns the part after a cursor.
+func Paginate[T any](all []T, key func(T) string, cursor string, limit int) (Listing[T], error) {
+	after, err := DecodeCursor(cursor)
 	list := Listing[T]{Items: slices.DeleteFunc(append([]T{}, all...), func(item T) bool { return key(item) <= after })}
 	slices.SortFunc(list.Items, func(x, y T) int { return cmp.Compare(key(x), key(y)) })
 	if limit = ListLimit(limit); len(list.Items) > limit {
-		list.Items, list.Next = list.Items[:limit], CursorAt(key(list.Items[limit-1]))
+		list.Items, list.Next = list.Items[:limit], EncodeCursor(key(list.Items[limit-1]))
 	}
 	return list, err
 }
 
-// CursorAt wraps a position so that it can be put into an address as it is.
-func CursorAt(position string) string { return base64.RawURLEncoding.EncodeToString([]byte(position)) }
+// EncodeCursor makes a position safe for use in a URL.
+func EncodeCursor(position string) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(position))
+}
 
-// PositionOf unwraps a cursor.
-func PositionOf(cursor string) (string, error) {
+// DecodeCursor reverses EncodeCursor.
+func DecodeCursor(cursor string) (string, error) {
 	position, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err != nil {
 		return "", BadCursor(cursor)

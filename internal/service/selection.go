@@ -85,13 +85,13 @@ func (a Access) SourcesWithin(ctx context.Context, ref, org string) (*Directory,
 // RefreshRuns completes the records of runs that are in progress.
 func (a Access) RefreshRuns(ctx context.Context, d *Directory, runs []source.Run) error {
 	for i := range runs {
-		owner := d.Named(runs[i].Source)
+		owner := d.ByName(runs[i].Source)
 		if owner == nil {
 			continue
 		}
 		// Earlier versions stored their errors unmasked.
 		if runs[i] = source.Redact(owner, runs[i]); runs[i].Status == source.Running {
-			if err := a.Runner.BringUpToDate(ctx, owner.ID, &runs[i]); err != nil {
+			if err := a.Runner.RefreshProgress(ctx, owner.ID, &runs[i]); err != nil {
 				return err
 			}
 		}

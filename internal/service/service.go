@@ -13,7 +13,7 @@ import (
 	"github.com/freshet/freshet/internal/worker"
 )
 
-// Access is one caller's way into an installation.
+// Access gives a service the stores and the process, after checking its caller's rights.
 type Access struct {
 	*worker.Process
 	Caller Caller
@@ -59,7 +59,7 @@ func (a Access) PublicArchive(ctx context.Context) (*archive.Archive, error) {
 // Guarded reports whether the addresses that the caller gives must be public ones.
 func (a Access) Guarded() bool { return a.Caller.Remote && !a.AllowPrivate }
 
-// RefusePrivate gives the address guard's answer at once. The guard itself stands at each connection.
+// RefusePrivate rejects a private address early, for a clear error. The dialer checks every connection again.
 func (a Access) RefusePrivate(ctx context.Context, address weburl.URL) error {
 	if a.Guarded() && a.Fetcher.IsPrivate(ctx, address) {
 		return errPrivate.With(address.Host())

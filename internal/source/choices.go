@@ -96,8 +96,8 @@ var errNoSuchSetting = problem.Define(problem.Invalid, "no_such_setting",
 		CLI: "name it as its flag, such as max-pages",
 	})
 
-// tidy gives one spelling to what people type in many ways.
-func (c Choices) tidy() Choices {
+// normalized gives one spelling to what people type in many ways.
+func (c Choices) normalized() Choices {
 	if c.Name != nil {
 		c.Name = new(TidyName(*c.Name))
 	}
@@ -133,7 +133,7 @@ func (c Choices) settings(address weburl.URL) Settings {
 	if c.Posts() {
 		settings.Method = Post
 	}
-	// One bound that was chosen moves the other's default out of its way.
+	// If only one bound is set, adjust the other's default so that min <= max.
 	if c.RevisitMin == nil {
 		settings.RevisitMin = min(settings.RevisitMin, settings.RevisitMax)
 	}

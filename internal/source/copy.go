@@ -23,7 +23,8 @@ const HTMLType = "html"
 // Fingerprint is equal for pages that are exact duplicates.
 type Fingerprint [16]byte
 
-// Copy is the archive's record of a page: everything that decides its events.
+// Copy is the archive's record of a page. It holds everything that decides the page's events. Page is the catalog's
+// record.
 type Copy struct {
 	Key, Address string
 	// Revision counts the page's events. It survives removal.
@@ -34,7 +35,7 @@ type Copy struct {
 	LeftAt time.Time
 	// Held is the reason for a removal that has not been carried out yet.
 	Held Reason
-	// Withheld says why a page that was read is not stored. Its links and validators still are.
+	// Withheld says why a fetched page's content is not stored. Its links and validators are.
 	Withheld Reason
 	// Forgotten marks a record that is kept only for its revision and its versions.
 	Forgotten bool
@@ -49,7 +50,8 @@ type Copy struct {
 	FileType, ContentType string
 	Title, Language       string
 	Published             string
-	// FoundOn and StatedAt, the date that the site gives for the page, are the catalog's as of an event of the page.
+	// FoundOn is the page that links here, and StatedAt the date that the site gives. Both are copied from the catalog
+	// when the page has an event.
 	FoundOn  string
 	StatedAt time.Time
 	Size     int64
@@ -61,7 +63,7 @@ type Copy struct {
 	Rules uint64
 	// Canonical is 1 if the page names itself as canonical, and -1 if it names another.
 	Canonical int
-	// Barren measures the pages with little new content that led here, this one included.
+	// Barren scores the chain of pages with little new content that led here, this one included. See package trap.
 	Barren    int
 	ChangedAt time.Time
 	Rendering Rendering
@@ -86,7 +88,7 @@ func (c *Copy) SameRecord(other *Copy) bool {
 		c.FileType == other.FileType && c.ContentType == other.ContentType
 }
 
-// Withdrawn reports whether the site has barred a page whose removal is held.
+// Withdrawn reports whether the page awaits removal because of robots.txt or noindex.
 func (c *Copy) Withdrawn() bool { return c.Held == Robots || c.Held == NoIndex }
 
 // Searchable reports whether searches, exports and backfills have the page.
@@ -97,7 +99,7 @@ func (c *Copy) Searchable() bool {
 // Page returns the catalog's record as far as the archive can supply it.
 func (c *Copy) Page() Page {
 	page := Page{State: Indexed}
-	page.Mirror(c)
+	page.CopyFrom(c)
 	switch {
 	case c.Missing:
 		page.State, page.Reason, page.Detail = Failing, NotFound, errPageMissing
@@ -149,13 +151,13 @@ type Commit struct {
 	Events []event.Event
 }
 
-// Memory is what the archive remembers of a source as a whole.
+// Memory is the state of a source that lasts from one run to the next. It is stored in the archive.
 type Memory struct {
 	// Landings are the addresses that the source's own has redirected to, the latest last.
 	Landings []weburl.URL `json:"landings,omitempty"`
 	// Public is true once the source has answered from a public address.
 	Public bool `json:"public,omitempty"`
-	// Baseline is the reach of the last complete run; nil before the first.
+	// Baseline is the coverage of the last complete run; nil before the first.
 	Baseline *Coverage `json:"baseline,omitempty"`
 	// Failing is true from a run that could not watch the source until one that could. Failure is the
 	// latest cause, with its remedy; it is nil for a failure that an older version recorded.
@@ -174,8 +176,8 @@ type Memory struct {
 	// SharedText is what those blocks say, without menus. SharedRevision rises each time that it is set.
 	SharedText     string `json:"shared_text,omitempty"`
 	SharedRevision int    `json:"shared_revision,omitempty"`
-	// Told holds the keys of the shared blocks that have come or gone, oldest first. The lowest bit is set
-	// for one that came. Untold holds those that still wait for their event.
+	// Told holds the keys of the shared blocks whose addition or removal has been seen, oldest first. The lowest bit
+	// is set for an addition. Untold holds the changes that still await their site.changed event.
 	Told   []uint64       `json:"told,omitempty"`
 	Untold []SharedChange `json:"untold,omitempty"`
 	// Noisy holds the places that differ from one fetch to the next, oldest first.
@@ -200,8 +202,8 @@ type Memory struct {
 	Bookmark *Bookmark `json:"bookmark,omitempty"`
 }
 
-// Coverage is the part of the settings that decides which pages get stored. A page beyond the
-// previous reach was already there, so it is not news.
+// Coverage is the part of the settings that decides which pages are stored. A page outside the previous coverage is
+// not reported as new, as it may have existed all along.
 type Coverage struct {
 	Include   []weburl.Pattern `json:"include,omitempty"`
 	Exclude   []weburl.Pattern `json:"exclude,omitempty"`

@@ -68,7 +68,7 @@ type Observations struct {
 
 // NoisyPlace is a place that was seen to differ between two fetches a moment apart.
 type NoisyPlace struct {
-	// Key stands for the place and for the words that stayed: Lead of them at its start, and Trail at its end.
+	// Key hashes the place and its stable words: the first Lead and the last Trail of them.
 	Key   uint64    `json:"key"`
 	ID    string    `json:"id"`
 	Lead  int       `json:"lead,omitempty"`
@@ -83,7 +83,7 @@ type SharedChange struct {
 	ID    string `json:"id,omitempty"`
 	Text  string `json:"text,omitempty"`
 	Added bool   `json:"added,omitempty"`
-	// Entry is the page that the block presents, if it does.
+	// Entry is the address of the page that the block is a teaser for, if any.
 	Entry string `json:"entry,omitempty"`
 	// Since is when the page that showed it had last been read.
 	Since time.Time `json:"since,omitzero"`

@@ -59,7 +59,7 @@ type DocumentEvent struct {
 	Time     time.Time
 	Type     event.Type
 	Revision int
-	// Mark tells the event from the one that another archive has at the same sequence.
+	// Mark distinguishes the event from one with the same sequence in another archive.
 	Mark                 string
 	SourceName, Org, URL string
 	// OnPage is true for an item that a page owns.

@@ -49,7 +49,7 @@ var ErrItemConflict = errors.New("the source's items were changed by another wri
 // Alias is the hash of something that an item is known by: its id, address, SKU or content.
 type Alias int64
 
-// Hold says that an item's creation is not announced yet, as its own page may have more to tell.
+// Hold says that an item's created event is delayed until its own page, which may have more detail, is read.
 type Hold int8
 
 // The holds.
@@ -64,11 +64,11 @@ type ItemRecord struct {
 	// ID is the itemid of the item's events, and Revision grows with each of them.
 	ID       string
 	Revision int
-	// Item is the state that was last announced, or taken over in silence.
+	// Item is the latest state, whether or not it was announced.
 	Item Item
 	// Aliases lead to this record. The first gave it its ID, and stays.
 	Aliases []Alias
-	// Owner is the key of the one page whose word counts for the item; "" in a source without pages.
+	// Owner is the key of the page whose version of the item is authoritative; "" in a source without pages.
 	Owner    string
 	Fallback Fallback
 	// LeftAt is when the owner stopped listing the item; zero while it does.
@@ -94,7 +94,7 @@ type ItemQuery struct {
 // KnownItems answers an ItemQuery.
 type KnownItems struct {
 	Records []ItemRecord
-	// Floor is the highest revision that an item which was forgotten had reached.
+	// Floor is the highest revision of any forgotten item. New items start above it.
 	Floor int
 }
 

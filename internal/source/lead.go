@@ -10,7 +10,7 @@ type Lead struct {
 	Tier       Tier
 	// Barren measures the pages with little new content that led here; Hops counts the redirects.
 	Barren, Hops int
-	// Exposed is true if only wider settings led here, so that the page is not news.
+	// Exposed is true if the page was reached only because the settings were widened, so it is not reported as new.
 	Exposed bool
 	// NoFollow is true if the link was marked rel=nofollow.
 	NoFollow bool
@@ -18,7 +18,7 @@ type Lead struct {
 	Download bool
 }
 
-// Tier is the first thing that orders a queue.
+// Tier is a lead's priority in the queue.
 type Tier int8
 
 // The tiers, first served first.

@@ -37,7 +37,7 @@ type MirrorState struct {
 	Index string `json:"index,omitempty"`
 	// Through is the last event that the index has followed.
 	Through event.Sequence `json:"through"`
-	// Fills wait their turn, and the first is under way.
+	// Fills is the queue of full syncs. The first is in progress.
 	Fills []MirrorFill `json:"fills,omitempty"`
 	// Written counts the records sent since the last whole fill began.
 	Written int64 `json:"written,omitempty"`
@@ -51,10 +51,10 @@ type MirrorState struct {
 	NextAttempt  time.Time        `json:"next_attempt,omitzero"`
 }
 
-// Filling reports whether the index has yet to get all that was there before it followed the log.
+// Filling reports whether a full sync is still to be completed.
 func (s *MirrorState) Filling() bool { return s.Index == "" || len(s.Fills) > 0 }
 
-// MirrorFill writes every record, and then deletes from the index whatever is older than itself.
+// MirrorFill is a full sync. It writes every record, and then deletes those in the index that it did not write.
 type MirrorFill struct {
 	// Only, unless it is 0, limits it to one source.
 	Only ID `json:"only,omitempty"`

@@ -16,15 +16,15 @@ const maxTags = 50
 // TidyName gives one spelling to names that look the same: single spaces, and composed letters.
 func TidyName(name string) string { return norm.NFC.String(strings.Join(strings.Fields(name), " ")) }
 
-// shows reports whether a character can be seen, or is one of the joiners that some scripts are spelt with.
-func shows(r rune) bool {
+// isVisible reports whether a character can be seen, or is one of the joiners that some scripts are spelt with.
+func isVisible(r rune) bool {
 	return unicode.IsGraphic(r) && r != utf8.RuneError || r == '\u200c' || r == '\u200d'
 }
 
 // A name is a part of the API's paths and of an export's, and must not pass for a flag.
-func fitsName(r rune) bool { return shows(r) && r != '/' && r != '\\' }
+func fitsName(r rune) bool { return isVisible(r) && r != '/' && r != '\\' }
 
-func fitsTag(r rune) bool { return shows(r) && r != ',' }
+func fitsTag(r rune) bool { return isVisible(r) && r != ',' }
 
 func isLabel(text string, fits func(rune) bool) bool {
 	return text != "" && utf8.RuneCountInString(text) <= maxNameLength && !strings.ContainsFunc(text, func(r rune) bool { return !fits(r) })

@@ -26,9 +26,9 @@ type Pace struct {
 	// thought to take. Both are 0 until it refuses one.
 	Rate        float64 `json:"rate,omitempty"`
 	RateCeiling float64 `json:"rate_ceiling,omitempty"`
-	// Refused is when the rate was last cut, and Patience how long it then stays under its ceiling.
+	// Refused is when the rate was last cut, and HoldDown how long it then stays below its ceiling.
 	Refused  time.Time `json:"refused,omitzero"`
-	Patience Duration  `json:"patience,omitempty"`
+	HoldDown Duration  `json:"patience,omitempty"`
 	// Even is true if the server allows no burst.
 	Even bool `json:"even,omitempty"`
 }

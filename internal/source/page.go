@@ -111,8 +111,8 @@ type History struct {
 // Stored reports whether the archive holds the page's content.
 func (p *Page) Stored() bool { return p.Versions > 0 }
 
-// Mirror takes over what the archive knows of the page.
-func (p *Page) Mirror(c *Copy) {
+// CopyFrom updates the page from the archive's record.
+func (p *Page) CopyFrom(c *Copy) {
 	p.Key, p.Address = c.Key, c.Address
 	p.FileType, p.ContentType, p.Title, p.Size = c.FileType, c.ContentType, c.Title, c.Size
 	p.Versions, p.Revision, p.ChangedAt = c.Versions, c.Revision, c.ChangedAt
@@ -122,8 +122,8 @@ func (p *Page) Mirror(c *Copy) {
 	}
 }
 
-// DecidedUnread reports whether the page was excluded without a request for it.
-func (p *Page) DecidedUnread() bool { return p.State == Excluded && p.Status == 0 }
+// ExcludedUnfetched reports whether the page was excluded without a request for it.
+func (p *Page) ExcludedUnfetched() bool { return p.State == Excluded && p.Status == 0 }
 
 // LastModified returns the best known date of the page's last change; zero if there is none.
 func (p *Page) LastModified() (time.Time, DateOrigin) {
@@ -138,8 +138,8 @@ func (p *Page) LastModified() (time.Time, DateOrigin) {
 	return time.Time{}, ""
 }
 
-// Listing is the date that a sitemap gives for a page.
-type Listing struct {
+// SitemapDate is the date that a sitemap gives for a page.
+type SitemapDate struct {
 	Key  string
 	Date time.Time
 	// Due is true if the date is news, so that the page must be visited at once.
@@ -148,7 +148,7 @@ type Listing struct {
 
 // PageUpdate is one write to the catalog's record of a source's pages.
 type PageUpdate struct {
-	Save     []Page
-	Delete   []string
-	Listings []Listing
+	Save         []Page
+	Delete       []string
+	SitemapDates []SitemapDate
 }

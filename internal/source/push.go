@@ -16,8 +16,8 @@ const (
 	ByActivityPub Protocol = "activitypub"
 )
 
-// Offer says where a source's pushes can be asked for. The zero value says that they cannot.
-type Offer struct {
+// PushOffer says where a source's pushes can be asked for. The zero value says that they cannot.
+type PushOffer struct {
 	Protocol Protocol `json:"protocol"`
 	// Endpoint is a hub or an account's inbox, and Topic the feed's or the account's own address.
 	Endpoint weburl.URL `json:"endpoint"`
@@ -27,7 +27,7 @@ type Offer struct {
 	Keys   []string `json:"keys,omitempty"`
 }
 
-// Push is an Offer and what has come of it: a subscription at a hub, or the follow of an account.
+// Push is a subscription at a WebSub hub, or the follow of an ActivityPub account.
 type Push struct {
 	// Token ends the address of the callback, or of the Follow.
 	Token  string `json:"-"`
@@ -40,7 +40,7 @@ type Push struct {
 	// Base is the public address under which it was last asked; "" if it never was.
 	Base string `json:"-"`
 
-	Offer
+	PushOffer
 	Secret  string    `json:"secret"`
 	Created time.Time `json:"created"`
 	// Home, Guarded and WasPublic are the source's, and decide what the address guard lets through.
@@ -50,9 +50,9 @@ type Push struct {
 	// KeysRead is when a signature that did not fit last made the keys be fetched.
 	KeysRead time.Time `json:"keys_read,omitzero"`
 
-	// Asked counts the requests that await an answer, and Farewells those that asked to leave.
-	Asked     int `json:"asked,omitempty"`
-	Farewells int `json:"farewells,omitempty"`
+	// Attempts counts the subscribe requests that are unconfirmed, and LeaveAttempts the requests to unsubscribe.
+	Attempts      int `json:"asked,omitempty"`
+	LeaveAttempts int `json:"farewells,omitempty"`
 	// Problem is why the last request came to nothing, and Refused whether the other side said no.
 	Problem *problem.Problem `json:"problem,omitempty"`
 	Refused bool             `json:"refused,omitempty"`
@@ -61,22 +61,22 @@ type Push struct {
 	Until time.Time `json:"until,omitzero"`
 	// Last is when a push last came.
 	Last time.Time `json:"last,omitzero"`
-	// Missed is when a poll last found an item that no push had told of, and Owed how many more
-	// pushes must come before they are trusted again.
-	Missed time.Time `json:"missed,omitzero"`
-	Owed   int       `json:"owed,omitempty"`
+	// Missed is when a poll last found an item that had not been pushed. PushesUntilTrusted is how many pushes must
+	// arrive before polling slows down again.
+	Missed             time.Time `json:"missed,omitzero"`
+	PushesUntilTrusted int       `json:"owed,omitempty"`
 }
 
 // TrustedUntil returns how long polls may rely on the pushes; zero if they may not.
 func (p *Push) TrustedUntil() time.Time {
-	if p.Leaving || p.Owed > 0 {
+	if p.Leaving || p.PushesUntilTrusted > 0 {
 		return time.Time{}
 	}
 	return p.Until
 }
 
-// Pushing is what pushes mean for a source's polls.
-type Pushing struct {
+// PushState is the part of the schedule that pushes affect.
+type PushState struct {
 	// Until is the TrustedUntil of the source's Push.
 	Until       time.Time   `json:"until,omitzero"`
 	PollRequest PollRequest `json:"cue,omitzero"`

@@ -6,7 +6,7 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// Basis is the ground on which a page is, or is not, read in a browser.
+// Basis is the reason why a page is, or is not, rendered in a browser.
 type Basis string
 
 // The bases. A page has none until a run with a browser has considered it.

@@ -113,9 +113,9 @@ var (
 	})
 )
 
-// Places returns the source's address, and those that its steps of either kind go to.
-func (s *Source) Places() []weburl.URL {
+// StepAddresses returns the source's address, and those that its steps of either kind go to.
+func (s *Source) StepAddresses() []weburl.URL {
 	signIn, _ := ParseSteps(s.SignIn)
 	steps, _ := ParseSteps(s.Steps)
-	return append(signIn, steps...).Places(s.URL)
+	return append(signIn, steps...).Addresses(s.URL)
 }

@@ -75,7 +75,7 @@ func (s *Settings) NextSlot(after time.Time) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	for wall := schedule.Next(wallClock(after)); !wall.IsZero(); wall = schedule.Next(wall) {
-		if next := firstShowing(wall, after.Location()); next.After(after) {
+		if next := atWallClock(wall, after.Location()); next.After(after) {
 			return next, true
 		}
 	}
@@ -87,9 +87,9 @@ func wallClock(t time.Time) time.Time {
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
-// firstShowing returns the first moment when a zone's clocks show a time. One that summer time
+// atWallClock returns the first moment when a zone's clocks show a time. One that summer time
 // skips is taken as if the clocks had not been put forward yet.
-func firstShowing(wall time.Time, zone *time.Location) time.Time {
+func atWallClock(wall time.Time, zone *time.Location) time.Time {
 	under := func(reference time.Time) time.Time {
 		_, offset := reference.In(zone).Zone()
 		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
@@ -116,7 +116,8 @@ func (s *Settings) LongestDelay(now time.Time) (Duration, bool) {
 	return s.RevisitMax + gap, true
 }
 
-// SpareDelay is LongestDelay for a site of so many pages, if spare checks reach them all and so shorten it. Otherwise it is 0.
+// SpareDelay returns the longest delay for a site with this many pages, if spare checks cover them all and make it
+// shorter than LongestDelay. Otherwise it returns 0.
 func (s *Settings) SpareDelay(now time.Time, pages int) Duration {
 	gap, scheduled := s.longestGap(now)
 	if !scheduled || s.Kind != Site || s.SpareChecks == 0 || pages > s.SpareChecks {

@@ -37,8 +37,8 @@ type Setting struct {
 	Options     []string
 	Placeholder string
 
-	fallback, site string
-	index          int
+	defaultValue, siteDefault string
+	index                     int
 }
 
 // AllSettings returns the settings in the order of their declaration. The list must not be changed.
@@ -48,7 +48,7 @@ var AllSettings = sync.OnceValue(func() (all []Setting) {
 		name, _, _ := strings.Cut(tag("json"), ",")
 		s := Setting{
 			Name: name, Flag: problem.Field(cmp.Or(tag("name"), strings.ReplaceAll(name, "_", "-"))), Section: tag("section"),
-			Shape: OneLine, Placeholder: tag("placeholder"), fallback: tag("fallback"), site: tag("site"), index: len(all),
+			Shape: OneLine, Placeholder: tag("placeholder"), defaultValue: tag("fallback"), siteDefault: tag("site"), index: len(all),
 		}
 		switch {
 		case tag("choices") != "":
@@ -79,8 +79,10 @@ func SettingNamed(name string) (Setting, bool) {
 }
 
 var (
-	siteDefaults  = sync.OnceValue(func() Choices { return defaults(func(s Setting) string { return cmp.Or(s.site, s.fallback) }) })
-	otherDefaults = sync.OnceValue(func() Choices { return defaults(func(s Setting) string { return s.fallback }) })
+	siteDefaults = sync.OnceValue(func() Choices {
+		return defaults(func(s Setting) string { return cmp.Or(s.siteDefault, s.defaultValue) })
+	})
+	otherDefaults = sync.OnceValue(func() Choices { return defaults(func(s Setting) string { return s.defaultValue }) })
 )
 
 func defaults(of func(Setting) string) (c Choices) {
@@ -133,7 +135,7 @@ func (s Setting) Chosen(c *Choices) []string {
 // InForce returns the setting's values as they are typed: at most one, unless it is a list.
 func (s Setting) InForce(settings *Settings) []string {
 	value := reflect.ValueOf(settings).Elem().Field(s.index)
-	if value.IsZero() && s.fallback == "" {
+	if value.IsZero() && s.defaultValue == "" {
 		return nil
 	}
 	return texts(value)

@@ -31,14 +31,14 @@ type SignInState struct {
 	Refusal *problem.Problem `json:"refusal,omitempty"`
 }
 
-// SessionProbe is an address that answers a member in another way than a stranger.
+// SessionProbe is an address whose response shows whether the session is still valid.
 type SessionProbe struct {
-	URL    weburl.URL `json:"url"`
-	Member Answer     `json:"member"`
+	URL    weburl.URL      `json:"url"`
+	Member SessionResponse `json:"member"`
 }
 
-// Answer is the little of a response that depends on being signed in.
-type Answer struct {
+// SessionResponse holds the parts of a response that show whether the request was signed in.
+type SessionResponse struct {
 	Status int `json:"status"`
 	// Target is the host and path that it redirects to.
 	Target        string `json:"target,omitempty"`

@@ -18,9 +18,6 @@ const (
 	ActivityPub  Format = "activitypub"
 )
 
-// HasPosts reports whether the kind is one of those.
-func (k Kind) HasPosts() bool { return k == Telegram || k == Fediverse }
-
 // ProfileOf turns the handle @user@host into the address host/@user, and reports whether it was one.
 func ProfileOf(typed string) (string, bool) {
 	handle, marked := strings.CutPrefix(strings.TrimSpace(typed), "@")

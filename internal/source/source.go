@@ -41,9 +41,9 @@ func build(address weburl.URL, chosen Choices) Source {
 
 // With returns the source with other choices.
 func (s Source) With(chosen Choices) (Source, error) {
-	edited := build(s.URL, chosen.tidy()).AsWatch(s.Watch)
+	edited := build(s.URL, chosen.normalized()).AsWatch(s.Watch)
 	edited.Paused, edited.Guarded, edited.Overrides, edited.Rules = s.Paused, s.Guarded, s.Overrides, s.Rules
-	return edited, cmp.Or(edited.validate(), edited.refuseSlips(&s.Settings))
+	return edited, cmp.Or(edited.validate(), edited.checkTypos(&s.Settings))
 }
 
 // Origin names the source in its events.

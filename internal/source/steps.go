@@ -91,8 +91,8 @@ func (steps Steps) String() string {
 	return text.String()
 }
 
-// Places returns a source's own address, then those that the steps go to. What is filled in goes to no other host.
-func (steps Steps) Places(home weburl.URL) []weburl.URL {
+// Addresses returns a source's own address, then those that the steps go to. What is filled in goes to no other host.
+func (steps Steps) Addresses(home weburl.URL) []weburl.URL {
 	places := []weburl.URL{home}
 	for _, s := range steps {
 		if place, err := home.Resolve(s.Target); s.Verb == Goto && err == nil {
@@ -237,7 +237,7 @@ func unmaskSteps(given *string, stored string, home weburl.URL) (*string, error)
 		return nil, err
 	}
 	before, _ := ParseSteps(stored)
-	known, restored := before.Places(home), false
+	known, restored := before.Addresses(home), false
 	for i, s := range steps {
 		if masked := s.Verb == Fill && s.Value == weburl.Mask || s.Verb == Goto && strings.Contains(s.Target, "="+weburl.Mask); !masked {
 			continue
@@ -249,7 +249,7 @@ func unmaskSteps(given *string, stored string, home weburl.URL) (*string, error)
 		steps[i].Target, steps[i].Value, restored = before[at].Target, before[at].Value, true
 		before = slices.Delete(before, at, at+1)
 	}
-	for _, place := range steps.Places(home) {
+	for _, place := range steps.Addresses(home) {
 		if restored && !slices.ContainsFunc(known, func(old weburl.URL) bool { return old.Origin() == place.Origin() }) {
 			return nil, errStepsNewHost.With(place.Host())
 		}

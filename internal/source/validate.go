@@ -90,9 +90,9 @@ func (s *Source) validate() error {
 
 var severalAddresses = regexp.MustCompile(`[,;]\s|\s(/|https?://)|(?i:\.(xml|gz|txt))[,;|](/|https?://)`)
 
-// refuseSlips finds values that are well formed but not what was meant. Those that the source
-// already had pass, so that it can still be read and edited.
-func (s *Settings) refuseSlips(before *Settings) error {
+// checkTypos rejects values that are valid but almost certainly mistakes. Values that the source already had are
+// allowed, so that it can still be edited.
+func (s *Settings) checkTypos(before *Settings) error {
 	for _, list := range []struct {
 		field       problem.Field
 		now, before []weburl.Pattern

@@ -19,8 +19,8 @@ func (s Source) AsWatch(number int) Source {
 	return s
 }
 
-// view returns the settings that say what is read at an address, and which part of that is kept.
-func (s *Settings) view() (values [][]string) {
+// selection returns the settings that choose a state of the page (steps, body) or a part of it (selectors).
+func (s *Settings) selection() (values [][]string) {
 	for _, setting := range AllSettings() {
 		if setting.Section == "steps" || setting.Name == "body" || setting.Section == "text" && setting.Shape != Count {
 			values = append(values, setting.InForce(s))
@@ -29,12 +29,12 @@ func (s *Settings) view() (values [][]string) {
 	return values
 }
 
-// Narrows reports whether the settings ask for one part or one state of a page.
-func (s *Settings) Narrows() bool {
-	return slices.ContainsFunc(s.view(), func(values []string) bool { return len(values) > 0 })
+// SelectsPart reports whether the settings ask for one part or one state of a page.
+func (s *Settings) SelectsPart() bool {
+	return slices.ContainsFunc(s.selection(), func(values []string) bool { return len(values) > 0 })
 }
 
-// ReadsAs reports whether two sources at one address would see the same.
-func (s *Settings) ReadsAs(other *Settings) bool {
-	return s.Kind == other.Kind && s.Method == other.Method && slices.EqualFunc(s.view(), other.view(), slices.Equal)
+// SameView reports whether two sources at one address would see the same.
+func (s *Settings) SameView(other *Settings) bool {
+	return s.Kind == other.Kind && s.Method == other.Method && slices.EqualFunc(s.selection(), other.selection(), slices.Equal)
 }

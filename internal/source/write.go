@@ -87,8 +87,8 @@ func (w *Write) Describe(fetched Copy) {
 	c.Withheld, c.Held, c.Forgotten, c.Missing = "", "", false, false
 }
 
-// Withhold is Describe for a page that was read and is not stored. One that has left the index keeps
-// what it will be compared by when it returns.
+// Withhold is Describe for a fetched page whose content is not stored. A page with history keeps the hashes that it is
+// compared by when it returns.
 func (w *Write) Withhold(fetched Copy, reason Reason) {
 	old, c := w.Copy, &w.Copy
 	w.Describe(fetched)

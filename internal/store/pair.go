@@ -33,8 +33,8 @@ func (s *Stores) Pair(ctx context.Context) (Pair, error) {
 	return Pair{arc, cat, err}, nil
 }
 
-// LoseCatalog goes on without a catalog that has failed.
-func (p *Pair) LoseCatalog(cause error) { p.Catalog, p.Down = nil, CatalogDown(cause) }
+// MarkCatalogDown goes on without a catalog that has failed.
+func (p *Pair) MarkCatalogDown(cause error) { p.Catalog, p.Down = nil, CatalogDown(cause) }
 
 // AllSources returns the sources by name: the catalog's, or else the archive's snapshots. The list must not be changed.
 func (p *Pair) AllSources(ctx context.Context) ([]source.Source, error) {
@@ -43,7 +43,7 @@ func (p *Pair) AllSources(ctx context.Context) ([]source.Source, error) {
 		if err == nil {
 			return sources, nil
 		}
-		p.LoseCatalog(err)
+		p.MarkCatalogDown(err)
 	}
 	sources, err := p.Archive.Content.Snapshots(ctx)
 	slices.SortFunc(sources, func(a, b source.Source) int { return cmp.Compare(a.Name, b.Name) })
@@ -55,7 +55,7 @@ func (p *Pair) AddSource(ctx context.Context, s source.Source) error {
 	if p.Down != nil {
 		return p.Down
 	}
-	if err := p.Archive.Content.Expect(ctx, s.ID); err != nil {
+	if err := p.Archive.Content.ReserveSource(ctx, s.ID); err != nil {
 		return err
 	}
 	if _, err := p.Catalog.AddSource(ctx, s); err != nil {
@@ -90,28 +90,28 @@ func OpenFolder(ctx context.Context, dir string) (p Pair, err error) {
 // Close closes a pair that OpenFolder has opened.
 func (p *Pair) Close() error { return errors.Join(p.Catalog.Close(), p.Archive.Close()) }
 
-type wholeStore interface {
-	ReadWhole(context.Context) (*sqldb.Snapshot, error)
-	LoadWhole(ctx context.Context, seeded []string) (*sqldb.Load, error)
+type copyableStore interface {
+	BeginDump(context.Context) (*sqldb.Snapshot, error)
+	BeginLoad(ctx context.Context, seeded []string) (*sqldb.Load, error)
 }
 
-// FillFrom copies two stores into p, which must hold no more than blank does. The catalog is read
-// first and committed last, as it may lag the archive and never lead it.
+// FillFrom copies both stores into p. p must be empty, except for the rows that migrations create, which blank shows.
+// The catalog is read first and committed last, as it may lag the archive but never lead it.
 func (p *Pair) FillFrom(ctx context.Context, from, blank Pair) error {
 	var (
 		snapshots [2]*sqldb.Snapshot
 		loads     [2]*sqldb.Load
 	)
-	for i, s := range []struct{ to, from, blank wholeStore }{{p.Catalog, from.Catalog, blank.Catalog}, {p.Archive, from.Archive, blank.Archive}} {
+	for i, s := range []struct{ to, from, blank copyableStore }{{p.Catalog, from.Catalog, blank.Catalog}, {p.Archive, from.Archive, blank.Archive}} {
 		seeded, err := seededTables(ctx, s.blank)
 		if err != nil {
 			return err
 		}
-		if loads[i], err = s.to.LoadWhole(ctx, seeded); err != nil {
+		if loads[i], err = s.to.BeginLoad(ctx, seeded); err != nil {
 			return err
 		}
 		defer loads[i].Close()
-		if snapshots[i], err = s.from.ReadWhole(ctx); err != nil {
+		if snapshots[i], err = s.from.BeginDump(ctx); err != nil {
 			return err
 		}
 		defer snapshots[i].Close()
@@ -127,8 +127,8 @@ func (p *Pair) FillFrom(ctx context.Context, from, blank Pair) error {
 	return loads[0].Commit()
 }
 
-func seededTables(ctx context.Context, blank wholeStore) ([]string, error) {
-	snapshot, err := blank.ReadWhole(ctx)
+func seededTables(ctx context.Context, blank copyableStore) ([]string, error) {
+	snapshot, err := blank.BeginDump(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ var errArchiveNotLost = problem.Define(problem.Invalid, "archive_not_lost",
 // Going on with that one would report nothing, and let the next backup replace a good one.
 func (s *Stores) reconcile(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) error {
 	// The catalog is read first, so that a source that is being removed meanwhile does not come back.
-	listed, lost, err := compare(ctx, cat, arc)
+	listed, lost, err := detectLostArchive(ctx, cat, arc)
 	switch {
 	case err != nil:
 		return err
@@ -64,9 +64,9 @@ func (s *Stores) reconcile(ctx context.Context, cat *catalog.Catalog, arc *archi
 	return nil
 }
 
-// compare returns the catalog's sources, and whether the archive is lost. A source gets a row in
+// detectLostArchive returns the catalog's sources, and whether the archive is lost. A source gets a row in
 // the archive before the catalog lists it, and that row is never deleted.
-func compare(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) (listed []source.Source, lost bool, err error) {
+func detectLostArchive(ctx context.Context, cat *catalog.Catalog, arc *archive.Archive) (listed []source.Source, lost bool, err error) {
 	if listed, err = cat.Sources(ctx); err != nil || len(listed) == 0 {
 		return nil, false, err
 	}
@@ -85,7 +85,7 @@ func (s *Stores) AcceptLostArchive(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	defer cat.Close()
-	listed, lost, err := compare(ctx, cat, arc)
+	listed, lost, err := detectLostArchive(ctx, cat, arc)
 	if err != nil {
 		return 0, err
 	} else if !lost {

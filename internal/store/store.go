@@ -198,7 +198,8 @@ func (l *lazy[S]) get(ctx context.Context, open func() (*S, error)) (_ *S, err e
 	if l.store != nil {
 		return l.store, nil
 	}
-	// Callers that waited for a try share its result, or a silent server would cost each a timeout in turn.
+	// Callers that waited for an attempt share its error. Otherwise each would wait out its own timeout on a server
+	// that hangs.
 	if last := l.failure.Load(); last != earlier {
 		return nil, *last
 	}

@@ -13,7 +13,7 @@ import (
 // Indexer keeps the full-text index in step with the log.
 type Indexer struct {
 	p *Process
-	// stepping keeps two callers in one process from preparing the same step.
+	// stepping keeps two goroutines from indexing the same events.
 	stepping sync.Mutex
 }
 
@@ -29,8 +29,7 @@ func (x *Indexer) open(ctx context.Context) (search.Indexer, error) {
 	}{arc.Content, arc.Log}}, err
 }
 
-// CatchUp brings the index up to the end that the log has now. After each step it calls between,
-// whose error ends it.
+// CatchUp indexes the events logged so far. It calls between after each batch, and stops if that returns an error.
 func (x *Indexer) CatchUp(ctx context.Context, between func(took time.Duration) error) error {
 	indexer, err := x.open(ctx)
 	if err != nil {
@@ -49,8 +48,8 @@ func (x *Indexer) CatchUp(ctx context.Context, between func(took time.Duration) 
 	return err
 }
 
-// keepUp is a server's loop. It rests as long as it works, which leaves runs the processor.
-func (x *Indexer) keepUp(ctx context.Context) error {
+// follow is the server's indexing task. It sleeps as long as each batch took, to leave CPU time for runs.
+func (x *Indexer) follow(ctx context.Context) error {
 	return x.CatchUp(ctx, func(took time.Duration) error { return clock.System{}.Sleep(ctx, took) })
 }
 

@@ -17,9 +17,9 @@ func (r *Runner) Running(ctx context.Context, id source.ID) (bool, error) {
 	return r.p.stores.Frontier.Running(ctx, id)
 }
 
-// BringUpToDate completes the record of a run that the catalog takes to be running: with how far it
-// has come or, if it was killed and so never said how it ended, as interrupted.
-func (r *Runner) BringUpToDate(ctx context.Context, id source.ID, run *source.Run) error {
+// RefreshProgress updates a run that the catalog lists as running. It fills in the live progress, or marks the run as
+// interrupted if its process has died.
+func (r *Runner) RefreshProgress(ctx context.Context, id source.ID, run *source.Run) error {
 	p, running, err := r.p.stores.Frontier.Progress(ctx, id)
 	switch {
 	case errors.As(err, new(*frontier.Error)):
@@ -35,7 +35,7 @@ func (r *Runner) BringUpToDate(ctx context.Context, id source.ID, run *source.Ru
 	return nil
 }
 
-// readLocked carries out a job for as long as its lock is held, and shows every process its progress.
+// readLocked runs a job, cancels it if the source's lock is lost, and publishes its progress to other processes.
 func readLocked(ctx context.Context, readers ingest.Readers, queue frontier.Queue, job ingest.Job) (ingest.Result, error) {
 	ctx, cancel := queue.Guard(ctx)
 	defer cancel()
@@ -45,7 +45,7 @@ func readLocked(ctx context.Context, readers ingest.Readers, queue frontier.Queu
 			local(p)
 		}
 	}
-	// A process that has just been thawed would send requests before its timers told it of the loss.
+	// A process that resumes from a freeze could otherwise send requests before its timers notice the lost lock.
 	job.Profile.LastCheck = func() {
 		if queue.Lost() != nil {
 			cancel()
@@ -59,8 +59,8 @@ func readLocked(ctx context.Context, readers ingest.Readers, queue frontier.Queu
 	return result, err
 }
 
-// lockedArchive refuses the commits of a run that knows its lock to be lost. One that does not know
-// yet is refused by the archive, as soon as the next run has raised the epoch.
+// lockedArchive refuses commits once the run knows that its lock is lost. Until then the archive's epoch check
+// protects against a newer run.
 type lockedArchive struct {
 	ingest.Archive
 	queue frontier.Queue
@@ -76,7 +76,7 @@ func (l lockedArchive) Commit(ctx context.Context, commit source.Commit) error {
 var errBusy = problem.Define(problem.Conflict, "source_busy", problem.Text{EN: "{1} is {2}", IT: "{1} è {2}", RU: "{1} {2}"},
 	problem.Remedy{EN: "stop it first", IT: "prima fermala", RU: "сначала остановите запуск", CLI: "stop it first, with `freshet stop {1}`"})
 
-// withLock does work that a run must not get in the way of.
+// withLock calls work while holding the source's lock, so that no run can start meanwhile.
 func (r *Runner) withLock(ctx context.Context, s *source.Source, work func() error) error {
 	queue, err := r.p.stores.Frontier.Acquire(ctx, s.ID)
 	if errors.Is(err, source.ErrRunning) {
@@ -94,7 +94,7 @@ func (r *Runner) Remove(ctx context.Context, stores *store.Pair, s source.Source
 }
 
 func (r *Runner) remove(ctx context.Context, stores *store.Pair, s source.Source) error {
-	// An edit that changes nothing shows that the catalog takes writes, before any page is deleted.
+	// Make sure that the catalog is writable before deleting any page.
 	if _, err := stores.EditSource(ctx, s.ID, func(s source.Source) (source.Source, error) { return s, nil }); err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (r *Runner) Forget(ctx context.Context, stores *store.Pair, s *source.Sourc
 			err = content.Commit(ctx, source.Commit{Source: s.ID, Epoch: epoch, Writes: []source.Write{copies[0].Erased(s, source.Forgotten, r.p.Clock.Now())}})
 		}
 		if err == nil {
-			err = content.EraseTraces(ctx, s.ID, key)
+			err = content.ErasePageData(ctx, s.ID, key)
 		}
 		if err != nil {
 			return err

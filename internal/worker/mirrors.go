@@ -23,7 +23,7 @@ const mirrorsAtOnce = 8
 // Mirrors keeps the outside indexes in step with the log.
 type Mirrors struct {
 	p *Process
-	// busy has the ids of those that a server is working on.
+	// busy holds the ids of the mirrors that are being synced.
 	busy    sync.Map
 	working errgroup.Group
 	// The transports are made when they are first needed.
@@ -73,9 +73,10 @@ func (x *Mirrors) Prepare(ctx context.Context, arc *archive.Archive, id source.I
 	return nil
 }
 
-// Sync brings mirrors to the end of the log, even those that wait after a failure.
+// Sync sends all logged changes to the mirrors, including those that are backing off after a failure.
 func (x *Mirrors) Sync(ctx context.Context, arc *archive.Archive, mirrors []source.Mirror) error {
-	// The holder of a lock goes on to the end of the log, unless it is just finishing.
+	// If another process holds a mirror's lock, it syncs the mirror itself. Retry briefly in case it was just
+	// finishing.
 	const tries = 10
 	var group errgroup.Group
 	group.SetLimit(mirrorsAtOnce)
@@ -93,8 +94,8 @@ func (x *Mirrors) Sync(ctx context.Context, arc *archive.Archive, mirrors []sour
 	return group.Wait()
 }
 
-// keepUp is a server's loop. Each mirror is worked on apart, so that a slow one holds up no other.
-func (x *Mirrors) keepUp(ctx context.Context) error {
+// follow is the server's mirroring task. Each mirror has its own goroutine, so a slow one delays no other.
+func (x *Mirrors) follow(ctx context.Context) error {
 	arc, err := x.p.stores.Archive(ctx)
 	if err != nil {
 		return err
@@ -107,7 +108,7 @@ func (x *Mirrors) keepUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Those that have waited longest get the free places.
+	// The mirrors that have waited longest go first.
 	slices.SortFunc(mirrors, func(a, b source.Mirror) int { return cmp.Compare(a.Stamp, b.Stamp) })
 	for _, m := range mirrors {
 		if _, busy := x.busy.Load(m.ID); busy || !mirror.Due(&m, last, x.p.Clock.Now()) {
@@ -130,7 +131,7 @@ func (x *Mirrors) syncAndLog(ctx context.Context, arc *archive.Archive, before *
 	case ctx.Err() != nil || errors.Is(err, source.ErrRunning):
 	case err != nil:
 		log.Error("a mirror could not be worked on, and is tried again", "error", err)
-		_ = clock.System{}.Sleep(ctx, cutOffRetry)
+		_ = clock.System{}.Sleep(ctx, retryDelay)
 	case after.Failure != nil && before.Failure == nil:
 		log.Warn("a mirror is failing, and is tried again", "error", after.Failure)
 	case exists && after.Failure == nil && before.Failure != nil:

@@ -12,10 +12,11 @@ import (
 	"github.com/freshet/freshet/internal/store/catalog"
 )
 
-// cautiousConcurrency binds a run that cannot know what earlier ones have learned.
+// cautiousConcurrency limits a run whose saved pace is unavailable because the catalog is down.
 const cautiousConcurrency = 2
 
-// paceMemory lends the catalog to the sessions of one run, and holds what they learn until it ends.
+// paceMemory implements fetch's pace memory for one run. It reads saved paces from the catalog, and buffers new ones
+// until the run ends.
 type paceMemory struct {
 	catalog *catalog.Catalog // nil if it is down
 	clock   clock.Clock
@@ -24,7 +25,7 @@ type paceMemory struct {
 	learned []source.HostPace
 }
 
-// profile returns the terms on which a run fetches.
+// profile returns the fetch settings for a run.
 func (m *paceMemory) profile(s *source.Source, probe bool) fetch.Profile {
 	p := ingest.Profile(s)
 	p.Alone, p.Probe = s.Cluster == source.ClusterAlone, probe

@@ -11,24 +11,24 @@ import (
 	"github.com/freshet/freshet/internal/store/frontier"
 )
 
-// exchangeEvery is how often a process that is at work tells its peers where.
+// exchangeEvery is how often a process tells the others which hosts it is fetching from.
 const exchangeEvery = 250 * time.Millisecond
 
-// peers carries news between this process's pacer and the others on a shared frontier. The processes
-// at work on one hosting cluster take equal parts of its limit.
+// peers coordinates this process's pacer with the other processes that share the frontier. Processes that fetch from
+// the same hosting cluster split its limit equally.
 type peers struct {
 	frontier *frontier.Redis
 	pacer    *pace.Pacer
-	urgent   chan struct{}
+	wake     Signal
 	stop     context.CancelFunc
 	running  sync.WaitGroup
 
-	mu    sync.Mutex
-	holds map[string]time.Duration
-	next  *exchange
+	mu     sync.Mutex
+	pauses map[string]time.Duration
+	next   *exchange
 }
 
-// exchange is one round of news. Its fields are set once done is closed.
+// exchange is one round trip to the frontier. Its fields are set once done is closed.
 type exchange struct {
 	done   chan struct{}
 	shared map[string]bool // the hosts whose cluster has other processes at work
@@ -38,7 +38,7 @@ func newExchange() *exchange { return &exchange{done: make(chan struct{}), share
 
 func newPeers(shared *frontier.Redis, pacer *pace.Pacer) *peers {
 	ctx, stop := context.WithCancel(context.Background())
-	p := &peers{frontier: shared, pacer: pacer, urgent: make(chan struct{}, 1), stop: stop, holds: map[string]time.Duration{}, next: newExchange()}
+	p := &peers{frontier: shared, pacer: pacer, wake: newSignal(), stop: stop, pauses: map[string]time.Duration{}, next: newExchange()}
 	pacer.Report(p)
 	p.running.Go(func() {
 		ticker := time.NewTicker(exchangeEvery)
@@ -48,7 +48,7 @@ func newPeers(shared *frontier.Redis, pacer *pace.Pacer) *peers {
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
-			case <-p.urgent:
+			case <-p.wake:
 			}
 			p.exchange(ctx)
 		}
@@ -61,19 +61,13 @@ func (p *peers) close() {
 	p.running.Wait()
 }
 
-func (p *peers) hurry() {
-	select {
-	case p.urgent <- struct{}{}:
-	default:
-	}
-}
-
-// Join announces this process and, if others are there, gives them a round or two to hear of it.
+// Join announces that this process is about to fetch from a host. If others already are, it waits until they have had
+// time to lower their share.
 func (p *peers) Join(ctx context.Context, host string) {
 	p.mu.Lock()
 	round := p.next
 	p.mu.Unlock()
-	p.hurry()
+	p.wake.Raise()
 	select {
 	case <-ctx.Done():
 	case <-round.done:
@@ -86,24 +80,24 @@ func (p *peers) Join(ctx context.Context, host string) {
 func (p *peers) Throttled(host string, hold time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.holds[host] = max(p.holds[host], hold)
-	p.hurry()
+	p.pauses[host] = max(p.pauses[host], hold)
+	p.wake.Raise()
 }
 
-func (p *peers) Located(string, netip.Addr) { p.hurry() }
+func (p *peers) Located(string, netip.Addr) { p.wake.Raise() }
 
 func (p *peers) exchange(ctx context.Context) {
 	p.mu.Lock()
-	round, holds := p.next, p.holds
-	p.next, p.holds = newExchange(), map[string]time.Duration{}
+	round, holds := p.next, p.pauses
+	p.next, p.pauses = newExchange(), map[string]time.Duration{}
 	p.mu.Unlock()
 	defer close(round.done)
 
-	var told [][]frontier.HostNews
+	var told [][]frontier.HostStatus
 	for _, cluster := range p.pacer.AtWork() {
-		hosts := make([]frontier.HostNews, len(cluster))
+		hosts := make([]frontier.HostStatus, len(cluster))
 		for i, h := range cluster {
-			hosts[i] = frontier.HostNews{Host: h.Host, HoldMS: holds[h.Host].Milliseconds()}
+			hosts[i] = frontier.HostStatus{Host: h.Host, HoldMS: holds[h.Host].Milliseconds()}
 			delete(holds, h.Host)
 			for _, address := range h.Addresses {
 				hosts[i].Addrs = append(hosts[i].Addrs, address.Addr)
@@ -111,14 +105,15 @@ func (p *peers) exchange(ctx context.Context) {
 		}
 		told = append(told, hosts)
 	}
-	// A long hold ends its run at once, and the others must still hear of it.
+	// A long Retry-After ends the run at once, so its host is no longer at work. The other processes must still learn
+	// of the pause.
 	for host, hold := range holds {
-		told = append(told, []frontier.HostNews{{Host: host, HoldMS: hold.Milliseconds()}})
+		told = append(told, []frontier.HostStatus{{Host: host, HoldMS: hold.Milliseconds()}})
 	}
 	if len(told) == 0 {
 		return
 	}
-	// Without the frontier the shares stay as they are, and the runs soon end and say why.
+	// If the frontier is down, keep the current shares. The runs soon fail and report it.
 	heard, _ := p.frontier.Exchange(ctx, told)
 	for _, h := range heard {
 		round.shared[h.Host] = h.Sharers > 1

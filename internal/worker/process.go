@@ -72,7 +72,7 @@ type Process struct {
 	Sender  *Sender
 	Indexer *Indexer
 	Mirrors *Mirrors
-	// These wake the Worker of this process, if it has one. Those of others look for themselves.
+	// These signals wake this process's Worker early. Workers in other processes poll.
 	ScheduleChanged, EventsLogged, PushesDue Signal
 
 	stores *store.Stores
@@ -100,7 +100,9 @@ func NewProcess(config Config, stores *store.Stores) (*Process, error) {
 	}
 	p := &Process{Config: config, stores: stores, ScheduleChanged: newSignal(), EventsLogged: newSignal(), PushesDue: newSignal()}
 	p.Fetcher = fetch.New(fetch.Config{UserAgent: config.UserAgent, Resolve: resolve, Proxies: proxies, Clock: config.Clock})
-	p.Runner, p.Sender, p.Indexer = &Runner{p: p, budget: ingest.NewBudget()}, &Sender{p: p, places: make(chan struct{}, routesAtOnce)}, &Indexer{p: p}
+	p.Runner = &Runner{p: p, budget: ingest.NewBudget()}
+	p.Sender = &Sender{p: p, slots: make(chan struct{}, routesAtOnce)}
+	p.Indexer = &Indexer{p: p}
 	p.Mirrors = newMirrors(p)
 	if err := p.chooseEngine(); err != nil {
 		return nil, err
@@ -160,8 +162,8 @@ func (p *Process) Subscriber(arc *archive.Archive) *websub.Subscriber {
 	return &websub.Subscriber{Tracker: p.Pushes(arc), Fetcher: p.Fetcher}
 }
 
-// Prune forgets the matches, items, events and history that are past keeping. Versions and runs are
-// bounded as they are written.
+// Prune deletes the matches, items, events and history that are older than the retention period. Versions and runs are
+// limited when they are written.
 func (p *Process) Prune(ctx context.Context) error {
 	arc, err := p.stores.Archive(ctx)
 	if err != nil {
@@ -181,8 +183,8 @@ func (p *Process) Prune(ctx context.Context) error {
 	)
 }
 
-// retention returns how long events are kept. The archive remembers a period that was given, lest
-// one command that is run without it delete what the others keep.
+// retention returns how long events are kept. The archive saves the configured period, so that a command run without
+// --keep-events does not delete events that the server should keep.
 func (p *Process) retention(ctx context.Context, log *archive.Log) (time.Duration, error) {
 	if given := time.Duration(p.KeepEvents); given != 0 {
 		return given, log.SaveRetention(ctx, given)

@@ -27,7 +27,7 @@ import (
 type Runner struct {
 	p      *Process
 	budget *ingest.Budget
-	tally  tally
+	stats  runStats
 }
 
 // Target is a source to read, and how.
@@ -38,7 +38,7 @@ type Target struct {
 	Pages []weburl.URL
 	// New is true if the source was made for this run, and is dropped if its address proves wrong.
 	New bool
-	// RunID is given for a run that was asked of a server, and Interim is as in schedule.Plan.
+	// RunID is set for a run that was requested through the server. Interim is as in schedule.Plan.
 	RunID   string
 	Interim bool
 	// Activity shows whether the run is only waiting for its host.
@@ -52,12 +52,12 @@ func (r *Runner) Try(ctx context.Context, arc *archive.Archive, s *source.Source
 	return r.p.readers(arc).Try(ctx, r.p.Fetcher, r.p.Clock, s)
 }
 
-// Run reads one source. The report says how the run went; the error is set only if it does not count
-// as the source's run, since it could not start, was cut off or left no trace.
-func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run source.Run, void error) {
+// Run reads one source and returns the report, which includes any failure of the source. The error is set only if the
+// run must not count for scheduling: it could not start, was interrupted, or its new source was dropped.
+func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run source.Run, uncounted error) {
 	p, started := r.p, r.p.Clock.Now()
 	run = source.Run{Source: t.Source.Name, Status: source.Running, Started: clock.WholeSeconds(started)}
-	defer r.tally.begin()(&run)
+	defer r.stats.begin()(&run)
 	defer p.EventsLogged.Raise()
 	finish := func(err error) {
 		now := p.Clock.Now()
@@ -75,7 +75,7 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 	defer func() { _ = queue.Release() }() // at worst, the lock goes with the process
 	run.ID = cmp.Or(t.RunID, NewRunID())
 	job := ingest.Job{
-		Source: t.Source, RunOptions: t.RunOptions, Pages: t.Pages, Tentative: t.New, Interim: t.Interim, Progress: t.Progress,
+		Source: t.Source, RunOptions: t.RunOptions, Pages: t.Pages, DropIfUnreachable: t.New, Interim: t.Interim, Progress: t.Progress,
 		Fetcher: p.Fetcher, Budget: r.budget, Archive: stores.Archive.Content, Frontier: queue, Clock: p.Clock,
 	}
 	var result ingest.Result
@@ -94,19 +94,19 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 
 	ctx = context.WithoutCancel(ctx)
 	if result.CatalogError != nil {
-		stores.LoseCatalog(result.CatalogError)
+		stores.MarkCatalogDown(result.CatalogError)
 	}
 	if t.New && errors.Is(err, ingest.ErrNeverAnswered) && r.remove(ctx, &stores, job.Source) == nil {
 		run.ID = ""
 		return run, err
 	}
 	if run.Status == source.Interrupted && !errors.Is(err, ingest.ErrStopped) {
-		void = err
+		uncounted = err
 	} else if !job.Partial() {
 		t.Source = job.Source
 		t.Source.Kind = cmp.Or(result.Kind, t.Source.Kind)
 		r.notePoll(ctx, stores.Archive, &t.Source, started, &result)
-		void = track(ctx, stores.Archive, &t, outcomeOf(&run, &result, err))
+		uncounted = recordOutcome(ctx, stores.Archive, &t, outcomeOf(&run, &result, err))
 	}
 	if result.Kind != "" {
 		// If this fails, the next run finds the kind again.
@@ -114,18 +114,18 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 	}
 	if stores.Catalog != nil {
 		if err := cmp.Or(paces.save(ctx), stores.Catalog.SaveRun(ctx, t.Source.ID, run)); err != nil {
-			stores.LoseCatalog(err)
+			stores.MarkCatalogDown(err)
 		}
 	}
 	if run.Degraded = stores.Down != nil; run.Degraded {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("%v; the run went on without it, and is not listed", stores.Down))
 	}
-	return run, void
+	return run, uncounted
 }
 
-// begin opens a run in both stores, and completes its job with the source as it is now.
+// begin records the start of a run in both stores, and reloads the source's current settings into the job.
 func begin(ctx context.Context, stores *store.Pair, job *ingest.Job, run source.Run) (err error) {
-	// First, so that whoever sees the run listed can stop it.
+	// Raise the epoch first, so that a run can be stopped as soon as it is listed.
 	if job.Epoch, err = stores.Archive.Content.RaiseEpoch(ctx, job.Source.ID); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func begin(ctx context.Context, stores *store.Pair, job *ingest.Job, run source.
 		if err == nil {
 			job.Catalog = stores.Catalog
 		} else if ctx.Err() == nil {
-			stores.LoseCatalog(err)
+			stores.MarkCatalogDown(err)
 		}
 	}
 	return stores.Archive.Content.SaveSnapshot(ctx, job.Source)
@@ -170,17 +170,20 @@ func outcomeOf(run *source.Run, result *ingest.Result, err error) schedule.Outco
 	return outcome
 }
 
-// track records a whole run, from which the next is planned.
-func track(ctx context.Context, arc *archive.Archive, t *Target, outcome schedule.Outcome) error {
+// recordOutcome saves the outcome of a run, from which the next one is scheduled.
+func recordOutcome(ctx context.Context, arc *archive.Archive, t *Target, outcome schedule.Outcome) error {
 	outcome.Interim = t.Interim
-	return arc.Schedules.UpdateTrack(ctx, t.Source.ID, func(track source.Track) source.Track { return schedule.Record(&t.Source, track, outcome) })
+	return arc.Schedules.UpdateTrack(ctx, t.Source.ID, func(track source.ScheduleState) source.ScheduleState {
+		return schedule.Record(&t.Source, track, outcome)
+	})
 }
 
-// notePoll tells the pushes of a whole run. If that fails, the next run makes up for it.
+// notePoll updates the source's push subscription after a run. A failure is only logged, as the next run repeats the
+// update.
 func (r *Runner) notePoll(ctx context.Context, arc *archive.Archive, s *source.Source, began time.Time, result *ingest.Result) {
 	pushes, poll := r.p.Pushes(arc), push.Poll{Began: began, Offer: result.Reading.Offer, New: result.Reading.New, Changed: result.ItemsChanged}
-	if s.Kind == source.Site || s.Kind == source.Telegram { // which ends the pushes of a former kind
-		poll.Offer = &source.Offer{}
+	if s.Kind == source.Site || s.Kind == source.Telegram { // these have no push subscription, so end any left from another kind
+		poll.Offer = &source.PushOffer{}
 	}
 	if err := pushes.Polled(ctx, s.ID, poll); err != nil {
 		r.p.Log.Warn("cannot record what a run means for pushes", "source", s.Name, "error", err)

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// ClaimLease is how long the sources of a worker that has died wait for another.
+	// ClaimLease is how long a claimed source stays reserved after its worker dies.
 	ClaimLease = 30 * time.Second
-	// cutOffRetry is the wait before a run that could not end properly is tried again.
-	cutOffRetry = 5 * time.Second
+	// retryDelay is the wait before a run that could not end properly is tried again.
+	retryDelay = 5 * time.Second
 )
 
 // scheduler knows how many runs a worker may carry out in each lane, and which it does.
@@ -85,18 +85,18 @@ func (w *Worker) Schedule(ctx context.Context) error {
 		return err
 	}
 	for lane, pool := range w.scheduler.pools {
-		if err := w.fill(ctx, lane, pool); err != nil {
+		if err := w.queueDue(ctx, lane, pool); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *Worker) fill(ctx context.Context, lane source.Lane, pool *capacity.Pool) error {
+func (w *Worker) queueDue(ctx context.Context, lane source.Lane, pool *capacity.Pool) error {
 	for {
 		free, now := pool.Free(), w.Clock.Now()
 		if free == 0 {
-			w.scheduler.wakeSoon(w.ScheduleChanged) // by then, some runs may only be waiting
+			w.scheduler.wakeSoon(w.ScheduleChanged) // a run that is idle by then frees its slot
 			return nil
 		}
 		claims, found, err := w.archive.Schedules.ClaimDue(ctx, lane, free, pool.PerHost(lane), now, now.Add(ClaimLease))
@@ -113,7 +113,7 @@ func (w *Worker) fill(ctx context.Context, lane source.Lane, pool *capacity.Pool
 	}
 }
 
-// Replan works out the due times that are stale.
+// Replan recomputes the stale due times.
 func (w *Worker) Replan(ctx context.Context) error {
 	for {
 		stale, err := w.archive.Schedules.StaleSchedules(ctx, paging.PartSize)
@@ -131,7 +131,7 @@ func (w *Worker) Replan(ctx context.Context) error {
 }
 
 func planOf(s *archive.Schedule, now time.Time) (schedule.Plan, bool) {
-	if s.Order != nil {
+	if s.Request != nil {
 		return schedule.Plan{At: time.Unix(1, 0)}, true // someone waits for it, so it goes first
 	}
 	plan, found := schedule.Next(&s.Source, &s.Track, now)
@@ -143,14 +143,15 @@ func planOf(s *archive.Schedule, now time.Time) (schedule.Plan, bool) {
 	return plan, true
 }
 
-// NextRun returns when a source is read next. It prefers a server's word, as this process may be in another time zone.
+// NextRun returns when a source is read next. It prefers the time that a server saved, as this process may be in
+// another time zone.
 func (p *Process) NextRun(s *archive.Schedule) time.Time {
 	at := s.DueAt
 	if s.Stale() && s.Source.ID != 0 {
 		plan, _ := planOf(s, p.Clock.Now())
 		at = plan.At
 	}
-	if s.Order != nil {
+	if s.Request != nil {
 		at = p.Clock.Now()
 	}
 	return clock.WholeSeconds(at)
@@ -170,7 +171,7 @@ func (w *Worker) runClaimed(ctx context.Context, lane source.Lane, claim archive
 	defer w.scheduler.hold(claim)()
 	activity := new(fetch.Activity)
 	end, admitted := w.scheduler.pools[lane].TryStart(lane, activity)
-	if !admitted { // the job was queued by a worker that has room
+	if !admitted { // another worker queued the job, and this one is full
 		_ = w.archive.Schedules.ReturnClaim(ctx, claim) // at worst, its lease runs out
 		return
 	}
@@ -181,9 +182,9 @@ func (w *Worker) runClaimed(ctx context.Context, lane source.Lane, claim archive
 	}
 	if exists {
 		var retry time.Time
-		if !w.carryOut(ctx, &s, activity) {
+		if !w.runIfDue(ctx, &s, activity) {
 			if retry = w.Clock.Now(); ctx.Err() == nil {
-				retry = retry.Add(cutOffRetry)
+				retry = retry.Add(retryDelay)
 			}
 		}
 		err = w.archive.Schedules.EndClaim(context.WithoutCancel(ctx), claim, retry)
@@ -193,16 +194,16 @@ func (w *Worker) runClaimed(ctx context.Context, lane source.Lane, claim archive
 	}
 }
 
-// carryOut reads a source if it is still due. It reports false if that must be tried again.
-func (w *Worker) carryOut(ctx context.Context, s *archive.Schedule, activity *fetch.Activity) bool {
+// runIfDue reads a source if it is still due. It reports false if that must be tried again.
+func (w *Worker) runIfDue(ctx context.Context, s *archive.Schedule, activity *fetch.Activity) bool {
 	log := w.Log.With("source", s.Source.Name)
 	plan, found := planOf(s, w.Clock.Now())
 	if !found || plan.At.After(w.Clock.Now()) {
 		return true
 	}
 	t := Target{Source: s.Source, Interim: plan.Interim, Activity: activity}
-	if s.Order != nil {
-		t.RunID, t.RunOptions = s.Order.ID, s.Order.RunOptions
+	if s.Request != nil {
+		t.RunID, t.RunOptions = s.Request.ID, s.Request.RunOptions
 	}
 	stores, err := w.stores.Pair(ctx)
 	if err != nil {
@@ -211,18 +212,18 @@ func (w *Worker) carryOut(ctx context.Context, s *archive.Schedule, activity *fe
 	}
 	run, err := w.Runner.Run(ctx, stores, t)
 	switch {
-	case errors.Is(err, source.ErrRunning) && (s.Unfinished || s.Order != nil):
+	case errors.Is(err, source.ErrRunning) && (s.Unfinished || s.Request != nil):
 		return false // the lock may be that of a worker that has died
 	case errors.Is(err, source.ErrRunning):
 		log.Info("skipped a scheduled run, as the source is already running")
-		return track(ctx, w.archive, &t, schedule.Outcome{Started: run.Started, Finished: w.Clock.Now(), Status: run.Status}) == nil
+		return recordOutcome(ctx, w.archive, &t, schedule.Outcome{Started: run.Started, Finished: w.Clock.Now(), Status: run.Status}) == nil
 	}
 	logRun(ctx, log, &s.Source, &run)
 	if slot, found := s.Source.NextSlot(run.Started.In(w.Clock.Now().Location())); found && slot.Before(run.Finished) {
 		log.Info("skipped a scheduled run, as the one before was still going", "due", slot.UTC())
 	}
-	if err == nil && s.Order != nil {
-		_, err = w.archive.Schedules.DropOrder(context.WithoutCancel(ctx), s.Order.ID)
+	if err == nil && s.Request != nil {
+		_, err = w.archive.Schedules.DropRequest(context.WithoutCancel(ctx), s.Request.ID)
 	}
 	return err == nil
 }

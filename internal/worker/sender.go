@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// ShortRound is how long a route goes on sending in a server's job.
+	// ShortRound is how long a server's job keeps sending to one route.
 	ShortRound = 10 * time.Second
-	// LastRound is how long it does before a command exits.
+	// LastRound is the same limit for a command that is about to exit.
 	LastRound = 10 * time.Minute
 	// routesAtOnce is how many destinations one process sends to at a time.
 	routesAtOnce = 2500
@@ -28,8 +28,8 @@ const (
 // Sender matches the log against the subscriptions, and delivers. Each of its parts is made when it is first needed.
 type Sender struct {
 	p *Process
-	// places has an element for each route that the process is sending along.
-	places chan struct{}
+	// slots is a semaphore that limits the routes being sent to.
+	slots chan struct{}
 
 	mu                 sync.Mutex
 	unguarded, guarded *destination.Channels
@@ -50,7 +50,7 @@ func (s *Sender) close() {
 	}
 }
 
-// Channels returns the ways to destinations: those behind the address guard, or the operator's.
+// Channels returns the delivery channels. Guarded ones refuse private addresses.
 func (s *Sender) Channels(guarded bool) *destination.Channels {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,19 +99,19 @@ func (s *Sender) Holder() string {
 // DueRoutes returns up to limit routes that have something due and no live lease. The leases of this
 // machine's dead processes do not count.
 func (s *Sender) DueRoutes(ctx context.Context, outbox *archive.Outbox, limit int) ([]int64, error) {
-	if err := frontier.ClearDeparted(s.holdersDir(), func(holder string) error { return outbox.ReleaseLeases(ctx, holder) }); err != nil {
+	if err := frontier.ReleaseDead(s.holdersDir(), func(holder string) error { return outbox.ReleaseLeases(ctx, holder) }); err != nil {
 		s.p.Log.Warn("cannot free the leases of stopped processes, which are left to lapse", "error", err)
 	}
 	return outbox.DueRoutes(ctx, s.p.Clock.Now(), limit)
 }
 
-// Deliver sends along routes side by side. It passes over a route that is not due or is held by another,
-// so a second call does no harm.
+// Deliver sends to the routes concurrently. It skips routes that are not due or are leased by another process, so
+// calling it twice is safe.
 func (s *Sender) Deliver(ctx context.Context, outbox *archive.Outbox, routes []int64, round deliver.Round) ([]deliver.Result, error) {
 	if len(routes) == 0 {
 		return nil, nil
 	}
-	deliverer := deliver.Deliverer{Store: outbox, Open: s.Open, Holder: s.Holder(), Places: s.places, Clock: s.p.Clock, Log: s.p.Log}
+	deliverer := deliver.Deliverer{Store: outbox, Open: s.Open, Holder: s.Holder(), Places: s.slots, Clock: s.p.Clock, Log: s.p.Log}
 	return deliverer.Deliver(ctx, routes, round)
 }
 

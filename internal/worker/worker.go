@@ -20,8 +20,8 @@ const (
 )
 
 const (
-	// shutdownPatience is how long runs and deliveries get to save their work.
-	shutdownPatience = 20 * time.Second
+	// shutdownTimeout is how long runs and deliveries get to save their work.
+	shutdownTimeout = 20 * time.Second
 	// MaxRequests bounds the requests that a worker has under way to hubs and inboxes, and likewise to feed readers.
 	MaxRequests = 32
 )
@@ -45,7 +45,7 @@ type Worker struct {
 	archive   *archive.Archive
 	queue     *jobs.Queue
 	scheduler scheduler
-	prompts   prompts
+	pending   pendingJobs
 }
 
 // Start returns a Worker that takes jobs. It queues none until it is told to, or Work is called.
@@ -78,8 +78,8 @@ func (w *Worker) Work(ctx context.Context, tasks ...Task) error {
 		Task{"scheduling", time.Second, w.ScheduleChanged, w.Schedule},
 		Task{"renewing claims", ClaimLease / 3, nil, w.renewClaims},
 		Task{"matching", 250 * time.Millisecond, w.EventsLogged, w.Notify},
-		Task{"indexing", time.Second, nil, w.Indexer.keepUp},
-		Task{"mirroring", 500 * time.Millisecond, nil, w.Mirrors.keepUp},
+		Task{"indexing", time.Second, nil, w.Indexer.follow},
+		Task{"mirroring", 500 * time.Millisecond, nil, w.Mirrors.follow},
 		Task{"pruning", time.Hour, nil, w.Prune},
 	) {
 		loops.Go(func() { w.repeat(ctx, task) })
@@ -91,7 +91,7 @@ func (w *Worker) Work(ctx context.Context, tasks ...Task) error {
 
 // Stop cancels the jobs in progress, and gives them time to save their work.
 func (w *Worker) Stop() error {
-	ctx, cancel := context.WithTimeout(context.Background(), shutdownPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	err := w.queue.Stop(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -126,20 +126,20 @@ func (p *Process) repeat(ctx context.Context, task Task) {
 	}
 }
 
-// Requests run beside the task that starts them, so that a slow server holds up no other.
+// Requests runs outgoing requests in the background, so that one slow server delays no other.
 type Requests struct {
 	log   *slog.Logger
 	group errgroup.Group
 }
 
-// NewRequests returns room for MaxRequests. The caller waits for them before it closes the stores.
+// NewRequests returns a group of at most MaxRequests. Call Wait before closing the stores.
 func (p *Process) NewRequests() *Requests {
 	r := &Requests{log: p.Log}
 	r.group.SetLimit(MaxRequests)
 	return r
 }
 
-// Start does nothing if there is no room: what is due is found again.
+// Start runs a request, or skips it if the group is full. A skipped request stays due, and is tried at the next poll.
 func (r *Requests) Start(ctx context.Context, request func() error) {
 	r.group.TryGo(func() error {
 		if err := request(); err != nil && ctx.Err() == nil {

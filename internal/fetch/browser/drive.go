@@ -59,7 +59,7 @@ func (s *Session) Drive(ctx context.Context, script Script) (outcome Outcome, er
 		return outcome, err
 	}
 	defer s.pool.release(t, false)
-	w := &walk{places: script.Steps.Places(script.URL)}
+	w := &walk{places: script.Steps.Addresses(script.URL)}
 	err = t.with(ctx, script.Page, w, func(l *load) error {
 		d := &driver{load: l, frame: cdp.FrameID(t.target.TargetID)}
 		err := d.run(&script, &outcome)

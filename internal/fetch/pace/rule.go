@@ -85,7 +85,7 @@ func (r *rule) learned() source.Pace {
 	w, t := &r.window, &r.throttle
 	return source.Pace{
 		Concurrency: w.limit, ConcurrencyCeiling: w.ceiling, Latency: w.usual().Seconds(),
-		Rate: t.rate, RateCeiling: t.ceiling, Refused: t.cutAt.UTC(), Patience: source.Duration(t.patience), Even: t.even,
+		Rate: t.rate, RateCeiling: t.ceiling, Refused: t.cutAt.UTC(), HoldDown: source.Duration(t.patience), Even: t.even,
 	}
 }
 
@@ -98,7 +98,7 @@ func (r *rule) resume(p source.Pace) {
 	if p.Rate > 0 {
 		// A run that ended while it was trying a higher rate has not shown that rate to be safe.
 		ceiling := max(p.RateCeiling, p.Rate*overshoot, minRate)
-		r.throttle.limit = limit{rate: margin * ceiling, ceiling: ceiling, cutAt: p.Refused, patience: time.Duration(p.Patience), even: p.Even}
+		r.throttle.limit = limit{rate: margin * ceiling, ceiling: ceiling, cutAt: p.Refused, patience: time.Duration(p.HoldDown), even: p.Even}
 	}
 }
 

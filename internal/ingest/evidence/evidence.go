@@ -56,7 +56,8 @@ type Gatherer struct {
 	userRules source.Rules
 	// unchangedHome is set before any other page is visited.
 	unchangedHome string
-	// known is the site as the run found it, which all decisions start from; learned grows with them.
+	// known is the state at the start of the run. Every decision uses it, so none depends on the order of workers.
+	// learned accumulates what they find.
 	known   detect.Site
 	learned *template.Template
 
@@ -107,7 +108,7 @@ func (g *Gatherer) Template() *template.Template { return g.learned }
 // Decide asks detect.Decide, and makes the requests that it needs, until it has decided.
 func (g *Gatherer) Decide(ctx context.Context, v Visit) (detect.Decision, error) {
 	evidence, addresses := g.evidenceFor(v)
-	// The archive is about to lose the old reading, which later pages may ask for.
+	// Cache both versions: the commit replaces the old one, and later pages may ask for it.
 	if _, sampled := addresses[evidence.Key]; sampled {
 		g.answer(detect.Request{Kind: detect.Stored, Key: evidence.Key}, v.Old)
 		g.answer(detect.Request{Kind: detect.Current, Key: evidence.Key}, v.Now)

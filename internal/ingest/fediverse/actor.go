@@ -154,9 +154,9 @@ func (f *Follower) session(p *source.Push) *fetch.Session {
 	return f.Fetcher.Session(profile)
 }
 
-// Tend sends a Follow, or its Undo, if that is due. A Follow is repeated now and then, as a server
+// SendDue sends a Follow, or its Undo, if that is due. A Follow is repeated now and then, as a server
 // stops delivering to one that has been down for a week.
-func (f *Follower) Tend(ctx context.Context, p *source.Push) error {
+func (f *Follower) SendDue(ctx context.Context, p *source.Push) error {
 	if p.Leaving {
 		// Another source, or the same one added anew, may need the follow.
 		if others, err := f.Store.PushesOn(ctx, p.Topic); err != nil {
@@ -166,7 +166,7 @@ func (f *Follower) Tend(ctx context.Context, p *source.Push) error {
 		}
 	}
 	delivered := false
-	err := f.Ask(ctx, p, func() error {
+	err := f.Send(ctx, p, func() error {
 		activity := outgoing{ID: followID(p), Type: "Follow", Actor: f.id(), Object: p.Topic}
 		if p.Leaving {
 			activity = outgoing{ID: activity.ID + "/undo", Type: "Undo", Actor: f.id(), Object: activity}
@@ -182,11 +182,11 @@ func (f *Follower) Tend(ctx context.Context, p *source.Push) error {
 		return f.Store.DropPush(ctx, p.Token)
 	}
 	// A person may have to approve it, and is not to be pestered.
-	_, err = f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
-		if p.Asked == 0 || p.Leaving {
+	_, err = f.Store.EditPush(ctx, p, func(*source.PushState) bool {
+		if p.Attempts == 0 || p.Leaving {
 			return false
 		}
-		p.Due = f.Clock.Now().Add(push.LongestRetry)
+		p.Due = f.Clock.Now().Add(push.MaxRetryDelay)
 		return true
 	})
 	return err

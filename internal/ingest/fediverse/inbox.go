@@ -82,7 +82,7 @@ func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig
 	if now.Sub(p.KeysRead) < keyPause {
 		return forged
 	}
-	mine, err := f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+	mine, err := f.Store.EditPush(ctx, p, func(*source.PushState) bool {
 		due := now.Sub(p.KeysRead) >= keyPause
 		p.KeysRead = now
 		return due
@@ -102,7 +102,7 @@ func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig
 	if err != nil || account.ID != p.Topic {
 		return forged
 	}
-	_, err = f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+	_, err = f.Store.EditPush(ctx, p, func(*source.PushState) bool {
 		p.Keys = offerOf(account).Keys
 		return true
 	})
@@ -117,7 +117,7 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 	object := act.Object.One()
 	switch aboutFollow := object.ID == followID(p) || object.Type == "Follow" && object.Actor.Has(f.id()); {
 	case act.Type == "Accept" && aboutFollow:
-		_, err := f.Store.EditPush(ctx, p, func(pushing *source.Pushing) bool {
+		_, err := f.Store.EditPush(ctx, p, func(pushing *source.PushState) bool {
 			if !p.Leaving {
 				push.Grant(p, pushing, followLease, f.Clock.Now())
 			}
@@ -153,7 +153,7 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 }
 
 func (f *Follower) end(ctx context.Context, p *source.Push, why *problem.Problem) error {
-	_, err := f.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+	_, err := f.Store.EditPush(ctx, p, func(*source.PushState) bool {
 		push.Refuse(p, why, time.Time{})
 		return !p.Leaving
 	})

@@ -36,7 +36,7 @@ func (f *Follower) Posts(ctx context.Context, address weburl.URL, get ingest.Get
 		return ingest.Posts{}, err
 	}
 	if objection := account.Objection(); objection != "" {
-		return ingest.Posts{Offer: &source.Offer{}, Withdrawn: true},
+		return ingest.Posts{Offer: &source.PushOffer{}, Withdrawn: true},
 			errObjects.With(account.Handle(), objection)
 	}
 	o := outbox{remote: r, account: account, since: since, now: f.Clock.Now().UTC(), Posts: ingest.Posts{Offer: offerOf(account)}}

@@ -160,13 +160,13 @@ func (r *remote) shared(ctx context.Context, act, account *activity.Object) (sou
 }
 
 // offerOf says how to follow an account. Only keys that the account itself lists, as its own, count.
-func offerOf(account *activity.Object) *source.Offer {
+func offerOf(account *activity.Object) *source.PushOffer {
 	inbox, err := weburl.Parse(account.Inbox.One().ID)
 	if _, idErr := weburl.Parse(account.ID); err != nil || idErr != nil || post.Tidy(account.ID) != account.ID ||
 		max(len(account.ID), len(inbox.String()), len(account.PreferredUsername)) > maxIDBytes {
-		return &source.Offer{}
+		return &source.PushOffer{}
 	}
-	offer := &source.Offer{Protocol: source.ByActivityPub, Endpoint: inbox, Topic: account.ID, Handle: account.PreferredUsername}
+	offer := &source.PushOffer{Protocol: source.ByActivityPub, Endpoint: inbox, Topic: account.ID, Handle: account.PreferredUsername}
 	for i := range account.PublicKey[:min(len(account.PublicKey), maxKeys)] {
 		if key := &account.PublicKey[i]; key.Owner == account.ID && len(key.PublicKeyPEM) <= maxKeyBytes {
 			offer.Keys = append(offer.Keys, key.PublicKeyPEM)

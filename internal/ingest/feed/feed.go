@@ -51,14 +51,14 @@ func (Reader) Read(ctx context.Context, run *ingest.Run) error {
 
 // find asks the address at which the feed was last found. The page that advertised it is asked again
 // only when the feed is gone.
-func find(ctx context.Context, run *ingest.Run) (*answer, error) {
+func find(ctx context.Context, run *ingest.Run) (*fetched, error) {
 	address := run.Home()
 	if run.Full {
 		address = run.Source.URL
 	}
-	a, err := ask(ctx, run, address, false)
+	a, err := fetchFeed(ctx, run, address, false)
 	if gone := a.status == http.StatusNotFound || a.status == http.StatusGone; err == nil && gone && address != run.Source.URL {
-		page, err := ask(ctx, run, run.Source.URL, false)
+		page, err := fetchFeed(ctx, run, run.Source.URL, false)
 		if page.release(); err != nil || !page.advertised.IsZero() {
 			a = page
 		}
@@ -67,13 +67,13 @@ func find(ctx context.Context, run *ingest.Run) (*answer, error) {
 		return a, cmp.Or(err, ctx.Err())
 	}
 	a.release()
-	if a, err = ask(ctx, run, a.advertised, true); err == nil && a.failure == nil {
+	if a, err = fetchFeed(ctx, run, a.advertised, true); err == nil && a.failure == nil {
 		run.SetLandings([]weburl.URL{a.address})
 	}
 	return a, err
 }
 
-func fail(ctx context.Context, run *ingest.Run, a *answer) error {
+func fail(ctx context.Context, run *ingest.Run, a *fetched) error {
 	batch := ingest.Batch{Counts: source.Counts{Failed: 1}}
 	if page := a.Page; !a.Copy.Stored() {
 		page.Key, page.Address, page.Status, page.LastVisited = a.address.Key(), a.address.String(), a.status, run.Clock.Now()
@@ -84,11 +84,11 @@ func fail(ctx context.Context, run *ingest.Run, a *answer) error {
 	return cmp.Or(err, run.EntranceError(a.address.Key(), a.status, *a.failure))
 }
 
-func store(ctx context.Context, run *ingest.Run, a *answer) (batch ingest.Batch, err error) {
+func store(ctx context.Context, run *ingest.Run, a *fetched) (batch ingest.Batch, err error) {
 	now, w := run.Clock.Now(), source.Write{Copy: a.Copy}
 	w.Copy.Key, w.Copy.Address = a.address.Key(), a.address.String()
 	if a.feed == nil {
-		w.Copy.ETag, w.Copy.LastModified = a.fetched.ETag, a.fetched.LastModified
+		w.Copy.ETag, w.Copy.LastModified = a.described.ETag, a.described.LastModified
 	} else {
 		if batch.Views, err = views(ctx, run, a, now); err != nil {
 			return batch, err
@@ -96,7 +96,7 @@ func store(ctx context.Context, run *ingest.Run, a *answer) (batch ingest.Batch,
 		if a.Copy.Stored() && !a.wasFeed() { // it was a page, under another kind
 			w.Announce(&run.Source, event.PageRemoved, now).Data.Reason = string(source.OutOfScope)
 		}
-		w.Describe(a.fetched)
+		w.Describe(a.described)
 		w.Content, w.Action = source.Version{Seen: now, Body: a.body}, source.ReplaceBody
 		if c := &w.Copy; !a.Copy.Stored() {
 			w.Action, c.Version, c.Versions, c.LeftAt = source.AddVersion, c.Version+1, 1, time.Time{}
@@ -106,7 +106,7 @@ func store(ctx context.Context, run *ingest.Run, a *answer) (batch ingest.Batch,
 		batch.Writes = []source.Write{w}
 	}
 	page := a.Page
-	page.Mirror(&w.Copy)
+	page.CopyFrom(&w.Copy)
 	page.State, page.Reason, page.Detail, page.Status, page.HeaderDate = source.Indexed, "", nil, http.StatusOK, cmp.Or(page.HeaderDate, a.headerDate)
 	if revisit.For(&run.Source).Visited(&page, false, new(revisit.Siblings), now); a.status != http.StatusNotModified {
 		page.LastDownloaded = now
@@ -116,7 +116,7 @@ func store(ctx context.Context, run *ingest.Run, a *answer) (batch ingest.Batch,
 }
 
 // isFirstFeed reports whether the source has had no feed until now. It may have had pages, under another kind.
-func isFirstFeed(ctx context.Context, run *ingest.Run, a *answer) (bool, error) {
+func isFirstFeed(ctx context.Context, run *ingest.Run, a *fetched) (bool, error) {
 	if run.Memory.Baseline == nil || a.Copy.Stored() {
 		return run.Memory.Baseline == nil || !a.wasFeed(), nil
 	}
@@ -131,12 +131,12 @@ func isFirstFeed(ctx context.Context, run *ingest.Run, a *answer) (bool, error) 
 }
 
 // views shows the entries, after those of the stored document if that was read under other rules.
-func views(ctx context.Context, run *ingest.Run, a *answer, now time.Time) (all []items.View, err error) {
+func views(ctx context.Context, run *ingest.Run, a *fetched, now time.Time) (all []items.View, err error) {
 	baseline, err := isFirstFeed(ctx, run, a)
 	if err != nil {
 		return nil, err
 	}
-	if a.wasFeed() && a.Copy.Rules != a.fetched.Rules {
+	if a.wasFeed() && a.Copy.Rules != a.described.Rules {
 		stored, _, err := run.Archive.Version(ctx, run.Source.ID, a.Copy.Key, 0)
 		if err != nil {
 			return nil, err

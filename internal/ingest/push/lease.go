@@ -14,54 +14,53 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// LongestRetry bounds the wait before a request that was not answered is made again.
-const LongestRetry = 24 * time.Hour
+// MaxRetryDelay bounds the wait before a request that was not answered is made again.
+const MaxRetryDelay = 24 * time.Hour
 
 const (
 	// firstRetry doubles with each try.
 	firstRetry = time.Minute
-	// longestLease is as far as a promise is believed: a hub that grants ten years may forget sooner.
-	longestLease = 30 * 24 * time.Hour
-	maxFarewells = 8
-	timeout      = 20 * time.Second
+	// maxLease caps a granted lease, as a hub that grants ten years may forget sooner.
+	maxLease         = 30 * 24 * time.Hour
+	maxLeaveAttempts = 8
+	timeout          = 20 * time.Second
 )
 
-// Profile returns the terms on which the other side of a push is reached: on a private address
-// only if the source itself is read on one.
+// Profile returns the fetch settings for a hub or an inbox. It may be at a private address only if the source is.
 func Profile(p *source.Push) fetch.Profile {
 	return fetch.Profile{Home: p.Home, AllowPrivate: !p.Guarded, WasPublic: p.WasPublic, Timeout: timeout}
 }
 
-// Ask makes the request that is due for p, by calling send. The request is recorded first, as its
-// answer may overtake the reply, and so that only one process makes it.
-func (d *Tracker) Ask(ctx context.Context, p *source.Push, send func() error) error {
+// Send calls send if a request is due for p. It records the attempt first, because the hub's callback may arrive
+// before its response, and so that only one process sends.
+func (d *Tracker) Send(ctx context.Context, p *source.Push, send func() error) error {
 	now := d.Clock.Now()
-	mine, err := d.Store.EditPush(ctx, p, func(*source.Pushing) bool {
+	mine, err := d.Store.EditPush(ctx, p, func(*source.PushState) bool {
 		if p.Due.IsZero() || p.Due.After(now) {
 			return false
 		}
-		tries := &p.Farewells
+		tries := &p.LeaveAttempts
 		if !p.Leaving {
-			if tries = &p.Asked; p.Base != d.Base {
+			if tries = &p.Attempts; p.Base != d.Base {
 				p.Base, p.Until = d.Base, time.Time{} // what was promised goes to the old address
 			}
 		}
-		p.Due = now.Add(clock.Backoff(firstRetry, LongestRetry, *tries))
+		p.Due = now.Add(clock.Backoff(firstRetry, MaxRetryDelay, *tries))
 		*tries++
 		return true
 	})
 	if !mine {
 		return err
 	}
-	if p.Farewells > maxFarewells || p.Base == "" {
+	if p.LeaveAttempts > maxLeaveAttempts || p.Base == "" {
 		return d.Store.DropPush(ctx, p.Token)
 	}
 	failure := send()
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	_, err = d.Store.EditPush(ctx, p, func(*source.Pushing) bool {
-		if p.Asked == 0 { // it has been answered meanwhile
+	_, err = d.Store.EditPush(ctx, p, func(*source.PushState) bool {
+		if p.Attempts == 0 { // it has been answered meanwhile
 			return false
 		}
 		p.Problem, p.Refused = problem.From(failure), false
@@ -71,19 +70,19 @@ func (d *Tracker) Ask(ctx context.Context, p *source.Push, send func() error) er
 }
 
 // Grant records that pushes were promised for a time from now.
-func Grant(p *source.Push, pushing *source.Pushing, lease time.Duration, now time.Time) {
+func Grant(p *source.Push, pushing *source.PushState, lease time.Duration, now time.Time) {
 	if !now.Before(p.Until) {
 		p.Since = now
 		Arrival{PollRequest: true}.Note(pushing, now) // for what appeared before the promise
 	}
-	lease = min(lease, longestLease)
+	lease = min(lease, maxLease)
 	p.Until, p.Due = now.Add(lease), now.Add(max(lease*4/5, time.Second))
-	p.Asked, p.Problem, p.Refused = 0, nil, false
+	p.Attempts, p.Problem, p.Refused = 0, nil, false
 }
 
 // Refuse records that there will be no pushes. They are asked for again at retry, unless that is zero.
 func Refuse(p *source.Push, why *problem.Problem, retry time.Time) {
-	p.Asked, p.Problem, p.Refused, p.Until, p.Due = 0, why, true, time.Time{}, retry
+	p.Attempts, p.Problem, p.Refused, p.Until, p.Due = 0, why, true, time.Time{}, retry
 }
 
 // Failure returns what went wrong with a request to the other side, or nil. remedy is for an address
@@ -119,15 +118,15 @@ func Explain(p *source.Push, now time.Time) *problem.Problem {
 		peer, unanswered = theAccount, notAccepted
 	}
 	switch promised := now.Before(p.Until); {
-	case promised && p.Owed > 0:
-		return missedItem.With(p.Missed.UTC().Format(time.RFC3339), peer, p.Owed)
+	case promised && p.PushesUntilTrusted > 0:
+		return missedItem.With(p.Missed.UTC().Format(time.RFC3339), peer, p.PushesUntilTrusted)
 	case promised:
 		return isPushing.With(peer)
 	case p.Base == "":
 		return canPush.With(peer)
 	case p.Problem != nil:
 		return p.Problem
-	case p.Asked > 0:
+	case p.Attempts > 0:
 		return unanswered.With(p.Base)
 	}
 	return lapsed

@@ -17,11 +17,11 @@ var noon = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
 // onePush is a store in which the push that it is handed is the stored one.
 type onePush struct {
 	Store
-	pushing source.Pushing
+	pushing source.PushState
 	dropped bool
 }
 
-func (s *onePush) EditPush(_ context.Context, _ *source.Push, edit func(*source.Pushing) bool) (bool, error) {
+func (s *onePush) EditPush(_ context.Context, _ *source.Push, edit func(*source.PushState) bool) (bool, error) {
 	return edit(&s.pushing), nil
 }
 
@@ -41,11 +41,11 @@ func TestARequestWithoutAnAnswerIsRepeatedEverMoreSeldom(t *testing.T) {
 	for want := time.Minute; want < 4*day; want *= 2 {
 		before := asked
 		for range 2 { // the second is not due
-			if err := tracker.Ask(t.Context(), p, func() error { asked++; return errors.New("no route") }); err != nil {
+			if err := tracker.Send(t.Context(), p, func() error { asked++; return errors.New("no route") }); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if wait := p.Due.Sub(now.Now()); asked != before+1 || wait != min(want, LongestRetry) || Explain(p, now.Now()).Error() != "no route" {
+		if wait := p.Due.Sub(now.Now()); asked != before+1 || wait != min(want, MaxRetryDelay) || Explain(p, now.Now()).Error() != "no route" {
 			t.Fatalf("%d requests, then a wait of %v for %v: %v", asked-before, wait, want, Explain(p, now.Now()))
 		}
 		now.Advance(p.Due.Sub(now.Now()))
@@ -55,22 +55,22 @@ func TestARequestWithoutAnAnswerIsRepeatedEverMoreSeldom(t *testing.T) {
 func TestAFarewellIsGivenUpAtLast(t *testing.T) {
 	tracker, store, now := newTracker()
 	p, asked := &source.Push{Due: noon, Leaving: true, Base: tracker.Base}, 0
-	for range maxFarewells + 1 {
-		if err := tracker.Ask(t.Context(), p, func() error { asked++; return nil }); err != nil {
+	for range maxLeaveAttempts + 1 {
+		if err := tracker.Send(t.Context(), p, func() error { asked++; return nil }); err != nil {
 			t.Fatal(err)
 		}
-		now.Advance(LongestRetry)
+		now.Advance(MaxRetryDelay)
 	}
-	if asked != maxFarewells || !store.dropped {
+	if asked != maxLeaveAttempts || !store.dropped {
 		t.Errorf("asked %d times; dropped: %v", asked, store.dropped)
 	}
 }
 
 func TestALeaseIsRenewedEarlyAndNotBelievedForYears(t *testing.T) {
-	for lease, want := range map[time.Duration]time.Duration{10 * day: 10 * day, 3650 * day: longestLease} {
-		p, pushing := &source.Push{Asked: 3}, &source.Pushing{}
+	for lease, want := range map[time.Duration]time.Duration{10 * day: 10 * day, 3650 * day: maxLease} {
+		p, pushing := &source.Push{Attempts: 3}, &source.PushState{}
 		Grant(p, pushing, lease, noon)
-		if p.Until.Sub(noon) != want || !p.Due.Before(p.Until) || p.Asked != 0 || pushing.PollRequest.At != noon {
+		if p.Until.Sub(noon) != want || !p.Due.Before(p.Until) || p.Attempts != 0 || pushing.PollRequest.At != noon {
 			t.Errorf("a lease of %v gave %+v and %+v", lease, p, pushing)
 		}
 		renewal := p.Due
@@ -81,12 +81,12 @@ func TestALeaseIsRenewedEarlyAndNotBelievedForYears(t *testing.T) {
 }
 
 func TestAPushThatAPollOnlyJustBeatIsNoMiss(t *testing.T) {
-	for delay, want := range map[time.Duration]int{time.Minute: 0, time.Hour: probation - 1} {
+	for delay, want := range map[time.Duration]int{time.Minute: 0, time.Hour: pushesToRegainTrust - 1} {
 		tracker, _, now := newTracker()
-		p := &source.Push{Missed: noon, Owed: probation}
+		p := &source.Push{Missed: noon, PushesUntilTrusted: pushesToRegainTrust}
 		now.Advance(delay)
-		if err := tracker.Arrived(t.Context(), p, Arrival{}); err != nil || p.Owed != want {
-			t.Errorf("after %v, %d pushes are owed, want %d: %v", delay, p.Owed, want, err)
+		if err := tracker.Arrived(t.Context(), p, Arrival{}); err != nil || p.PushesUntilTrusted != want {
+			t.Errorf("after %v, %d pushes are owed, want %d: %v", delay, p.PushesUntilTrusted, want, err)
 		}
 	}
 }
@@ -100,9 +100,9 @@ func TestPollsLookForThePushedNewsUntilTheyFindIt(t *testing.T) {
 		"began before the push": {Poll{Began: noon.Add(-time.Second), New: 1}, true},
 		"found nothing":         {Poll{Began: noon.Add(time.Minute)}, true},
 		"found it":              {Poll{Began: noon.Add(time.Minute), Changed: 1}, false},
-		"came too late":         {Poll{Began: noon.Add(requestPatience)}, false},
+		"came too late":         {Poll{Began: noon.Add(pollRequestTimeout)}, false},
 	} {
-		if got := answered(request, c.poll); got.Urgent != c.open {
+		if got := afterPoll(request, c.poll); got.Urgent != c.open {
 			t.Errorf("a poll that %s left %+v", name, got)
 		}
 	}

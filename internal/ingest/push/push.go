@@ -1,5 +1,5 @@
-// Package push holds what all ways of being pushed to share: the life of a source.Push, how it bears
-// on polling, and the commit of items that belong to no run.
+// Package push is the logic that WebSub, ActivityPub and Telegram share: the lifecycle of a source.Push, its effect on
+// polling, and committing items outside a run.
 package push
 
 import (
@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	// lateness is how long after a poll has found an item its push may still come, and be no miss.
-	lateness = 5 * time.Minute
-	// probation is how many pushes restore the trust that a miss has cost.
-	probation = 3
-	// requestPatience is how long polls go on looking for the news that a push told of.
-	requestPatience = 30 * time.Minute
-	// settling keeps a feed that names another topic each time from being subscribed to each time.
-	settling = time.Hour
+	// pushGracePeriod is how late a push may arrive after a poll found its item, without counting as missed.
+	pushGracePeriod = 5 * time.Minute
+	// pushesToRegainTrust is how many pushes must arrive after a missed one before polling slows down again.
+	pushesToRegainTrust = 3
+	// pollRequestTimeout is how long polls keep looking for an item that a push announced without content.
+	pollRequestTimeout = 30 * time.Minute
+	// minResubscribeInterval limits resubscribing to a feed that names a different topic at every poll.
+	minResubscribeInterval = time.Hour
 )
 
 // Store is the archive, as pushes need it.
@@ -29,17 +29,17 @@ type Store interface {
 	items.Store
 	Memory(ctx context.Context, id source.ID) (source.Memory, error)
 	// Tracked returns a source with its track, and whether it exists.
-	Tracked(ctx context.Context, id source.ID) (source.Source, source.Track, bool, error)
-	UpdateTrack(ctx context.Context, id source.ID, update func(source.Track) source.Track) error
+	Tracked(ctx context.Context, id source.ID) (source.Source, source.ScheduleState, bool, error)
+	UpdateTrack(ctx context.Context, id source.ID, update func(source.ScheduleState) source.ScheduleState) error
 
 	// Push and PushOf return nil if there is none. PushOf and PushesOn leave out those that are leaving.
 	Push(ctx context.Context, token string) (*source.Push, error)
 	PushOf(ctx context.Context, id source.ID) (*source.Push, error)
 	PushesOn(ctx context.Context, topic string) ([]source.Push, error)
-	// ReplacePush has the source's push leave, and adds next unless that is nil.
+	// ReplacePush marks the source's push for cancellation, and adds next unless it is nil.
 	ReplacePush(ctx context.Context, id source.ID, next *source.Push) error
 	// EditPush reads p again and, if edit then reports true, saves it and its source's Pushing.
-	EditPush(ctx context.Context, p *source.Push, edit func(*source.Pushing) bool) (bool, error)
+	EditPush(ctx context.Context, p *source.Push, edit func(*source.PushState) bool) (bool, error)
 	DropPush(ctx context.Context, token string) error
 }
 
@@ -74,7 +74,7 @@ type Arrival struct {
 }
 
 // Note adds an arrival to what times the source's polls.
-func (a Arrival) Note(pushing *source.Pushing, now time.Time) {
+func (a Arrival) Note(pushing *source.PushState, now time.Time) {
 	pushing.Items += a.New
 	if a.Urgent || a.PollRequest && !pushing.PollRequest.Urgent {
 		pushing.PollRequest = source.PollRequest{At: now, Urgent: a.Urgent}
@@ -84,11 +84,11 @@ func (a Arrival) Note(pushing *source.Pushing, now time.Time) {
 // Arrived records a genuine push.
 func (d *Tracker) Arrived(ctx context.Context, p *source.Push, arrival Arrival) error {
 	now := d.Clock.Now()
-	_, err := d.Store.EditPush(ctx, p, func(pushing *source.Pushing) bool {
+	_, err := d.Store.EditPush(ctx, p, func(pushing *source.PushState) bool {
 		arrival.Note(pushing, now)
-		p.Last, p.Owed = now, max(p.Owed-1, 0)
-		if arrival.New == 0 && now.Sub(p.Missed) < lateness {
-			p.Owed = 0 // the poll was merely quicker
+		p.Last, p.PushesUntilTrusted = now, max(p.PushesUntilTrusted-1, 0)
+		if arrival.New == 0 && now.Sub(p.Missed) < pushGracePeriod {
+			p.PushesUntilTrusted = 0 // the poll was merely quicker
 		}
 		return true
 	})
@@ -99,12 +99,12 @@ func (d *Tracker) Arrived(ctx context.Context, p *source.Push, arrival Arrival) 
 type Poll struct {
 	Began time.Time
 	// Offer is nil if the run did not learn whether there is one.
-	Offer *source.Offer
+	Offer *source.PushOffer
 	// New and Changed count items or pages.
 	New, Changed int
 }
 
-// Polled takes in a run, before that is added to the source's track.
+// Polled updates the source's push after a run. Call it before the run's outcome is saved.
 func (d *Tracker) Polled(ctx context.Context, id source.ID, poll Poll) error {
 	s, track, exists, err := d.Store.Tracked(ctx, id)
 	if !exists {
@@ -115,16 +115,16 @@ func (d *Tracker) Polled(ctx context.Context, id source.ID, poll Poll) error {
 		return err
 	}
 	now := d.Clock.Now()
-	// Only what appeared while pushes were promised can have been missed.
+	// An item counts as missed only if the subscription was active since the previous poll.
 	if p != nil && poll.New > 0 && Wanted(&s) && !track.Pushing.PollRequest.Urgent && now.Before(p.Until) && !track.Started.Before(p.Since.Truncate(time.Second)) {
-		_, err = d.Store.EditPush(ctx, p, func(*source.Pushing) bool {
-			p.Missed, p.Owed = now, probation
+		_, err = d.Store.EditPush(ctx, p, func(*source.PushState) bool {
+			p.Missed, p.PushesUntilTrusted = now, pushesToRegainTrust
 			return true
 		})
 	}
 	if err == nil && !track.Pushing.PollRequest.At.IsZero() {
-		err = d.Store.UpdateTrack(ctx, id, func(track source.Track) source.Track {
-			track.Pushing.PollRequest = answered(track.Pushing.PollRequest, poll)
+		err = d.Store.UpdateTrack(ctx, id, func(track source.ScheduleState) source.ScheduleState {
+			track.Pushing.PollRequest = afterPoll(track.Pushing.PollRequest, poll)
 			return track
 		})
 	}
@@ -134,18 +134,18 @@ func (d *Tracker) Polled(ctx context.Context, id source.ID, poll Poll) error {
 	return d.takeOffer(ctx, &s, p, poll.Offer)
 }
 
-func answered(request source.PollRequest, poll Poll) source.PollRequest {
+func afterPoll(request source.PollRequest, poll Poll) source.PollRequest {
 	switch {
 	case request.At.After(poll.Began):
 		return request
-	case request.Urgent && poll.New+poll.Changed == 0 && poll.Began.Sub(request.At) < requestPatience:
+	case request.Urgent && poll.New+poll.Changed == 0 && poll.Began.Sub(request.At) < pollRequestTimeout:
 		request.Tried = true
 		return request
 	}
 	return source.PollRequest{}
 }
 
-func (d *Tracker) takeOffer(ctx context.Context, s *source.Source, p *source.Push, offer *source.Offer) error {
+func (d *Tracker) takeOffer(ctx context.Context, s *source.Source, p *source.Push, offer *source.PushOffer) error {
 	now := d.Clock.Now()
 	switch {
 	case offer.Protocol == "" && p == nil:
@@ -153,12 +153,12 @@ func (d *Tracker) takeOffer(ctx context.Context, s *source.Source, p *source.Pus
 	case offer.Protocol == "":
 		return d.Store.ReplacePush(ctx, s.ID, nil)
 	case p != nil && p.Protocol == source.ByActivityPub && p.Topic == offer.Topic:
-		_, err := d.Store.EditPush(ctx, p, func(*source.Pushing) bool {
-			p.Offer = *offer // a follow outlasts a new inbox or key
+		_, err := d.Store.EditPush(ctx, p, func(*source.PushState) bool {
+			p.PushOffer = *offer // a follow outlasts a new inbox or key
 			return true
 		})
 		return err
-	case p != nil && (p.Topic == offer.Topic && p.Endpoint == offer.Endpoint || now.Sub(p.Created) < settling):
+	case p != nil && (p.Topic == offer.Topic && p.Endpoint == offer.Endpoint || now.Sub(p.Created) < minResubscribeInterval):
 		return nil
 	}
 	memory, err := d.Store.Memory(ctx, s.ID)
@@ -166,7 +166,7 @@ func (d *Tracker) takeOffer(ctx context.Context, s *source.Source, p *source.Pus
 		return err
 	}
 	return d.Store.ReplacePush(ctx, s.ID, &source.Push{
-		Token: rand.Text(), Source: s.ID, Due: now, Offer: *offer, Secret: rand.Text() + rand.Text(), Created: now,
+		Token: rand.Text(), Source: s.ID, Due: now, PushOffer: *offer, Secret: rand.Text() + rand.Text(), Created: now,
 		Home: s.URL, Guarded: s.Guarded, WasPublic: memory.Public,
 	})
 }

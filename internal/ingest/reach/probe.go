@@ -21,8 +21,8 @@ var (
 )
 
 // answerIn sums up a response by what differs between a member and a stranger, and not by its content.
-func answerIn(response *fetch.Response) source.Answer {
-	answer := source.Answer{Status: response.Status}
+func answerIn(response *fetch.Response) source.SessionResponse {
+	answer := source.SessionResponse{Status: response.Status}
 	if to := response.Location; !to.IsZero() {
 		// The query, and a parameter of the path, often differ each time.
 		path, _, _ := strings.Cut(to.Path(), ";")
@@ -39,18 +39,18 @@ func answerIn(response *fetch.Response) source.Answer {
 }
 
 // ask and askAsStranger follow no redirect.
-func ask(ctx context.Context, session *fetch.Session, address weburl.URL) (source.Answer, error) {
+func ask(ctx context.Context, session *fetch.Session, address weburl.URL) (source.SessionResponse, error) {
 	return relay(ctx, session, &fetch.Relayed{URL: address, Method: http.MethodGet})
 }
 
-func askAsStranger(ctx context.Context, session *fetch.Session, address weburl.URL) (source.Answer, error) {
+func askAsStranger(ctx context.Context, session *fetch.Session, address weburl.URL) (source.SessionResponse, error) {
 	return relay(ctx, session, &fetch.Relayed{URL: address, Method: http.MethodGet, OwnCookies: true})
 }
 
-func relay(ctx context.Context, session *fetch.Session, request *fetch.Relayed) (source.Answer, error) {
+func relay(ctx context.Context, session *fetch.Session, request *fetch.Relayed) (source.SessionResponse, error) {
 	response, err := session.Relay(ctx, request)
 	if err != nil {
-		return source.Answer{}, err
+		return source.SessionResponse{}, err
 	}
 	return answerIn(response), nil
 }
@@ -59,7 +59,7 @@ func relay(ctx context.Context, session *fetch.Session, request *fetch.Relayed) 
 // holds a secret is left out, as asking for it could be a sign-in itself.
 func probeCandidates(home, landing weburl.URL, steps source.Steps) []weburl.URL {
 	candidates := []weburl.URL{home}
-	for _, address := range append([]weburl.URL{landing}, steps.Places(home)[1:]...) {
+	for _, address := range append([]weburl.URL{landing}, steps.Addresses(home)[1:]...) {
 		query, _ := url.QueryUnescape(address.Query())
 		holdsValue := slices.ContainsFunc(steps, func(s source.Step) bool { return s.Verb == source.Fill && strings.Contains(query, s.Value) })
 		known := slices.ContainsFunc(candidates, func(other weburl.URL) bool { return other.Key() == address.Key() })
@@ -71,7 +71,7 @@ func probeCandidates(home, landing weburl.URL, steps source.Steps) []weburl.URL 
 }
 
 // bars reports whether an answer is one that sends a visitor to sign in.
-func bars(answer source.Answer, signInPages []weburl.URL) bool {
+func bars(answer source.SessionResponse, signInPages []weburl.URL) bool {
 	leadsThere := slices.ContainsFunc(signInPages, func(page weburl.URL) bool { return page.Path() != "/" && answer.Target == page.Host()+page.Path() })
 	return answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden || leadsThere || weburl.NamesSignIn(answer.Target)
 }

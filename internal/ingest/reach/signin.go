@@ -179,7 +179,7 @@ func (m *membership) enter(ctx context.Context, outcome *browser.Outcome) (admit
 		case isOutage(member.Status), isOutage(stranger.Status):
 		case member != stranger:
 			state.Probe = &source.SessionProbe{URL: address, Member: member}
-		case i == 0 && w.Source.Method != source.Post && bars(member, w.signIn.Places(w.Source.URL)[1:]):
+		case i == 0 && w.Source.Method != source.Post && bars(member, w.signIn.Addresses(w.Source.URL)[1:]):
 			return false, nil
 		}
 		if state.Probe != nil {

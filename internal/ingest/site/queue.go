@@ -316,7 +316,7 @@ func (q *queue) takeListing(ctx context.Context, l listing) error {
 		}
 		// A first date is news only if it is later than the last visit.
 		due := e.standing.resting() && (e.listed > 0 || date > e.visited)
-		batch.Pages.Listings = append(batch.Pages.Listings, source.Listing{Key: key, Date: l.entries[i].date, Due: due})
+		batch.Pages.SitemapDates = append(batch.Pages.SitemapDates, source.SitemapDate{Key: key, Date: l.entries[i].date, Due: due})
 		e.listed = date
 		if q.known[hash] = e; due {
 			err = cmp.Or(err, q.summon(ctx, key, leadFor(i)))

@@ -63,7 +63,7 @@ func (s *settlement) close() {
 		b.Pages.Delete = append(b.Pages.Delete, v.Key)
 		return
 	}
-	s.page.Mirror(&w.Copy)
+	s.page.CopyFrom(&w.Copy)
 	if f := &v.Fetched; !w.Copy.Stored() && v.Ending.Outcome == visit.Excluded {
 		s.page.FileType, s.page.ContentType, s.page.Size = f.FileType, f.ContentType, f.Size
 		s.page.Title = cmp.Or(f.Title, v.Page.Title, v.Lead.Text) // a file's title, should it be wanted later

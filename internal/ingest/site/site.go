@@ -55,7 +55,7 @@ func (Reader) Try(ctx context.Context, run *ingest.Run) (found ingest.Finding, e
 	case err != nil:
 		return found, err
 	case response.Status == http.StatusNotFound || response.Status == http.StatusGone:
-		return found, ingest.FailureIn(response).Problem(response.URL.Key(), response.Status)
+		return found, ingest.ResponseFailure(response).Problem(response.URL.Key(), response.Status)
 	case why != nil:
 		found.Obstacle = visit.Exclusion(source.Robots, why).Problem(response.Location.Key(), 0)
 	case answer.Kind != source.Site && kindIsOpen(&run.Source):

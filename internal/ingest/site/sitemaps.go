@@ -136,7 +136,7 @@ func (r *sitemapReader) download(ctx context.Context, file sitemapFile) ([]byte,
 		return nil, err
 	}
 	if response.Status != http.StatusOK {
-		return nil, ingest.FailureIn(response).Detail
+		return nil, ingest.ResponseFailure(response).Detail
 	}
 	return response.Body, nil
 }

@@ -66,9 +66,9 @@ func (p planner) byRecord(record *ingest.Record, address weburl.URL, forced bool
 		return queued
 	case p.run.Partial():
 		return restingRedirect // a partial run does not count what it leaves alone
-	case p.run.Full, c.Held != "", bounds.Scope.IsEntrance(record.Key()), !record.InStep(), page.DecidedUnread(), p.due(page, address):
+	case p.run.Full, c.Held != "", bounds.Scope.IsEntrance(record.Key()), !record.InSync(), page.ExcludedUnfetched(), p.due(page, address):
 		return queued
-	case !forced && (!bounds.Reaches(address) || p.run.Robots.KnownRefusal(address) != nil):
+	case !forced && (!bounds.Reaches(address) || p.run.Robots.CachedRefusal(address) != nil):
 		return queued
 	case page.State == source.Paused:
 		return paused

@@ -54,7 +54,7 @@ func (w *worker) screen(t *visit.Task, listed bool) (ending visit.Ending, fileTy
 	if !w.Bounds.Reaches(t.URL) {
 		return visit.Ending{Outcome: visit.OutOfScope}, ""
 	}
-	if why := w.robots.KnownRefusal(t.URL); why != nil {
+	if why := w.robots.CachedRefusal(t.URL); why != nil {
 		return visit.Exclusion(source.Robots, why), ""
 	}
 	// An extension can mislead, so what an earlier answer said counts for more.

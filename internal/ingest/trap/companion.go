@@ -16,9 +16,9 @@ import (
 // MaxDeadEnds is how many pages' companions of one kind are read, if all say noindex and nofollow.
 const MaxDeadEnds = 10
 
-// Companions spares a site the forms and views that go with each of its pages, such as
-// "?title=Harbour&action=edit". A companion is an address with a query that names the page linking
-// it. The zero value is ready, and it is safe for concurrent use.
+// Companions detects the forms and views that a site links from each page, such as "?title=Harbour&action=edit", so
+// that they need not all be fetched. A companion is an address whose query names the page that links it. The zero
+// value is ready, and it is safe for concurrent use.
 type Companions struct {
 	mu    sync.Mutex
 	kinds map[string]*companionKind
@@ -118,7 +118,7 @@ func kindOf(address weburl.URL, foundOn string) string {
 	if err != nil {
 		return ""
 	}
-	name, uri := nameOf(page), spelled(address.RequestURI())
+	name, uri := nameOf(page), normalizeName(address.RequestURI())
 	kind := replaceWord(uri, name)
 	if kind == uri {
 		return ""
@@ -137,11 +137,11 @@ func nameOf(page weburl.URL) string {
 	if name == "" {
 		name = strings.Trim(path.Base(page.Path()), "/")
 	}
-	return spelled(name)
+	return normalizeName(name)
 }
 
-// spelled evens out the ways to write a name in an address.
-func spelled(text string) string {
+// normalizeName evens out the ways to write a name in an address.
+func normalizeName(text string) string {
 	if plain, err := url.QueryUnescape(text); err == nil {
 		text = strings.ToValidUTF8(plain, "?")
 	}

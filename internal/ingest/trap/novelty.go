@@ -11,26 +11,26 @@ import (
 )
 
 const (
-	// minGist is the least text, in bytes, that says something.
-	minGist = 12
-	// substantialNews is the new text, in bytes, that makes a page fruitful. No more is looked at.
-	substantialNews = 100
-	maxGists        = 200_000
+	// minTextBytes is the shortest text that counts as content.
+	minTextBytes = 12
+	// enoughNewBytes is how much new text shows that a page is no trap. Reading stops there.
+	enoughNewBytes = 100
+	maxSeenTexts   = 200_000
 )
 
 // novelty remembers what the pages of a run have said.
 type novelty struct {
-	gists  map[uint64]struct{}
+	seen   map[uint64]struct{}
 	buffer []byte
 }
 
 // add takes in a page, and returns how many bytes of its title and main content were not said before.
 func (n *novelty) add(title string, blocks []maintext.Block) int {
-	if n.gists == nil || len(n.gists) >= maxGists {
-		n.gists = map[uint64]struct{}{}
+	if n.seen == nil || len(n.seen) >= maxSeenTexts {
+		n.seen = map[uint64]struct{}{}
 	}
 	news := n.addText(title, false)
-	for i := 0; i < len(blocks) && news < substantialNews; i++ {
+	for i := 0; i < len(blocks) && news < enoughNewBytes; i++ {
 		if b := &blocks[i]; b.Main {
 			news += n.addText(b.Text, b.Kind == maintext.TableRow || b.Kind == maintext.Preformatted)
 		}
@@ -39,25 +39,25 @@ func (n *novelty) add(title string, blocks []maintext.Block) int {
 }
 
 func (n *novelty) addText(text string, tabular bool) int {
-	n.buffer = appendGist(n.buffer[:0], text, tabular)
+	n.buffer = appendNormalized(n.buffer[:0], text, tabular)
 	hash := xxh3.Hash(n.buffer)
-	if _, said := n.gists[hash]; said || len(n.buffer) == 0 || len(n.buffer) < minGist && !tabular {
+	if _, said := n.seen[hash]; said || len(n.buffer) == 0 || len(n.buffer) < minTextBytes && !tabular {
 		return 0
 	}
-	n.gists[hash] = struct{}{}
+	n.seen[hash] = struct{}{}
 	return len(n.buffer)
 }
 
-// appendGist leaves out what a trap varies: dates, counters and the odd identifier. The figures of
-// a table are content, and so are many words that mix letters and digits.
-func appendGist(gist []byte, text string, tabular bool) []byte {
+// appendNormalized appends text without the parts that a trap varies: dates, counters and isolated identifiers. It
+// keeps the numbers in tables, and identifiers if there are many.
+func appendNormalized(gist []byte, text string, tabular bool) []byte {
 	const manyCodes, maxBytes = 5, 400
 	var codes []string
 	for word := range strings.FieldsSeq(text[:min(len(text), maxBytes)]) {
 		switch {
 		case !hasDigit(word), tabular && !mayBeDate(word):
 			gist = append(gist, word...)
-		case len(word) > minGist && word[0] >= 0x80: // a script without spaces
+		case len(word) > minTextBytes && word[0] >= 0x80: // a script without spaces
 			gist = append(gist, strings.Map(withoutDigits, word)...)
 		case strings.ContainsFunc(word, unicode.IsLetter):
 			codes = append(codes, word)

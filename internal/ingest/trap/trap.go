@@ -35,7 +35,7 @@ const (
 // Detector watches one run. The zero value is ready, and it is safe for concurrent use.
 type Detector struct {
 	mu      sync.Mutex
-	said    novelty
+	novelty novelty
 	streaks map[string]int
 	// capped counts the addresses of each capped family that this run has cut.
 	capped map[string]int
@@ -64,8 +64,8 @@ func (d *Detector) Observe(page weburl.URL, chain int, title string, blocks []ma
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	step := BarrenStep
-	switch news := d.said.add(title, blocks); {
-	case news >= substantialNews:
+	switch news := d.novelty.add(title, blocks); {
+	case news >= enoughNewBytes:
 		if len(d.streaks) > 0 {
 			delete(d.streaks, Family(page))
 		}

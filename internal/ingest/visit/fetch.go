@@ -131,7 +131,7 @@ func (v *Visitor) follows(ctx context.Context, t *Task, hop fetch.Hop) bool {
 }
 
 func (v *Visitor) failedRequest(t *Task, r *Response, err error) error {
-	failure := ingest.FailureOf(err)
+	failure := ingest.RequestFailure(err)
 	fetched, _ := errors.AsType[*fetch.Error](err)
 	if failure.Reason == source.TooLarge {
 		r.described.Size = max(fetched.Size, int64(v.job.Source.MaxSize)+1)
@@ -167,7 +167,7 @@ func (v *Visitor) sort(ctx context.Context, t *Task, r *Response) error {
 		r.described.ETag, r.described.LastModified, r.HeaderDate = ingest.Validators(response.Header, r.At)
 	default:
 		response.Discard()
-		return Ending{Outcome: Failed, Failure: ingest.FailureIn(response)}
+		return Ending{Outcome: Failed, Failure: ingest.ResponseFailure(response)}
 	}
 	return nil
 }

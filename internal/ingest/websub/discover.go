@@ -23,7 +23,7 @@ type Document struct {
 }
 
 // Discover returns the first hub of a document: from its headers, or else from its body (WebSub §4).
-func Discover(doc Document) *source.Offer {
+func Discover(doc Document) *source.PushOffer {
 	hubs, self := doc.Hubs, doc.Self
 	if linked := targets(doc.Links, "hub"); len(linked) > 0 {
 		hubs = linked
@@ -45,10 +45,10 @@ func Discover(doc Document) *source.Offer {
 	for _, hub := range hubs {
 		endpoint, err := doc.Address.Resolve(hub)
 		if err == nil && (public || endpoint.Origin() == topic.Origin()) && max(len(endpoint.String()), len(topic.String())) <= maxAddressBytes {
-			return &source.Offer{Protocol: source.ByWebSub, Endpoint: endpoint, Topic: topic.Origin() + topic.RequestURI()}
+			return &source.PushOffer{Protocol: source.ByWebSub, Endpoint: endpoint, Topic: topic.Origin() + topic.RequestURI()}
 		}
 	}
-	return &source.Offer{}
+	return &source.PushOffer{}
 }
 
 // targets returns the addresses that Link headers give a relation (RFC 8288 §3).

@@ -49,9 +49,9 @@ type Subscriber struct {
 	Fetcher *fetch.Fetcher
 }
 
-// Tend subscribes, renews or unsubscribes, if that is due.
-func (s *Subscriber) Tend(ctx context.Context, p *source.Push) error {
-	return s.Ask(ctx, p, func() error {
+// SendDue subscribes, renews or unsubscribes, if that is due.
+func (s *Subscriber) SendDue(ctx context.Context, p *source.Push) error {
+	return s.Send(ctx, p, func() error {
 		form := url.Values{
 			"hub.mode": {"unsubscribe"}, "hub.topic": {p.Topic}, "hub.callback": {p.Base + CallbackPath + p.Token},
 			"hub.verify": {"sync"}, // hubs of the older protocol, such as WordPress's, insist on it
@@ -87,11 +87,11 @@ func (s *Subscriber) Verify(ctx context.Context, token string, query url.Values)
 	if p.Leaving && (mode == "unsubscribe" || mode == "denied") {
 		return challenge, s.Store.DropPush(ctx, token)
 	}
-	meant, err := s.Store.EditPush(ctx, p, func(pushing *source.Pushing) bool {
+	meant, err := s.Store.EditPush(ctx, p, func(pushing *source.PushState) bool {
 		switch {
 		case mode == "denied":
-			push.Refuse(p, errDenied.With(push.Quote(query.Get("hub.reason"))), now.Add(push.LongestRetry))
-		case mode == "subscribe" && p.Asked > 0 && !p.Leaving:
+			push.Refuse(p, errDenied.With(push.Quote(query.Get("hub.reason"))), now.Add(push.MaxRetryDelay))
+		case mode == "subscribe" && p.Attempts > 0 && !p.Leaving:
 			push.Grant(p, pushing, leaseOf(query), now)
 		default:
 			return false

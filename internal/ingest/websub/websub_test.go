@@ -71,8 +71,8 @@ func TestEachSignatureMethod(t *testing.T) {
 // unsaved is a store in which a push is the caller's own copy.
 type unsaved struct{ push.Store }
 
-func (unsaved) EditPush(_ context.Context, _ *source.Push, edit func(*source.Pushing) bool) (bool, error) {
-	return edit(&source.Pushing{}), nil
+func (unsaved) EditPush(_ context.Context, _ *source.Push, edit func(*source.PushState) bool) (bool, error) {
+	return edit(&source.PushState{}), nil
 }
 
 func TestOnlyTheOperatorsPrivateSourceMayUseAPrivateHub(t *testing.T) {
@@ -89,7 +89,7 @@ func TestOnlyTheOperatorsPrivateSourceMayUseAPrivateHub(t *testing.T) {
 		{source.Push{Home: local}, true},
 	} {
 		c.p.Endpoint, c.p.Due, c.p.Token, c.p.Secret = local, time.Unix(1, 0), "TOKEN", "SECRET"
-		if err := s.Tend(t.Context(), &c.p); err != nil || (hub.Last() != nil) != c.reaches || strings.Contains(problem.Wording{Language: "it"}.Message(push.Explain(&c.p, time.Now())), "hub privato") == c.reaches {
+		if err := s.SendDue(t.Context(), &c.p); err != nil || (hub.Last() != nil) != c.reaches || strings.Contains(problem.Wording{Language: "it"}.Message(push.Explain(&c.p, time.Now())), "hub privato") == c.reaches {
 			t.Errorf("%+v: %v, and the hub got %v", c.p, err, hub.Last())
 		}
 	}

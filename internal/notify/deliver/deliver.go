@@ -33,7 +33,7 @@ type Store interface {
 	ClaimRoute(ctx context.Context, lease subscription.Lease, now time.Time) (*subscription.Subscription, error)
 	Backlog(ctx context.Context, route int64, limit int) ([]subscription.Delivery, error)
 	MatchedEvents(ctx context.Context, keys []subscription.EventKey) (map[subscription.EventKey]event.Event, error)
-	SettleRoute(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error)
+	RecordAttempt(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error)
 }
 
 // Deliverer sends for one process.

@@ -56,7 +56,7 @@ func (t *turn) take(ctx context.Context) (err error) {
 		t.renew()
 		// What has arrived is recorded even while the process stops.
 		var unsettled error
-		if goOn, unsettled = t.Store.SettleRoute(context.WithoutCancel(ctx), t.lease, t.route.Destination, o); err != nil || unsettled != nil {
+		if goOn, unsettled = t.Store.RecordAttempt(context.WithoutCancel(ctx), t.lease, t.route.Destination, o); err != nil || unsettled != nil {
 			return errors.Join(err, unsettled)
 		}
 		t.route.Health, t.waiting = o.Health, t.waiting[len(o.Matches):]

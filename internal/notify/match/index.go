@@ -1,8 +1,10 @@
 // Package match finds the queries that an event matches, among millions, without trying each.
 //
-// A query is filed under a clue for each way in which it can match: a rare word, a value or a range
-// that it requires. An entry also carries the marks of two more requirements, which rule out most
-// entries without a look at their query. The queries that remain are evaluated in full.
+// Package match finds, among millions of queries, those that an event satisfies.
+//
+// It is an inverted index. Each alternative of a query is stored under one term: a rare word, a value or a range that
+// it requires. An entry also carries Bloom filter bits for two more requirements, which rule out most candidates
+// before they are evaluated.
 package match
 
 import (
@@ -17,9 +19,9 @@ import (
 
 // Index holds queries by id. It is safe for concurrent use.
 type Index struct {
-	// editing admits one edit at a time, which works out its clues before it stops any matching.
+	// editing admits one edit at a time, which works out its terms before it stops any matching.
 	editing sync.Mutex
-	editor  *query.Reader
+	editor  *query.Analyzer
 
 	// mu guards the tables. It is held to change entries and to collect them, never to read an
 	// event or to evaluate a query.
@@ -33,7 +35,7 @@ type Index struct {
 	// that keyed lacks. A bit that outlives its key costs only a lookup.
 	everKeyed [1 << sieveBits / 64]uint64
 
-	readers sync.Pool
+	analyzers sync.Pool
 }
 
 const sieveBits = 20
@@ -52,17 +54,17 @@ type standing struct {
 }
 
 type entry struct {
-	slot  slot
-	marks [2]query.Mark
+	slot      slot
+	bloomBits [2]query.BloomBit
 }
 
 // NewIndex returns an empty index.
 func NewIndex() *Index {
 	return &Index{
-		editor:  query.NewReader(),
-		slotOf:  map[int64]slot{},
-		ranged:  map[query.Key]*interval{},
-		readers: sync.Pool{New: func() any { return query.NewReader() }},
+		editor:    query.NewAnalyzer(),
+		slotOf:    map[int64]slot{},
+		ranged:    map[query.Key]*interval{},
+		analyzers: sync.Pool{New: func() any { return query.NewAnalyzer() }},
 	}
 }
 
@@ -70,11 +72,11 @@ func NewIndex() *Index {
 func (x *Index) Set(id int64, q *query.Query) {
 	x.editing.Lock()
 	defer x.editing.Unlock()
-	stale, clues := x.cluesOf(id), x.editor.Clues(q)
+	stale, terms := x.termsOf(id), x.editor.IndexTerms(q)
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.unfile(id, stale)
+	x.removeTerms(id, stale)
 	s := slot(len(x.slots))
 	if last := len(x.free) - 1; last >= 0 {
 		s, x.free = x.free[last], x.free[:last]
@@ -82,13 +84,13 @@ func (x *Index) Set(id int64, q *query.Query) {
 		x.slots = append(x.slots, standing{})
 	}
 	x.slotOf[id], x.slots[s] = s, standing{id, q}
-	for _, clue := range clues {
-		if e := (entry{s, clue.Marks}); clue.Ranged {
-			x.ranged[clue.Key] = x.ranged[clue.Key].insert(newInterval(clue.Low, clue.High, e))
+	for _, term := range terms {
+		if e := (entry{s, term.BloomBits}); term.Ranged {
+			x.ranged[term.Key] = x.ranged[term.Key].insert(newInterval(term.Low, term.High, e))
 		} else {
-			word, mask := sieveBit(clue.Key)
+			word, mask := sieveBit(term.Key)
 			x.everKeyed[word] |= mask
-			entries := x.keyed.Put(clue.Key)
+			entries := x.keyed.Put(term.Key)
 			*entries = append(*entries, e)
 		}
 	}
@@ -98,38 +100,38 @@ func (x *Index) Set(id int64, q *query.Query) {
 func (x *Index) Remove(id int64) {
 	x.editing.Lock()
 	defer x.editing.Unlock()
-	stale := x.cluesOf(id)
+	stale := x.termsOf(id)
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.unfile(id, stale)
+	x.removeTerms(id, stale)
 }
 
-func (x *Index) cluesOf(id int64) []query.Clue {
+func (x *Index) termsOf(id int64) []query.IndexTerm {
 	if q := x.Query(id); q != nil {
-		return x.editor.Clues(q)
+		return x.editor.IndexTerms(q)
 	}
 	return nil
 }
 
-func (x *Index) unfile(id int64, clues []query.Clue) {
+func (x *Index) removeTerms(id int64, terms []query.IndexTerm) {
 	s, filed := x.slotOf[id]
 	if !filed {
 		return
 	}
-	for _, clue := range clues {
-		e := entry{s, clue.Marks}
-		if clue.Ranged {
-			if x.ranged[clue.Key] = x.ranged[clue.Key].remove(newInterval(clue.Low, clue.High, e)); x.ranged[clue.Key] == nil {
-				delete(x.ranged, clue.Key)
+	for _, term := range terms {
+		e := entry{s, term.BloomBits}
+		if term.Ranged {
+			if x.ranged[term.Key] = x.ranged[term.Key].remove(newInterval(term.Low, term.High, e)); x.ranged[term.Key] == nil {
+				delete(x.ranged, term.Key)
 			}
 			continue
 		}
-		entries := x.keyed.Get(clue.Key)
+		entries := x.keyed.Get(term.Key)
 		last := len(*entries) - 1
 		(*entries)[slices.Index(*entries, e)] = (*entries)[last]
 		if *entries = (*entries)[:last]; last == 0 {
-			x.keyed.Delete(clue.Key)
+			x.keyed.Delete(term.Key)
 		}
 	}
 	delete(x.slotOf, id)
@@ -156,17 +158,17 @@ func (x *Index) Len() int {
 
 // Match returns the ids of the queries that an event matches, in ascending order.
 func (x *Index) Match(d *query.Document) []int64 {
-	reader := x.readers.Get().(*query.Reader)
-	defer x.readers.Put(reader)
+	analyzer := x.analyzers.Get().(*query.Analyzer)
+	defer x.analyzers.Put(analyzer)
 	var ids []int64
-	reader.Read(d, func(facts *query.Facts) {
+	analyzer.Read(d, func(facts *query.Facts) {
 		const batch = 64
 		for candidates := range slices.Chunk(x.candidates(facts), batch) {
 			queries := make([]*query.Query, 0, batch)
 			for _, candidate := range candidates {
 				queries = append(queries, candidate.query)
 			}
-			query.Warm(queries)
+			query.Prefetch(queries)
 			for _, candidate := range candidates {
 				if candidate.query.Match(d) {
 					ids = append(ids, candidate.id)
@@ -177,13 +179,13 @@ func (x *Index) Match(d *query.Document) []int64 {
 	return ids
 }
 
-// candidates returns the queries of which the facts show a clue, each once and by ascending id.
+// candidates returns the queries with a term that the facts satisfy, each once and by ascending id.
 func (x *Index) candidates(facts *query.Facts) []standing {
 	x.mu.RLock()
 	slots := x.keyedSlots(make([]slot, 0, 64), facts)
 	for _, extent := range facts.Extents {
 		x.ranged[extent.Key].reachedBy(extent, func(e entry) {
-			if facts.Shows(e.marks) {
+			if facts.MayHave(e.bloomBits) {
 				slots = append(slots, e.slot)
 			}
 		})
@@ -197,7 +199,7 @@ func (x *Index) candidates(facts *query.Facts) []standing {
 	return slices.Compact(found)
 }
 
-// keyedSlots adds the slots of the entries under the event's keys whose marks it shows. Most of
+// keyedSlots adds the slots of the entries under the event's keys whose Bloom bits it has. Most of
 // its time would go in waiting for memory, so each stage first asks for all that the next will read.
 func (x *Index) keyedSlots(slots []slot, facts *query.Facts) []slot {
 	const batch, probes = 64, 8
@@ -225,7 +227,7 @@ func (x *Index) keyedSlots(slots []slot, facts *query.Facts) []slot {
 		runtime.KeepAlive(sum) // or the compiler drops the loads
 		for _, entries := range lists {
 			for _, e := range entries {
-				if facts.Shows(e.marks) {
+				if facts.MayHave(e.bloomBits) {
 					slots = append(slots, e.slot)
 				}
 			}

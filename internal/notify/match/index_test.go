@@ -197,7 +197,7 @@ func TestFewQueriesAreEvaluated(t *testing.T) {
 		for id := range int64(1000) {
 			x.Set(id+7, parse(t, fmt.Sprintf(shape, id+7)))
 		}
-		query.NewReader().Read(kettle(), func(facts *query.Facts) {
+		query.NewAnalyzer().Read(kettle(), func(facts *query.Facts) {
 			if got := len(x.candidates(facts)); got > 10 {
 				t.Errorf("%s: %d of 1000 queries are evaluated", shape, got)
 			}

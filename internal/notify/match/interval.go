@@ -27,7 +27,7 @@ func (t *interval) compare(other *interval) int {
 	if t.low != other.low {
 		return cmp.Compare(t.low, other.low)
 	}
-	return cmp.Or(cmp.Compare(t.high, other.high), cmp.Compare(t.entry.slot, other.entry.slot), slices.Compare(t.entry.marks[:], other.entry.marks[:]))
+	return cmp.Or(cmp.Compare(t.high, other.high), cmp.Compare(t.entry.slot, other.entry.slot), slices.Compare(t.entry.bloomBits[:], other.entry.bloomBits[:]))
 }
 
 // insert returns the tree with one more node.

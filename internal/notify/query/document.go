@@ -17,12 +17,12 @@ type Document struct {
 	event  *event.Event
 	values []value
 
-	read     bool // whether the fields below are filled
-	serials  bool // whether the tokens include those of serial values, which few queries want
-	tokens   []token
-	chains   [256]int32 // for each chainOf, one more than the index of its first token
-	language language
-	stems    *stemCache
+	read          bool // whether the fields below are filled
+	withUnindexed bool // whether the tokens include those of serial values, which few queries want
+	tokens        []token
+	buckets       [256]int32 // for each bucketOf, one more than the index of its first token
+	language      language
+	stems         *stemCache
 }
 
 // value is one value of an attribute, of the envelope or of a change.
@@ -31,7 +31,7 @@ type value struct {
 	roles      roles
 }
 
-// roles say which conditions see a value, besides those that name it.
+// roles say which conditions apply to a value, besides those that name its attribute.
 type roles uint8
 
 const (
@@ -39,8 +39,8 @@ const (
 	extracted                   // AnyAttribute
 	added
 	removed
-	prose  // no condition: the language is guessed from it
-	serial // nor any: its words are too many and too dull to index
+	prose     // used only to guess the language
+	unindexed // identifiers and the like, whose words are not indexed
 )
 
 // token is one occurrence of a word.
@@ -110,23 +110,23 @@ func (d *Document) addEnvelope() {
 	}
 	d.add("kind", e.Kind, 0)
 	d.add("format", e.Format, 0)
-	d.add("id", e.ID, serial)
-	d.add("pageid", e.PageID, serial)
-	d.add("itemid", e.ItemID, serial)
-	d.add("revision", strconv.Itoa(e.Revision), serial)
-	d.add("baseline", strconv.FormatBool(e.Baseline), serial)
-	d.add("movedto", e.MovedTo, serial)
-	d.add("movedfrom", e.MovedFrom, serial)
+	d.add("id", e.ID, unindexed)
+	d.add("pageid", e.PageID, unindexed)
+	d.add("itemid", e.ItemID, unindexed)
+	d.add("revision", strconv.Itoa(e.Revision), unindexed)
+	d.add("baseline", strconv.FormatBool(e.Baseline), unindexed)
+	d.add("movedto", e.MovedTo, unindexed)
+	d.add("movedfrom", e.MovedFrom, unindexed)
 	if e.Returned {
-		d.add("returned", "true", serial)
+		d.add("returned", "true", unindexed)
 	}
-	d.add("specversion", "1.0", serial)
-	d.add("datacontenttype", "application/json", serial)
+	d.add("specversion", "1.0", unindexed)
+	d.add("datacontenttype", "application/json", unindexed)
 	if e.Sequence != 0 {
-		d.add("sequence", e.Sequence.String(), serial)
+		d.add("sequence", e.Sequence.String(), unindexed)
 	}
 	if !e.Time.IsZero() {
-		d.add("time", e.Time.UTC().Format(time.RFC3339), serial)
+		d.add("time", e.Time.UTC().Format(time.RFC3339), unindexed)
 	}
 }
 
@@ -162,8 +162,8 @@ func setOf(values []string) map[string]bool {
 	return set
 }
 
-// under reports whether a condition on an attribute sees the value.
-func (v *value) under(attribute string) bool {
+// belongsTo reports whether a condition on an attribute sees the value.
+func (v *value) belongsTo(attribute string) bool {
 	switch attribute {
 	case "":
 		return v.roles&content != 0
@@ -179,17 +179,17 @@ func (v *value) under(attribute string) bool {
 
 // readWords splits the values into tokens, and chains those that start alike.
 func (d *Document) readWords(serials bool) {
-	if d.read && (d.serials || !serials) {
+	if d.read && (d.withUnindexed || !serials) {
 		return
 	}
-	d.read, d.serials, d.chains = true, serials, [256]int32{}
+	d.read, d.withUnindexed, d.buckets = true, serials, [256]int32{}
 	size := 0
 	for _, v := range d.values {
 		size += len(v.text)
 	}
 	d.tokens = slices.Grow(d.tokens[:0], size/5+8)
 	for i, v := range d.values {
-		if v.roles&serial != 0 && !d.serials {
+		if v.roles&unindexed != 0 && !d.withUnindexed {
 			continue
 		}
 		for _, word := range words(v.text) {
@@ -197,7 +197,7 @@ func (d *Document) readWords(serials bool) {
 		}
 	}
 	for i := len(d.tokens) - 1; i >= 0; i-- {
-		chain := &d.chains[chainOf(d.tokens[i].word)]
+		chain := &d.buckets[bucketOf(d.tokens[i].word)]
 		d.tokens[i].next, *chain = *chain, int32(i+1)
 	}
 	var named bool
@@ -206,7 +206,7 @@ func (d *Document) readWords(serials bool) {
 	}
 }
 
-func chainOf(word string) uint8 { return uint8(uint32(head(word)) * 0x9e3779b1 >> 24) }
+func bucketOf(word string) uint8 { return uint8(uint32(head(word)) * 0x9e3779b1 >> 24) }
 
 func (d *Document) stemAt(i int) stem {
 	t := &d.tokens[i]
@@ -219,16 +219,16 @@ func (d *Document) stemAt(i int) stem {
 // findWords returns the index of the token at which a phrase first occurs, or -1. The phrase is as
 // joinWords returns it.
 func (d *Document) findWords(attribute, phrase string, prefix bool) int {
-	d.readWords(isSerial(attribute))
+	d.readWords(isUnindexed(attribute))
 	sought := make([]token, 0, 8)
 	for word := range strings.SplitSeq(phrase, " ") {
 		sought = append(sought, token{word: word})
 	}
 	if prefix && len(phrase) < headLength {
-		return slices.IndexFunc(d.tokens, func(t token) bool { return t.word[0] == phrase[0] && d.values[t.value].under(attribute) })
+		return slices.IndexFunc(d.tokens, func(t token) bool { return t.word[0] == phrase[0] && d.values[t.value].belongsTo(attribute) })
 	}
-	for i := int(d.chains[chainOf(sought[0].word)]) - 1; i >= 0; i = int(d.tokens[i].next) - 1 {
-		if d.values[d.tokens[i].value].under(attribute) && d.occursAt(i, sought, prefix) {
+	for i := int(d.buckets[bucketOf(sought[0].word)]) - 1; i >= 0; i = int(d.tokens[i].next) - 1 {
+		if d.values[d.tokens[i].value].belongsTo(attribute) && d.occursAt(i, sought, prefix) {
 			return i
 		}
 	}

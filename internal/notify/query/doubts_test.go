@@ -32,7 +32,7 @@ func TestAQueryThatCannotMeanWhatItSaysIsDoubted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(problem.Lines(q.Tree().Doubts(known)), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+		if got := strings.Join(problem.Lines(q.Tree().Warnings(known)), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: %q, want %q", text, got, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestAPriceWithAPointForThousandsAndAnUnknownTagAreDoubted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(problem.Lines(q.Tree().Doubts(query.Known{Tags: []string{"tenders"}})), ""); !strings.Contains(got, want) || want == "" && got != "" {
+		if got := strings.Join(problem.Lines(q.Tree().Warnings(query.Known{Tags: []string{"tenders"}})), ""); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: %q", text, got)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 // Match reports whether the query holds for an event.
 func (q *Query) Match(d *Document) bool { return q.holds(0, d) }
 
-// Warm brings queries into the processor's cache. Among millions, waiting for one after another would take
-// longer than evaluating them.
-func Warm(queries []*Query) {
+// Prefetch loads queries into the CPU cache together. With millions of queries, one cache miss after another would
+// cost more than evaluating them.
+func Prefetch(queries []*Query) {
 	sum := 0
 	for _, q := range queries {
 		sum += len(q.text) + len(q.steps)
@@ -62,7 +62,7 @@ func (q *Query) findValue(s *step, d *Document) *value {
 	wanted := readQuantity(operand)
 	for i := range d.values {
 		v := &d.values[i]
-		if !v.under(attribute) {
+		if !v.belongsTo(attribute) {
 			continue
 		}
 		switch {

@@ -88,7 +88,7 @@ func (q *Query) counterEvidence(s *step, d *Document) string {
 	}
 	var texts []string
 	for _, v := range d.values {
-		if v.under(attribute) {
+		if v.belongsTo(attribute) {
 			texts = append(texts, v.text)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 )
 
-// Reader finds the clues of queries and the facts of events, for an index. It remembers the stems
-// of recent words, and is for one goroutine at a time.
-type Reader struct {
+// Analyzer computes the index terms of queries and the facts of events. It caches stems, and is not safe for
+// concurrent use.
+type Analyzer struct {
 	stems stemCache
 	facts Facts
 	// tokens is lent to each document in turn, which spares the largest allocation of a match.
@@ -16,16 +16,16 @@ type Reader struct {
 // maxKeptTokens keeps one huge page from holding its memory for good.
 const maxKeptTokens = 1 << 16
 
-// NewReader returns a reader that has seen no words.
-func NewReader() *Reader { return &Reader{} }
+// NewAnalyzer returns an Analyzer with an empty cache.
+func NewAnalyzer() *Analyzer { return &Analyzer{} }
 
-// Facts are what an event shows, in the terms of a Clue.
+// Facts are the properties of an event that an IndexTerm can test.
 type Facts struct {
 	// Keys are the facts that a query can be filed under, each once.
 	Keys    []Key
 	Extents []Extent
 
-	marks [1 << 16 / 64]uint64
+	bloom [1 << 16 / 64]uint64
 	// keyed finds a key among Keys, by open addressing. Its length is a power of two.
 	keyed []Key
 }
@@ -36,14 +36,14 @@ type Extent struct {
 	Min, Max float64
 }
 
-// Shows reports whether the event may have the facts of both marks.
-func (f *Facts) Shows(marks [2]Mark) bool {
-	return f.marks[marks[0]/64]&(1<<(marks[0]%64)) != 0 && f.marks[marks[1]/64]&(1<<(marks[1]%64)) != 0
+// MayHave reports whether both bits are set in the event's Bloom filter.
+func (f *Facts) MayHave(bits [2]BloomBit) bool {
+	return f.bloom[bits[0]/64]&(1<<(bits[0]%64)) != 0 && f.bloom[bits[1]/64]&(1<<(bits[1]%64)) != 0
 }
 
 // Read calls use with the facts of an event. They last until it returns, and meanwhile the
-// queries that are tested on the event share the reader's stems.
-func (r *Reader) Read(d *Document, use func(*Facts)) {
+// queries that are tested on the event share the analyzer's stems.
+func (r *Analyzer) Read(d *Document, use func(*Facts)) {
 	d.stems, d.tokens, d.read = &r.stems, r.tokens, false
 	defer func() {
 		if cap(d.tokens) <= maxKeptTokens {
@@ -75,20 +75,20 @@ func (f *Facts) reset() {
 		f.keyed, f.Keys = make([]Key, usualKeys), nil
 	}
 	clear(f.keyed)
-	clear(f.marks[:])
-	f.mark(0) // that of no requirement
+	clear(f.bloom[:])
+	f.addToBloom(0) // an unused bit of a term is 0, and must always pass
 	f.Keys, f.Extents = f.Keys[:0], f.Extents[:0]
 	f.add(Anything)
 }
 
-func (f *Facts) mark(key Key) {
-	for _, m := range key.marks() {
-		f.marks[m/64] |= 1 << (m % 64)
+func (f *Facts) addToBloom(key Key) {
+	for _, m := range key.bloomBits() {
+		f.bloom[m/64] |= 1 << (m % 64)
 	}
 }
 
 func (f *Facts) add(key Key) {
-	f.mark(key)
+	f.addToBloom(key)
 	if slot := f.slotOf(key); *slot != key {
 		*slot = key
 		f.Keys = append(f.Keys, key)
@@ -112,27 +112,27 @@ func (f *Facts) slotOf(key Key) *Key {
 
 func (f *Facts) addWords(d *Document) {
 	d.readWords(false)
-	d.stems.fill(d.tokens, d.language)
-	inAdded, inRemoved := keyOf(factPlace, nameAdded), keyOf(factPlace, nameRemoved)
+	d.stems.stemAll(d.tokens, d.language)
+	inAdded, inRemoved := keyOf(factAttribute, nameAdded), keyOf(factAttribute, nameRemoved)
 	var place Key
 	for i := range d.tokens {
 		t := &d.tokens[i]
-		if t.roles&serial != 0 {
+		if t.roles&unindexed != 0 {
 			continue
 		}
 		s := t.stem
 		f.add(Key(s))
 		if i > 0 && d.tokens[i-1].value == t.value {
-			f.mark(pairKey(d.tokens[i-1].stem, s))
+			f.addToBloom(pairKey(d.tokens[i-1].stem, s))
 		} else {
-			place = keyOf(factPlace, d.values[t.value].name)
+			place = keyOf(factAttribute, d.values[t.value].name)
 		}
-		f.mark(combine(place, Key(s)))
+		f.addToBloom(combine(place, Key(s)))
 		if t.roles&added != 0 {
-			f.mark(combine(inAdded, Key(s)))
+			f.addToBloom(combine(inAdded, Key(s)))
 		}
 		if t.roles&removed != 0 {
-			f.mark(combine(inRemoved, Key(s)))
+			f.addToBloom(combine(inRemoved, Key(s)))
 		}
 		if len(t.word) >= shortPrefix {
 			f.add(prefixKey(t.word[:shortPrefix]))
@@ -141,7 +141,7 @@ func (f *Facts) addWords(d *Document) {
 			f.add(prefixKey(t.word[:middlePrefix]))
 		}
 		if len(t.word) >= longPrefix {
-			f.mark(prefixKey(t.word[:longPrefix]))
+			f.addToBloom(prefixKey(t.word[:longPrefix]))
 		}
 	}
 }
@@ -152,7 +152,7 @@ func (f *Facts) addValues(d *Document) {
 		seen := readQuantity(v.text)
 		whole := seen.hashForEqual(v.name, v.text)
 		for _, attribute := range [...]string{v.name, AnyAttribute, nameAdded, nameRemoved} {
-			if !v.under(attribute) {
+			if !v.belongsTo(attribute) {
 				continue
 			}
 			f.add(keyOf(factPresent, attribute))
@@ -168,7 +168,7 @@ func (f *Facts) addValues(d *Document) {
 }
 
 func (f *Facts) extend(key Key, position float64) {
-	f.mark(key)
+	f.addToBloom(key)
 	if i := slices.IndexFunc(f.Extents, func(e Extent) bool { return e.Key == key }); i >= 0 {
 		e := &f.Extents[i]
 		e.Min, e.Max = min(e.Min, position), max(e.Max, position)

@@ -20,8 +20,8 @@ const (
 	languages
 )
 
-// maxWordsPolled bounds the words from which a language is guessed.
-const maxWordsPolled = 300
+// maxWordsSampled bounds the words from which a language is guessed.
+const maxWordsSampled = 300
 
 // namedLanguage reads a tag ("it-IT", "it_IT", "ita") or a name, and reports whether it names a language.
 func namedLanguage(tag string) (language, bool) {
@@ -58,7 +58,7 @@ func guessLanguage(tokens []token, address string) language {
 	var votes [languages]int
 	const wordWeight = 4
 	polled, vowelEndings := 0, 0
-	for _, t := range tokens[:min(len(tokens), maxWordsPolled)] {
+	for _, t := range tokens[:min(len(tokens), maxWordsSampled)] {
 		if t.roles&prose == 0 {
 			continue
 		}

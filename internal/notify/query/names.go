@@ -36,7 +36,7 @@ func Builtin(name string) bool {
 	case AnyAttribute, nameText, nameReason, nameAdded, nameRemoved:
 		return true
 	}
-	return isDescriptive(name) || isSerial(name)
+	return isDescriptive(name) || isUnindexed(name)
 }
 
 // isDescriptive reports the names of the envelope whose values are worth looking for words in.
@@ -48,8 +48,8 @@ func isDescriptive(name string) bool {
 	return false
 }
 
-// isSerial reports the other names of the envelope.
-func isSerial(name string) bool {
+// isUnindexed reports the other names of the envelope.
+func isUnindexed(name string) bool {
 	switch name {
 	case "id", "sequence", "time", "pageid", "itemid", "revision", "baseline", "movedto", "movedfrom", "returned", "specversion", "datacontenttype":
 		return true

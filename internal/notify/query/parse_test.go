@@ -130,7 +130,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add(`iphone offersprice < 1000 added:blu* OR "東京" XOR rose(*, 5) startdate = 2027-03-01 title:"ﬁ\\"`)
-	reader := query.NewReader()
+	reader := query.NewAnalyzer()
 	f.Fuzz(func(t *testing.T, text string) {
 		q, err := query.Parse(text)
 		if err != nil {
@@ -151,10 +151,10 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%s: the match and its explanation disagree", q)
 		}
 		reader.Read(d, func(facts *query.Facts) {
-			shown := func(c query.Clue) bool {
-				return facts.Shows(c.Marks) && (c.Ranged || slices.Contains(facts.Keys, c.Key))
+			shown := func(c query.IndexTerm) bool {
+				return facts.MayHave(c.BloomBits) && (c.Ranged || slices.Contains(facts.Keys, c.Key))
 			}
-			if q.Match(d) && !slices.ContainsFunc(reader.Clues(q), shown) {
+			if q.Match(d) && !slices.ContainsFunc(reader.IndexTerms(q), shown) {
 				t.Errorf("%s matches an event that shows none of its clues", q)
 			}
 		})

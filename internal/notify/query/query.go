@@ -137,8 +137,8 @@ func (c *compiler) add(n Node) {
 			operand = wholeValue(n.Attribute, n.Value)
 		}
 		var written [64]byte
-		s.written = c.place(string(n.appendTo(written[:0], false)))
-		s.attribute, s.operand = c.place(n.Attribute), c.place(operand)
+		s.written = c.intern(string(n.appendTo(written[:0], false)))
+		s.attribute, s.operand = c.intern(n.Attribute), c.intern(operand)
 	}
 	at := len(c.steps)
 	c.steps = append(c.steps, s)
@@ -148,8 +148,8 @@ func (c *compiler) add(n Node) {
 	c.steps[at].end = uint16(len(c.steps))
 }
 
-// place finds a string in the canonical form, where most are, or else adds it to the text.
-func (c *compiler) place(s string) span {
+// intern finds a string in the canonical form, where most are, or else adds it to the text.
+func (c *compiler) intern(s string) span {
 	from := strings.Index(c.canonical, s)
 	if from < 0 {
 		from = len(c.text)

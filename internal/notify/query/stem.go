@@ -23,8 +23,8 @@ const (
 	headLength = 2
 	// maxStemmed is the length in bytes beyond which a run of letters is no word of any language.
 	maxStemmed = 64
-	// maxRemembered bounds a stemCache, to about 17 MB.
-	maxRemembered = 120_000
+	// maxCachedStems bounds a stemCache, to about 17 MB.
+	maxCachedStems = 120_000
 )
 
 // stem identifies the forms of a word. It is a 63-bit hash, so two different stems are taken for
@@ -128,8 +128,8 @@ func (c *stemCache) all(word string) (stems [languages]stem) {
 	return stems
 }
 
-// fill gives each token its stem.
-func (c *stemCache) fill(tokens []token, l language) {
+// stemAll gives each token its stem.
+func (c *stemCache) stemAll(tokens []token, l language) {
 	const batch = 256
 	for some := range slices.Chunk(tokens, batch) {
 		c.hashes = c.hashes[:0]
@@ -147,7 +147,7 @@ func (c *stemCache) lookUp(hash uint64, word string, l language) stem {
 	if l == unstemmed || !inflects(word) {
 		return stemOf(word, l)
 	}
-	if c.words.Len() >= maxRemembered {
+	if c.words.Len() >= maxCachedStems {
 		c.words = hashed.Table[uint64, [unstemmed]stem]{}
 	}
 	known := &c.words.Put(hash)[l]

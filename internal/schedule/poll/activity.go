@@ -21,7 +21,7 @@ const (
 )
 
 // Learn adds a poll that succeeded to what is known of a source.
-func Learn(p source.Polling, reading source.Reading, now time.Time) source.Polling {
+func Learn(p source.Polling, reading source.PollResult, now time.Time) source.Polling {
 	var dates []time.Time
 	p.MaxAge, p.Overflowed = source.Duration(reading.MaxAge), 0
 	if contents := reading.Contents; contents != nil {

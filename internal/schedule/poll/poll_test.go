@@ -30,7 +30,7 @@ func seeded(seed uint64, n int, keep func(time.Time) bool) source.Polling {
 			dates = append(dates, date)
 		}
 	}
-	return poll.Learn(source.Polling{}, source.Reading{Contents: &source.Contents{Entries: n, Dates: dates}}, monday())
+	return poll.Learn(source.Polling{}, source.PollResult{Contents: &source.FeedStats{Entries: n, Dates: dates}}, monday())
 }
 
 func anyTime(time.Time) bool { return true }
@@ -64,7 +64,7 @@ func TestDatesWithoutATimeMakeNoRhythmOfMidnight(t *testing.T) {
 	for n := range 40 {
 		dates = append(dates, monday().AddDate(0, 0, -n-1))
 	}
-	p := poll.Learn(source.Polling{}, source.Reading{Contents: &source.Contents{Entries: 40, Dates: append(dates, monday().Add(time.Hour))}}, monday())
+	p := poll.Learn(source.Polling{}, source.PollResult{Contents: &source.FeedStats{Entries: 40, Dates: append(dates, monday().Add(time.Hour))}}, monday())
 	if rhythm := poll.RhythmOf(&p); rhythm[0] > 2 || len(p.Arrivals) != 40 {
 		t.Errorf("midnight is %.1f times as likely, from %d arrivals", rhythm[0], len(p.Arrivals))
 	}
@@ -82,7 +82,7 @@ func TestAShortFeedIsPolledBeforeItOverflows(t *testing.T) {
 
 	quiet := seeded(1, 5, anyTime)
 	next := monday().Add(time.Hour)
-	flooded := poll.Learn(quiet, source.Reading{New: 5, Contents: &source.Contents{Entries: 5}}, next)
+	flooded := poll.Learn(quiet, source.PollResult{New: 5, Contents: &source.FeedStats{Entries: 5}}, next)
 	if wait := policy().Wait(&flooded, next); wait > 30*time.Minute {
 		t.Errorf("a feed that was all new after an hour waits %s", wait)
 	}
@@ -93,7 +93,7 @@ func TestAQuietSourceThatWakesIsFollowed(t *testing.T) {
 	before, now := policy().Wait(&p, monday()), monday()
 	for range 6 {
 		now = now.Add(2 * time.Hour)
-		p = poll.Learn(p, source.Reading{New: 1}, now)
+		p = poll.Learn(p, source.PollResult{New: 1}, now)
 	}
 	if after := policy().Wait(&p, now); after > before/4 {
 		t.Errorf("the wait went from %s to %s", before, after)
@@ -101,12 +101,12 @@ func TestAQuietSourceThatWakesIsFollowed(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	p := poll.Learn(seeded(1, 3*poll.MaxArrivals, anyTime), source.Reading{}, monday())
+	p := poll.Learn(seeded(1, 3*poll.MaxArrivals, anyTime), source.PollResult{}, monday())
 	if len(p.Arrivals) != poll.MaxArrivals || monday().Sub(p.Since) > 3*week {
 		t.Errorf("%d arrivals since %s", len(p.Arrivals), p.Since)
 	}
 	later := monday().Add(poll.Memory + day)
-	if p = poll.Learn(p, source.Reading{}, later); len(p.Arrivals) > 0 || slices.Max(poll.ByMinute(&p)) > 0 || policy().Wait(&p, later) < 12*time.Hour {
+	if p = poll.Learn(p, source.PollResult{}, later); len(p.Arrivals) > 0 || slices.Max(poll.ByMinute(&p)) > 0 || policy().Wait(&p, later) < 12*time.Hour {
 		t.Errorf("after twelve quiet weeks: %d arrivals, and a wait of %s", len(p.Arrivals), policy().Wait(&p, later))
 	}
 }

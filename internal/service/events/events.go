@@ -42,7 +42,7 @@ func (svc Service) Read(ctx context.Context, request Request) iter.Seq2[*event.E
 		}
 		arc, err := svc.Archive(ctx, service.View)
 		if err == nil {
-			err = svc.refusePastEnd(ctx, request.After)
+			err = svc.checkCursor(ctx, request.After)
 		}
 		read := func(after event.Sequence, limit int) ([]event.Event, error) {
 			return arc.Log.EventsAfter(ctx, after, limit)
@@ -62,8 +62,9 @@ func (svc Service) Read(ctx context.Context, request Request) iter.Seq2[*event.E
 	}
 }
 
-// refusePastEnd refuses a cursor of another log. To wait for it would be to skip all the events up to it.
-func (svc Service) refusePastEnd(ctx context.Context, after event.Sequence) error {
+// checkCursor rejects a cursor beyond the end of the log, which must come from other stores. Waiting for the log to
+// reach it would skip events.
+func (svc Service) checkCursor(ctx context.Context, after event.Sequence) error {
 	last, err := svc.LastSequence(ctx)
 	if err == nil && after > last {
 		return errPastEnd.With(int64(after), int64(last))
@@ -78,8 +79,8 @@ func (svc Service) eventFilter(text string) (func(*event.Event) bool, error) {
 	}, err
 }
 
-// List returns one part of what Events does. It looks at a bounded number of events, so a part
-// may be short or empty and yet have a next.
+// List returns one page of the results of Read. It scans a bounded number of events, so a page may be short or empty
+// and still have a next.
 func (svc Service) List(ctx context.Context, text string, after event.Sequence, limit int) (service.Listing[event.Event], error) {
 	const maxLookedAt = 10_000
 	list := service.Listing[event.Event]{Items: []event.Event{}}
@@ -91,7 +92,7 @@ func (svc Service) List(ctx context.Context, text string, after event.Sequence, 
 	if err != nil {
 		return list, err
 	}
-	if err := svc.refusePastEnd(ctx, after); err != nil {
+	if err := svc.checkCursor(ctx, after); err != nil {
 		return list, err
 	}
 	limit = service.ListLimit(limit)

@@ -43,14 +43,14 @@ func (svc Service) Publish(ctx context.Context, encoded []json.RawMessage) ([]Pu
 		}
 		if svc.Caller.Org != "" {
 			e.Org = svc.Caller.Org
-			e.Key = e.Fingerprint() // its id may be that of an event which another has yet to have
+			e.Key = e.Fingerprint() // keeps it from taking an id that another organisation may use later
 		}
 		if e.Time.IsZero() {
 			e.Time = now.UTC().Truncate(time.Second)
 		}
 		events[i] = e
 	}
-	if err := svc.refuseOthersSources(ctx, events); err != nil {
+	if err := svc.checkSourceOwners(ctx, events); err != nil {
 		return nil, err
 	}
 	isNew, err := arc.Log.Publish(ctx, events, now)
@@ -65,8 +65,8 @@ func (svc Service) Publish(ctx context.Context, encoded []json.RawMessage) ([]Pu
 	return receipts, nil
 }
 
-// refuseOthersSources keeps an organisation's events from passing for those of a source that is not its own.
-func (svc Service) refuseOthersSources(ctx context.Context, events []event.Event) error {
+// checkSourceOwners keeps an organisation's events from passing for those of a source that is not its own.
+func (svc Service) checkSourceOwners(ctx context.Context, events []event.Event) error {
 	if svc.Caller.Org == "" {
 		return nil
 	}

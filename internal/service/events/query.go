@@ -49,9 +49,9 @@ type Query struct {
 // Preview is what a query finds in the archive.
 type Preview struct {
 	Query
-	// Warnings are the Doubts in English.
+	// Warnings are the Problems in English.
 	Warnings []string `json:"warnings,omitempty"`
-	Doubts   []error  `json:"-"`
+	Problems []error  `json:"-"`
 	// Now counts the items and pages that match as they stand, and Samples are the first of them.
 	Now     int     `json:"matches_now"`
 	Samples []Match `json:"samples"`
@@ -118,9 +118,9 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 			continue
 		}
 		if nearest := query.Nearest(name, slices.Collect(maps.Keys(seen))); nearest != "" {
-			p.Doubts = append(p.Doubts, errMisspeltAttribute.With(name, nearest))
+			p.Problems = append(p.Problems, errMisspeltAttribute.With(name, nearest))
 		} else {
-			p.Doubts = append(p.Doubts, errUnseenAttribute.With(name))
+			p.Problems = append(p.Problems, errUnseenAttribute.With(name))
 		}
 	}
 	if err != nil {
@@ -132,8 +132,8 @@ func (svc Service) Preview(ctx context.Context, text, org string) (Preview, erro
 		known.Sources[origin.Address], known.Sources[origin.Name] = true, true
 		known.Tags = append(known.Tags, origin.Tags...)
 	}
-	p.Doubts = append(p.Doubts, p.Tree.Doubts(known)...)
-	p.Warnings = problem.Lines(p.Doubts)
+	p.Problems = append(p.Problems, p.Tree.Warnings(known)...)
+	p.Warnings = problem.Lines(p.Problems)
 	return p, err
 }
 
@@ -170,8 +170,8 @@ func (svc Service) Attributes(ctx context.Context, org string) ([]Attribute, err
 	return attributes, err
 }
 
-// survey shows look the current state of items and pages, each source having its share, as events without a
-// sequence. Then it shows the latest events that could be delivered, the newest first.
+// survey calls look for a sample of current items and pages, as events without a sequence. It then calls look for the
+// latest deliverable events, newest first.
 func (svc Service) survey(ctx context.Context, org string, look func(*event.Event)) (partial bool, err error) {
 	if org, err = svc.Caller.OrgFor(org); err != nil {
 		return false, err
@@ -184,11 +184,11 @@ func (svc Service) survey(ctx context.Context, org string, look func(*event.Even
 	if err != nil {
 		return false, err
 	}
-	moreItems, itemsErr := shareOut(ctx, sources, surveyedItems, arc.Content.ItemShares, func(s *source.Source, r *source.ItemRecord) error {
+	moreItems, itemsErr := sampleEvenly(ctx, sources, surveyedItems, arc.Content.SampleItems, func(s *source.Source, r *source.ItemRecord) error {
 		look(new(ItemState(s, r, svc.Clock.Now())))
 		return nil
 	})
-	morePages, pagesErr := shareOut(ctx, sources, surveyedPages, arc.Content.PageShares, func(s *source.Source, c *source.Copy) error {
+	morePages, pagesErr := sampleEvenly(ctx, sources, surveyedPages, arc.Content.SamplePages, func(s *source.Source, c *source.Copy) error {
 		e, err := PageState(ctx, arc.Content, s, c, svc.Clock.Now())
 		look(&e)
 		return err

@@ -11,8 +11,8 @@ import (
 	"github.com/freshet/freshet/internal/store/archive"
 )
 
-// One call passes over this many events, and decodes this many of them.
-const recentPassed, recentDecoded = 100_000, 5_000
+// One call to Recent scans, and decodes, at most this many events.
+const maxScanned, maxDecoded = 100_000, 5_000
 
 // RecentRequest says which of the latest events are wanted. Each filter that is empty lets all through.
 type RecentRequest struct {
@@ -48,45 +48,42 @@ func (svc Service) Recent(ctx context.Context, request RecentRequest) (recent Re
 	if err != nil {
 		return recent, err
 	}
-	stretch := archive.Stretch{News: !request.Baseline}
+	span := archive.EventRange{News: !request.Baseline}
 	if request.Source != "" {
-		d, err := svc.Directory(ctx, service.View)
+		_, s, err := svc.Source(ctx, service.View, request.Source)
 		if err != nil {
 			return recent, err
 		}
-		s, err := d.Find(ctx, request.Source)
-		if stretch.Source = s.ID; err != nil {
-			return recent, err
-		}
+		span.Source = s.ID
 	}
 	first, firstErr := arc.Log.FirstSequence(ctx)
 	if recent.Newest, err = arc.Log.LastSequence(ctx); cmp.Or(firstErr, err) != nil {
 		return recent, cmp.Or(firstErr, err)
 	}
 	end := max(request.After, first-1)
-	stretch.Before = min(cmp.Or(request.Before, recent.Newest+1), recent.Newest+1)
-	stretch.After = max(end, stretch.Before-recentPassed)
+	span.Before = min(cmp.Or(request.Before, recent.Newest+1), recent.Newest+1)
+	span.After = max(end, span.Before-maxScanned)
 	limit := service.ListLimit(request.Limit)
-	for decoded := 0; decoded < recentDecoded; {
+	for decoded := 0; decoded < maxDecoded; {
 		size := min(max(limit+1, decoded), paging.PartSize)
-		events, err := arc.Log.EventsIn(ctx, stretch, size)
+		events, err := arc.Log.EventsIn(ctx, span, size)
 		for i := range events {
 			if e := &events[i]; wanted(e) {
 				if len(recent.Events) == limit {
-					recent.Older = stretch.Before
+					recent.Older = span.Before
 					return recent, nil
 				}
 				recent.Events = append(recent.Events, NewMatch(e, e.Time, nil))
 			}
-			stretch.Before = events[i].Sequence
+			span.Before = events[i].Sequence
 		}
 		if decoded += size; len(events) < size {
-			if stretch.After > end {
-				recent.Older = stretch.After + 1
+			if span.After > end {
+				recent.Older = span.After + 1
 			}
 			return recent, err
 		}
 	}
-	recent.Older = stretch.Before
+	recent.Older = span.Before
 	return recent, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/freshet/freshet/internal/store/archive"
 )
 
-// sharedAtOnce bounds the items or pages that one statement returns.
-const sharedAtOnce = 2000
+// maxRowsPerQuery bounds the items or pages that one statement returns.
+const maxRowsPerQuery = 2000
 
 // ItemState describes an item as if it had just been created.
 func ItemState(s *source.Source, r *source.ItemRecord, now time.Time) event.Event {
@@ -27,19 +27,19 @@ func PageState(ctx context.Context, content *archive.Content, s *source.Source, 
 	return e.Redacted(), err
 }
 
-// shareOut shows look up to budget items or pages, and reports whether there are more. Each round gives
-// the sources that have more an equal share of what is left.
-func shareOut[T any](ctx context.Context, sources []source.Source, budget int,
-	read func(context.Context, archive.Share) ([]archive.Owned[T], error), look func(*source.Source, *T) error,
+// sampleEvenly calls look for at most budget items or pages, and reports whether more exist. Each round divides the
+// remaining budget equally among the sources that have records left.
+func sampleEvenly[T any](ctx context.Context, sources []source.Source, budget int,
+	read func(context.Context, archive.SampleRange) ([]archive.Sourced[T], error), look func(*source.Source, *T) error,
 ) (more bool, err error) {
 	byID, open := make(map[source.ID]*source.Source, len(sources)), make([]source.ID, len(sources))
 	for i := range sources {
 		byID[sources[i].ID], open[i] = &sources[i], sources[i].ID
 	}
-	for share := (archive.Share{}); len(open) > 0; share.Skip += share.Take {
-		share.Take = min(max(budget/len(open), 1), sharedAtOnce)
+	for share := (archive.SampleRange{}); len(open) > 0; share.Skip += share.Take {
+		share.Take = min(max(budget/len(open), 1), maxRowsPerQuery)
 		taken := map[source.ID]int{}
-		for share.Sources = range slices.Chunk(open, min(sharedAtOnce/share.Take, paging.PartSize)) {
+		for share.Sources = range slices.Chunk(open, min(maxRowsPerQuery/share.Take, paging.PartSize)) {
 			records, err := read(ctx, share)
 			if err != nil {
 				return false, err

@@ -24,16 +24,16 @@ func TestABudgetIsSharedOutFairlyInFewReads(t *testing.T) {
 		for i := range sources {
 			sources[i].ID = source.ID(i)
 		}
-		read := func(_ context.Context, share archive.Share) (rows []archive.Owned[int], _ error) {
+		read := func(_ context.Context, share archive.SampleRange) (rows []archive.Sourced[int], _ error) {
 			reads++
 			for _, id := range share.Sources {
 				for n := share.Skip; n < min(share.Skip+share.Take, c.sizes[id]); n++ {
-					rows = append(rows, archive.Owned[int]{Source: id, Record: n})
+					rows = append(rows, archive.Sourced[int]{Source: id, Record: n})
 				}
 			}
 			return rows, nil
 		}
-		more, err := shareOut(t.Context(), sources, c.budget, read, func(s *source.Source, n *int) error {
+		more, err := sampleEvenly(t.Context(), sources, c.budget, read, func(s *source.Source, n *int) error {
 			if *n != seen[s.ID] {
 				t.Errorf("%s: source %d gave row %d after %d rows", name, s.ID, *n, seen[s.ID])
 			}

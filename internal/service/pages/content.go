@@ -61,18 +61,18 @@ func (svc Service) Content(ctx context.Context, address string, options ContentO
 		content.Text = version.Text
 		return content, nil
 	}
-	retell, err := NewReteller(ctx, &found.source, options)
+	convert, err := NewTextConverter(ctx, &found.source, options)
 	if err == nil {
-		content.Text, err = retell(found.copy.Address, &version)
+		content.Text, err = convert(found.copy.Address, &version)
 	}
 	return content, err
 }
 
-// Reteller gives the text of one of a source's pages in another form than the stored one.
-type Reteller func(address string, version *source.Version) (string, error)
+// TextConverter renders a stored version as full text or Markdown.
+type TextConverter func(address string, version *source.Version) (string, error)
 
-// NewReteller returns the Reteller of a source.
-func NewReteller(ctx context.Context, s *source.Source, options ContentOptions) (Reteller, error) {
+// NewTextConverter returns the TextConverter of a source.
+func NewTextConverter(ctx context.Context, s *source.Source, options ContentOptions) (TextConverter, error) {
 	rules, err := extract.RulesOf(&s.Settings)
 	return func(address string, version *source.Version) (text string, err error) {
 		in := extract.Input{Body: version.Body, ContentType: version.ContentType}
@@ -136,10 +136,7 @@ func diffRecord(of *located, v *source.Version) Diff {
 
 // Versions returns the change that made each version that is kept of a page, the latest first.
 func (svc Service) Versions(ctx context.Context, address string) ([]Diff, error) {
-	d, found, err := svc.findPage(ctx, service.View, address)
-	if err == nil {
-		found, err = storedFor(ctx, d, found)
-	}
+	d, found, err := svc.findStored(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -152,10 +149,7 @@ func (svc Service) Versions(ctx context.Context, address string) ([]Diff, error)
 }
 
 func (svc Service) storedVersion(ctx context.Context, address string, number int) (*service.Directory, *located, source.Version, error) {
-	d, found, err := svc.findPage(ctx, service.View, address)
-	if err == nil {
-		found, err = storedFor(ctx, d, found)
-	}
+	d, found, err := svc.findStored(ctx, address)
 	if err != nil {
 		return nil, nil, source.Version{}, err
 	}
@@ -167,8 +161,16 @@ func (svc Service) storedVersion(ctx context.Context, address string, number int
 	return d, found, source.Redact(&found.source, version), err
 }
 
-// storedFor follows redirects and duplicates to the page that holds the content.
-func storedFor(ctx context.Context, d *service.Directory, asked *located) (*located, error) {
+// findStored is findPage, but follows redirects and duplicates to the page that holds the content.
+func (svc Service) findStored(ctx context.Context, address string) (*service.Directory, *located, error) {
+	d, found, err := svc.findPage(ctx, service.View, address)
+	if err == nil {
+		found, err = followToStored(ctx, d, found)
+	}
+	return d, found, err
+}
+
+func followToStored(ctx context.Context, d *service.Directory, asked *located) (*located, error) {
 	const maxSteps = 10
 	found := asked
 	for step := 0; !found.indexed() && found.page != nil && found.page.Target != "" && step < maxSteps; step++ {

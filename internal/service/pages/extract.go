@@ -47,8 +47,8 @@ type Extraction struct {
 	// Values are the attributes that a JSON document gives its events.
 	Values   event.Attributes `json:"values,omitempty"`
 	Warnings []string         `json:"warnings,omitempty"`
-	// Doubts are the Warnings, for wording them otherwise.
-	Doubts []*problem.Problem `json:"-"`
+	// Problems are the Warnings in translatable form.
+	Problems []*problem.Problem `json:"-"`
 	// Rendering is set for a page that was fetched, and RenderingWhy if that was read both ways.
 	Rendering    string `json:"rendering,omitempty"`
 	RenderingWhy string `json:"rendering_why,omitempty"`
@@ -117,7 +117,7 @@ func (svc Service) Extract(ctx context.Context, name string, page io.Reader, opt
 
 // ExtractURL fetches a page and reads it. It touches no store.
 func (svc Service) ExtractURL(ctx context.Context, address string, options ExtractOptions) (Extraction, error) {
-	addresses, err := service.Spellings(address)
+	addresses, err := service.AddressVariants(address)
 	if err != nil {
 		return Extraction{}, err
 	}
@@ -158,7 +158,7 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 		}
 		return page, err
 	})
-	record.Doubts, record.Warnings = append(record.Doubts, warnings.Problems()...), append(record.Warnings, warnings.Lines()...)
+	record.Problems, record.Warnings = append(record.Problems, warnings.Problems()...), append(record.Warnings, warnings.Lines()...)
 	record.Rendering, record.RenderingWhy = renderingName(class.Browser), class.Evidence
 	return source.Redact(&s, record), s.Credentials().RedactError(err)
 }
@@ -222,7 +222,7 @@ func extractBody(ctx context.Context, name string, in extract.Input, options Ext
 	}
 	record := Extraction{
 		Input: name, Title: page.Title, Language: page.Language, Feeds: page.Feeds, Items: page.Items, Values: page.Values,
-		Text: maintext.RenderMain(page.Blocks), Doubts: page.Warnings, Warnings: problem.Lines(page.Warnings),
+		Text: maintext.RenderMain(page.Blocks), Problems: page.Warnings, Warnings: problem.Lines(page.Warnings),
 	}
 	for _, link := range page.Links {
 		record.Links = append(record.Links, link.URL.String())
@@ -235,7 +235,7 @@ func extractFeed(name string, in extract.Input) (Extraction, error) {
 	if err != nil {
 		return Extraction{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Doubts: parsed.Warnings, Warnings: problem.Lines(parsed.Warnings)}, nil
+	return Extraction{Input: name, Title: parsed.Title, Language: parsed.Language, Items: parsed.Items, Problems: parsed.Warnings, Warnings: problem.Lines(parsed.Warnings)}, nil
 }
 
 // ErrSignInRefused says that a site did not take what the sign-in steps filled in.

@@ -19,7 +19,7 @@ type Item struct {
 	source.Item
 	// ItemID is that of its events; "" for one that is not followed.
 	ItemID, Source string
-	// Page is the address of the page whose word counts for it; "" in a feed.
+	// Page is the address of the page that owns the item; "" in a feed.
 	Page, PageID string
 	// Left is when that page stopped listing it, and Removed is true if its source has said that it is deleted.
 	Left    time.Time
@@ -49,8 +49,7 @@ func (svc Service) Items(ctx context.Context, address string, skip, limit int) (
 	return part, len(records), nil
 }
 
-// shownItems reads the stored body again, as the archive ties an item only to the one page whose word
-// counts for it, and only while that page answers.
+// shownItems extracts the stored body again, because the archive links an item only to the page that owns it.
 func shownItems(ctx context.Context, d *service.Directory, found *located) ([]source.ItemRecord, error) {
 	s, c := &found.source, found.copy
 	if c.FileType != source.HTMLType && c.FileType != source.FeedType {

@@ -41,7 +41,7 @@ func locate(ctx context.Context, d *service.Directory, addresses []weburl.URL, s
 	}
 	for _, sources := range [][]source.Source{likely, others} {
 		for _, address := range addresses {
-			if found, err := locateAmong(ctx, d, sources, address, strict); found != nil || err != nil {
+			if found, err := locateIn(ctx, d, sources, address, strict); found != nil || err != nil {
 				return found, err
 			}
 		}
@@ -49,9 +49,9 @@ func locate(ctx context.Context, d *service.Directory, addresses []weburl.URL, s
 	return nil, nil
 }
 
-// locateAmong takes, of several copies, that of the one source which watches this page alone. Unless
-// strict, it takes any if there is no such source, as those are then copies of the same whole page.
-func locateAmong(ctx context.Context, d *service.Directory, sources []source.Source, address weburl.URL, strict bool) (best *located, err error) {
+// locateIn finds a page that several sources may store, and prefers a single-page source. It fails if several of those
+// have it. With strict, which is for edits, it fails if any two sources have it.
+func locateIn(ctx context.Context, d *service.Directory, sources []source.Source, address weburl.URL, strict bool) (best *located, err error) {
 	var holders, alone []source.Source
 	for _, s := range sources {
 		found, err := lookUp(ctx, d, s, address.Key())
@@ -86,7 +86,7 @@ func lookUp(ctx context.Context, d *service.Directory, s source.Source, key stri
 	}
 	pages, err := d.Catalog.Pages(ctx, s.ID, []string{key})
 	if err != nil {
-		d.LoseCatalog(err)
+		d.MarkCatalogDown(err)
 	} else if len(pages) > 0 {
 		found.page = &pages[0]
 	}
@@ -95,7 +95,7 @@ func lookUp(ctx context.Context, d *service.Directory, s source.Source, key stri
 
 // findPage locates a page, or says why no source knows it.
 func (svc Service) findPage(ctx context.Context, need service.Right, address string) (*service.Directory, *located, error) {
-	addresses, err := service.Spellings(address)
+	addresses, err := service.AddressVariants(address)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -132,7 +132,7 @@ func whyUnknown(ctx context.Context, d *service.Directory, address weburl.URL) e
 		return err
 	}
 	for _, s := range near {
-		switch scope := s.Bounds(); {
+		switch scope := s.CurrentScope(); {
 		case scope.Contains(address):
 			return errPageUnknown.With(key, s.Name)
 		case scope.OnHost(address) && s.Kind == source.Site:

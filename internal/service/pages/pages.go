@@ -109,10 +109,10 @@ func checkState(state source.State) error {
 	return nil
 }
 
-// List returns one part of what Pages does.
+// List returns one page of the results of All.
 func (svc Service) List(ctx context.Context, ref string, state source.State, cursor string, limit int) (service.Listing[Page], error) {
 	list := service.Listing[Page]{Items: []Page{}}
-	after, badCursor := service.PositionOf(cursor)
+	after, badCursor := service.DecodeCursor(cursor)
 	d, s, err := svc.ManagedSource(ctx, service.View, ref)
 	if err = cmp.Or(err, checkState(state), badCursor); err != nil {
 		return list, err
@@ -120,7 +120,7 @@ func (svc Service) List(ctx context.Context, ref string, state source.State, cur
 	limit = service.ListLimit(limit)
 	pages, err := d.Catalog.PagesAfter(ctx, s.ID, state, s.Credentials().Restore(after), limit+1)
 	if len(pages) > limit {
-		pages, list.Next = pages[:limit], service.CursorAt(source.Redact(&s, pages[limit-1].Key))
+		pages, list.Next = pages[:limit], service.EncodeCursor(source.Redact(&s, pages[limit-1].Key))
 	}
 	for i := range pages {
 		list.Items = append(list.Items, pageRecord(&s, &pages[i]))
@@ -161,7 +161,7 @@ type PageSearch struct {
 // Find lists the pages of a source that a search picks.
 func (svc Service) Find(ctx context.Context, ref string, search PageSearch, cursor string, limit int) (service.Listing[Page], error) {
 	list := service.Listing[Page]{Items: []Page{}}
-	position, wrongCursor := service.PositionOf(cursor)
+	position, wrongCursor := service.DecodeCursor(cursor)
 	d, s, err := svc.ManagedSource(ctx, service.View, ref)
 	if err = cmp.Or(err, checkState(search.State), wrongCursor); err != nil {
 		return list, err
@@ -185,7 +185,7 @@ func (svc Service) Find(ctx context.Context, ref string, search PageSearch, curs
 	pages, err := d.Catalog.FindPages(ctx, s.ID, wanted, limit+1)
 	if len(pages) > limit {
 		last := &pages[limit-1]
-		pages, list.Next = pages[:limit], service.CursorAt(strconv.FormatInt(search.Order.Rank(last), 10)+" "+source.Redact(&s, last.Key))
+		pages, list.Next = pages[:limit], service.EncodeCursor(strconv.FormatInt(search.Order.Rank(last), 10)+" "+source.Redact(&s, last.Key))
 	}
 	for i := range pages {
 		record := pageRecord(&s, &pages[i])

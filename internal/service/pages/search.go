@@ -94,7 +94,7 @@ func (svc Service) Search(ctx context.Context, request SearchRequest) (SearchRes
 			results.Next = strconv.Itoa(i)
 			break
 		}
-		// The archive has the last word, as the index may lag it.
+		// The index may lag, so read the document from the archive.
 		document, exists, err := d.Archive.Content.Document(ctx, found[i].Ref)
 		if err != nil {
 			return results, err
@@ -106,7 +106,7 @@ func (svc Service) Search(ctx context.Context, request SearchRequest) (SearchRes
 	return results, nil
 }
 
-// oneForEachPage lets a page stand for its main item, at the better rank of the two.
+// oneForEachPage merges a page and its main item into one hit, at the better rank of the two.
 func oneForEachPage(found []source.Found) []source.Found {
 	place := map[source.Ref]int{}
 	kept := found[:0]

@@ -133,7 +133,7 @@ func explainDue(s *source.Source, scope *source.Scope, p *source.Page, now time.
 	switch {
 	case scope.IsEntrance(p.Key):
 		return "It is the source's own address, so every run reads it."
-	case p.DecidedUnread():
+	case p.ExcludedUnfetched():
 		return "Every run decides this anew, without a request."
 	case policy.Due(p, now):
 		return "It is due: the next run visits it."

@@ -71,6 +71,6 @@ func (svc Service) ReceiveActivity(ctx context.Context, header http.Header, read
 		svc.Log.Debug("refused an activity", "reason", err)
 		return err
 	}
-	svc.pushed()
+	svc.wakeWorker()
 	return err
 }

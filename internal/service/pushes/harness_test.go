@@ -132,5 +132,5 @@ func servePushes(ctx context.Context, a *app.App) error {
 	}
 	running := a.Runs.Access.NewRequests()
 	defer running.Wait()
-	return errors.Join(a.Pushes.Keeper(running)(ctx), a.Runs.Access.Sender.Dispatcher(arc).MatchNew(ctx), a.Subscriptions.HubKeeper(running)(ctx))
+	return errors.Join(a.Pushes.RenewalTask(running)(ctx), a.Runs.Access.Sender.Dispatcher(arc).MatchNew(ctx), a.Subscriptions.HubTask(running)(ctx))
 }

@@ -48,12 +48,12 @@ func (svc Service) ReceivePush(ctx context.Context, token string, header http.He
 		svc.Log.Warn("dropped a push", "reason", err)
 		return nil
 	}
-	svc.pushed()
+	svc.wakeWorker()
 	return err
 }
 
-// Keeper returns the step of a server's task that asks hubs and inboxes for pushes, and renews their leases.
-func (svc Service) Keeper(running *worker.Requests) func(context.Context) error {
+// RenewalTask returns the step of a server's task that asks hubs and inboxes for pushes, and renews their leases.
+func (svc Service) RenewalTask(running *worker.Requests) func(context.Context) error {
 	moved := false
 	return func(ctx context.Context) error {
 		arc, err := svc.Archive(ctx, service.Administer)
@@ -67,17 +67,17 @@ func (svc Service) Keeper(running *worker.Requests) func(context.Context) error 
 		for i := range due {
 			running.Start(ctx, func() error {
 				if due[i].Protocol == source.ByActivityPub {
-					return svc.Follower(arc).Tend(ctx, &due[i])
+					return svc.Follower(arc).SendDue(ctx, &due[i])
 				}
-				return svc.Subscriber(arc).Tend(ctx, &due[i])
+				return svc.Subscriber(arc).SendDue(ctx, &due[i])
 			})
 		}
 		return err
 	}
 }
 
-// pushed wakes this process's worker after a push.
-func (svc Service) pushed() {
+// wakeWorker wakes this process's worker after a push.
+func (svc Service) wakeWorker() {
 	svc.EventsLogged.Raise()
 	svc.ScheduleChanged.Raise()
 }

@@ -19,7 +19,7 @@ func (svc Service) ReceiveChannelPost(ctx context.Context, m *telegram.Message) 
 	if err != nil {
 		return err
 	}
-	defer svc.pushed()
+	defer svc.wakeWorker()
 	tracker, names, watched := svc.Pushes(d.Archive), channels.Names(m.Chat), false
 	for i := range d.Sources {
 		s := &d.Sources[i]
@@ -37,7 +37,7 @@ func (svc Service) ReceiveChannelPost(ctx context.Context, m *telegram.Message) 
 		}
 		// The preview has the last word, and the pictures.
 		arrival := push.Arrival{New: outcome.New, PollRequest: true, Urgent: m.EditDate > 0 && outcome.Changed == 0}
-		if err := d.Archive.Schedules.UpdateTrack(ctx, s.ID, func(track source.Track) source.Track {
+		if err := d.Archive.Schedules.UpdateTrack(ctx, s.ID, func(track source.ScheduleState) source.ScheduleState {
 			arrival.Note(&track.Pushing, svc.Clock.Now())
 			return track
 		}); err != nil {

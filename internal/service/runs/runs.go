@@ -22,7 +22,7 @@ func (svc Service) Start(ctx context.Context, ref string, options source.RunOpti
 	if err != nil {
 		return source.Run{}, err
 	}
-	return svc.order(ctx, d, &s, options)
+	return svc.requestRun(ctx, d, &s, options)
 }
 
 // StartAll does the same for every source that is not paused. Those that are running say so.
@@ -36,7 +36,7 @@ func (svc Service) StartAll(ctx context.Context, options source.RunOptions) ([]s
 		if d.Sources[i].Paused {
 			continue
 		}
-		run, err := svc.order(ctx, d, &d.Sources[i], options)
+		run, err := svc.requestRun(ctx, d, &d.Sources[i], options)
 		if err != nil && !errors.Is(err, source.ErrRunning) {
 			return nil, err
 		}
@@ -45,27 +45,27 @@ func (svc Service) StartAll(ctx context.Context, options source.RunOptions) ([]s
 	return runs, nil
 }
 
-func (svc Service) order(ctx context.Context, d *service.Directory, s *source.Source, options source.RunOptions) (source.Run, error) {
+func (svc Service) requestRun(ctx context.Context, d *service.Directory, s *source.Source, options source.RunOptions) (source.Run, error) {
 	refused := source.Run{Source: s.Name, Status: source.AlreadyRunning}
 	busy := fmt.Errorf("%s is %w: wait for that run, or stop it", s.Name, source.ErrRunning)
 	if running, err := svc.Runner.Running(ctx, s.ID); err != nil || running {
 		return refused, cmp.Or(err, busy)
 	}
-	order := source.RunOrder{ID: worker.NewRunID(), RunOptions: options}
-	if taken, err := d.Archive.Schedules.OrderRun(ctx, s.ID, order); !taken {
+	order := source.RunRequest{ID: worker.NewRunID(), RunOptions: options}
+	if taken, err := d.Archive.Schedules.RequestRun(ctx, s.ID, order); !taken {
 		return refused, cmp.Or(err, busy)
 	}
 	svc.ScheduleChanged.Raise()
 	return source.Run{ID: order.ID, Source: s.Name, Status: source.Queued}, nil
 }
 
-// cancelOrder drops a run that was asked for, and reports whether there was one.
-func cancelOrder(ctx context.Context, d *service.Directory, id source.ID) (bool, error) {
+// cancelRequest drops a run that was asked for, and reports whether there was one.
+func cancelRequest(ctx context.Context, d *service.Directory, id source.ID) (bool, error) {
 	s, _, err := d.Archive.Schedules.Schedule(ctx, id)
-	if s.Order == nil {
+	if s.Request == nil {
 		return false, err
 	}
-	return d.Archive.Schedules.DropOrder(ctx, s.Order.ID)
+	return d.Archive.Schedules.DropRequest(ctx, s.Request.ID)
 }
 
 // Get returns a run as it stands, from the moment when it was asked for.
@@ -75,7 +75,7 @@ func (svc Service) Get(ctx context.Context, id string) (source.Run, error) {
 		return source.Run{}, err
 	}
 	// In this order, as a run is listed before its order is dropped.
-	ordered, waits, err := d.Archive.Schedules.Ordered(ctx, id)
+	ordered, waits, err := d.Archive.Schedules.ByRequest(ctx, id)
 	if err != nil {
 		return source.Run{}, err
 	}
@@ -88,7 +88,7 @@ func (svc Service) Get(ctx context.Context, id string) (source.Run, error) {
 	switch {
 	case err != nil:
 		return source.Run{}, err
-	case len(runs) > 0 && d.Named(runs[0].Source) != nil && (!waits || runs[0].Status != source.Interrupted):
+	case len(runs) > 0 && d.ByName(runs[0].Source) != nil && (!waits || runs[0].Status != source.Interrupted):
 		return runs[0], nil
 	case waits && svc.Caller.Sees(ordered.Source.Org):
 		return source.Run{ID: id, Source: ordered.Source.Name, Status: source.Queued}, nil
@@ -123,7 +123,7 @@ func (svc Service) Stop(ctx context.Context, ref string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	ordered, err := cancelOrder(ctx, d, s.ID)
+	ordered, err := cancelRequest(ctx, d, s.ID)
 	if err != nil {
 		return false, err
 	}

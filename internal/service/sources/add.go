@@ -19,8 +19,8 @@ type NewSource struct {
 	Address string
 	Choices source.Choices
 	Paused  bool
-	// Forewarn asks robots.txt even if the kind is chosen, which otherwise makes no request.
-	Forewarn bool
+	// CheckRobots fetches robots.txt even if the kind is given, in which case adding makes no request otherwise.
+	CheckRobots bool
 }
 
 // Add adds the source at an address. Unless its kind is chosen, the address must answer, so that a typo
@@ -37,10 +37,10 @@ func (svc Service) Add(ctx context.Context, wanted NewSource) (Source, error) {
 	return svc.describeNew(ctx, d, s, found)
 }
 
-// Inspection is what adding an address would come to.
+// Inspection is the result of a dry run of Add.
 type Inspection struct {
 	Source Source
-	// Found is what stands at the address now. Problem says why that could not be read, or is not going to be.
+	// Found is the address's current content. Problem says why it could not be read, or why runs would fail.
 	Found   pages.Extraction
 	Problem error
 	// LeftOut counts the documents that a site's first page links and --files leaves out.
@@ -49,7 +49,7 @@ type Inspection struct {
 
 // Inspect does what Add does, short of saving, and reads the address once.
 func (svc Service) Inspect(ctx context.Context, wanted NewSource) (result Inspection, err error) {
-	wanted.Forewarn = true
+	wanted.CheckRobots = true
 	d, s, found, err := svc.prepare(ctx, wanted)
 	if err != nil {
 		return result, err
@@ -80,12 +80,12 @@ func (svc Service) describeNew(ctx context.Context, d *service.Directory, s sour
 	return record, err
 }
 
-// prepare makes the source that is wanted, and finds whatever speaks against saving it.
+// prepare builds and validates a new source, without saving it.
 func (svc Service) prepare(ctx context.Context, wanted NewSource) (d *service.Directory, s source.Source, found ingest.Finding, err error) {
 	if d, err = svc.ManagedDirectory(ctx, service.Edit); err != nil {
 		return nil, s, found, err
 	}
-	choices, err := checked(wanted.Choices)
+	choices, err := normalizeChoices(wanted.Choices)
 	if err == nil && (choices.Org != nil || svc.Caller.Org != "") {
 		var org string
 		org, err = svc.Caller.OrgFor(*cmp.Or(choices.Org, new("")))
@@ -99,18 +99,18 @@ func (svc Service) prepare(ctx context.Context, wanted NewSource) (d *service.Di
 	}
 	s.Paused = wanted.Paused
 	if choices.Kind == nil {
-		s, found, err = svc.try(ctx, d, s)
-	} else if wanted.Forewarn {
-		found.Obstacle = ingest.Barred(ctx, svc.Fetcher, &s)
+		s, found, err = svc.probeKind(ctx, d, s)
+	} else if wanted.CheckRobots {
+		found.Obstacle = ingest.CheckRobots(ctx, svc.Fetcher, &s)
 	}
 	if err != nil {
 		return nil, s, found, errNoAnswer.With(s.Credentials().RedactError(err))
 	}
-	return d, s, found, cmp.Or(refuseMisfit(&s, found.FileType), refuseOverlapWith(ctx, d, &s, new(s.Scope(found.Landings))))
+	return d, s, found, cmp.Or(checkRulesApply(&s, found.FileType), checkScopeOverlap(ctx, d, &s, new(s.Scope(found.Landings))))
 }
 
-// try asks a source's address, and returns the source as the kind that it turns out to be.
-func (svc Service) try(ctx context.Context, d *service.Directory, s source.Source) (source.Source, ingest.Finding, error) {
+// probeKind asks a source's address, and returns the source as the kind that it turns out to be.
+func (svc Service) probeKind(ctx context.Context, d *service.Directory, s source.Source) (source.Source, ingest.Finding, error) {
 	found, err := svc.Runner.Try(ctx, d.Archive, &s)
 	if err == nil && found.Kind != "" {
 		s, err = s.OfKind(found.Kind)

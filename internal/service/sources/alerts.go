@@ -20,12 +20,12 @@ import (
 // An imported subscription names no more sources than leave its query room for its conditions.
 const maxAlertSources, maxAlertBytes = 100, 2500
 
-// alert is one subscription that an import makes. Entries that tell the same people the same things share it.
+// alert is a subscription that an import creates. Entries with the same destinations and conditions share one.
 type alert struct {
 	name, org, when string
 	to              []string
 	muted           bool
-	// sources has a condition for each, and entries their places in the report.
+	// sources holds a query condition for each source, and entries their indexes in the report.
 	sources []string
 	size    int
 	entries []int
@@ -33,7 +33,7 @@ type alert struct {
 
 type alerts struct {
 	all []*alert
-	// open has those that still take sources.
+	// open holds the alerts that have room for more sources.
 	open map[string]*alert
 	// entries counts the sources, and the entries of the file, that have each address.
 	entries map[string]int
@@ -44,7 +44,8 @@ func (as *alerts) add(entry int, s *source.Source, wanted *watchlist.Alert) {
 	for _, d := range wanted.To {
 		a.to = append(a.to, d.Reveal())
 	}
-	// The address outlasts a new name, but events show it masked if it holds a credential, and two watches may share it.
+	// Prefer the address, which survives a rename. Use the name if the address has credentials, which events mask, or
+	// if several sources share it.
 	named := query.Node{Op: query.Equal, Attribute: "source", Value: s.URL.Key()}
 	if len(s.URL.Credentials()) > 0 || as.entries[s.URL.Key()] > 1 || len(named.Value) > maxAlertBytes/2 {
 		named.Value = s.Name

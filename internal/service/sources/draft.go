@@ -23,8 +23,9 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// checked returns the choices in their usual spelling, once the stages that use them agree to them.
-func checked(choices source.Choices) (source.Choices, error) {
+// normalizeChoices validates the settings that other packages interpret (selectors, robots.txt, file types), and
+// normalises their spelling.
+func normalizeChoices(choices source.Choices) (source.Choices, error) {
 	if _, err := extract.RulesOf(&source.Settings{Select: choices.Select, Ignore: choices.Ignore, IgnoreText: choices.IgnoreText, JQ: *cmp.Or(choices.JQ, new(""))}); err != nil {
 		return choices, source.Invalidf("%w", err)
 	}
@@ -55,10 +56,10 @@ func checked(choices source.Choices) (source.Choices, error) {
 	return choices, nil
 }
 
-// draft makes a source that is not saved yet, with a name that no other has. Whether it overlaps
-// another is left to the caller, who may yet find that it is no site.
+// draft builds an unsaved source with a unique name. The caller checks for overlaps, because only sites can overlap
+// and the kind may not be known yet.
 func (svc Service) draft(ctx context.Context, d *service.Directory, typed string, choices source.Choices) (source.Source, error) {
-	addresses, err := service.Spellings(typed)
+	addresses, err := service.AddressVariants(typed)
 	if err != nil {
 		return source.Source{}, err
 	}
@@ -98,7 +99,7 @@ func (svc Service) draft(ctx context.Context, d *service.Directory, typed string
 	if !named {
 		name := source.NameFor(address)
 		for n := 2; ; n++ {
-			if _, taken := service.PositionByName(d.All, name); !taken {
+			if _, taken := service.IndexByName(d.All, name); !taken {
 				break
 			}
 			name = fmt.Sprintf("%s-%d", source.NameFor(address), n)
@@ -142,16 +143,16 @@ func moveCredentials(address weburl.URL, choices source.Choices) (weburl.URL, so
 	return address, choices, err
 }
 
-func refuseOverlap(ctx context.Context, d *service.Directory, s *source.Source) error {
+func checkOverlap(ctx context.Context, d *service.Directory, s *source.Source) error {
 	scope, err := d.Scope(ctx, s)
 	if err != nil {
 		return err
 	}
-	return refuseOverlapWith(ctx, d, s, &scope)
+	return checkScopeOverlap(ctx, d, s, &scope)
 }
 
-// refuseOverlapWith keeps two sites from reading, and reporting, the same pages.
-func refuseOverlapWith(ctx context.Context, d *service.Directory, s *source.Source, scope *source.Scope) error {
+// checkScopeOverlap keeps two sites from reading, and reporting, the same pages.
+func checkScopeOverlap(ctx context.Context, d *service.Directory, s *source.Source, scope *source.Scope) error {
 	if s.Kind != source.Site {
 		return nil
 	}
@@ -163,8 +164,8 @@ func refuseOverlapWith(ctx context.Context, d *service.Directory, s *source.Sour
 		if other.ID == s.ID || other.Kind != source.Site {
 			continue
 		}
-		if theirs := other.Bounds(); scope.Overlaps(&theirs) {
-			if d.Named(other.Name) == nil {
+		if theirs := other.CurrentScope(); scope.Overlaps(&theirs) {
+			if d.ByName(other.Name) == nil {
 				return watchedElsewhere(s)
 			}
 			return errOverlap.With(s.URL.Redacted(), other.Name, theirs.Worded())

@@ -26,14 +26,14 @@ type Change struct {
 
 // Edit changes the settings of sources. If the result is wrong for any of them, none is changed.
 func (svc Service) Edit(ctx context.Context, which service.Selection, change Change) ([]Source, error) {
-	choices, err := checked(change.Choices)
+	choices, err := normalizeChoices(change.Choices)
 	if err != nil {
 		return nil, err
 	}
 	if choices.IsZero() && len(change.Unset)+len(change.AddTags)+len(change.RemoveTags) == 0 {
 		return nil, errNoChange
 	}
-	return svc.editAll(ctx, which, retagging(choosing(choices, change.Unset), change.AddTags, change.RemoveTags), change.DryRun)
+	return svc.editAll(ctx, which, applyTags(applyChoices(choices, change.Unset), change.AddTags, change.RemoveTags), change.DryRun)
 }
 
 // SetPaused pauses sources, so that they are read only when named, or resumes them.
@@ -54,7 +54,7 @@ func (svc Service) editAll(ctx context.Context, which service.Selection, change 
 		return nil, err
 	}
 	change = svc.withinRights(change)
-	if err := rehearse(ctx, d, selected, change); err != nil {
+	if err := validateEdit(ctx, d, selected, change); err != nil {
 		return nil, err
 	}
 	defer svc.ScheduleChanged.Raise()
@@ -68,7 +68,7 @@ func (svc Service) editAll(ctx context.Context, which service.Selection, change 
 			records[i], err = svc.describe(ctx, d, s)
 		}
 		if err == nil {
-			records[i].Drops, err = drops(ctx, d, &before, &s)
+			records[i].Drops, err = countDropped(ctx, d, &before, &s)
 		}
 		if err != nil {
 			return nil, err
@@ -77,8 +77,8 @@ func (svc Service) editAll(ctx context.Context, which service.Selection, change 
 	return records, nil
 }
 
-// drops counts the pages in the index that a source takes before an edit, and would not take after it.
-func drops(ctx context.Context, d *service.Directory, before, after *source.Source) (n int, err error) {
+// countDropped counts the pages in the index that a source takes before an edit, and would not take after it.
+func countDropped(ctx context.Context, d *service.Directory, before, after *source.Source) (n int, err error) {
 	if reflect.DeepEqual(before.Coverage(), after.Coverage()) && before.Kind == after.Kind {
 		return 0, nil
 	}
@@ -109,7 +109,7 @@ func (svc Service) Remove(ctx context.Context, ref string) error {
 
 type edit = func(source.Source) (source.Source, error)
 
-func choosing(choices source.Choices, unset []string) edit {
+func applyChoices(choices source.Choices, unset []string) edit {
 	return func(s source.Source) (source.Source, error) {
 		kept, err := s.Chosen.Without(unset...)
 		if err != nil {
@@ -123,7 +123,7 @@ func choosing(choices source.Choices, unset []string) edit {
 	}
 }
 
-func retagging(first edit, add, remove []string) edit {
+func applyTags(first edit, add, remove []string) edit {
 	return func(s source.Source) (source.Source, error) {
 		s, err := first(s)
 		if err != nil || len(add)+len(remove) == 0 {
@@ -133,8 +133,8 @@ func retagging(first edit, add, remove []string) edit {
 	}
 }
 
-// rehearse finds what would go wrong in an edit before anything is saved.
-func rehearse(ctx context.Context, d *service.Directory, sources []source.Source, change edit) error {
+// validateEdit finds what would go wrong in an edit before anything is saved.
+func validateEdit(ctx context.Context, d *service.Directory, sources []source.Source, change edit) error {
 	names := map[string]bool{}
 	for _, s := range sources {
 		edited, err := change(s)
@@ -145,11 +145,11 @@ func rehearse(ctx context.Context, d *service.Directory, sources []source.Source
 			return errOneName
 		}
 		names[edited.Name] = true
-		if err := refuseNewMisfit(ctx, d, &s, &edited); err != nil {
+		if err := checkNewRulesApply(ctx, d, &s, &edited); err != nil {
 			return err
 		}
 		if edited.Scope(nil).String() != s.Scope(nil).String() {
-			if err := refuseOverlap(ctx, d, &edited); err != nil {
+			if err := checkOverlap(ctx, d, &edited); err != nil {
 				return err
 			}
 		}
@@ -169,14 +169,14 @@ func (svc Service) withinRights(change edit) edit {
 		case after.Proxy != before.Proxy && svc.Caller.May(service.Administer) != nil:
 			return after, service.ErrProxyRight
 		case svc.Guarded() && !before.Guarded:
-			return after, cmp.Or(refuseForeignSitemaps(&before, &after), refuseForeignSteps(&before, &after))
+			return after, cmp.Or(checkSitemapHosts(&before, &after), checkStepHosts(&before, &after))
 		}
 		return after, nil
 	}
 }
 
-// refuseForeignSitemaps keeps a source that may reach private addresses from being pointed at others.
-func refuseForeignSitemaps(before, after *source.Source) error {
+// checkSitemapHosts keeps a source that may reach private addresses from being pointed at others.
+func checkSitemapHosts(before, after *source.Source) error {
 	for _, sitemap := range after.Sitemaps {
 		if address, err := after.URL.Resolve(sitemap); err == nil && address.Host() != after.URL.Host() && !slices.Contains(before.Sitemaps, sitemap) {
 			return errForeignSitemap.With(sitemap, after.Name)
@@ -185,10 +185,10 @@ func refuseForeignSitemaps(before, after *source.Source) error {
 	return nil
 }
 
-// refuseForeignSteps does the same for the places that steps go to.
-func refuseForeignSteps(before, after *source.Source) error {
-	known := before.Places()
-	for _, place := range after.Places() {
+// checkStepHosts does the same for the places that steps go to.
+func checkStepHosts(before, after *source.Source) error {
+	known := before.StepAddresses()
+	for _, place := range after.StepAddresses() {
 		if !slices.ContainsFunc(known, func(old weburl.URL) bool { return old.Host() == place.Host() }) {
 			return errForeignStep.With(place.Host(), after.Name)
 		}

@@ -15,9 +15,9 @@ import (
 // namesFile reports whether an address has the extension of a file.
 func namesFile(address weburl.URL) bool { return filetype.ByExtension(address.Path()) != "" }
 
-// refuseMisfit refuses a rule that could do nothing for a source. fileType is what its address answers with;
-// if nobody has asked, the extension decides.
-func refuseMisfit(s *source.Source, fileType string) error {
+// checkRulesApply rejects extraction rules that cannot apply to the source's file type, such as --jq on HTML. If
+// fileType is "", the address's extension decides.
+func checkRulesApply(s *source.Source, fileType string) error {
 	rules, err := extract.RulesOf(&s.Settings)
 	fileType = cmp.Or(fileType, filetype.ByExtension(s.URL.Path()))
 	switch {
@@ -35,8 +35,8 @@ func refuseMisfit(s *source.Source, fileType string) error {
 	return nil
 }
 
-// refuseNewMisfit is refuseMisfit for an edit. The rules that a source already has pass, so that it can still be edited.
-func refuseNewMisfit(ctx context.Context, d *service.Directory, before, after *source.Source) error {
+// checkNewRulesApply is checkRulesApply for an edit. The rules that a source already has pass, so that it can still be edited.
+func checkNewRulesApply(ctx context.Context, d *service.Directory, before, after *source.Source) error {
 	if extract.RulesID(&before.Settings) == extract.RulesID(&after.Settings) {
 		return nil
 	}
@@ -49,8 +49,8 @@ func refuseNewMisfit(ctx context.Context, d *service.Directory, before, after *s
 	if len(copies) > 0 && copies[0].Stored() {
 		fileType = copies[0].FileType
 	}
-	if refuseMisfit(before, fileType) != nil {
+	if checkRulesApply(before, fileType) != nil {
 		return err
 	}
-	return cmp.Or(err, refuseMisfit(after, fileType))
+	return cmp.Or(err, checkRulesApply(after, fileType))
 }

@@ -58,7 +58,7 @@ type ImportReport struct {
 
 // Import adds the sources in a file, with subscriptions for what they told. It reads none of them, and changes no source that exists.
 func (svc Service) Import(ctx context.Context, request ImportRequest) (report ImportReport, err error) {
-	choices, err := checked(request.Choices)
+	choices, err := normalizeChoices(request.Choices)
 	if err != nil {
 		return report, err
 	}
@@ -83,7 +83,7 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 	defer func() { err = cmp.Or(err, svc.subscribe(context.WithoutCancel(ctx), &wanted, &report)) }()
 	typed, added, taken := svc.withSchemes(ctx, d, list.Entries, choices), map[string]bool{}, map[string]bool{}
 	for _, address := range typed {
-		if spellings, err := service.Spellings(address); err == nil {
+		if spellings, err := service.AddressVariants(address); err == nil {
 			wanted.entries[spellings[0].Key()]++
 		}
 	}
@@ -104,7 +104,7 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 		if err != nil {
 			return report, err
 		}
-		if s := d.Named(outcome.Name); e.Alert != nil && added[outcome.Name] {
+		if s := d.ByName(outcome.Name); e.Alert != nil && added[outcome.Name] {
 			wanted.add(len(report.Entries), s, e.Alert)
 		} else if e.Alert != nil && s != nil {
 			outcome.Notes = []string{"the source was there before, so no subscription was made for it"}
@@ -116,15 +116,15 @@ func (svc Service) Import(ctx context.Context, request ImportRequest) (report Im
 	return report, nil
 }
 
-// withSchemes returns the entries' addresses, with a scheme for each new one that would have to be tried
-// for it. They are tried side by side, as a host that is down takes the whole timeout.
+// withSchemes returns the entries' addresses, adding https:// or http:// to new ones that have no scheme. Hosts are
+// probed concurrently, as one that is down takes the whole timeout.
 func (svc Service) withSchemes(ctx context.Context, d *service.Directory, entries []watchlist.Entry, given source.Choices) []string {
 	var probes errgroup.Group
 	probes.SetLimit(maxProbes)
 	typed := make([]string, len(entries))
 	for i := range entries {
 		typed[i] = entries[i].Address
-		addresses, err := service.Spellings(typed[i])
+		addresses, err := service.AddressVariants(typed[i])
 		if _, isHandle := source.ProfileOf(typed[i]); err != nil || isHandle || entries[i].Problem != "" ||
 			strings.Contains(typed[i], "://") || addresses[0].Scheme() != "https" {
 			continue
@@ -144,11 +144,11 @@ func (svc Service) withSchemes(ctx context.Context, d *service.Directory, entrie
 }
 
 func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *watchlist.Entry, given source.Choices, taken map[string]bool, outcome *Imported) error {
-	addresses, err := service.Spellings(e.Address)
+	addresses, err := service.AddressVariants(e.Address)
 	if err != nil {
 		return err
 	}
-	watches, err := d.At(ctx, addresses[0].String())
+	watches, err := d.ByAddress(ctx, addresses[0].String())
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	if e.Choices.Tags != nil {
 		e.Choices.Tags = append(e.Choices.Tags, given.Tags...)
 	}
-	choices, err := checked(given.Merge(e.Choices))
+	choices, err := normalizeChoices(given.Merge(e.Choices))
 	if err != nil {
 		return err
 	}
@@ -184,20 +184,20 @@ func (svc Service) importEntry(ctx context.Context, d *service.Directory, e *wat
 	case e.Title == "":
 	case name == "":
 		e.Notes = append(e.Notes, fmt.Sprintf("%q makes no name, so the source is named after its address", e.Title))
-	case d.Named(name) != nil:
+	case d.ByName(name) != nil:
 		e.Notes = append(e.Notes, fmt.Sprintf("another source is named %s, so this one is named after its address", name))
 	default:
 		choices.Name = &name
 	}
 	s, err := svc.draft(ctx, d, e.Address, choices)
 	if err == nil {
-		err = cmp.Or(refuseOverlap(ctx, d, &s), refuseMisfit(&s, ""))
+		err = cmp.Or(checkOverlap(ctx, d, &s), checkRulesApply(&s, ""))
 	}
 	if s.Paused = e.Paused; err == nil {
 		err = d.AddSource(ctx, s)
 	}
 	if err == nil {
-		d.Take(s)
+		d.Include(s)
 		outcome.Status, outcome.Name, outcome.Notes = ImportAdded, s.Name, e.Notes
 	}
 	return err

@@ -75,15 +75,9 @@ func (svc Service) RemoveOverride(ctx context.Context, ref, pattern string) (rem
 
 // Overrides returns the overrides of one source, or of all if ref is empty.
 func (svc Service) Overrides(ctx context.Context, ref string) ([]Override, error) {
-	d, err := svc.Directory(ctx, service.View)
+	_, sources, err := svc.SourcesWithin(ctx, ref, "")
 	if err != nil {
 		return nil, err
-	}
-	sources := d.Sources
-	if ref != "" {
-		if sources, err = d.Selected(ctx, service.Selection{Refs: []string{ref}}); err != nil {
-			return nil, err
-		}
 	}
 	var records []Override
 	for _, s := range sources {

@@ -43,7 +43,7 @@ type PreviewRequest struct {
 	Stored bool
 }
 
-// Preview is a page to point at. It is safe for concurrent use.
+// Preview is a page shown in the element picker. It is safe for concurrent use.
 type Preview struct {
 	// Problem says why there is no page. Picture is then a JPEG of where a step stopped, or nil.
 	Problem  error
@@ -58,7 +58,7 @@ type Preview struct {
 
 // Preview reads a source's own page, and keeps nothing. It takes the sign-in steps even if the site has refused them before.
 func (svc Service) Preview(ctx context.Context, request PreviewRequest) (*Preview, error) {
-	d, s, err := svc.previewed(ctx, request)
+	d, s, err := svc.sourceToPreview(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -95,14 +95,14 @@ func (svc Service) Preview(ctx context.Context, request PreviewRequest) (*Previe
 	return p, nil
 }
 
-func (svc Service) previewed(ctx context.Context, request PreviewRequest) (d *service.Directory, s source.Source, err error) {
-	choices, err := checked(request.Choices)
+func (svc Service) sourceToPreview(ctx context.Context, request PreviewRequest) (d *service.Directory, s source.Source, err error) {
+	choices, err := normalizeChoices(request.Choices)
 	if err != nil {
 		return nil, s, err
 	}
 	if request.Ref != "" {
 		if d, s, err = svc.Source(ctx, service.Edit, request.Ref); err == nil {
-			s, err = svc.withinRights(choosing(choices, request.Unset))(s)
+			s, err = svc.withinRights(applyChoices(choices, request.Unset))(s)
 		}
 		return d, s, err
 	}
@@ -128,7 +128,7 @@ func (svc Service) fetchPreview(ctx context.Context, s *source.Source, session *
 	if err != nil {
 		return err
 	} else if response.Status >= http.StatusMultipleChoices {
-		return ingest.FailureIn(response).Problem(s.URL.Key(), response.Status)
+		return ingest.ResponseFailure(response).Problem(s.URL.Key(), response.Status)
 	}
 	in := extract.Input{URL: response.URL, Body: response.Body, ContentType: response.Header.Get("Content-Type"), Shape: true}
 	if filetype.Sniff(in.Body[:min(len(in.Body), filetype.SniffBytes)], in.ContentType, "") != source.HTMLType {

@@ -28,7 +28,7 @@ type Rule struct {
 	Effects []Effect `json:"effects,omitempty"`
 }
 
-// Effect is a kept difference whose fate a rule would have changed.
+// Effect is a stored difference that the rule would have reported or silenced.
 type Effect struct {
 	URL     string `json:"url"`
 	Version int    `json:"version"`

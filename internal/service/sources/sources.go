@@ -23,7 +23,7 @@ type Source struct {
 	Paused bool `json:"paused"`
 	// Scope describes which addresses are read.
 	Scope string `json:"scope"`
-	// Bounds is the Scope, for wording it otherwise.
+	// Bounds is Scope in translatable form.
 	Bounds *problem.Problem `json:"-"`
 	// LongestDelay is how long a change can go unnoticed; 0 if the schedule is off.
 	LongestDelay source.Duration `json:"longest_delay,omitempty"`
@@ -70,7 +70,7 @@ func (svc Service) List(ctx context.Context, org, tag, cursor string, limit int)
 	if err != nil {
 		return list, err
 	}
-	first, _ := service.PositionByName(d.Sources, cursor)
+	first, _ := service.IndexByName(d.Sources, cursor)
 	part := d.Sources[first:]
 	if org != "" || tag != "" {
 		part = slices.DeleteFunc(slices.Clone(part), func(s source.Source) bool {

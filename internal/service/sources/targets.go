@@ -13,10 +13,11 @@ import (
 	"github.com/freshet/freshet/internal/worker"
 )
 
-// Targets works out what a crawl of names and addresses reads; of none, every source that is not paused. It saves
-// new sources and settings only once all is found right, and first tells dropping of the pages that settings would drop.
+// Targets resolves the arguments of a crawl into the sources to read. With no refs it returns every source that is not
+// paused. It saves new sources and settings only after all refs are valid. Before saving, it calls dropping with the
+// number of pages that the new settings exclude.
 func (svc Service) Targets(ctx context.Context, refs []string, given source.Choices, dropping func(name string, pages int)) (*service.Directory, []worker.Target, error) {
-	choices, err := checked(given)
+	choices, err := normalizeChoices(given)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -69,9 +70,9 @@ func (svc Service) Targets(ctx context.Context, refs []string, given source.Choi
 
 // targetsOf returns one target for a name, and one for each watch of an address.
 func (svc Service) targetsOf(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (targets []worker.Target, err error) {
-	refs, isNew := watchesMeant(ctx, d, ref, choices)
+	refs, isNew := resolveWatches(ctx, d, ref, choices)
 	if isNew {
-		s, err := svc.draftApart(ctx, d, ref, choices)
+		s, err := svc.draftWithoutOverlap(ctx, d, ref, choices)
 		return []worker.Target{{Source: s, New: true}}, err
 	}
 	for _, ref := range refs {
@@ -86,25 +87,25 @@ func (svc Service) targetsOf(ctx context.Context, d *service.Directory, ref stri
 func (svc Service) target(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (worker.Target, error) {
 	s, unknown := d.Find(ctx, ref)
 	if unknown == nil {
-		return worker.Target{Source: s}, rehearse(ctx, d, []source.Source{s}, choosing(choices, nil))
+		return worker.Target{Source: s}, validateEdit(ctx, d, []source.Source{s}, applyChoices(choices, nil))
 	}
 	// A bare word is a mistyped name far more often than it is a host.
 	if !problem.Is(unknown, problem.NotFound) || !strings.ContainsAny(ref, ".:/") && ref != "localhost" {
 		return worker.Target{}, unknown
 	}
-	addresses, err := service.Spellings(ref)
+	addresses, err := service.AddressVariants(ref)
 	if err != nil {
 		return worker.Target{}, err
 	}
-	site, page, err := d.SiteAround(ctx, addresses[0])
+	site, page, err := d.SiteContaining(ctx, addresses[0])
 	if err != nil {
 		return worker.Target{}, err
 	}
 	inside := site != nil && (choices.Kind == nil || *choices.Kind == source.Site)
 	if !inside || choices.Kind == nil && source.GuessKind(page) == source.Feed {
-		s, err := svc.draftApart(ctx, d, ref, choices)
+		s, err := svc.draftWithoutOverlap(ctx, d, ref, choices)
 		if err == nil {
-			d.Take(s)
+			d.Include(s)
 		}
 		if err == nil || !inside {
 			return worker.Target{Source: s, New: true}, err
@@ -116,35 +117,36 @@ func (svc Service) target(ctx context.Context, d *service.Directory, ref string,
 	if svc.Engine.Browser != nil && site.RenderOf(page) != source.RenderNever {
 		page = page.AsPage()
 	}
-	return worker.Target{Source: *site, Pages: []weburl.URL{page}}, rehearse(ctx, d, []source.Source{*site}, choosing(choices, nil))
+	return worker.Target{Source: *site, Pages: []weburl.URL{page}}, validateEdit(ctx, d, []source.Source{*site}, applyChoices(choices, nil))
 }
 
-// draftApart drafts a source that overlaps no other. One that would as a site, or that may be a file, is asked what it is.
-func (svc Service) draftApart(ctx context.Context, d *service.Directory, typed string, choices source.Choices) (source.Source, error) {
+// draftWithoutOverlap is draft with the overlap check. If the address would overlap a site, or looks like a file, it
+// is fetched first, as it may be a feed or a single page.
+func (svc Service) draftWithoutOverlap(ctx context.Context, d *service.Directory, typed string, choices source.Choices) (source.Source, error) {
 	s, err := svc.draft(ctx, d, typed, choices)
 	if err != nil {
 		return s, err
 	}
-	overlap, fileType := refuseOverlap(ctx, d, &s), ""
+	overlap, fileType := checkOverlap(ctx, d, &s), ""
 	if choices.Kind == nil && (overlap != nil || s.JQ != "" || namesFile(s.URL) && source.GuessKind(s.URL) != source.Feed) {
-		if tried, found, err := svc.try(ctx, d, s); err == nil && tried.Kind != source.Site {
-			return tried, refuseMisfit(&tried, found.FileType)
+		if tried, found, err := svc.probeKind(ctx, d, s); err == nil && tried.Kind != source.Site {
+			return tried, checkRulesApply(&tried, found.FileType)
 		} else if err == nil {
 			fileType = found.FileType
 		}
 	}
-	return s, cmp.Or(overlap, refuseMisfit(&s, fileType))
+	return s, cmp.Or(overlap, checkRulesApply(&s, fileType))
 }
 
 func saveChoices(ctx context.Context, d *service.Directory, s source.Source, choices source.Choices, dropping func(string, int)) (source.Source, error) {
-	edited, err := choosing(choices, nil)(s)
+	edited, err := applyChoices(choices, nil)(s)
 	if err != nil {
 		return s, err
 	}
-	if n, err := drops(ctx, d, &s, &edited); err != nil {
+	if n, err := countDropped(ctx, d, &s, &edited); err != nil {
 		return s, err
 	} else if n > 0 && dropping != nil {
 		dropping(s.Name, n)
 	}
-	return d.EditSource(ctx, s.ID, choosing(choices, nil))
+	return d.EditSource(ctx, s.ID, applyChoices(choices, nil))
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/freshet/freshet/internal/transfer/watchlist"
 )
 
-// asAnotherWatch returns a new source as one more at an address that others have. It must be a single
-// page, or the one site there, and differ from each in what it reads or have a name of the user's.
+// asAnotherWatch lets a new source share its address with existing ones. That is allowed for the first site at the
+// address, and for a single page that has its own name or selects something different.
 func asAnotherWatch(d *service.Directory, s source.Source, named bool) (source.Source, error) {
 	others := slices.DeleteFunc(slices.Clone(d.All), func(other source.Source) bool { return other.URL.Key() != s.URL.Key() })
 	if len(others) == 0 {
 		return s, nil
 	}
-	if s.Chosen.Kind == nil && (s.Narrows() || named && others[0].Kind == source.SinglePage) {
+	if s.Chosen.Kind == nil && (s.SelectsPart() || named && others[0].Kind == source.SinglePage) {
 		var err error
 		if s, err = s.OfKind(source.SinglePage); err != nil {
 			return s, err
@@ -25,11 +25,11 @@ func asAnotherWatch(d *service.Directory, s source.Source, named bool) (source.S
 	}
 	for i := range others {
 		other := &others[i]
-		asPage := s.Kind == source.SinglePage && (named || !s.ReadsAs(&other.Settings))
+		asPage := s.Kind == source.SinglePage && (named || !s.SameView(&other.Settings))
 		asSite := s.Kind == source.Site && s.Chosen.Kind != nil && other.Kind == source.SinglePage
 		switch {
 		case asPage, asSite:
-		case d.Named(other.Name) == nil:
+		case d.ByName(other.Name) == nil:
 			return s, watchedElsewhere(&s)
 		case s.Kind == source.Feed && other.Kind != source.Feed:
 			return s, errHasPageNotFeed.With(s.URL.Redacted(), other.Name)
@@ -44,11 +44,11 @@ func asAnotherWatch(d *service.Directory, s source.Source, named bool) (source.S
 	}
 }
 
-// watchesMeant returns the names of the sources that a crawl of an address means. isNew is true if the
+// resolveWatches returns the names of the sources that a crawl of an address means. isNew is true if the
 // choices describe another watch of it: they have a new name, and read something else than any there.
-func watchesMeant(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (refs []string, isNew bool) {
-	watches, _ := d.At(ctx, ref) // Find reports the error
-	if d.Named(ref) != nil || len(watches) == 0 {
+func resolveWatches(ctx context.Context, d *service.Directory, ref string, choices source.Choices) (refs []string, isNew bool) {
+	watches, _ := d.ByAddress(ctx, ref) // Find reports the error
+	if d.ByName(ref) != nil || len(watches) == 0 {
 		return []string{ref}, false
 	}
 	if choices.Name == nil {
@@ -63,13 +63,13 @@ func watchesMeant(ctx context.Context, d *service.Directory, ref string, choices
 	if slices.ContainsFunc(watches, func(s source.Source) bool { return s.Name == *choices.Name }) {
 		return []string{*choices.Name}, false
 	}
-	edited, err := choosing(choices, nil)(watches[0])
-	return []string{ref}, len(watches) > 1 || err == nil && !edited.ReadsAs(&watches[0].Settings)
+	edited, err := applyChoices(choices, nil)(watches[0])
+	return []string{ref}, len(watches) > 1 || err == nil && !edited.SameView(&watches[0].Settings)
 }
 
-// sameWatch returns the source at an address that an imported entry stands for, or nil: the one of its name, or else
-// one that reads the same. An entry that says nothing of what to read stands for any but a single page that watches one part.
-// taken has the names of those that earlier entries stand for.
+// sameWatch returns the existing source that an imported entry duplicates, or nil. It matches by name first, and then
+// by what is selected. An entry without selectors matches any source except a single page that has some. taken holds
+// the names that earlier entries have matched.
 func sameWatch(watches []source.Source, e *watchlist.Entry, given source.Choices, taken map[string]bool) *source.Source {
 	name, choices := source.NameOf(e.Title), given.Merge(e.Choices)
 	if i := slices.IndexFunc(watches, func(s source.Source) bool { return s.Name == name }); i >= 0 && !taken[name] {
@@ -84,7 +84,7 @@ func sameWatch(watches []source.Source, e *watchlist.Entry, given source.Choices
 		}
 		choices.Kind, choices.Name = &s.Kind, nil
 		wanted, err := source.New(s.URL, choices)
-		if err == nil && (wanted.ReadsAs(&s.Settings) || !wanted.Narrows() && s.Kind != source.SinglePage) {
+		if err == nil && (wanted.SameView(&s.Settings) || !wanted.SelectsPart() && s.Kind != source.SinglePage) {
 			return s
 		}
 	}

@@ -24,7 +24,7 @@ func (svc Service) FinishBackfills(ctx context.Context) error {
 	}
 	ids, err := arc.Outbox.UnfinishedBackfills(ctx)
 	for _, id := range ids {
-		// One that another process moves on is in good hands.
+		// ErrOvertaken means that another process is working on it.
 		if failure := svc.backfill(ctx, arc, id); !errors.Is(failure, subscription.ErrOvertaken) {
 			err = errors.Join(err, failure)
 		}
@@ -32,7 +32,7 @@ func (svc Service) FinishBackfills(ctx context.Context) error {
 	return err
 }
 
-// awaitBackfill returns once a backfill is whole, whichever processes have queued its parts.
+// awaitBackfill runs a backfill until it is complete. Other processes may do parts of it.
 func (svc Service) awaitBackfill(ctx context.Context, arc *archive.Archive, id int64) error {
 	for {
 		if err := svc.backfill(ctx, arc, id); !errors.Is(err, subscription.ErrOvertaken) {
@@ -96,21 +96,21 @@ func createdAfter(ctx context.Context, arc *archive.Archive, since event.Sequenc
 	return revisions, nil
 }
 
-// placedState is an item or a page as it stands, with its place in a backfill.
-type placedState struct {
+// backfillEntry is the current state of an item or a page, with its position in the backfill.
+type backfillEntry struct {
 	event.Event
 	place subscription.Place
 }
 
-func (s placedState) ref() source.Ref {
+func (s backfillEntry) ref() source.Ref {
 	return source.Ref{Source: source.ID(s.place.Source), Item: !s.place.Pages, Key: s.place.Key}
 }
 
 // statesAfter yields all that follows a place. Items go first, so that a person hears of a product rather
 // than of its page.
-func (svc Service) statesAfter(ctx context.Context, arc *archive.Archive, sources []source.Source, from subscription.Place) iter.Seq2[placedState, error] {
+func (svc Service) statesAfter(ctx context.Context, arc *archive.Archive, sources []source.Source, from subscription.Place) iter.Seq2[backfillEntry, error] {
 	slices.SortFunc(sources, func(x, y source.Source) int { return cmp.Compare(x.ID, y.ID) })
-	return func(yield func(placedState, error) bool) {
+	return func(yield func(backfillEntry, error) bool) {
 		for i := range sources {
 			s := &sources[i]
 			at := subscription.Place{Source: int64(s.ID)}
@@ -132,23 +132,23 @@ func (svc Service) statesAfter(ctx context.Context, arc *archive.Archive, source
 	}
 }
 
-func (svc Service) yieldItems(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.Place, yield func(placedState, error) bool) bool {
+func (svc Service) yieldItems(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.Place, yield func(backfillEntry, error) bool) bool {
 	read := func(after string, limit int) ([]source.ItemRecord, error) {
 		return arc.Content.ItemsAfter(ctx, s.ID, after, limit)
 	}
 	for r, err := range paging.All(at.Key, read, func(r *source.ItemRecord) string { return r.ID }) {
 		if err != nil {
-			yield(placedState{}, err)
+			yield(backfillEntry{}, err)
 			return false
 		}
-		if at.Key = r.ID; !r.Removed && !yield(placedState{events.ItemState(s, r, svc.Clock.Now()), at}, nil) {
+		if at.Key = r.ID; !r.Removed && !yield(backfillEntry{events.ItemState(s, r, svc.Clock.Now()), at}, nil) {
 			return false
 		}
 	}
 	return true
 }
 
-func (svc Service) yieldPages(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.Place, yield func(placedState, error) bool) bool {
+func (svc Service) yieldPages(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.Place, yield func(backfillEntry, error) bool) bool {
 	read := func(after string, limit int) ([]source.Copy, error) {
 		return arc.Content.CopiesAfter(ctx, s.ID, after, limit)
 	}
@@ -161,7 +161,7 @@ func (svc Service) yieldPages(ctx context.Context, arc *archive.Archive, s *sour
 			at.Key = c.Key
 			e, err = events.PageState(ctx, arc.Content, s, c, svc.Clock.Now())
 		}
-		if !yield(placedState{e, at}, err) || err != nil {
+		if !yield(backfillEntry{e, at}, err) || err != nil {
 			return false
 		}
 	}

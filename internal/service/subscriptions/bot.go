@@ -170,15 +170,15 @@ func (b botService) Subscribe(ctx context.Context, chat *subscription.Chat, topi
 		return entry, source.Invalidf("A chat is limited to %d subscriptions: end one with /unsub NAME.", maxChatSubscriptions)
 	}
 	settings := Settings{Name: &entry.Name, Query: &entry.Query, To: &[]string{to}}
-	for entry.Name = nameAfter(text); ; entry.Name = nameAfter(text) + "-" + strings.ToLower(rand.Text()[:4]) {
+	for entry.Name = nameFromQuery(text); ; entry.Name = nameFromQuery(text) + "-" + strings.ToLower(rand.Text()[:4]) {
 		if _, err := svc.add(ctx, settings, chat.ID); !errors.Is(err, subscription.ErrNameTaken) {
 			return entry, err
 		}
 	}
 }
 
-// nameAfter makes a subscription's name of the first words of its query.
-func nameAfter(query string) string {
+// nameFromQuery makes a subscription's name of the first words of its query.
+func nameFromQuery(query string) string {
 	const maxWords, maxRunes = 3, 30
 	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	name := []rune(strings.Join(words[:min(len(words), maxWords)], "-"))

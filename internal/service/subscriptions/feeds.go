@@ -47,7 +47,7 @@ func (svc Service) hub(arc *archive.Archive) *hub.Hub {
 		Store: arc.Outbox, Fetcher: svc.Fetcher, Clock: svc.Clock, Log: svc.Log, AllowPrivate: svc.AllowPrivate,
 		Address: svc.hubAddress(), Feeds: svc.PublicURL + AtomPath,
 		News: func(ctx context.Context, feed string, after int64) ([]byte, int64, error) {
-			return svc.newsOf(ctx, arc, feed, after)
+			return svc.feedSince(ctx, arc, feed, after)
 		},
 	}
 }
@@ -91,7 +91,7 @@ func (svc Service) AskHub(ctx context.Context, form url.Values) error {
 	return err
 }
 
-func (svc Service) newsOf(ctx context.Context, arc *archive.Archive, token string, after int64) (feed []byte, last int64, err error) {
+func (svc Service) feedSince(ctx context.Context, arc *archive.Archive, token string, after int64) (feed []byte, last int64, err error) {
 	var (
 		found []subscription.Subscription
 		ids   []int64
@@ -111,8 +111,8 @@ func (svc Service) newsOf(ctx context.Context, arc *archive.Archive, token strin
 	return feed, last, err
 }
 
-// HubKeeper returns the step of a server's task that verifies feed readers, and pushes to them.
-func (svc Service) HubKeeper(running *worker.Requests) func(context.Context) error {
+// HubTask returns the step of a server's task that verifies feed readers, and pushes to them.
+func (svc Service) HubTask(running *worker.Requests) func(context.Context) error {
 	return func(ctx context.Context) error { return svc.serveReaders(ctx, running) }
 }
 

@@ -205,9 +205,9 @@ func (svc Service) reroute(former []subscription.Route, to []string) (routes []s
 	return routes, warnings, nil
 }
 
-// refuseOthersChats keeps an organisation to the chats that it has linked, as the bot is in everyone's.
-// A chat that the subscription has already may stay.
-func (svc Service) refuseOthersChats(ctx context.Context, arc *archive.Archive, routes []subscription.Route, to *[]string) error {
+// checkChatsLinked limits an organisation to the Telegram chats that it has linked, as all organisations share one
+// bot. Chats that the subscription already has are allowed.
+func (svc Service) checkChatsLinked(ctx context.Context, arc *archive.Archive, routes []subscription.Route, to *[]string) error {
 	if svc.Caller.Org == "" || to == nil {
 		return nil
 	}

@@ -29,15 +29,13 @@ const AtomPath = "/atom/"
 // identityMark starts a ref that gives a subscription by its id. No name has it.
 const identityMark = "#"
 
-const (
-	// secretOverlap is how long a secret that was rotated out still signs.
-	secretOverlap = 24 * time.Hour
-)
+// secretOverlap is how long a secret that was rotated out still signs.
+const secretOverlap = 24 * time.Hour
 
 // Subscription is a subscription as users see it. It holds no secret.
 type Subscription struct {
 	Name string `json:"name"`
-	// Ref names the subscription beyond doubt for this caller: NAME, or NAME@ORG.
+	// Ref identifies the subscription for this caller: NAME, or NAME@ORG.
 	Ref string `json:"ref"`
 	// Identity is a ref that no other subscription ever has, whatever is renamed or removed.
 	Identity string `json:"-"`
@@ -57,8 +55,8 @@ type Subscription struct {
 	Destinations []Destination       `json:"destinations"`
 	// Warnings come only with the answer to an addition or an edit.
 	Warnings []string `json:"warnings,omitempty"`
-	// Doubts are the same, to be worded in any language.
-	Doubts []error `json:"-"`
+	// Problems are the Warnings in translatable form.
+	Problems []error `json:"-"`
 }
 
 // Destination says how one destination of a subscription is doing.
@@ -132,14 +130,14 @@ func (svc Service) List(ctx context.Context, cursor string, limit int) (service.
 		return list, err
 	}
 	filter, limit := archive.SubscriptionFilter{Org: svc.Caller.Org}, service.ListLimit(limit)
-	position, err := service.PositionOf(cursor)
+	position, err := service.DecodeCursor(cursor)
 	if err != nil || !utf8.ValidString(position) || strings.ContainsRune(position, 0) {
 		return list, service.BadCursor(cursor)
 	}
 	filter.AfterName, filter.AfterOrg, _ = strings.Cut(position, "@")
 	found, err := arc.Outbox.Subscriptions(ctx, filter, limit+1)
 	if len(found) > limit {
-		found, list.Next = found[:limit], service.CursorAt(found[limit-1].Name+"@"+found[limit-1].Org)
+		found, list.Next = found[:limit], service.EncodeCursor(found[limit-1].Name+"@"+found[limit-1].Org)
 	}
 	for i := range found {
 		list.Items = append(list.Items, svc.record(&found[i]))
@@ -202,7 +200,7 @@ func (svc Service) add(ctx context.Context, settings Settings, chat int64) (Subs
 	if err != nil {
 		return Subscription{}, err
 	}
-	if err := svc.refuseOthersChats(ctx, arc, nil, settings.To); err != nil {
+	if err := svc.checkChatsLinked(ctx, arc, nil, settings.To); err != nil {
 		return Subscription{}, err
 	}
 	if err := arc.Outbox.AddSubscription(ctx, s); err != nil {
@@ -230,7 +228,7 @@ func (svc Service) reread(ctx context.Context, arc *archive.Archive, s *subscrip
 		return Subscription{}, cmp.Or[error](err, errJustRemoved.With(s.Name))
 	}
 	record := svc.record(&found[0])
-	record.Doubts, record.Warnings = warnings, problem.Lines(warnings)
+	record.Problems, record.Warnings = warnings, problem.Lines(warnings)
 	return record, nil
 }
 
@@ -244,7 +242,7 @@ func (svc Service) Edit(ctx context.Context, ref string, settings Settings) (Sub
 	if settings.Backfill != nil && *settings.Backfill && !s.Backfill {
 		return Subscription{}, errLateBackfill
 	}
-	if err := svc.refuseOthersChats(ctx, arc, s.Routes, settings.To); err != nil {
+	if err := svc.checkChatsLinked(ctx, arc, s.Routes, settings.To); err != nil {
 		return Subscription{}, err
 	}
 	var warnings []error

@@ -33,10 +33,10 @@ func (svc Service) PreviewTemplate(ctx context.Context, name, text string) (Word
 	if _, err := svc.Archive(ctx, service.Edit); err != nil {
 		return Wording{}, err
 	}
-	return svc.word(name, text)
+	return svc.renderSample(name, text)
 }
 
-func (svc Service) word(name, text string) (Wording, error) {
+func (svc Service) renderSample(name, text string) (Wording, error) {
 	parcel := channel.Parcel{Subscription: name, Events: []event.Event{message.Sample(svc.Clock.Now())}, Template: cleanTemplate(text)}
 	t, err := template.Parse(parcel.Template)
 	if err != nil {
@@ -62,7 +62,7 @@ func (svc Service) applyTemplate(s *subscription.Subscription, text *string) (wa
 	if s.Template == "" {
 		return nil, nil
 	}
-	w, err := svc.word(s.Name, s.Template)
+	w, err := svc.renderSample(s.Name, s.Template)
 	if err != nil {
 		return nil, err
 	}

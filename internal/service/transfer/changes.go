@@ -24,7 +24,7 @@ func (x *Export) documentEvents(ctx context.Context) iter.Seq2[*source.DocumentE
 			return nil, err
 		}
 		span, err := x.directory.Archive.Log.LogSpan(ctx) // second, so that a pruning in between is noticed
-		return documentEvents, cmp.Or(err, refuseBeyond(span, after))
+		return documentEvents, cmp.Or(err, checkInLog(span, after))
 	}
 	return func(yield func(*source.DocumentEvent, error) bool) {
 		for t, err := range paging.All(x.After, read, func(t *source.DocumentEvent) event.Sequence { return t.Sequence }) {
@@ -94,7 +94,8 @@ func (w *exportWalk) changes(ctx context.Context) error {
 	return c.flush(ctx)
 }
 
-// note leaves a renaming at its first event. A reader who went on from a later one would not learn of the former name.
+// note records an event as pending. A rename keeps the position of its first event, because a client that resumed
+// after a later one would never learn the old name.
 func (c *changeWalk) note(t *source.DocumentEvent) {
 	if first, found := c.pending[t.Ref]; !found || t.Key != "" {
 		c.pending[t.Ref] = *t
@@ -105,7 +106,7 @@ func (c *changeWalk) note(t *source.DocumentEvent) {
 
 func (c *changeWalk) flush(ctx context.Context) error {
 	defer clear(c.pending)
-	// What changed after a renaming goes before it, for the same reason.
+	// For the same reason, records that changed after a rename are written before it.
 	for ref, t := range c.pending {
 		if renaming, found := c.pending[source.Ref{Source: ref.Source}]; found && renaming.Sequence < t.Sequence {
 			t.Sequence = renaming.Sequence - 1
@@ -151,7 +152,7 @@ func (c *changeWalk) changeAll(ctx context.Context, t *source.DocumentEvent) err
 	return nil
 }
 
-// change writes what became of a record: first that it has gone from under its source's other names.
+// change writes a record's current state, after a deletion under each former name of its source.
 func (c *changeWalk) change(ctx context.Context, t *source.DocumentEvent) error {
 	s, url := c.byID[t.Source], t.URL
 	if url == "" && s != nil && !t.Item {
@@ -176,7 +177,7 @@ func (c *changeWalk) change(ctx context.Context, t *source.DocumentEvent) error 
 			return err
 		}
 		// Another watch of the same address may have taken the name, and has a record with the same id.
-		if other := c.directory.Named(former.name); other != nil && c.byID[other.ID] != nil {
+		if other := c.directory.ByName(former.name); other != nil && c.byID[other.ID] != nil {
 			ref := t.Ref
 			ref.Source = other.ID
 			if _, err := c.current(ctx, other, ref, t.Sequence); err != nil {
@@ -193,8 +194,8 @@ func (c *changeWalk) change(ctx context.Context, t *source.DocumentEvent) error 
 	return gone(label{s.Name, s.Org})
 }
 
-// emit writes a record. Of several for one event only the last has its sequence, and the others the one
-// before, so that a reader who is cut off among them gets them again.
+// emit writes a record. If one event yields several, only the last carries its sequence and the others carry the
+// previous one, so a client that is cut off in between gets them all again.
 func (w *exportWalk) emit(r *export.Record) error {
 	if w.Records++; w.After == 0 {
 		return w.write(r)

@@ -83,7 +83,7 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 	}
 	x := &Export{ExportRequest: request, Through: span.Last, svc: svc}
 	if request.After > 0 {
-		if err := refuseBeyond(span, request.After); err != nil {
+		if err := checkInLog(span, request.After); err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +97,7 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 	return x, err
 }
 
-func refuseBeyond(span source.LogSpan, after event.Sequence) error {
+func checkInLog(span source.LogSpan, after event.Sequence) error {
 	switch {
 	case after < span.Pruned:
 		return errExportPruned.With(int64(after+1), int64(span.Pruned))
@@ -153,7 +153,7 @@ func (x *Export) write(ctx context.Context, out io.Writer, folder *export.Folder
 	if err != nil {
 		return err
 	}
-	w := &exportWalk{Export: x, write: write, folder: folder, retellers: map[source.ID]pages.Reteller{}}
+	w := &exportWalk{Export: x, write: write, folder: folder, converters: map[source.ID]pages.TextConverter{}}
 	if x.After > 0 {
 		return w.changes(ctx)
 	}
@@ -181,7 +181,7 @@ func (x *Export) findRemoved(ctx context.Context, unknown error) (err error) {
 		return err
 	}
 	x.sources = nil
-	addresses, _ := service.Spellings(x.Source)
+	addresses, _ := service.AddressVariants(x.Source)
 	var ids []source.ID
 	for _, address := range addresses {
 		s, _ := source.New(address, source.Choices{}) // only its id is wanted

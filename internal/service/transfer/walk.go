@@ -16,9 +16,9 @@ import (
 // exportWalk reads the documents of an export, and hands on their records.
 type exportWalk struct {
 	*Export
-	write     export.Writer
-	folder    *export.Folder // nil unless files are saved
-	retellers map[source.ID]pages.Reteller
+	write      export.Writer
+	folder     *export.Folder // nil unless files are saved
+	converters map[source.ID]pages.TextConverter
 	// held is the latest record of the event that is being written.
 	held *export.Record
 }
@@ -34,7 +34,7 @@ func (w *exportWalk) everything(ctx context.Context) error {
 				return err
 			}
 		}
-		delete(w.retellers, s.ID)
+		delete(w.converters, s.ID)
 	}
 	return nil
 }
@@ -93,13 +93,13 @@ func (w *exportWalk) completePage(ctx context.Context, s *source.Source, d *sour
 	if !retold || err != nil {
 		return true, err
 	}
-	if w.retellers[s.ID] == nil {
-		if w.retellers[s.ID], err = pages.NewReteller(ctx, s, pages.ContentOptions{Full: w.Full, Markdown: w.Format == ExportMarkdown}); err != nil {
+	if w.converters[s.ID] == nil {
+		if w.converters[s.ID], err = pages.NewTextConverter(ctx, s, pages.ContentOptions{Full: w.Full, Markdown: w.Format == ExportMarkdown}); err != nil {
 			return true, err
 		}
 	}
 	// One page that cannot be converted keeps its plain text, rather than fail the rest.
-	if text, err := w.retellers[s.ID](d.Address, &version); err == nil {
+	if text, err := w.converters[s.ID](d.Address, &version); err == nil {
 		r.Text = text
 	}
 	return true, nil

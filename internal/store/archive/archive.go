@@ -17,7 +17,7 @@ import (
 var migrations embed.FS
 
 // Nothing works without the archive, so a write waits long for other processes.
-const patience = 30 * time.Second
+const lockTimeout = 30 * time.Second
 
 // Archive is an open archive: a few stores over one database, so that a transaction can span them.
 type Archive struct {
@@ -57,14 +57,14 @@ type database struct {
 func OpenSQLite(ctx context.Context, path string) (*Archive, error) {
 	const ifDamaged = "stop Freshet, move the data folder away, and put a backup in its place with `freshet restore FILE`"
 	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) {
-		return sqldb.OpenSQLite(ctx, path, steps, patience, ifDamaged)
+		return sqldb.OpenSQLite(ctx, path, steps, lockTimeout, ifDamaged)
 	})
 }
 
 // OpenPostgres opens the archive in the database at address, where it has a schema of its own.
 func OpenPostgres(ctx context.Context, address string) (*Archive, error) {
 	return open(sqldb.Postgres, func(steps fs.FS) (*sqldb.DB, error) {
-		return sqldb.OpenPostgres(ctx, address, "freshet_archive", steps, patience)
+		return sqldb.OpenPostgres(ctx, address, "freshet_archive", steps, lockTimeout)
 	})
 }
 
@@ -99,8 +99,8 @@ func (a *database) execOf(ctx context.Context, id source.ID, query string, args 
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error { return tx.Exec(query, args...) })
 }
 
-// changes runs a statement on one row, and reports whether it found its row.
-func (a *database) changes(ctx context.Context, statement string, args ...any) (changed bool, err error) {
+// updateOne runs a statement that affects at most one row, and reports whether it did.
+func (a *database) updateOne(ctx context.Context, statement string, args ...any) (changed bool, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		changed, err = tx.Get(statement+` RETURNING 1`, args, new(int))
 		return err

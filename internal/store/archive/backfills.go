@@ -21,8 +21,8 @@ func (a *Outbox) BackfillPlace(ctx context.Context, id int64) (p subscription.Pl
 	return p, unfinished, err
 }
 
-// takeStep moves a backfill on, unless another process has done so or the subscription is removed.
-func takeStep(tx *sqldb.Tx, s *subscription.Step) error {
+// advanceBackfill moves a backfill on, unless another process has done so or the subscription is removed.
+func advanceBackfill(tx *sqldb.Tx, s *subscription.Step) error {
 	found, err := tx.Get(`UPDATE backfills SET source_id = ?, pages = ?, key = ?
 		WHERE subscription_id = ? AND source_id = ? AND pages = ? AND key = ? RETURNING subscription_id`,
 		[]any{s.To.Source, s.To.Pages, s.To.Key, s.Subscription, s.From.Source, s.From.Pages, s.From.Key}, new(int64))

@@ -96,7 +96,7 @@ type committer struct {
 	source                  source.ID
 	saveCopy, saveWithLinks string
 	saveItem, saveAlias     string
-	// siteChanged is true until an event has been marked with that.
+	// siteChanged is true while a change to the site's document still needs an event.
 	siteChanged bool
 }
 
@@ -149,7 +149,7 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 		version.Int64, err = c.tx.Insert(insert+`VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			page, current, sqldb.Seconds(w.Content.Seen), w.Copy.ContentType, change, w.text, w.body, w.contentLinks, observed)
 		if err == nil && current > w.Copy.Versions {
-			err = c.retire(page, `number <= ?`, int64(current-w.Copy.Versions))
+			err = c.detachVersions(page, `number <= ?`, int64(current-w.Copy.Versions))
 		}
 	case source.Observe:
 		err = c.tx.Exec(`UPDATE versions SET observed = ? WHERE page_id = ? AND number = ?`, observed, page, current)
@@ -169,16 +169,16 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 		_, err = c.tx.Get(insert+`SELECT page_id, number, seen, ?, change, ?, ?, ?, coalesce(?, observed) FROM versions WHERE id = ? RETURNING id`,
 			[]any{w.Copy.ContentType, w.text, w.body, w.contentLinks, observed, old}, &version)
 		if err == nil {
-			err = c.retire(page, `id = ?`, old)
+			err = c.detachVersions(page, `id = ?`, old)
 		}
 	case source.DropContent:
-		err = c.retire(page, `number <= ?`, math.MaxInt32)
+		err = c.detachVersions(page, `number <= ?`, math.MaxInt32)
 	}
 	return version, err
 }
 
-// retire takes versions from their page, leaving their text to the events logged so far.
-func (c *committer) retire(page int64, condition string, value int64) error {
+// detachVersions deletes versions from a page's history. Their text stays until the events logged so far are pruned.
+func (c *committer) detachVersions(page int64, condition string, value int64) error {
 	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL, observed = NULL, content_links = NULL,
 		pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE page_id = ? AND `+condition, page, value)
 }

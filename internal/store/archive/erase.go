@@ -24,7 +24,7 @@ func (a *Content) PruneHistory(ctx context.Context, before time.Time) error {
 		}
 		err = a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
 			c := committer{tx: tx, source: id}
-			for range itemsAtOnce {
+			for range itemBatchSize {
 				var page int64
 				found, err := tx.Get(`UPDATE pages SET version = 0, versions = 0, left_at = 0, changed_at = 0
 					WHERE id = (SELECT id FROM pages WHERE `+expired+` AND source_id + 0 = ? LIMIT 1) RETURNING id`, // "+ 0" picks the index on left_at
@@ -32,7 +32,7 @@ func (a *Content) PruneHistory(ctx context.Context, before time.Time) error {
 				if !found {
 					return err
 				}
-				if err := c.retire(page, `number <= ?`, math.MaxInt32); err != nil {
+				if err := c.detachVersions(page, `number <= ?`, math.MaxInt32); err != nil {
 					return err
 				}
 			}
@@ -44,9 +44,9 @@ func (a *Content) PruneHistory(ctx context.Context, before time.Time) error {
 	}
 }
 
-// EraseTraces deletes what outlives a page's versions: its items, and the content of the events about
-// both. The events keep their envelopes, so that the log has no gap.
-func (a *Content) EraseTraces(ctx context.Context, id source.ID, key string) error {
+// ErasePageData deletes a page's items, and the content of the events about the page and its items. The events keep
+// their envelopes, so the log has no gap.
+func (a *Content) ErasePageData(ctx context.Context, id source.ID, key string) error {
 	if err := a.forgetItems(ctx, `source_id = ? AND owner = ?`, id, key); err != nil {
 		return err
 	}

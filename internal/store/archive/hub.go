@@ -11,7 +11,7 @@ import (
 
 const byCallback = ` WHERE feed = ? AND callback = ?`
 
-// secretOf is never NULL.
+// secretOf returns a non-nil slice, as nil would be stored as NULL.
 func secretOf(r *subscription.HubRequest) []byte { return append([]byte{0}, r.Secret...)[1:] }
 
 // AddHubRequest keeps a request until it is verified. It is false if the feed has limit other
@@ -86,7 +86,7 @@ func (a *Outbox) DueReaders(ctx context.Context, now time.Time, limit int) ([]su
 
 // ClaimReader keeps other processes from a reader for a time. It is false if one has had it since it was read.
 func (a *Outbox) ClaimReader(ctx context.Context, r *subscription.Reader, until time.Time) (bool, error) {
-	return a.changes(ctx, `UPDATE hub_readers SET not_before = ?`+byCallback+` AND not_before = ? AND last_match = ?`,
+	return a.updateOne(ctx, `UPDATE hub_readers SET not_before = ?`+byCallback+` AND not_before = ? AND last_match = ?`,
 		until.Unix(), r.Feed, r.Callback.String(), sqldb.Seconds(r.NotBefore), r.LastMatch)
 }
 

@@ -17,8 +17,8 @@ const (
 	itemIsListed = `left_at = 0 AND hold = 0`
 	selectItems  = `SELECT ` + itemColumns + `, text
 		FROM items LEFT JOIN versions ON versions.id = version_id WHERE source_id = ? AND `
-	// itemsAtOnce bounds the values in one statement, and the items forgotten in one transaction.
-	itemsAtOnce = 500
+	// itemBatchSize bounds the values in one statement, and the items forgotten in one transaction.
+	itemBatchSize = 500
 )
 
 // itemState is the part of an item's record that no statement looks into.
@@ -63,12 +63,12 @@ func (a *Content) Items(ctx context.Context, id source.ID, query source.ItemQuer
 		known.Records = append(known.Records, records...)
 		return err
 	}
-	for owners := range slices.Chunk(query.Owners, itemsAtOnce) {
+	for owners := range slices.Chunk(query.Owners, itemBatchSize) {
 		if err := load(`left_at = 0 AND owner IN (`+sqldb.Marks(len(owners))+`)`, sqldb.Args(id, owners)); err != nil {
 			return known, err
 		}
 	}
-	for aliases := range slices.Chunk(query.Aliases, itemsAtOnce) {
+	for aliases := range slices.Chunk(query.Aliases, itemBatchSize) {
 		ids, err := sqldb.Select(ctx, a.db, sqldb.Column[string],
 			`SELECT DISTINCT item_id FROM item_aliases WHERE source_id = ? AND alias IN (`+sqldb.Marks(len(aliases))+`)`, sqldb.Args(id, aliases)...)
 		if ids = slices.DeleteFunc(ids, func(item string) bool { return loaded[item] }); err == nil && len(ids) > 0 {
@@ -156,7 +156,7 @@ func (c *committer) writeItem(w packedItem, now time.Time) error {
 	if err := c.notePrice(w.ItemWrite); err != nil {
 		return err
 	}
-	if len(w.Events) == 0 && r.Owner == "" && (!exists || readsDifferently(&w.Before.Item, &r.Item)) {
+	if len(w.Events) == 0 && r.Owner == "" && (!exists || exportDiffers(&w.Before.Item, &r.Item)) {
 		return c.logEntry(r, now)
 	}
 	return c.log(w.Events, version)
@@ -200,7 +200,8 @@ func (a *Content) ForgetItems(ctx context.Context, before time.Time) error {
 	return a.forgetItems(ctx, `left_at > 0 AND left_at < ?`, sqldb.Seconds(before))
 }
 
-// forgetItems deletes the items that meet a condition, and raises their sources' floors.
+// forgetItems deletes the items that meet a condition. It saves each source's highest deleted revision, so that an
+// item which returns never repeats one.
 func (a *Content) forgetItems(ctx context.Context, condition string, args ...any) error {
 	type doomed struct {
 		source source.ID
@@ -244,7 +245,7 @@ func (a *Content) forgetItems(ctx context.Context, condition string, args ...any
 		return tx.Exec(`UPDATE sources SET item_floor = ? WHERE id = ? AND item_floor < ?`, r.Revision, d.source, r.Revision)
 	}
 	for {
-		batch, err := sqldb.Select(ctx, a.db, scan, `SELECT source_id, id, state FROM items WHERE `+condition+` LIMIT ?`, append(slices.Clone(args), itemsAtOnce)...)
+		batch, err := sqldb.Select(ctx, a.db, scan, `SELECT source_id, id, state FROM items WHERE `+condition+` LIMIT ?`, append(slices.Clone(args), itemBatchSize)...)
 		if err != nil || len(batch) == 0 {
 			return err
 		}

@@ -78,22 +78,16 @@ func (a *Log) PruneEvents(ctx context.Context, before time.Time) error {
 				[]any{end, sqldb.Seconds(before), end}, &through); err != nil {
 				return err
 			}
-			if through, err = spareUndelivered(tx, through); err != nil {
+			if through, err = copyUndelivered(tx, through); err != nil {
 				return err
 			}
 			if more = through >= oldest; !more {
 				return nil
 			}
-			for _, statement := range []string{
+			return execEach(tx, through,
 				`DELETE FROM events WHERE sequence <= ?`,
 				`DELETE FROM versions WHERE page_id IS NULL AND pinned_through <= ?`,
-				`UPDATE log SET pruned_through = ?`,
-			} {
-				if err := tx.Exec(statement, through); err != nil {
-					return err
-				}
-			}
-			return nil
+				`UPDATE log SET pruned_through = ?`)
 		})
 		if err != nil {
 			return err

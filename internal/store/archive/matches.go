@@ -28,7 +28,7 @@ func (a *Outbox) MatchProgress(ctx context.Context) (p subscription.Progress, er
 // Reports returns how often each reporter has told these stories.
 func (a *Outbox) Reports(ctx context.Context, stories []int64) (map[subscription.Report]int, error) {
 	reports := map[subscription.Report]int{}
-	for part := range slices.Chunk(stories, keysAtOnce) {
+	for part := range slices.Chunk(stories, keyBatchSize) {
 		_, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (r subscription.Report, err error) {
 			var count int
 			err = row.Scan(&r.Story, &r.Reporter, &count)
@@ -54,7 +54,7 @@ func (a *Outbox) CommitMatches(ctx context.Context, b subscription.Batch) error 
 		var err error
 		switch {
 		case b.Backfill != nil:
-			err = takeStep(tx, b.Backfill)
+			err = advanceBackfill(tx, b.Backfill)
 		case matched != int64(b.After):
 			err = subscription.ErrOvertaken
 		default:
@@ -63,7 +63,7 @@ func (a *Outbox) CommitMatches(ctx context.Context, b subscription.Batch) error 
 		if err != nil {
 			return err
 		}
-		room, err := lengthenBacklogs(tx, &b)
+		room, err := addToBacklogs(tx, &b)
 		if err != nil {
 			return err
 		}
@@ -83,9 +83,9 @@ func (a *Outbox) CommitMatches(ctx context.Context, b subscription.Batch) error 
 	})
 }
 
-// lengthenBacklogs counts findings into their routes, and says how many each has taken: none if it no
-// longer exists, and fewer than all if it is paused and full.
-func lengthenBacklogs(tx *sqldb.Tx, b *subscription.Batch) (taken map[int64]int, err error) {
+// addToBacklogs adds a batch's matches to the backlog counts of their routes, and returns how many each route
+// accepted. A deleted route accepts none, and a paused one only up to its limit.
+func addToBacklogs(tx *sqldb.Tx, b *subscription.Batch) (taken map[int64]int, err error) {
 	taken, due := map[int64]int{}, map[int64]time.Time{}
 	for _, f := range b.Findings {
 		for route, at := range f.Due {
@@ -174,7 +174,7 @@ func (a *Outbox) MatchedEvents(ctx context.Context, keys []subscription.EventKey
 		`SELECT id, sequence, record, text FROM kept_events WHERE id IN (`,
 	} {
 		missing := slices.DeleteFunc(slices.Clone(keys), func(key subscription.EventKey) bool { return events[key].ID != "" })
-		for part := range slices.Chunk(missing, keysAtOnce) {
+		for part := range slices.Chunk(missing, keyBatchSize) {
 			_, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (struct{}, error) {
 				keyed := keyedRow{Scanner: row}
 				e, err := a.scanEvent(&keyed)
@@ -197,10 +197,10 @@ type keyedRow struct {
 
 func (r *keyedRow) Scan(into ...any) error { return r.Scanner.Scan(append([]any{&r.key}, into...)...) }
 
-// spareUndelivered is the first step of dropping the log up to a sequence. It copies out the events that
-// still wait for delivery, so that one dead destination does not hold the whole log. It returns how far
-// the log may be dropped, which is no further than it has been matched.
-func spareUndelivered(tx *sqldb.Tx, through int64) (int64, error) {
+// copyUndelivered prepares to prune the log up to a sequence. It copies undelivered events to kept_events, so that one
+// dead destination does not block pruning. It returns the sequence that may be pruned to, which is never past the
+// matcher's cursor.
+func copyUndelivered(tx *sqldb.Tx, through int64) (int64, error) {
 	var matched, subscriptions int64
 	if _, err := tx.Get(`SELECT matched_through, subscriptions FROM matcher`, nil, &matched, &subscriptions); err != nil || subscriptions == 0 {
 		return through, err
@@ -222,7 +222,7 @@ func (a *Outbox) PruneMatches(ctx context.Context, before, storiesBefore time.Ti
 	}
 	for after := int64(0); ; {
 		ids, err := sqldb.Select(ctx, a.db, sqldb.Column[int64],
-			`SELECT id FROM matches WHERE id > ? AND id < ? AND NOT `+isUndelivered+` ORDER BY id LIMIT ?`, after, end, keysAtOnce)
+			`SELECT id FROM matches WHERE id > ? AND id < ? AND NOT `+isUndelivered+` ORDER BY id LIMIT ?`, after, end, keyBatchSize)
 		if err != nil {
 			return err
 		} else if len(ids) == 0 {

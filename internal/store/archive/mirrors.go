@@ -20,7 +20,7 @@ func scanMirror(row sqldb.Scanner) (m source.Mirror, err error) {
 
 // AddMirror saves a mirror, unless its name is taken. It reports whether it did.
 func (a *Mirrors) AddMirror(ctx context.Context, m source.Mirror) (bool, error) {
-	return a.changes(ctx, `INSERT INTO mirrors (id, name, org, source_id, source_url, address, guarded, created)
+	return a.updateOne(ctx, `INSERT INTO mirrors (id, name, org, source_id, source_url, address, guarded, created)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING`,
 		m.ID, m.Name, m.Org, m.Source, m.SourceURL, m.Address, m.Guarded, sqldb.Seconds(m.Created))
 }
@@ -32,11 +32,7 @@ func (a *Mirrors) AllMirrors(ctx context.Context) ([]source.Mirror, error) {
 
 // Mirror returns a mirror, and whether it exists.
 func (a *Mirrors) Mirror(ctx context.Context, id source.ID) (source.Mirror, bool, error) {
-	found, err := sqldb.Select(ctx, a.db, scanMirror, selectMirrors+`WHERE id = ?`, id)
-	if len(found) == 0 {
-		return source.Mirror{}, false, err
-	}
-	return found[0], true, err
+	return sqldb.First(ctx, a.db, scanMirror, selectMirrors+`WHERE id = ?`, id)
 }
 
 // RemoveMirror forgets a mirror.
@@ -46,7 +42,7 @@ func (a *Mirrors) RemoveMirror(ctx context.Context, id source.ID) error {
 
 // StampMirror begins a step, unless another has begun since m was read. It reports whether it did.
 func (a *Mirrors) StampMirror(ctx context.Context, m *source.Mirror, stamp int64) (bool, error) {
-	return a.changes(ctx, `UPDATE mirrors SET stamp = ? WHERE id = ? AND stamp = ?`, stamp, m.ID, m.Stamp)
+	return a.updateOne(ctx, `UPDATE mirrors SET stamp = ? WHERE id = ? AND stamp = ?`, stamp, m.ID, m.Stamp)
 }
 
 // SaveMirror ends a step, unless another has begun meanwhile. It reports whether it did.
@@ -55,7 +51,7 @@ func (a *Mirrors) SaveMirror(ctx context.Context, m *source.Mirror) (bool, error
 	if err != nil {
 		return false, err
 	}
-	return a.changes(ctx, `UPDATE mirrors SET state = ? WHERE id = ? AND stamp = ?`, string(state), m.ID, m.Stamp)
+	return a.updateOne(ctx, `UPDATE mirrors SET state = ? WHERE id = ? AND stamp = ?`, string(state), m.ID, m.Stamp)
 }
 
 const resetMirrors = `UPDATE mirrors SET state = '{}', stamp = stamp + 1`

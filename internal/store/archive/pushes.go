@@ -13,9 +13,9 @@ import (
 
 const (
 	selectPushes = `SELECT token, source_id, leaving, due_at, base, state FROM pushes WHERE `
-	// A push that was never asked for has no one to take leave of.
-	dropUnasked = `DELETE FROM pushes WHERE source_id = ? AND base = ''`
-	leavePush   = `UPDATE pushes SET leaving = 1, due_at = 1 WHERE source_id = ? AND leaving = 0`
+	// A subscription that was never requested needs no unsubscribe.
+	dropUnsentPushes = `DELETE FROM pushes WHERE source_id = ? AND base = ''`
+	leavePush        = `UPDATE pushes SET leaving = 1, due_at = 1 WHERE source_id = ? AND leaving = 0`
 )
 
 func scanPush(row sqldb.Scanner) (p source.Push, err error) {
@@ -70,7 +70,7 @@ func (a *Schedules) MovePushes(ctx context.Context, base string) error {
 }
 
 // Tracked returns a source with its track, and whether it exists.
-func (a *Schedules) Tracked(ctx context.Context, id source.ID) (source.Source, source.Track, bool, error) {
+func (a *Schedules) Tracked(ctx context.Context, id source.ID) (source.Source, source.ScheduleState, bool, error) {
 	s, exists, err := a.Schedule(ctx, id)
 	return s.Source, s.Track, exists, err
 }
@@ -84,16 +84,14 @@ func savePush(tx *sqldb.Tx, p *source.Push) error {
 		p.Token, p.Source, p.Topic, p.Leaving, sqldb.Seconds(p.Due), p.Base, string(state))
 }
 
-// ReplacePush has a source's push leave, and adds next unless that is nil.
+// ReplacePush marks a source's push subscription for cancellation, and adds next unless it is nil.
 func (a *Schedules) ReplacePush(ctx context.Context, id source.ID, next *source.Push) error {
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
-		for _, statement := range []string{dropUnasked, leavePush} {
-			if err := tx.Exec(statement, id); err != nil {
-				return err
-			}
+		if err := execEach(tx, int64(id), dropUnsentPushes, leavePush); err != nil {
+			return err
 		}
 		exists := false
-		err := a.updateTrack(tx, id, func(track source.Track) source.Track {
+		err := a.updateTrack(tx, id, func(track source.ScheduleState) source.ScheduleState {
 			exists, track.Pushing.Until = true, time.Time{}
 			return track
 		})
@@ -106,7 +104,7 @@ func (a *Schedules) ReplacePush(ctx context.Context, id source.ID, next *source.
 
 // EditPush reads p again and, if edit then reports true, saves it and its source's Pushing. It is
 // false if nothing was saved, also for a push that is gone.
-func (a *Schedules) EditPush(ctx context.Context, p *source.Push, edit func(*source.Pushing) bool) (saved bool, err error) {
+func (a *Schedules) EditPush(ctx context.Context, p *source.Push, edit func(*source.PushState) bool) (saved bool, err error) {
 	err = a.db.InTxOf(ctx, int64(p.Source), func(tx *sqldb.Tx) error {
 		var state string
 		stored := source.Push{Token: p.Token, Source: p.Source}
@@ -119,9 +117,9 @@ func (a *Schedules) EditPush(ctx context.Context, p *source.Push, edit func(*sou
 			return err
 		}
 		if *p = stored; p.Leaving { // the source may have a new push by now
-			saved = edit(new(source.Pushing))
+			saved = edit(new(source.PushState))
 		} else {
-			err = a.updateTrack(tx, p.Source, func(track source.Track) source.Track {
+			err = a.updateTrack(tx, p.Source, func(track source.ScheduleState) source.ScheduleState {
 				if saved = edit(&track.Pushing); saved {
 					track.Pushing.Until = p.TrustedUntil()
 				}

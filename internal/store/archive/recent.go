@@ -8,18 +8,18 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
-// Stretch is the part of the log between two sequences, which are not in it.
-type Stretch struct {
+// EventRange selects the events strictly between two sequences.
+type EventRange struct {
 	After, Before event.Sequence
 	// Source, unless it is 0, leaves out the events of the others.
 	Source source.ID
-	// News leaves out the baseline, nearly always: a published payload can pass for an envelope.
+	// News excludes baseline events. A few published ones may slip through, as the test is a text match.
 	News bool
 }
 
-// EventsIn returns up to limit events of a stretch, the newest first. What it leaves out is not decoded,
-// which makes it quick to pass a first crawl.
-func (a *Log) EventsIn(ctx context.Context, s Stretch, limit int) ([]event.Event, error) {
+// EventsIn returns up to limit events of a range, newest first. Filtered events are never decoded, so skipping a first
+// crawl is fast.
+func (a *Log) EventsIn(ctx context.Context, s EventRange, limit int) ([]event.Event, error) {
 	condition, args := `sequence > ? AND sequence < ?`, []any{int64(s.After), int64(s.Before)}
 	if s.Source != 0 {
 		condition, args = condition+` AND source_id = ?`, append(args, s.Source)

@@ -10,8 +10,8 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// Exports, mirrors and the search index follow the log. So where a record comes to differ and there is
-// nothing to tell anyone, the transaction that changes it logs an event that is never delivered.
+// Exports, mirrors and the search index follow the log. When a record changes in a way that nobody is notified of, its
+// transaction therefore logs a "reindexed" event, which is never delivered.
 
 // snapshot returns the source that is being written to, as it was last saved.
 func (c *committer) snapshot() (s source.Source, exists bool, err error) {
@@ -22,8 +22,8 @@ func (c *committer) snapshot() (s source.Source, exists bool, err error) {
 	return s, exists && err == nil, err
 }
 
-// logRenaming is for a source whose records all get another name or organisation. The event is logged under
-// the former and then the new, so that each organisation learns of it and neither of the other.
+// logRenaming logs a change of a source's name or organisation. It logs one event under the old values and one under
+// the new, so neither organisation learns of the other.
 func (c *committer) logRenaming(after *source.Source, now time.Time) error {
 	before, exists, err := c.snapshot()
 	if !exists || before.Name == after.Name && before.Org == after.Org {
@@ -39,7 +39,7 @@ func (c *committer) logRenaming(after *source.Source, now time.Time) error {
 	}, sql.NullInt64{})
 }
 
-// logEntry is for an item on no page that is forgotten, or changes too little to be announced.
+// logEntry logs a reindexed event for a feed entry that was forgotten, or that changed too little to be announced.
 func (c *committer) logEntry(r *source.ItemRecord, now time.Time) error {
 	s, exists, err := c.snapshot()
 	if !exists || r.Hold != source.Announced || r.Removed {
@@ -50,8 +50,8 @@ func (c *committer) logEntry(r *source.ItemRecord, now time.Time) error {
 	return c.log([]event.Event{e}, sql.NullInt64{})
 }
 
-// readsDifferently reports whether an item's record in an export differs.
-func readsDifferently(before, after *source.Item) bool {
+// exportDiffers reports whether an item's record in an export differs.
+func exportDiffers(before, after *source.Item) bool {
 	return before.Kind != after.Kind || before.Text != after.Text ||
 		slices.ContainsFunc([]string{event.ObjectURL, event.Title, event.Language, event.Published, "updated"}, func(name string) bool {
 			return before.Attributes.First(name) != after.Attributes.First(name)
@@ -75,7 +75,8 @@ func (c *committer) sharedText() (string, error) {
 	return memory.SharedText, err
 }
 
-// beginSite notes whether the shared text changes. An event of the site, or of a first crawl, is then marked with that.
+// beginSite checks whether the commit changes the site's document. If the shared text changes, the next site or
+// baseline event is flagged. Otherwise it returns whether the site had pages, for endSite to compare.
 func (c *committer) beginSite(commit *source.Commit) (hadPages *bool, err error) {
 	if commit.Memory != nil {
 		text, err := c.sharedText()
@@ -90,7 +91,8 @@ func (c *committer) beginSite(commit *source.Commit) (hadPages *bool, err error)
 	return &had, err
 }
 
-// endSite logs a change in the site's document that no event was marked with. hadPages is nil if that is of no account.
+// endSite logs a reindexed event if the site's document changed and no other event was flagged for that. hadPages is
+// nil if the pages need no check.
 func (c *committer) endSite(hadPages *bool, now time.Time) error {
 	if hadPages != nil {
 		has, err := c.tx.Get(selectHasPages, []any{c.source}, new(int))

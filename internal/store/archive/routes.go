@@ -83,9 +83,9 @@ func (a *Outbox) Backlog(ctx context.Context, route int64, limit int) ([]subscri
 	return sqldb.Select(ctx, a.db, scanDelivery, selectDeliveries+`route_id = ? AND state = 'pending' ORDER BY match_id LIMIT ?`, route, limit)
 }
 
-// SettleRoute stores what an attempt to send to a destination came to, and reports whether the holder may go on: it may not
-// if the backlog is empty or the route was edited meanwhile. Its error is ErrOvertaken if the lease is lost.
-func (a *Outbox) SettleRoute(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error) {
+// RecordAttempt saves the outcome of a delivery attempt, and reports whether the lease holder may continue. It may not
+// if the backlog is empty or the route was edited meanwhile. It returns ErrOvertaken if the lease was lost.
+func (a *Outbox) RecordAttempt(ctx context.Context, lease subscription.Lease, destination string, o subscription.Outcome) (goOn bool, err error) {
 	err = a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 		var (
 			r    ownedRoute

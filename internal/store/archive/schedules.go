@@ -13,11 +13,11 @@ import (
 // Schedule is all that decides when one source runs.
 type Schedule struct {
 	Source source.Source
-	Track  source.Track
+	Track  source.ScheduleState
 	// DueAt is as a server last worked it out; zero for never.
 	DueAt time.Time
-	// Order is a run that was asked for, and has not ended.
-	Order *source.RunOrder
+	// Request is a run that was asked for, and has not ended.
+	Request *source.RunRequest
 	// Unfinished is true if the last run that a server started was cut off, or still goes on.
 	Unfinished bool
 	// stale lets SaveDueTimes notice a change that came after this was read.
@@ -51,7 +51,7 @@ func (a *Schedules) scanSchedule(row sqldb.Scanner) (s Schedule, err error) {
 		return s, err
 	}
 	if s.Source, err = source.Decode(snapshot); err == nil && order.Valid {
-		err = json.Unmarshal([]byte(order.String), &s.Order)
+		err = json.Unmarshal([]byte(order.String), &s.Request)
 	}
 	if err == nil {
 		s.Track, err = a.unpackTrack(track)
@@ -59,7 +59,7 @@ func (a *Schedules) scanSchedule(row sqldb.Scanner) (s Schedule, err error) {
 	return s, err
 }
 
-func (a *Schedules) unpackTrack(packed []byte) (track source.Track, err error) {
+func (a *Schedules) unpackTrack(packed []byte) (track source.ScheduleState, err error) {
 	if len(packed) == 0 {
 		return track, nil
 	}
@@ -70,22 +70,14 @@ func (a *Schedules) unpackTrack(packed []byte) (track source.Track, err error) {
 	return track, err
 }
 
-func (a *Schedules) oneSchedule(ctx context.Context, condition string, arg any) (Schedule, bool, error) {
-	found, err := sqldb.Select(ctx, a.db, a.scanSchedule, selectSchedules+condition, arg)
-	if len(found) == 0 {
-		return Schedule{}, false, err
-	}
-	return found[0], true, err
-}
-
 // Schedule returns a source's schedule, and whether the source exists.
 func (a *Schedules) Schedule(ctx context.Context, id source.ID) (Schedule, bool, error) {
-	return a.oneSchedule(ctx, `schedules.source_id = ?`, id)
+	return sqldb.First(ctx, a.db, a.scanSchedule, selectSchedules+`schedules.source_id = ?`, id)
 }
 
-// Ordered returns the schedule that holds the order with this id, if one does.
-func (a *Schedules) Ordered(ctx context.Context, orderID string) (Schedule, bool, error) {
-	return a.oneSchedule(ctx, `order_id = ?`, orderID)
+// ByRequest returns the schedule that holds the order with this id, if one does.
+func (a *Schedules) ByRequest(ctx context.Context, orderID string) (Schedule, bool, error) {
+	return sqldb.First(ctx, a.db, a.scanSchedule, selectSchedules+`order_id = ?`, orderID)
 }
 
 // StaleSchedules returns up to limit schedules whose due times must be worked out again.
@@ -114,11 +106,11 @@ func (a *Schedules) SaveDueTimes(ctx context.Context, schedules []Schedule) erro
 }
 
 // UpdateTrack replaces a source's track with what update makes of it.
-func (a *Schedules) UpdateTrack(ctx context.Context, id source.ID, update func(source.Track) source.Track) error {
+func (a *Schedules) UpdateTrack(ctx context.Context, id source.ID, update func(source.ScheduleState) source.ScheduleState) error {
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error { return a.updateTrack(tx, id, update) })
 }
 
-func (a *Schedules) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.Track) source.Track) error {
+func (a *Schedules) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.ScheduleState) source.ScheduleState) error {
 	var packed []byte
 	exists, err := tx.Get(`SELECT track FROM sources LEFT JOIN tracks ON source_id = id WHERE id = ? AND snapshot IS NOT NULL`, []any{id}, &packed)
 	if !exists {
@@ -138,19 +130,19 @@ func (a *Schedules) updateTrack(tx *sqldb.Tx, id source.ID, update func(source.T
 	return tx.Exec(markStale, id)
 }
 
-// OrderRun asks the servers for a run. It reports false if one has been asked for already.
-func (a *Schedules) OrderRun(ctx context.Context, id source.ID, order source.RunOrder) (bool, error) {
+// RequestRun asks the servers for a run. It reports false if one has been asked for already.
+func (a *Schedules) RequestRun(ctx context.Context, id source.ID, order source.RunRequest) (bool, error) {
 	encoded, err := json.Marshal(order)
 	if err != nil {
 		return false, err
 	}
-	return a.changes(ctx, `UPDATE schedules SET order_id = ?, run_order = ?, stale = stale + 1 WHERE source_id = ? AND order_id IS NULL`,
+	return a.updateOne(ctx, `UPDATE schedules SET order_id = ?, run_order = ?, stale = stale + 1 WHERE source_id = ? AND order_id IS NULL`,
 		order.ID, string(encoded), id)
 }
 
-// DropOrder forgets a run that was asked for, and reports whether it was still there.
-func (a *Schedules) DropOrder(ctx context.Context, orderID string) (bool, error) {
-	return a.changes(ctx, `UPDATE schedules SET order_id = NULL, run_order = NULL, stale = stale + 1 WHERE order_id = ?`, orderID)
+// DropRequest forgets a run that was asked for, and reports whether it was still there.
+func (a *Schedules) DropRequest(ctx context.Context, orderID string) (bool, error) {
+	return a.updateOne(ctx, `UPDATE schedules SET order_id = NULL, run_order = NULL, stale = stale + 1 WHERE order_id = ?`, orderID)
 }
 
 const isDue = `lane = ? AND due_at <= ? AND lease_until <= ? AND stale = 0`
@@ -178,9 +170,8 @@ func scanDueSource(row sqldb.Scanner) (d dueSource, err error) {
 	return d, err
 }
 
-// ClaimDue claims the sources of a lane that have been due the longest, until room claims wait to
-// start. It passes over the sources of a host that has perHost claims in the lane. It also reports
-// whether it found any source to claim, in which case another call may find more.
+// ClaimDue claims the longest-overdue sources of a lane, until room claims are waiting to start. It skips hosts that
+// already have perHost claims. found reports whether any source was due, in which case another call may find more.
 func (a *Schedules) ClaimDue(ctx context.Context, lane source.Lane, room, perHost int, now, until time.Time) (claims []Claim, found bool, err error) {
 	const claimed = `FROM schedules WHERE lane = ? AND lease_until > ?`
 	// Read first, as an idle server must not write.
@@ -227,7 +218,7 @@ func (a *Schedules) ReturnClaim(ctx context.Context, claim Claim) error {
 // StartClaim marks a claim's run as started. It reports false if the claim has lapsed and was
 // given to another, or has been started before.
 func (a *Schedules) StartClaim(ctx context.Context, claim Claim, until time.Time) (bool, error) {
-	return a.changes(ctx, `UPDATE schedules SET waiting = 0, unfinished = 1, lease_until = ? WHERE source_id = ? AND ticket = ? AND waiting = 1`,
+	return a.updateOne(ctx, `UPDATE schedules SET waiting = 0, unfinished = 1, lease_until = ? WHERE source_id = ? AND ticket = ? AND waiting = 1`,
 		until.Unix(), claim.Source, claim.Ticket)
 }
 

@@ -123,9 +123,11 @@ func testStaleSchedules(f *fixture) {
 	stale(0)
 	f.ok(f.archive.Schedules.MarkSchedulesStale(ctx))
 	read := stale(1)
-	f.ok(f.archive.Schedules.UpdateTrack(ctx, id, func(source.Track) source.Track { return source.Track{Started: day(1), Setbacks: 2} }))
+	f.ok(f.archive.Schedules.UpdateTrack(ctx, id, func(source.ScheduleState) source.ScheduleState {
+		return source.ScheduleState{Started: day(1), Failures: 2}
+	}))
 	f.ok(f.archive.Schedules.SaveDueTimes(ctx, read))
-	f.same("the track that came in between", stale(1)[0].Track.Setbacks, 2)
+	f.same("the track that came in between", stale(1)[0].Track.Failures, 2)
 	f.ok(f.archive.Content.DropSnapshot(ctx, id))
 	stale(0)
 	f.claim(5, day(9))
@@ -133,15 +135,15 @@ func testStaleSchedules(f *fixture) {
 
 func testOrders(f *fixture) {
 	ctx, id := f.Context(), f.scheduled("a", day(9))
-	order := source.RunOrder{ID: "first", RunOptions: source.RunOptions{Full: true}}
-	f.same("ordered", f.did(f.archive.Schedules.OrderRun(ctx, id, order)), true)
-	f.same("ordered twice", f.did(f.archive.Schedules.OrderRun(ctx, id, source.RunOrder{ID: "second"})), false)
-	s, _, err := f.archive.Schedules.Ordered(ctx, "first")
+	order := source.RunRequest{ID: "first", RunOptions: source.RunOptions{Full: true}}
+	f.same("ordered", f.did(f.archive.Schedules.RequestRun(ctx, id, order)), true)
+	f.same("ordered twice", f.did(f.archive.Schedules.RequestRun(ctx, id, source.RunRequest{ID: "second"})), false)
+	s, _, err := f.archive.Schedules.ByRequest(ctx, "first")
 	f.ok(err)
-	f.same("the order", []any{s.Source.ID, s.Order, s.Stale()}, []any{id, &order, true})
-	f.same("another dropped", f.did(f.archive.Schedules.DropOrder(ctx, "second")), false)
-	f.same("dropped", f.did(f.archive.Schedules.DropOrder(ctx, "first")), true)
-	f.same("left", f.schedule(id).Order == nil, true)
+	f.same("the order", []any{s.Source.ID, s.Request, s.Stale()}, []any{id, &order, true})
+	f.same("another dropped", f.did(f.archive.Schedules.DropRequest(ctx, "second")), false)
+	f.same("dropped", f.did(f.archive.Schedules.DropRequest(ctx, "first")), true)
+	f.same("left", f.schedule(id).Request == nil, true)
 }
 
 func testTokens(f *fixture) {

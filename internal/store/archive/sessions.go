@@ -37,13 +37,9 @@ func (a *Accounts) AddSession(ctx context.Context, s Session, now time.Time) err
 
 // SessionToken returns the token behind a session or a link that is still good, and whether there is one.
 func (a *Accounts) SessionToken(ctx context.Context, hash string, link bool, now time.Time) (source.Token, bool, error) {
-	tokens, err := sqldb.Select(ctx, a.db, scanToken,
+	return sqldb.First(ctx, a.db, scanToken,
 		selectTokens+`WHERE hash = (SELECT token_hash FROM sessions WHERE sessions.hash = ? AND link = ? AND expires > ?)`,
 		hash, link, sqldb.Seconds(now))
-	if len(tokens) == 0 {
-		return source.Token{}, false, err
-	}
-	return tokens[0], true, err
 }
 
 // HasSessions reports whether a browser is signed in with any token.
@@ -54,5 +50,5 @@ func (a *Accounts) HasSessions(ctx context.Context, now time.Time) (bool, error)
 
 // RemoveSession deletes a session or a link. Of several calls, only one reports that it did.
 func (a *Accounts) RemoveSession(ctx context.Context, hash string) (bool, error) {
-	return a.changes(ctx, `DELETE FROM sessions WHERE hash = ?`, hash)
+	return a.updateOne(ctx, `DELETE FROM sessions WHERE hash = ?`, hash)
 }

@@ -37,27 +37,17 @@ func (a *Content) DropSnapshot(ctx context.Context, id source.ID) error {
 		return err
 	}
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
-		for _, statement := range []string{
+		return execEach(tx, int64(id),
 			`UPDATE sources SET snapshot = NULL WHERE id = ?`,
 			`DELETE FROM schedules WHERE source_id = ?`,
 			`DELETE FROM tracks WHERE source_id = ?`,
-			dropUnasked, leavePush,
-		} {
-			if err := tx.Exec(statement, id); err != nil {
-				return err
-			}
-		}
-		return nil
+			dropUnsentPushes, leavePush)
 	})
 }
 
 // Snapshot returns a source as it was last saved, and whether it exists.
 func (a *Content) Snapshot(ctx context.Context, id source.ID) (source.Source, bool, error) {
-	found, err := sqldb.Select(ctx, a.db, sqldb.Text(source.Decode), `SELECT snapshot FROM sources WHERE id = ? AND snapshot IS NOT NULL`, id)
-	if len(found) == 0 {
-		return source.Source{}, false, err
-	}
-	return found[0], true, err
+	return sqldb.First(ctx, a.db, sqldb.Text(source.Decode), `SELECT snapshot FROM sources WHERE id = ? AND snapshot IS NOT NULL`, id)
 }
 
 // Snapshots returns every source as it was last saved.
@@ -105,9 +95,9 @@ func fromMemories[T any](ctx context.Context, db *sqldb.DB, pattern string, pick
 	return all, err
 }
 
-// Expect gives a source its row, before the catalog lists it. An archive without any row beside a catalog
-// with sources has therefore been lost.
-func (a *Content) Expect(ctx context.Context, id source.ID) error {
+// ReserveSource creates a source's row before the catalog lists it. So if the catalog has sources and the archive has
+// no row, the archive has been lost.
+func (a *Content) ReserveSource(ctx context.Context, id source.ID) error {
 	return a.execOf(ctx, id, `INSERT INTO sources (id) VALUES (?) ON CONFLICT (id) DO NOTHING`, id)
 }
 

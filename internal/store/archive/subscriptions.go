@@ -14,8 +14,8 @@ const (
 		template, quiet, timezone`
 	selectSubscriptions = `SELECT id, ` + subscriptionColumns + ` FROM subscriptions WHERE `
 	newestSequence      = `(SELECT coalesce(max(sequence), 0) FROM events)`
-	// keysAtOnce bounds the values in one statement.
-	keysAtOnce = 500
+	// keyBatchSize bounds the values in one statement.
+	keyBatchSize = 500
 )
 
 func subscriptionFields(s *subscription.Subscription) []any {
@@ -53,7 +53,7 @@ func (a *Outbox) Subscriptions(ctx context.Context, filter SubscriptionFilter, l
 // SubscriptionsByID returns those of the subscriptions that exist, with their routes.
 func (a *Outbox) SubscriptionsByID(ctx context.Context, ids []int64) ([]subscription.Subscription, error) {
 	var all []subscription.Subscription
-	for part := range slices.Chunk(ids, keysAtOnce) {
+	for part := range slices.Chunk(ids, keyBatchSize) {
 		found, err := a.subscriptions(ctx, `id IN (`+sqldb.Marks(len(part))+`)`, keyArgs(part))
 		if err != nil {
 			return nil, err
@@ -93,7 +93,8 @@ func (a *Outbox) subscriptions(ctx context.Context, condition string, args []any
 	return found, err
 }
 
-// nextEdit numbers an edit, which adds so many subscriptions. While there are none, the matcher skips the log.
+// nextEdit returns the number of the next subscription edit, and adds added to the count of subscriptions. While that
+// count is 0, the matcher's cursor jumps to the end of the log.
 func nextEdit(tx *sqldb.Tx, added int) (edit int64, err error) {
 	_, err = tx.Get(`UPDATE matcher SET last_edit = last_edit + 1, subscriptions = subscriptions + ?,
 		matched_through = CASE WHEN subscriptions = 0 THEN `+newestSequence+` ELSE matched_through END RETURNING last_edit`, []any{added}, &edit)

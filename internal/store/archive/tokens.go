@@ -19,7 +19,7 @@ func scanToken(row sqldb.Scanner) (t source.Token, err error) {
 
 // AddToken saves a token, unless its name is taken. It reports whether it did.
 func (a *Accounts) AddToken(ctx context.Context, t source.Token, hash string) (bool, error) {
-	return a.changes(ctx, `INSERT INTO tokens (name, hash, role, org, created) VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING`,
+	return a.updateOne(ctx, `INSERT INTO tokens (name, hash, role, org, created) VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING`,
 		t.Name, hash, t.Role, t.Org, sqldb.Seconds(t.Created))
 }
 
@@ -30,11 +30,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]source.Token, error) {
 
 // Token returns the token with this hash, and whether there is one.
 func (a *Accounts) Token(ctx context.Context, hash string) (source.Token, bool, error) {
-	tokens, err := sqldb.Select(ctx, a.db, scanToken, selectTokens+`WHERE hash = ?`, hash)
-	if len(tokens) == 0 {
-		return source.Token{}, false, err
-	}
-	return tokens[0], true, err
+	return sqldb.First(ctx, a.db, scanToken, selectTokens+`WHERE hash = ?`, hash)
 }
 
 // RemoveToken deletes a token.

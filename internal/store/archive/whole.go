@@ -6,11 +6,11 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
-// ReadWhole begins to read all of the archive as it is now, for a backup.
-func (a *Archive) ReadWhole(ctx context.Context) (*sqldb.Snapshot, error) { return a.db.Snapshot(ctx) }
+// BeginDump begins to read all of the archive as it is now, for a backup.
+func (a *Archive) BeginDump(ctx context.Context) (*sqldb.Snapshot, error) { return a.db.Snapshot(ctx) }
 
-// LoadWhole begins to fill the archive, which may hold only what a new one does, and what a server makes
+// BeginLoad begins to fill the archive, which may hold only what a new one does, and what a server makes
 // unasked: its first token, sign-ins, and the key of an actor that follows nobody.
-func (a *Archive) LoadWhole(ctx context.Context, seeded []string) (*sqldb.Load, error) {
+func (a *Archive) BeginLoad(ctx context.Context, seeded []string) (*sqldb.Load, error) {
 	return a.db.BeginLoad(ctx, seeded, `DELETE FROM tokens WHERE name = '`+FirstToken+`'`, `DELETE FROM sessions`, `DELETE FROM actor`)
 }

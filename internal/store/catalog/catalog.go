@@ -17,7 +17,7 @@ import (
 var migrations embed.FS
 
 // A crawl can do without the catalog, so it does not wait long for one that is locked.
-const patience = 3 * time.Second
+const lockTimeout = 3 * time.Second
 
 // Catalog is an open catalog.
 type Catalog struct {
@@ -29,14 +29,14 @@ type Catalog struct {
 func OpenSQLite(ctx context.Context, path string) (*Catalog, error) {
 	const ifDamaged = "stop Freshet and delete this file. Its sources and settings come back from the archive; only the history of visits and runs is lost"
 	return open(sqldb.SQLite, func(steps fs.FS) (*sqldb.DB, error) {
-		return sqldb.OpenSQLite(ctx, path, steps, patience, ifDamaged)
+		return sqldb.OpenSQLite(ctx, path, steps, lockTimeout, ifDamaged)
 	})
 }
 
 // OpenPostgres opens the catalog in the database at address, where it has a schema of its own.
 func OpenPostgres(ctx context.Context, address string) (*Catalog, error) {
 	return open(sqldb.Postgres, func(steps fs.FS) (*sqldb.DB, error) {
-		return sqldb.OpenPostgres(ctx, address, "freshet_catalog", steps, patience)
+		return sqldb.OpenPostgres(ctx, address, "freshet_catalog", steps, lockTimeout)
 	})
 }
 
@@ -57,13 +57,7 @@ func (c *Catalog) Close() error { return c.db.Close() }
 
 // Source returns one source, and whether it exists.
 func (c *Catalog) Source(ctx context.Context, id source.ID) (source.Source, bool, error) {
-	var definition string
-	found, err := c.db.Get(ctx, `SELECT definition FROM sources WHERE id = ?`, []any{id}, &definition)
-	if !found {
-		return source.Source{}, false, err
-	}
-	s, err := source.Decode(definition)
-	return s, err == nil, err
+	return sqldb.First(ctx, c.db, sqldb.Text(source.Decode), `SELECT definition FROM sources WHERE id = ?`, id)
 }
 
 // AddSource adds a source, unless one has its address. It reports whether it did.

@@ -59,7 +59,7 @@ func (c *Catalog) FindPages(ctx context.Context, id source.ID, search PageSearch
 	for _, word := range search.Words {
 		var places []string
 		var patterns []any
-		for _, spelling := range spellings(word) {
+		for _, spelling := range caseVariants(word) {
 			inAddress := spelling
 			if !isASCII(spelling) {
 				inAddress = (&url.URL{Path: spelling}).EscapedPath()
@@ -91,8 +91,8 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// spellings makes up for both databases ignoring the case of ASCII letters only.
-func spellings(word string) []string {
+// caseVariants makes up for both databases ignoring the case of ASCII letters only.
+func caseVariants(word string) []string {
 	if isASCII(word) {
 		return []string{word}
 	}

@@ -76,7 +76,7 @@ func (c *Catalog) Cluster(ctx context.Context, host string, addrs []netip.Addr, 
 		if len(unsearched) == 0 || len(found) == source.MaxClusterHosts {
 			break
 		}
-		neighbours, err := sqldb.Select(ctx, c.db, sqldb.Text(func(name string) (string, error) { return name, nil }),
+		neighbours, err := sqldb.Select(ctx, c.db, sqldb.Column[string],
 			`SELECT DISTINCT host FROM host_addresses WHERE seen_at >= ? AND address IN (`+sqldb.Marks(len(unsearched))+`) ORDER BY host LIMIT ?`,
 			append(sqldb.Args(since, unsearched), source.MaxClusterHosts)...)
 		if err != nil {

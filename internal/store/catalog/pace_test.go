@@ -11,7 +11,7 @@ import (
 func address(n int) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, byte(n >> 8), byte(n)}) }
 
 func hostPace(host string, at time.Time, addresses ...int) source.HostPace {
-	h := source.HostPace{Host: host, Saved: at, Own: source.Pace{Concurrency: 3, Rate: 4.5, Refused: at, Patience: source.Day}}
+	h := source.HostPace{Host: host, Saved: at, Own: source.Pace{Concurrency: 3, Rate: 4.5, Refused: at, HoldDown: source.Day}}
 	for _, n := range addresses {
 		h.Addresses = append(h.Addresses, source.HostAddress{Addr: address(n), Seen: at})
 	}

@@ -114,7 +114,7 @@ func (c *Catalog) UpdatePages(ctx context.Context, id source.ID, update source.P
 				return err
 			}
 		}
-		for _, listing := range update.Listings {
+		for _, listing := range update.SitemapDates {
 			date := sqldb.Seconds(listing.Date)
 			if err := tx.Exec(`UPDATE pages SET sitemap_latest = ?,
 					sitemap_date = CASE WHEN sitemap_date = 0 THEN ? ELSE sitemap_date END,

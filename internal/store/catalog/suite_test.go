@@ -188,7 +188,7 @@ func testPageLists(f *fixture) {
 
 func testListings(f *fixture) {
 	list := func(date time.Time, due bool) []time.Time {
-		f.update(f.a, source.PageUpdate{Listings: []source.Listing{{Key: "k", Date: date, Due: due}, {Key: "unknown", Date: date}}})
+		f.update(f.a, source.PageUpdate{SitemapDates: []source.SitemapDate{{Key: "k", Date: date, Due: due}, {Key: "unknown", Date: date}}})
 		pages, err := f.catalog.PagesAfter(f.Context(), f.a.ID, "", "", 9)
 		f.ok(err)
 		f.same("pages", len(pages), 1)

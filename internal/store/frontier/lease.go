@@ -48,7 +48,7 @@ type lease struct {
 	end  context.CancelCauseFunc
 
 	mu sync.Mutex
-	// until is reckoned from before each renewal was sent, so it never outlasts the server's own count.
+	// until is measured from before each renewal was sent, so it never exceeds the expiry on the server.
 	until  time.Time
 	expiry *time.Timer
 }
@@ -108,7 +108,7 @@ func (l *lease) lose(reason string) error {
 	return context.Cause(l.held)
 }
 
-// Lost reads the clock itself, as a process that has just been thawed may not have run its timers.
+// Lost checks the clock itself, as a process that resumes from a freeze may not have run its timers yet.
 func (l *lease) Lost() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// presence is how long a process counts as at work on a host after it last said so.
-	presence = 3 * time.Second
-	// addressMemory is how long the addresses of a host are passed on.
-	addressMemory = 10 * time.Minute
+	// presenceTTL is how long a process counts as at work on a host after it last said so.
+	presenceTTL = 3 * time.Second
+	// addressTTL is how long the addresses of a host are passed on.
+	addressTTL = 10 * time.Minute
 )
 
-// HostNews is what a process tells its peers about a host that it reads, or hears from them.
-type HostNews struct {
+// HostStatus is what processes tell each other about a host.
+type HostStatus struct {
 	Host  string       `json:"host"`
 	Addrs []netip.Addr `json:"addrs,omitempty"`
 	// HoldMS is how long no request may start. What a process hears leaves out what it told.
@@ -72,17 +72,17 @@ return answer`)
 
 // Exchange says which hosts this process is at work on, cluster by cluster, and returns what its
 // peers have to say about each. A host told without addresses is heard without any.
-func (r *Redis) Exchange(ctx context.Context, clusters [][]HostNews) ([]HostNews, error) {
+func (r *Redis) Exchange(ctx context.Context, clusters [][]HostStatus) ([]HostStatus, error) {
 	told, err := json.Marshal(clusters)
 	if err != nil {
 		return nil, err
 	}
 	milliseconds := func(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
-	answer, err := r.eval(ctx, exchangeScript, nil, []string{r.process, milliseconds(presence), milliseconds(addressMemory), string(told)})
+	answer, err := r.eval(ctx, exchangeScript, nil, []string{r.process, milliseconds(presenceTTL), milliseconds(addressTTL), string(told)})
 	if err != nil {
 		return nil, err
 	}
-	heard := make([]HostNews, len(answer))
+	heard := make([]HostStatus, len(answer))
 	for i := range heard {
 		if err := answer[i].DecodeJSON(&heard[i]); err != nil {
 			return nil, err

@@ -30,8 +30,8 @@ func (p *Presence) Close() error {
 	return p.lock.Close()
 }
 
-// ClearDeparted calls release for each holder that was present in dir and has died, and then forgets it.
-func ClearDeparted(dir string, release func(holder string) error) error {
+// ReleaseDead calls release for each holder that was present in dir and has died, and then forgets it.
+func ReleaseDead(dir string, release func(holder string) error) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

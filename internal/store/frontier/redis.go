@@ -20,8 +20,8 @@ import (
 const (
 	// DefaultLease is how long a source stays locked after its process has fallen silent.
 	DefaultLease = 15 * time.Second
-	// answerTimeout bounds each call to the server.
-	answerTimeout = 5 * time.Second
+	// callTimeout bounds each call to the server.
+	callTimeout = 5 * time.Second
 )
 
 // Redis is a frontier that machines share, on one Redis or Valkey server. Its locks are leases.
@@ -55,7 +55,7 @@ func NewRedis(address string, lease time.Duration) (*Redis, error) {
 			"or rediss:// for TLS, and percent-encode the password")
 	}
 	option.ForceSingleClient, option.DisableCache, option.DisableRetry = true, true, true
-	option.Dialer.Timeout = cmp.Or(option.Dialer.Timeout, answerTimeout)
+	option.Dialer.Timeout = cmp.Or(option.Dialer.Timeout, callTimeout)
 	// One connection, on which the calls of all runs are pipelined.
 	option.PipelineMultiplex, option.AlwaysPipelining = -1, true
 	return &Redis{option: option, lease: lease, process: rand.Text()}, nil
@@ -92,7 +92,7 @@ func (r *Redis) eval(ctx context.Context, script *valkey.Lua, keys, args []strin
 	if err != nil {
 		return nil, r.explain(ctx, err)
 	}
-	bounded, cancel := context.WithTimeout(ctx, answerTimeout)
+	bounded, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	answer, err := script.Exec(bounded, client, keys, args).ToArray()
 	return answer, r.explain(ctx, err)

@@ -112,13 +112,13 @@ func TestProblemsAreNamedWithoutThePassword(t *testing.T) {
 func TestPeersHearOfEachOther(t *testing.T) {
 	server := testserver.Redis(t)
 	one, two, three := connect(t, server.URL, time.Second), connect(t, server.URL, time.Second), connect(t, server.URL, time.Second)
-	tell := func(r *frontier.Redis, host string, hold int64, addrs ...byte) frontier.HostNews {
+	tell := func(r *frontier.Redis, host string, hold int64, addrs ...byte) frontier.HostStatus {
 		t.Helper()
-		news := frontier.HostNews{Host: host, HoldMS: hold}
+		news := frontier.HostStatus{Host: host, HoldMS: hold}
 		for _, n := range addrs {
 			news.Addrs = append(news.Addrs, netip.AddrFrom4([4]byte{192, 0, 2, n}))
 		}
-		heard, err := r.Exchange(t.Context(), [][]frontier.HostNews{{news}})
+		heard, err := r.Exchange(t.Context(), [][]frontier.HostStatus{{news}})
 		if err != nil || len(heard) != 1 {
 			t.Fatal(heard, err)
 		}

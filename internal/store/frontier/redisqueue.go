@@ -69,8 +69,8 @@ func (q *redisQueue) Claim(ctx context.Context, keys []string) ([]int, error) {
 	return claimed, nil
 }
 
-// notRecent returns the positions of the keys that the server must be asked about, which are recent
-// from now on: whoever meets one next leaves it to this caller.
+// notRecent returns the positions of the keys that are not in the local cache, and adds them to it. Only these need to
+// be checked on the server.
 func (q *redisQueue) notRecent(keys []string) (positions []int) {
 	q.remembering.Lock()
 	defer q.remembering.Unlock()

@@ -116,6 +116,15 @@ func Select[T any](ctx context.Context, db *DB, scan func(Scanner) (T, error), q
 	return records, db.explain(rows.Err())
 }
 
+// First is Select for a query that returns at most one row. It reports whether there was one.
+func First[T any](ctx context.Context, db *DB, scan func(Scanner) (T, error), query string, args ...any) (record T, found bool, err error) {
+	records, err := Select(ctx, db, scan, query, args...)
+	if len(records) == 0 {
+		return record, false, err
+	}
+	return records[0], true, err
+}
+
 func scanOne(row *sql.Row, into []any) (bool, error) {
 	err := row.Scan(into...)
 	if errors.Is(err, sql.ErrNoRows) {

@@ -1,4 +1,7 @@
-// Package capacity decides how many runs a process carries out at once.
+// Package capacity limits how many runs a process carries out at once.
+//
+// A run occupies one of a fixed number of slots while it works, and none while it waits for its host, so slow hosts do
+// not starve the others. A limit per host keeps the number of waiting runs small.
 //
 // A run takes one of a fixed number of places while it works. While it only waits for its host it
 // takes none, so slow and hanging hosts leave room for the others. A limit for each host keeps the
@@ -14,18 +17,18 @@ import (
 )
 
 const (
-	// runsPerPlace bounds all open runs, working or waiting, and so their memory.
-	runsPerPlace = 16
-	// shortWait is how long a run keeps its place while it waits for its host's pace, or a poll for an answer.
+	// runsPerSlot bounds all open runs, working or waiting, and so their memory.
+	runsPerSlot = 16
+	// shortWait is how long a run keeps its slot while it is rate-limited, or while a poll awaits a response.
 	shortWait = 250 * time.Millisecond
-	// crawlWait is how long a crawl keeps its place without an answer. It is longer, as a crawl of a
-	// site that is merely slow goes back to work again and again.
+	// crawlWait is how long a crawl keeps its slot without a response. It is longer, because the crawl of a slow site
+	// resumes work after each response.
 	crawlWait = 3 * time.Second
 
 	pollsPerHost  = 8
 	crawlsPerHost = 32
 
-	// Recheck is how soon to ask again for room, since a run that begins to wait tells nobody.
+	// Recheck is how often to look for a free slot, as nothing signals that a run has begun to wait.
 	Recheck = 100 * time.Millisecond
 )
 
@@ -34,10 +37,10 @@ type Activity interface {
 	Waiting(now time.Time) (waited time.Duration, inFlight bool)
 }
 
-// Pool is a number of places. It is safe for concurrent use.
+// Pool is a fixed number of slots. It is safe for concurrent use.
 type Pool struct {
-	places int
-	clock  clock.Clock
+	slots int
+	clock clock.Clock
 
 	mu   sync.Mutex
 	open map[*run]struct{}
@@ -56,13 +59,13 @@ func (r *run) working(now time.Time) bool {
 	return waited < shortWait
 }
 
-// NewPool returns a pool with all its places free.
-func NewPool(places int, c clock.Clock) *Pool {
-	return &Pool{places: places, clock: c, open: map[*run]struct{}{}}
+// NewPool returns an empty pool.
+func NewPool(slots int, c clock.Clock) *Pool {
+	return &Pool{slots: slots, clock: c, open: map[*run]struct{}{}}
 }
 
 // MaxOpen returns the most runs that the pool admits, counting those that wait.
-func (p *Pool) MaxOpen() int { return p.places * runsPerPlace }
+func (p *Pool) MaxOpen() int { return p.slots * runsPerSlot }
 
 // Free returns how many more runs may start now.
 func (p *Pool) Free() int {
@@ -72,7 +75,7 @@ func (p *Pool) Free() int {
 }
 
 func (p *Pool) free() int {
-	free, now := p.places, p.clock.Now()
+	free, now := p.slots, p.clock.Now()
 	for r := range p.open {
 		if r.working(now) {
 			free--
@@ -96,7 +99,7 @@ func (p *Pool) PerHost(lane source.Lane) int {
 	}
 }
 
-// TryStart admits a run if a place is free. The caller calls end when the run is over.
+// TryStart admits a run if a slot is free. Call end when the run is over.
 func (p *Pool) TryStart(lane source.Lane, activity Activity) (end func(), ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

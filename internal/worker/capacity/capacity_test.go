@@ -79,7 +79,7 @@ func TestBatchKeepsToItsLimits(t *testing.T) {
 		"many sources of one host":            {1, 100, hangs, pollsPerHost, 0},
 		"many hosts that hang":                {50, 1, hangs, 50, 0},
 		"many sources of many hosts":          {20, 8, hangs, 4*pollsPerHost + 16, 0},
-		"more hosts than there is memory for": {70, 1, hangs, 4 * runsPerPlace, time.Minute},
+		"more hosts than there is memory for": {70, 1, hangs, 4 * runsPerSlot, time.Minute},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			if peak, delay := runBatch(4, c.hosts, c.perHost, c.slow); peak != c.peak || delay != c.delay {

@@ -1,7 +1,9 @@
 // Package jobs spreads runs and deliveries over the workers, through River.
 //
-// A job is only a prompt to look at rows of the archive, which hold the due times and the leases. So
-// it is tried once, and one that is lost costs a short wait and nothing else.
+// Package jobs spreads runs and deliveries over the workers, through River.
+//
+// The due times and leases live in the archive, and a job only says which rows to look at. So a job is tried once, and
+// losing one costs only a short delay.
 package jobs
 
 import (
@@ -25,10 +27,11 @@ import (
 
 const (
 	deliveryQueue = "deliveries"
-	// longestRun is no limit that a run should meet. River would never clear a killed job that has none.
-	longestRun      = 30 * 24 * time.Hour
-	longestDelivery = 10 * time.Minute
-	keptJobs        = time.Minute
+	// runTimeout is too long for any run to reach. It exists because River never cleans up a killed job that has no
+	// timeout.
+	runTimeout      = 30 * 24 * time.Hour
+	deliveryTimeout = 10 * time.Minute
+	jobRetention    = time.Minute
 )
 
 // Config says what a worker does with its jobs, and how many it takes at once.
@@ -83,11 +86,11 @@ func Start(ctx context.Context, arc *archive.Archive, config Config) (_ *Queue, 
 			err = errors.Join(fmt.Errorf("cannot start the job queue: %w", err), guest.Close())
 		}
 	}()
-	var driver riverdriver.Driver[*sql.Tx] = unannounced{riversqlite.New(guest.Pool)}
+	var driver riverdriver.Driver[*sql.Tx] = withoutNotify{riversqlite.New(guest.Pool)}
 	if guest.Dialect == sqldb.Postgres {
 		driver = riverdatabasesql.NewWithPgxListener(guest.Pool, guest.Listener)
 	}
-	log := slog.New(troubleOnly{config.Log.Handler()})
+	log := slog.New(warningsOnly{config.Log.Handler()})
 	if err := guest.Migrating(ctx, func() error { return migrate(ctx, driver, log) }); err != nil {
 		return nil, err
 	}
@@ -98,12 +101,12 @@ func Start(ctx context.Context, arc *archive.Archive, config Config) (_ *Queue, 
 	return &Queue{client: client, guest: guest}, client.Start(context.WithoutCancel(ctx))
 }
 
-// unannounced turns off the notices that River imitates on SQLite by reading a table twenty times a
-// second. A worker then learns at once of the jobs that it has queued itself, which is all that it needs.
-type unannounced struct{ *riversqlite.Driver }
+// withoutNotify disables River's emulation of LISTEN/NOTIFY on SQLite, which polls a table twenty times a second. A
+// worker still learns at once of the jobs that it queues itself.
+type withoutNotify struct{ *riversqlite.Driver }
 
-func (unannounced) SupportsListener() bool     { return false }
-func (unannounced) SupportsListenNotify() bool { return false }
+func (withoutNotify) SupportsListener() bool     { return false }
+func (withoutNotify) SupportsListenNotify() bool { return false }
 
 func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.Logger) error {
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
@@ -115,8 +118,8 @@ func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.
 
 func (c Config) river(log *slog.Logger) *river.Config {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, &worker[runArgs]{timeout: longestRun, work: func(ctx context.Context, job runArgs) { c.Run(ctx, job.Lane, job.Claim) }})
-	river.AddWorker(workers, &worker[deliveryArgs]{timeout: longestDelivery, work: func(ctx context.Context, job deliveryArgs) { c.Deliver(ctx, job.Routes) }})
+	river.AddWorker(workers, &worker[runArgs]{timeout: runTimeout, work: func(ctx context.Context, job runArgs) { c.Run(ctx, job.Lane, job.Claim) }})
+	river.AddWorker(workers, &worker[deliveryArgs]{timeout: deliveryTimeout, work: func(ctx context.Context, job deliveryArgs) { c.Deliver(ctx, job.Routes) }})
 	queues := map[string]river.QueueConfig{deliveryQueue: {MaxWorkers: c.Deliveries}}
 	for lane, n := range c.Runs {
 		queues[lane.String()] = river.QueueConfig{MaxWorkers: n}
@@ -124,7 +127,7 @@ func (c Config) river(log *slog.Logger) *river.Config {
 	return &river.Config{
 		Workers: workers, Queues: queues, Logger: log, MaxAttempts: 1,
 		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,
-		CompletedJobRetentionPeriod: keptJobs, CancelledJobRetentionPeriod: keptJobs, DiscardedJobRetentionPeriod: keptJobs,
+		CompletedJobRetentionPeriod: jobRetention, CancelledJobRetentionPeriod: jobRetention, DiscardedJobRetentionPeriod: jobRetention,
 	}
 }
 
@@ -159,9 +162,9 @@ func (q *Queue) Stop(ctx context.Context) error {
 	return errors.Join(q.client.StopAndCancel(ctx), q.guest.Close())
 }
 
-// troubleOnly keeps River's routine reports out of the log.
-type troubleOnly struct{ slog.Handler }
+// warningsOnly keeps River's routine reports out of the log.
+type warningsOnly struct{ slog.Handler }
 
-func (h troubleOnly) Enabled(ctx context.Context, level slog.Level) bool {
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }

@@ -27,8 +27,8 @@ const (
 	ConditionUnknown Condition = "unknown"
 )
 
-// Standing is the little that is told of each source where all are looked at.
-type Standing struct {
+// Summary is the state of a source, as lists show it.
+type Summary struct {
 	Name, Org, URL string
 	Tags           []string
 	Kind           source.Kind
@@ -41,7 +41,7 @@ type Standing struct {
 	Running, Ended *source.Run
 }
 
-func (s *Standing) take(run *source.Run) {
+func (s *Summary) addRun(run *source.Run) {
 	if run.Status == source.Running {
 		s.Running = run
 	} else {
@@ -49,7 +49,7 @@ func (s *Standing) take(run *source.Run) {
 	}
 }
 
-func (s *Standing) condition(known bool) Condition {
+func (s *Summary) condition(known bool) Condition {
 	switch {
 	case s.Failing && !s.Paused:
 		return ConditionFailing
@@ -71,9 +71,9 @@ func (s *Standing) condition(known bool) Condition {
 	return ConditionHealthy
 }
 
-// Standings returns every source that has the text in its name, address or organisation, by name. Unlike
-// Sources, it asks the catalog once however many there are.
-func (svc Service) Standings(ctx context.Context, text string) ([]Standing, error) {
+// Summaries returns the sources whose name, address, organisation or tags contain text, sorted by name. It makes one
+// catalog query, however many sources there are.
+func (svc Service) Summaries(ctx context.Context, text string) ([]Summary, error) {
 	d, err := svc.Directory(ctx, service.View)
 	if err != nil {
 		return nil, err
@@ -88,10 +88,10 @@ func (svc Service) Standings(ctx context.Context, text string) ([]Standing, erro
 	if err = cmp.Or(err, failed); err != nil {
 		return nil, err
 	}
-	all := make([]Standing, len(d.Sources))
+	all := make([]Summary, len(d.Sources))
 	for i := range runs {
-		if at, found := service.PositionByName(d.Sources, runs[i].Source); found {
-			all[at].take(&runs[i])
+		if at, found := service.IndexByName(d.Sources, runs[i].Source); found {
+			all[at].addRun(&runs[i])
 		}
 	}
 	for i := range all {
@@ -102,18 +102,20 @@ func (svc Service) Standings(ctx context.Context, text string) ([]Standing, erro
 		record.Condition = record.condition(d.Catalog != nil)
 	}
 	text = strings.ToLower(text)
-	return slices.DeleteFunc(all, func(s Standing) bool {
+	return slices.DeleteFunc(all, func(s Summary) bool {
 		return text != "" && !strings.Contains(strings.ToLower(s.Name+" "+s.URL+" "+s.Org+" "+strings.Join(s.Tags, " ")), text)
 	}), err
 }
 
-// Standing returns the standing of one source. A run that has been asked for counts as running, and is source.Queued.
-func (svc Service) Standing(ctx context.Context, ref string) (Standing, error) {
+// Summary returns the summary of one source. A requested run that has not started is reported as Running, with the
+// status source.Queued.
+func (svc Service) Summary(ctx context.Context, ref string) (Summary, error) {
 	d, s, err := svc.Source(ctx, service.View, ref)
 	if err != nil {
-		return Standing{}, err
+		return Summary{}, err
 	}
-	// In this order, as a run is listed before its order is dropped.
+	// Read the request before the runs. A run is listed before its request is deleted, so one of the two is always
+	// found.
 	schedule, _, err := d.Archive.Schedules.Schedule(ctx, s.ID)
 	var runs []source.Run
 	if err == nil && d.Catalog != nil {
@@ -123,9 +125,9 @@ func (svc Service) Standing(ctx context.Context, ref string) (Standing, error) {
 	}
 	memory, unread := d.Archive.Content.Memory(ctx, s.ID)
 	err = cmp.Or(err, unread)
-	record := Standing{Name: s.Name, Org: s.Org, Tags: s.Tags, URL: s.URL.Redacted(), Kind: s.Kind, Paused: s.Paused, Failing: memory.Failing, Cause: memory.Failure}
+	record := Summary{Name: s.Name, Org: s.Org, Tags: s.Tags, URL: s.URL.Redacted(), Kind: s.Kind, Paused: s.Paused, Failing: memory.Failing, Cause: memory.Failure}
 	for i := range slices.Backward(runs) {
-		record.take(&runs[i])
+		record.addRun(&runs[i])
 	}
 	if err == nil && d.Catalog == nil {
 		// Such a run leaves no report, but it can be stopped.
@@ -133,7 +135,7 @@ func (svc Service) Standing(ctx context.Context, ref string) (Standing, error) {
 			record.Running = &source.Run{Source: s.Name, Status: source.Running, Degraded: true}
 		}
 	}
-	if order := schedule.Order; order != nil && (record.Ended == nil || record.Ended.ID != order.ID) {
+	if order := schedule.Request; order != nil && (record.Ended == nil || record.Ended.ID != order.ID) {
 		record.Running = cmp.Or(record.Running, &source.Run{ID: order.ID, Source: s.Name, Status: source.Queued})
 	}
 	record.Condition = record.condition(d.Catalog != nil)

@@ -15,25 +15,25 @@ type Known struct {
 	Tags                    []string
 }
 
-// Doubts words what is valid in a query and yet most likely not what was meant.
-func (n Node) Doubts(known Known) (doubts []error) {
+// Warnings describes the parts of a query that are valid but probably mistakes.
+func (n Node) Warnings(known Known) (warnings []error) {
 	add := func(more ...error) {
-		for _, doubt := range more {
-			if doubt != nil && !slices.ContainsFunc(doubts, func(other error) bool { return other.Error() == doubt.Error() }) {
-				doubts = append(doubts, doubt)
+		for _, warning := range more {
+			if warning != nil && !slices.ContainsFunc(warnings, func(other error) bool { return other.Error() == warning.Error() }) {
+				warnings = append(warnings, warning)
 			}
 		}
 	}
-	add(n.doubt(known))
+	add(n.warning(known))
 	for i, child := range n.Children {
-		if add(child.Doubts(known)...); n.Op == And && i > 0 {
+		if add(child.Warnings(known)...); n.Op == And && i > 0 {
 			add(restOfPrice(n.Children[i-1], child))
 		}
 	}
-	return doubts
+	return warnings
 }
 
-// restOfPrice doubts a word that stands after a price as if it belonged to it, as in 1 299 or 30 EUR.
+// restOfPrice warns of a word that seems to be part of the price before it, as in "1 299" or "30 EUR".
 func restOfPrice(price, word Node) error {
 	if _, isNumber := readDecimal(price.Value); !isNumber || price.Op == Contains || !event.IsPrice(price.Attribute) || word.Op != Contains || word.Attribute != "" {
 		return nil
@@ -47,7 +47,7 @@ func restOfPrice(price, word Node) error {
 	return nil
 }
 
-func (n Node) doubt(known Known) error {
+func (n Node) warning(known Known) error {
 	word := n.Op == Contains && n.Attribute == "" && !n.Prefix
 	switch operator, function := strings.ToUpper(n.Value), Op(n.Value); {
 	case word && n.Value != operator && isOperator(operator):
@@ -109,7 +109,7 @@ func unknownType(name string) error {
 	return errUnknownType.With(name, strings.Join(alike, ", "))
 }
 
-// misspelt doubts a value that has not been seen only if one like it has.
+// misspelt warns of an unseen value only if a similar one has been seen.
 func misspelt(n Node, seen map[string]bool) error {
 	spellings := map[string]string{}
 	for value := range seen {

@@ -22,9 +22,9 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// answer is what one address gave: a failure, a page that advertises a feed, a feed, or none of these
-// if the feed is unchanged.
-type answer struct {
+// fetched is the result of fetching one address. At most one of failure, advertised and feed is set. None is if the
+// feed is unchanged.
+type fetched struct {
 	ingest.Record
 	// address is the one asked for, and base the one that answered.
 	address, base weburl.URL
@@ -35,20 +35,20 @@ type answer struct {
 	advertised weburl.URL
 	feed       *syndication.Feed
 	body       []byte
-	fetched    source.Copy
+	described  source.Copy
 	// release gives back the memory budget that the body holds.
 	release func()
 }
 
-func (a *answer) wasFeed() bool { return a.Copy.Stored() && a.Copy.FileType == source.FeedType }
+func (a *fetched) wasFeed() bool { return a.Copy.Stored() && a.Copy.FileType == source.FeedType }
 
-func (a *answer) fail(reason source.Reason, detail *problem.Problem) {
+func (a *fetched) fail(reason source.Reason, detail *problem.Problem) {
 	a.failure = &ingest.Failure{Reason: reason, Detail: detail}
 }
 
-// ask fetches and parses an address. advertised is true if a page has named it as its feed.
-func ask(ctx context.Context, run *ingest.Run, address weburl.URL, advertised bool) (*answer, error) {
-	a := &answer{address: address, release: func() {}}
+// fetchFeed fetches and parses an address. advertised is true if a page has named it as its feed.
+func fetchFeed(ctx context.Context, run *ingest.Run, address weburl.URL, advertised bool) (*fetched, error) {
+	a := &fetched{address: address, release: func() {}}
 	if err := run.Load(ctx, map[string]*ingest.Record{address.Key(): &a.Record}); err != nil {
 		return a, err
 	}
@@ -64,7 +64,7 @@ func ask(ctx context.Context, run *ingest.Run, address weburl.URL, advertised bo
 	if ctx.Err() != nil || ingest.Postponement(err) != nil {
 		return a, cmp.Or(ctx.Err(), err)
 	} else if err != nil {
-		a.failure = new(ingest.FailureOf(err))
+		a.failure = new(ingest.RequestFailure(err))
 		return a, nil
 	}
 	release, err := run.Budget.Load(ctx, response)
@@ -74,17 +74,17 @@ func ask(ctx context.Context, run *ingest.Run, address weburl.URL, advertised bo
 	a.base, a.status, run.Reading.MaxAge = response.URL, response.Status, ingest.FreshFor(response.Header)
 	switch {
 	case a.status == http.StatusNotModified && request.ETag+request.LastModified != "":
-		a.fetched = a.Copy
+		a.described = a.Copy
 	case a.status == http.StatusOK || a.status == http.StatusNonAuthoritativeInfo:
 		a.parse(run, response, advertised)
 	default:
-		a.failure = new(ingest.FailureIn(response))
+		a.failure = new(ingest.ResponseFailure(response))
 	}
 	return a, nil
 }
 
-func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised bool) {
-	f := &a.fetched
+func (a *fetched) parse(run *ingest.Run, response *fetch.Response, advertised bool) {
+	f := &a.described
 	f.FileType, f.ContentType, f.Rules = source.FeedType, response.Header.Get("Content-Type"), extract.RulesID(&run.Source.Settings)
 	f.Size, f.BodyHash = int64(len(response.Body)), sha256.Sum256(response.Body)
 	f.ETag, f.LastModified, a.headerDate = ingest.Validators(response.Header, run.Clock.Now())
@@ -101,7 +101,7 @@ func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised boo
 	}
 	a.feed, a.body = parsed, response.Body
 	f.Title, f.Language, f.Fingerprint = parsed.Title, parsed.Language, source.Fingerprint(f.BodyHash[:])
-	run.Reading.Contents = &source.Contents{Entries: len(parsed.Items), Dates: source.DatesOf(parsed.Items), TTL: parsed.TTL}
+	run.Reading.Contents = &source.FeedStats{Entries: len(parsed.Items), Dates: source.DatesOf(parsed.Items), TTL: parsed.TTL}
 	run.Reading.Offer = websub.Discover(websub.Document{Address: a.base, Links: response.Header["Link"], Hubs: parsed.Hubs, Self: parsed.Self})
 	for _, warning := range parsed.Warnings {
 		run.Warnings.Add(a.address.Key(), warning)
@@ -110,8 +110,8 @@ func (a *answer) parse(run *ingest.Run, response *fetch.Response, advertised boo
 
 // readPage finds the feed that a page advertises. A page that stands where a feed should is a failure,
 // whatever it advertises.
-func (a *answer) readPage(response *fetch.Response, inPlaceOfFeed bool) {
-	page := extract.HTML(extract.Input{Body: response.Body, ContentType: a.fetched.ContentType, URL: a.base})
+func (a *fetched) readPage(response *fetch.Response, inPlaceOfFeed bool) {
+	page := extract.HTML(extract.Input{Body: response.Body, ContentType: a.described.ContentType, URL: a.base})
 	if len(page.Feeds) > 0 && !inPlaceOfFeed {
 		if target, err := weburl.Parse(page.Feeds[0]); err == nil {
 			a.advertised = target

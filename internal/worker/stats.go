@@ -17,14 +17,14 @@ type Totals struct {
 	source.Counts
 }
 
-type tally struct {
+type runStats struct {
 	mu      sync.Mutex
 	totals  Totals
 	running int
 }
 
 // begin counts a run as in progress, until end is called with its report.
-func (t *tally) begin() (end func(*source.Run)) {
+func (t *runStats) begin() (end func(*source.Run)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.running++
@@ -66,9 +66,9 @@ func logRun(ctx context.Context, log *slog.Logger, s *source.Source, run *source
 
 // Totals returns those of the runs that this process has ended, and how many it is carrying out.
 func (r *Runner) Totals() (totals Totals, running int) {
-	r.tally.mu.Lock()
-	defer r.tally.mu.Unlock()
-	totals = r.tally.totals
+	r.stats.mu.Lock()
+	defer r.stats.mu.Unlock()
+	totals = r.stats.totals
 	totals.Runs = maps.Clone(totals.Runs)
-	return totals, r.tally.running
+	return totals, r.stats.running
 }

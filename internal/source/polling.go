@@ -6,20 +6,20 @@ import (
 	"github.com/freshet/freshet/internal/event"
 )
 
-// Track is what decides when a source is read next. Every whole run adds to it, whoever started it.
-type Track struct {
+// ScheduleState is the history from which a source's next run is scheduled. Every run that is not partial updates it.
+type ScheduleState struct {
 	// Started and Finished are those of the last whole run.
 	Started  time.Time `json:"started,omitzero"`
 	Finished time.Time `json:"finished,omitzero"`
 	// Interim is the start of the last run made only for the sake of --revisit overrides.
 	Interim time.Time `json:"interim,omitzero"`
-	// Setbacks counts the runs in a row that failed or were postponed, and Postponed says which the last was.
-	Setbacks  int  `json:"setbacks,omitempty"`
+	// Failures counts the runs in a row that failed or were postponed, and Postponed says which the last was.
+	Failures  int  `json:"setbacks,omitempty"`
 	Postponed bool `json:"postponed,omitempty"`
 	// NotBefore is the end of a pause that the server asked for.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Polling   Polling   `json:"polling,omitzero"`
-	Pushing   Pushing   `json:"pushing,omitzero"`
+	Pushing   PushState `json:"pushing,omitzero"`
 }
 
 // Polling is what the polls of a feed or a page have shown.
@@ -47,20 +47,20 @@ func (a Arrival) Minute() int { return int(a[0]) }
 // Items returns the number of items.
 func (a Arrival) Items() int { return int(a[1]) }
 
-// Reading is what one poll says about the rhythm of its source.
-type Reading struct {
+// PollResult is what one poll contributes to scheduling the next.
+type PollResult struct {
 	// New counts the new entries of a feed; it is 1 for a page that has changed.
 	New int
 	// Contents is nil unless a feed was parsed: one that is unchanged is not.
-	Contents *Contents
+	Contents *FeedStats
 	// MaxAge is how long the server says that its answer stays fresh.
 	MaxAge time.Duration
 	// Offer is nil if the poll did not learn whether the source can push.
-	Offer *Offer
+	Offer *PushOffer
 }
 
-// Contents describe the entries that a feed holds.
-type Contents struct {
+// FeedStats describe the entries that a feed holds.
+type FeedStats struct {
 	Entries int
 	// Dates are those of the entries that have one.
 	Dates []time.Time
@@ -86,8 +86,8 @@ func (s *Settings) Lane() Lane {
 	return PollLane
 }
 
-// RunOrder is a run that someone has asked a server for.
-type RunOrder struct {
+// RunRequest is a run that someone has asked a server for.
+type RunRequest struct {
 	ID string `json:"id"`
 	RunOptions
 }

@@ -16,38 +16,39 @@ import (
 // Different facts may share a key, which costs an index a needless evaluation and nothing else.
 type Key uint64
 
-// Mark is a Key cut short, to be kept beside each entry of an index.
-type Mark uint16
+// BloomBit is a position in an event's Bloom filter. An index stores two with each entry.
+type BloomBit uint16
 
-// marks returns a key's two marks, as in a Bloom filter.
-func (k Key) marks() [2]Mark { return [2]Mark{Mark(k >> 48), Mark(k >> 16)} }
+// bloomBits returns the two bits that a key sets.
+func (k Key) bloomBits() [2]BloomBit { return [2]BloomBit{BloomBit(k >> 48), BloomBit(k >> 16)} }
 
 // Anything is a key of every event. No key is 0.
 const Anything Key = 1
 
-// Clue is something that an event must show for a query to match in one of its ways.
-type Clue struct {
-	// Key is the most selective fact. If Ranged, it is that of an Extent, which must reach from
-	// at most High to at least Low. Low can exceed High, as two values may satisfy the two bounds.
+// IndexTerm is a condition under which an index stores a query. An event can match the query only if it satisfies one
+// of its terms.
+type IndexTerm struct {
+	// Key is the most selective fact. If Ranged, it is the key of an Extent, which must have Min <= High and Max >=
+	// Low. Low can exceed High, as different values may satisfy the two bounds.
 	Key       Key
 	Ranged    bool
 	Low, High float64
-	// Marks are one each of two further facts, or both of one. They are 0 if there is none.
-	Marks [2]Mark
+	// BloomBits are one bit each of the next two facts, or both bits of a single one. They are 0 if there is none.
+	BloomBits [2]BloomBit
 }
 
-// maxWays bounds the alternatives that come of multiplying out the ORs within an AND.
-const maxWays = 8
+// maxConjunctions bounds the alternatives that come of multiplying out the ORs within an AND.
+const maxConjunctions = 8
 
-// Prefixes are known by their first bytes: the short and the middle length to file a query under,
-// the long one to narrow it down.
+// Prefixes are indexed by their first bytes. The short and middle lengths are index keys, and the long one is used
+// only in the Bloom filter.
 const shortPrefix, middlePrefix, longPrefix = 3, 5, 8
 
 // The kinds of fact.
 const (
 	factPair Key = iota + 1
 	factPrefix
-	factPlace
+	factAttribute
 	factValue
 	factPresent
 	factChanged
@@ -79,16 +80,17 @@ type requirement struct {
 	keys [languages]Key // the fact's key in an event of each language
 	// rarity guesses how seldom events show the fact, on no particular scale.
 	rarity int
-	// markOnly facts are too many in an event to look each one up.
-	markOnly  bool
+	// bloomOnly facts are too numerous in an event to be index keys.
+	bloomOnly bool
 	ranged    bool
 	low, high float64
 }
 
 func (r *requirement) sameFact(other *requirement) bool { return r.keys == other.keys }
 
-// way is the requirements of one way to match. An empty way is open to every event.
-type way []*requirement
+// conjunction is one branch of a query in disjunctive normal form: the facts that must all hold. An empty one matches
+// every event.
+type conjunction []*requirement
 
 func fixed(key Key, rarity int) *requirement {
 	r := &requirement{rarity: rarity}
@@ -98,65 +100,65 @@ func fixed(key Key, rarity int) *requirement {
 	return r
 }
 
-// Clues returns clues of which every event that matches the query shows at least one. They depend
-// on the query alone, so an index can find its entries again.
-func (r *Reader) Clues(q *Query) []Clue {
-	var clues []Clue
-	for _, w := range r.ways(q, 0, true) {
+// IndexTerms returns terms such that every event matching the query satisfies at least one. They depend only on the
+// query, so an index can compute them again to remove it.
+func (r *Analyzer) IndexTerms(q *Query) []IndexTerm {
+	var terms []IndexTerm
+	for _, w := range r.conjunctions(q, 0, true) {
 		anchor, others := w.choose()
-		first := len(clues)
+		first := len(terms)
 		for l := range languages {
-			clue := Clue{Key: Anything}
+			term := IndexTerm{Key: Anything}
 			if anchor != nil {
-				clue = Clue{Key: anchor.keys[l], Ranged: anchor.ranged, Low: anchor.low, High: anchor.high}
+				term = IndexTerm{Key: anchor.keys[l], Ranged: anchor.ranged, Low: anchor.low, High: anchor.high}
 			}
 			if len(others) > 0 {
-				clue.Marks = [2]Mark{others[0].keys[l].marks()[0], others[min(1, len(others)-1)].keys[l].marks()[1]}
+				term.BloomBits = [2]BloomBit{others[0].keys[l].bloomBits()[0], others[min(1, len(others)-1)].keys[l].bloomBits()[1]}
 			}
-			if !slices.Contains(clues[first:], clue) {
-				clues = append(clues, clue)
+			if !slices.Contains(terms[first:], term) {
+				terms = append(terms, term)
 			}
 		}
 	}
-	return clues
+	return terms
 }
 
-// ways returns the ways in which the step at i can have the given outcome.
-func (r *Reader) ways(q *Query, i int, outcome bool) []way {
+// conjunctions returns the alternatives under which the step at i has the given outcome.
+func (r *Analyzer) conjunctions(q *Query, i int, outcome bool) []conjunction {
 	s := &q.steps[i]
 	switch {
 	case s.test == testNot:
-		return r.ways(q, i+1, !outcome)
+		return r.conjunctions(q, i+1, !outcome)
 	case s.test == testAnd && outcome, s.test == testOr && !outcome:
-		all := []way{nil}
+		all := []conjunction{nil}
 		for child := range q.children(i) {
-			all = both(all, r.ways(q, child, outcome))
+			all = product(all, r.conjunctions(q, child, outcome))
 		}
 		return all
 	case s.test == testAnd, s.test == testOr, s.test == testXor && outcome:
-		var either []way
+		var either []conjunction
 		for child := range q.children(i) {
-			either = append(either, r.ways(q, child, outcome)...)
+			either = append(either, r.conjunctions(q, child, outcome)...)
 		}
-		if weakest(either) == 0 {
-			return []way{nil}
+		if lowestRarity(either) == 0 {
+			return []conjunction{nil}
 		}
 		return either
 	case !outcome:
-		return []way{nil}
+		return []conjunction{nil}
 	}
-	return []way{r.requirements(q, s)}
+	return []conjunction{r.requirements(q, s)}
 }
 
-// both returns the ways to satisfy a and b, or those of the more selective one if they are too many.
-func both(a, b []way) []way {
-	if len(a) > 1 && len(b) > 1 && len(a)*len(b) > maxWays {
-		if weakest(a) >= weakest(b) {
+// product returns the conjunctions of a AND b. If there would be too many, it returns the more selective side.
+func product(a, b []conjunction) []conjunction {
+	if len(a) > 1 && len(b) > 1 && len(a)*len(b) > maxConjunctions {
+		if lowestRarity(a) >= lowestRarity(b) {
 			return a
 		}
 		return b
 	}
-	product := make([]way, 0, len(a)*len(b))
+	product := make([]conjunction, 0, len(a)*len(b))
 	for _, x := range a {
 		for _, y := range b {
 			product = append(product, slices.Concat(x, y))
@@ -165,10 +167,10 @@ func both(a, b []way) []way {
 	return product
 }
 
-// weakest returns the rarity of the way that most events are open to.
-func weakest(ways []way) int {
+// lowestRarity returns the rarity of the least selective conjunction.
+func lowestRarity(alternatives []conjunction) int {
 	least := math.MaxInt
-	for _, w := range ways {
+	for _, w := range alternatives {
 		rarest := 0
 		for _, r := range w {
 			rarest = max(rarest, r.rarity)
@@ -178,9 +180,9 @@ func weakest(ways []way) int {
 	return least
 }
 
-// choose returns the requirement to file a way under, if it has one, and the others, rarest first.
-func (w way) choose() (anchor *requirement, others way) {
-	others = make(way, 0, len(w))
+// choose returns the requirement to use as the index key, if any, and the others, rarest first.
+func (w conjunction) choose() (anchor *requirement, others conjunction) {
+	others = make(conjunction, 0, len(w))
 	for _, r := range w {
 		if r.ranged {
 			if i := slices.IndexFunc(others, r.sameFact); i >= 0 {
@@ -192,7 +194,7 @@ func (w way) choose() (anchor *requirement, others way) {
 	}
 	slices.SortStableFunc(others, func(a, b *requirement) int { return cmp.Compare(b.rarity, a.rarity) })
 	others = slices.CompactFunc(others, (*requirement).sameFact)
-	if i := slices.IndexFunc(others, func(r *requirement) bool { return !r.markOnly }); i >= 0 {
+	if i := slices.IndexFunc(others, func(r *requirement) bool { return !r.bloomOnly }); i >= 0 {
 		anchor = others[i]
 		others = slices.Delete(others, i, i+1)
 	}
@@ -203,7 +205,7 @@ func (w way) choose() (anchor *requirement, others way) {
 const (
 	rarityPresent = 1 + iota
 	rarityCommon
-	rarityPlace
+	rarityAttribute
 	rarityBound
 	rarityChange
 	rarityBand
@@ -212,27 +214,27 @@ const (
 	rarityPair  = rarityWord + 20
 )
 
-func (r *Reader) requirements(q *Query, s *step) way {
+func (r *Analyzer) requirements(q *Query, s *step) conjunction {
 	attribute, operand := q.at(s.attribute), q.at(s.operand)
 	switch s.test {
 	case testWords:
-		if !isSerial(attribute) {
+		if !isUnindexed(attribute) {
 			return r.wordRequirements(attribute, operand, s.prefix)
 		}
 	case testChanged, testMove:
-		return way{fixed(keyOf(factChanged, attribute), rarityChange)}
+		return conjunction{fixed(keyOf(factChanged, attribute), rarityChange)}
 	case testEqual, testOrder:
-		return way{comparisonRequirement(attribute, operand, s)}
+		return conjunction{comparisonRequirement(attribute, operand, s)}
 	case testHas:
 	default:
 		return nil
 	}
-	return way{fixed(keyOf(factPresent, attribute), rarityPresent)}
+	return conjunction{fixed(keyOf(factPresent, attribute), rarityPresent)}
 }
 
-func (r *Reader) wordRequirements(attribute, phrase string, prefix bool) way {
+func (r *Analyzer) wordRequirements(attribute, phrase string, prefix bool) conjunction {
 	var (
-		w        way
+		w        conjunction
 		previous [languages]stem
 	)
 	list := strings.Split(phrase, " ")
@@ -251,13 +253,13 @@ func (r *Reader) wordRequirements(attribute, phrase string, prefix bool) way {
 		w = append(w, single)
 		switch {
 		case i > 0:
-			pair := &requirement{rarity: rarityPair, markOnly: true}
+			pair := &requirement{rarity: rarityPair, bloomOnly: true}
 			for l, s := range stems {
 				pair.keys[l] = pairKey(previous[l], s)
 			}
 			w = append(w, pair)
 		case attribute != "" && attribute != AnyAttribute:
-			placed, place := &requirement{rarity: rarityPlace, markOnly: true}, keyOf(factPlace, attribute)
+			placed, place := &requirement{rarity: rarityAttribute, bloomOnly: true}, keyOf(factAttribute, attribute)
 			for l, s := range stems {
 				placed.keys[l] = combine(place, Key(s))
 			}
@@ -268,17 +270,17 @@ func (r *Reader) wordRequirements(attribute, phrase string, prefix bool) way {
 	return w
 }
 
-func prefixRequirements(prefix string) way {
+func prefixRequirements(prefix string) conjunction {
 	switch {
 	case len(prefix) < shortPrefix:
 		return nil
 	case len(prefix) < middlePrefix:
-		return way{fixed(prefixKey(prefix[:shortPrefix]), rarityWord)}
+		return conjunction{fixed(prefixKey(prefix[:shortPrefix]), rarityWord)}
 	}
-	w := way{fixed(prefixKey(prefix[:middlePrefix]), rarityWord+2)}
+	w := conjunction{fixed(prefixKey(prefix[:middlePrefix]), rarityWord+2)}
 	if len(prefix) >= longPrefix {
 		long := fixed(prefixKey(prefix[:longPrefix]), rarityWord+4)
-		long.markOnly = true
+		long.bloomOnly = true
 		w = append(w, long)
 	}
 	return w
