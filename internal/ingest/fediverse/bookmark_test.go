@@ -57,7 +57,7 @@ func poll(t *testing.T, since *source.Bookmark, now time.Time, entries ...string
 	}
 	o.findLate(page.Items)
 	for i := range page.Items {
-		fresh = append(fresh, !o.mark(&page.Items[i]))
+		fresh = append(fresh, !o.advanceBookmark(&page.Items[i]))
 	}
 	return fresh, o.Bookmark
 }

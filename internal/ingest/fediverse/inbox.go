@@ -22,8 +22,8 @@ import (
 const (
 	// followLease is how long an Accept is taken to hold.
 	followLease = 30 * 24 * time.Hour
-	// keyPause spaces the fetches of a key that forged signatures can cause.
-	keyPause = 5 * time.Minute
+	// keyRefetchInterval spaces the fetches of a key that forged signatures can cause.
+	keyRefetchInterval = 5 * time.Minute
 )
 
 // RefusalError is an activity that is turned away, with the status that says whether to send it again.
@@ -63,7 +63,7 @@ func (f *Follower) Receive(ctx context.Context, header http.Header, body []byte)
 	}
 	var skipped error
 	for i := range follows {
-		if err := f.take(ctx, &follows[i], act); errors.As(err, new(activity.SkipError)) {
+		if err := f.handle(ctx, &follows[i], act); errors.As(err, new(activity.SkipError)) {
 			skipped = err
 		} else if err != nil {
 			return err
@@ -79,11 +79,11 @@ func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig
 		return nil
 	}
 	forged, now := RefusalError{http.StatusUnauthorized, errors.New("the signature is not the account's")}, f.Clock.Now()
-	if now.Sub(p.KeysRead) < keyPause {
+	if now.Sub(p.KeysRead) < keyRefetchInterval {
 		return forged
 	}
 	mine, err := f.Store.EditPush(ctx, p, func(*source.PushState) bool {
-		due := now.Sub(p.KeysRead) >= keyPause
+		due := now.Sub(p.KeysRead) >= keyRefetchInterval
 		p.KeysRead = now
 		return due
 	})
@@ -112,8 +112,8 @@ func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig
 	return err
 }
 
-// take carries out a genuine activity of the account that p follows.
-func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Object) error {
+// handle carries out a genuine activity of the account that p follows.
+func (f *Follower) handle(ctx context.Context, p *source.Push, act *activity.Object) error {
 	object := act.Object.One()
 	switch aboutFollow := object.ID == followID(p) || object.Type == "Follow" && object.Actor.Has(f.id()); {
 	case act.Type == "Accept" && aboutFollow:
@@ -127,7 +127,7 @@ func (f *Follower) take(ctx context.Context, p *source.Push, act *activity.Objec
 	case act.Type == "Reject" && aboutFollow, act.Type == "Block" && object.ID == f.id():
 		return f.end(ctx, p, errFollowRefused)
 	case act.Type == "Update" && object.ID == p.Topic:
-		return f.reconsider(ctx, p, object)
+		return f.profileUpdated(ctx, p, object)
 	case p.Refused:
 		return RefusalError{http.StatusForbidden, errors.New("this server no longer follows the account")}
 	}
@@ -160,8 +160,8 @@ func (f *Follower) end(ctx context.Context, p *source.Push, why *problem.Problem
 	return err
 }
 
-// reconsider has an account that has changed polled, which reads its keys and its consent.
-func (f *Follower) reconsider(ctx context.Context, p *source.Push, account *activity.Object) error {
+// profileUpdated requests a poll, which reads the account's keys and its consent again.
+func (f *Follower) profileUpdated(ctx context.Context, p *source.Push, account *activity.Object) error {
 	objects := account.Objection() != ""
 	if err := f.Arrived(ctx, p, push.Arrival{PollRequest: true, Urgent: objects}); err != nil || !objects {
 		return err
@@ -193,7 +193,7 @@ func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, a
 		return view, err
 	}
 	item, err := r.item(ctx, act, &activity.Object{ID: p.Topic, PreferredUsername: p.Handle})
-	if lasting(err) {
+	if isPermanent(err) {
 		return view, activity.SkipError(err.Error())
 	} else if err != nil {
 		return view, RefusalError{http.StatusServiceUnavailable, fmt.Errorf("the post could not be fetched: %w", err)}
@@ -205,7 +205,7 @@ func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, a
 }
 
 func (f *Follower) deleted(ctx context.Context, s *source.Source, id string) (items.View, error) {
-	return items.View{Deleted: []string{id}}, f.bury(ctx, s, id)
+	return items.View{Deleted: []string{id}}, f.saveTombstone(ctx, s, id)
 }
 
 func (f *Follower) everythingDeleted(ctx context.Context, s *source.Source) (view items.View, err error) {
@@ -223,7 +223,7 @@ func (f *Follower) unshared(ctx context.Context, s *source.Source, share *activi
 	if err != nil {
 		return items.View{}, err
 	} else if len(trial.Writes) == 0 {
-		return items.View{}, f.bury(ctx, s, share.ID) // and not the post, which may be shared anew
+		return items.View{}, f.saveTombstone(ctx, s, share.ID) // and not the post, which may be shared anew
 	}
 	if shown := trial.Writes[0].Record.Item.Attributes; shown[post.SharedBy] == nil || slices.Equal(shown[post.SharedBy], shown[event.Author]) {
 		return items.View{}, nil

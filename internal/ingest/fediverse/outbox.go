@@ -119,7 +119,7 @@ func (o *outbox) read(ctx context.Context) (err error) {
 			o.findLate(page.Items)
 		}
 		for i := range page.Items {
-			if err := o.take(ctx, &page.Items[i]); err != nil {
+			if err := o.addEntry(ctx, &page.Items[i]); err != nil {
 				return err
 			}
 		}
@@ -130,9 +130,9 @@ func (o *outbox) read(ctx context.Context) (err error) {
 	return nil
 }
 
-// origin returns the id and the date by which an entry is known. A group may wrap its members' posts in
+// identify returns the id and the date by which an entry is known. A group may wrap its members' posts in
 // undated activities that it makes up for each request, and then only the post itself has either.
-func origin(entry *activity.Object) (id string, at time.Time) {
+func identify(entry *activity.Object) (id string, at time.Time) {
 	inner := entry.Object.One()
 	switch {
 	case !entry.Published.IsZero():
@@ -147,12 +147,13 @@ func origin(entry *activity.Object) (id string, at time.Time) {
 	return entry.ID, time.Time{}
 }
 
-// findLate notes the entries of the newest page that the last poll did not list, though it listed one below them.
+// findLate finds the entries that arrived late: those that the last poll did not list, but that stand above one that
+// it did.
 func (o *outbox) findLate(entries []activity.Object) {
 	o.Bookmark.Listed, o.late = nil, map[*activity.Object]bool{}
 	aboveKnown := false
 	for i := min(len(entries), maxListed) - 1; i >= 0; i-- {
-		id, at := origin(&entries[i])
+		id, at := identify(&entries[i])
 		hash := uint32(xxh3.HashString(id))
 		if o.Bookmark.Listed = append(o.Bookmark.Listed, hash); o.since != nil {
 			known := slices.Contains(o.since.Listed, hash)
@@ -161,10 +162,10 @@ func (o *outbox) findLate(entries []activity.Object) {
 	}
 }
 
-// mark moves the bookmark, and reports whether an entry was there at the last poll. Dates decide
+// advanceBookmark moves the bookmark, and reports whether an entry was there at the last poll. Dates decide
 // where they can, as the bookmarked post may have been deleted, or pinned above newer ones.
-func (o *outbox) mark(entry *activity.Object) (old bool) {
-	id, at := origin(entry)
+func (o *outbox) advanceBookmark(entry *activity.Object) (old bool) {
+	id, at := identify(entry)
 	if !o.started {
 		o.started, o.Bookmark.ID = true, id
 	}
@@ -182,19 +183,19 @@ func (o *outbox) mark(entry *activity.Object) (old bool) {
 	return old
 }
 
-func (o *outbox) take(ctx context.Context, act *activity.Object) error {
-	old := o.mark(act)
-	// What takes requests of its own, as a boost does, is read only while it is news.
+func (o *outbox) addEntry(ctx context.Context, act *activity.Object) error {
+	old := o.advanceBookmark(act)
+	// Entries that need further requests, such as boosts, are read only if they are new.
 	if (old || o.since == nil) && (act.Type != "Create" || act.Object.One().IsReference()) && !act.IsPost() {
 		return nil
 	}
-	item, err := o.listed(ctx, act)
+	item, err := o.itemOf(ctx, act)
 	switch {
 	case err == nil && old:
 		o.Older = append(o.Older, item)
 	case err == nil:
 		o.Fresh = append(o.Fresh, item)
-	case lasting(err):
+	case isPermanent(err):
 	case act.Type == "Announce" && ctx.Err() == nil: // another server's trouble is not this account's
 		o.Warnings = append(o.Warnings, errSharedUnread.With(err))
 	default:
@@ -203,8 +204,8 @@ func (o *outbox) take(ctx context.Context, act *activity.Object) error {
 	return nil
 }
 
-// listed returns the post of an outbox's entry, which is an activity, the address of one, or the post itself.
-func (o *outbox) listed(ctx context.Context, entry *activity.Object) (item source.Item, err error) {
+// itemOf returns the post of an outbox's entry, which is an activity, the address of one, or the post itself.
+func (o *outbox) itemOf(ctx context.Context, entry *activity.Object) (item source.Item, err error) {
 	if entry.IsReference() {
 		if entry, err = o.document(ctx, entry.ID); err != nil {
 			return item, err

@@ -25,7 +25,7 @@ const (
 	accept           = ContentType + `, application/ld+json; profile="` + streams + `"`
 )
 
-// remote fetches documents, and believes each only about its own origin.
+// remote fetches ActivityPub documents. It trusts an object only if it comes from the origin of its id.
 type remote struct {
 	get  ingest.Get
 	sign func(*http.Request)
@@ -38,8 +38,8 @@ func (f *Follower) remote(ctx context.Context, get ingest.Get) (*remote, error) 
 	return &remote{get: get, sign: sign, authors: map[string]*activity.Object{}}, err
 }
 
-// lasting reports whether fetching again would end the same way.
-func lasting(err error) bool {
+// isPermanent reports whether fetching again would end the same way.
+func isPermanent(err error) bool {
 	failure, _ := errors.AsType[*fetch.Error](err)
 	return errors.As(err, new(activity.SkipError)) ||
 		failure != nil && slices.Contains([]fetch.ErrorKind{fetch.Guarded, fetch.TooLarge, fetch.Redirects}, failure.Kind)
@@ -94,8 +94,9 @@ func sameOrigin(a, b string) bool {
 	return err == nil && otherErr == nil && first.Origin() == second.Origin()
 }
 
-// whole returns an object that account has sent: as it was embedded if it is of the same origin, and else from its own.
-func (r *remote) whole(ctx context.Context, o *activity.Object, account string) (*activity.Object, error) {
+// resolve returns an embedded object as it is if it has the account's origin. Otherwise it fetches the object from its
+// own.
+func (r *remote) resolve(ctx context.Context, o *activity.Object, account string) (*activity.Object, error) {
 	if !o.IsReference() && sameOrigin(o.ID, account) {
 		return o, nil
 	}
@@ -112,7 +113,7 @@ func (r *remote) item(ctx context.Context, act, account *activity.Object) (sourc
 	case act.Type != "Create" && act.Type != "Update":
 		return source.Item{}, skipf("%.40q activities are not read", act.Type)
 	}
-	own, err := r.whole(ctx, act.Object.One(), account.ID)
+	own, err := r.resolve(ctx, act.Object.One(), account.ID)
 	if err != nil {
 		return source.Item{}, err
 	}
@@ -136,7 +137,7 @@ func (r *remote) shared(ctx context.Context, act, account *activity.Object) (sou
 	}
 	var err error
 	if o.IsReference() || o.IsPost() {
-		if o, err = r.whole(ctx, o, account.ID); err != nil {
+		if o, err = r.resolve(ctx, o, account.ID); err != nil {
 			return source.Item{}, err
 		}
 	}

@@ -23,9 +23,9 @@ func (f *Follower) tombstone(ctx context.Context, s *source.Source, id string) (
 	return &source.ItemWrite{Record: r}, nil
 }
 
-// bury remembers that a post or a share is withdrawn, if it has yet to arrive. Servers deliver in
-// no order, and try again for days what has failed.
-func (f *Follower) bury(ctx context.Context, s *source.Source, id string) error {
+// saveTombstone records the deletion of a post or a share that has not arrived yet. Servers deliver out of order, and
+// retry for days.
+func (f *Follower) saveTombstone(ctx context.Context, s *source.Source, id string) error {
 	if id == "" || len(id) > maxIDBytes {
 		return nil
 	}

@@ -17,11 +17,11 @@ import (
 
 var (
 	passwordField = regexp.MustCompile(`type\s*=\s*["']?password`)
-	signOutMarks  = []string{"logout", "log-out", "log_out", "log out", "logoff", "signout", "sign-out", "sign_out", "sign out"}
+	signOutWords  = []string{"logout", "log-out", "log_out", "log out", "logoff", "signout", "sign-out", "sign_out", "sign out"}
 )
 
-// answerIn sums up a response by what differs between a member and a stranger, and not by its content.
-func answerIn(response *fetch.Response) source.SessionResponse {
+// summarize reduces a response to the features that show whether it was signed in.
+func summarize(response *fetch.Response) source.SessionResponse {
 	answer := source.SessionResponse{Status: response.Status}
 	if to := response.Location; !to.IsZero() {
 		// The query, and a parameter of the path, often differ each time.
@@ -34,16 +34,16 @@ func answerIn(response *fetch.Response) source.SessionResponse {
 	}
 	body := bytes.ToLower(response.Body)
 	answer.AsksPassword = passwordField.Match(body)
-	answer.OffersSignOut = slices.ContainsFunc(signOutMarks, func(mark string) bool { return bytes.Contains(body, []byte(mark)) })
+	answer.OffersSignOut = slices.ContainsFunc(signOutWords, func(mark string) bool { return bytes.Contains(body, []byte(mark)) })
 	return answer
 }
 
-// ask and askAsStranger follow no redirect.
-func ask(ctx context.Context, session *fetch.Session, address weburl.URL) (source.SessionResponse, error) {
+// probeSignedIn and probeSignedOut follow no redirects.
+func probeSignedIn(ctx context.Context, session *fetch.Session, address weburl.URL) (source.SessionResponse, error) {
 	return relay(ctx, session, &fetch.Relayed{URL: address, Method: http.MethodGet})
 }
 
-func askAsStranger(ctx context.Context, session *fetch.Session, address weburl.URL) (source.SessionResponse, error) {
+func probeSignedOut(ctx context.Context, session *fetch.Session, address weburl.URL) (source.SessionResponse, error) {
 	return relay(ctx, session, &fetch.Relayed{URL: address, Method: http.MethodGet, OwnCookies: true})
 }
 
@@ -52,7 +52,7 @@ func relay(ctx context.Context, session *fetch.Session, request *fetch.Relayed) 
 	if err != nil {
 		return source.SessionResponse{}, err
 	}
-	return answerIn(response), nil
+	return summarize(response), nil
 }
 
 // probeCandidates lists the source's address, where the sign-in ended, and where it began. One that
@@ -70,14 +70,15 @@ func probeCandidates(home, landing weburl.URL, steps source.Steps) []weburl.URL 
 	return candidates
 }
 
-// bars reports whether an answer is one that sends a visitor to sign in.
-func bars(answer source.SessionResponse, signInPages []weburl.URL) bool {
+// requiresSignIn reports whether an answer is one that sends a visitor to sign in.
+func requiresSignIn(answer source.SessionResponse, signInPages []weburl.URL) bool {
 	leadsThere := slices.ContainsFunc(signInPages, func(page weburl.URL) bool { return page.Path() != "/" && answer.Target == page.Host()+page.Path() })
 	return answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden || leadsThere || weburl.NamesSignIn(answer.Target)
 }
 
-// isSuspect reports whether a response may be one for a stranger. Many sites tell those that a page does not exist.
-func isSuspect(response *fetch.Response, probe *source.SessionProbe) bool {
+// maybeSignedOut reports whether a response suggests that the session has ended. That includes a 404, which many sites
+// send to visitors who are not signed in.
+func maybeSignedOut(response *fetch.Response, probe *source.SessionProbe) bool {
 	switch {
 	case probe == nil, response.Status == http.StatusNotModified, isOutage(response.Status):
 		return false
@@ -88,6 +89,6 @@ func isSuspect(response *fetch.Response, probe *source.SessionProbe) bool {
 	case response.Body == nil: // declined, or too large to be in memory
 		return true
 	}
-	answer := answerIn(response)
+	answer := summarize(response)
 	return answer.AsksPassword || probe.Member.OffersSignOut && !answer.OffersSignOut
 }

@@ -1,5 +1,5 @@
-// Package reach gets a source's requests past what stands before its pages: it signs in, keeps the session
-// alive, and takes the source's steps. It does so inside the fetch.Session, so a reader need not know.
+// Package reach gets a source's requests past a sign-in or other browser steps, and keeps the session alive. It
+// intercepts requests inside the fetch.Session, so readers need not know about it.
 package reach
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// Reader is a reader whose sources may have a sign-in and steps.
+// Reader wraps another reader with the source's sign-in and steps.
 type Reader struct {
 	ingest.Reader
 	// Browser is nil where there is none.
@@ -33,22 +33,21 @@ func (r Reader) Read(ctx context.Context, run *ingest.Run) error {
 	if state != nil && state.Refusal != nil && run.RetrySignIn {
 		state = nil
 	}
-	way, err := Open(ctx, Terms{Source: &run.Source, Session: run.Session, Browser: r.Browser, Warnings: run.Warnings, Stored: state, stop: stop})
+	navigator, err := Open(ctx, Config{Source: &run.Source, Session: run.Session, Browser: r.Browser, Warnings: run.Warnings, Stored: state, stop: stop})
 	if err == nil {
 		err = r.Reader.Read(ctx, run)
 	}
-	if failure := way.Failure(); failure != nil && (err == nil || errors.Is(err, context.Canceled) || problem.Is(err, problem.Unreachable)) {
+	if failure := navigator.Failure(); failure != nil && (err == nil || errors.Is(err, context.Canceled) || problem.Is(err, problem.Unreachable)) {
 		err = failure
 	}
-	run.Memory.SignIn = way.State()
-	if picture := way.Picture(); picture != nil || !way.Refused() {
+	run.Memory.SignIn = navigator.State()
+	if picture := navigator.Picture(); picture != nil || !navigator.refused() {
 		run.Memory.Picture = picture
 	}
 	return err
 }
 
-// Try does not sign in, as it could not remember a refusal. What a stranger is told of such a source says
-// only that its host is there.
+// Try does not sign in, because it could not record a refusal. For a source with a sign-in it checks only robots.txt.
 func (r Reader) Try(ctx context.Context, run *ingest.Run) (ingest.Finding, error) {
 	if run.Source.SignIn == "" {
 		return r.Reader.Try(ctx, run)
@@ -60,8 +59,8 @@ func (r Reader) Try(ctx context.Context, run *ingest.Run) (ingest.Finding, error
 	return ingest.Finding{Obstacle: ingest.Failure{Reason: source.Robots, Detail: why}.Problem(run.Source.URL.Key(), 0)}, nil
 }
 
-// Terms say whose way is to be opened.
-type Terms struct {
+// Config holds the arguments of Open.
+type Config struct {
 	Source   *source.Source
 	Session  *fetch.Session
 	Browser  *browser.Pool
@@ -73,97 +72,97 @@ type Terms struct {
 	stop context.CancelCauseFunc
 }
 
-// Way is a session's way to its source. It is safe for concurrent use.
-type Way struct {
-	Terms
+// Navigator signs a session in and takes the source's steps. It is safe for concurrent use.
+type Navigator struct {
+	Config
 	signIn, steps source.Steps
-	member        membership
+	login         login
 
 	mu      sync.Mutex
 	failure error
 	picture []byte
-	// stepped names the cookies that the steps have brought. Each time, they start without those.
-	stepped map[string]bool
+	// stepCookies names the cookies that the steps have set. They are left out whenever the steps run again.
+	stepCookies map[string]bool
 }
 
-// Open signs the session in, and has it take the steps whenever it is asked for the source's address.
-// It returns a Way even with an error.
-func Open(ctx context.Context, terms Terms) (*Way, error) {
-	w := &Way{Terms: terms, stepped: map[string]bool{}}
-	w.member.way = w
-	signIn, err := source.ParseSteps(w.Source.SignIn)
-	steps, wrong := source.ParseSteps(w.Source.Steps)
-	if w.signIn, w.steps, err = signIn, steps, cmp.Or(err, wrong); err != nil || len(signIn)+len(steps) == 0 {
-		return w, err
+// Open signs the session in, and makes it take the steps whenever the source's address is requested. It returns a
+// Navigator even with an error.
+func Open(ctx context.Context, config Config) (*Navigator, error) {
+	n := &Navigator{Config: config, stepCookies: map[string]bool{}}
+	n.login.navigator = n
+	signIn, err := source.ParseSteps(n.Source.SignIn)
+	steps, wrong := source.ParseSteps(n.Source.Steps)
+	if n.signIn, n.steps, err = signIn, steps, cmp.Or(err, wrong); err != nil || len(signIn)+len(steps) == 0 {
+		return n, err
 	}
-	w.Session.Intercept(w.get)
-	return w, w.member.open(ctx)
+	n.Session.Intercept(n.get)
+	return n, n.login.open(ctx)
 }
 
-func (w *Way) get(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
-	if len(w.steps) > 0 && isSamePlace(request.URL, w.Source.URL) {
-		return w.takeSteps(ctx, request)
+func (n *Navigator) get(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
+	if len(n.steps) > 0 && sameAddress(request.URL, n.Source.URL) {
+		return n.takeSteps(ctx, request)
 	}
-	return w.member.get(ctx, request)
+	return n.login.get(ctx, request)
 }
 
 // Failure returns why the source could not be reached, or nil.
-func (w *Way) Failure() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.failure
+func (n *Navigator) Failure() error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.failure
 }
 
 // Picture returns a JPEG of where that happened, or nil.
-func (w *Way) Picture() []byte {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.picture
+func (n *Navigator) Picture() []byte {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.picture
 }
 
 // fail keeps the first failure, and returns err.
-func (w *Way) fail(err error, picture []byte) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.failure == nil {
-		w.failure, w.picture = err, picture
+func (n *Navigator) fail(err error, picture []byte) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.failure == nil {
+		n.failure, n.picture = err, picture
 	}
 	return err
 }
 
-// Refused reports whether the site has refused the sign-in, now or earlier.
-func (w *Way) Refused() bool {
-	state := w.State()
+// refused reports whether the site has refused the sign-in, now or earlier.
+func (n *Navigator) refused() bool {
+	state := n.State()
 	return state != nil && state.Refusal != nil
 }
 
 // State returns what the next run needs in order to go on with the session, or nil.
-func (w *Way) State() *source.SignInState {
-	w.member.mu.Lock()
-	defer w.member.mu.Unlock()
-	if w.member.state == nil {
+func (n *Navigator) State() *source.SignInState {
+	n.login.mu.Lock()
+	defer n.login.mu.Unlock()
+	if n.login.state == nil {
 		return nil
 	}
-	state := *w.member.state
+	state := *n.login.state
 	if state.Refusal == nil {
-		state.Cookies = w.cookies()
+		state.Cookies = n.cookies()
 	}
 	return &state
 }
 
 // cookies returns the session's, less those of the steps.
-func (w *Way) cookies() []source.Cookie {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.DeleteFunc(w.Session.Cookies(), func(c source.Cookie) bool { return w.stepped[c.Name] })
+func (n *Navigator) cookies() []source.Cookie {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.DeleteFunc(n.Session.Cookies(), func(c source.Cookie) bool { return n.stepCookies[c.Name] })
 }
 
-func (w *Way) drive(ctx context.Context, script browser.Script) (browser.Outcome, error) {
-	if w.Browser == nil {
+func (n *Navigator) drive(ctx context.Context, script browser.Script) (browser.Outcome, error) {
+	if n.Browser == nil {
 		return browser.Outcome{}, errNoBrowser
 	}
-	script.Timeout, script.MaxBytes = time.Duration(w.Source.Timeout), int64(w.Source.MaxSize)
-	return w.Browser.Session(w.Session).Drive(ctx, script)
+	script.Timeout, script.MaxBytes = time.Duration(n.Source.Timeout), int64(n.Source.MaxSize)
+	return n.Browser.Session(n.Session).Drive(ctx, script)
 }
 
 var errNoBrowser = problem.Define(problem.Unreachable, "steps_need_browser",

@@ -19,71 +19,71 @@ import (
 // maxSignIns bounds those of one run, for a site that keeps ending its sessions.
 const maxSignIns = 5
 
-// membership keeps a session signed in.
-type membership struct {
-	way *Way
+// login keeps a session signed in.
+type login struct {
+	navigator *Navigator
 
 	// mu is held while the session is checked or opened, so that one request does that for all.
 	mu    sync.Mutex
 	state *source.SignInState
 	// signIns counts those of this run.
 	signIns int
-	// lost is why the run cannot go on.
-	lost error
+	// fatal is why the run cannot go on.
+	fatal error
 }
 
 // open takes up the stored session, or signs in.
-func (m *membership) open(ctx context.Context) error {
-	w := m.way
-	if len(w.signIn) == 0 {
+func (l *login) open(ctx context.Context) error {
+	n := l.navigator
+	if len(n.signIn) == 0 {
 		return nil
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if stored := w.Stored; stored != nil && stored.Steps == m.stepsID() {
-		if m.state = stored; stored.Refusal != nil {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if stored := n.Stored; stored != nil && stored.Steps == l.stepsID() {
+		if l.state = stored; stored.Refusal != nil {
 			return stored.Refusal
 		}
-		w.Session.AddCookies(stored.Cookies)
+		n.Session.AddCookies(stored.Cookies)
 	}
-	if m.state != nil && m.state.Probe != nil {
-		if lasts, err := m.lasts(ctx); lasts || err != nil {
-			return m.unanswered(ctx, err)
+	if l.state != nil && l.state.Probe != nil {
+		if lasts, err := l.sessionValid(ctx); lasts || err != nil {
+			return l.wrapUnreachable(ctx, err)
 		}
 	}
-	return m.signIn(ctx)
+	return l.signIn(ctx)
 }
 
-func (m *membership) stepsID() uint64 { return xxh3.HashString(m.way.signIn.String()) }
+func (l *login) stepsID() uint64 { return xxh3.HashString(l.navigator.signIn.String()) }
 
-// unanswered words a failure to reach the site, which is no fault of the sign-in.
-func (m *membership) unanswered(ctx context.Context, err error) error {
+// wrapUnreachable words a failure to reach the site, which is no fault of the sign-in.
+func (l *login) wrapUnreachable(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil || ingest.Postponement(err) != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return errUnanswered.With(err)
 }
 
-// get is a request that, if its answer shows the session to have ended, is made again in a new one.
-func (m *membership) get(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
-	w := m.way
-	if len(w.signIn) == 0 || request.URL.Path() == "/robots.txt" {
-		return w.Session.GetDirect(ctx, request)
+// get makes a request. If the response shows that the session has ended, it signs in again and retries.
+func (l *login) get(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
+	n := l.navigator
+	if len(n.signIn) == 0 || request.URL.Path() == "/robots.txt" {
+		return n.Session.GetDirect(ctx, request)
 	}
 	follow := request.Follow
 	request.Follow = func(hop fetch.Hop) bool { return !hop.To.Acts(false) && (follow == nil || follow(hop)) }
 	for {
-		m.mu.Lock()
-		signIns, probe, lost := m.signIns, m.state.Probe, m.lost
-		m.mu.Unlock()
+		l.mu.Lock()
+		signIns, probe, lost := l.signIns, l.state.Probe, l.fatal
+		l.mu.Unlock()
 		if lost != nil {
 			return nil, lost
 		}
-		response, err := w.Session.GetDirect(ctx, request)
-		if err != nil || !isSuspect(response, probe) || !browser.SameSite(w.Source.URL, request.URL) {
+		response, err := n.Session.GetDirect(ctx, request)
+		if err != nil || !maybeSignedOut(response, probe) || !browser.SameSite(n.Source.URL, request.URL) {
 			return response, err
 		}
-		renewed, err := m.renew(ctx, signIns)
+		renewed, err := l.renew(ctx, signIns)
 		if err == nil && !renewed {
 			return response, nil
 		}
@@ -94,33 +94,33 @@ func (m *membership) get(ctx context.Context, request fetch.Request) (*fetch.Res
 }
 
 // renew checks the session in which a request was made, and reports whether there is a newer one.
-func (m *membership) renew(ctx context.Context, signIns int) (renewed bool, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.lost != nil || m.signIns != signIns {
-		return true, m.lost
+func (l *login) renew(ctx context.Context, signIns int) (renewed bool, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.fatal != nil || l.signIns != signIns {
+		return true, l.fatal
 	}
-	if lasts, err := m.lasts(ctx); lasts || err != nil {
+	if lasts, err := l.sessionValid(ctx); lasts || err != nil {
 		return false, err
 	}
-	if m.signIns >= maxSignIns {
-		err = m.way.fail(errKeepsEnding.With(maxSignIns), nil)
+	if l.signIns >= maxSignIns {
+		err = l.navigator.fail(errKeepsEnding.With(maxSignIns), nil)
 	} else {
-		err = m.signIn(ctx)
+		err = l.signIn(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
-		// What a stranger is shown must not be taken for the site's pages.
-		if m.lost = m.way.fail(err, nil); m.way.stop != nil {
-			m.way.stop(context.Canceled)
+		// Stop the run, or the pages for signed-out visitors would be stored as content.
+		if l.fatal = l.navigator.fail(err, nil); l.navigator.stop != nil {
+			l.navigator.stop(context.Canceled)
 		}
 	}
 	return true, err
 }
 
-// lasts asks the probe. A server that is out of order has not ended the session.
-func (m *membership) lasts(ctx context.Context) (bool, error) {
-	answer, err := ask(ctx, m.way.Session, m.state.Probe.URL)
-	return err == nil && (answer == m.state.Probe.Member || isOutage(answer.Status)), err
+// sessionValid requests the probe. A server error does not count as an ended session.
+func (l *login) sessionValid(ctx context.Context) (bool, error) {
+	answer, err := probeSignedIn(ctx, l.navigator.Session, l.state.Probe.URL)
+	return err == nil && (answer == l.state.Probe.Member || isOutage(answer.Status)), err
 }
 
 func isOutage(status int) bool {
@@ -128,10 +128,10 @@ func isOutage(status int) bool {
 }
 
 // signIn takes the steps. Once the site has had the password, any failure is a refusal.
-func (m *membership) signIn(ctx context.Context) error {
-	w := m.way
-	m.signIns++
-	outcome, err := w.drive(ctx, browser.Script{Page: browser.Page{URL: w.Source.URL}, Steps: w.signIn})
+func (l *login) signIn(ctx context.Context) error {
+	n := l.navigator
+	l.signIns++
+	outcome, err := n.drive(ctx, browser.Script{Page: browser.Page{URL: n.Source.URL}, Steps: n.signIn})
 	switch {
 	case err != nil:
 	case isOutage(outcome.Status):
@@ -144,8 +144,8 @@ func (m *membership) signIn(ctx context.Context) error {
 		err = errNoCookie
 	default:
 		var admitted bool
-		if admitted, err = m.enter(ctx, &outcome); err != nil || admitted {
-			return m.unanswered(ctx, err)
+		if admitted, err = l.adoptSession(ctx, &outcome); err != nil || admitted {
+			return l.wrapUnreachable(ctx, err)
 		}
 		err = errStillBarred
 	}
@@ -153,40 +153,40 @@ func (m *membership) signIn(ctx context.Context) error {
 		err = browser.ErrBecause.With(err, browser.ErrWithheld.With(outcome.Withheld))
 	}
 	if outcome.Sent && ctx.Err() == nil {
-		refusal := problem.From(w.Source.Credentials().RedactError(ErrRefused.With(err)))
-		m.state = &source.SignInState{Steps: m.stepsID(), Refusal: refusal}
-		return w.fail(refusal, outcome.Picture)
+		refusal := problem.From(n.Source.Credentials().RedactError(ErrRefused.With(err)))
+		l.state = &source.SignInState{Steps: l.stepsID(), Refusal: refusal}
+		return n.fail(refusal, outcome.Picture)
 	}
 	if ctx.Err() != nil || ingest.Postponement(err) != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	return w.fail(errSignIn.With(err), outcome.Picture)
+	return n.fail(errSignIn.With(err), outcome.Picture)
 }
 
-// enter gives the session the browser's cookies, and looks for an address that tells a member from a
-// stranger. It reports false if the source's own address bars both alike.
-func (m *membership) enter(ctx context.Context, outcome *browser.Outcome) (admitted bool, err error) {
-	w := m.way
-	w.Session.DropCookies()
-	w.Session.AddCookies(outcome.Cookies)
-	state := &source.SignInState{Steps: m.stepsID()}
-	for i, address := range probeCandidates(w.Source.URL, outcome.URL, w.signIn) {
-		member, err := ask(ctx, w.Session, address)
-		stranger, failure := askAsStranger(ctx, w.Session, address)
+// adoptSession copies the browser's cookies to the session, and looks for a probe: an address that responds
+// differently when signed in. It reports false if the source's address still requires a sign-in.
+func (l *login) adoptSession(ctx context.Context, outcome *browser.Outcome) (admitted bool, err error) {
+	n := l.navigator
+	n.Session.DropCookies()
+	n.Session.AddCookies(outcome.Cookies)
+	state := &source.SignInState{Steps: l.stepsID()}
+	for i, address := range probeCandidates(n.Source.URL, outcome.URL, n.signIn) {
+		signedIn, err := probeSignedIn(ctx, n.Session, address)
+		signedOut, failure := probeSignedOut(ctx, n.Session, address)
 		switch err = cmp.Or(err, failure); {
 		case err != nil:
 			return false, err
-		case isOutage(member.Status), isOutage(stranger.Status):
-		case member != stranger:
-			state.Probe = &source.SessionProbe{URL: address, Member: member}
-		case i == 0 && w.Source.Method != source.Post && bars(member, w.signIn.Addresses(w.Source.URL)[1:]):
+		case isOutage(signedIn.Status), isOutage(signedOut.Status):
+		case signedIn != signedOut:
+			state.Probe = &source.SessionProbe{URL: address, Member: signedIn}
+		case i == 0 && n.Source.Method != source.Post && requiresSignIn(signedIn, n.signIn.Addresses(n.Source.URL)[1:]):
 			return false, nil
 		}
 		if state.Probe != nil {
 			break
 		}
 	}
-	m.state = state
+	l.state = state
 	return true, nil
 }
 

@@ -16,42 +16,42 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// isSamePlace overlooks what sites redirect over: the scheme, www, and the slash at the end of a folder.
-func isSamePlace(a, b weburl.URL) bool {
+// sameAddress compares addresses, ignoring the scheme, www and a trailing slash.
+func sameAddress(a, b weburl.URL) bool {
 	return strings.TrimPrefix(a.Host(), "www.") == strings.TrimPrefix(b.Host(), "www.") &&
 		strings.TrimSuffix(a.Path(), "/") == strings.TrimSuffix(b.Path(), "/") && a.Query() == b.Query()
 }
 
 // takeSteps answers a request for the source's address with the page that its steps lead to.
-func (w *Way) takeSteps(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
-	script := browser.Script{Page: browser.Page{URL: request.URL}, Steps: w.steps, Cookies: w.cookies()}
-	if request.URL.Key() == w.Source.URL.Key() {
-		script.URL = w.Source.URL // with its fragment
+func (n *Navigator) takeSteps(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
+	script := browser.Script{Page: browser.Page{URL: request.URL}, Steps: n.steps, Cookies: n.cookies()}
+	if request.URL.Key() == n.Source.URL.Key() {
+		script.URL = n.Source.URL // with its fragment
 	}
-	if w.Source.Method == source.Post {
-		response, err := w.member.get(ctx, fetch.Request{URL: request.URL, MaxBytes: request.MaxBytes})
+	if n.Source.Method == source.Post {
+		response, err := n.login.get(ctx, fetch.Request{URL: request.URL, MaxBytes: request.MaxBytes})
 		if err != nil || response.Status != http.StatusOK {
 			return response, err
 		}
-		script.Response, script.Cookies = response, w.cookies()
+		script.Response, script.Cookies = response, n.cookies()
 	}
-	outcome, err := w.drive(ctx, script)
+	outcome, err := n.drive(ctx, script)
 	switch _, unanswered := errors.AsType[*fetch.Error](err); {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case unanswered && !errors.Is(err, browser.ErrStep), ingest.Postponement(err) != nil:
 		return nil, err
 	case err != nil:
-		return nil, w.fail(errSteps.With(err), outcome.Picture)
+		return nil, n.fail(errSteps.With(err), outcome.Picture)
 	case outcome.Withheld != "":
-		w.Warnings.Add("", browser.ErrWithheld.With(outcome.Withheld))
+		n.Warnings.Add("", browser.ErrWithheld.With(outcome.Withheld))
 	}
-	w.adopt(script.Cookies, outcome.Cookies)
+	n.keepStepCookies(script.Cookies, outcome.Cookies)
 
 	response := &fetch.Response{URL: request.URL, Status: outcome.Status, Header: http.Header{"Content-Type": {browser.ContentType}}}
 	// A site's scope follows its address.
 	moved := fetch.Hop{From: request.URL, To: outcome.URL, Status: http.StatusMovedPermanently}
-	if w.Source.Kind == source.Site && moved.To.Key() != moved.From.Key() && isSamePlace(moved.To, moved.From) && request.Follow != nil && !request.Follow(moved) {
+	if n.Source.Kind == source.Site && moved.To.Key() != moved.From.Key() && sameAddress(moved.To, moved.From) && request.Follow != nil && !request.Follow(moved) {
 		response.Status, response.Location = moved.Status, moved.To
 		return response, nil
 	}
@@ -62,16 +62,16 @@ func (w *Way) takeSteps(ctx context.Context, request fetch.Request) (*fetch.Resp
 	return response, nil
 }
 
-// adopt lets what the steps have achieved, such as a consent, serve the site's other pages.
-func (w *Way) adopt(before, after []source.Cookie) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+// keepStepCookies adds the cookies that the steps have set, such as a consent, to the session.
+func (n *Navigator) keepStepCookies(before, after []source.Cookie) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	for _, c := range after {
 		if !slices.ContainsFunc(before, func(old source.Cookie) bool { return old.Name == c.Name }) {
-			w.stepped[c.Name] = true
+			n.stepCookies[c.Name] = true
 		}
 	}
-	w.Session.AddCookies(after)
+	n.Session.AddCookies(after)
 }
 
 var errSteps = problem.Define(problem.Unreachable, "steps_failed", problem.Text{EN: "{--steps}: {1}", IT: "{--steps}: {1}", RU: "{--steps}: {1}"})

@@ -13,28 +13,30 @@ import (
 )
 
 const (
-	// A run stops comparing pages that have text of their own once maxFruitless comparisons have found
-	// nothing. One that fails counts as failureWeight, since it may have taken the whole timeout.
-	maxFruitless, failureWeight = 100, 10
-	maxShownLinks               = 100_000
+	// A run stops comparing pages that have text without scripts once maxUselessComparisons have found no added
+	// content. A failed comparison counts as failureWeight, since it may have taken the whole timeout.
+	maxUselessComparisons, failureWeight = 100, 10
+	maxSeenLinks                         = 100_000
 )
 
 // classes is what a run knows of which pages need a browser. It is safe for concurrent use.
 type classes struct {
-	// rendered holds the stored pages that were, with the requests that each lost. It is fixed after seeding.
+	// rendered maps each stored page that was rendered to its number of failed requests. It does not change once the
+	// workers have started.
 	rendered map[uint64]int
 
-	mu        sync.Mutex
-	groups    map[uint64]*group
-	fruitless int
-	// shown holds the links of the pages compared so far. A menu that scripts add to every page is news once.
-	shown map[uint64]struct{}
+	mu      sync.Mutex
+	groups  map[uint64]*group
+	useless int
+	// seenLinks holds the links of the pages compared so far, so that a menu which scripts add to every page counts
+	// only once.
+	seenLinks map[uint64]struct{}
 }
 
 type group struct {
-	// turn is held during a comparison that may spare the next page its own.
-	turn  sync.Mutex
-	tally Tally
+	// comparing serialises a group's comparisons while their result could let the next page skip its own.
+	comparing sync.Mutex
+	tally     Tally
 }
 
 func (c *classes) group(id uint64) *group {
@@ -62,10 +64,10 @@ func (c *classes) remember(record *source.Copy, now time.Time) {
 	}
 }
 
-func (c *classes) standing(g *group) (tally Tally, spent bool) {
+func (c *classes) tallyOf(g *group) (tally Tally, spent bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return g.tally, c.fruitless >= maxFruitless
+	return g.tally, c.useless >= maxUselessComparisons
 }
 
 func (c *classes) count(g *group, r *source.Rendering) {
@@ -73,25 +75,25 @@ func (c *classes) count(g *group, r *source.Rendering) {
 	defer c.mu.Unlock()
 	g.tally.Add(r, r.Decided)
 	if r.Basis == source.Undecided {
-		c.fruitless += failureWeight
+		c.useless += failureWeight
 	} else if !r.Browser {
-		c.fruitless++
+		c.useless++
 	}
 }
 
-// unshown returns those of the added links that no page compared before has had.
-func (c *classes) unshown(added []weburl.URL, rendered *extract.Document) []weburl.URL {
+// unseenLinks returns those of the added links that no page compared before has had.
+func (c *classes) unseenLinks(added []weburl.URL, rendered *extract.Document) []weburl.URL {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.shown == nil {
-		c.shown = map[uint64]struct{}{}
+	if c.seenLinks == nil {
+		c.seenLinks = map[uint64]struct{}{}
 	}
 	added = slices.DeleteFunc(added, func(link weburl.URL) bool {
-		_, shown := c.shown[xxh3.HashString(link.Key())]
+		_, shown := c.seenLinks[xxh3.HashString(link.Key())]
 		return shown
 	})
-	for _, link := range rendered.Links[:min(len(rendered.Links), maxShownLinks-len(c.shown))] {
-		c.shown[xxh3.HashString(link.URL.AsPage().Key())] = struct{}{}
+	for _, link := range rendered.Links[:min(len(rendered.Links), maxSeenLinks-len(c.seenLinks))] {
+		c.seenLinks[xxh3.HashString(link.URL.AsPage().Key())] = struct{}{}
 	}
 	return added
 }

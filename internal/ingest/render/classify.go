@@ -31,14 +31,14 @@ func (r *Renderer) Outdated(c *source.Copy, address weburl.URL) bool {
 
 // TrustsPlainBody reports whether an unchanged body, or a 304, shows that a page is unchanged.
 func (r *Renderer) TrustsPlainBody(c *source.Copy, address weburl.URL) bool {
-	reconsidered := c.Rendering.Basis == source.Undecided || Expired(&c.Rendering, r.Started)
+	reconsidered := c.Rendering.Basis == source.Undecided || expired(&c.Rendering, r.Started)
 	return !c.Rendering.Browser && !r.Outdated(c, address) &&
 		(!reconsidered || r.tabs == nil || r.Source.RenderOf(address) != source.RenderAuto)
 }
 
 // LacksBrowser reports whether a page is an empty shell, and there is no browser to fill it.
 func (r *Renderer) LacksBrowser(address weburl.URL, plain *extract.Document) bool {
-	return r.tabs == nil && r.Source.RenderOf(address) != source.RenderNever && plain.Scripts > 0 && len(plain.Items) == 0 && IsShell(plain)
+	return r.tabs == nil && r.Source.RenderOf(address) != source.RenderNever && plain.Scripts > 0 && len(plain.Items) == 0 && isShell(plain)
 }
 
 // classify decides how a page is read, which may take rendering it.
@@ -70,18 +70,18 @@ func (r *Renderer) classify(ctx context.Context, p *Page) (Reading, error) {
 func (r *Renderer) classifyByGroup(ctx context.Context, p *Page) (Reading, error) {
 	old := p.Copy.Rendering
 	class := source.Rendering{Group: Group(p.Input.URL, p.Plain), Decided: r.Started.UTC().Truncate(time.Second)}
-	if Stands(&old, class.Group, r.Started) {
+	if stillValid(&old, class.Group, r.Started) {
 		return Reading{Class: old}, nil
 	}
 	g, empty := r.classes.group(class.Group), LooksEmpty(p.Plain)
-	if tally, _ := r.classes.standing(g); !tally.Split() && !old.Browser {
+	if tally, _ := r.classes.tallyOf(g); !tally.Split() && !old.Browser {
 		if _, agreed := tally.Inherit(empty); !agreed {
-			g.turn.Lock()
-			defer g.turn.Unlock()
+			g.comparing.Lock()
+			defer g.comparing.Unlock()
 		}
 	}
-	tally, spent := r.classes.standing(g)
-	// Only a comparison of its own takes the browser away from a page.
+	tally, spent := r.classes.tallyOf(g)
+	// A rendered page goes back to plain HTML only after a comparison of its own.
 	if verdict, agreed := tally.Inherit(empty); agreed && (verdict.Browser || !old.Browser) {
 		class.Basis, class.Browser, class.Evidence = source.ByInheritance, verdict.Browser, verdict.Evidence
 		return Reading{Class: class}, nil
@@ -100,7 +100,7 @@ func (r *Renderer) classifyByGroup(ctx context.Context, p *Page) (Reading, error
 	}
 	r.classes.count(g, &class)
 	// A plain page with text of its own is better than none, and one that is stored already does no harm.
-	if reading.Class = class; err != nil && !old.Browser && (!IsShell(p.Plain) || p.Copy.Stored() && p.SameBody) {
+	if reading.Class = class; err != nil && !old.Browser && (!isShell(p.Plain) || p.Copy.Stored() && p.SameBody) {
 		r.Warnings.Add(p.Input.URL.Key(), errReadPlain.With(err))
 		return reading, nil
 	}
@@ -113,9 +113,9 @@ func (r *Renderer) weigh(ctx context.Context, p *Page, reading *Reading, lenient
 		return Verdict{Browser: true, Evidence: "what --select names comes only with its scripts"}, nil
 	}
 	c := Compare(p.Input.URL, p.Plain, reading.Rendered)
-	c.Links = r.classes.unshown(slices.DeleteFunc(c.Links, func(link weburl.URL) bool { return !r.Reaches(link) }), reading.Rendered)
+	c.Links = r.classes.unseenLinks(slices.DeleteFunc(c.Links, func(link weburl.URL) bool { return !r.Reaches(link) }), reading.Rendered)
 	verdict := r.judge.decide(ctx, &c, r.Warnings)
-	if bad := slices.IndexFunc(reading.LostHere, isPassing); bad >= 0 && !verdict.Browser {
+	if bad := slices.IndexFunc(reading.LostHere, isTransient); bad >= 0 && !verdict.Browser {
 		if !lenient {
 			return verdict, Incomplete(reading.LostHere[bad:])
 		}

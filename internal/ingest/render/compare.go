@@ -14,7 +14,7 @@ import (
 
 const (
 	// By amount, a page needs a browser if scripts add this much, and at least double its text.
-	decisiveGain = 200
+	decisiveChars = 200
 	// By words, it does if manyWords are new, or if fewWords are and make up a share of its text.
 	manyWords, fewWords = 30, 4
 	shareOfWords        = 0.2
@@ -51,7 +51,7 @@ func Compare(address weburl.URL, plain, rendered *extract.Document) Comparison {
 			known[word]++
 		}
 	}
-	// The blocks that stayed use up their words first, so that only the words of those that went are spare.
+	// Subtract the words of the unchanged blocks first, so that only words from removed blocks can match added text.
 	for _, b := range rendered.Blocks {
 		if old[b.Hash] {
 			for word := range words(b.Text) {
@@ -83,7 +83,7 @@ func Compare(address weburl.URL, plain, rendered *extract.Document) Comparison {
 		}
 	}
 	c.Added = strings.TrimSpace(added.String())
-	c.Items, c.Links = max(described(rendered)-described(plain), 0), newLinks(address, plain, rendered, ignored)
+	c.Items, c.Links = max(countItems(rendered)-countItems(plain), 0), newLinks(address, plain, rendered, ignored)
 	return c
 }
 
@@ -94,8 +94,8 @@ func count(b bool) int {
 	return 0
 }
 
-// described leaves out the item that is made from a page's own text, which scripts alter in passing.
-func described(page *extract.Document) (n int) {
+// countItems leaves out the item that is made from a page's own text, which scripts alter in passing.
+func countItems(page *extract.Document) (n int) {
 	for _, item := range page.Items {
 		n += count(item.Format != source.Article)
 	}
@@ -126,7 +126,7 @@ func losesPlaceholder(plain, rendered *extract.Document) bool {
 func (c *Comparison) Settled() (v Verdict, ok bool) {
 	plain, added := utf8.RuneCountInString(c.Plain), utf8.RuneCountInString(c.Added)
 	switch {
-	case added >= decisiveGain && added >= plain && 2*c.NewWords >= c.Words:
+	case added >= decisiveChars && added >= plain && 2*c.NewWords >= c.Words:
 		return Verdict{true, fmt.Sprintf("scripts add %d characters to a main text of %d", added, plain)}, true
 	case c.Items > 0:
 		return Verdict{true, "scripts add structured data (" + counted(c.Items, "item") + ")"}, true
@@ -149,8 +149,8 @@ func (c *Comparison) ByWords() Verdict {
 	return v
 }
 
-// ByModel is the verdict of a model that was asked whether Added is real content.
-func (c *Comparison) ByModel(name string, content bool, reason string) Verdict {
+// byModel is the verdict of a model that was asked whether Added is real content.
+func (c *Comparison) byModel(name string, content bool, reason string) Verdict {
 	judgement := "no real content"
 	if content {
 		judgement = "real content"

@@ -20,8 +20,8 @@ const (
 	Lifetime = 30 * 24 * time.Hour
 	// Quorum is how many comparisons must agree before other pages inherit their class.
 	Quorum = 3
-	// wary is the quorum for taking a page that looks empty to be static.
-	wary = 10
+	// emptyPageQuorum is the quorum for taking a page that looks empty to be static.
+	emptyPageQuorum = 10
 )
 
 // Group is equal for pages that have the same address pattern, run the same scripts, and alike do or do
@@ -50,14 +50,14 @@ func pattern(address weburl.URL) string {
 	return shape
 }
 
-// Expired reports whether a decision is due to be made again.
-func Expired(r *source.Rendering, now time.Time) bool {
+// expired reports whether a decision is due to be made again.
+func expired(r *source.Rendering, now time.Time) bool {
 	return (r.Basis == source.ByComparison || r.Basis == source.ByInheritance) && now.Sub(r.Decided) >= Lifetime
 }
 
-// Stands reports whether a decision still holds for a page that is now in this group.
-func Stands(r *source.Rendering, group uint64, now time.Time) bool {
-	return (r.Basis == source.ByComparison || r.Basis == source.ByInheritance) && r.Group == group && !Expired(r, now)
+// stillValid reports whether a decision still holds for a page that is now in this group.
+func stillValid(r *source.Rendering, group uint64, now time.Time) bool {
+	return (r.Basis == source.ByComparison || r.Basis == source.ByInheritance) && r.Group == group && !expired(r, now)
 }
 
 // Tally counts the comparisons in one group.
@@ -65,7 +65,7 @@ type Tally struct{ static, browser int }
 
 // Add counts a page's record if it is that of a comparison which has not expired.
 func (t *Tally) Add(r *source.Rendering, now time.Time) {
-	if r.Basis == source.ByComparison && !Expired(r, now) {
+	if r.Basis == source.ByComparison && !expired(r, now) {
 		t.browser += count(r.Browser)
 		t.static += count(!r.Browser)
 	}
@@ -81,7 +81,7 @@ func (t Tally) Inherit(looksEmpty bool) (v Verdict, ok bool) {
 		return Verdict{}, false
 	case t.browser >= Quorum:
 		return Verdict{true, fmt.Sprintf("scripts added content to all %d pages like it that were compared", t.browser)}, true
-	case t.static >= wary, t.static >= Quorum && !looksEmpty:
+	case t.static >= emptyPageQuorum, t.static >= Quorum && !looksEmpty:
 		return Verdict{false, fmt.Sprintf("scripts added no content to any of the %d pages like it that were compared", t.static)}, true
 	}
 	return Verdict{}, false

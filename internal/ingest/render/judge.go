@@ -30,7 +30,7 @@ func (j *judge) decide(ctx context.Context, c *Comparison, w *ingest.Warnings) V
 	}
 	answer, err := j.model.Judge(ctx, c.Plain, c.Added)
 	if err == nil {
-		return c.ByModel(j.model.Name(), answer.RealContent, answer.Reason)
+		return c.byModel(j.model.Name(), answer.RealContent, answer.Reason)
 	}
 	if j.failures.Add(1); ctx.Err() == nil {
 		w.Add("", errModelFailed.With(err))

@@ -27,14 +27,14 @@ const (
 	installBrowser = "install Chromium (on Debian: apt install chromium-headless-shell), or name a browser with --browser"
 )
 
-// Engine is what pages that need their scripts are read with. Either part may be nil.
+// Engine is the browser, and the optional language model that judges comparisons. Either may be nil.
 type Engine struct {
 	Browser *browser.Pool
 	Model   *model.Client
 }
 
-// Terms are those of one run.
-type Terms struct {
+// Config holds what a Renderer needs from its run.
+type Config struct {
 	Source   *source.Source
 	Session  *fetch.Session
 	Warnings *ingest.Warnings
@@ -47,17 +47,17 @@ type Terms struct {
 
 // Renderer reads the pages of one run. It is safe for concurrent use once Remember has been told of the stored pages.
 type Renderer struct {
-	Terms
+	Config
 	tabs    *browser.Session // nil where there is no browser
 	judge   judge
 	classes classes
 }
 
 // Start returns the Renderer of a run. The caller closes it.
-func (e Engine) Start(terms Terms) *Renderer {
-	r := &Renderer{Terms: terms}
+func (e Engine) Start(config Config) *Renderer {
+	r := &Renderer{Config: config}
 	if e.Browser != nil {
-		r.tabs, r.judge.model = e.Browser.Session(terms.Session), e.Model
+		r.tabs, r.judge.model = e.Browser.Session(config.Session), e.Model
 	}
 	return r
 }
@@ -129,7 +129,7 @@ func (r *Renderer) render(ctx context.Context, p *Page) (Reading, error) {
 	if r.tabs == nil {
 		return Reading{}, ErrNoBrowser
 	}
-	address, shell := p.Input.URL, IsShell(p.Plain)
+	address, shell := p.Input.URL, isShell(p.Plain)
 	read := func(html []byte) *extract.Document {
 		return extract.HTML(extract.Input{Body: html, ContentType: browser.ContentType, URL: address, Rules: p.Input.Rules})
 	}
@@ -141,7 +141,7 @@ func (r *Renderer) render(ctx context.Context, p *Page) (Reading, error) {
 		page.Allow = r.Allow
 	}
 	if shell {
-		page.Blank = func(html []byte) bool { return StaysBlank(p.Plain, read(html)) }
+		page.Blank = func(html []byte) bool { return staysBlank(p.Plain, read(html)) }
 	}
 	document, err := r.tabs.Render(ctx, page)
 	if err != nil {
@@ -154,10 +154,10 @@ func (r *Renderer) render(ctx context.Context, p *Page) (Reading, error) {
 		}
 	}
 	if len(reading.Lost) > 0 && shell && len(reading.Rendered.Items) <= len(p.Plain.Items) {
-		if bad := slices.IndexFunc(reading.LostHere, isPassing); bad >= 0 && LooksEmpty(reading.Rendered) {
+		if bad := slices.IndexFunc(reading.LostHere, isTransient); bad >= 0 && LooksEmpty(reading.Rendered) {
 			return Reading{}, Incomplete(reading.LostHere[bad:])
 		}
-		if StaysBlank(p.Plain, reading.Rendered) {
+		if staysBlank(p.Plain, reading.Rendered) {
 			return Reading{}, Incomplete(slices.Concat(reading.LostHere, reading.Lost))
 		}
 	}
@@ -169,7 +169,7 @@ func (r *Renderer) watchesRoute(address weburl.URL) bool {
 	return r.Source.Kind == source.SinglePage && r.Source.URL.IsRoute() && address.Key() == r.Source.URL.Key()
 }
 
-func isPassing(loss browser.Loss) bool { return loss.Passing }
+func isTransient(loss browser.Loss) bool { return loss.Passing }
 
 // Incomplete is the failure of a page that lacks what the first of its lost requests would have brought.
 func Incomplete(lost []browser.Loss) error {
@@ -177,13 +177,13 @@ func Incomplete(lost []browser.Loss) error {
 }
 
 // Preview reads one page that belongs to no run, as a first run would. It returns the reading that counts.
-func (e Engine) Preview(ctx context.Context, terms Terms, response *fetch.Response, in extract.Input) (*extract.Document, source.Rendering, error) {
-	in.Shape, terms.Reaches = true, func(weburl.URL) bool { return true }
+func (e Engine) Preview(ctx context.Context, config Config, response *fetch.Response, in extract.Input) (*extract.Document, source.Rendering, error) {
+	in.Shape, config.Reaches = true, func(weburl.URL) bool { return true }
 	plain := extract.HTML(in)
 	if detect.ErrorPage(plain) != nil {
 		return plain, source.Rendering{}, nil
 	}
-	r := e.Start(terms)
+	r := e.Start(config)
 	defer r.Close()
 	reading, err := r.Read(ctx, &Page{Input: in, Response: response, Plain: plain, Copy: new(source.Copy)})
 	for _, loss := range reading.LostHere {

@@ -35,14 +35,14 @@ func LooksEmpty(page *extract.Document) bool {
 	return true
 }
 
-// IsShell reports whether a page has nothing of its own: no text, or only a little around a placeholder.
-func IsShell(page *extract.Document) bool {
+// isShell reports whether a page has nothing of its own: no text, or only a little around a placeholder.
+func isShell(page *extract.Document) bool {
 	return LooksEmpty(page) && (!hasText(page) || slices.ContainsFunc(page.Blocks, func(b maintext.Block) bool { return isPlaceholder(b.Text) }))
 }
 
-// StaysBlank reports whether scripts have given a shell no text, links or items.
-func StaysBlank(plain, rendered *extract.Document) bool {
-	return IsShell(rendered) && len(rendered.Links) <= len(plain.Links) && len(rendered.Items) <= len(plain.Items)
+// staysBlank reports whether scripts have given a shell no text, links or items.
+func staysBlank(plain, rendered *extract.Document) bool {
+	return isShell(rendered) && len(rendered.Links) <= len(plain.Links) && len(rendered.Items) <= len(plain.Items)
 }
 
 func hasText(page *extract.Document) bool {
@@ -51,7 +51,7 @@ func hasText(page *extract.Document) bool {
 	})
 }
 
-// isPlaceholder reports whether a text holds the place of what a script is to bring.
+// isPlaceholder reports whether a text is a placeholder such as "Loading…".
 func isPlaceholder(text string) bool {
 	if len(text) > maxPlaceholderBytes {
 		return false
@@ -82,7 +82,7 @@ func newBlocks(blocks []maintext.Block, old map[uint64]bool) iter.Seq2[*maintext
 				continue
 			}
 			text := strings.ToLower(b.Text)
-			follows := widget && (len(text) <= maxButtonBytes && b.Kind != maintext.Heading || speaksOfConsent(text))
+			follows := widget && (len(text) <= maxButtonBytes && b.Kind != maintext.Heading || mentionsConsent(text))
 			widget = len(text) <= maxWidgetBytes && (follows || opensWidget(text))
 			if !yield(b, widget) {
 				return
@@ -92,11 +92,11 @@ func newBlocks(blocks []maintext.Block, old map[uint64]bool) iter.Seq2[*maintext
 }
 
 func opensWidget(text string) bool {
-	return containsAny(text, "cookie", "куки") && speaksOfConsent(text) || containsAny(text, "value your privacy", "chat with", "live chat",
+	return containsAny(text, "cookie", "куки") && mentionsConsent(text) || containsAny(text, "value your privacy", "chat with", "live chat",
 		"start a chat", "start chat", "chat now", "chatta con", "chatea con", "how can we help", "how can i help", "type a message", "type your message")
 }
 
-func speaksOfConsent(text string) bool {
+func mentionsConsent(text string) bool {
 	return containsAny(text, "accept", "accett", "acept", "aceit", "akzept", "agree", "consent", "privacy", "policy", "settings", "preferen",
 		"we use", "uses cookie", "utiliz", "utilis", "verwend", "gebruik", "использ")
 }

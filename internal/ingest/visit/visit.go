@@ -140,7 +140,7 @@ func New(run *ingest.Run, engine render.Engine) (*Visitor, error) {
 		warnings: run.Warnings, rules: rules, rulesID: extract.RulesID(&s.Settings),
 	}
 	v.Evidence = evidence.New(v, s, &run.Memory, rules, run.Started)
-	v.Renderer = engine.Start(render.Terms{
+	v.Renderer = engine.Start(render.Config{
 		Source: s, Session: run.Session, Warnings: run.Warnings, Started: run.Started, Allow: run.Robots.Permit, Reaches: v.Bounds.Reaches,
 	})
 	return v, nil

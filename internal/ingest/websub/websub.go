@@ -31,10 +31,10 @@ import (
 const CallbackPath = "/websub/callback/"
 
 const (
-	wantedLease       = 10 * 24 * time.Hour
+	requestedLease    = 10 * 24 * time.Hour
 	maxChallengeBytes = 2000
-	// recent is the age up to which an unknown entry in a push is news, and not an old one that was edited.
-	recent = 24 * time.Hour
+	// maxNewAge is the age up to which an unknown entry in a push is news, and not an old one that was edited.
+	maxNewAge = 24 * time.Hour
 )
 
 // ErrUnknown is the answer to a callback that no subscription has, and to a request that was not made.
@@ -59,7 +59,7 @@ func (s *Subscriber) SendDue(ctx context.Context, p *source.Push) error {
 		if !p.Leaving {
 			form.Set("hub.mode", "subscribe")
 			form.Set("hub.secret", p.Secret)
-			form.Set("hub.lease_seconds", strconv.Itoa(int(wantedLease.Seconds())))
+			form.Set("hub.lease_seconds", strconv.Itoa(int(requestedLease.Seconds())))
 		}
 		session := s.Fetcher.Session(push.Profile(p))
 		defer session.Close()
@@ -107,7 +107,7 @@ func (s *Subscriber) Verify(ctx context.Context, token string, query url.Values)
 func leaseOf(query url.Values) time.Duration {
 	seconds, _ := strconv.ParseUint(query.Get("hub.lease_seconds"), 10, 31) // the largest, if it is over
 	if seconds == 0 {
-		return wantedLease
+		return requestedLease
 	}
 	return time.Duration(seconds) * time.Second
 }
@@ -151,8 +151,8 @@ func (s *Subscriber) Receive(ctx context.Context, token string, header http.Head
 	return s.Arrived(ctx, p, arrival)
 }
 
-// entries returns those of a push that can be announced without reading the feed, and whether that is all.
-// A stub, as YouTube sends, would be announced without the text that queries look for.
+// entries returns the pushed entries that can be announced without polling the feed, and whether that is all of them.
+// Entries without text, as YouTube sends, are left to a poll, because queries need the text.
 func (s *Subscriber) entries(p *source.Push, body []byte, contentType string) (view items.View, whole bool) {
 	base, err := p.Home.Resolve(p.Topic)
 	if err != nil {
@@ -165,7 +165,7 @@ func (s *Subscriber) entries(p *source.Push, body []byte, contentType string) (v
 	whole, view.Deleted = !parsed.Truncated, parsed.Deleted
 	view.Items = slices.DeleteFunc(parsed.Items, func(item source.Item) bool {
 		published, err := time.Parse(time.RFC3339, item.Attributes.First(event.Published))
-		old := err == nil && s.Clock.Now().Sub(published) > recent
+		old := err == nil && s.Clock.Now().Sub(published) > maxNewAge
 		whole = whole && (old || item.Text != "")
 		return old || item.Text == ""
 	})

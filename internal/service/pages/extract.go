@@ -132,7 +132,7 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 	session := svc.Fetcher.Session(ingest.Profile(&s))
 	defer session.Close()
 	warnings := new(ingest.Warnings)
-	if _, err := reach.Open(ctx, reach.Terms{Source: &s, Session: session, Browser: svc.Engine.Browser, Warnings: warnings}); err != nil {
+	if _, err := reach.Open(ctx, reach.Config{Source: &s, Session: session, Browser: svc.Engine.Browser, Warnings: warnings}); err != nil {
 		return Extraction{}, err
 	}
 	response, err := session.Get(ctx, fetch.Request{URL: s.URL, MaxBytes: int64(maxExtractSize)})
@@ -149,7 +149,7 @@ func (svc Service) ExtractURL(ctx context.Context, address string, options Extra
 	}
 	in.FileType = typeOf(response.Header, in.Body, response.URL.Path())
 	var class source.Rendering
-	terms := render.Terms{Source: &s, Session: session, Warnings: warnings, Started: svc.Clock.Now()}
+	terms := render.Config{Source: &s, Session: session, Warnings: warnings, Started: svc.Clock.Now()}
 	record, err := extractBody(ctx, name, in, options, func(in extract.Input) (page *extract.Document, err error) {
 		if page, class, err = svc.Engine.Preview(ctx, terms, response, in); err == nil && class.Browser {
 			for i := range page.Links {

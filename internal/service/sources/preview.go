@@ -119,8 +119,8 @@ func (svc Service) fetchPreview(ctx context.Context, s *source.Source, session *
 		signIn = nil
 	}
 	warnings := new(ingest.Warnings)
-	way, err := reach.Open(ctx, reach.Terms{Source: s, Session: session, Browser: svc.Engine.Browser, Warnings: warnings, Stored: signIn})
-	defer func() { p.Picture, p.Warnings = way.Picture(), source.Redact(s, warnings.Problems()) }()
+	navigator, err := reach.Open(ctx, reach.Config{Source: s, Session: session, Browser: svc.Engine.Browser, Warnings: warnings, Stored: signIn})
+	defer func() { p.Picture, p.Warnings = navigator.Picture(), source.Redact(s, warnings.Problems()) }()
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (svc Service) fetchPreview(ctx context.Context, s *source.Source, session *
 	if p.input = in; detect.ErrorPage(plain) != nil {
 		return nil // a bot check is never run
 	}
-	renderer := svc.Engine.Start(render.Terms{Source: s, Session: session, Warnings: warnings, Started: svc.Clock.Now(), Reaches: func(weburl.URL) bool { return true }})
+	renderer := svc.Engine.Start(render.Config{Source: s, Session: session, Warnings: warnings, Started: svc.Clock.Now(), Reaches: func(weburl.URL) bool { return true }})
 	defer renderer.Close()
 	reading, err := renderer.Read(ctx, &render.Page{Input: in, Response: response, Plain: plain, Copy: new(source.Copy)})
 	if err == nil && reading.Class.Browser {
