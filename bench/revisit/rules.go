@@ -13,7 +13,7 @@ type freshet struct {
 	policy   revisit.Policy
 	pages    []source.Page
 	siblings revisit.Siblings
-	stir     revisit.Stir
+	stir     revisit.Surge
 }
 
 func freshetRule(settings source.Settings) rule {
@@ -27,7 +27,7 @@ func freshetRule(settings source.Settings) rule {
 }
 
 func (f *freshet) beginRun() {
-	f.siblings, f.stir = revisit.Siblings{}, revisit.Stir{}
+	f.siblings, f.stir = revisit.Siblings{}, revisit.Surge{}
 	for i := range f.pages {
 		if !f.pages[i].LastVisited.IsZero() {
 			f.siblings.Add(&f.pages[i])
@@ -48,8 +48,8 @@ func (f *freshet) visited(page int, changed bool, now time.Time) {
 }
 
 func (f *freshet) dueAfterAll(now time.Time) (pages []int) {
-	for i, ripe := 0, f.stir.Ripe(); ripe < 100 && i < len(f.pages); i++ {
-		if f.policy.Ripeness(&f.pages[i], now) >= ripe {
+	for i, ripe := 0, f.stir.Threshold(); ripe < 100 && i < len(f.pages); i++ {
+		if f.policy.ElapsedPercent(&f.pages[i], now) >= ripe {
 			pages = append(pages, i)
 		}
 	}

@@ -45,7 +45,7 @@ func (s *Session) introduce(ctx context.Context, u weburl.URL) {
 		if needs.Saved && s.profile.Memory != nil {
 			saved = s.profile.Memory.Recall(ctx, host, addrs)
 		}
-		s.pace.Meet(host, addrs, saved)
+		s.pace.Introduce(host, addrs, saved)
 	})
 }
 

@@ -70,7 +70,7 @@ type Session struct {
 func (f *Fetcher) Session(p Profile) *Session {
 	p.Timeout = cmp.Or(p.Timeout, defaultTimeout)
 	p.Activity = cmp.Or(p.Activity, new(Activity))
-	terms := pace.Terms{MaxConcurrency: cmp.Or(p.MaxConcurrency, defaultConcurrency), Alone: p.Alone, Probe: p.Probe}
+	terms := pace.Options{MaxConcurrency: cmp.Or(p.MaxConcurrency, defaultConcurrency), Alone: p.Alone, Probe: p.Probe}
 	s := &Session{fetcher: f, profile: p, pace: f.pacer.Client(terms)}
 	s.otherHeader, s.homeHeader = baseHeaders(f.config.UserAgent, p)
 	if !p.AllowPrivate || p.Home.IsZero() || p.WasPublic && f.config.Resolve[p.Home.Hostname()] == nil {

@@ -14,8 +14,8 @@ import (
 
 const (
 	primaryKey = "freshet_key"
-	// taskPatience is how long a write may wait in the server's queue before that counts as a failure.
-	taskPatience = 10 * time.Minute
+	// taskTimeout is how long a write may wait in the server's queue before that counts as a failure.
+	taskTimeout = 10 * time.Minute
 )
 
 // meilisearch queues each write as a task, and carries out an index's tasks in their order.
@@ -107,7 +107,7 @@ func (m meilisearch) run(ctx context.Context, method, path string, body any) err
 			return nil
 		case task.Status == "":
 			return errNotAServer
-		case task.Status == "failed" || task.Status == "canceled" || time.Since(began) > taskPatience:
+		case task.Status == "failed" || task.Status == "canceled" || time.Since(began) > taskTimeout:
 			return m.refusal(cmp.Or(task.Error.Message, fmt.Sprintf("task %d is %s", task.TaskUID, task.Status)))
 		}
 		if err = (clock.System{}).Sleep(ctx, clock.Backoff(5*time.Millisecond, 200*time.Millisecond, polls)); err == nil {

@@ -19,7 +19,7 @@ import (
 const (
 	// One request takes this many records, or fewer if they are long.
 	batchRecords, batchBytes = 2000, 5 << 20
-	// checkEvery is how long an index that has nothing to get goes unasked.
+	// checkEvery is how often an idle index is checked.
 	checkEvery = time.Minute
 	// The wait after a failure doubles from firstRetry up to longestRetry.
 	firstRetry, longestRetry = time.Second, 30 * time.Second
@@ -51,8 +51,8 @@ type Index interface {
 	Sweep(ctx context.Context, before Marks) error
 }
 
-// Marks are what a document has besides its record. They are numbers, which every server can filter
-// by whoever made the index, and they fit a double.
+// Marks are the bookkeeping fields that are added to each document. They are integers that fit a double, so every
+// server can filter on them whatever the index's mapping.
 type Marks struct {
 	// Mirror is the same for mirrors that hold the same sources, so that others can share the index.
 	Mirror int64 `json:"freshet_mirror"`
@@ -89,15 +89,15 @@ func Due(m *source.Mirror, last event.Sequence, now time.Time) bool {
 	return m.Filling() || m.Through != last || now.Sub(m.Checked).Abs() >= checkEvery
 }
 
-// Keeper works on mirrors. Its caller holds a mirror's lock meanwhile.
-type Keeper struct {
+// Syncer sends changes to mirrors. The caller must hold the mirror's lock.
+type Syncer struct {
 	Store Store
 	Open  func(*source.Mirror) (Index, error)
 	Clock clock.Clock
 }
 
 // Sync brings a mirror to the end of the log. The index's failure is not an error: it is saved with the mirror.
-func (k Keeper) Sync(ctx context.Context, id source.ID) error {
+func (k Syncer) Sync(ctx context.Context, id source.ID) error {
 	for {
 		if more, err := k.step(ctx, id, (*step).advance); !more || err != nil {
 			return err
@@ -106,13 +106,13 @@ func (k Keeper) Sync(ctx context.Context, id source.ID) error {
 }
 
 // Prepare only makes a mirror's index ready, which shows whether it can be reached.
-func (k Keeper) Prepare(ctx context.Context, id source.ID) error {
+func (k Syncer) Prepare(ctx context.Context, id source.ID) error {
 	_, err := k.step(ctx, id, (*step).connect)
 	return err
 }
 
 // step does some work under a new stamp, and saves how it went. It reports whether more is to be done.
-func (k Keeper) step(ctx context.Context, id source.ID, work func(*step, context.Context) error) (more bool, err error) {
+func (k Syncer) step(ctx context.Context, id source.ID, work func(*step, context.Context) error) (more bool, err error) {
 	m, exists, err := k.Store.Mirror(ctx, id)
 	if !exists {
 		return false, err

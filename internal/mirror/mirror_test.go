@@ -91,7 +91,7 @@ func (w watched) Write(ctx context.Context, batch *mirror.Batch) error {
 
 func (f *fixture) sync() source.Mirror {
 	f.Helper()
-	keeper := mirror.Keeper{
+	keeper := mirror.Syncer{
 		Clock: f.clock,
 		Store: struct {
 			*archive.Mirrors

@@ -14,7 +14,7 @@ import (
 // step is one batch in the making. Its Mirror is saved only if all of it has reached the index.
 type step struct {
 	source.Mirror
-	keeper Keeper
+	syncer Syncer
 	store  Store
 	index  Index
 
@@ -27,9 +27,9 @@ type step struct {
 	sent bool
 }
 
-func newStep(k Keeper, m source.Mirror) *step {
+func newStep(k Syncer, m source.Mirror) *step {
 	m.Fills = slices.Clone(m.Fills)
-	return &step{Mirror: m, keeper: k, store: k.Store, batch: Batch{Stamp: m.Stamp}, read: map[source.Ref]bool{}, sources: map[source.ID]*source.Source{}}
+	return &step{Mirror: m, syncer: k, store: k.Store, batch: Batch{Stamp: m.Stamp}, read: map[source.Ref]bool{}, sources: map[source.ID]*source.Source{}}
 }
 
 // connect begins a whole fill for an index that is new, was replaced, or has fallen behind the log.
@@ -38,7 +38,7 @@ func (s *step) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.index, err = s.keeper.Open(&s.Mirror); err != nil {
+	if s.index, err = s.syncer.Open(&s.Mirror); err != nil {
 		return err
 	}
 	identity, err := s.index.Identity(ctx)

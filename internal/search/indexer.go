@@ -130,12 +130,12 @@ func (s *step) commit(ctx context.Context) error {
 
 // followsLog is false for a new index, one that the log was pruned past, and one made from another archive.
 func (s *step) followsLog(ctx context.Context) (bool, error) {
-	touches, err := s.Archive.DocumentEventsAfter(ctx, max(s.Through-1, 0), 1)
+	events, err := s.Archive.DocumentEventsAfter(ctx, max(s.Through-1, 0), 1)
 	if err != nil || s.update.From == "" {
 		return false, err
 	}
-	if len(touches) > 0 && touches[0].Sequence == s.Through {
-		return touches[0].Mark == s.Mark, nil
+	if len(events) > 0 && events[0].Sequence == s.Through {
+		return events[0].Mark == s.Mark, nil
 	}
 	span, err := s.Archive.LogSpan(ctx)
 	return span.Pruned == s.Through, err
@@ -148,12 +148,12 @@ func (s *step) restart(ctx context.Context, now time.Time) error {
 		return err
 	}
 	s.update.Clear, s.bookmark = true, bookmark{Through: span.Last, Building: &source.Ref{}, Swept: now}
-	touches, err := s.Archive.DocumentEventsAfter(ctx, max(span.Last-1, 0), 1)
+	events, err := s.Archive.DocumentEventsAfter(ctx, max(span.Last-1, 0), 1)
 	if err != nil {
 		return err
 	}
-	if len(touches) > 0 {
-		s.Through, s.Mark = touches[0].Sequence, touches[0].Mark
+	if len(events) > 0 {
+		s.Through, s.Mark = events[0].Sequence, events[0].Mark
 	}
 	s.Removals, err = s.Archive.Removals(ctx)
 	return err
@@ -191,7 +191,7 @@ func (s *step) build(ctx context.Context) error {
 
 // follow reads again each document that the next events name.
 func (s *step) follow(ctx context.Context) error {
-	touches, err := s.Archive.DocumentEventsAfter(ctx, s.Through, batchSize)
+	events, err := s.Archive.DocumentEventsAfter(ctx, s.Through, batchSize)
 	if err != nil {
 		return err
 	}
@@ -200,7 +200,7 @@ func (s *step) follow(ctx context.Context) error {
 		return err
 	}
 	seen := map[source.Ref]bool{}
-	for _, t := range touches {
+	for _, t := range events {
 		for _, e := range t.Each() {
 			if !seen[e.Ref] {
 				if err := s.read(ctx, e.Ref); err != nil {

@@ -50,24 +50,24 @@ func (x *Mirrors) open(m *source.Mirror) (mirror.Index, error) {
 }
 
 // locked does work under a mirror's lock. It returns source.ErrRunning if another process holds that.
-func (x *Mirrors) locked(ctx context.Context, arc *archive.Archive, id source.ID, work func(mirror.Keeper, context.Context, source.ID) error) error {
+func (x *Mirrors) locked(ctx context.Context, arc *archive.Archive, id source.ID, work func(mirror.Syncer, context.Context, source.ID) error) error {
 	lock, err := x.p.stores.Frontier.Acquire(ctx, id)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := lock.Guard(ctx)
 	defer cancel()
-	keeper := mirror.Keeper{Open: x.open, Clock: x.p.Clock, Store: struct {
+	syncer := mirror.Syncer{Open: x.open, Clock: x.p.Clock, Store: struct {
 		*archive.Mirrors
 		*archive.Content
 		*archive.Log
 	}{arc.Mirrors, arc.Content, arc.Log}}
-	return errors.Join(work(keeper, ctx, id), lock.Release())
+	return errors.Join(work(syncer, ctx, id), lock.Release())
 }
 
 // Prepare makes a mirror's index ready, unless a server is doing so. The mirror's state says how that went.
 func (x *Mirrors) Prepare(ctx context.Context, arc *archive.Archive, id source.ID) error {
-	if err := x.locked(ctx, arc, id, mirror.Keeper.Prepare); !errors.Is(err, source.ErrRunning) {
+	if err := x.locked(ctx, arc, id, mirror.Syncer.Prepare); !errors.Is(err, source.ErrRunning) {
 		return err
 	}
 	return nil
@@ -83,7 +83,7 @@ func (x *Mirrors) Sync(ctx context.Context, arc *archive.Archive, mirrors []sour
 	for i := range mirrors {
 		group.Go(func() error {
 			for range tries {
-				if err := x.locked(ctx, arc, mirrors[i].ID, mirror.Keeper.Sync); !errors.Is(err, source.ErrRunning) {
+				if err := x.locked(ctx, arc, mirrors[i].ID, mirror.Syncer.Sync); !errors.Is(err, source.ErrRunning) {
 					return err
 				}
 				_ = clock.System{}.Sleep(ctx, 100*time.Millisecond) // the next try returns the error
@@ -125,7 +125,7 @@ func (x *Mirrors) follow(ctx context.Context) error {
 // syncAndLog logs a failure when it begins and when it is over.
 func (x *Mirrors) syncAndLog(ctx context.Context, arc *archive.Archive, before *source.Mirror) {
 	defer x.busy.Delete(before.ID)
-	err := x.locked(ctx, arc, before.ID, mirror.Keeper.Sync)
+	err := x.locked(ctx, arc, before.ID, mirror.Syncer.Sync)
 	after, exists, _ := arc.Mirrors.Mirror(ctx, before.ID) // only for the log
 	switch log := x.p.Log.With("mirror", before.Name); {
 	case ctx.Err() != nil || errors.Is(err, source.ErrRunning):

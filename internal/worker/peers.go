@@ -39,7 +39,7 @@ func newExchange() *exchange { return &exchange{done: make(chan struct{}), share
 func newPeers(shared *frontier.Redis, pacer *pace.Pacer) *peers {
 	ctx, stop := context.WithCancel(context.Background())
 	p := &peers{frontier: shared, pacer: pacer, wake: newSignal(), stop: stop, pauses: map[string]time.Duration{}, next: newExchange()}
-	pacer.Report(p)
+	pacer.SetPeers(p)
 	p.running.Go(func() {
 		ticker := time.NewTicker(exchangeEvery)
 		defer ticker.Stop()
@@ -94,7 +94,7 @@ func (p *peers) exchange(ctx context.Context) {
 	defer close(round.done)
 
 	var told [][]frontier.HostStatus
-	for _, cluster := range p.pacer.AtWork() {
+	for _, cluster := range p.pacer.ActiveHosts() {
 		hosts := make([]frontier.HostStatus, len(cluster))
 		for i, h := range cluster {
 			hosts[i] = frontier.HostStatus{Host: h.Host, HoldMS: holds[h.Host].Milliseconds()}
@@ -117,7 +117,7 @@ func (p *peers) exchange(ctx context.Context) {
 	heard, _ := p.frontier.Exchange(ctx, told)
 	for _, h := range heard {
 		round.shared[h.Host] = h.Sharers > 1
-		p.pacer.Hear(h.Host, pace.News{
+		p.pacer.Apply(h.Host, pace.PeerUpdate{
 			Share: 1 / float64(h.Sharers), Readers: h.Readers, Hold: time.Duration(h.HoldMS) * time.Millisecond, Addrs: h.Addrs,
 		})
 	}

@@ -19,12 +19,12 @@ const (
 // cluster is a set of hosts that share addresses, and so perhaps a server. Every host is in one.
 type cluster struct {
 	members []*host
-	rule    rule
-	// recalled is true once the rule has been taken from a saved pace, or must not be.
+	limiter limiter
+	// recalled is true once the limiter has been taken from a saved pace, or must not be.
 	recalled              bool
 	share                 float64
 	heldUntil             time.Time
-	refusal, strain, slow trouble
+	refusal, strain, slow incident
 
 	// busy holds the lanes with requests waiting or in flight.
 	busy             []*lane
@@ -34,13 +34,15 @@ type cluster struct {
 	cancelWake       context.CancelFunc
 }
 
-func newCluster(h *host) *cluster { return &cluster{members: []*host{h}, rule: newRule(), share: 1} }
+func newCluster(h *host) *cluster {
+	return &cluster{members: []*host{h}, limiter: newLimiter(), share: 1}
+}
 
 // host finds or adds a host.
 func (p *Pacer) host(name string) *host {
 	h := p.hosts[name]
 	if h == nil {
-		h = &host{name: name, rule: newRule()}
+		h = &host{name: name, limiter: newLimiter()}
 		h.cluster = newCluster(h)
 		p.hosts[name] = h
 	}
@@ -65,23 +67,23 @@ func (p *Pacer) record(h *host, a source.HostAddress, now time.Time) bool {
 	}
 	if len(h.addresses) == maxAddresses {
 		oldest := slices.MinFunc(h.addresses, func(a, b source.HostAddress) int { return a.Seen.Compare(b.Seen) })
-		p.vacate(h, func(a source.HostAddress) bool { return a == oldest })
+		p.removeAddresses(h, func(a source.HostAddress) bool { return a == oldest })
 	}
 	h.addresses = append(h.addresses, a)
 	p.join(h, a.Addr, now)
-	p.tenants[a.Addr] = append(p.tenants[a.Addr], h)
+	p.hostsByAddr[a.Addr] = append(p.hostsByAddr[a.Addr], h)
 	return true
 }
 
-// vacate takes addresses from a host, and reports whether there were any.
-func (p *Pacer) vacate(h *host, which func(source.HostAddress) bool) bool {
+// removeAddresses takes addresses from a host, and reports whether there were any.
+func (p *Pacer) removeAddresses(h *host, which func(source.HostAddress) bool) bool {
 	before := len(h.addresses)
 	h.addresses = slices.DeleteFunc(h.addresses, func(a source.HostAddress) bool {
 		if !which(a) {
 			return false
 		}
-		if p.tenants[a.Addr] = slices.DeleteFunc(p.tenants[a.Addr], func(other *host) bool { return other == h }); len(p.tenants[a.Addr]) == 0 {
-			delete(p.tenants, a.Addr)
+		if p.hostsByAddr[a.Addr] = slices.DeleteFunc(p.hostsByAddr[a.Addr], func(other *host) bool { return other == h }); len(p.hostsByAddr[a.Addr]) == 0 {
+			delete(p.hostsByAddr, a.Addr)
 		}
 		return true
 	})
@@ -90,7 +92,7 @@ func (p *Pacer) vacate(h *host, which func(source.HostAddress) bool) bool {
 
 // join merges a host's cluster with those at an address, as far as they fit.
 func (p *Pacer) join(h *host, addr netip.Addr, now time.Time) {
-	for _, other := range p.tenants[addr] {
+	for _, other := range p.hostsByAddr[addr] {
 		into, from := other.cluster, h.cluster
 		if into == from || len(into.members)+len(from.members) > source.MaxClusterHosts {
 			continue
@@ -98,20 +100,20 @@ func (p *Pacer) join(h *host, addr netip.Addr, now time.Time) {
 		if len(from.members) > len(into.members) {
 			into, from = from, into
 		}
-		into.absorb(from)
+		into.merge(from)
 		p.dispatch(from, now)
 		p.dispatch(into, now)
 	}
 }
 
-// absorb moves all of another cluster into c, which keeps the higher rate if both have one: each was
-// learned while the other took its part.
-func (c *cluster) absorb(from *cluster) {
-	if w := &c.rule.window; len(c.members) == 1 && !c.recalled {
+// merge moves another cluster's members into c. It keeps the higher of the two rates, as each was learned while the
+// other cluster used part of the server's capacity.
+func (c *cluster) merge(from *cluster) {
+	if w := &c.limiter.window; len(c.members) == 1 && !c.recalled {
 		// Hosts that were read side by side have shown that the server takes what either was given.
-		w.set(max(w.limit, c.members[0].rule.window.limit, from.members[0].rule.window.limit))
+		w.set(max(w.limit, c.members[0].limiter.window.limit, from.members[0].limiter.window.limit))
 	}
-	if ours, theirs := &c.rule.throttle, &from.rule.throttle; theirs.rate > ours.rate {
+	if ours, theirs := &c.limiter.throttle, &from.limiter.throttle; theirs.rate > ours.rate {
 		ours.limit, ours.next = theirs.limit, theirs.next
 	}
 	for _, h := range from.members {
@@ -130,7 +132,7 @@ func (p *Pacer) sweep(now time.Time) {
 	p.swept = now
 	loosened := map[*cluster]bool{}
 	for _, h := range p.hosts {
-		if p.vacate(h, func(a source.HostAddress) bool { return now.Sub(a.Seen) > source.AddressLife }) {
+		if p.removeAddresses(h, func(a source.HostAddress) bool { return now.Sub(a.Seen) > source.AddressLife }) {
 			loosened[h.cluster] = true
 		}
 	}
@@ -146,7 +148,7 @@ func (p *Pacer) sweep(now time.Time) {
 	}
 	for name, h := range p.hosts {
 		if !inUse[h.cluster] {
-			p.vacate(h, func(source.HostAddress) bool { return true })
+			p.removeAddresses(h, func(source.HostAddress) bool { return true })
 			delete(p.hosts, name)
 		}
 	}
@@ -169,7 +171,7 @@ func (p *Pacer) regroup(old *cluster, now time.Time) {
 	}
 	largest := slices.MaxFunc(members, func(a, b *host) int { return len(a.cluster.members) - len(b.cluster.members) }).cluster
 	if len(largest.members) > 1 {
-		largest.rule, largest.heldUntil, largest.recalled = old.rule, old.heldUntil, old.recalled
+		largest.limiter, largest.heldUntil, largest.recalled = old.limiter, old.heldUntil, old.recalled
 	}
 	for _, l := range busy {
 		l.host.cluster.busy = append(l.host.cluster.busy, l)

@@ -19,7 +19,7 @@ func meet(c *Client, host string, addrs ...int) {
 		found = append(found, loopback(n))
 	}
 	c.Needs(host)
-	c.Meet(host, found, nil)
+	c.Introduce(host, found, nil)
 }
 
 func (p *Pacer) joins(a, b string) bool { return p.hosts[a].cluster == p.hosts[b].cluster }
@@ -27,7 +27,7 @@ func (p *Pacer) joins(a, b string) bool { return p.hosts[a].cluster == p.hosts[b
 func TestSharedAddressesJoinHostsUntilTheyExpire(t *testing.T) {
 	now := clock.NewVirtual(time.Unix(1e9, 0))
 	p := New(now)
-	c := p.Client(Terms{})
+	c := p.Client(Options{})
 	meet(c, "a", 1)
 	meet(c, "b", 2)
 	meet(c, "c", 2)
@@ -54,7 +54,7 @@ func TestSharedAddressesJoinHostsUntilTheyExpire(t *testing.T) {
 
 func TestMergingIsBounded(t *testing.T) {
 	p := New(clock.System{})
-	c := p.Client(Terms{})
+	c := p.Client(Options{})
 	for i := range 3 * source.MaxClusterHosts {
 		meet(c, fmt.Sprint(i), i, i+1)
 		meet(c, "roaming", 1000+i)
@@ -75,7 +75,7 @@ func TestMaxConcurrencyBindsAClusterButNotAHostThatIsAlone(t *testing.T) {
 			s := &server{cost: steady(50 * ms)}
 			sites := s.sites(3)
 			for i := range sites {
-				sites[i].terms = Terms{MaxConcurrency: 4, Alone: alone && i == 0}
+				sites[i].options = Options{MaxConcurrency: 4, Alone: alone && i == 0}
 			}
 			crawl(10*time.Second, nil, sites...)
 			if busy := s.last(5 * time.Second).busy; busy < want-0.5 || busy > want+0.1 {
@@ -87,7 +87,7 @@ func TestMaxConcurrencyBindsAClusterButNotAHostThatIsAlone(t *testing.T) {
 
 func TestMembersThatHangDoNotFillTheCluster(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := New(clock.System{}).Client(Terms{MaxConcurrency: 2})
+		c := New(clock.System{}).Client(Options{MaxConcurrency: 2})
 		for _, host := range []string{"a", "b", "c", "healthy"} {
 			meet(c, host, 1)
 			ctx, cancel := context.WithTimeout(t.Context(), 2*minStall)
@@ -106,7 +106,7 @@ func TestNewMemberKeepsToTheSavedPaceUnlessItProbes(t *testing.T) {
 			saved := crawl(time.Minute, nil, s.sites(2)...)
 			s.rate = 0
 			newcomer := s.sites(3)[2]
-			newcomer.terms.Probe = probe
+			newcomer.options.Probe = probe
 			crawl(2*time.Second, saved, newcomer)
 			if got := s.last(time.Second).perSecond; got < want[0] || got > want[1] {
 				t.Errorf("%.0f a second, want %v", got, want)
@@ -130,10 +130,10 @@ func (l *listener) Located(host string, addr netip.Addr) {
 func TestProcessKeepsToItsShareAndReportsWhatItFinds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, peers := New(clock.System{}), &listener{}
-		p.Report(peers)
-		c := p.Client(Terms{MaxConcurrency: 8})
-		c.Meet("a", nil, []source.HostPace{{Host: "a", Own: source.Pace{Concurrency: 8}}})
-		p.Hear("a", News{Share: 0.25, Hold: 5 * time.Second, Addrs: []netip.Addr{loopback(1)}})
+		p.SetPeers(peers)
+		c := p.Client(Options{MaxConcurrency: 8})
+		c.Introduce("a", nil, []source.HostPace{{Host: "a", Own: source.Pace{Concurrency: 8}}})
+		p.Apply("a", PeerUpdate{Share: 0.25, Hold: 5 * time.Second, Addrs: []netip.Addr{loopback(1)}})
 		if got, want := starts(t, c, 4, served), []int{5, 5, 6, 6}; !slices.Equal(got, want) {
 			t.Errorf("started at %v, want %v", got, want)
 		}

@@ -13,7 +13,7 @@ const minStall = time.Second
 
 // lane holds one client's requests to one host. A cluster's lanes take turns.
 type lane struct {
-	terms    Terms
+	options  Options
 	host     *host
 	waiting  []*Slot
 	inFlight int
@@ -21,7 +21,7 @@ type lane struct {
 	counted, stalls int
 	turn            uint64 // when it last started a request
 	delay           time.Duration
-	met             bool
+	introduced      bool
 	joined          sync.Once
 }
 
@@ -54,14 +54,14 @@ func (l *lane) next() *Slot {
 // load is what a cluster's members are doing together.
 type load struct {
 	inFlight, ceiling int
-	// shared is true if several hosts are at work. One on its own answers to its own window.
+	// shared is true if several hosts are active. A single host is limited by its own window alone.
 	shared bool
 	// stalled is true while some member has a request that hangs.
 	stalled bool
 }
 
-// survey drops the lanes that have nothing left to do, and sums up the rest.
-func (c *cluster) survey(now time.Time) load {
+// currentLoad drops the lanes that have nothing left to do, and sums up the rest.
+func (c *cluster) currentLoad(now time.Time) load {
 	c.busy = slices.DeleteFunc(c.busy, func(l *lane) bool {
 		h := l.host
 		h.ceiling, h.postponed = 0, h.postponed && now.Before(h.heldUntil)
@@ -75,8 +75,8 @@ func (c *cluster) survey(now time.Time) load {
 		first *host
 	)
 	for _, l := range c.busy {
-		l.host.ceiling = max(l.host.ceiling, l.terms.MaxConcurrency)
-		if l.terms.Alone {
+		l.host.ceiling = max(l.host.ceiling, l.options.MaxConcurrency)
+		if l.options.Alone {
 			continue
 		}
 		if first == nil {
@@ -84,7 +84,7 @@ func (c *cluster) survey(now time.Time) load {
 		}
 		total.inFlight += l.counted
 		total.stalled = total.stalled || l.inFlight > l.counted
-		total.ceiling = max(total.ceiling, l.terms.MaxConcurrency)
+		total.ceiling = max(total.ceiling, l.options.MaxConcurrency)
 		total.shared = total.shared || l.host != first
 	}
 	return total
@@ -93,25 +93,25 @@ func (c *cluster) survey(now time.Time) load {
 // part scales a limit to this process's share of it. It rounds down, so that the parts stay within the whole.
 func (c *cluster) part(limit int) int { return max(int(float64(limit)*c.share+rounding), 1) }
 
-// opens says when the lane's next request may start, if its host has room for one.
-func (l *lane) opens(now time.Time) (at time.Time, room bool) {
+// nextStart says when the lane's next request may start, if its host has room for one.
+func (l *lane) nextStart(now time.Time) (at time.Time, room bool) {
 	h, c := l.host, l.host.cluster
-	limit := c.part(min(h.rule.window.limit, h.ceiling))
+	limit := c.part(min(h.limiter.window.limit, h.ceiling))
 	at = h.heldUntil
 	if len(h.delays) > 0 {
 		limit, at = 1, later(at, h.lastStart.Add(slices.Max(h.delays)*time.Duration(max(h.readers, 1))))
 	}
-	if h.inFlight >= limit || l.inFlight >= l.terms.MaxConcurrency {
+	if h.inFlight >= limit || l.inFlight >= l.options.MaxConcurrency {
 		return at, false
 	}
 	obey := func(t *throttle) {
 		t.binding = t.binding || t.next.After(now) && t.next.After(at)
 		at = later(at, t.next)
 	}
-	obey(&h.rule.throttle)
-	if !l.terms.Alone {
+	obey(&h.limiter.throttle)
+	if !l.options.Alone {
 		at = later(at, c.heldUntil)
-		obey(&c.rule.throttle)
+		obey(&c.limiter.throttle)
 	}
 	return at, true
 }
@@ -131,27 +131,27 @@ func (l *lane) before(other *lane, stalled bool) bool {
 
 // dispatch starts every request of a cluster that may start, and arranges to look again when more may.
 func (p *Pacer) dispatch(c *cluster, now time.Time) {
-	total := c.survey(now)
+	total := c.currentLoad(now)
 	for {
 		var (
 			best *lane
 			wake time.Time
 		)
-		full := total.shared && total.inFlight >= c.part(min(c.rule.window.limit, total.ceiling))
+		full := total.shared && total.inFlight >= c.part(min(c.limiter.window.limit, total.ceiling))
 		for _, l := range c.busy {
 			if len(l.waiting) == 0 {
 				continue
 			}
-			switch at, room := l.opens(now); {
+			switch at, room := l.nextStart(now); {
 			case !room:
-			case full && !l.terms.Alone:
+			case full && !l.options.Alone:
 				p.watchForStall(c)
 			case at.After(now):
 				if wake.IsZero() || at.Before(wake) {
 					wake = at
 				}
-			case l.host.hasFirst && p.extra >= extraPlaces, !l.host.hasFirst && len(p.first) >= firstPlaces:
-				p.watchFirstPlaces()
+			case l.host.hasFirst && p.extra >= extraSlots, !l.host.hasFirst && len(p.first) >= firstSlots:
+				p.watchFirstSlots()
 				if !c.starved {
 					c.starved, p.starved = true, append(p.starved, c)
 				}
@@ -179,12 +179,12 @@ func (p *Pacer) start(l *lane, total *load, now time.Time) {
 	} else {
 		p.extra++
 	}
-	s.own = h.rule.start(now, h.inFlight, c.share)
-	if l.terms.Alone {
+	s.own = h.limiter.start(now, h.inFlight, c.share)
+	if l.options.Alone {
 		return
 	}
-	if total.inFlight++; len(c.members) > 1 || c.rule.throttle.rate > 0 {
-		s.cluster, s.shared = c, c.rule.start(now, total.inFlight, c.share)
+	if total.inFlight++; len(c.members) > 1 || c.limiter.throttle.rate > 0 {
+		s.cluster, s.shared = c, c.limiter.start(now, total.inFlight, c.share)
 		if !total.shared {
 			s.shared.window = -1
 		}
@@ -225,7 +225,7 @@ func (p *Pacer) watchForStall(c *cluster) {
 	}
 	c.watched = true
 	finished := c.finished
-	time.AfterFunc(max(minStall, 4*c.rule.window.usual()), func() {
+	time.AfterFunc(max(minStall, 4*c.limiter.window.baseLatency()), func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if c.watched = false; c.finished == finished {
@@ -237,10 +237,10 @@ func (p *Pacer) watchForStall(c *cluster) {
 	})
 }
 
-// watchFirstPlaces takes the places of a full first pool from the requests that still hold them after
-// minStall, so that any number of hanging hosts leave room. Each host still has only one such request.
-func (p *Pacer) watchFirstPlaces() {
-	if p.firstWatched || len(p.first) < firstPlaces {
+// watchFirstSlots frees the slots of requests that have held them for minStall while the first pool is full, so that
+// hanging hosts never block the others. Each host still has only one such request.
+func (p *Pacer) watchFirstSlots() {
+	if p.firstWatched || len(p.first) < firstSlots {
 		return
 	}
 	p.firstWatched = true

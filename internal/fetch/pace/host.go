@@ -12,7 +12,7 @@ const maxSharedHold = 5 * time.Second
 // host is one name and port.
 type host struct {
 	name      string
-	rule      rule
+	limiter   limiter
 	cluster   *cluster
 	addresses []source.HostAddress
 	// located is when its name was last looked up, and recalled is true once its saved pace has been taken up.
@@ -37,62 +37,63 @@ func (h *host) hold(now time.Time, d time.Duration) {
 	h.postponed = h.postponed || d > MaxWait
 }
 
-// trouble remembers the last member of a cluster to have had trouble of one kind.
-type trouble struct {
+// incident records which member of a cluster last had one kind of trouble, and when.
+type incident struct {
 	host *host
 	at   time.Time
 }
 
 // spreads notes that h has trouble, and reports whether another member has just had it too.
-func (t *trouble) spreads(h *host, now time.Time) bool {
-	spread := t.host != nil && t.host != h && now.Sub(t.at) <= together
-	*t = trouble{h, now}
+func (t *incident) spreads(h *host, now time.Time) bool {
+	spread := t.host != nil && t.host != h && now.Sub(t.at) <= correlationWindow
+	*t = incident{h, now}
 	return spread
 }
 
-func (t *trouble) afflicts(h *host, now time.Time) bool {
-	return t.host == h && now.Sub(t.at) <= together
+func (t *incident) involves(h *host, now time.Time) bool {
+	return t.host == h && now.Sub(t.at) <= correlationWindow
 }
 
-// learn passes an outcome to the rules. Trouble is the host's own until another member has it too.
+// learn passes an outcome to the limiters. A failure affects the cluster's only if another member has recently failed
+// too.
 func (h *host) learn(now time.Time, s *Slot, o Outcome) {
 	c := h.cluster
 	member := s.cluster == c
 	switch o.Signal {
 	case Served:
-		if h.rule.served(now, s.own, o.Latency) {
-			c.slow = trouble{h, now}
+		if h.limiter.served(now, s.own, o.Latency) {
+			c.slow = incident{h, now}
 		}
 		if member {
 			m := s.shared
-			if c.slow.afflicts(h, now) {
+			if c.slow.involves(h, now) {
 				m.window = -1 // if the cluster is slow, the others will show it
 			}
-			c.rule.served(now, m, o.Latency)
+			c.limiter.served(now, m, o.Latency)
 		}
 	case Strained:
-		h.rule.strained(s.own)
+		h.limiter.strained(s.own)
 		if member && c.strain.spreads(h, now) {
-			c.rule.strained(s.shared)
+			c.limiter.strained(s.shared)
 		}
 	case Refused:
 		if !member || !c.takesRefusal(now, s, o.Hold) {
-			h.rule.refused(now, s.own, o.Hold)
+			h.limiter.refused(now, s.own, o.Hold)
 		}
 	case Unavailable:
-		if h.rule.throttle.hasServed {
-			h.rule.throttle.undo(now)
+		if h.limiter.throttle.hasServed {
+			h.limiter.throttle.undo(now)
 		}
-		if member && c.rule.throttle.hasServed {
-			c.rule.throttle.undo(now)
+		if member && c.limiter.throttle.hasServed {
+			c.limiter.throttle.undo(now)
 		}
-	case Silent:
+	case NoSignal:
 	}
 }
 
-// takesRefusal cuts the cluster's rate if a refusal is not its member's alone, and reports whether that is so.
+// takesRefusal cuts the cluster's rate if a refusal seems to come from a shared limit, and reports whether it did.
 func (c *cluster) takesRefusal(now time.Time, s *Slot, hold time.Duration) bool {
-	t, earlier := &c.rule.throttle, c.refusal.host
+	t, earlier := &c.limiter.throttle, c.refusal.host
 	spread := c.refusal.spreads(s.lane.host, now)
 	// A cluster that has a rate has shown that its members share one.
 	suspected := t.probing() || t.rate > 0 && earlier != s.lane.host
@@ -101,13 +102,13 @@ func (c *cluster) takesRefusal(now time.Time, s *Slot, hold time.Duration) bool 
 		return false
 	}
 	if spread {
-		earlier.rule.throttle.undo(now)
+		earlier.limiter.throttle.undo(now)
 	}
 	if t.rate == 0 {
 		// Hosts that are not yet known to be members may share the limit, and would spoil a search.
 		hold = max(hold, longestPause)
 	}
-	c.rule.refused(now, s.shared, hold)
+	c.limiter.refused(now, s.shared, hold)
 	c.heldUntil = later(c.heldUntil, now.Add(min(hold, maxSharedHold)))
 	return true
 }

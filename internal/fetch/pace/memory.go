@@ -7,10 +7,10 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// Needs says what the Pacer would like to be told about a host.
+// Needs says which information about a host the Pacer lacks.
 type Needs struct{ Addresses, Saved bool }
 
-// Needs is asked before a client's first request to a host. Meet gives the answer.
+// Needs is called before a client's first request to a host. Pass the information to Introduce.
 func (c *Client) Needs(name string) Needs {
 	p := c.pacer
 	p.mu.Lock()
@@ -18,19 +18,19 @@ func (c *Client) Needs(name string) Needs {
 	now := p.clock.Now()
 	p.sweep(now)
 	h := c.lane(name).host
-	return Needs{Addresses: !c.terms.Alone && now.Sub(h.located) > forgetAfter, Saved: !h.recalled}
+	return Needs{Addresses: !c.options.Alone && now.Sub(h.located) > forgetAfter, Saved: !h.recalled}
 }
 
-// Meet gives the addresses at which a host is now found, and what earlier runs saved about it and its
+// Introduce gives the addresses at which a host is now found, and what earlier runs saved about it and its
 // cluster. Either may be empty.
-func (c *Client) Meet(name string, addrs []netip.Addr, saved []source.HostPace) {
+func (c *Client) Introduce(name string, addrs []netip.Addr, saved []source.HostPace) {
 	p := c.pacer
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now, l := p.clock.Now(), c.lane(name)
 	h := l.host
 	for _, record := range saved {
-		if c.terms.Alone && record.Host != name {
+		if c.options.Alone && record.Host != name {
 			continue
 		}
 		member := p.host(record.Host)
@@ -38,9 +38,9 @@ func (c *Client) Meet(name string, addrs []netip.Addr, saved []source.HostPace) 
 			continue
 		}
 		member.recalled = true
-		member.rule.resume(record.Own)
+		member.limiter.resume(record.Own)
 		for _, a := range record.Addresses {
-			if !c.terms.Alone && now.Sub(a.Seen) <= source.AddressLife {
+			if !c.options.Alone && now.Sub(a.Seen) <= source.AddressLife {
 				p.record(member, a, now)
 			}
 		}
@@ -52,17 +52,17 @@ func (c *Client) Meet(name string, addrs []netip.Addr, saved []source.HostPace) 
 	cluster := h.cluster
 	if shared := source.SharedPace(saved); shared.Concurrency > 0 && !cluster.recalled && len(cluster.members) > 1 {
 		cluster.recalled = true
-		cluster.rule.resume(shared)
+		cluster.limiter.resume(shared)
 	}
-	if c.terms.Probe && !l.met {
+	if c.options.Probe && !l.introduced {
 		h.recalled = true
-		h.rule.forget()
-		if !c.terms.Alone {
+		h.limiter.forget()
+		if !c.options.Alone {
 			cluster.recalled = true
-			cluster.rule.forget()
+			cluster.limiter.forget()
 		}
 	}
-	l.met = true
+	l.introduced = true
 	p.dispatch(cluster, now)
 }
 
@@ -78,11 +78,11 @@ func (c *Client) Learned() []source.HostPace {
 		}
 		h := l.host
 		h.recalled = true // what is saved from now on is no newer than what is here
-		record := source.HostPace{Host: name, Own: h.rule.learned(), Saved: p.clock.Now()}
-		if !c.terms.Alone {
+		record := source.HostPace{Host: name, Own: h.limiter.learned(), Saved: p.clock.Now()}
+		if !c.options.Alone {
 			record.Addresses = slices.Clone(h.addresses)
 			if len(h.cluster.members) > 1 {
-				record.Shared = h.cluster.rule.learned()
+				record.Shared = h.cluster.limiter.learned()
 			}
 		}
 		records = append(records, record)

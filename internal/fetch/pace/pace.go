@@ -1,7 +1,9 @@
 // Package pace decides when a request may start, so that no server is overloaded and none holds up another.
 //
-// Each host has a rule, which learns its limit, and so has each cluster of hosts that share addresses.
-// A request starts when both allow it. The rules are pure; the Pacer enforces them.
+// Package pace decides when a request may start, so that no server is overloaded and a slow one delays no other.
+//
+// Each host has a limiter that learns its concurrency and its rate, and so has each cluster of hosts that share IP
+// addresses. A request starts when both allow it. Limiters are pure; the Pacer enforces them.
 package pace
 
 import (
@@ -20,10 +22,10 @@ const (
 	// MaxPerHost bounds the requests in flight to one host or cluster, whatever a client asks for.
 	MaxPerHost = 64
 
-	// The global bound is two pools. A host takes at most one place in the first, so that
-	// hosts that hang with many requests open leave room for the others.
-	firstPlaces = 128
-	extraPlaces = 128
+	// Requests in flight are limited by two pools. Each host gets at most one slot in the first, so hosts that hang
+	// with many open requests cannot block the others.
+	firstSlots = 128
+	extraSlots = 128
 )
 
 // PostponedError says that a host asked to be left alone for longer than MaxWait.
@@ -38,14 +40,14 @@ type Pacer struct {
 	clock clock.Clock
 
 	// mu guards the rest, and all clients, lanes, hosts and clusters.
-	mu      sync.Mutex
-	hosts   map[string]*host
-	tenants map[netip.Addr][]*host
-	swept   time.Time
+	mu          sync.Mutex
+	hosts       map[string]*host
+	hostsByAddr map[netip.Addr][]*host
+	swept       time.Time
 	// first holds the requests that have a place in the first pool, and extra counts those in the second.
 	first map[*Slot]struct{}
 	extra int
-	// firstWatched is true while watchFirstPlaces waits.
+	// firstWatched is true while watchFirstSlots waits.
 	firstWatched bool
 	// starved holds the clusters that wait for a place, in order of arrival.
 	starved []*cluster
@@ -55,11 +57,11 @@ type Pacer struct {
 
 // New returns a Pacer that waits on c.
 func New(c clock.Clock) *Pacer {
-	return &Pacer{clock: c, hosts: map[string]*host{}, tenants: map[netip.Addr][]*host{}, first: map[*Slot]struct{}{}}
+	return &Pacer{clock: c, hosts: map[string]*host{}, hostsByAddr: map[netip.Addr][]*host{}, first: map[*Slot]struct{}{}}
 }
 
-// Terms are what a client asks of the Pacer.
-type Terms struct {
+// Options configure a client.
+type Options struct {
 	// MaxConcurrency bounds the client's requests in flight to a host. The highest bound among the
 	// clients at work on a host, or on a cluster, also binds them together.
 	MaxConcurrency int
@@ -71,21 +73,21 @@ type Terms struct {
 
 // Client is one user of the Pacer, such as the run of a source. It is safe for concurrent use.
 type Client struct {
-	pacer *Pacer
-	terms Terms
-	lanes map[string]*lane
+	pacer   *Pacer
+	options Options
+	lanes   map[string]*lane
 }
 
 // Client returns a new client. Close it, so that its hosts can be forgotten.
-func (p *Pacer) Client(terms Terms) *Client {
-	terms.MaxConcurrency = min(max(terms.MaxConcurrency, 1), MaxPerHost)
-	return &Client{pacer: p, terms: terms, lanes: map[string]*lane{}}
+func (p *Pacer) Client(options Options) *Client {
+	options.MaxConcurrency = min(max(options.MaxConcurrency, 1), MaxPerHost)
+	return &Client{pacer: p, options: options, lanes: map[string]*lane{}}
 }
 
 func (c *Client) lane(name string) *lane {
 	l := c.lanes[name]
 	if l == nil {
-		l = &lane{terms: c.terms, host: c.pacer.host(name)}
+		l = &lane{options: c.options, host: c.pacer.host(name)}
 		l.host.lanes++
 		c.lanes[name] = l
 	}
@@ -126,8 +128,8 @@ type Slot struct {
 	err     error
 
 	first       bool     // which pool its place is in
-	cluster     *cluster // whose rule counted it, if any
-	own, shared mark
+	cluster     *cluster // whose limiter counted it, if any
+	own, shared generation
 	stalls      int
 }
 
@@ -203,7 +205,7 @@ func (p *Pacer) finish(s *Slot, o Outcome) {
 	if l.idle() {
 		h.cluster.busy = slices.DeleteFunc(h.cluster.busy, func(other *lane) bool { return other == l })
 	}
-	if o.Addr.IsValid() && !l.terms.Alone {
+	if o.Addr.IsValid() && !l.options.Alone {
 		p.locate(h, o.Addr, now)
 	}
 	// Those who have waited for a place come first.

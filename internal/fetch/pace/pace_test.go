@@ -53,7 +53,7 @@ func served(int) Outcome { return Outcome{Signal: Served, Latency: time.Second} 
 
 func TestConcurrencyRampsUpToTheCeiling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		got := starts(t, New(clock.System{}).Client(Terms{MaxConcurrency: 4}), 20, served)
+		got := starts(t, New(clock.System{}).Client(Options{MaxConcurrency: 4}), 20, served)
 		if want := []int{0, 1, 2, 3, 4, 4, 5, 5, 6, 6, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8}; !slices.Equal(got, want) {
 			t.Errorf("started at %v, want %v", got, want)
 		}
@@ -63,7 +63,7 @@ func TestConcurrencyRampsUpToTheCeiling(t *testing.T) {
 func TestCrawlDelayBindsEveryClientUntilItsOwnerCloses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(clock.System{})
-		owner, other := p.Client(Terms{MaxConcurrency: 8}), p.Client(Terms{MaxConcurrency: 8})
+		owner, other := p.Client(Options{MaxConcurrency: 8}), p.Client(Options{MaxConcurrency: 8})
 		owner.SetCrawlDelay("a", 10*time.Second)
 		other.SetCrawlDelay("a", 0)
 		if got, want := starts(t, other, 3, served), []int{0, 10, 20}; !slices.Equal(got, want) {
@@ -86,12 +86,12 @@ func TestHoldStopsOneHostOnly(t *testing.T) {
 		go func() {
 			time.Sleep(time.Minute)
 			before := time.Now()
-			acquire(t, p.Client(Terms{MaxConcurrency: 8}), "b").Release(Outcome{})
+			acquire(t, p.Client(Options{MaxConcurrency: 8}), "b").Release(Outcome{})
 			if waited := time.Since(before); waited > 0 {
 				t.Errorf("another host waited %s", waited)
 			}
 		}()
-		got := starts(t, p.Client(Terms{MaxConcurrency: 1}), 30, func(i int) Outcome {
+		got := starts(t, p.Client(Options{MaxConcurrency: 1}), 30, func(i int) Outcome {
 			if i == 2 {
 				return Outcome{Signal: Strained, Hold: 120 * time.Second}
 			}
@@ -106,15 +106,15 @@ func TestHoldStopsOneHostOnly(t *testing.T) {
 func TestLongHoldPostponesAndOutlivesIdleHosts(t *testing.T) {
 	now := clock.NewVirtual(time.Unix(1e9, 0))
 	p := New(now)
-	c := p.Client(Terms{MaxConcurrency: 8})
+	c := p.Client(Options{MaxConcurrency: 8})
 	until := now.Now().Add(time.Hour)
 	acquire(t, c, "a").Release(Outcome{Hold: time.Hour})
 	acquire(t, c, "idle").Release(Outcome{Addr: loopback(1)})
 	c.Close()
 	now.Advance(59 * time.Minute)
-	c = p.Client(Terms{})
+	c = p.Client(Options{})
 	c.Needs("new")
-	if p.hosts["idle"] != nil || len(p.tenants) > 0 {
+	if p.hosts["idle"] != nil || len(p.hostsByAddr) > 0 {
 		t.Error("an idle host is remembered for good")
 	}
 	_, err := c.Acquire(t.Context(), "a")
@@ -128,7 +128,7 @@ func TestLongHoldPostponesAndOutlivesIdleHosts(t *testing.T) {
 func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(clock.System{})
-		c := p.Client(Terms{MaxConcurrency: 1000})
+		c := p.Client(Options{MaxConcurrency: 1000})
 		ctx, cancel := context.WithCancel(t.Context())
 		var inFlight atomic.Int64
 		hang := func(host string) {
@@ -140,7 +140,7 @@ func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 		}
 		for i := range 10 {
 			host := fmt.Sprint("hanging", i)
-			c.Meet(host, nil, []source.HostPace{{Host: host, Own: source.Pace{Concurrency: MaxPerHost}}})
+			c.Introduce(host, nil, []source.HostPace{{Host: host, Own: source.Pace{Concurrency: MaxPerHost}}})
 			for range 100 {
 				go hang(host)
 			}
@@ -151,8 +151,8 @@ func TestHangingHostsLeaveRoomWithinTheGlobalBound(t *testing.T) {
 			go hang(fmt.Sprint("more", i))
 		}
 		synctest.Wait()
-		if got := inFlight.Load(); got != firstPlaces+extraPlaces {
-			t.Errorf("%d in flight, want %d", got, firstPlaces+extraPlaces)
+		if got := inFlight.Load(); got != firstSlots+extraSlots {
+			t.Errorf("%d in flight, want %d", got, firstSlots+extraSlots)
 		}
 		began := time.Now()
 		acquire(t, c, "healthy").Release(served(0))
@@ -171,8 +171,8 @@ func TestAMemberThatAnswersGoesAheadOfThoseThatHang(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(clock.System{})
 		member := func(host string) *Client {
-			c := p.Client(Terms{MaxConcurrency: 8})
-			c.Meet(host, []netip.Addr{loopback(1)}, nil)
+			c := p.Client(Options{MaxConcurrency: 8})
+			c.Introduce(host, []netip.Addr{loopback(1)}, nil)
 			return c
 		}
 		quick := Outcome{Signal: Served, Latency: ms}
@@ -193,9 +193,9 @@ func TestFeedIsNotQueuedBehindACrawlOfItsHost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(clock.System{})
 		var crawling sync.WaitGroup
-		crawling.Go(func() { starts(t, p.Client(Terms{MaxConcurrency: 1}), 30, served) })
+		crawling.Go(func() { starts(t, p.Client(Options{MaxConcurrency: 1}), 30, served) })
 		time.Sleep(1500 * ms)
-		if got := starts(t, p.Client(Terms{MaxConcurrency: 8}), 1, served); got[0] != 0 {
+		if got := starts(t, p.Client(Options{MaxConcurrency: 8}), 1, served); got[0] != 0 {
 			t.Errorf("the feed waited %d s", got[0])
 		}
 		crawling.Wait()
@@ -204,7 +204,7 @@ func TestFeedIsNotQueuedBehindACrawlOfItsHost(t *testing.T) {
 
 func TestPageThatIsAlwaysRefusedLeavesNoRate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := New(clock.System{}).Client(Terms{})
+		c := New(clock.System{}).Client(Options{})
 		for _, signal := range []Signal{Served, Refused, Served, Refused, Served} {
 			acquire(t, c, "a").Release(Outcome{Signal: signal})
 		}
@@ -219,7 +219,7 @@ func TestPageThatIsAlwaysRefusedLeavesNoRate(t *testing.T) {
 }
 
 func BenchmarkAcquireAndRelease(b *testing.B) {
-	c := New(clock.System{}).Client(Terms{MaxConcurrency: 16})
+	c := New(clock.System{}).Client(Options{MaxConcurrency: 16})
 	for b.Loop() {
 		slot, err := c.Acquire(b.Context(), "a")
 		if err != nil {

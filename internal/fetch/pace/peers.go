@@ -28,15 +28,15 @@ type Peers interface {
 	Located(host string, addr netip.Addr)
 }
 
-// Report sends what the Pacer finds out to peers.
-func (p *Pacer) Report(peers Peers) {
+// SetPeers sends what the Pacer finds out to peers.
+func (p *Pacer) SetPeers(peers Peers) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.peers = peers
 }
 
-// AtWork returns the hosts that clients are using, with their addresses, cluster by cluster.
-func (p *Pacer) AtWork() [][]source.HostPace {
+// ActiveHosts returns the hosts that clients are using, with their addresses, cluster by cluster.
+func (p *Pacer) ActiveHosts() [][]source.HostPace {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	clusters := map[*cluster][]source.HostPace{}
@@ -48,8 +48,8 @@ func (p *Pacer) AtWork() [][]source.HostPace {
 	return slices.Collect(maps.Values(clusters))
 }
 
-// News is what other processes have to say about a host. Fields at zero say nothing.
-type News struct {
+// PeerUpdate is what other processes have to say about a host. Fields at zero say nothing.
+type PeerUpdate struct {
 	// Share is the part of the limits of the host's cluster, and of its members, that is this
 	// process's, up to 1. It may always have one request in flight.
 	Share float64
@@ -60,8 +60,8 @@ type News struct {
 	Addrs []netip.Addr
 }
 
-// Hear takes news from other processes. None of it is reported back.
-func (p *Pacer) Hear(name string, news News) {
+// Apply takes news from other processes. None of it is reported back.
+func (p *Pacer) Apply(name string, news PeerUpdate) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := p.clock.Now()

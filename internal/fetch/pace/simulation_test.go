@@ -143,10 +143,10 @@ func (f figures) wantAtLeast(t *testing.T, least, used, maxRefused float64) {
 
 // site is a host with pages without end.
 type site struct {
-	host  string
-	addr  func() netip.Addr
-	serve func(host string) Outcome
-	terms Terms
+	host    string
+	addr    func() netip.Addr
+	serve   func(host string) Outcome
+	options Options
 }
 
 func loopback(n int) netip.Addr { return netip.AddrFrom4([4]byte{127, 0, byte(n >> 8), byte(n)}) }
@@ -155,7 +155,7 @@ func loopback(n int) netip.Addr { return netip.AddrFrom4([4]byte{127, 0, byte(n 
 func (s *server) sites(n int) []site {
 	sites := make([]site, n)
 	for i := range sites {
-		sites[i] = site{fmt.Sprint("host", i), func() netip.Addr { return loopback(1) }, s.serve, Terms{MaxConcurrency: 64}}
+		sites[i] = site{fmt.Sprint("host", i), func() netip.Addr { return loopback(1) }, s.serve, Options{MaxConcurrency: 64}}
 	}
 	return sites
 }
@@ -170,12 +170,12 @@ func crawl(d time.Duration, saved []source.HostPace, sites ...site) (learned []s
 		clients []*Client
 	)
 	for _, s := range sites {
-		c := p.Client(s.terms)
+		c := p.Client(s.options)
 		clients = append(clients, c)
-		c.Meet(s.host, []netip.Addr{s.addr()}, saved)
+		c.Introduce(s.host, []netip.Addr{s.addr()}, saved)
 	}
 	for i, s := range sites {
-		for worker := range s.terms.MaxConcurrency + 2 {
+		for worker := range s.options.MaxConcurrency + 2 {
 			workers.Go(func() {
 				// No two workers act at the same instant, which makes the simulation repeatable.
 				offset := time.Duration(1 + 100*i + worker)
@@ -261,7 +261,7 @@ func TestErraticLatencyIsNotTakenForStrain(t *testing.T) {
 		simulate(t, name, func(t *testing.T) {
 			s := &server{cost: cost}
 			sites := s.sites(1)
-			sites[0].terms.MaxConcurrency = 8
+			sites[0].options.MaxConcurrency = 8
 			crawl(runTime, nil, sites...)
 			f := s.last(runTime)
 			f.want(t, f.busy/8, 0.01)
@@ -343,7 +343,7 @@ func TestOneMembersTroubleIsItsOwn(t *testing.T) {
 			s := &server{cost: steady(50 * ms)}
 			sites := s.sites(4)
 			for i := range sites {
-				sites[i].terms.MaxConcurrency = 16
+				sites[i].options.MaxConcurrency = 16
 			}
 			sites[0].serve = serve
 			crawl(time.Minute, nil, sites...)
@@ -361,7 +361,7 @@ func TestTheRateIsFoundWhateverTheBurst(t *testing.T) {
 				simulate(t, fmt.Sprint(rate, burst, cost), func(t *testing.T) {
 					s, length := &server{rate: rate, depth: burst + 1, cost: steady(cost)}, seconds(pages/rate)
 					sites := s.sites(1)
-					sites[0].terms.MaxConcurrency = 8
+					sites[0].options.MaxConcurrency = 8
 					var saved []source.HostPace
 					for range 2 {
 						saved = crawl(length, saved, sites...)

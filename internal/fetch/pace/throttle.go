@@ -16,29 +16,29 @@ const (
 	step     = 0.01
 	maxSteps = 25
 
-	minPatience = 5 * time.Second
-	maxPatience = 10 * time.Minute
-	// At a low rate, patience is counted in requests, so that refusals stay a small part of them.
-	patientFor = 100
+	minHoldDown = 5 * time.Second
+	maxHoldDown = 10 * time.Minute
+	// At a low rate the hold-down lasts for this many requests, so that few of them are refused.
+	holdDownRequests = 100
 
 	// slack is how much lateness is made up for, since timers are coarser than a high rate's gaps.
 	slack = 20 * time.Millisecond
 	// fineGap is the least gap that timers can keep without that.
 	fineGap = 3 * time.Millisecond
-	// One refusal after this many answers is taken for two requests that met on the way.
+	// A single refusal after this many successes is put down to network jitter, and does not lower the rate.
 	strayAfter = 200
 
-	// together is how close two troubles must be to be taken for one.
-	together = 10 * time.Second
+	// correlationWindow is how close in time two failures must be to count as having one cause.
+	correlationWindow = 10 * time.Second
 )
 
-// lengthen is the patience after a ceiling has been met once more.
-func lengthen(patience time.Duration) time.Duration {
-	return min(max(4*patience, minPatience), maxPatience)
+// nextHoldDown returns how long to stay below a ceiling that has been hit again.
+func nextHoldDown(holdDown time.Duration) time.Duration {
+	return min(max(4*holdDown, minHoldDown), maxHoldDown)
 }
 
-func patienceAt(rate float64) time.Duration {
-	return min(max(seconds(patientFor/rate), minPatience), 3*minPatience)
+func holdDownAt(rate float64) time.Duration {
+	return min(max(seconds(holdDownRequests/rate), minHoldDown), 3*minHoldDown)
 }
 
 // limit is the part of a throttle that is learned.
@@ -46,7 +46,7 @@ type limit struct {
 	// rate is 0, for none, until the server refuses a request.
 	rate, ceiling float64
 	cutAt         time.Time
-	patience      time.Duration
+	holdDown      time.Duration
 	steps         int
 	search        search
 	// even is true for a server that allows no burst, so that lateness cannot be made up for.
@@ -55,8 +55,11 @@ type limit struct {
 
 // throttle learns how many requests a second a server takes.
 //
-// A server that refuses has no allowance left. So what it accepted between two refusals, over the
-// time between them, is at most its rate, whatever burst it allows; and the rate at which it refused is above it.
+// throttle learns how many requests a second a server accepts.
+//
+// It models the server as a token bucket, which is empty at each refusal. The requests accepted between two refusals,
+// divided by the time between them, are thus a lower bound on the server's rate whatever its burst. The rate at which
+// it refused is an upper bound.
 type throttle struct {
 	limit
 	// before is the limit as it was before the latest series of cuts.
@@ -66,7 +69,7 @@ type throttle struct {
 	last, next time.Time
 
 	// accepted counts the requests since the last cut or, while there is no rate, of the last second or two.
-	accepted, older tally
+	accepted, older counter
 	// estimate gave the ceiling. It is corrected as the requests then in flight are refused too.
 	estimate estimate
 	weight   float64 // how many requests, of all processes, one of ours stands for
@@ -76,7 +79,7 @@ type throttle struct {
 	hasServed bool // since the last cut
 }
 
-type tally struct {
+type counter struct {
 	n     float64
 	since time.Time
 }
@@ -96,10 +99,10 @@ func (t *throttle) start(now time.Time, weight float64) (bunched bool) {
 			from, bunched = later(t.next, now.Add(-slack)), now.Sub(t.last) < seconds(weight/t.ceiling)
 		}
 		t.next = from.Add(gap)
-	} else if age := now.Sub(t.accepted.since); age >= together {
-		t.older, t.accepted = tally{}, tally{since: now}
+	} else if age := now.Sub(t.accepted.since); age >= correlationWindow {
+		t.older, t.accepted = counter{}, counter{since: now}
 	} else if age >= time.Second {
-		t.older, t.accepted = t.accepted, tally{since: now}
+		t.older, t.accepted = t.accepted, counter{since: now}
 	}
 	t.last, t.weight = now, weight
 	t.accepted.n += weight
@@ -108,7 +111,8 @@ func (t *throttle) start(now time.Time, weight float64) (bunched bool) {
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// arrived keeps the gap from the time at which a near server is known to have had a request, which may have left late.
+// arrived spaces the next request from the time of a response. For a nearby server, that shows when the request
+// arrived more exactly than the time it was meant to leave.
 func (t *throttle) arrived(now time.Time) {
 	if gap := seconds(t.weight / max(t.ceiling, minRate)); t.even && !t.search.active() && gap >= fineGap {
 		t.next = later(t.next, now.Add(gap))
@@ -130,7 +134,7 @@ func (t *throttle) served(now time.Time) {
 	if t.clean += t.weight; t.rate == 0 || t.clean < t.rate {
 		return
 	}
-	if t.binding && now.Sub(t.cutAt) >= t.patience {
+	if t.binding && now.Sub(t.cutAt) >= t.holdDown {
 		t.steps = min(t.steps+1, maxSteps)
 		t.rate *= 1 + step*float64(t.steps)
 	}
@@ -141,7 +145,7 @@ func (t *throttle) served(now time.Time) {
 func (t *throttle) discount() { t.accepted.n -= t.weight }
 
 // refused takes the refusal of a request, and reports whether it made another cut.
-func (t *throttle) refused(now time.Time, m mark, hold time.Duration) bool {
+func (t *throttle) refused(now time.Time, m generation, hold time.Duration) bool {
 	if m.throttle != t.cuts {
 		if m.throttle == t.cuts-1 && t.rate > 0 && t.estimate.seconds > 0 {
 			t.estimate.accepted -= t.weight
@@ -155,28 +159,28 @@ func (t *throttle) refused(now time.Time, m mark, hold time.Duration) bool {
 	}
 	// A pause refills the server's burst, so after each one a rate that is too high lasts long enough to pass for a right one.
 	if hold == 0 && t.rate > 0 && !t.search.active() && !t.probing() && (m.bunched && !t.even || t.accepted.n >= strayAfter) {
-		t.even, t.accepted = t.even || m.bunched, tally{since: now}
+		t.even, t.accepted = t.even || m.bunched, counter{since: now}
 		return false
 	}
-	if now.Sub(t.cutAt) > together {
+	if now.Sub(t.cutAt) > correlationWindow {
 		t.before = t.limit
 	}
-	e, next := t.reckon(now, hold)
+	e, next := t.estimateRate(now, hold)
 	t.estimate, t.limit = e, next
 	t.adopt()
 	t.cuts++
-	t.accepted, t.older, t.clean, t.hasServed = tally{since: now}, tally{}, 0, false
+	t.accepted, t.older, t.clean, t.hasServed = counter{since: now}, counter{}, 0, false
 	t.next = now.Add(seconds(max(t.weight, 1) / t.rate))
 	return true
 }
 
-// reckon returns what a refusal shows of the server's rate, and how to go on. A search is left out where it
+// estimateRate returns what a refusal shows of the server's rate, and how to go on. A search is left out where it
 // can be if the server asks for pauses, as each round would cost one.
-func (t *throttle) reckon(now time.Time, hold time.Duration) (estimate, limit) {
+func (t *throttle) estimateRate(now time.Time, hold time.Duration) (estimate, limit) {
 	held := hold > 0
-	// Part of one request may have been paid for before the count began.
+	// The bucket may have held part of a token when the count began.
 	e := estimate{accepted: t.accepted.n - 0.5, seconds: max(now.Sub(t.accepted.since).Seconds(), 1e-3), most: t.rate}
-	next := limit{cutAt: now, patience: max(t.patience, minPatience), even: t.even}
+	next := limit{cutAt: now, holdDown: max(t.holdDown, minHoldDown), even: t.even}
 	switch {
 	case t.rate == 0:
 		// The count includes a burst of unknown size, so it is only a place to start from.
@@ -197,11 +201,11 @@ func (t *throttle) reckon(now time.Time, hold time.Duration) (estimate, limit) {
 		next.search = t.search.after(e.ceiling(), t.rate, e.accepted)
 	case t.probing():
 		e.least = max(t.ceiling, t.rate*overshoot)
-		next.patience = lengthen(max(t.patience, patienceAt(e.least)))
+		next.holdDown = nextHoldDown(max(t.holdDown, holdDownAt(e.least)))
 	default:
 		// The count is too low if the server was left idle, so the rate is at most halved.
 		if e.accepted, e.least = t.accepted.n, t.rate/2; e.accepted >= fairCount {
-			next.patience = patienceAt(t.rate) // the server has changed, and may change back
+			next.holdDown = holdDownAt(t.rate) // the server has changed, and may change back
 		} else if !held && e.accepted < 2 && t.rate > slowRate {
 			next.search = search{round: 1, gain: firstGain}.after(e.least, t.rate, e.accepted)
 		}
@@ -218,7 +222,7 @@ func (t *throttle) adopt() {
 
 // undo takes back the latest cuts, which proved to have another cause.
 func (t *throttle) undo(now time.Time) {
-	if t.estimate.seconds > 0 && now.Sub(t.cutAt) <= together {
+	if t.estimate.seconds > 0 && now.Sub(t.cutAt) <= correlationWindow {
 		t.limit, t.estimate, t.next = t.before, estimate{}, time.Time{}
 	}
 }

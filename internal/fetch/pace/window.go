@@ -32,7 +32,7 @@ const (
 	recheckAfter = 15 * time.Second
 	maxRests     = 6
 	// Trying a window's ceiling again costs no refusal, so it is done sooner than for a rate.
-	maxWindowPatience = 30 * time.Second
+	maxWindowHoldDown = 30 * time.Second
 )
 
 // batch sums the logarithms of latencies, so that a few costly pages do not outweigh the rest.
@@ -53,8 +53,8 @@ func (s *spread) add(x float64) {
 	s.n, s.last = min(s.n+1, spreadMemory), x
 }
 
-// doubt is the standard error of a batch's mean.
-func (s *spread) doubt(b batch) float64 { return math.Sqrt(s.variance / b.n) }
+// standardError is the standard error of a batch's mean.
+func (s *spread) standardError(b batch) float64 { return math.Sqrt(s.variance / b.n) }
 
 // window learns how many requests a server handles at once before they begin to queue.
 //
@@ -67,8 +67,8 @@ type window struct {
 	peak        float64
 	batch, base batch
 	spread      spread
-	// After a change the quick answers come first, and would flatter the server. So a batch leaves out
-	// the time from the first of them that the slowest recent one would have needed on top.
+	// After a change of limit the fastest responses arrive first, which biases the mean. So a batch ignores responses
+	// until the slowest recent one would have arrived too.
 	firstAnswer time.Time
 	slowest     time.Duration
 
@@ -81,7 +81,7 @@ type window struct {
 	// ceiling is the limit that last caused strain. It is not tried again before retryAt.
 	ceiling  int
 	retryAt  time.Time
-	patience time.Duration
+	holdDown time.Duration
 }
 
 // slowdown is a batch that made the window halve.
@@ -92,7 +92,7 @@ type slowdown struct {
 	ours bool
 }
 
-func (w *window) usual() time.Duration {
+func (w *window) baseLatency() time.Duration {
 	if w.base.n == 0 {
 		return 0
 	}
@@ -145,14 +145,14 @@ func (w *window) served(now time.Time, latency time.Duration) (slowed bool) {
 	if b.n, b.sum = b.n+1, b.sum+x; b.n < float64(max(minBatch, 2*w.used())) {
 		return false
 	}
-	doubt := w.spread.doubt(*b)
+	doubt := w.spread.standardError(*b)
 	if w.measuring || w.base.n == 0 {
 		if doubt <= baselineError || b.n >= float64(min(maxBaseline*w.used(), maxBatch)) {
 			w.measured(now)
 		}
 		return false
 	}
-	baseDoubt := w.spread.doubt(w.base)
+	baseDoubt := w.spread.standardError(w.base)
 	excess, both := b.mean()-w.base.mean(), math.Hypot(doubt, baseDoubt)
 	switch {
 	case excess-3*both > math.Log(slowRatio):
@@ -173,7 +173,7 @@ func (w *window) served(now time.Time, latency time.Duration) (slowed bool) {
 		w.set(w.used() / 2)
 	case excess-both > math.Log(easeRatio):
 		w.rests++
-		w.ceiling, w.retryAt = w.used(), now.Add(minPatience)
+		w.ceiling, w.retryAt = w.used(), now.Add(minHoldDown)
 		w.set(w.used() - max(w.used()/8, 1))
 	default:
 		w.rests++
@@ -184,10 +184,10 @@ func (w *window) served(now time.Time, latency time.Duration) (slowed bool) {
 
 // measured ends a batch that was to show the usual latency.
 func (w *window) measured(now time.Time) {
-	mean, doubt := w.batch.mean(), w.spread.doubt(w.batch)
+	mean, doubt := w.batch.mean(), w.spread.standardError(w.batch)
 	if w.slowed.limit > 0 && w.slowed.mean-mean > math.Log(cleanRatio)+doubt {
 		if w.slowed.limit < w.ceiling {
-			w.patience = 0 // a lower ceiling is a new one, or a run of costly pages
+			w.holdDown = 0 // a lower ceiling is a new one, or a run of costly pages
 		}
 		w.ceiling, w.slowed.ours = w.slowed.limit, true
 		if w.used() > 1 && mean-w.base.mean() > doubt {
@@ -198,8 +198,8 @@ func (w *window) measured(now time.Time) {
 		}
 	}
 	if w.slowed.ours {
-		w.patience = min(lengthen(w.patience), maxWindowPatience)
-		w.retryAt = now.Add(w.patience)
+		w.holdDown = min(nextHoldDown(w.holdDown), maxWindowHoldDown)
+		w.retryAt = now.Add(w.holdDown)
 	}
 	w.slowed = slowdown{}
 	w.base, w.measuring, w.settled, w.rests = w.batch, false, now, 0
@@ -214,7 +214,7 @@ func (w *window) grow(now time.Time) {
 	case w.ceiling == 0:
 		next = 2 * w.limit
 	case w.limit >= w.ceiling:
-		w.patience = 0
+		w.holdDown = 0
 	case now.Before(w.retryAt):
 		next = min(next, w.ceiling-1)
 	}

@@ -52,7 +52,7 @@ func (t *Tracker) itemsOn(ctx context.Context, key string, views []View) ([]sour
 	return t.StoredItems(ctx, key)
 }
 
-// ReleaseAll announces the items whose own pages have not spoken for them, and returns how many are news.
+// ReleaseAll announces the held items whose own pages were not read, and returns their number.
 func (t *Tracker) ReleaseAll(ctx context.Context, epoch int64, now time.Time) (created int, err error) {
 	for {
 		outcome, err := t.Release(ctx, now)

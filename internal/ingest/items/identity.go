@@ -13,15 +13,15 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// marks are what an item can be recognised by. Any but the content may be empty.
-type marks struct {
+// identity holds the values by which an item can be recognised. All but content may be empty.
+type identity struct {
 	id, address, sku, title, date string
 	start, content, text          string
 }
 
-func marksOf(item *source.Item) *marks {
+func identityOf(item *source.Item) *identity {
 	a := item.Attributes
-	m := &marks{
+	m := &identity{
 		id: plainID(item.ID), sku: cmp.Or(a.First("sku"), a.First("offerssku")), title: a.First(event.Title), date: a.First(event.Published),
 		start: a.First("startdate"), content: strconv.FormatUint(contentHash(item), 36), text: strconv.FormatUint(xxh3.HashString(item.Text), 36),
 	}
@@ -36,11 +36,11 @@ func plainID(id string) string {
 	return id
 }
 
-// clue is one way to recognise an item. They are tried in this order.
-type clue uint8
+// matchRule is one way to recognise an item. Rules are tried in this order.
+type matchRule uint8
 
 const (
-	byEverything clue = iota
+	byEverything matchRule = iota
 	byID
 	byAddress
 	bySKU
@@ -48,11 +48,11 @@ const (
 	byContent
 	// byWords finds the entries of a feed that has moved, and so changed every id and link.
 	byWords
-	clues
+	matchRules
 )
 
-// key returns what two items must share to be one by this clue; "" if the item lacks it.
-func (m *marks) key(c clue) string {
+// key returns the value that two items must share to match by this rule; "" if the item lacks it.
+func (m *identity) key(c matchRule) string {
 	switch {
 	case c == byEverything:
 		return m.id + "\n" + m.content + "\n" + m.date
@@ -72,30 +72,30 @@ func (m *marks) key(c clue) string {
 	return ""
 }
 
-// alias hashes a key for the archive, where it is stored: the numbers of the clues must not change.
-func alias(c clue, key string) source.Alias {
+// alias hashes a key. Aliases are stored, so the numbers of the rules must not change.
+func alias(c matchRule, key string) source.Alias {
 	return source.Alias(xxh3.HashString(strconv.Itoa(int(c)) + key))
 }
 
 func idAlias(id string) source.Alias { return alias(byID, plainID(id)) }
 
-// sighting is an item in a view.
-type sighting struct {
+// occurrence is an item in a view.
+type occurrence struct {
 	item *source.Item
-	*marks
-	// usable holds the clues whose key no other item of the view has: an id that several share is none.
-	usable [clues]bool
+	*identity
+	// usable marks the rules whose key is unique in the view. An id that several items share identifies none.
+	usable [matchRules]bool
 	// aliases are those that the item should be found by, the best first.
 	aliases []source.Alias
 	record  *record
 }
 
 // lastAlias is what a new item is known by if all its aliases are taken.
-func (s *sighting) lastAlias() source.Alias { return alias(byEverything, s.key(byEverything)) }
+func (s *occurrence) lastAlias() source.Alias { return alias(byEverything, s.key(byEverything)) }
 
 // repeats notes a story, and reports whether the view has told it already under another id. Entries that
 // lack a link or a date may say the same thing of two occasions.
-func (s *sighting) repeats(stories map[string]bool) bool {
+func (s *occurrence) repeats(stories map[string]bool) bool {
 	if s.address == "" || s.date == "" {
 		return false
 	}
@@ -105,28 +105,28 @@ func (s *sighting) repeats(stories map[string]bool) bool {
 	return told
 }
 
-// sight returns a view's items, less those that it repeats.
-func sight(view *View) []*sighting {
+// occurrencesIn returns a view's items, less those that it repeats.
+func occurrencesIn(view *View) []*occurrence {
 	var (
-		seen    []*sighting
-		counts  [clues]map[string]int
+		seen    []*occurrence
+		counts  [matchRules]map[string]int
 		stories = map[string]bool{}
 	)
-	for c := range clues {
+	for c := range matchRules {
 		counts[c] = make(map[string]int, len(view.Items))
 	}
 	for i := range view.Items {
-		s := &sighting{item: &view.Items[i], marks: marksOf(&view.Items[i])}
+		s := &occurrence{item: &view.Items[i], identity: identityOf(&view.Items[i])}
 		if counts[byEverything][s.key(byEverything)] > 0 || s.repeats(stories) {
 			continue
 		}
-		for c := range clues {
+		for c := range matchRules {
 			counts[c][s.key(c)]++
 		}
 		seen = append(seen, s)
 	}
 	for _, s := range seen {
-		for c := range clues {
+		for c := range matchRules {
 			key := s.key(c)
 			s.usable[c] = key != "" && (counts[c][key] == 1 || c == byAddress && s.item.Main)
 			if s.usable[c] && (c == byID || c == byAddress || c == bySKU || c == byContent && (view.Owner == "" || s.aliases == nil)) {
@@ -137,17 +137,17 @@ func sight(view *View) []*sighting {
 	return seen
 }
 
-// pair gives each sighting the record that it is, if any. No record goes to two.
-func pair(view *View, seen []*sighting, candidates []*record) {
+// pair matches each occurrence with at most one record, and each record with at most one occurrence.
+func pair(view *View, seen []*occurrence, candidates []*record) {
 	taken := make(map[*record]bool, len(seen))
-	for c := range clues {
-		if !slices.ContainsFunc(seen, func(s *sighting) bool { return s.record == nil }) {
+	for c := range matchRules {
+		if !slices.ContainsFunc(seen, func(s *occurrence) bool { return s.record == nil }) {
 			return
 		}
 		byKey := map[string][]*record{}
 		for _, r := range candidates {
 			if !taken[r] {
-				key := r.marks().key(c)
+				key := r.identity().key(c)
 				byKey[key] = append(byKey[key], r)
 			}
 		}
@@ -156,16 +156,17 @@ func pair(view *View, seen []*sighting, candidates []*record) {
 				continue
 			}
 			alike := byKey[s.key(c)]
-			if i := slices.IndexFunc(alike, func(r *record) bool { return !taken[r] && s.is(r, c, view) }); i >= 0 {
+			if i := slices.IndexFunc(alike, func(r *record) bool { return !taken[r] && s.matches(r, c, view) }); i >= 0 {
 				s.record, taken[alike[i]] = alike[i], true
 			}
 		}
 	}
 }
 
-// is checks a clue against the other marks, as publishers reuse ids, links and SKUs for other things.
-func (s *sighting) is(r *record, c clue, view *View) bool {
-	m := r.marks()
+// matches confirms a match by one rule against the other values, as publishers reuse ids, links and SKUs for other
+// things.
+func (s *occurrence) matches(r *record, c matchRule, view *View) bool {
+	m := r.identity()
 	inFeed := view.Owner == ""
 	sameDate := inFeed && s.date != "" && s.date == m.date
 	switch {
@@ -189,7 +190,7 @@ func (s *sighting) is(r *record, c clue, view *View) bool {
 }
 
 // agrees decides about two items of pages that have an id or a SKU in common.
-func (m *marks) agrees(other *marks, samePage bool) bool {
+func (m *identity) agrees(other *identity, samePage bool) bool {
 	switch {
 	case differ(m.address, other.address):
 		return !differ(m.title, other.title) && !differ(m.sku, other.sku) && !differ(m.start, other.start)
@@ -212,10 +213,9 @@ func shareWord(a, b string) bool {
 	return hasWordOf(a, b) || hasWordOf(b, a)
 }
 
-// Recognise returns a record for each item of a view, in its order: the one that is kept of it, whichever
-// page's word counts, or else one without an ID.
+// Recognise returns a record for each item of a view, in order. An unknown item gets a record without an ID.
 func Recognise(ctx context.Context, store Store, id source.ID, view *View) ([]source.ItemRecord, error) {
-	seen, query := sight(view), source.ItemQuery{Owners: []string{view.Owner}}
+	seen, query := occurrencesIn(view), source.ItemQuery{Owners: []string{view.Owner}}
 	for _, s := range seen {
 		query.Aliases = append(append(query.Aliases, s.aliases...), s.lastAlias())
 	}

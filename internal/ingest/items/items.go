@@ -61,8 +61,8 @@ type Outcome struct {
 type Tracker struct {
 	Source *source.Source
 	Store  Store
-	// WillRead, if set, reports whether the run reads the page at an address. The creation of an
-	// item that links such a page is held, until that page has had its say or Release is called.
+	// WillRead, if set, reports whether the run reads the page at an address. An item that links such a page is not
+	// announced until that page is read or Release is called.
 	WillRead func(weburl.URL) bool
 	// StoredItems, if set, returns the items in a page's stored body.
 	StoredItems func(ctx context.Context, key string) ([]source.Item, error)
@@ -75,10 +75,10 @@ func (t *Tracker) Reconcile(ctx context.Context, views ...View) (Outcome, error)
 		return Outcome{}, nil
 	}
 	var query source.ItemQuery
-	seen := make([][]*sighting, len(views))
+	seen := make([][]*occurrence, len(views))
 	for i := range views {
 		view := &views[i]
-		seen[i] = sight(view)
+		seen[i] = occurrencesIn(view)
 		query.Owners = append(query.Owners, view.Owner)
 		for _, s := range seen[i] {
 			query.Aliases = append(append(query.Aliases, s.aliases...), s.lastAlias())
@@ -91,7 +91,7 @@ func (t *Tracker) Reconcile(ctx context.Context, views ...View) (Outcome, error)
 	if err != nil {
 		return Outcome{}, err
 	}
-	l := newLedger(t, known)
+	l := newReconciler(t, known)
 	for i := range views {
 		l.apply(&views[i], seen[i])
 	}
@@ -105,7 +105,7 @@ func (t *Tracker) Release(ctx context.Context, now time.Time) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	l := newLedger(t, source.KnownItems{Records: held})
+	l := newReconciler(t, source.KnownItems{Records: held})
 	for _, r := range l.records {
 		l.announceCreation(r, now)
 	}

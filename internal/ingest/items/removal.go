@@ -24,7 +24,7 @@ func RemoveEntries(ctx context.Context, store EntryStore, s *source.Source, epoc
 		if len(entries) == 0 {
 			return err
 		}
-		l := newLedger(&Tracker{Source: s}, source.KnownItems{Records: entries})
+		l := newReconciler(&Tracker{Source: s}, source.KnownItems{Records: entries})
 		for _, r := range l.records {
 			l.remove(r, string(reason), now)
 		}
@@ -37,7 +37,7 @@ func RemoveEntries(ctx context.Context, store EntryStore, s *source.Source, epoc
 	}
 }
 
-func (l *ledger) remove(r *record, reason string, at time.Time) {
+func (l *reconciler) remove(r *record, reason string, at time.Time) {
 	r.Removed, r.LeftAt = true, at
 	l.announce(r, event.ItemRemoved, at).Data.Reason = reason
 }

@@ -36,15 +36,15 @@ func significant(kind, name string) bool {
 		"answercount", "wordcount", "inventorylevel", "datemodified", "datepublished", "modifiedtime", "publishedtime", "updatedtime")
 }
 
-// authored is false for what changes about a social post without an edit: the addresses of its media
+// editedByAuthor is false for what changes about a social post without an edit: the addresses of its media
 // expire, link previews come late, and accounts are renamed.
-func authored(format source.Format, name string) bool {
+func editedByAuthor(format source.Format, name string) bool {
 	return format != source.TelegramPost && format != source.ActivityPub ||
 		slices.Contains([]string{event.Title, event.Summary, event.Categories, post.Links, post.Attachments, post.ContentWarning}, name)
 }
 
-// essence returns what counts in an attribute's values: not their order, nor how they are spelled.
-func essence(name string, values []string) []string {
+// normalizedValues returns an attribute's values sorted and in a canonical spelling.
+func normalizedValues(name string, values []string) []string {
 	plain := make([]string, len(values))
 	for i, value := range values {
 		plain[i] = plainValue(name, value)
@@ -112,7 +112,7 @@ func contentHash(item *source.Item) uint64 {
 	var content strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(item.Attributes)) {
 		if significant(item.Kind, name) {
-			content.WriteString(name + "\x00" + strings.Join(essence(name, item.Attributes[name]), "\x01") + "\x02")
+			content.WriteString(name + "\x00" + strings.Join(normalizedValues(name, item.Attributes[name]), "\x01") + "\x02")
 		}
 	}
 	content.WriteString(noise.Stable(item.Text))
@@ -125,7 +125,7 @@ func previous(before, after *source.Item, counts func(name string) bool) event.A
 	for _, attributes := range []event.Attributes{before.Attributes, after.Attributes} {
 		for name := range attributes {
 			was, is := before.Attributes[name], after.Attributes[name]
-			if !slices.Equal(was, is) && counts(name) && !slices.Equal(essence(name, was), essence(name, is)) {
+			if !slices.Equal(was, is) && counts(name) && !slices.Equal(normalizedValues(name, was), normalizedValues(name, is)) {
 				former[name] = append([]string{}, was...)
 			}
 		}
@@ -133,9 +133,9 @@ func previous(before, after *source.Item, counts func(name string) bool) event.A
 	return former
 }
 
-// previousTerms is previous for two descriptions that were not written alike, such as a listing's and
+// previousPriceAndStock is previous for two descriptions that were not written alike, such as a listing's and
 // a product page's. Only a price or an availability that both give can be compared.
-func previousTerms(before, after *source.Item) event.Attributes {
+func previousPriceAndStock(before, after *source.Item) event.Attributes {
 	return previous(before, after, func(name string) bool {
 		return (name == "offersprice" || name == "offersavailability") && len(before.Attributes[name]) > 0 && len(after.Attributes[name]) > 0 &&
 			!slices.Contains(after.Attributes[name], before.Attributes.First(name))

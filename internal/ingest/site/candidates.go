@@ -11,17 +11,17 @@ const (
 	// A batch is committed when it holds this many pages or bytes, if no tick comes first.
 	batchPages = 256
 	batchBytes = 8 << 20
-	// Suspects are judged when the run has nothing else to do, or when they reach these bounds.
+	// Suspected error pages are judged when the run is idle, or when they reach these limits.
 	maxSuspects     = 200
 	maxSuspectBytes = 32 << 20
 )
 
-// candidate is a visit on its way to being committed.
+// candidate is the result of a visit that has not been committed yet.
 type candidate struct {
 	visit.Result
-	// ticket numbers the visits in the order in which they set out.
+	// ticket numbers the visits in the order in which they started.
 	ticket int
-	// reserved visits hold room under --max-pages.
+	// reserved is true if the visit holds a place under --max-pages.
 	reserved bool
 	// withMany is true for a failure that so many pages share that it is the source's.
 	withMany bool
@@ -50,17 +50,18 @@ type candidates struct {
 	bytes   int
 	// underWay holds the tickets of the visits that have not come back.
 	underWay map[int]struct{}
-	// overdue is the ticket up to which candidates no longer wait for those before them.
+	// Candidates no longer wait for visits numbered up to overdue. latest is the last number given out.
 	overdue, latest int
-	// suspects have had their text replaced, which is an error page if others have the same.
+	// suspects are pages whose whole text was replaced. If several have the same new text, it is an error page.
 	suspects     []*candidate
 	suspectBytes int
-	// echoes may only repeat other pages' news, and so wait for those. Their duplicates wait with them.
+	// echoes are listings whose changes may only repeat other pages' news. They, and their duplicates, are committed
+	// after those pages.
 	echoes    []*candidate
 	echoBytes int
 }
 
-func (c *candidates) setOut(ticket int) {
+func (c *candidates) start(ticket int) {
 	if c.underWay == nil {
 		c.underWay = map[int]struct{}{}
 	}
@@ -73,8 +74,8 @@ func (c *candidates) add(visits ...*candidate) {
 	}
 }
 
-// take returns the candidates that are ready. Unless all are asked for, one that has overtaken an
-// earlier visit waits a moment for it, as the earlier page wins if the two are duplicates.
+// take returns the candidates that are ready. Unless all is set, a candidate waits briefly for visits that started
+// before it, because the earlier page wins if the two are duplicates.
 func (c *candidates) take(all bool) []*candidate {
 	first := math.MaxInt
 	for ticket := range c.underWay {

@@ -32,7 +32,7 @@ type coordinator struct {
 	ledger     *ledger
 	candidates candidates
 	health     health
-	unread     unread
+	failures   heldFailures
 	learner    learner
 	hints      hints
 	audit      audit
@@ -41,7 +41,7 @@ type coordinator struct {
 	// sitemaps is nil once they have all been read.
 	sitemaps <-chan listing
 	ready    []*visit.Task
-	// unlisted holds the leads that would be cut as traps, until the sitemaps have had their say.
+	// unlisted holds the suspected traps until the sitemaps are read, as a listed page is never a trap.
 	unlisted []source.Lead
 	// home is the visit to the source's own address, or to where that leads. A partial run has none.
 	home *candidate
@@ -205,7 +205,7 @@ func (c *coordinator) dispatch(ctx context.Context, wanted int) (err error) {
 			room.reserved++
 		}
 		c.audit.prepare(&v.Task)
-		c.candidates.setOut(v.ticket)
+		c.candidates.start(v.ticket)
 		c.jobs <- v
 	}
 	return ctx.Err()
@@ -236,7 +236,7 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 	c.done++
 	c.audit.judge(v)
 	c.queue.spare.weighDocuments(v)
-	if err := c.ledger.takeNews(ctx, v); err != nil {
+	if err := c.ledger.recordEvidence(ctx, v); err != nil {
 		return err
 	}
 	if v.Ending.Reason == source.FormatDisabled && c.bounds.Baseline == nil {
@@ -274,7 +274,7 @@ func (c *coordinator) add(v *candidate) {
 	if c.ledger.room.keepsWaiting(v) {
 		return
 	}
-	if c.bounds.Baseline == nil || v.reserved && c.ledger.room.limit > 0 || !c.candidates.holdEcho(v) {
+	if c.bounds.Baseline == nil || v.reserved && c.ledger.room.maxPages > 0 || !c.candidates.holdEcho(v) {
 		c.candidates.add(v)
 	}
 }
@@ -282,7 +282,7 @@ func (c *coordinator) add(v *candidate) {
 // releaseEchoes tells what the site has changed, and then lets the pages follow that may repeat it.
 func (c *coordinator) releaseEchoes(ctx context.Context) error {
 	c.candidates.add(c.candidates.takeEchoes()...)
-	return c.ledger.tellSite(ctx, c.candidates.pending)
+	return c.ledger.logSiteChange(ctx, c.candidates.pending)
 }
 
 // releaseListings lets the new listings have what room the content has left.
@@ -306,7 +306,7 @@ func (c *coordinator) judgeSuspects() {
 	}
 }
 
-// judgeStreak charges the failures that wait to their pages, or ends the run as an outage.
+// judgeStreak decides whether the pending failures belong to their pages, or are an outage that ends the run.
 func (c *coordinator) judgeStreak(ctx context.Context) error {
 	streak, siteIsUp := c.health.judge(ctx)
 	if siteIsUp {
@@ -319,7 +319,7 @@ func (c *coordinator) judgeStreak(ctx context.Context) error {
 
 // flush settles the candidates that are ready, and commits them.
 func (c *coordinator) flush(ctx context.Context, all bool) error {
-	ready := c.unread.hold(c.candidates.take(all))
+	ready := c.failures.hold(c.candidates.take(all))
 	if len(ready) == 0 {
 		return nil
 	}
@@ -328,8 +328,8 @@ func (c *coordinator) flush(ctx context.Context, all bool) error {
 	return c.ledger.settleAll(context.WithoutCancel(ctx), ready)
 }
 
-// replenish is called when nothing is under way. It settles what was waiting for that, and
-// reports whether the run has more to do.
+// replenish is called when no visit is in flight. It runs the steps that had to wait for that, until one of them
+// queues more pages, and reports whether any did.
 func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 	// With pages still waiting, all that stops them is the room that these visits hold.
 	stalled := c.waiting() > 0
@@ -369,7 +369,7 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 	if err := c.flush(ctx, true); err != nil {
 		return err
 	}
-	failed, unread := c.unread.release(c.run, c.ledger.removals.pages)
+	failed, unread := c.failures.release(c.run, c.ledger.removals.pages)
 	if len(failed) > 0 {
 		if err := c.ledger.settleAll(context.WithoutCancel(ctx), failed); err != nil {
 			return err
@@ -386,24 +386,24 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 		return err
 	}
 	if err := c.ledger.finishRemovals(ctx); err != nil || c.run.Partial() {
-		return cmp.Or(err, c.ledger.typo)
+		return cmp.Or(err, c.ledger.unknownPage)
 	}
 	if err := c.ledger.forgetUnlinked(ctx); err != nil {
 		return err
 	}
 	c.hints.remember(func(key string) bool { return c.ledger.news.pages[key] > 0 })
 	if c.run.Memory.Pages = c.ledger.room.stored; c.ledger.room.stored > 0 {
-		c.run.CloseBaseline(c.ledger.room.turnedAway > 0)
+		c.run.CloseBaseline(c.ledger.room.rejected > 0)
 	}
-	return cmp.Or(c.blindness(), unread)
+	return cmp.Or(c.checkSawContent(), unread)
 }
 
 func (c *coordinator) report() {
 	for _, warning := range c.worker.report() {
 		c.run.Warnings.Add("", warning)
 	}
-	if room := c.ledger.room; room.turnedAway > 0 {
-		c.run.Warnings.Add("", errAtPageLimit.With(room.limit, room.turnedAway))
+	if room := c.ledger.room; room.rejected > 0 {
+		c.run.Warnings.Add("", errAtPageLimit.With(room.maxPages, room.rejected))
 	}
 	counts := c.run.Counts
 	c.run.Reading.New = min(counts.Changed+counts.ItemsNew+counts.ItemsChanged, 1)

@@ -8,28 +8,29 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// duplicates knows which page is kept for each content, and which others could take its place.
+// duplicates groups pages by content. In each group one page, the keeper, is stored, and the others are alternates
+// that can take its place.
 type duplicates struct {
 	keepers map[source.Fingerprint]claim
-	// spares holds the addresses of the pages that are withheld as duplicates.
-	spares map[source.Fingerprint][]string
-	// departed holds the keepers that have left, by their content, which is not news elsewhere.
-	// diverged holds those that have changed to another content in this run.
+	// alternates holds the addresses of the pages that are withheld as duplicates.
+	alternates map[source.Fingerprint][]string
+	// departed holds the keepers that have left the index, so that their content is not reported as new at another
+	// address. diverged holds those whose content changed in this run.
 	departed, diverged map[source.Fingerprint]string
 	// displaced holds the records of keepers that gave way, for their visits that were under way.
 	displaced map[string]ingest.Record
-	// handedOver holds the contents that have a new keeper, which their spares do not know yet.
+	// handedOver holds the contents that have a new keeper, which their alternates do not know yet.
 	handedOver map[source.Fingerprint]bool
 	// deferred visits wait for a keeper to be read.
 	deferred []source.Lead
-	// A page is deferred, and read again as a spare, at most once in a run.
+	// A page is deferred, and read again as an alternate, at most once in a run.
 	wasDeferred, reread map[string]bool
 }
 
 func newDuplicates() duplicates {
 	return duplicates{
 		keepers:     map[source.Fingerprint]claim{},
-		spares:      map[source.Fingerprint][]string{},
+		alternates:  map[source.Fingerprint][]string{},
 		departed:    map[source.Fingerprint]string{},
 		diverged:    map[source.Fingerprint]string{},
 		displaced:   map[string]ingest.Record{},
@@ -64,7 +65,7 @@ func (c claim) compare(other claim) int {
 }
 
 func (d *duplicates) remember(c *source.Copy, isEntrance bool) {
-	d.addSpare(c)
+	d.addAlternate(c)
 	kept := c.Stored() && !c.Missing && c.Held == ""
 	if !kept && c.HasHistory() && c.Withheld != source.Duplicate && c.Held != source.Duplicate {
 		d.departed[c.Fingerprint] = c.Key
@@ -81,9 +82,9 @@ func (d *duplicates) remember(c *source.Copy, isEntrance bool) {
 	d.keepers[c.Fingerprint] = keeper
 }
 
-func (d *duplicates) addSpare(c *source.Copy) {
+func (d *duplicates) addAlternate(c *source.Copy) {
 	if c.Withheld == source.Duplicate {
-		d.spares[c.Fingerprint] = append(d.spares[c.Fingerprint], c.Address)
+		d.alternates[c.Fingerprint] = append(d.alternates[c.Fingerprint], c.Address)
 	}
 }
 
@@ -123,8 +124,8 @@ func (d *duplicates) release(c *source.Copy) {
 	}
 }
 
-// caughtUp corrects a visit whose page has given way to a duplicate since it set out.
-func (d *duplicates) caughtUp(v *candidate) *candidate {
+// applyDisplacement updates a visit whose page was replaced as keeper while the visit was in flight.
+func (d *duplicates) applyDisplacement(v *candidate) *candidate {
 	record, displaced := d.displaced[v.Key]
 	if !displaced || v.Copy.Revision >= record.Copy.Revision {
 		return v

@@ -98,7 +98,7 @@ func (c *coordinator) followEntrance(ctx context.Context) (visits []*candidate, 
 			c.run.Counts.Failed++
 			return nil, errDiverted.With(target.Key())
 		}
-		if err := cmp.Or(ctx.Err(), c.land(target)); errors.Is(err, errOtherDomain) && !v.Ending.Permanent && c.run.Source.SendsSession() {
+		if err := cmp.Or(ctx.Err(), c.addLanding(target)); errors.Is(err, errOtherDomain) && !v.Ending.Permanent && c.run.Source.SendsSession() {
 			return nil, errDiverted.With(target.Key()) // many sites sign in on another domain
 		} else if err != nil {
 			return nil, err
@@ -128,9 +128,9 @@ func (c *coordinator) visitHome(ctx context.Context, lead source.Lead) (*candida
 	return v, v.err
 }
 
-// land widens the scope to an address that the source's own leads to. Once a site is known, only
+// addLanding widens the scope to an address that the source's own leads to. Once a site is known, only
 // its own domain is taken in: another is more likely a login or a parked name than a move.
-func (c *coordinator) land(address weburl.URL) error {
+func (c *coordinator) addLanding(address weburl.URL) error {
 	s, scope := &c.run.Source, &c.bounds.Scope
 	if scope.IsEntrance(address.Key()) {
 		return nil
@@ -164,7 +164,7 @@ func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
 	if home.Ending.Outcome == visit.Unchanged {
 		c.worker.Evidence.HomeUnchanged(home.Key)
 	}
-	if single && c.replacedForNow(ctx, visits) {
+	if single && c.temporarilyReplaced(ctx, visits) {
 		c.run.Counts.Failed++
 		return errDiverted.With(home.Key)
 	}
@@ -248,9 +248,9 @@ func (c *coordinator) moveWatch(ctx context.Context, visits []*candidate) error 
 	return err
 }
 
-// replacedForNow reports whether a stored page is sent, for the time being, to one that has nothing of
+// temporarilyReplaced reports whether a stored page is sent, for the time being, to one that has nothing of
 // its text: a sign-in or a notice, and not what the user watches.
-func (c *coordinator) replacedForNow(ctx context.Context, visits []*candidate) bool {
+func (c *coordinator) temporarilyReplaced(ctx context.Context, visits []*candidate) bool {
 	end := visits[len(visits)-1]
 	return slices.ContainsFunc(visits[:len(visits)-1], func(v *candidate) bool {
 		if v.Ending.Permanent || !v.Copy.Stored() {
@@ -261,8 +261,8 @@ func (c *coordinator) replacedForNow(ctx context.Context, visits []*candidate) b
 	})
 }
 
-// blindness returns why a run that has ended in order has seen nothing of its source, or nil.
-func (c *coordinator) blindness() error {
+// checkSawContent returns an error if a run completed without seeing any of the source's content.
+func (c *coordinator) checkSawContent() error {
 	home, stored, single := c.home, c.ledger.room.stored, c.bounds.Scope.Single()
 	switch outcome := home.Ending.Outcome; {
 	case (outcome == visit.Excluded || outcome == visit.Failed) && (single || stored == 0):

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// manyFailures in a row are put down to the site, unless other pages speak for it.
+	// manyFailures in a row count as an outage, unless other pages still respond.
 	manyFailures = 3
 	// maxStreak failures in a row stop the run until that is settled.
 	maxStreak = 25
@@ -24,7 +24,7 @@ const (
 // health tells a failing page from a failing site.
 type health struct {
 	visitor *visit.Visitor
-	// streak holds the failures that no later success has yet shown to be their pages' own.
+	// streak holds the failures since the last success, which may yet turn out to be an outage.
 	streak []*candidate
 	// broken counts the failures in the streak that are no 404, hard or soft.
 	broken int
@@ -90,7 +90,7 @@ func (h *health) siteAnswers(ctx context.Context, streak []*candidate) bool {
 	others := slices.DeleteFunc(slices.Concat(h.good, h.visitor.Evidence.Sample()), func(address weburl.URL) bool { return failing[address.Key()] })
 	for _, address := range others[:min(len(others), visit.SampledPages)] {
 		if now := h.content(ctx, address); now != nil && !errorPages[now.Fingerprint] {
-			// A page that has lost its stored text cannot speak for its site.
+			// A page whose text has collapsed may be an error page too, so it proves nothing.
 			if stored, err := h.visitor.Stored(ctx, address); err != nil || !errorpage.Collapsed(stored.Blocks, now.Blocks) {
 				return true
 			}

@@ -11,8 +11,8 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// falseAlarm is how many pages a hint must name for nothing to be blamed. Editors do save a page unchanged.
-const falseAlarm = 3
+// minFalseHints is how many pages a hint must name for nothing to be blamed. Editors do save a page unchanged.
+const minFalseHints = 3
 
 var errOffHost = errors.New("it is on another host")
 
@@ -124,7 +124,7 @@ func (h *hints) remember(hadNews func(key string) bool) {
 		verdict := hint.Quiet
 		if slices.ContainsFunc(r.named, hadNews) {
 			verdict = hint.Useful
-		} else if r.useless || len(r.named) >= falseAlarm {
+		} else if r.useless || len(r.named) >= minFalseHints {
 			verdict = hint.Useless
 		}
 		if run.Memory.Hints[i] = r.hint; !r.skipped {

@@ -78,14 +78,14 @@ func (l *ledger) replaceKeepers(ctx context.Context) error {
 	if l.run.Partial() {
 		return nil
 	}
-	for _, content := range slices.Collect(maps.Keys(d.spares)) {
+	for _, content := range slices.Collect(maps.Keys(d.alternates)) {
 		if _, kept := d.keepers[content]; kept && !d.handedOver[content] {
 			continue
 		}
-		addresses := slices.Compact(slices.Sorted(slices.Values(d.spares[content])))
-		delete(d.spares, content)
+		addresses := slices.Compact(slices.Sorted(slices.Values(d.alternates[content])))
+		delete(d.alternates, content)
 		for _, address := range addresses {
-			if err := l.rereadSpare(ctx, content, address); err != nil {
+			if err := l.rereadAlternate(ctx, content, address); err != nil {
 				return err
 			}
 		}
@@ -94,7 +94,7 @@ func (l *ledger) replaceKeepers(ctx context.Context) error {
 	return l.commit(ctx)
 }
 
-func (l *ledger) rereadSpare(ctx context.Context, content source.Fingerprint, address string) error {
+func (l *ledger) rereadAlternate(ctx context.Context, content source.Fingerprint, address string) error {
 	tasks, err := l.queue.tasks(ctx, source.Lead{Address: address, Download: true})
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (l *ledger) rereadSpare(ctx context.Context, content source.Fingerprint, ad
 			t.Page.Target = keeper.key
 			l.batch.Pages.Save = append(l.batch.Pages.Save, t.Page)
 		}
-		d.addSpare(&t.Copy)
+		d.addAlternate(&t.Copy)
 	case !d.reread[t.Key] && t.Page.State != source.Failing && t.Page.State != source.Paused:
 		if d.reread[t.Key] = true; l.queue.entry(t.Key).standing == settled {
 			l.run.Counts.Excluded--

@@ -12,7 +12,8 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// ledger decides what becomes of each page that was visited, in view of the site's others, and commits that.
+// ledger makes the decisions that depend on the site's other pages (duplicates, moves, removals and the page limit),
+// and commits them.
 type ledger struct {
 	run     *ingest.Run
 	visitor *visit.Visitor
@@ -23,17 +24,17 @@ type ledger struct {
 	batch    ingest.Batch
 	policy   revisit.Policy
 	siblings revisit.Siblings
-	stir     revisit.Stir
-	// stirred is true once the run has visited the pages that the stir brings forward.
-	stirred    bool
-	room       room
-	duplicates duplicates
-	removals   removals
-	returns    returns
-	moves      moves
-	news       news
-	// typo is the failure of an unknown page that the user named.
-	typo error
+	surge    revisit.Surge
+	// surgeFollowed is true once the run has visited the pages that a surge brings forward.
+	surgeFollowed bool
+	room          room
+	duplicates    duplicates
+	removals      removals
+	returns       returns
+	moves         moves
+	news          news
+	// unknownPage is the failure of an unknown page that the user named.
+	unknownPage error
 }
 
 func newLedger(run *ingest.Run, visitor *visit.Visitor, q *queue) *ledger {
@@ -82,7 +83,7 @@ func (l *ledger) settle(ctx context.Context, v *candidate) error {
 	if v.reserved {
 		l.room.reserved--
 	}
-	v = l.duplicates.caughtUp(v)
+	v = l.duplicates.applyDisplacement(v)
 	ending := v.Ending
 	if ending.Outcome == visit.Read {
 		if deferred, err := l.deferBehindKeeper(ctx, v); deferred || err != nil {

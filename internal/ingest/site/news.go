@@ -37,9 +37,9 @@ type news struct {
 	came map[uint64]bool
 }
 
-// takeNews adds what a visit has shown of its site to the source's memory, and makes the pages due
+// recordEvidence adds what a visit has shown of its site to the source's memory, and makes the pages due
 // whose entries have changed.
-func (l *ledger) takeNews(ctx context.Context, v *candidate) error {
+func (l *ledger) recordEvidence(ctx context.Context, v *candidate) error {
 	memory := &l.run.Memory
 	for _, place := range v.Noisy {
 		others := slices.DeleteFunc(slices.Clone(memory.Noisy), func(p source.NoisyPlace) bool { return p.ID == place.ID && p.Key == place.Key })
@@ -115,9 +115,9 @@ func (l *ledger) causeOf(ctx context.Context, address string, since time.Time) (
 	return cause, first.Seen.After(since) && l.run.Memory.Baseline != nil, err
 }
 
-// tellSite logs one event for all that the site's pages have changed together. A box in which some entry
-// has news of its own, or is about to, only repeats that.
-func (l *ledger) tellSite(ctx context.Context, waiting []*candidate) error {
+// logSiteChange logs one site.changed for all changes to the blocks that pages share. It leaves out boxes, such as
+// "latest news", that only repeat another page's event.
+func (l *ledger) logSiteChange(ctx context.Context, waiting []*candidate) error {
 	memory := &l.run.Memory
 	if len(memory.Untold) == 0 && (memory.SharedRevision > 0 || l.bounds.Scope.Single() || l.bounds.Baseline == nil) {
 		return nil
@@ -207,7 +207,8 @@ func (s *settlement) markEcho(ctx context.Context) error {
 			}
 		}
 	}
-	// An entry that comes pushes another out, and one that goes pulls another in. On later pages they all shift.
+	// A new entry pushes an old one off the listing, and a removed one pulls an old one in. On later pages all entries
+	// shift.
 	const came, went, edited = 0, 1, 2
 	shifted := stale[came] <= fresh[went] && stale[went] <= fresh[came] || nextPage.MatchString(s.v.Key)
 	if entries.Site && s.news.site > 0 {

@@ -23,14 +23,13 @@ type queue struct {
 	bounds  *visit.Bounds
 	planner planner
 	spare   *spareChecks
-	// known is the little that is kept in memory of every page, by the hash of its key. Whole records
-	// are loaded when their turn comes.
+	// known holds a small entry for every page, by the hash of its key. Full records are loaded only for a visit.
 	known map[uint64]entry
 	// listed holds the sitemaps' entries and their dates.
 	listed map[uint64]int64
 	// unlinked holds the keys of the pages that began the run in that standing.
 	unlinked []string
-	// throttlers are the pages that put an earlier run off, which this one reads last.
+	// These pages made an earlier run be postponed, so this one reads them last.
 	throttlers []source.Lead
 	// resumes is true if earlier runs have left pages in the stores.
 	resumes, storedLinksFollowed bool
@@ -45,8 +44,8 @@ type entry struct {
 	isFile    bool
 	// hinted is true once a feed, an API or another page has said that it has changed.
 	hinted bool
-	// ripeness is the percentage of its window that a page which is not due has behind it.
-	ripeness uint8
+	// elapsedPercent is the percentage of its window that a page which is not due has behind it.
+	elapsedPercent uint8
 	// spareRank is above 0 for a page that may have a spare check.
 	spareRank float32
 }
@@ -116,7 +115,7 @@ func (q *queue) seed(ctx context.Context, remember func(*ingest.Record, weburl.U
 			isFile: c.FileType != source.HTMLType,
 		}
 		if s == restingFresh || s == queuedOffline {
-			e.spareRank, e.ripeness = q.spare.consider(page, address), q.planner.policy.Ripeness(page, q.run.Started)
+			e.spareRank, e.elapsedPercent = q.spare.consider(page, address), q.planner.policy.ElapsedPercent(page, q.run.Started)
 		}
 		q.known[xxh3.HashString(key)] = e
 		q.count(s, 1)

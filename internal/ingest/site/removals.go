@@ -22,8 +22,8 @@ const (
 	minRemovalsToSurvey = 3
 )
 
-// removals are those that the site has caused. A run marks each such page as held, and removes them
-// at its end, unless they are so many that the site has more likely made a mistake.
+// removals tracks the pages that the site itself has removed. They are held until the end of the run and then removed,
+// unless they are so many that the site has probably made a mistake.
 type removals struct {
 	held map[string]heldPage
 	// pages counts those that were in the index when the run began.
@@ -49,8 +49,8 @@ func (m *removals) remember(c *source.Copy, heldRuns int) {
 	}
 }
 
-// isMass reports whether so many of a site's pages are more likely its mistake than each page's own fate.
-func isMass(n, pages int) bool { return n >= minMassRemoval && 2*n > pages }
+// isMassLoss reports whether losing n of a site's pages is more likely a mistake than intended.
+func isMassLoss(n, pages int) bool { return n >= minMassRemoval && 2*n > pages }
 
 // commonestReason is the first in the alphabet among equals.
 func (m *removals) commonestReason() source.Reason {
@@ -175,7 +175,7 @@ func (l *ledger) finishRemovals(ctx context.Context) error {
 	if !l.run.Partial() && !l.run.Interim {
 		runs++
 	}
-	if !isMass(len(m.held), m.pages) || l.run.AcceptRemovals || runs >= runsToAccept {
+	if !isMassLoss(len(m.held), m.pages) || l.run.AcceptRemovals || runs >= runsToAccept {
 		err := l.settleStored(ctx, slices.Sorted(maps.Keys(m.held)), (*settlement).removeHeld)
 		memory.HeldRuns = 0
 		return err

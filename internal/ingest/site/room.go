@@ -16,31 +16,31 @@ const (
 	minPassedOver = 100
 )
 
-// room counts the site's pages against --max-pages. Content comes first: a listing has its place only until content wants it.
+// room enforces --max-pages. Content pages have priority: a listing is evicted when one needs its place.
 type room struct {
 	// stored counts the pages in the index, and reserved the visits that may add to them.
-	limit, stored, reserved, turnedAway int
+	maxPages, stored, reserved, rejected int
 	// listings holds the keys of the stored pages that would give way.
 	listings map[string]bool
-	// owed counts the pages that have come in over the limit, for which listings must go.
-	owed int
+	// overLimit counts the pages that have come in over the limit, for which listings must go.
+	overLimit int
 	// waiting holds the new listings that have been read, and passedOver counts those that found no room.
 	waiting                  []*candidate
 	waitingBytes, passedOver int
 }
 
-func newRoom(limit int) room { return room{limit: limit, listings: map[string]bool{}} }
+func newRoom(limit int) room { return room{maxPages: limit, listings: map[string]bool{}} }
 
-func (r *room) atLimit() bool { return r.limit > 0 && r.stored >= r.limit }
+func (r *room) atLimit() bool { return r.maxPages > 0 && r.stored >= r.maxPages }
 
 // full reports whether not even content can come in. A site of listings without end is full too.
 func (r *room) full() bool {
-	return r.atLimit() && (r.stored-len(r.listings) >= r.limit || r.passedOver >= max(r.limit, minPassedOver))
+	return r.atLimit() && (r.stored-len(r.listings) >= r.maxPages || r.passedOver >= max(r.maxPages, minPassedOver))
 }
 
 // mayFill reports whether the visits under way could take all the room that is left.
 func (r *room) mayFill() bool {
-	return r.limit > 0 && !r.full() && r.stored-len(r.listings)+r.reserved >= r.limit
+	return r.maxPages > 0 && !r.full() && r.stored-len(r.listings)+r.reserved >= r.maxPages
 }
 
 // needsRoom reports whether a visit is expected to add a page to the index.
@@ -59,13 +59,13 @@ func (r *room) admits(v *candidate) bool {
 	case r.full():
 		return false
 	}
-	r.owed++
+	r.overLimit++
 	return true
 }
 
 // note records whether a stored page would give way.
 func (r *room) note(c *source.Copy, isEntrance bool) {
-	if r.limit > 0 && c.PageType == source.ListingPage && !c.Forced && !isEntrance {
+	if r.maxPages > 0 && c.PageType == source.ListingPage && !c.Forced && !isEntrance {
 		r.listings[c.Key] = true
 	} else {
 		delete(r.listings, c.Key)
@@ -74,8 +74,8 @@ func (r *room) note(c *source.Copy, isEntrance bool) {
 
 // keepsWaiting reports whether a candidate is a new listing that has to wait for the site's content, and keeps it if so.
 func (r *room) keepsWaiting(v *candidate) bool {
-	if r.limit == 0 || !v.reserved || v.Ending.Outcome != visit.Read || v.Fetched.PageType != source.ListingPage ||
-		len(r.waiting) >= max(r.limit, minPassedOver) || r.waitingBytes >= maxWaitingBytes {
+	if r.maxPages == 0 || !v.reserved || v.Ending.Outcome != visit.Read || v.Fetched.PageType != source.ListingPage ||
+		len(r.waiting) >= max(r.maxPages, minPassedOver) || r.waitingBytes >= maxWaitingBytes {
 		return false
 	}
 	v.reserved = false
@@ -93,8 +93,8 @@ func (r *room) takeWaiting() (listings []*candidate) {
 func (l *ledger) evictListings(ctx context.Context) error {
 	r := &l.room
 	keys := slices.SortedFunc(maps.Keys(r.listings), source.CompareAddresses)
-	n := max(min(r.owed, r.stored-r.limit, len(keys)), 0)
-	r.owed = 0
+	n := max(min(r.overLimit, r.stored-r.maxPages, len(keys)), 0)
+	r.overLimit = 0
 	return l.settleStored(ctx, keys[len(keys)-n:], func(s *settlement) {
 		s.exclude(source.PageLimit, nil)
 		s.page.Status = 0 // so that each run decides anew

@@ -15,7 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// settlement is one page's future in the making: its next records, and the events that they cause.
+// settlement builds one page's new records, and the events that they cause.
 type settlement struct {
 	*ledger
 	v     *candidate
@@ -23,8 +23,8 @@ type settlement struct {
 	page  source.Page
 	// deleted is true for a page that leaves the catalog too.
 	deleted bool
-	// rests is true for a page that was only extracted again, and so may yet be visited.
-	rests bool
+	// stillNotDue is true for a page that was only extracted again, and so may yet be visited.
+	stillNotDue bool
 }
 
 // open starts from what the stores know. Where the catalog lags, the archive is right.
@@ -54,7 +54,7 @@ func (s *settlement) close() {
 	if !isBlank && (w.Copy != v.Copy || w.SetLinks || w.Action != source.KeepContent) {
 		b.Writes = append(b.Writes, *w)
 	}
-	if s.rests {
+	if s.stillNotDue {
 		s.queue.set(v.Key, restingFresh)
 	} else if s.queue.entry(v.Key).standing != entered {
 		s.queue.set(v.Key, settled)
@@ -82,7 +82,7 @@ func (s *settlement) visited(state source.State, changed bool) {
 	}
 	// A change that the site has pointed out, or a new post that shifts all its listings, says nothing of the other pages.
 	if e := s.queue.entry(v.Key); v.Copy.Stored() && v.Copy.PageType != source.ListingPage && !e.hinted && e.listed <= e.visited {
-		s.stir.Add(page, changed, v.At)
+		s.surge.Add(page, changed, v.At)
 	}
 	if s.policy.Visited(page, changed, &s.siblings, v.At); v.covered && v.Page.LastVisited.IsZero() {
 		s.policy.StartCalm(page)
@@ -99,7 +99,7 @@ func (s *settlement) visited(state source.State, changed bool) {
 func (s *settlement) withhold(reason source.Reason) {
 	s.write.Withhold(s.v.Fetched, reason)
 	s.write.Copy.Forced, s.write.Links, s.write.SetLinks = s.v.Forced, s.v.links, s.v.hasLinks
-	s.duplicates.addSpare(&s.write.Copy)
+	s.duplicates.addAlternate(&s.write.Copy)
 }
 
 // keepsRecord reports whether pages that are left out for a reason are withheld, rather than forgotten.
@@ -195,7 +195,7 @@ func (s *settlement) countUnchanged() {
 	case !s.v.Offline:
 		s.batch.Counts.Unchanged++
 	case s.queue.entry(s.v.Key).standing == queuedOffline:
-		s.rests = true
+		s.stillNotDue = true
 	default:
 		s.batch.Counts.Fresh++
 	}
@@ -267,7 +267,7 @@ func (s *settlement) exclude(reason source.Reason, detail *problem.Problem) {
 		s.write.Forget()
 	}
 	if s.batch.Counts.Excluded++; reason == source.PageLimit {
-		s.room.turnedAway++
+		s.room.rejected++
 	}
 	if v.Status != 0 {
 		s.visited(source.Excluded, false)
@@ -306,7 +306,7 @@ func (s *settlement) fail() {
 	s.batch.Counts.Failed++
 	s.page.Reason, s.page.Detail = failure.Reason, failure.Detail
 	if v.Record.Key() == "" && failure.Reason == source.NotFound && v.Lead.From == "" && len(s.run.Pages) > 0 {
-		s.typo, s.deleted = errNoSuchPage.With(v.Problem()), true // the source itself is well
+		s.unknownPage, s.deleted = errNoSuchPage.With(v.Problem()), true // the source itself is well
 		return
 	}
 	if s.run.Partial() {

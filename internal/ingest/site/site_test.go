@@ -55,7 +55,7 @@ func TestAPanicInASitemapCostsOnlyThatFile(t *testing.T) {
 
 func TestACandidateWaitsAMomentForThoseThatSetOutBeforeIt(t *testing.T) {
 	var c candidates
-	c.setOut(2)
+	c.start(2)
 	c.add(&candidate{ticket: 1}, &candidate{ticket: 3})
 	if ready := c.take(false); len(ready) != 1 || ready[0].ticket != 1 {
 		t.Fatalf("%d are ready", len(ready))
@@ -92,7 +92,7 @@ func TestWhatCountsAsAMassRemoval(t *testing.T) {
 		held, pages int
 		want        bool
 	}{{9, 9, false}, {10, 10, true}, {10, 20, false}, {11, 20, true}, {400, 1000, false}} {
-		if got := isMass(c.held, c.pages); got != c.want {
+		if got := isMassLoss(c.held, c.pages); got != c.want {
 			t.Errorf("%d of %d: got %t", c.held, c.pages, got)
 		}
 	}
@@ -126,12 +126,12 @@ func TestRoomCountsTheVisitsUnderWay(t *testing.T) {
 		mayFill, full bool
 	}{
 		{room{stored: 99}, false, false},
-		{room{limit: 5, stored: 3, reserved: 1}, false, false},
-		{room{limit: 5, stored: 3, reserved: 2}, true, false},
-		{room{limit: 5, stored: 5}, false, true},
-		{room{limit: 5, stored: 5, listings: listing}, false, false},
-		{room{limit: 5, stored: 5, listings: listing, reserved: 1}, true, false},
-		{room{limit: 5, stored: 5, listings: listing, passedOver: minPassedOver}, false, true},
+		{room{maxPages: 5, stored: 3, reserved: 1}, false, false},
+		{room{maxPages: 5, stored: 3, reserved: 2}, true, false},
+		{room{maxPages: 5, stored: 5}, false, true},
+		{room{maxPages: 5, stored: 5, listings: listing}, false, false},
+		{room{maxPages: 5, stored: 5, listings: listing, reserved: 1}, true, false},
+		{room{maxPages: 5, stored: 5, listings: listing, passedOver: minPassedOver}, false, true},
 	} {
 		if r := c.room; r.mayFill() != c.mayFill || r.full() != c.full {
 			t.Errorf("%+v: may fill is %t, and full %t", r, r.mayFill(), r.full())

@@ -24,7 +24,8 @@ const (
 	minRound = 50
 )
 
-// spareChecks spends the day's allowance on the pages that are not due, the likeliest to have changed first.
+// spareChecks uses the daily --spare-checks budget to visit pages that are not due, starting with the likeliest to
+// have changed.
 type spareChecks struct {
 	queue *queue
 	// left is what remains of the allowance, and eligible counts the pages that could use it.
@@ -172,10 +173,10 @@ func (s *spareChecks) spend(ctx context.Context) error {
 
 // followStir visits pages before their windows end, if many of the run's others have changed unexpectedly.
 func (l *ledger) followStir(ctx context.Context) error {
-	ripe := l.stir.Ripe()
-	if l.stirred || ripe == 100 || l.run.Partial() || l.run.Interim {
+	threshold := l.surge.Threshold()
+	if l.surgeFollowed || threshold == 100 || l.run.Partial() || l.run.Interim {
 		return nil
 	}
-	l.stirred = true
-	return l.summonWhere(ctx, func(_ *source.Copy, e entry) bool { return e.standing == restingFresh && e.ripeness >= ripe })
+	l.surgeFollowed = true
+	return l.summonWhere(ctx, func(_ *source.Copy, e entry) bool { return e.standing == restingFresh && e.elapsedPercent >= threshold })
 }

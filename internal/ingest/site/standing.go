@@ -8,11 +8,11 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// standing is where a page that the stores know stands in this run.
+// standing is the state of a known page in this run.
 type standing uint8
 
 const (
-	// resting pages are not due. The three kinds differ in how the run counts them.
+	// The three states of a page that is not due differ only in how the run counts them.
 	restingFresh standing = iota + 1
 	restingExcluded
 	restingRedirect

@@ -9,12 +9,13 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// unread holds the failed visits of stored pages, of which no event tells. They wait for the end of the run: if they
-// are many, the source is failing, and the pages are not charged, which would pause them and at last delete their history.
-type unread struct{ visits []*candidate }
+// heldFailures holds the failed visits of stored pages until the end of the run. If there are many, the source is
+// failing, and the pages' own failure counts stay as they are. Counting them would pause the pages and eventually
+// delete their history.
+type heldFailures struct{ visits []*candidate }
 
 // hold takes such visits out of those that are about to be settled.
-func (u *unread) hold(ready []*candidate) []*candidate {
+func (u *heldFailures) hold(ready []*candidate) []*candidate {
 	return slices.DeleteFunc(ready, func(v *candidate) bool {
 		held := v.Ending.Outcome == visit.Failed && v.Ending.Reason != source.NotFound && v.Copy.Stored() && !v.Copy.Missing && !v.Home
 		if held {
@@ -25,11 +26,11 @@ func (u *unread) hold(ready []*candidate) []*candidate {
 }
 
 // release returns the visits, and why the source is failing if it is. pages counts those in the index.
-func (u *unread) release(run *ingest.Run, pages int) (visits []*candidate, failure error) {
+func (u *heldFailures) release(run *ingest.Run, pages int) (visits []*candidate, failure error) {
 	visits, u.visits = u.visits, nil
 	slices.SortFunc(visits, func(a, b *candidate) int { return source.CompareAddresses(a.Key, b.Key) })
 	many := visits
-	if !isMass(len(visits), pages) {
+	if !isMassLoss(len(visits), pages) {
 		// The part of a site that is for members may be small, and yet be what the cookie was given for.
 		many = slices.DeleteFunc(slices.Clone(visits), func(v *candidate) bool { return v.Ending.Reason != source.Blocked || v.Ending.Throttled })
 		if !run.Source.SendsSession() || len(many) < manyFailures {

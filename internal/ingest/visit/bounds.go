@@ -11,8 +11,8 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// Bounds say which addresses a run reads. They move only while the source's own address is read,
-// before the workers start.
+// Bounds say which addresses a run reads. They change only while the source's own address is fetched, before the
+// workers start.
 type Bounds struct {
 	Source *source.Source
 	Scope  source.Scope
@@ -23,7 +23,7 @@ type Bounds struct {
 	Baseline *Baseline
 }
 
-// Baseline is what a run could see. A page that it could not is not news.
+// Baseline is the coverage of the last complete run. A page outside it is not reported as new.
 type Baseline struct {
 	source.Coverage
 	scope     source.Scope
@@ -71,8 +71,8 @@ func (b *Bounds) leadsToFile(linked, target weburl.URL) bool {
 	})
 }
 
-// exposed reports whether a page that is new to the archive was there all along, out of sight.
-func (v *Visitor) exposed(t *Task, c *Content) bool {
+// wasOutOfCoverage reports whether a page that is new to the archive was there all along, out of sight.
+func (v *Visitor) wasOutOfCoverage(t *Task, c *Content) bool {
 	b, s, fetched := v.Bounds.Baseline, v.Bounds.Source, &c.Fetched
 	switch {
 	case b == nil, t.Lead.Exposed, t.Forced, c.NoIndex && !b.IgnoresNoIndex:

@@ -52,7 +52,7 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 	default:
 		verdict, err = v.compare(ctx, t, c, at, t.Copy.Stored() || !noIndex && mayReturn(t, c))
 	}
-	if verdict.Exposed = verdict.Exposed || !t.Copy.Stored() && v.exposed(t, c); err == nil && noIndex {
+	if verdict.Exposed = verdict.Exposed || !t.Copy.Stored() && v.wasOutOfCoverage(t, c); err == nil && noIndex {
 		return verdict, Exclusion(source.NoIndex, nil)
 	}
 	return verdict, err

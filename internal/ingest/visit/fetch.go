@@ -66,7 +66,7 @@ func (v *Visitor) fetch(ctx context.Context, t *Task) (Response, error) {
 	case err != nil:
 		err = v.failedRequest(t, &r, err)
 	default:
-		err = v.sort(ctx, t, &r)
+		err = v.classifyResponse(ctx, t, &r)
 	}
 	return r, err
 }
@@ -114,9 +114,8 @@ func (v *Visitor) accepts(t *Task, found weburl.URL, fileType string) bool {
 	return t.Forced || v.job.Source.Wants(fileType) || t.Home || v.Bounds.Scope.IsEntrance(t.Key)
 }
 
-// follows takes the redirects that a visitor's way to this page may hold, such as one that sets a
-// cookie. A page that has moved is left to a visit of its own, which is made once for all that
-// lead there.
+// follows reports whether to follow a redirect within this visit, as for one that sets a cookie. A page that has moved
+// gets a visit of its own, so that it is fetched once however many addresses lead there.
 func (v *Visitor) follows(ctx context.Context, t *Task, hop fetch.Hop) bool {
 	switch reached := v.Bounds.Reaches(hop.To); {
 	case hop.To.Key() == t.Key:
@@ -143,7 +142,7 @@ func (v *Visitor) failedRequest(t *Task, r *Response, err error) error {
 	return Ending{Outcome: Failed, Failure: failure}
 }
 
-func (v *Visitor) sort(ctx context.Context, t *Task, r *Response) error {
+func (v *Visitor) classifyResponse(ctx context.Context, t *Task, r *Response) error {
 	response := r.http
 	if r.Status = response.Status; t.Home {
 		r.Header = response.Header
@@ -183,7 +182,7 @@ func (v *Visitor) forwarded(t *Task, r *Response) (weburl.URL, bool) {
 	return target, forwards && (b.Scope.Single() || b.Scope.IsEntrance(target.Key()) || b.Baseline == nil && !b.Reaches(target))
 }
 
-// redirect tells a page that has moved from one that is sent where any other is.
+// redirect distinguishes a page that has moved from a catch-all redirect, such as to a sign-in or an error page.
 func (v *Visitor) redirect(ctx context.Context, t *Task, r *Response, target weburl.URL, first fetch.Hop) error {
 	b := v.Bounds
 	detour := !first.Permanent() && t.Copy.Stored()

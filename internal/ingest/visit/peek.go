@@ -119,7 +119,7 @@ func (v *Visitor) askUnknown(ctx context.Context) *unknownAddress {
 	return u
 }
 
-// detour is where the first few stored pages are all sent for the time being, asked at most once in a run.
+// detour records whether the sampled pages all redirect to one address. It is checked at most once in a run.
 type detour struct {
 	once sync.Once
 	// path leaves out the query, which often names the page to come back to.

@@ -11,34 +11,34 @@ const (
 	SlotMinutes = 10
 	slotsADay   = 24 * 60 / SlotMinutes
 	slotsAWeek  = 7 * slotsADay
-	// evidence is the gain in log-likelihood over a steady rate below which a rhythm is put down to chance.
-	evidence = 6
-	// surprise is the share of items that is expected at any hour, whatever has been seen.
-	surprise = 0.01
+	// minLikelihoodGain is the gain in log-likelihood over a steady rate below which a rhythm is put down to chance.
+	minLikelihoodGain = 6
+	// uniformShare is the share of items that is expected at any hour, whatever has been seen.
+	uniformShare = 0.01
 )
 
 // Rhythm holds, for each ten minutes of the week, how much likelier than the mean an item is.
 type Rhythm [slotsAWeek]float64
 
-// habit is one way in which a source may repeat itself: which days are alike, and how exact its times are.
-type habit struct {
+// seasonality is one model of a source's weekly pattern: which days are alike, and how much times are smoothed.
+type seasonality struct {
 	// alike gives each day, from Monday, the first day that is like it.
 	alike [7]int
-	// reach is the half-width of the smoothing, in slots.
-	reach int
+	// halfWidth is the half-width of the smoothing, in slots.
+	halfWidth int
 }
 
-func habits() []habit {
-	var all []habit
+func seasonalities() []seasonality {
+	var all []seasonality
 	for _, alike := range [][7]int{{}, {0, 0, 0, 0, 0, 5, 5}, {0, 1, 2, 3, 4, 5, 6}} {
 		for _, reach := range []int{2, 6, 18} {
-			all = append(all, habit{alike, reach})
+			all = append(all, seasonality{alike, reach})
 		}
 	}
 	return all
 }
 
-// RhythmOf smooths the arrivals under each habit, and mixes the results by how well each
+// RhythmOf smooths the arrivals under each seasonality, and mixes the results by how well each
 // predicts every arrival from the others. It counts slots that had items, not items, so that
 // one burst is one piece of evidence.
 func RhythmOf(p *source.Polling) *Rhythm {
@@ -67,18 +67,18 @@ func RhythmOf(p *source.Polling) *Rhythm {
 	for range busy {
 		fits[0] = append(fits[0], 1)
 	}
-	for _, h := range habits() {
+	for _, h := range seasonalities() {
 		shape, fit := h.estimate(busy, h.smooth(&seen), h.smooth(&watched), mean)
 		shapes, fits = append(shapes, shape), append(fits, fit)
 	}
 	weights, gain := mix(fits)
-	if gain < evidence {
+	if gain < minLikelihoodGain {
 		return &rhythm
 	}
-	rhythm.fill(surprise)
+	rhythm.fill(uniformShare)
 	for k, shape := range shapes {
 		for i, value := range shape {
-			rhythm[i] += (1 - surprise) * weights[k] * value
+			rhythm[i] += (1 - uniformShare) * weights[k] * value
 		}
 	}
 	return &rhythm
@@ -93,12 +93,12 @@ func (r *Rhythm) fill(value float64) {
 }
 
 // kernel is a triangle whose weights add up to 1.
-func (h habit) kernel(distance int) float64 {
-	return float64(max(h.reach-max(distance, -distance), 0)) / float64(h.reach*h.reach)
+func (h seasonality) kernel(distance int) float64 {
+	return float64(max(h.halfWidth-max(distance, -distance), 0)) / float64(h.halfWidth*h.halfWidth)
 }
 
 // smooth pools the days that are alike, and spreads each count over its neighbours.
-func (h habit) smooth(counts *Rhythm) *Rhythm {
+func (h seasonality) smooth(counts *Rhythm) *Rhythm {
 	var pooled, smoothed Rhythm
 	twin := func(i int) int { return h.alike[i/slotsADay]*slotsADay + i%slotsADay }
 	for i, count := range counts {
@@ -108,7 +108,7 @@ func (h habit) smooth(counts *Rhythm) *Rhythm {
 		smoothed[i] = pooled[twin(i)]
 	}
 	// The mean of the slots ahead, and then of those behind, is the triangle.
-	return smoothed.means(0, h.reach).means(1-h.reach, h.reach)
+	return smoothed.means(0, h.halfWidth).means(1-h.halfWidth, h.halfWidth)
 }
 
 // means returns for each slot the mean of n slots, from an offset on.
@@ -128,9 +128,9 @@ func (r *Rhythm) means(offset, n int) *Rhythm {
 	return &means
 }
 
-// estimate returns the habit's rhythm, and what it would have said of each busy slot without
+// estimate returns the model's rhythm, and what it would have said of each busy slot without
 // the day on which that lies.
-func (h habit) estimate(busy []int, seen, watched *Rhythm, mean float64) (*Rhythm, []float64) {
+func (h seasonality) estimate(busy []int, seen, watched *Rhythm, mean float64) (*Rhythm, []float64) {
 	// A time of the week that has hardly been watched leans on the mean.
 	const doubt = 0.05
 	ratio := func(seen, watched float64) float64 { return (max(seen, 0)/mean + doubt) / (max(watched, 0) + doubt) }
@@ -141,12 +141,12 @@ func (h habit) estimate(busy []int, seen, watched *Rhythm, mean float64) (*Rhyth
 	fit := make([]float64, len(busy))
 	from := 0
 	for n, slot := range busy {
-		for busy[from] <= slot-h.reach {
+		for busy[from] <= slot-h.halfWidth {
 			from++
 		}
 		own := 0.0
 		for _, other := range busy[from:] {
-			if other >= slot+h.reach {
+			if other >= slot+h.halfWidth {
 				break
 			}
 			own += h.kernel(other - slot)

@@ -13,8 +13,8 @@ import (
 
 const day = 24 * time.Hour
 
-// Times are measured in the source's longest window, which makes that the one dial between delay and
-// requests, for a site read nightly as for a page read all day. bench/revisit scores the values.
+// Times are measured in units of --revisit-max, so that one setting trades delay against requests at any time scale.
+// bench/revisit scores these values.
 const (
 	// halfLife is how many longest windows it takes an observation to lose half its weight.
 	halfLife = 12

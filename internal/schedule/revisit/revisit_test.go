@@ -273,17 +273,17 @@ func TestOnlyValidatorsThatCouldLieAreAudited(t *testing.T) {
 func TestOnlyManyUnexpectedChangesBringOtherPagesForward(t *testing.T) {
 	quiet, lively := source.History{Days: 200}, source.History{Changes: 9, Days: 3}
 	ripe := func(h source.History, changed, unchanged int) uint8 {
-		var stir revisit.Stir
+		var surge revisit.Surge
 		for i := range changed + unchanged {
-			stir.Add(&source.Page{History: h, LastVisited: start()}, i < changed, start().Add(3*day))
+			surge.Add(&source.Page{History: h, LastVisited: start()}, i < changed, start().Add(3*day))
 		}
-		return stir.Ripe()
+		return surge.Threshold()
 	}
 	if few, many, usual := ripe(quiet, 1, 999), ripe(quiet, 2, 1), ripe(lively, 3, 0); few != 100 || many > 30 || usual != 100 {
 		t.Errorf("pages are ripe at %d%% after few surprises, %d%% after many, and %d%% after the usual changes", few, many, usual)
 	}
 	page := watched("/a", 10*day)
-	if half, soon := sitePolicy().Ripeness(page, start().Add(5*day)), policy(6*day, 14*day).Ripeness(page, start().Add(5*day)); half != 50 || soon != 0 {
+	if half, soon := sitePolicy().ElapsedPercent(page, start().Add(5*day)), policy(6*day, 14*day).ElapsedPercent(page, start().Add(5*day)); half != 50 || soon != 0 {
 		t.Errorf("halfway through its window a page is %d%% ripe, and %d%% within the shortest wait", half, soon)
 	}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// downloadEvery bounds how long a page's validators are believed, and for how long a site's are not once they have lied.
+	// downloadEvery is how often a page is fetched without validators, and how long a site's validators are ignored
+	// after a wrong 304.
 	downloadEvery = 30 * day
 	// auditAfter is how long a page must have been believed for a download to test its site's validators.
 	auditAfter = 36 * time.Hour

@@ -12,8 +12,8 @@ type Signal int
 
 // The signals.
 const (
-	// Silent says nothing: the request was cancelled, never reached the server, or failed as it had before.
-	Silent Signal = iota
+	// NoSignal says nothing: the request was cancelled, never reached the server, or failed as it had before.
+	NoSignal Signal = iota
 	// Served is a whole answer that shows no strain.
 	Served
 	// Strained is a server error, a timeout or a cut connection.
@@ -35,62 +35,62 @@ type Outcome struct {
 	Addr netip.Addr
 }
 
-// rule is the learned limit of a host or a cluster. It takes no locks and reads no clock.
-type rule struct {
+// limiter is the learned limit of a host or a cluster. It takes no locks and reads no clock.
+type limiter struct {
 	window   window
 	throttle throttle
 }
 
-// A mark places the start of a request among a rule's changes. An answer to a request that started
-// before a change says nothing about the pace after it.
-type mark struct {
+// A generation records how often a limiter had changed when a request started. The response to an older request says
+// nothing about the current limits.
+type generation struct {
 	window, throttle int
 	bunched          bool
 }
 
-func newRule() rule { return rule{window: window{limit: 1}} }
+func newLimiter() limiter { return limiter{window: window{limit: 1}} }
 
 // start notes a request that makes inFlight in all. share is this process's part of the limit.
-func (r *rule) start(now time.Time, inFlight int, share float64) mark {
+func (r *limiter) start(now time.Time, inFlight int, share float64) generation {
 	// The highest limit of which inFlight is this process's whole part.
 	r.window.peak = max(r.window.peak, float64(inFlight+1)/share-1)
-	return mark{r.window.changes, r.throttle.cuts, r.throttle.start(now, 1/share)}
+	return generation{r.window.changes, r.throttle.cuts, r.throttle.start(now, 1/share)}
 }
 
 // served reports whether the answer showed that the server has slowed down.
-func (r *rule) served(now time.Time, m mark, latency time.Duration) (slowed bool) {
+func (r *limiter) served(now time.Time, m generation, latency time.Duration) (slowed bool) {
 	if m.throttle == r.throttle.cuts {
 		r.throttle.served(now)
 	}
-	if r.window.usual() <= latencyFloor {
+	if r.window.baseLatency() <= latencyFloor {
 		r.throttle.arrived(now)
 	}
 	return m.window == r.window.changes && r.window.served(now, latency)
 }
 
-func (r *rule) strained(m mark) {
+func (r *limiter) strained(m generation) {
 	if m.window == r.window.changes {
 		r.window.shrink(0.5)
 	}
 }
 
-func (r *rule) refused(now time.Time, m mark, hold time.Duration) {
+func (r *limiter) refused(now time.Time, m generation, hold time.Duration) {
 	if searching := r.throttle.search.active(); r.throttle.refused(now, m, hold) && !searching {
 		// Some servers count connections rather than requests.
 		r.window.shrink(0.75)
 	}
 }
 
-func (r *rule) learned() source.Pace {
+func (r *limiter) learned() source.Pace {
 	w, t := &r.window, &r.throttle
 	return source.Pace{
-		Concurrency: w.limit, ConcurrencyCeiling: w.ceiling, Latency: w.usual().Seconds(),
-		Rate: t.rate, RateCeiling: t.ceiling, Refused: t.cutAt.UTC(), HoldDown: source.Duration(t.patience), Even: t.even,
+		Concurrency: w.limit, ConcurrencyCeiling: w.ceiling, Latency: w.baseLatency().Seconds(),
+		Rate: t.rate, RateCeiling: t.ceiling, Refused: t.cutAt.UTC(), HoldDown: source.Duration(t.holdDown), Even: t.even,
 	}
 }
 
 // resume takes up a saved pace, unless the server has refused a request since.
-func (r *rule) resume(p source.Pace) {
+func (r *limiter) resume(p source.Pace) {
 	if p.Concurrency < 1 || r.throttle.rate > 0 {
 		return
 	}
@@ -98,11 +98,11 @@ func (r *rule) resume(p source.Pace) {
 	if p.Rate > 0 {
 		// A run that ended while it was trying a higher rate has not shown that rate to be safe.
 		ceiling := max(p.RateCeiling, p.Rate*overshoot, minRate)
-		r.throttle.limit = limit{rate: margin * ceiling, ceiling: ceiling, cutAt: p.Refused, patience: time.Duration(p.HoldDown), even: p.Even}
+		r.throttle.limit = limit{rate: margin * ceiling, ceiling: ceiling, cutAt: p.Refused, holdDown: time.Duration(p.HoldDown), even: p.Even}
 	}
 }
 
-// forget starts the rule afresh, and keeps the requests in flight from being taken for new ones.
-func (r *rule) forget() {
-	*r = rule{window: window{limit: 1, changes: r.window.changes + 1}, throttle: throttle{cuts: r.throttle.cuts + 2}}
+// forget starts the limiter afresh, and keeps the requests in flight from being taken for new ones.
+func (r *limiter) forget() {
+	*r = limiter{window: window{limit: 1, changes: r.window.changes + 1}, throttle: throttle{cuts: r.throttle.cuts + 2}}
 }

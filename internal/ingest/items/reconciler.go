@@ -21,18 +21,18 @@ type record struct {
 	before *source.ItemRecord
 	events []event.Event
 	dirty  bool
-	cached *marks
+	cached *identity
 }
 
-func (r *record) marks() *marks {
+func (r *record) identity() *identity {
 	if r.cached == nil {
-		r.cached = marksOf(&r.Item)
+		r.cached = identityOf(&r.Item)
 	}
 	return r.cached
 }
 
-// ledger holds the records that some views concern.
-type ledger struct {
+// reconciler applies views to the records that they concern, and collects the writes.
+type reconciler struct {
 	*Tracker
 	floor   int
 	records []*record
@@ -43,8 +43,8 @@ type ledger struct {
 	outcome Outcome
 }
 
-func newLedger(t *Tracker, known source.KnownItems) *ledger {
-	l := &ledger{Tracker: t, floor: known.Floor, byAlias: map[source.Alias]*record{}, byOwner: map[string][]*record{}}
+func newReconciler(t *Tracker, known source.KnownItems) *reconciler {
+	l := &reconciler{Tracker: t, floor: known.Floor, byAlias: map[source.Alias]*record{}, byOwner: map[string][]*record{}}
 	for i := range known.Records {
 		r := &record{ItemRecord: known.Records[i], before: &known.Records[i]}
 		l.records, l.byOwner[r.Owner] = append(l.records, r), append(l.byOwner[r.Owner], r)
@@ -55,20 +55,20 @@ func newLedger(t *Tracker, known source.KnownItems) *ledger {
 	return l
 }
 
-func (l *ledger) close() Outcome {
+func (l *reconciler) close() Outcome {
 	for _, r := range l.written {
 		l.outcome.Writes = append(l.outcome.Writes, source.ItemWrite{Record: r.ItemRecord, Before: r.before, Events: r.events})
 	}
 	return l.outcome
 }
 
-func (l *ledger) touch(r *record) {
+func (l *reconciler) markDirty(r *record) {
 	if !r.dirty {
 		r.dirty, l.written = true, append(l.written, r)
 	}
 }
 
-func (l *ledger) apply(view *View, seen []*sighting) {
+func (l *reconciler) apply(view *View, seen []*occurrence) {
 	listed := slices.DeleteFunc(slices.Clone(l.byOwner[view.Owner]), func(r *record) bool { return r.Owner != view.Owner || !r.LeftAt.IsZero() })
 	candidates := slices.Clone(listed)
 	for _, s := range seen {
@@ -109,23 +109,23 @@ func (l *ledger) apply(view *View, seen []*sighting) {
 
 // oldestFirst puts a feed's entries in the order in which they should be told. Without dates, that
 // is from the bottom up.
-func oldestFirst(seen []*sighting) []*sighting {
+func oldestFirst(seen []*occurrence) []*occurrence {
 	seen = slices.Clone(seen)
 	slices.Reverse(seen)
-	if !slices.ContainsFunc(seen, func(s *sighting) bool { return s.date == "" }) {
-		slices.SortStableFunc(seen, func(a, b *sighting) int { return cmp.Compare(a.date, b.date) })
+	if !slices.ContainsFunc(seen, func(s *occurrence) bool { return s.date == "" }) {
+		slices.SortStableFunc(seen, func(a, b *occurrence) int { return cmp.Compare(a.date, b.date) })
 	}
 	return seen
 }
 
-func (l *ledger) create(view *View, s *sighting) {
-	aliases := l.free(s, nil)
+func (l *reconciler) create(view *View, s *occurrence) {
+	aliases := l.freeAliases(s, nil)
 	if len(aliases) == 0 {
 		if aliases = []source.Alias{s.lastAlias()}; l.byAlias[aliases[0]] != nil {
 			return // it was this very item once, and has changed since
 		}
 	}
-	r := &record{cached: s.marks, ItemRecord: source.ItemRecord{
+	r := &record{cached: s.identity, ItemRecord: source.ItemRecord{
 		ID:       weburl.ID(l.Source.URL.Key() + "\n" + strconv.FormatInt(int64(aliases[0]), 16)),
 		Revision: l.floor, Item: *s.item, Owner: view.Owner, Hold: source.HeldNews,
 	}}
@@ -139,7 +139,7 @@ func (l *ledger) create(view *View, s *sighting) {
 	}
 }
 
-func (l *ledger) awaitsOwnPage(view *View, item *source.Item) bool {
+func (l *reconciler) awaitsOwnPage(view *View, item *source.Item) bool {
 	if l.WillRead == nil || item.Main {
 		return false
 	}
@@ -147,12 +147,12 @@ func (l *ledger) awaitsOwnPage(view *View, item *source.Item) bool {
 	return err == nil && address.Key() != view.Owner && l.WillRead(address)
 }
 
-// free returns the sighting's aliases that lead to no other record than own.
-func (l *ledger) free(s *sighting, own *record) []source.Alias {
+// freeAliases returns the occurrence's aliases that no record but own has.
+func (l *reconciler) freeAliases(s *occurrence, own *record) []source.Alias {
 	return slices.DeleteFunc(slices.Clone(s.aliases), func(a source.Alias) bool { return l.byAlias[a] != nil && l.byAlias[a] != own })
 }
 
-func (l *ledger) setAliases(r *record, aliases []source.Alias) {
+func (l *reconciler) setAliases(r *record, aliases []source.Alias) {
 	for _, a := range r.Aliases {
 		delete(l.byAlias, a)
 	}
@@ -160,12 +160,12 @@ func (l *ledger) setAliases(r *record, aliases []source.Alias) {
 		l.byAlias[a] = r
 	}
 	r.Aliases = aliases
-	l.touch(r)
+	l.markDirty(r)
 }
 
-// update lets a page speak for an item only if it owns it, or has the better claim to it: so an
-// item never flips between the versions of two pages.
-func (l *ledger) update(view *View, s *sighting) {
+// update changes an item only from the page that owns it, or from its own detail page. So an item never flips between
+// two pages' versions of it.
+func (l *reconciler) update(view *View, s *occurrence) {
 	r := s.record
 	switch updated := s.item.Attributes.First("updated"); {
 	case r.Removed && (view.Partial || r.Item.Format == source.ActivityPub):
@@ -175,11 +175,11 @@ func (l *ledger) update(view *View, s *sighting) {
 	case view.Owner == "" && updated != "" && updated < r.Item.Attributes.First("updated") && r.LeftAt.IsZero():
 		return // a cached feed that lags a push
 	case r.Owner != view.Owner && r.LeftAt.IsZero() && (r.Item.Main || !s.item.Main):
-		l.standBy(view, s)
+		l.noteFallback(view, s)
 		return
 	}
 	aliases := []source.Alias{r.Aliases[0]}
-	for _, a := range l.free(s, r) {
+	for _, a := range l.freeAliases(s, r) {
 		if a != aliases[0] {
 			aliases = append(aliases, a)
 		}
@@ -191,33 +191,33 @@ func (l *ledger) update(view *View, s *sighting) {
 	l.take(r, view.Owner, s.item, view)
 }
 
-// standBy notes a page that can take over if the owner drops the item, as when a listing pushes it on to its next page.
-func (l *ledger) standBy(view *View, s *sighting) {
+// noteFallback notes a page that can take over if the owner drops the item, as when a listing pushes it on to its next page.
+func (l *reconciler) noteFallback(view *View, s *occurrence) {
 	r := s.record
-	fallback := source.Fallback{Page: view.Owner, Ahead: !view.Baseline && !view.Reread && len(previousTerms(s.item, &r.Item)) > 0}
+	fallback := source.Fallback{Page: view.Owner, Ahead: !view.Baseline && !view.Reread && len(previousPriceAndStock(s.item, &r.Item)) > 0}
 	if fallback.Ahead {
 		l.outcome.Stale = append(l.outcome.Stale, r.Owner)
 	}
 	if r.Fallback != fallback {
 		r.Fallback = fallback
-		l.touch(r)
+		l.markDirty(r)
 	}
 }
 
-func (l *ledger) leave(r *record, view *View) {
+func (l *reconciler) leave(r *record, view *View) {
 	if r.Fallback.Page != "" {
 		l.outcome.Fallbacks = append(l.outcome.Fallbacks, r.Fallback.Page)
 	}
 	r.LeftAt = view.At
-	l.touch(r)
+	l.markDirty(r)
 }
 
 // inherit gives a page the items that were left to it, unless it was read before their price moved.
-func (l *ledger) inherit(view *View, seen []*sighting) {
+func (l *reconciler) inherit(view *View, seen []*occurrence) {
 	for _, s := range seen {
 		switch r := s.record; {
 		case r == nil || r.LeftAt.IsZero() || r.Fallback.Page != view.Owner:
-		case r.Fallback.Ahead || len(previousTerms(&r.Item, s.item)) == 0:
+		case r.Fallback.Ahead || len(previousPriceAndStock(&r.Item, s.item)) == 0:
 			l.update(view, s)
 		default:
 			l.outcome.Stale = append(l.outcome.Stale, view.Owner)
@@ -226,7 +226,7 @@ func (l *ledger) inherit(view *View, seen []*sighting) {
 }
 
 // take makes item, as owner shows it, the record's state, and announces the difference.
-func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
+func (l *reconciler) take(r *record, owner string, item *source.Item, view *View) {
 	was, moved, revived := r.Item, r.Owner != owner, r.Removed
 	if moved {
 		l.byOwner[owner] = append(l.byOwner[owner], r)
@@ -238,7 +238,7 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 	}
 	if moved || revived || !r.LeftAt.IsZero() {
 		r.Owner, r.LeftAt, r.Removed = owner, time.Time{}, false
-		l.touch(r)
+		l.markDirty(r)
 	}
 	// Another page, or new markup, describes the same item in other words.
 	reworded := moved || was.Format != item.Format || was.Provisional && !item.Provisional
@@ -246,7 +246,7 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 	changed := len(former) > 0 || !text.Empty()
 	if changed || reworded || view.Reread || was.Main != item.Main {
 		r.Item, r.cached, r.Fallback.Ahead = *item, nil, false
-		l.touch(r)
+		l.markDirty(r)
 	}
 	if r.Hold == source.HeldNews && item.Main && view.wasThere(item) {
 		r.Hold = source.HeldBaseline // a listing took it for new, but its own page knows better
@@ -266,7 +266,7 @@ func (l *ledger) take(r *record, owner string, item *source.Item, view *View) {
 
 func difference(before, after *source.Item, reworded bool) (former event.Attributes, text change.Delta) {
 	if reworded {
-		return previousTerms(before, after), text
+		return previousPriceAndStock(before, after), text
 	}
 	if before.Text != after.Text {
 		text = noise.Without(change.CompareText(before.Text, after.Text))
@@ -275,20 +275,20 @@ func difference(before, after *source.Item, reworded bool) (former event.Attribu
 		// A summary is often the start of the text, cut in the middle of a clock or a counter, and
 		// ended with whatever the site's theme likes.
 		derived := name == event.Summary && text.Empty() && (before.Text != after.Text || isExcerpt(before) && isExcerpt(after))
-		return !derived && significant(after.Kind, name) && authored(after.Format, name)
+		return !derived && significant(after.Kind, name) && editedByAuthor(after.Format, name)
 	}), text
 }
 
-func (l *ledger) announceCreation(r *record, at time.Time) {
+func (l *reconciler) announceCreation(r *record, at time.Time) {
 	l.announce(r, event.ItemCreated, at).Baseline = r.Hold == source.HeldBaseline
 	r.Hold = source.Announced
 	l.outcome.New++
 }
 
-func (l *ledger) announce(r *record, kind event.Type, at time.Time) *event.Event {
+func (l *reconciler) announce(r *record, kind event.Type, at time.Time) *event.Event {
 	r.Revision++
 	r.events = append(r.events, Event(l.Source, &r.ItemRecord, kind, at))
-	l.touch(r)
+	l.markDirty(r)
 	return &r.events[len(r.events)-1]
 }
 
