@@ -133,5 +133,5 @@ func seededTables(ctx context.Context, blank copyableStore) ([]string, error) {
 		return nil, err
 	}
 	defer snapshot.Close()
-	return snapshot.Occupied(ctx)
+	return snapshot.NonEmptyTables(ctx)
 }

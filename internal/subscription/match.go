@@ -31,7 +31,7 @@ type Finding struct {
 	Due map[int64]time.Time
 }
 
-// Report is one reporter's word of a story, such as a feed's of a new article. Both are hashes.
+// Report records that a reporter, such as a feed, has announced a story, such as a new article. Both are hashes.
 type Report struct{ Story, Reporter int64 }
 
 // Batch is what a stretch of the log has matched.
@@ -39,7 +39,7 @@ type Batch struct {
 	// After and Through bound the stretch.
 	After, Through event.Sequence
 	// Backfill takes their place for matches of the current state.
-	Backfill *Step
+	Backfill *BackfillStep
 	Time     time.Time
 	Findings []Finding
 	// Reports says how often each reporter has now told each story.
@@ -72,7 +72,7 @@ type Delivery struct {
 // Lease is the right to send along a route, for one holder at a time.
 type Lease struct {
 	Route int64
-	// Holder is the name of a process, a slash, and what tells its turns apart.
+	// Holder is the name of a process, a slash, and an id for this lease.
 	Holder string
 	Until  time.Time
 }

@@ -97,8 +97,8 @@ type Health struct {
 	// Cause is the last failure, or why the route is Paused.
 	Cause  *problem.Problem
 	Paused bool
-	// Rested is when a person's allowance of messages will be whole again.
-	Rested time.Time
+	// RefilledAt is when the token bucket that limits messages to a person is full again.
+	RefilledAt time.Time
 }
 
 // Edit is the latest state of a subscription's query. Edits are numbered in the order of their commits.

@@ -111,7 +111,7 @@ func (s *Sender) Deliver(ctx context.Context, outbox *archive.Outbox, routes []i
 	if len(routes) == 0 {
 		return nil, nil
 	}
-	deliverer := deliver.Deliverer{Store: outbox, Open: s.Open, Holder: s.Holder(), Places: s.slots, Clock: s.p.Clock, Log: s.p.Log}
+	deliverer := deliver.Deliverer{Store: outbox, Open: s.Open, Holder: s.Holder(), Slots: s.slots, Clock: s.p.Clock, Log: s.p.Log}
 	return deliverer.Deliver(ctx, routes, round)
 }
 

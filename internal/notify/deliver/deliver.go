@@ -22,8 +22,8 @@ const (
 	leaseTime   = 30 * time.Second
 	attemptTime = 27 * time.Second
 
-	// Up to startsAtOnce routes start together, lest a receiver that many share be flooded with connections.
-	// One that is not done within headStart makes way for the next.
+	// At most startsAtOnce routes start together, so that a receiver which many share is not flooded with connections.
+	// A route that takes longer than headStart lets the next one start.
 	startsAtOnce = 32
 	headStart    = 100 * time.Millisecond
 )
@@ -43,10 +43,10 @@ type Deliverer struct {
 	Open func(subscription.Route) (sender channel.Sender, shown string, err error)
 	// Holder names the process in its leases.
 	Holder string
-	// Places has an element for each route that the process is sending along, and so bounds them.
-	Places chan struct{}
-	Clock  clock.Clock
-	Log    *slog.Logger
+	// Slots is a semaphore that limits the routes being sent to.
+	Slots chan struct{}
+	Clock clock.Clock
+	Log   *slog.Logger
 }
 
 // Round bounds one call of Deliver.
@@ -73,8 +73,8 @@ type Result struct {
 	Problem *problem.Problem `json:"-"`
 }
 
-// Deliver sends along routes side by side, passing over those that are not due or are another's. A
-// destination's failure is stored with its route; the error is the store's.
+// Deliver sends to the routes concurrently, skipping those that are not due or are leased by another process. A
+// destination's failure is stored with its route; the returned error is the store's.
 func (c *Deliverer) Deliver(ctx context.Context, routes []int64, round Round) ([]Result, error) {
 	var (
 		group    sync.WaitGroup
@@ -88,13 +88,13 @@ func (c *Deliverer) Deliver(ctx context.Context, routes []int64, round Round) ([
 			break
 		}
 		starting <- struct{}{}
-		c.Places <- struct{}{}
+		c.Slots <- struct{}{}
 		makeWay := sync.OnceFunc(func() { <-starting })
 		timer := time.AfterFunc(headStart, makeWay)
 		group.Go(func() {
 			t := turn{Deliverer: c, round: round, lease: subscription.Lease{Route: id, Holder: c.Holder + "/" + rand.Text()}}
 			err := t.take(ctx)
-			<-c.Places
+			<-c.Slots
 			timer.Stop()
 			makeWay()
 			mu.Lock()

@@ -44,7 +44,7 @@ func TestAMissedTurnIsNoFailure(t *testing.T) {
 		t.Fatal(err)
 	}
 	deliverer := deliver.Deliverer{
-		Store: store.Outbox, Places: make(chan struct{}, 1), Clock: clock.NewVirtual(now), Log: slog.New(slog.DiscardHandler),
+		Store: store.Outbox, Slots: make(chan struct{}, 1), Clock: clock.NewVirtual(now), Log: slog.New(slog.DiscardHandler),
 		Open: func(subscription.Route) (channel.Sender, string, error) { return &crowded{misses: 2}, "", nil },
 	}
 	results, err := deliverer.Deliver(ctx, []int64{route}, deliver.Round{Length: time.Minute, Last: true})

@@ -65,7 +65,7 @@ func (o *office) after(wait time.Duration, want ...int) {
 	o.Helper()
 	o.ok(o.clock.Sleep(o.Context(), wait))
 	deliverer := deliver.Deliverer{
-		Store: o.outbox, Places: make(chan struct{}, 1), Clock: o.clock, Log: slog.New(slog.DiscardHandler),
+		Store: o.outbox, Slots: make(chan struct{}, 1), Clock: o.clock, Log: slog.New(slog.DiscardHandler),
 		Open: func(r subscription.Route) (channel.Sender, string, error) {
 			if r.ForPeople {
 				return &o.person, "", nil

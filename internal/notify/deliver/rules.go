@@ -12,10 +12,10 @@ import (
 const (
 	firstWait   = time.Second
 	longestWait = time.Hour
-	// patience is how long a destination may fail before its route pauses.
-	patience = 3 * 24 * time.Hour
+	// pauseAfter is how long a destination may fail before its route pauses.
+	pauseAfter = 3 * 24 * time.Hour
 
-	// A person gets up to allowance messages in quick succession, and one more for each refill that passes.
+	// Messages to a person are limited by a token bucket, which holds allowance messages and gains one each refill.
 	allowance = 10
 	refill    = time.Minute
 	// burst is the most matches waiting together that each get a message.
@@ -31,7 +31,7 @@ func failed(h subscription.Health, refusal *channel.Refusal, now time.Time) subs
 	h.Failures, h.Cause, h.Due = h.Failures+1, refusal.Reason, now.Add(max(wait, refusal.RetryAfter))
 	if refusal.Kind == channel.Gone {
 		h.Paused, h.Cause = true, errGone.With(h.Cause)
-	} else if now.Sub(h.FailingSince) >= patience {
+	} else if now.Sub(h.FailingSince) >= pauseAfter {
 		h.Paused, h.Cause = true, errOutOfPatience.With(h.Cause)
 	}
 	return h
@@ -39,13 +39,13 @@ func failed(h subscription.Health, refusal *channel.Refusal, now time.Time) subs
 
 // messagesLeft is what remains of a person's allowance.
 func messagesLeft(h subscription.Health, now time.Time) int {
-	return allowance - int((max(h.Rested.Sub(now), 0)+refill-1)/refill)
+	return allowance - int((max(h.RefilledAt.Sub(now), 0)+refill-1)/refill)
 }
 
-// spent returns when the allowance is whole again after a message. A summary counts for a burst, so that
-// a flood that goes on is told about once a minute.
+// spent returns when the token bucket is full again after a message. A summary costs a whole burst, so a continuing
+// flood yields about one message a minute.
 func spent(h subscription.Health, summary bool, now time.Time) time.Time {
-	used := max(h.Rested.Sub(now), 0) + refill
+	used := max(h.RefilledAt.Sub(now), 0) + refill
 	if summary {
 		used += (burst - 1) * refill
 	}

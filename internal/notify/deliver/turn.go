@@ -87,7 +87,7 @@ func (t *turn) attempt(ctx context.Context) (subscription.Outcome, error) {
 	}
 	left := messagesLeft(t.route.Health, t.Clock.Now())
 	if t.route.ForPeople && left < 1 && t.subscription.Digest == 0 && !t.round.Last {
-		untried.Health.Due = t.route.Rested.Add(-(allowance - 1) * refill)
+		untried.Health.Due = t.route.RefilledAt.Add(-(allowance - 1) * refill)
 		return untried, nil
 	}
 	if err := t.read(ctx); err != nil || len(t.waiting) == 0 || time.Until(t.deadline) < channel.Timeout {
@@ -183,7 +183,7 @@ func refusalOf(err error) *channel.Refusal {
 // judge decides what an answer means for the deliveries and for their route.
 func (t *turn) judge(deliveries []subscription.Delivery, refusal *channel.Refusal) subscription.Outcome {
 	now := t.Clock.Now()
-	o := subscription.Outcome{Health: subscription.Health{Due: now, Rested: t.route.Rested}}
+	o := subscription.Outcome{Health: subscription.Health{Due: now, RefilledAt: t.route.RefilledAt}}
 	log := t.Log.With("subscription", t.result.Subscription, "destination", t.result.Destination, "destination_id", t.route.ID)
 	switch {
 	case refusal == nil:
@@ -214,7 +214,7 @@ func (t *turn) judge(deliveries []subscription.Delivery, refusal *channel.Refusa
 	switch {
 	case !t.route.ForPeople:
 	case t.subscription.Digest == 0:
-		o.Health.Rested = spent(t.route.Health, len(deliveries) > 1, now)
+		o.Health.RefilledAt = spent(t.route.Health, len(deliveries) > 1, now)
 	case len(deliveries) < maxSummed:
 		// What came in during the sending belongs to the next digest.
 		o.Health.Due, o.Release = now.Add(t.subscription.Digest), true

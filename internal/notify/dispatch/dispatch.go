@@ -153,7 +153,7 @@ func (d *Dispatcher) matchBatch(ctx context.Context, after event.Sequence, event
 
 // Backfill takes a step of a backfill: of events that tell the current state of pages and items, it queues
 // those that the subscription matches. Its error is ErrOvertaken if the step has been taken already.
-func (d *Dispatcher) Backfill(ctx context.Context, step subscription.Step, states []event.Event) error {
+func (d *Dispatcher) Backfill(ctx context.Context, step subscription.BackfillStep, states []event.Event) error {
 	found, err := d.store.SubscriptionsByID(ctx, []int64{step.Subscription})
 	if len(found) == 0 {
 		return cmp.Or(err, subscription.ErrOvertaken)

@@ -43,7 +43,7 @@ func (svc Service) awaitBackfill(ctx context.Context, arc *archive.Archive, id i
 
 // backfill queues the current state of what a subscription matches, from the place that it has reached.
 func (svc Service) backfill(ctx context.Context, arc *archive.Archive, id int64) error {
-	place, unfinished, err := arc.Outbox.BackfillPlace(ctx, id)
+	place, unfinished, err := arc.Outbox.BackfillCursor(ctx, id)
 	if !unfinished {
 		return err
 	}
@@ -59,7 +59,7 @@ func (svc Service) backfill(ctx context.Context, arc *archive.Archive, id int64)
 	if err != nil {
 		return err
 	}
-	step := subscription.Step{Subscription: id, From: place}
+	step := subscription.BackfillStep{Subscription: id, From: place}
 	var part []event.Event
 	for state, err := range svc.statesAfter(ctx, arc, sources, place) {
 		if err != nil {
@@ -99,7 +99,7 @@ func createdAfter(ctx context.Context, arc *archive.Archive, since event.Sequenc
 // backfillEntry is the current state of an item or a page, with its position in the backfill.
 type backfillEntry struct {
 	event.Event
-	place subscription.Place
+	place subscription.BackfillCursor
 }
 
 func (s backfillEntry) ref() source.Ref {
@@ -108,12 +108,12 @@ func (s backfillEntry) ref() source.Ref {
 
 // statesAfter yields all that follows a place. Items go first, so that a person hears of a product rather
 // than of its page.
-func (svc Service) statesAfter(ctx context.Context, arc *archive.Archive, sources []source.Source, from subscription.Place) iter.Seq2[backfillEntry, error] {
+func (svc Service) statesAfter(ctx context.Context, arc *archive.Archive, sources []source.Source, from subscription.BackfillCursor) iter.Seq2[backfillEntry, error] {
 	slices.SortFunc(sources, func(x, y source.Source) int { return cmp.Compare(x.ID, y.ID) })
 	return func(yield func(backfillEntry, error) bool) {
 		for i := range sources {
 			s := &sources[i]
-			at := subscription.Place{Source: int64(s.ID)}
+			at := subscription.BackfillCursor{Source: int64(s.ID)}
 			if at.Source < from.Source {
 				continue
 			} else if at.Source == from.Source {
@@ -132,7 +132,7 @@ func (svc Service) statesAfter(ctx context.Context, arc *archive.Archive, source
 	}
 }
 
-func (svc Service) yieldItems(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.Place, yield func(backfillEntry, error) bool) bool {
+func (svc Service) yieldItems(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.BackfillCursor, yield func(backfillEntry, error) bool) bool {
 	read := func(after string, limit int) ([]source.ItemRecord, error) {
 		return arc.Content.ItemsAfter(ctx, s.ID, after, limit)
 	}
@@ -148,7 +148,7 @@ func (svc Service) yieldItems(ctx context.Context, arc *archive.Archive, s *sour
 	return true
 }
 
-func (svc Service) yieldPages(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.Place, yield func(backfillEntry, error) bool) bool {
+func (svc Service) yieldPages(ctx context.Context, arc *archive.Archive, s *source.Source, at subscription.BackfillCursor, yield func(backfillEntry, error) bool) bool {
 	read := func(after string, limit int) ([]source.Copy, error) {
 		return arc.Content.CopiesAfter(ctx, s.ID, after, limit)
 	}

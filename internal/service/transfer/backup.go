@@ -142,7 +142,7 @@ func (svc Service) Restore(ctx context.Context, in io.Reader) (info BackupInfo, 
 	if err = cmp.Or(err, live.Down); err != nil {
 		return info, err
 	}
-	if err = live.FillFrom(ctx, staged, blank); errors.Is(err, sqldb.ErrOccupied) {
+	if err = live.FillFrom(ctx, staged, blank); errors.Is(err, sqldb.ErrNotEmpty) {
 		err = fmt.Errorf("%w: restore into an empty folder with --data, or an empty database", err)
 	}
 	return info, err

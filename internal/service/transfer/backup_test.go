@@ -168,7 +168,7 @@ func TestRestoreRefusesToOverwrite(t *testing.T) {
 		content := backUp(w)
 		w.Site.Set("/a", testapp.Edited("/a", "This came later."))
 		w.Crawl()
-		if err := restore(w, content); !errors.Is(err, sqldb.ErrOccupied) {
+		if err := restore(w, content); !errors.Is(err, sqldb.ErrNotEmpty) {
 			w.T.Errorf("restoring over data gives %v", err)
 		}
 		w.WantEvents("changed /a")
@@ -193,7 +193,7 @@ func TestAServerThatOnlyStartedDoesNotStandInTheWayOfARestore(t *testing.T) {
 
 		_, err = w.App.Accounts.CreateToken(ctx, "mine", service.Admin, "")
 		w.Check(err)
-		if err := restore(w, content); !errors.Is(err, sqldb.ErrOccupied) {
+		if err := restore(w, content); !errors.Is(err, sqldb.ErrNotEmpty) {
 			t.Errorf("%s: restoring over a token that someone made gives %v", dialect, err)
 		}
 		_, err = w.App.Accounts.ResumeSession(ctx, session)

@@ -64,15 +64,15 @@ func (a *Content) Items(ctx context.Context, id source.ID, query source.ItemQuer
 		return err
 	}
 	for owners := range slices.Chunk(query.Owners, itemBatchSize) {
-		if err := load(`left_at = 0 AND owner IN (`+sqldb.Marks(len(owners))+`)`, sqldb.Args(id, owners)); err != nil {
+		if err := load(`left_at = 0 AND owner IN (`+sqldb.Placeholders(len(owners))+`)`, sqldb.Args(id, owners)); err != nil {
 			return known, err
 		}
 	}
 	for aliases := range slices.Chunk(query.Aliases, itemBatchSize) {
 		ids, err := sqldb.Select(ctx, a.db, sqldb.Column[string],
-			`SELECT DISTINCT item_id FROM item_aliases WHERE source_id = ? AND alias IN (`+sqldb.Marks(len(aliases))+`)`, sqldb.Args(id, aliases)...)
+			`SELECT DISTINCT item_id FROM item_aliases WHERE source_id = ? AND alias IN (`+sqldb.Placeholders(len(aliases))+`)`, sqldb.Args(id, aliases)...)
 		if ids = slices.DeleteFunc(ids, func(item string) bool { return loaded[item] }); err == nil && len(ids) > 0 {
-			err = load(`items.id IN (`+sqldb.Marks(len(ids))+`)`, sqldb.Args(id, ids))
+			err = load(`items.id IN (`+sqldb.Placeholders(len(ids))+`)`, sqldb.Args(id, ids))
 		}
 		if err != nil {
 			return known, err

@@ -34,7 +34,7 @@ func (a *Outbox) Reports(ctx context.Context, stories []int64) (map[subscription
 			err = row.Scan(&r.Story, &r.Reporter, &count)
 			reports[r] = count
 			return r, err
-		}, `SELECT story, reporter, reports FROM stories WHERE story IN (`+sqldb.Marks(len(part))+`)`, keyArgs(part)...)
+		}, `SELECT story, reporter, reports FROM stories WHERE story IN (`+sqldb.Placeholders(len(part))+`)`, keyArgs(part)...)
 		if err != nil {
 			return nil, err
 		}
@@ -180,7 +180,7 @@ func (a *Outbox) MatchedEvents(ctx context.Context, keys []subscription.EventKey
 				e, err := a.scanEvent(&keyed)
 				events[subscription.EventKey(keyed.key)] = e
 				return struct{}{}, err
-			}, query+sqldb.Marks(len(part))+`)`, keyArgs(part)...)
+			}, query+sqldb.Placeholders(len(part))+`)`, keyArgs(part)...)
 			if err != nil {
 				return nil, err
 			}
@@ -230,10 +230,10 @@ func (a *Outbox) PruneMatches(ctx context.Context, before, storiesBefore time.Ti
 		}
 		after = ids[len(ids)-1]
 		if err := a.db.InTx(ctx, func(tx *sqldb.Tx) error {
-			if err := tx.Exec(`DELETE FROM deliveries WHERE match_id IN (`+sqldb.Marks(len(ids))+`)`, keyArgs(ids)...); err != nil {
+			if err := tx.Exec(`DELETE FROM deliveries WHERE match_id IN (`+sqldb.Placeholders(len(ids))+`)`, keyArgs(ids)...); err != nil {
 				return err
 			}
-			return tx.Exec(`DELETE FROM matches WHERE id IN (`+sqldb.Marks(len(ids))+`)`, keyArgs(ids)...)
+			return tx.Exec(`DELETE FROM matches WHERE id IN (`+sqldb.Placeholders(len(ids))+`)`, keyArgs(ids)...)
 		}); err != nil {
 			return err
 		}

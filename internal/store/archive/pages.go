@@ -38,7 +38,7 @@ func scanCopy(row sqldb.Scanner) (c source.Copy, err error) {
 
 func copyValues(id source.ID, c *source.Copy) []any {
 	return []any{
-		int64(id), c.Key, sqldb.Unless(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
+		int64(id), c.Key, sqldb.OmitIfEqual(c.Address, c.Key), c.Revision, c.Version, c.Versions, string(c.Withheld), c.Forgotten,
 		c.Missing, c.Forced, c.NoFollow, c.ETag, c.LastModified, c.FileType, c.ContentType, c.Title, c.Language, c.Size, c.BodyHash[:],
 		int64(c.TextHash), c.Fingerprint[:], int64(c.Rules), c.Canonical, c.Barren, sqldb.Seconds(c.ChangedAt), packRendering(c.Rendering),
 		sqldb.Seconds(c.LeftAt), string(c.Held), string(c.PageType), c.Restless, c.Published, c.FoundOn, sqldb.Seconds(c.StatedAt), sqldb.ProblemText(c.Unread), string(c.Values),
@@ -53,7 +53,7 @@ func (a *Content) CopiesAfter(ctx context.Context, id source.ID, after string, l
 
 // Copies returns the records of those of the named pages that the archive knows.
 func (a *Content) Copies(ctx context.Context, id source.ID, keys []string) ([]source.Copy, error) {
-	return sqldb.Select(ctx, a.db, scanCopy, selectCopies+`key IN (`+sqldb.Marks(len(keys))+`)`, sqldb.Args(id, keys)...)
+	return sqldb.Select(ctx, a.db, scanCopy, selectCopies+`key IN (`+sqldb.Placeholders(len(keys))+`)`, sqldb.Args(id, keys)...)
 }
 
 // LinksAfter returns the links of up to limit pages that follow the key after, in the order of

@@ -24,7 +24,7 @@ type ownedRoute struct {
 func (r *ownedRoute) fields() []any {
 	return []any{
 		&r.owner, &r.ID, &r.Destination, &r.ForPeople, &r.Guarded, &r.Backlog, &r.SetAside, &r.Delivered, sqldb.Time(&r.LastDelivered),
-		(*millisColumn)(&r.Due), &r.Failures, sqldb.Time(&r.FailingSince), sqldb.Problem(&r.Cause), &r.Paused, sqldb.Time(&r.Rested),
+		(*millisColumn)(&r.Due), &r.Failures, sqldb.Time(&r.FailingSince), sqldb.Problem(&r.Cause), &r.Paused, sqldb.Time(&r.RefilledAt),
 		&r.Dropped.Count, sqldb.Time(&r.Dropped.First), sqldb.Time(&r.Dropped.Last),
 	}
 }
@@ -126,7 +126,7 @@ func (a *Outbox) RecordAttempt(ctx context.Context, lease subscription.Lease, de
 		return tx.Exec(`UPDATE routes SET destination = ?, backlog = ?, set_aside = ?, delivered = ?, last_delivered = ?, due_ms = ?,
 			failures = ?, failing_since = ?, cause = ?, paused = ?, rested = ?, holder = ?, lease_until = ? WHERE id = ?`,
 			r.Destination, r.Backlog, r.SetAside, r.Delivered, sqldb.Seconds(r.LastDelivered), millis(r.Due), r.Failures,
-			sqldb.Seconds(r.FailingSince), sqldb.ProblemText(r.Cause), r.Paused, sqldb.Seconds(r.Rested), lease.Holder, sqldb.Seconds(lease.Until), r.ID)
+			sqldb.Seconds(r.FailingSince), sqldb.ProblemText(r.Cause), r.Paused, sqldb.Seconds(r.RefilledAt), lease.Holder, sqldb.Seconds(lease.Until), r.ID)
 	})
 	return goOn, err
 }

@@ -47,5 +47,5 @@ func selectSample[T any](ctx context.Context, db *sqldb.DB, share SampleRange, s
 		keyed := keyedRow{Scanner: row}
 		record, err := scan(&keyed)
 		return Sourced[T]{source.ID(keyed.key), record}, err
-	}, `SELECT sources.id, `+of.columns+` FROM sources CROSS JOIN `+rows+` WHERE sources.id IN (`+sqldb.Marks(len(share.Sources))+`)`, args...)
+	}, `SELECT sources.id, `+of.columns+` FROM sources CROSS JOIN `+rows+` WHERE sources.id IN (`+sqldb.Placeholders(len(share.Sources))+`)`, args...)
 }

@@ -54,7 +54,7 @@ func (a *Outbox) Subscriptions(ctx context.Context, filter SubscriptionFilter, l
 func (a *Outbox) SubscriptionsByID(ctx context.Context, ids []int64) ([]subscription.Subscription, error) {
 	var all []subscription.Subscription
 	for part := range slices.Chunk(ids, keyBatchSize) {
-		found, err := a.subscriptions(ctx, `id IN (`+sqldb.Marks(len(part))+`)`, keyArgs(part))
+		found, err := a.subscriptions(ctx, `id IN (`+sqldb.Placeholders(len(part))+`)`, keyArgs(part))
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +86,7 @@ func (a *Outbox) subscriptions(ctx context.Context, condition string, args []any
 	routes, err := sqldb.Select(ctx, a.db, func(row sqldb.Scanner) (r ownedRoute, err error) {
 		err = row.Scan(r.fields()...)
 		return r, err
-	}, `SELECT `+routeColumns+` FROM routes WHERE subscription_id IN (`+sqldb.Marks(len(ids))+`) ORDER BY id`, keyArgs(ids)...)
+	}, `SELECT `+routeColumns+` FROM routes WHERE subscription_id IN (`+sqldb.Placeholders(len(ids))+`) ORDER BY id`, keyArgs(ids)...)
 	for _, r := range routes {
 		byID[r.owner].Routes = append(byID[r.owner].Routes, r.Route)
 	}

@@ -77,7 +77,7 @@ func (c *Catalog) Cluster(ctx context.Context, host string, addrs []netip.Addr, 
 			break
 		}
 		neighbours, err := sqldb.Select(ctx, c.db, sqldb.Column[string],
-			`SELECT DISTINCT host FROM host_addresses WHERE seen_at >= ? AND address IN (`+sqldb.Marks(len(unsearched))+`) ORDER BY host LIMIT ?`,
+			`SELECT DISTINCT host FROM host_addresses WHERE seen_at >= ? AND address IN (`+sqldb.Placeholders(len(unsearched))+`) ORDER BY host LIMIT ?`,
 			append(sqldb.Args(since, unsearched), source.MaxClusterHosts)...)
 		if err != nil {
 			return nil, err
@@ -93,7 +93,7 @@ func (c *Catalog) Cluster(ctx context.Context, host string, addrs []netip.Addr, 
 
 // paces returns the records of hosts, without what has expired.
 func (c *Catalog) paces(ctx context.Context, names []string, now time.Time) ([]source.HostPace, error) {
-	among := ` AND host IN (` + sqldb.Marks(len(names)) + `)`
+	among := ` AND host IN (` + sqldb.Placeholders(len(names)) + `)`
 	hosts, err := sqldb.Select(ctx, c.db, func(row sqldb.Scanner) (h source.HostPace, err error) {
 		var (
 			own, shared []byte

@@ -29,7 +29,7 @@ func scanPage(row sqldb.Scanner) (p source.Page, err error) {
 
 func pageValues(id source.ID, p *source.Page) []any {
 	return []any{
-		int64(id), p.Key, sqldb.Unless(p.Address, p.Key), p.FoundOn, string(p.State), string(p.Reason), sqldb.ProblemText(p.Detail), p.Target,
+		int64(id), p.Key, sqldb.OmitIfEqual(p.Address, p.Key), p.FoundOn, string(p.State), string(p.Reason), sqldb.ProblemText(p.Detail), p.Target,
 		p.Status, p.FileType, p.ContentType, p.Title, p.Size, p.Versions, p.Revision, sqldb.Seconds(p.ChangedAt),
 		sqldb.Seconds(p.SitemapDate), sqldb.Seconds(p.SitemapLatest), sqldb.Seconds(p.HeaderDate), sqldb.Seconds(p.LastVisited),
 		sqldb.Seconds(p.LastDownloaded), sqldb.Seconds(p.NextVisit), p.History.Changes, p.History.Days, p.Failures, p.Blocks, p.Rendered,
@@ -75,7 +75,7 @@ func shardOf(id string) int64 {
 
 // Pages returns those of the named pages that the catalog knows.
 func (c *Catalog) Pages(ctx context.Context, id source.ID, keys []string) ([]source.Page, error) {
-	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key IN (`+sqldb.Marks(len(keys))+`)`, sqldb.Args(id, keys)...)
+	return sqldb.Select(ctx, c.db, scanPage, selectPages+`key IN (`+sqldb.Placeholders(len(keys))+`)`, sqldb.Args(id, keys)...)
 }
 
 // CountPages returns how many of a source's pages are in each state.

@@ -57,7 +57,7 @@ func (c *Catalog) Run(ctx context.Context, id string) ([]source.Run, error) {
 func (c *Catalog) Runs(ctx context.Context, ids []source.ID, before int64, limit int) ([]source.Run, error) {
 	condition := `number < ?`
 	if ids != nil {
-		condition += ` AND source_id IN (` + cmp.Or(sqldb.Marks(len(ids)), "NULL") + `)`
+		condition += ` AND source_id IN (` + cmp.Or(sqldb.Placeholders(len(ids)), "NULL") + `)`
 	}
 	return sqldb.Select(ctx, c.db, scanRun, selectRuns+condition+` ORDER BY number DESC LIMIT ?`,
 		append(sqldb.Args(cmp.Or(before, math.MaxInt64), ids), limit)...)

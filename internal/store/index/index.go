@@ -130,5 +130,5 @@ const isRef = `item = ? AND source_id = ? AND key = ?`
 func refValues(ref source.Ref) []any { return []any{ref.Item, int64(ref.Source), ref.Key} }
 
 func entryValues(entry *source.IndexEntry) []any {
-	return append(refValues(entry.Ref), sqldb.Unless(entry.Page, entry.Key), entry.Listing)
+	return append(refValues(entry.Ref), sqldb.OmitIfEqual(entry.Page, entry.Key), entry.Listing)
 }

@@ -15,11 +15,11 @@ func (db *DB) adapt(query string, args []any) (string, []any) {
 	for i, arg := range args {
 		values[i] = postgresValue(arg)
 	}
-	return numberMarks(query), values
+	return numberPlaceholders(query), values
 }
 
-// numberMarks replaces each ? outside quotes with $1, $2 and so on, and ?N with $N.
-func numberMarks(query string) string {
+// numberPlaceholders replaces each ? outside quotes with $1, $2 and so on, and ?N with $N.
+func numberPlaceholders(query string) string {
 	var (
 		numbered = make([]byte, 0, 2*len(query))
 		marks    int64

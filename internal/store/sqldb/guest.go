@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Guest is a way into a database for a library that keeps its own tables there.
+// Guest is a separate connection pool for a library, such as River, that keeps its own tables in the database.
 type Guest struct {
 	Dialect Dialect
 	// Pool is the guest's own. On SQLite it has one connection.
@@ -36,9 +36,9 @@ func (db *DB) Guest(ctx context.Context) (*Guest, error) {
 	return &Guest{Dialect: Postgres, Pool: postgresPool(db.server.config, maxConnections/2), Listener: listener, host: db}, nil
 }
 
-// Migrating runs work while no other process migrates the database.
-func (g *Guest) Migrating(ctx context.Context, work func() error) error {
-	return g.host.Migrating(ctx, work)
+// WithMigrationLock runs work while no other process migrates the database.
+func (g *Guest) WithMigrationLock(ctx context.Context, work func() error) error {
+	return g.host.withMigrationLock(ctx, work)
 }
 
 // Close closes the guest's connections.

@@ -18,11 +18,11 @@ type Load struct {
 	tables []string
 }
 
-// ErrOccupied is the refusal to fill a store that holds data.
-var ErrOccupied = errors.New("it already holds data")
+// ErrNotEmpty is the refusal to fill a store that holds data.
+var ErrNotEmpty = errors.New("it already holds data")
 
-// BeginLoad locks a store that has rows only in the tables that its migrations have seeded, once the
-// discards have deleted what nobody would miss. They last only if the load does. The caller closes it.
+// BeginLoad locks a store for loading. It first runs the discards, and then fails unless only the seeded tables have
+// rows. The discards are rolled back with the load. The caller closes the Load.
 func (db *DB) BeginLoad(ctx context.Context, seeded []string, discards ...string) (_ *Load, err error) {
 	tx, err := db.begin(ctx, commonPart)
 	if err != nil {
@@ -47,7 +47,7 @@ func (db *DB) BeginLoad(ctx context.Context, seeded []string, discards ...string
 	}
 	inUse, err := occupied(ctx, tx, slices.DeleteFunc(slices.Clone(l.tables), func(table string) bool { return slices.Contains(seeded, table) }))
 	if len(inUse) > 0 {
-		return nil, fmt.Errorf("%s: %w (%s)", db.name, ErrOccupied, strings.Join(inUse, ", "))
+		return nil, fmt.Errorf("%s: %w (%s)", db.name, ErrNotEmpty, strings.Join(inUse, ", "))
 	}
 	return l, db.explain(err)
 }
@@ -84,7 +84,7 @@ func (l *Load) copyTable(ctx context.Context, from *Snapshot, table string) erro
 	for i, name := range columns {
 		names[i], into[i] = quoted(name), &row[i]
 	}
-	insert, marks := `INSERT INTO `+table+` (`+strings.Join(names, ", ")+`) VALUES `, `(`+Marks(len(row))+`)`
+	insert, marks := `INSERT INTO `+table+` (`+strings.Join(names, ", ")+`) VALUES `, `(`+Placeholders(len(row))+`)`
 	flush := func() error {
 		if len(batch) == 0 {
 			return nil
@@ -140,7 +140,7 @@ func (l *Load) moveIdentities(ctx context.Context) error {
 	return err
 }
 
-// Commit makes the load last.
+// Commit commits the load.
 func (l *Load) Commit() error { return l.tx.db.explain(l.tx.tx.Commit()) }
 
 // Close undoes a load that was not committed.

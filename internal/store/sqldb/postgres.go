@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// maxStall is how long a process may keep a transaction open without a word, as a frozen one does.
+	// maxStall is how long a process may leave a transaction idle, as a frozen one does.
 	maxStall       = 10 * time.Second
 	connectTimeout = 5 * time.Second
 
@@ -75,7 +75,7 @@ func OpenPostgres(ctx context.Context, address, schema string, migrations fs.FS,
 		patience: patience,
 		server:   &server{config: config, salt: int64(xxh3.HashString(schema))},
 	}
-	err = db.Migrating(ctx, func() error {
+	err = db.withMigrationLock(ctx, func() error {
 		if err := db.checkEncoding(ctx); err != nil {
 			return err
 		}

@@ -78,8 +78,8 @@ func texts(ctx context.Context, tx *sql.Tx, query string) (values []string, err 
 	return values, rows.Err()
 }
 
-// Occupied returns the tables that have any row.
-func (s *Snapshot) Occupied(ctx context.Context) ([]string, error) {
+// NonEmptyTables returns the tables that have any row.
+func (s *Snapshot) NonEmptyTables(ctx context.Context) ([]string, error) {
 	tables, err := occupied(ctx, s.tx, s.tables)
 	return tables, s.db.explain(err)
 }

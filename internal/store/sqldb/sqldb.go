@@ -48,8 +48,8 @@ func (db *DB) Dialect() Dialect {
 	return SQLite
 }
 
-// Migrating runs work while no other process migrates the database.
-func (db *DB) Migrating(ctx context.Context, work func() error) error {
+// withMigrationLock runs work while no other process migrates the database.
+func (db *DB) withMigrationLock(ctx context.Context, work func() error) error {
 	if db.server != nil {
 		return db.explain(db.migratingPostgres(ctx, work))
 	}

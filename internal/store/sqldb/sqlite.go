@@ -24,7 +24,7 @@ func OpenSQLite(ctx context.Context, path string, migrations fs.FS, patience tim
 		return nil, err
 	}
 	db := &DB{pool: pool, name: path, patience: patience, ifDamaged: ifDamaged}
-	err = db.Migrating(ctx, func() error {
+	err = db.withMigrationLock(ctx, func() error {
 		// SQLite would let everyone read the file, and gives its journals the same mode.
 		if err := datadir.MakePrivate(path, path+"-wal", path+"-shm"); err != nil {
 			return err

@@ -34,17 +34,17 @@ func (c *timeColumn) Scan(value any) error {
 	return nil
 }
 
-// Unless returns value, or "" where it equals usual. It keeps an address that is its own key
+// OmitIfEqual returns value, or "" where it equals usual. It keeps an address that is its own key
 // from being stored twice.
-func Unless(value, usual string) string {
+func OmitIfEqual(value, usual string) string {
 	if value == usual {
 		return ""
 	}
 	return value
 }
 
-// Marks returns n placeholders, separated by commas.
-func Marks(n int) string { return strings.TrimSuffix(strings.Repeat("?,", n), ",") }
+// Placeholders returns n placeholders, separated by commas.
+func Placeholders(n int) string { return strings.TrimSuffix(strings.Repeat("?,", n), ",") }
 
 // Args returns first, followed by each of rest, as the arguments of a statement.
 func Args[T any](first any, rest []T) []any {
@@ -64,7 +64,7 @@ func Upsert(table, key, others string) string {
 		assignments = append(assignments, column+" = excluded."+column)
 	}
 	return fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s) ON CONFLICT (%[2]s) DO UPDATE SET %[5]s",
-		table, key, others, Marks(strings.Count(key, ",")+1+len(assignments)), strings.Join(assignments, ", "))
+		table, key, others, Placeholders(strings.Count(key, ",")+1+len(assignments)), strings.Join(assignments, ", "))
 }
 
 // Text returns a reader of rows whose one column is text that decode understands.

@@ -91,7 +91,7 @@ func Start(ctx context.Context, arc *archive.Archive, config Config) (_ *Queue, 
 		driver = riverdatabasesql.NewWithPgxListener(guest.Pool, guest.Listener)
 	}
 	log := slog.New(warningsOnly{config.Log.Handler()})
-	if err := guest.Migrating(ctx, func() error { return migrate(ctx, driver, log) }); err != nil {
+	if err := guest.WithMigrationLock(ctx, func() error { return migrate(ctx, driver, log) }); err != nil {
 		return nil, err
 	}
 	client, err := river.NewClient(driver, config.river(log))
