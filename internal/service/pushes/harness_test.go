@@ -126,11 +126,11 @@ func ask(w *testapp.World, method, address, body string, prepare func(*http.Requ
 
 // servePushes does once what a server does for pushes and for the hub.
 func servePushes(ctx context.Context, a *app.App) error {
-	arc, err := a.Runs.Access.Archive(ctx, service.View)
+	arc, err := testapp.Access(a).Archive(ctx, service.View)
 	if err != nil {
 		return err
 	}
-	running := a.Runs.Access.NewRequests()
+	running := testapp.Access(a).NewRequests()
 	defer running.Wait()
-	return errors.Join(a.Pushes.RenewalTask(running)(ctx), a.Runs.Access.Sender.Dispatcher(arc).MatchNew(ctx), a.Subscriptions.HubTask(running)(ctx))
+	return errors.Join(a.Pushes.RenewalTask(running)(ctx), testapp.Access(a).Sender.Dispatcher(arc).MatchNew(ctx), a.Subscriptions.HubTask(running)(ctx))
 }

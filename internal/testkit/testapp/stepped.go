@@ -21,11 +21,11 @@ type SteppedWorker struct {
 
 // StartStepped starts a worker that does nothing until it is told to.
 func StartStepped(ctx context.Context, a *app.App, options worker.Options) (*SteppedWorker, error) {
-	arc, err := a.Runs.Access.Archive(ctx, service.View)
+	arc, err := Access(a).Archive(ctx, service.View)
 	if err != nil {
 		return nil, err
 	}
-	w, err := a.Runs.Access.Start(ctx, options)
+	w, err := Access(a).Start(ctx, options)
 	return &SteppedWorker{w, arc}, err
 }
 
@@ -67,13 +67,16 @@ func (s *SteppedWorker) Abandon(ctx context.Context, lane source.Lane) (lease ti
 
 // ServeDeliveries does once what a server does for subscriptions.
 func ServeDeliveries(ctx context.Context, a *app.App) error {
-	arc, err := a.Runs.Access.Archive(ctx, service.View)
+	arc, err := Access(a).Archive(ctx, service.View)
 	if err != nil {
 		return err
 	}
-	sender := a.Runs.Access.Sender
+	sender := Access(a).Sender
 	matchErr := sender.Dispatcher(arc).MatchNew(ctx)
 	due, dueErr := sender.DueRoutes(ctx, arc.Outbox, 100)
 	_, err = sender.Deliver(ctx, arc.Outbox, due, deliver.Round{Length: worker.ShortRound})
 	return errors.Join(matchErr, dueErr, err)
 }
+
+// Access returns what a Freshet's services share, through which a test reaches the stores and the process.
+func Access(a *app.App) service.Access { return a.Runs.Access }
