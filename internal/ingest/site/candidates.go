@@ -19,12 +19,12 @@ const (
 // candidate is the result of a visit that has not been committed yet.
 type candidate struct {
 	visit.Result
-	// ticket numbers the visits in the order in which they started.
-	ticket int
+	// sequence numbers the visits in the order in which they started.
+	sequence int
 	// reserved is true if the visit holds a place under --max-pages.
 	reserved bool
-	// withMany is true for a failure that so many pages share that it is the source's.
-	withMany bool
+	// massFailure is true for a failure that so many pages share that it is the source's.
+	massFailure bool
 	// covered is true if the site's hints make up for looking at the page often.
 	covered bool
 	// text is set once Document is not. Until the site's template is learned, it has to wait.
@@ -48,8 +48,8 @@ func (v candidate) ended(ending visit.Ending) *candidate {
 type candidates struct {
 	pending []*candidate
 	bytes   int
-	// underWay holds the tickets of the visits that have not come back.
-	underWay map[int]struct{}
+	// inFlight holds the tickets of the visits that have not come back.
+	inFlight map[int]struct{}
 	// Candidates no longer wait for visits numbered up to overdue. latest is the last number given out.
 	overdue, latest int
 	// suspects are pages whose whole text was replaced. If several have the same new text, it is an error page.
@@ -61,11 +61,11 @@ type candidates struct {
 	echoBytes int
 }
 
-func (c *candidates) start(ticket int) {
-	if c.underWay == nil {
-		c.underWay = map[int]struct{}{}
+func (c *candidates) start(sequence int) {
+	if c.inFlight == nil {
+		c.inFlight = map[int]struct{}{}
 	}
-	c.underWay[ticket] = struct{}{}
+	c.inFlight[sequence] = struct{}{}
 }
 
 func (c *candidates) add(visits ...*candidate) {
@@ -78,18 +78,18 @@ func (c *candidates) add(visits ...*candidate) {
 // before it, because the earlier page wins if the two are duplicates.
 func (c *candidates) take(all bool) []*candidate {
 	first := math.MaxInt
-	for ticket := range c.underWay {
-		if !all && ticket > c.overdue {
-			first = min(first, ticket)
+	for sequence := range c.inFlight {
+		if !all && sequence > c.overdue {
+			first = min(first, sequence)
 		}
 	}
 	pending := c.pending
 	c.pending, c.bytes = nil, 0
 	return slices.DeleteFunc(pending, func(v *candidate) bool {
-		if v.ticket > first {
+		if v.sequence > first {
 			c.add(v)
 		}
-		return v.ticket > first
+		return v.sequence > first
 	})
 }
 

@@ -69,7 +69,7 @@ func (c *coordinator) crawl(ctx context.Context) error {
 		c.ledger.remember(record)
 		c.worker.remember(record, address)
 	})
-	if c.ledger.room.stored >= template.SampleSize { // a run that was cut short has found that they share nothing
+	if c.ledger.limit.stored >= template.SampleSize { // a run that was cut short has found that they share nothing
 		c.worker.learning.Store(false)
 	}
 	if err == nil && !c.run.Partial() {
@@ -113,8 +113,8 @@ func (c *coordinator) loop(ctx context.Context) error {
 		if err := c.supply(ctx); err != nil {
 			return err
 		}
-		if len(c.candidates.underWay) == 0 && (c.sitemaps == nil || c.waiting() > 0 && !c.learner.waits()) {
-			if more, err := c.replenish(ctx); err != nil || !more {
+		if len(c.candidates.inFlight) == 0 && (c.sitemaps == nil || c.waiting() > 0 && !c.learner.waits()) {
+			if more, err := c.refill(ctx); err != nil || !more {
 				return err
 			}
 		} else if err := c.await(ctx, ticker.C); err != nil {
@@ -126,7 +126,7 @@ func (c *coordinator) loop(ctx context.Context) error {
 func (c *coordinator) await(ctx context.Context, ticks <-chan time.Time) error {
 	select {
 	case v := <-c.results:
-		delete(c.candidates.underWay, v.ticket)
+		delete(c.candidates.inFlight, v.sequence)
 		return c.receive(ctx, v)
 	case listing, open := <-c.sitemaps:
 		if !open {
@@ -136,7 +136,7 @@ func (c *coordinator) await(ctx context.Context, ticks <-chan time.Time) error {
 		return c.queue.takeListing(ctx, listing)
 	case <-ticks:
 		if c.run.Progress != nil {
-			p := source.Progress{Done: c.done - len(c.ledger.duplicates.wasDeferred), Queued: c.waiting() + len(c.candidates.underWay), Counts: c.run.Counts}
+			p := source.Progress{Done: c.done - len(c.ledger.duplicates.wasDeferred), Queued: c.waiting() + len(c.candidates.inFlight), Counts: c.run.Counts}
 			p.Requests, p.Bytes = c.run.Session.Totals()
 			c.run.Progress(p)
 		}
@@ -157,7 +157,7 @@ func (c *coordinator) waiting() int { return len(c.ready) + c.run.Frontier.Len()
 func (c *coordinator) supply(ctx context.Context) error {
 	l := &c.learner
 	if l.waits() {
-		if len(c.candidates.underWay) > 0 || l.waves > 0 && c.sitemaps != nil {
+		if len(c.candidates.inFlight) > 0 || l.waves > 0 && c.sitemaps != nil {
 			return nil
 		}
 		if l.hasSample() || c.candidates.full() {
@@ -175,18 +175,18 @@ func (c *coordinator) supply(ctx context.Context) error {
 
 // dispatch sends out visits until so many are under way.
 func (c *coordinator) dispatch(ctx context.Context, wanted int) (err error) {
-	for room := &c.ledger.room; len(c.candidates.underWay) < wanted && ctx.Err() == nil; {
+	for limit := &c.ledger.limit; len(c.candidates.inFlight) < wanted && ctx.Err() == nil; {
 		if len(c.ready) == 0 {
 			if c.run.Frontier.Len() == 0 {
 				return nil
 			}
-			if c.ready, err = c.queue.pop(ctx, wanted-len(c.candidates.underWay)); err != nil {
+			if c.ready, err = c.queue.pop(ctx, wanted-len(c.candidates.inFlight)); err != nil {
 				return err
 			}
 			continue
 		}
 		t := c.ready[0]
-		if needsRoom(t) && room.mayFill() {
+		if countsTowardLimit(t) && limit.mayFill() {
 			return nil
 		}
 		if c.ready = c.ready[1:]; c.sitemaps != nil && c.worker.suspectsTrap(t) {
@@ -194,18 +194,18 @@ func (c *coordinator) dispatch(ctx context.Context, wanted int) (err error) {
 			continue
 		}
 		c.candidates.latest++
-		v := &candidate{Result: visit.Result{Task: *t}, ticket: c.candidates.latest}
+		v := &candidate{Result: visit.Result{Task: *t}, sequence: c.candidates.latest}
 		if c.screen(v) {
 			if err := c.receive(ctx, v); err != nil {
 				return err
 			}
 			continue
 		}
-		if v.reserved = needsRoom(t); v.reserved {
-			room.reserved++
+		if v.reserved = countsTowardLimit(t); v.reserved {
+			limit.reserved++
 		}
 		c.audit.prepare(&v.Task)
-		c.candidates.start(v.ticket)
+		c.candidates.start(v.sequence)
 		c.jobs <- v
 	}
 	return ctx.Err()
@@ -218,7 +218,7 @@ func (c *coordinator) screen(v *candidate) bool {
 	}
 	v.Ending, v.Fetched.FileType = c.worker.screen(&v.Task, c.queue.isListed(v.Key))
 	// A page that has moved here is about to free its room.
-	if v.Ending.Outcome == visit.Read && needsRoom(&v.Task) && c.ledger.room.full() && v.Lead.Hops == 0 {
+	if v.Ending.Outcome == visit.Read && countsTowardLimit(&v.Task) && c.ledger.limit.full() && v.Lead.Hops == 0 {
 		v.Ending = visit.Exclusion(source.PageLimit, nil)
 	}
 	v.At = c.run.Clock.Now()
@@ -271,10 +271,10 @@ func (c *coordinator) receive(ctx context.Context, v *candidate) error {
 
 // add makes a candidate ready to be settled, unless it waits for the pages whose news it may repeat.
 func (c *coordinator) add(v *candidate) {
-	if c.ledger.room.keepsWaiting(v) {
+	if c.ledger.limit.keepsWaiting(v) {
 		return
 	}
-	if c.bounds.Baseline == nil || v.reserved && c.ledger.room.maxPages > 0 || !c.candidates.holdEcho(v) {
+	if c.bounds.Baseline == nil || v.reserved && c.ledger.limit.maxPages > 0 || !c.candidates.holdEcho(v) {
 		c.candidates.add(v)
 	}
 }
@@ -288,7 +288,7 @@ func (c *coordinator) releaseEchoes(ctx context.Context) error {
 // releaseListings lets the new listings have what room the content has left.
 func (c *coordinator) releaseListings(context.Context) error {
 	if c.waiting() == 0 {
-		c.candidates.add(c.ledger.room.takeWaiting()...)
+		c.candidates.add(c.ledger.limit.takeWaiting()...)
 	}
 	return nil
 }
@@ -328,16 +328,16 @@ func (c *coordinator) flush(ctx context.Context, all bool) error {
 	return c.ledger.settleAll(context.WithoutCancel(ctx), ready)
 }
 
-// replenish is called when no visit is in flight. It runs the steps that had to wait for that, until one of them
+// refill is called when no visit is in flight. It runs the steps that had to wait for that, until one of them
 // queues more pages, and reports whether any did.
-func (c *coordinator) replenish(ctx context.Context) (bool, error) {
+func (c *coordinator) refill(ctx context.Context) (bool, error) {
 	// With pages still waiting, all that stops them is the room that these visits hold.
 	stalled := c.waiting() > 0
 	c.judgeSuspects()
 	for _, step := range []func(context.Context) error{
-		func(context.Context) error { return nil },
-		c.judgeStreak, c.hints.followKnown, c.hints.followNew, c.queue.spare.spend, c.ledger.followStir, c.ledger.followGone, c.releaseEchoes,
-		c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.ledger.surveyReturns, c.queue.followStoredLinks, c.queue.addThrottlers, c.releaseListings,
+		func(context.Context) error { return nil }, // first only commit what is pending
+		c.judgeStreak, c.hints.followKnown, c.hints.followNew, c.queue.spare.spend, c.ledger.followSurge, c.ledger.followGone, c.releaseEchoes,
+		c.ledger.retryDeferred, c.ledger.replaceKeepers, c.ledger.surveyRemovals, c.ledger.surveyReturns, c.queue.followStoredLinks, c.queue.queueThrottled, c.releaseListings,
 	} {
 		if err := step(ctx); err != nil {
 			return false, err
@@ -345,7 +345,7 @@ func (c *coordinator) replenish(ctx context.Context) (bool, error) {
 		if err := c.flush(ctx, true); err != nil {
 			return false, err
 		}
-		if c.waiting() > 0 && (!stalled || c.ledger.room.reserved == 0) {
+		if c.waiting() > 0 && (!stalled || c.ledger.limit.reserved == 0) {
 			return true, nil
 		}
 	}
@@ -392,8 +392,8 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 		return err
 	}
 	c.hints.remember(func(key string) bool { return c.ledger.news.pages[key] > 0 })
-	if c.run.Memory.Pages = c.ledger.room.stored; c.ledger.room.stored > 0 {
-		c.run.CloseBaseline(c.ledger.room.rejected > 0)
+	if c.run.Memory.Pages = c.ledger.limit.stored; c.ledger.limit.stored > 0 {
+		c.run.CloseBaseline(c.ledger.limit.rejected > 0)
 	}
 	return cmp.Or(c.checkSawContent(), unread)
 }
@@ -402,8 +402,8 @@ func (c *coordinator) report() {
 	for _, warning := range c.worker.report() {
 		c.run.Warnings.Add("", warning)
 	}
-	if room := c.ledger.room; room.rejected > 0 {
-		c.run.Warnings.Add("", errAtPageLimit.With(room.maxPages, room.rejected))
+	if limit := c.ledger.limit; limit.rejected > 0 {
+		c.run.Warnings.Add("", errAtPageLimit.With(limit.maxPages, limit.rejected))
 	}
 	counts := c.run.Counts
 	c.run.Reading.New = min(counts.Changed+counts.ItemsNew+counts.ItemsChanged, 1)

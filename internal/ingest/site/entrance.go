@@ -116,7 +116,7 @@ func (c *coordinator) visitHome(ctx context.Context, lead source.Lead) (*candida
 	if open && t.Copy.FileType == source.FeedType {
 		return nil, &ingest.KindError{Kind: source.Feed}
 	}
-	t.KindOpen = open && c.ledger.room.stored == 0
+	t.KindOpen = open && c.ledger.limit.stored == 0
 	c.audit.prepare(t)
 	v := c.worker.visit(ctx, &candidate{Result: visit.Result{Task: *t}})
 	if v.Ending.Outcome == visit.OtherKind {
@@ -156,7 +156,7 @@ func domain(address weburl.URL) string {
 
 // arrive takes in the visits that led to the home page, the last being its own.
 func (c *coordinator) arrive(ctx context.Context, visits []*candidate) error {
-	home, single, stored := visits[len(visits)-1], c.bounds.Scope.Single(), c.ledger.room.stored
+	home, single, stored := visits[len(visits)-1], c.bounds.Scope.Single(), c.ledger.limit.stored
 	if c.home, c.run.Reading.MaxAge = home, ingest.FreshFor(home.Header); single && home.Document != nil && !home.Reread {
 		page := home.Document
 		c.run.Reading.Offer = websub.Discover(websub.Document{Address: home.URL, Links: home.Header["Link"], Hubs: page.Hubs, Self: page.Self})
@@ -263,7 +263,7 @@ func (c *coordinator) temporarilyReplaced(ctx context.Context, visits []*candida
 
 // checkSawContent returns an error if a run completed without seeing any of the source's content.
 func (c *coordinator) checkSawContent() error {
-	home, stored, single := c.home, c.ledger.room.stored, c.bounds.Scope.Single()
+	home, stored, single := c.home, c.ledger.limit.stored, c.bounds.Scope.Single()
 	switch outcome := home.Ending.Outcome; {
 	case (outcome == visit.Excluded || outcome == visit.Failed) && (single || stored == 0):
 		return home.Problem()

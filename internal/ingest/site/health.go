@@ -48,10 +48,10 @@ func (h *health) succeeded(v *candidate) (cleared []*candidate) {
 		h.good = append(h.good, v.URL)
 	}
 	h.streak = slices.DeleteFunc(h.streak, func(failure *candidate) bool {
-		if failure.ticket < v.ticket {
+		if failure.sequence < v.sequence {
 			cleared = append(cleared, failure)
 		}
-		return failure.ticket < v.ticket
+		return failure.sequence < v.sequence
 	})
 	if len(h.streak) == 0 {
 		h.broken = 0

@@ -88,9 +88,9 @@ func (h *hints) followKnown(ctx context.Context) error {
 			key := e.Address.Key()
 			known, lead := h.queue.entry(key), source.Lead{Address: e.Address.String(), From: r.hint.Address.Key()}
 			switch {
-			case known.standing.resting() && (e.Fresh || unixSeconds(e.Date) > known.visited), known.standing == paused && e.Fresh:
+			case known.state.isNotDue() && (e.Fresh || unixSeconds(e.Date) > known.visited), known.state == paused && e.Fresh:
 				r.named = append(r.named, key)
-				if err := h.queue.summonHinted(ctx, key, lead); err != nil {
+				if err := h.queue.forceHinted(ctx, key, lead); err != nil {
 					return err
 				}
 			case e.Fresh && !e.Incidental:

@@ -22,9 +22,9 @@ func (l *ledger) deferBehindKeeper(ctx context.Context, v *candidate) (bool, err
 	}
 	for _, content := range contents {
 		keeper, taken := d.keepers[content]
-		if s := l.queue.entry(keeper.key).standing; taken && s != settled && s != entered && s != paused {
+		if s := l.queue.entry(keeper.key).state; taken && s != settled && s != entered && s != paused {
 			d.wasDeferred[v.Key], d.deferred = true, append(d.deferred, v.Lead)
-			return true, l.queue.summon(ctx, keeper.key, source.Lead{Address: keeper.key})
+			return true, l.queue.forceVisit(ctx, keeper.key, source.Lead{Address: keeper.key})
 		}
 	}
 	return false, nil
@@ -52,7 +52,7 @@ func (l *ledger) displaceKeeper(ctx context.Context, v *candidate) error {
 	if err != nil {
 		return err
 	}
-	was, s := l.queue.entry(keeper.key).standing, l.open(losers[0])
+	was, s := l.queue.entry(keeper.key).state, l.open(losers[0])
 	if removed := s.leave(source.Duplicate); first { // it undoes a creation that was no news either
 		removed.Baseline = true
 		s.write.DropVersions()
@@ -109,10 +109,10 @@ func (l *ledger) rereadAlternate(ctx context.Context, content source.Fingerprint
 		}
 		d.addAlternate(&t.Copy)
 	case !d.reread[t.Key] && t.Page.State != source.Failing && t.Page.State != source.Paused:
-		if d.reread[t.Key] = true; l.queue.entry(t.Key).standing == settled {
+		if d.reread[t.Key] = true; l.queue.entry(t.Key).state == settled {
 			l.run.Counts.Excluded--
 		}
-		return l.queue.summon(ctx, t.Key, t.Lead)
+		return l.queue.forceVisit(ctx, t.Key, t.Lead)
 	}
 	return nil
 }

@@ -27,24 +27,24 @@ type learner struct {
 }
 
 type samplePage struct {
-	ticket  int
-	content source.Fingerprint
-	blocks  []maintext.Block
-	isHome  bool
+	sequence int
+	content  source.Fingerprint
+	blocks   []maintext.Block
+	isHome   bool
 }
 
 func (l *learner) add(v *candidate) {
 	if !l.active.Load() || v.Ending.Outcome != visit.Read || v.Document == nil || v.Document.IsFile {
 		return
 	}
-	page := samplePage{v.ticket, v.Fetched.Fingerprint, v.Document.Blocks, v.Home}
+	page := samplePage{v.sequence, v.Fetched.Fingerprint, v.Document.Blocks, v.Home}
 	if twin := slices.IndexFunc(l.sample, func(p samplePage) bool { return p.content == page.content }); twin >= 0 {
-		if l.sample[twin].ticket < page.ticket {
+		if l.sample[twin].sequence < page.sequence {
 			return
 		}
 		l.sample = slices.Delete(l.sample, twin, twin+1)
 	}
-	at, _ := slices.BinarySearchFunc(l.sample, page.ticket, func(p samplePage, ticket int) int { return p.ticket - ticket })
+	at, _ := slices.BinarySearchFunc(l.sample, page.sequence, func(p samplePage, sequence int) int { return p.sequence - sequence })
 	l.sample = slices.Insert(l.sample, at, page)
 }
 

@@ -27,7 +27,7 @@ type ledger struct {
 	surge    revisit.Surge
 	// surgeFollowed is true once the run has visited the pages that a surge brings forward.
 	surgeFollowed bool
-	room          room
+	limit         pageLimit
 	duplicates    duplicates
 	removals      removals
 	returns       returns
@@ -39,7 +39,7 @@ type ledger struct {
 
 func newLedger(run *ingest.Run, visitor *visit.Visitor, q *queue) *ledger {
 	return &ledger{
-		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), room: newRoom(run.Source.MaxPages),
+		run: run, visitor: visitor, bounds: visitor.Bounds, queue: q, policy: revisit.For(&run.Source), limit: newPageLimit(run.Source.MaxPages),
 		duplicates: newDuplicates(), removals: removals{held: map[string]heldPage{}}, moves: newMoves(), news: news{pages: map[string]int{}, came: map[uint64]bool{}},
 	}
 }
@@ -49,8 +49,8 @@ func (l *ledger) remember(record *ingest.Record) {
 	l.duplicates.remember(&record.Copy, l.bounds.Scope.IsEntrance(record.Key()))
 	l.removals.remember(&record.Copy, l.run.Memory.HeldRuns)
 	if record.Copy.Stored() {
-		l.room.stored++
-		l.room.note(&record.Copy, l.bounds.Scope.IsEntrance(record.Key()))
+		l.limit.stored++
+		l.limit.note(&record.Copy, l.bounds.Scope.IsEntrance(record.Key()))
 		l.siblings.Add(&record.Page)
 	}
 }
@@ -81,7 +81,7 @@ func (l *ledger) settleAll(ctx context.Context, visits []*candidate) error {
 // settle decides what becomes of a page, and adds that to the batch. Every outcome comes through here.
 func (l *ledger) settle(ctx context.Context, v *candidate) error {
 	if v.reserved {
-		l.room.reserved--
+		l.limit.reserved--
 	}
 	v = l.duplicates.applyDisplacement(v)
 	ending := v.Ending
@@ -154,14 +154,14 @@ func (l *ledger) unvisited(ctx context.Context, addresses ...string) ([]*candida
 	return visits, err
 }
 
-// summonWhere queues the known pages that are wanted, although they are not due.
-func (l *ledger) summonWhere(ctx context.Context, wanted func(*source.Copy, entry) bool) error {
+// forceWhere queues the known pages that are wanted, although they are not due.
+func (l *ledger) forceWhere(ctx context.Context, wanted func(*source.Copy, entry) bool) error {
 	for c, err := range ingest.AllCopies(ctx, l.run.Archive, l.run.Source.ID) {
 		if err != nil {
 			return err
 		}
 		if wanted(c, l.queue.entry(c.Key)) {
-			if err := l.queue.summon(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
+			if err := l.queue.forceVisit(ctx, c.Key, source.Lead{Address: c.Address}); err != nil {
 				return err
 			}
 		}
@@ -172,7 +172,7 @@ func (l *ledger) summonWhere(ctx context.Context, wanted func(*source.Copy, entr
 // forgetUnlinked deletes the records without content that nothing leads to any more. Otherwise a link
 // that differs at every visit would leave one behind each time, to be fetched again for ever.
 func (l *ledger) forgetUnlinked(ctx context.Context) error {
-	keys := slices.DeleteFunc(l.queue.unlinked, func(key string) bool { return l.queue.entry(key).standing != unlinked })
+	keys := slices.DeleteFunc(l.queue.unlinked, func(key string) bool { return l.queue.entry(key).state != unlinked })
 	return l.settleStored(ctx, keys, func(s *settlement) { s.delete(source.OutOfScope) })
 }
 
@@ -183,8 +183,8 @@ func (l *ledger) commit(ctx context.Context) error {
 	stale, err := l.run.Commit(ctx, l.batch)
 	l.batch = ingest.Batch{}
 	for _, key := range stale {
-		if l.queue.entry(key).standing == restingFresh && !l.run.Partial() {
-			err = cmp.Or(err, l.queue.summon(ctx, key, source.Lead{Address: key}))
+		if l.queue.entry(key).state == notDue && !l.run.Partial() {
+			err = cmp.Or(err, l.queue.forceVisit(ctx, key, source.Lead{Address: key}))
 		}
 	}
 	return err

@@ -80,10 +80,10 @@ func (l *ledger) followGone(ctx context.Context) error {
 func (l *ledger) makeDue(ctx context.Context, addresses []string) error {
 	for _, address := range addresses {
 		page, err := weburl.ParsePage(address)
-		if err != nil || l.run.Partial() || l.queue.entry(page.Key()).standing != restingFresh {
+		if err != nil || l.run.Partial() || l.queue.entry(page.Key()).state != notDue {
 			continue
 		}
-		if err := l.queue.summonHinted(ctx, page.Key(), source.Lead{Address: address}); err != nil {
+		if err := l.queue.forceHinted(ctx, page.Key(), source.Lead{Address: address}); err != nil {
 			return err
 		}
 	}

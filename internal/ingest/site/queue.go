@@ -27,10 +27,10 @@ type queue struct {
 	known map[uint64]entry
 	// listed holds the sitemaps' entries and their dates.
 	listed map[uint64]int64
-	// unlinked holds the keys of the pages that began the run in that standing.
+	// unlinked holds the keys of the pages that began the run in that state.
 	unlinked []string
 	// These pages made an earlier run be postponed, so this one reads them last.
-	throttlers []source.Lead
+	throttled []source.Lead
 	// resumes is true if earlier runs have left pages in the stores.
 	resumes, storedLinksFollowed bool
 }
@@ -38,7 +38,7 @@ type queue struct {
 type entry struct {
 	// listed is the newest date that a sitemap has given, and visited the last visit, in Unix seconds.
 	listed, visited int64
-	standing        standing
+	state           pageState
 	// wasStored is true if the page was in the index when the run began.
 	wasStored bool
 	isFile    bool
@@ -61,21 +61,21 @@ func newQueue(run *ingest.Run, visitor *visit.Visitor) *queue {
 
 func (q *queue) entry(key string) entry { return q.known[xxh3.HashString(key)] }
 
-// set changes a page's standing, and keeps the counts of the pages that rest in step.
-func (q *queue) set(key string, s standing) {
+// set changes a page's state, and updates the counts of the pages that are not due.
+func (q *queue) set(key string, s pageState) {
 	hash := xxh3.HashString(key)
 	e := q.known[hash]
-	q.count(e.standing, -1)
+	q.count(e.state, -1)
 	q.count(s, 1)
-	e.standing = s
+	e.state = s
 	q.known[hash] = e
 }
 
-func (q *queue) count(s standing, n int) {
+func (q *queue) count(s pageState, n int) {
 	switch s {
-	case restingFresh, paused:
+	case notDue, paused:
 		q.run.Counts.Fresh += n
-	case restingExcluded:
+	case notDueExcluded:
 		q.run.Counts.Excluded += n
 	default:
 	}
@@ -109,12 +109,12 @@ func (q *queue) seed(ctx context.Context, remember func(*ingest.Record, weburl.U
 			continue
 		}
 		remember(record, address)
-		key, page, c, s := record.Key(), &record.Page, &record.Copy, q.planner.standing(record, address)
+		key, page, c, s := record.Key(), &record.Page, &record.Copy, q.planner.stateOf(record, address)
 		e := entry{
-			listed: unixSeconds(page.SitemapLatest), visited: unixSeconds(page.LastVisited), standing: s, wasStored: c.Stored(),
+			listed: unixSeconds(page.SitemapLatest), visited: unixSeconds(page.LastVisited), state: s, wasStored: c.Stored(),
 			isFile: c.FileType != source.HTMLType,
 		}
-		if s == restingFresh || s == queuedOffline {
+		if s == notDue || s == queuedOffline {
 			e.spareRank, e.elapsedPercent = q.spare.consider(page, address), q.planner.policy.ElapsedPercent(page, q.run.Started)
 		}
 		q.known[xxh3.HashString(key)] = e
@@ -131,7 +131,7 @@ func (q *queue) seed(ctx context.Context, remember func(*ingest.Record, weburl.U
 		switch {
 		case s != queued && s != queuedOffline:
 		case page.State == source.Failing && page.Failures == 0 && !q.run.Partial():
-			q.throttlers = append(q.throttlers, lead)
+			q.throttled = append(q.throttled, lead)
 		default:
 			leads = append(leads, lead)
 		}
@@ -174,9 +174,9 @@ func (q *queue) add(ctx context.Context, key string, lead source.Lead) error {
 	return q.run.Frontier.Push(ctx, lead)
 }
 
-// summon queues a known page although it is not due.
-func (q *queue) summon(ctx context.Context, key string, lead source.Lead) error {
-	was := q.entry(key).standing
+// forceVisit queues a known page although it is not due.
+func (q *queue) forceVisit(ctx context.Context, key string, lead source.Lead) error {
+	was := q.entry(key).state
 	switch q.set(key, queued); was {
 	case queued, queuedOffline: // it is in the queue already, and is now fetched
 		return nil
@@ -187,10 +187,10 @@ func (q *queue) summon(ctx context.Context, key string, lead source.Lead) error 
 	}
 }
 
-// summonHinted is summon for a page that the site has given reason to visit.
-func (q *queue) summonHinted(ctx context.Context, key string, lead source.Lead) error {
+// forceHinted is forceVisit for a page that the site has given reason to visit.
+func (q *queue) forceHinted(ctx context.Context, key string, lead source.Lead) error {
 	q.markHinted(key)
-	return q.summon(ctx, key, lead)
+	return q.forceVisit(ctx, key, lead)
 }
 
 func (q *queue) markHinted(key string) {
@@ -201,9 +201,9 @@ func (q *queue) markHinted(key string) {
 	}
 }
 
-func (q *queue) addThrottlers(ctx context.Context) error {
-	leads := q.throttlers
-	q.throttlers = nil
+func (q *queue) queueThrottled(ctx context.Context) error {
+	leads := q.throttled
+	q.throttled = nil
 	return q.run.Frontier.Push(ctx, leads...)
 }
 
@@ -218,7 +218,7 @@ func (q *queue) pop(ctx context.Context, wanted int) ([]*visit.Task, error) {
 		return nil, err
 	}
 	tasks, err := q.tasks(ctx, leads...)
-	return slices.DeleteFunc(tasks, func(t *visit.Task) bool { return q.entry(t.Key).standing == entered }), err
+	return slices.DeleteFunc(tasks, func(t *visit.Task) bool { return q.entry(t.Key).state == entered }), err
 }
 
 // tasks completes leads with what the stores know of their pages.
@@ -230,7 +230,7 @@ func (q *queue) tasks(ctx context.Context, leads ...source.Lead) ([]*visit.Task,
 			return nil, fmt.Errorf("the queue holds an address that cannot be read: %w", err)
 		}
 		t := &visit.Task{Lead: lead, URL: address, Key: address.Key()}
-		s := q.entry(t.Key).standing
+		s := q.entry(t.Key).state
 		if _, t.Forced = q.bounds.Forced[t.Key]; s != 0 {
 			records[t.Key] = &t.Record
 		}
@@ -314,11 +314,11 @@ func (q *queue) takeListing(ctx context.Context, l listing) error {
 			continue
 		}
 		// A first date is news only if it is later than the last visit.
-		due := e.standing.resting() && (e.listed > 0 || date > e.visited)
+		due := e.state.isNotDue() && (e.listed > 0 || date > e.visited)
 		batch.Pages.SitemapDates = append(batch.Pages.SitemapDates, source.SitemapDate{Key: key, Date: l.entries[i].date, Due: due})
 		e.listed = date
 		if q.known[hash] = e; due {
-			err = cmp.Or(err, q.summon(ctx, key, leadFor(i)))
+			err = cmp.Or(err, q.forceVisit(ctx, key, leadFor(i)))
 		}
 	}
 	if err == nil {

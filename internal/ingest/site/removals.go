@@ -116,7 +116,7 @@ func (l *ledger) surveyRemovals(ctx context.Context) error {
 		return nil
 	}
 	m.surveyed = true
-	return l.summonWhere(ctx, func(c *source.Copy, e entry) bool { return e.standing == restingFresh && c.Stored() })
+	return l.forceWhere(ctx, func(c *source.Copy, e entry) bool { return e.state == notDue && c.Stored() })
 }
 
 // returns counts what has become of the pages that said noindex at their last visit.
@@ -143,8 +143,8 @@ func (l *ledger) surveyReturns(ctx context.Context) error {
 		return nil
 	}
 	r.surveyed = true
-	return l.summonWhere(ctx, func(c *source.Copy, e entry) bool {
-		return e.standing == restingExcluded && c.Withheld == source.NoIndex && (r.homeBack || c.HasHistory())
+	return l.forceWhere(ctx, func(c *source.Copy, e entry) bool {
+		return e.state == notDueExcluded && c.Withheld == source.NoIndex && (r.homeBack || c.HasHistory())
 	})
 }
 

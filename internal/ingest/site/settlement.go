@@ -55,8 +55,8 @@ func (s *settlement) close() {
 		b.Writes = append(b.Writes, *w)
 	}
 	if s.stillNotDue {
-		s.queue.set(v.Key, restingFresh)
-	} else if s.queue.entry(v.Key).standing != entered {
+		s.queue.set(v.Key, notDue)
+	} else if s.queue.entry(v.Key).state != entered {
 		s.queue.set(v.Key, settled)
 	}
 	if s.deleted {
@@ -123,7 +123,7 @@ func (s *settlement) store(ctx context.Context) error {
 		s.page.Target = keeper
 		return nil
 	}
-	if !s.room.admits(v) {
+	if !s.limit.admits(v) {
 		s.exclude(source.PageLimit, nil)
 		s.page.Status = 0 // so that each run decides anew
 		return nil
@@ -140,7 +140,7 @@ func (s *settlement) store(ctx context.Context) error {
 	w.Describe(v.Fetched)
 	w.Copy.Forced, w.Copy.TextHash, w.Links, w.SetLinks = v.Forced, xxh3.HashString(w.Content.Text), v.links, v.hasLinks
 	w.Copy.Restless = len(v.Streaks) > 0 || v.Reread && v.Copy.Restless
-	s.room.note(&w.Copy, v.Home)
+	s.limit.note(&w.Copy, v.Home)
 	delete(s.removals.held, v.Key)
 	if s.showItems(s.bounds.Baseline == nil || !v.Copy.HasHistory() && wasThere); v.Copy.Missing {
 		s.announce(event.PageRestored)
@@ -175,7 +175,7 @@ func (s *settlement) enterIndex(movedFrom string, wasThere bool, change *event.C
 	} else {
 		s.addVersion(change)
 	}
-	s.room.stored++
+	s.limit.stored++
 	s.batch.Counts.New++
 }
 
@@ -194,7 +194,7 @@ func (s *settlement) countUnchanged() {
 	switch {
 	case !s.v.Offline:
 		s.batch.Counts.Unchanged++
-	case s.queue.entry(s.v.Key).standing == queuedOffline:
+	case s.queue.entry(s.v.Key).state == queuedOffline:
 		s.stillNotDue = true
 	default:
 		s.batch.Counts.Fresh++
@@ -248,8 +248,8 @@ func (s *settlement) leave(reason source.Reason) *event.Event {
 	}
 	delete(s.removals.held, s.v.Key)
 	s.release()
-	s.room.stored--
-	delete(s.room.listings, s.v.Key)
+	s.limit.stored--
+	delete(s.limit.listings, s.v.Key)
 	s.batch.Counts.Removed++
 	return s.write.Leave(&s.run.Source, reason, s.v.At)
 }
@@ -267,7 +267,7 @@ func (s *settlement) exclude(reason source.Reason, detail *problem.Problem) {
 		s.write.Forget()
 	}
 	if s.batch.Counts.Excluded++; reason == source.PageLimit {
-		s.room.rejected++
+		s.limit.rejected++
 	}
 	if v.Status != 0 {
 		s.visited(source.Excluded, false)
@@ -317,8 +317,8 @@ func (s *settlement) fail() {
 		c.Missing = true
 		s.announce(event.PageMissing)
 	}
-	switch blameless := v.withMany || failure.Throttled || failure.Faulted; {
-	case v.withMany && s.run.AcceptRemovals:
+	switch blameless := v.massFailure || failure.Throttled || failure.Faulted; {
+	case v.massFailure && s.run.AcceptRemovals:
 		s.delete(failure.Reason)
 	case blameless && s.page.State == source.Paused:
 	case blameless:

@@ -56,12 +56,12 @@ func TestAPanicInASitemapCostsOnlyThatFile(t *testing.T) {
 func TestACandidateWaitsAMomentForThoseThatSetOutBeforeIt(t *testing.T) {
 	var c candidates
 	c.start(2)
-	c.add(&candidate{ticket: 1}, &candidate{ticket: 3})
-	if ready := c.take(false); len(ready) != 1 || ready[0].ticket != 1 {
+	c.add(&candidate{sequence: 1}, &candidate{sequence: 3})
+	if ready := c.take(false); len(ready) != 1 || ready[0].sequence != 1 {
 		t.Fatalf("%d are ready", len(ready))
 	}
 	c.overdue = 2
-	if ready := c.take(false); len(ready) != 1 || ready[0].ticket != 3 {
+	if ready := c.take(false); len(ready) != 1 || ready[0].sequence != 3 {
 		t.Errorf("%d are ready once the earlier one is overdue", len(ready))
 	}
 }
@@ -69,15 +69,15 @@ func TestACandidateWaitsAMomentForThoseThatSetOutBeforeIt(t *testing.T) {
 func TestOnlyALaterSuccessClearsAFailure(t *testing.T) {
 	var h health
 	failure := func(ticket int) *candidate {
-		return &candidate{ticket: ticket, Result: visit.Result{Ending: visit.Failure(source.ServerError, nil)}}
+		return &candidate{sequence: ticket, Result: visit.Result{Ending: visit.Failure(source.ServerError, nil)}}
 	}
 	h.failed(failure(1))
 	h.failed(failure(5))
-	home := &candidate{ticket: 9, Result: visit.Result{Task: visit.Task{Home: true}}}
+	home := &candidate{sequence: 9, Result: visit.Result{Task: visit.Task{Home: true}}}
 	if cleared := h.succeeded(home); len(cleared) != 0 {
 		t.Errorf("the home page, which may be cached, cleared %d", len(cleared))
 	}
-	if cleared := h.succeeded(&candidate{ticket: 3}); len(cleared) != 1 || len(h.streak) != 1 {
+	if cleared := h.succeeded(&candidate{sequence: 3}); len(cleared) != 1 || len(h.streak) != 1 {
 		t.Errorf("%d are cleared and %d wait", len(cleared), len(h.streak))
 	}
 	for ticket := 6; !h.failed(failure(ticket)); ticket++ {
@@ -122,16 +122,16 @@ func TestTheBestClaimAmongDuplicates(t *testing.T) {
 func TestRoomCountsTheVisitsUnderWay(t *testing.T) {
 	listing := map[string]bool{"/news/": true}
 	for _, c := range []struct {
-		room          room
+		room          pageLimit
 		mayFill, full bool
 	}{
-		{room{stored: 99}, false, false},
-		{room{maxPages: 5, stored: 3, reserved: 1}, false, false},
-		{room{maxPages: 5, stored: 3, reserved: 2}, true, false},
-		{room{maxPages: 5, stored: 5}, false, true},
-		{room{maxPages: 5, stored: 5, listings: listing}, false, false},
-		{room{maxPages: 5, stored: 5, listings: listing, reserved: 1}, true, false},
-		{room{maxPages: 5, stored: 5, listings: listing, passedOver: minPassedOver}, false, true},
+		{pageLimit{stored: 99}, false, false},
+		{pageLimit{maxPages: 5, stored: 3, reserved: 1}, false, false},
+		{pageLimit{maxPages: 5, stored: 3, reserved: 2}, true, false},
+		{pageLimit{maxPages: 5, stored: 5}, false, true},
+		{pageLimit{maxPages: 5, stored: 5, listings: listing}, false, false},
+		{pageLimit{maxPages: 5, stored: 5, listings: listing, reserved: 1}, true, false},
+		{pageLimit{maxPages: 5, stored: 5, listings: listing, passedOver: minPassedOver}, false, true},
 	} {
 		if r := c.room; r.mayFill() != c.mayFill || r.full() != c.full {
 			t.Errorf("%+v: may fill is %t, and full %t", r, r.mayFill(), r.full())

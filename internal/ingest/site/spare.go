@@ -124,7 +124,7 @@ func (s *spareChecks) putFirst(ctx context.Context) error {
 		}
 		e, kind := q.entry(c.Key), &unlisted
 		switch {
-		case e.standing != restingFresh || e.spareRank == 0:
+		case e.state != notDue || e.spareRank == 0:
 			continue
 		case e.isFile && (c.ETag+c.LastModified != "" || c.Size <= cheapBytes):
 			kind = &documents
@@ -159,10 +159,10 @@ func (s *spareChecks) spend(ctx context.Context) error {
 			break
 		}
 		delete(s.likeliest, check.key)
-		if standing := q.entry(check.key).standing; standing != restingFresh {
+		if q.entry(check.key).state != notDue {
 			continue
 		}
-		if err := q.summon(ctx, check.key, source.Lead{Address: check.address}); err != nil {
+		if err := q.forceVisit(ctx, check.key, source.Lead{Address: check.address}); err != nil {
 			return err
 		}
 		round, s.left, allowance.Used = round-1, s.left-1, allowance.Used+1
@@ -171,12 +171,12 @@ func (s *spareChecks) spend(ctx context.Context) error {
 	return nil
 }
 
-// followStir visits pages before their windows end, if many of the run's others have changed unexpectedly.
-func (l *ledger) followStir(ctx context.Context) error {
+// followSurge visits pages before their windows end, if many of the run's others have changed unexpectedly.
+func (l *ledger) followSurge(ctx context.Context) error {
 	threshold := l.surge.Threshold()
 	if l.surgeFollowed || threshold == 100 || l.run.Partial() || l.run.Interim {
 		return nil
 	}
 	l.surgeFollowed = true
-	return l.summonWhere(ctx, func(_ *source.Copy, e entry) bool { return e.standing == restingFresh && e.elapsedPercent >= threshold })
+	return l.forceWhere(ctx, func(_ *source.Copy, e entry) bool { return e.state == notDue && e.elapsedPercent >= threshold })
 }

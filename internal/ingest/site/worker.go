@@ -93,7 +93,7 @@ func (w *worker) acts(t *visit.Task) bool {
 
 // visit reads a page, and queues where it leads.
 func (w *worker) visit(ctx context.Context, job *candidate) *candidate {
-	v := &candidate{ticket: job.ticket, reserved: job.reserved}
+	v := &candidate{sequence: job.sequence, reserved: job.reserved}
 	if v.Result, v.err = w.Visit(ctx, job.Task); v.err != nil {
 		return v
 	}

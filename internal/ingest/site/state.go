@@ -8,14 +8,14 @@ import (
 	"github.com/freshet/freshet/internal/weburl"
 )
 
-// standing is the state of a known page in this run.
-type standing uint8
+// pageState is the state of a known page in this run.
+type pageState uint8
 
 const (
 	// The three states of a page that is not due differ only in how the run counts them.
-	restingFresh standing = iota + 1
-	restingExcluded
-	restingRedirect
+	notDue pageState = iota + 1
+	notDueExcluded
+	notDueRedirect
 	paused
 	// unclaimed pages have been deleted, and are visited only if a link leads to them.
 	unclaimed
@@ -29,9 +29,9 @@ const (
 	settled
 )
 
-// resting reports whether the page is inside its window.
-func (s standing) resting() bool {
-	return s == restingFresh || s == restingExcluded || s == restingRedirect || s == queuedOffline
+// isNotDue reports whether the page is inside its window.
+func (s pageState) isNotDue() bool {
+	return s == notDue || s == notDueExcluded || s == notDueRedirect || s == queuedOffline
 }
 
 // planner decides what a run does about each page that the stores know.
@@ -41,7 +41,7 @@ type planner struct {
 	policy  revisit.Policy
 }
 
-func (p planner) standing(record *ingest.Record, address weburl.URL) standing {
+func (p planner) stateOf(record *ingest.Record, address weburl.URL) pageState {
 	page, c, bounds := &record.Page, &record.Copy, p.visitor.Bounds
 	_, forced := bounds.Forced[record.Key()]
 	// A page that the settings take in again needs no link to be found.
@@ -59,13 +59,13 @@ func (p planner) standing(record *ingest.Record, address weburl.URL) standing {
 	}
 }
 
-func (p planner) byRecord(record *ingest.Record, address weburl.URL, forced bool) standing {
+func (p planner) byRecord(record *ingest.Record, address weburl.URL, forced bool) pageState {
 	page, c, bounds := &record.Page, &record.Copy, p.visitor.Bounds
 	switch {
 	case p.run.Partial() && p.run.Names(address):
 		return queued
 	case p.run.Partial():
-		return restingRedirect // a partial run does not count what it leaves alone
+		return notDueRedirect // a partial run does not count what it leaves alone
 	case p.run.Full, c.Held != "", bounds.Scope.IsEntrance(record.Key()), !record.InSync(), page.ExcludedUnfetched(), p.due(page, address):
 		return queued
 	case !forced && (!bounds.Reaches(address) || p.run.Robots.CachedRefusal(address) != nil):
@@ -73,7 +73,7 @@ func (p planner) byRecord(record *ingest.Record, address weburl.URL, forced bool
 	case page.State == source.Paused:
 		return paused
 	case page.State == source.Redirect:
-		return restingRedirect
+		return notDueRedirect
 	case forced != c.Forced, forced && !c.Stored(), !forced && settingsDisagree(&p.run.Source, page), p.visitor.Renderer.Outdated(c, address):
 		return queued
 	case p.visitor.UnderOldRules(c) && c.Stored():
@@ -81,9 +81,9 @@ func (p planner) byRecord(record *ingest.Record, address weburl.URL, forced bool
 	case p.visitor.UnderOldRules(c) && c.Withheld == source.Duplicate:
 		return queued
 	case page.State == source.Excluded:
-		return restingExcluded
+		return notDueExcluded
 	}
-	return restingFresh
+	return notDue
 }
 
 func (p planner) due(page *source.Page, address weburl.URL) bool {

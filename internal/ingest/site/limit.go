@@ -16,8 +16,8 @@ const (
 	minPassedOver = 100
 )
 
-// room enforces --max-pages. Content pages have priority: a listing is evicted when one needs its place.
-type room struct {
+// pageLimit enforces --max-pages. Content pages have priority: a listing is evicted when one needs its place.
+type pageLimit struct {
 	// stored counts the pages in the index, and reserved the visits that may add to them.
 	maxPages, stored, reserved, rejected int
 	// listings holds the keys of the stored pages that would give way.
@@ -29,27 +29,29 @@ type room struct {
 	waitingBytes, passedOver int
 }
 
-func newRoom(limit int) room { return room{maxPages: limit, listings: map[string]bool{}} }
+func newPageLimit(limit int) pageLimit {
+	return pageLimit{maxPages: limit, listings: map[string]bool{}}
+}
 
-func (r *room) atLimit() bool { return r.maxPages > 0 && r.stored >= r.maxPages }
+func (r *pageLimit) atLimit() bool { return r.maxPages > 0 && r.stored >= r.maxPages }
 
 // full reports whether not even content can come in. A site of listings without end is full too.
-func (r *room) full() bool {
+func (r *pageLimit) full() bool {
 	return r.atLimit() && (r.stored-len(r.listings) >= r.maxPages || r.passedOver >= max(r.maxPages, minPassedOver))
 }
 
 // mayFill reports whether the visits under way could take all the room that is left.
-func (r *room) mayFill() bool {
+func (r *pageLimit) mayFill() bool {
 	return r.maxPages > 0 && !r.full() && r.stored-len(r.listings)+r.reserved >= r.maxPages
 }
 
-// needsRoom reports whether a visit is expected to add a page to the index.
-func needsRoom(t *visit.Task) bool {
+// countsTowardLimit reports whether a visit is expected to add a page to the index.
+func countsTowardLimit(t *visit.Task) bool {
 	return !t.Copy.Stored() && !keepsRecord(t.Copy.Withheld) && !t.Forced && !t.Home
 }
 
 // admits reports whether a page that was read can be stored.
-func (r *room) admits(v *candidate) bool {
+func (r *pageLimit) admits(v *candidate) bool {
 	switch {
 	case v.Copy.Stored() || v.Forced || v.Home || !r.atLimit():
 		return true
@@ -64,7 +66,7 @@ func (r *room) admits(v *candidate) bool {
 }
 
 // note records whether a stored page would give way.
-func (r *room) note(c *source.Copy, isEntrance bool) {
+func (r *pageLimit) note(c *source.Copy, isEntrance bool) {
 	if r.maxPages > 0 && c.PageType == source.ListingPage && !c.Forced && !isEntrance {
 		r.listings[c.Key] = true
 	} else {
@@ -73,7 +75,7 @@ func (r *room) note(c *source.Copy, isEntrance bool) {
 }
 
 // keepsWaiting reports whether a candidate is a new listing that has to wait for the site's content, and keeps it if so.
-func (r *room) keepsWaiting(v *candidate) bool {
+func (r *pageLimit) keepsWaiting(v *candidate) bool {
 	if r.maxPages == 0 || !v.reserved || v.Ending.Outcome != visit.Read || v.Fetched.PageType != source.ListingPage ||
 		len(r.waiting) >= max(r.maxPages, minPassedOver) || r.waitingBytes >= maxWaitingBytes {
 		return false
@@ -84,14 +86,14 @@ func (r *room) keepsWaiting(v *candidate) bool {
 	return true
 }
 
-func (r *room) takeWaiting() (listings []*candidate) {
+func (r *pageLimit) takeWaiting() (listings []*candidate) {
 	listings, r.waiting, r.waitingBytes = r.waiting, nil, 0
 	return listings
 }
 
 // evictListings takes out of the index as many listings as content has come in over the limit, those with the longest addresses first.
 func (l *ledger) evictListings(ctx context.Context) error {
-	r := &l.room
+	r := &l.limit
 	keys := slices.SortedFunc(maps.Keys(r.listings), source.CompareAddresses)
 	n := max(min(r.overLimit, r.stored-r.maxPages, len(keys)), 0)
 	r.overLimit = 0

@@ -38,7 +38,7 @@ func (u *heldFailures) release(run *ingest.Run, pages int) (visits []*candidate,
 		}
 	}
 	for _, v := range many {
-		v.withMany = true
+		v.massFailure = true
 	}
 	if run.AcceptRemovals {
 		return visits, nil
