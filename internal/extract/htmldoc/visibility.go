@@ -28,13 +28,13 @@ func declared(declarations []byte, property, hiding string) (d Declared) {
 	return d
 }
 
-// ClassHides reports whether a small element's list of classes has one that frameworks hide with, and none
-// that undoes it on some screens, as in "hidden md:block".
+// ClassHides reports whether a small element's list of classes has one that frameworks hide with, and nothing undoes
+// that: no other screen or state, as in "hidden md:block", and no click on "Read more" or on a question.
 func (d *Doc) ClassHides(n Node, classes []byte) bool {
 	for rest := classes; len(rest) > 0; {
 		var class []byte
 		if class, rest, _ = bytes.Cut(rest, []byte(" ")); isHidingClass(class) {
-			return d.End(n)-n <= MaxHiddenNodes && !showsOnSome().Match(classes)
+			return d.End(n)-n <= MaxHiddenNodes && !showsAtTimes().Match(classes) && !d.followsItsControl(n)
 		}
 	}
 	return false
@@ -45,9 +45,24 @@ func isHidingClass(class []byte) bool {
 	case "hidden", "hide", "d-none", "is-hidden", "u-hidden", "uk-hidden", "tw-hidden", "ng-hide", "display-none", "no-display", "invisible":
 		return true
 	}
-	return bytes.HasSuffix(class, []byte("--hidden"))
+	// Some hide only a part of the element.
+	name, isModified := bytes.CutSuffix(class, []byte("--hidden"))
+	return isModified && !bytes.Contains(name, []byte("overflow")) && !bytes.HasSuffix(name, []byte("--label"))
 }
 
-var showsOnSome = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|\s)(d-)?(sm|md|lg|x?xl|2xl)[:-](tw-)?(block|inline|flex|grid|table|visible)`)
+var showsAtTimes = sync.OnceValue(func() *regexp.Regexp {
+	const display = `(block|inline|flex|grid|table|visible|contents|list-item|flow-root|line-clamp)`
+	return regexp.MustCompile(`(:!?(tw-)?|(^|\s)(d-)?(sm|md|lg|x?xl|2xl|print)-)` + display + `|(^|\s)(visible-|animate)|(^|[\s_-]|read)more($|[\s_-])`)
 })
+
+// followsItsControl reports whether the button that opens an element stands just before it.
+func (d *Doc) followsItsControl(n Node) bool {
+	const reach = 16
+	id, _ := d.RawAttr(n, "id")
+	for before := max(n-reach, Root); before < n && len(id) > 0; before++ {
+		if controlled, _ := d.RawAttr(before, "aria-controls"); bytes.Equal(controlled, id) {
+			return true
+		}
+	}
+	return false
+}
