@@ -70,6 +70,7 @@ func (c *comparison) decide() {
 	c.findKnownNoise()
 	c.findRestyledExcerpts()
 	c.findShared()
+	c.findRefitted()
 	c.findRedesigned()
 	c.findPeripheral()
 

@@ -105,6 +105,7 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 		},
 		source.Peripheral: {
 			strings.Replace(content(""), "News", "{News|Events}", 1),
+			around(`<nav class="post-navigation"><a href="/{quay|bridge}">What the council plans for the old {quay|bridge}</a></nav>`),
 			around(`<div class="cookie-banner"><p>We use {some|many} cookies on this site.</p></div>`),
 			around(`<div class="related"><a href="https://other.example/{1|2}">{Walks|Talks} in town</a></div>`),
 		},

@@ -29,6 +29,21 @@ var (
 		IT: "gli altri titoli del sito sono cambiati allo stesso modo",
 		RU: "другие заголовки сайта изменились так же",
 	})
+	sharedFitting = problem.Phrase("shared_fitting", problem.Text{
+		EN: "the site's other pages have the same difference, in an icon or a control",
+		IT: "le altre pagine del sito hanno la stessa differenza, in un’icona o in un controllo",
+		RU: "то же отличие есть на других страницах сайта, в значке или элементе управления",
+	})
+	restyledRelease = problem.Phrase("restyled_release", problem.Text{
+		EN: "the site's other pictures have the same new version in their addresses",
+		IT: "le altre immagini del sito hanno la stessa nuova versione nell’indirizzo",
+		RU: "в адресах других изображений сайта та же новая версия",
+	})
+	restyledLinks = problem.Phrase("restyled_links", problem.Text{
+		EN: "the words are the same, and the site's other pages have gained or lost such links too",
+		IT: "le parole sono le stesse, e anche le altre pagine del sito hanno acquistato o perso link simili",
+		RU: "слова те же, а такие ссылки появились или пропали и на других страницах сайта",
+	})
 	echoOutside = problem.Phrase("echo_outside", problem.Text{
 		EN: "it presents another page of the site, outside this page's content",
 		IT: "presenta un’altra pagina del sito, fuori dal contenuto di questa",

@@ -186,6 +186,8 @@ func nameHints(names []byte) hint {
 		switch string(name) {
 		case "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "show-for-sr":
 			hints |= caption
+		case "post-navigation", "post-nav", "nav-next", "next-post":
+			hints |= nameHint(name) | pathLinks
 		case "noprint", "no-print", "d-print-none", "hidden-print", "robots-nocontent", "tag-list", "tag-cloud", "tagcloud":
 			hints |= related
 		default:

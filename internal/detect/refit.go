@@ -1,0 +1,159 @@
+package detect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/extract/maintext"
+	"github.com/freshet/freshet/internal/source"
+)
+
+// minWitnesses is how many other pages, or other pictures, show that a difference in no word is a program's doing.
+const minWitnesses = 2
+
+// findRefitted finds what a release or a plug-in has done within the content of many pages, and to none of their words.
+func (c *comparison) findRefitted() {
+	if c.now.IsFile {
+		return
+	}
+	stamped := map[[2]string]int{}
+	for f := range c.open() {
+		stamped[restamped(f)]++
+	}
+	isRelease, isRelinked := map[[2]string]bool{}, map[string]bool{}
+	for f := range c.open() {
+		stamps, folder := restamped(f), c.relinked(f.Was, f.Is)
+		switch {
+		case stamps != [2]string{}:
+			if once(isRelease, stamps, func() bool { return stamped[stamps] > minWitnesses || c.siteIsRestamped(stamps[0], stamps[1]) }) {
+				f.judge(source.Restyled, restyledRelease)
+			}
+		case folder != "":
+			if once(isRelinked, folder, func() bool { return c.siteIsRelinked(folder) }) {
+				f.judge(source.Restyled, restyledLinks)
+			}
+		case !c.rules.Selected && !f.Any(func(b *maintext.Block) bool { return !isFitting(b) }) && !c.isToldOf(f) && c.siteIsRefitted(f):
+			f.judge(source.SiteWide, sharedFitting)
+			c.shared[f.Difference] = true
+		}
+	}
+}
+
+func once[K comparable](answers map[K]bool, key K, ask func() bool) bool {
+	if _, asked := answers[key]; !asked {
+		answers[key] = ask()
+	}
+	return answers[key]
+}
+
+// restamped returns the old and the new version of a picture that differs in nothing else.
+func restamped(f *finding) (stamps [2]string) {
+	if f.Was == nil || f.Is == nil || !isPicture(f.Was) || !isPicture(f.Is) || f.Was.Text != f.Is.Text {
+		return stamps
+	}
+	was, before := change.Stamp(f.Was.Links[0])
+	if is, after := change.Stamp(f.Is.Links[0]); before == after {
+		stamps = [2]string{was, is}
+	}
+	return stamps
+}
+
+// isPicture leaves out frames, whose "v" may be all that names a video.
+func isPicture(b *maintext.Block) bool {
+	return b.Kind == maintext.Embed && len(b.Links) > 0 && change.NamesPicture(b.Links[0])
+}
+
+// siteIsRestamped reports whether other pages' pictures have the new version, and none has the old one.
+func (c *comparison) siteIsRestamped(was, is string) bool {
+	has := func(page *reading, version string) bool {
+		return version != "" && slices.ContainsFunc(page.Extras, func(b maintext.Block) bool {
+			if !isPicture(&b) {
+				return false
+			}
+			found, _ := change.Stamp(b.Links[0])
+			return found == version
+		})
+	}
+	if was != "" && !slices.ContainsFunc(c.storedSample(), func(page *reading) bool { return has(page, was) || has(page, is) }) {
+		return false
+	}
+	witnesses := 0
+	for s := range c.siblings() {
+		if has(s.after, was) {
+			return false
+		}
+		if has(s.after, is) || is == "" && has(s.before, was) {
+			witnesses++
+		}
+	}
+	return witnesses >= minWitnesses
+}
+
+// relinked returns the folder of the site into which a sentence has only gained links, or only lost them; or else "".
+// All pictures count as one folder. The link that enlarges one has no text, and goes with any block beside it.
+func (c *comparison) relinked(was, is *maintext.Block) string {
+	if was == nil || is == nil || was.Text != is.Text {
+		return ""
+	}
+	fewer, more := was.Links, is.Links
+	if len(fewer) > len(more) {
+		fewer, more = more, fewer
+	}
+	extra := slices.DeleteFunc(slices.Clone(more), func(link string) bool { return slices.Contains(fewer, link) })
+	if len(extra) == 0 || len(extra) > len(more)-len(fewer) {
+		return ""
+	}
+	if !slices.ContainsFunc(extra, func(link string) bool { return !change.NamesPicture(link) }) && was.IsLink == is.IsLink {
+		return "pictures"
+	}
+	if !isProse(was) || !isProse(is) {
+		return ""
+	}
+	folderOf := func(link string) string { return path.Dir(strings.TrimSuffix(link, "/")) }
+	if slices.ContainsFunc(extra, func(link string) bool { return !c.onSite(link) || folderOf(link) != folderOf(extra[0]) }) {
+		return ""
+	}
+	return folderOf(extra[0])
+}
+
+// siteIsRelinked reports whether other sentences on other pages have gained or lost links into a folder, as with a glossary.
+func (c *comparison) siteIsRelinked(folder string) bool {
+	witnesses := 0
+	for s := range c.siblings() {
+		before := map[uint64]*maintext.Block{}
+		for i := range s.before.blocks {
+			before[s.before.blocks[i].Hash] = &s.before.blocks[i]
+		}
+		// The same sentence on several pages is the news of each.
+		if slices.ContainsFunc(s.after.blocks, func(b maintext.Block) bool {
+			return b.Main && c.after.texts[b.Hash] == 0 && c.relinked(before[b.Hash], &b) == folder
+		}) {
+			witnesses++
+		}
+		if witnesses == minWitnesses {
+			return true
+		}
+	}
+	return false
+}
+
+// isFitting recognises an icon, a gauge or an input element.
+func isFitting(b *maintext.Block) bool { return b.Kind == maintext.Embed && len(b.Links) == 0 }
+
+// siteIsRefitted reports whether the first few other pages have all made the same move since they were stored.
+// That they show the same is not enough: most are "open" when this one opens.
+func (c *comparison) siteIsRefitted(f *finding) bool {
+	agreeing := 0
+	for s := range c.siblings() {
+		gain := func(b *maintext.Block) int { return s.after.texts[b.Hash] - s.before.texts[b.Hash] }
+		if f.Is != nil && gain(f.Is) <= 0 || f.Was != nil && gain(f.Was) >= 0 {
+			return false
+		}
+		if agreeing++; agreeing == enoughPages {
+			return true
+		}
+	}
+	return false
+}
