@@ -70,7 +70,7 @@ func (c *comparison) decide() {
 	c.findKnownNoise()
 	c.findRestyledExcerpts()
 	c.findShared()
-	c.findRefitted()
+	c.findSiteUpdates()
 	c.findRedesigned()
 	c.findPeripheral()
 

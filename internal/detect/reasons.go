@@ -29,7 +29,7 @@ var (
 		IT: "gli altri titoli del sito sono cambiati allo stesso modo",
 		RU: "другие заголовки сайта изменились так же",
 	})
-	sharedFitting = problem.Phrase("shared_fitting", problem.Text{
+	sharedWidget = problem.Phrase("shared_widget", problem.Text{
 		EN: "the site's other pages have the same difference, in an icon or a control",
 		IT: "le altre pagine del sito hanno la stessa differenza, in un’icona o in un controllo",
 		RU: "то же отличие есть на других страницах сайта, в значке или элементе управления",

@@ -92,7 +92,7 @@ on("keydown", ({ key }) => {
 // The builder: the server turns whichever form of the query was edited into the other.
 const form = document.getElementById("subscription-form");
 if (form) {
-  let timer, edits = 0, redrawDue = false;
+  let timer, previewed, edits = 0, redrawDue = false;
   // The draft is kept with this entry of the browser's history, for coming back to it.
   const remember = () => history.replaceState({ draft: Object.fromEntries(new FormData(form)) }, "");
   const sync = (edited, fields, delay, draft) => {
@@ -109,7 +109,10 @@ if (form) {
       redrawDue = false;
       htmx.swap("#builder", html, { swapStyle: "none" });
       remember();
-      htmx.trigger("#preview", "query-changed");
+      // Drawing the same preview again would take the focus from a result in it.
+      const asked = JSON.stringify(["query", "org"].map((id) => document.getElementById(id)?.value));
+      if (asked !== previewed) htmx.trigger("#preview", "query-changed");
+      previewed = asked;
       const group = fields.add ?? fields.group;
       if (group) {
         const inputs = document.getElementById(group + "-op").closest(".group").querySelectorAll("[name$='.attribute']");

@@ -10,11 +10,11 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-// minWitnesses is how many other pages, or other pictures, show that a difference in no word is a program's doing.
-const minWitnesses = 2
+// minAgreeing is how many other pages, or other pictures, show that a difference in no word is a program's doing.
+const minAgreeing = 2
 
-// findRefitted finds what a release or a plug-in has done within the content of many pages, and to none of their words.
-func (c *comparison) findRefitted() {
+// findSiteUpdates finds what a release or a plug-in has done within the content of many pages, and to none of their words.
+func (c *comparison) findSiteUpdates() {
 	if c.now.IsFile {
 		return
 	}
@@ -27,15 +27,15 @@ func (c *comparison) findRefitted() {
 		stamps, folder := restamped(f), c.relinked(f.Was, f.Is)
 		switch {
 		case stamps != [2]string{}:
-			if once(isRelease, stamps, func() bool { return stamped[stamps] > minWitnesses || c.siteIsRestamped(stamps[0], stamps[1]) }) {
+			if once(isRelease, stamps, func() bool { return stamped[stamps] > minAgreeing || c.siteIsRestamped(stamps[0], stamps[1]) }) {
 				f.judge(source.Restyled, restyledRelease)
 			}
 		case folder != "":
 			if once(isRelinked, folder, func() bool { return c.siteIsRelinked(folder) }) {
 				f.judge(source.Restyled, restyledLinks)
 			}
-		case !c.rules.Selected && !f.Any(func(b *maintext.Block) bool { return !isFitting(b) }) && !c.isToldOf(f) && c.siteIsRefitted(f):
-			f.judge(source.SiteWide, sharedFitting)
+		case !c.rules.Selected && !f.Any(func(b *maintext.Block) bool { return !isWidget(b) }) && !c.isToldOf(f) && c.siteSharesWidgetChange(f):
+			f.judge(source.SiteWide, sharedWidget)
 			c.shared[f.Difference] = true
 		}
 	}
@@ -79,16 +79,16 @@ func (c *comparison) siteIsRestamped(was, is string) bool {
 	if was != "" && !slices.ContainsFunc(c.storedSample(), func(page *reading) bool { return has(page, was) || has(page, is) }) {
 		return false
 	}
-	witnesses := 0
+	agreeing := 0
 	for s := range c.siblings() {
 		if has(s.after, was) {
 			return false
 		}
 		if has(s.after, is) || is == "" && has(s.before, was) {
-			witnesses++
+			agreeing++
 		}
 	}
-	return witnesses >= minWitnesses
+	return agreeing >= minAgreeing
 }
 
 // relinked returns the folder of the site into which a sentence has only gained links, or only lost them; or else "".
@@ -120,7 +120,7 @@ func (c *comparison) relinked(was, is *maintext.Block) string {
 
 // siteIsRelinked reports whether other sentences on other pages have gained or lost links into a folder, as with a glossary.
 func (c *comparison) siteIsRelinked(folder string) bool {
-	witnesses := 0
+	agreeing := 0
 	for s := range c.siblings() {
 		before := map[uint64]*maintext.Block{}
 		for i := range s.before.blocks {
@@ -130,21 +130,21 @@ func (c *comparison) siteIsRelinked(folder string) bool {
 		if slices.ContainsFunc(s.after.blocks, func(b maintext.Block) bool {
 			return b.Main && c.after.texts[b.Hash] == 0 && c.relinked(before[b.Hash], &b) == folder
 		}) {
-			witnesses++
+			agreeing++
 		}
-		if witnesses == minWitnesses {
+		if agreeing == minAgreeing {
 			return true
 		}
 	}
 	return false
 }
 
-// isFitting recognises an icon, a gauge or an input element.
-func isFitting(b *maintext.Block) bool { return b.Kind == maintext.Embed && len(b.Links) == 0 }
+// isWidget recognises an icon, a gauge or an input element.
+func isWidget(b *maintext.Block) bool { return b.Kind == maintext.Embed && len(b.Links) == 0 }
 
-// siteIsRefitted reports whether the first few other pages have all made the same move since they were stored.
+// siteSharesWidgetChange reports whether the first few other pages have all made the same move since they were stored.
 // That they show the same is not enough: most are "open" when this one opens.
-func (c *comparison) siteIsRefitted(f *finding) bool {
+func (c *comparison) siteSharesWidgetChange(f *finding) bool {
 	agreeing := 0
 	for s := range c.siblings() {
 		gain := func(b *maintext.Block) int { return s.after.texts[b.Hash] - s.before.texts[b.Hash] }
