@@ -19,6 +19,7 @@ import (
 
 	"github.com/freshet/freshet/bench/internal/binary"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/store/catalog"
 	"github.com/freshet/freshet/internal/weburl"
 )
@@ -97,6 +98,12 @@ func generate(ctx context.Context, file string, pages, sources int) error {
 		return err
 	}
 	defer cat.Close()
+	// A catalog is refused beside an archive that knows none of its sources.
+	arc, err := archive.OpenSQLite(ctx, filepath.Join(filepath.Dir(file), "archive.db"))
+	if err != nil {
+		return err
+	}
+	defer arc.Close()
 	now, chance := time.Now(), rand.New(rand.NewPCG(1, 2))
 	var large source.ID
 	for i := range sources {
@@ -105,7 +112,7 @@ func generate(ctx context.Context, file string, pages, sources int) error {
 		if err == nil {
 			_, err = cat.AddSource(ctx, s)
 		}
-		if err = cmp.Or(err, cat.SaveRun(ctx, s.ID, source.Run{ID: s.Name, Status: source.Completed, Started: now, Finished: now})); err != nil {
+		if err = cmp.Or(err, arc.Content.SaveSnapshot(ctx, s), cat.SaveRun(ctx, s.ID, source.Run{ID: s.Name, Status: source.Completed, Started: now, Finished: now})); err != nil {
 			return err
 		}
 		large = cmp.Or(large, s.ID)

@@ -87,11 +87,7 @@ func store(ctx context.Context, data string, count int) error {
 		return err
 	}
 	config := app.Config{DataDir: data}
-	a, err := app.New(config)
-	if err != nil {
-		return err
-	}
-	return errors.Join(prose.Fill(ctx, a, config, text, count), a.Close())
+	return prose.Fill(ctx, config, text, count)
 }
 
 // timeChanges edits a page, asks for a run, and searches the index until it has the new word.

@@ -39,14 +39,14 @@ func run(ctx context.Context, config app.Config, count int) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := prose.Fill(ctx, config, text, count); err != nil {
+		return err
+	}
 	a, err := app.New(config)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	if err := prose.Fill(ctx, a, config, text, count); err != nil {
-		return err
-	}
 	defer steal.Watch()()
 	start := time.Now()
 	if _, err := a.Pages.Search(ctx, pages.SearchRequest{Query: "first"}); err != nil {
@@ -77,6 +77,9 @@ func measure(ctx context.Context, a *app.App, kind kindOfSearch) error {
 			return fmt.Errorf("%s: %w", request.Query, err)
 		}
 		times[i], hits = time.Since(start).Seconds()*1000, hits+len(results.Items)
+	}
+	if hits == 0 {
+		return fmt.Errorf("%s: no search found anything", kind.name)
 	}
 	slices.Sort(times)
 	fmt.Printf("| %s | %.0f ms | %.0f ms | %.0f ms | %.1f |\n", kind.name, times[searches/2], times[searches*95/100-1], times[searches-1], float64(hits)/searches)

@@ -65,11 +65,8 @@ func SiteName(n int) string { return fmt.Sprint("site", n%Sites) }
 func OrgName(n int) string { return fmt.Sprint("org", n%Orgs) }
 
 // Fill commits pages as a run would, unless the stores have some already. No address is requested.
-func Fill(ctx context.Context, a *app.App, config app.Config, text *Text, pages int) error {
-	if last, err := a.Events.LastSequence(ctx); err != nil || last > 0 {
-		fmt.Printf("The archive holds %d pages.\n", last)
-		return err
-	}
+// It leaves the catalog to be filled from the archive's snapshots when it is next opened.
+func Fill(ctx context.Context, config app.Config, text *Text, pages int) error {
 	open, address := archive.OpenPostgres, config.Archive
 	if address == "" {
 		open, address = archive.OpenSQLite, filepath.Join(config.DataDir, "archive.db")
@@ -79,6 +76,10 @@ func Fill(ctx context.Context, a *app.App, config app.Config, text *Text, pages 
 		return err
 	}
 	defer arc.Close()
+	if last, err := arc.Log.LastSequence(ctx); err != nil || last > 0 {
+		fmt.Printf("The archive holds %d pages.\n", last)
+		return err
+	}
 	random, size := rand.New(rand.NewPCG(1, 1)), 0
 	for n := range Sites {
 		home, err := weburl.Parse("https://" + SiteName(n) + ".example/")
