@@ -156,9 +156,9 @@ func TestTheEntriesOfARemovedFeedAreDeleted(t *testing.T) {
 }
 
 // newFileWorld has a page with a table, one whose title is a formula, and a file at an awkward address.
-func newFileWorld(t *testing.T) (w *testapp.World, file string) {
+func newFileWorld(t *testing.T, start func(*testing.T, testsite.Pages) *testapp.World) (w *testapp.World, file string) {
 	file = "/docs/..%2F..%2F..%5Cetc%2Fcon.pdf"
-	w = testapp.New(t, testsite.Pages{
+	w = start(t, testsite.Pages{
 		"/":    testsite.Page("Fees", testapp.Prose("Fees")+`<h2>Hall</h2><table><tr><th>Day</th><th>Fee</th></tr><tr><td>Monday</td><td>12</td></tr></table><p>The rules are in <a href="/sum">the sums</a> for this year.</p>`, file),
 		"/sum": testapp.Article("=SUM(A1:A9)"),
 	})
@@ -170,7 +170,7 @@ func newFileWorld(t *testing.T) (w *testapp.World, file string) {
 }
 
 func TestExportedFilesStayInTheirFolderAndInStep(t *testing.T) {
-	w, _ := newFileWorld(t)
+	w, _ := newFileWorld(t, testapp.New)
 	around := t.TempDir()
 	dir := filepath.Join(around, "a", "b", "out")
 	lines, _ := w.Export(transfer.ExportRequest{}, dir)
@@ -198,7 +198,7 @@ func TestExportedFilesStayInTheirFolderAndInStep(t *testing.T) {
 }
 
 func TestAnExportFollowsNoLinkOutOfItsFolder(t *testing.T) {
-	w, _ := newFileWorld(t)
+	w, _ := newFileWorld(t, testapp.New)
 	dir, outside := t.TempDir(), t.TempDir()
 	w.Check(os.Symlink(outside, filepath.Join(dir, testapp.Name)))
 	x, err := w.App.Transfer.Export(t.Context(), transfer.ExportRequest{})
@@ -209,7 +209,7 @@ func TestAnExportFollowsNoLinkOutOfItsFolder(t *testing.T) {
 }
 
 func TestCSVHoldsNoFormulaAndFullTextHoldsTheFooter(t *testing.T) {
-	w, _ := newFileWorld(t)
+	w, _ := newFileWorld(t, testapp.New)
 	text, _ := w.Export(transfer.ExportRequest{Format: transfer.ExportCSV}, "")
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if w.Check(err); len(rows) != 5 || rows[0][5] != "title" || rows[3][5] != "'=SUM(A1:A9)" || !strings.HasPrefix(rows[3][6], "'=SUM") {
@@ -221,7 +221,8 @@ func TestCSVHoldsNoFormulaAndFullTextHoldsTheFooter(t *testing.T) {
 }
 
 func TestAnotherReaderValidatesOurWARC(t *testing.T) {
-	w, file := newFileWorld(t)
+	// The reader sets a global of the uuid package, which other tests read.
+	w, file := newFileWorld(t, testapp.NewAlone)
 	read := func(warc string) (found []string, err error) {
 		reader, err := gowarc.NewWarcFileReaderFromStream(strings.NewReader(warc), 0, gowarc.WithStrictValidation())
 		w.Check(err)
