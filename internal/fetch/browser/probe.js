@@ -23,6 +23,16 @@
   };
   new MutationObserver(() => (changed = now())).observe(document, { childList: true, characterData: true, subtree: true });
 
+  // Chromium stores a cookie in the background, so a reload that follows at once may lack it. Reading it back waits for that.
+  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+  Object.defineProperty(Document.prototype, "cookie", {
+    ...cookie,
+    set(value) {
+      cookie.set.call(this, value);
+      cookie.get.call(this);
+    },
+  });
+
   // These reach the network in ways that cannot be intercepted.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "SharedWorker"]) delete window[name];
   delete Navigator.prototype.serviceWorker;
