@@ -115,19 +115,26 @@ func (c *cluster) watch(ctx context.Context, f *farm, settings ...string) error 
 // hire starts n more workers, each of which reads up to crawls sites at once.
 func (c *cluster) hire(ctx context.Context, n, crawls int) error {
 	for range n {
-		name := fmt.Sprint(workerPrefix, len(c.workers)+1)
-		w := &worker{name, filepath.Join(c.dir, name+".log"), c.command(ctx,
-			"serve", "--role", "worker", "--crawls", strconv.Itoa(crawls), "--user-agent", name)}
-		log, err := os.Create(w.log)
-		if err != nil {
+		if err := c.spawn(ctx, "serve", "--role", "worker", "--crawls", strconv.Itoa(crawls)); err != nil {
 			return err
 		}
-		w.Stderr = log
-		if err := errors.Join(w.Start(), log.Close()); err != nil {
-			return err
-		}
-		c.workers = append(c.workers, w)
 	}
+	return nil
+}
+
+// spawn starts a process with a name and a log of its own.
+func (c *cluster) spawn(ctx context.Context, args ...string) error {
+	name := fmt.Sprint(workerPrefix, len(c.workers)+1)
+	w := &worker{name, filepath.Join(c.dir, name+".log"), c.command(ctx, append(args, "--user-agent", name)...)}
+	log, err := os.Create(w.log)
+	if err != nil {
+		return err
+	}
+	w.Stderr = log
+	if err := errors.Join(w.Start(), log.Close()); err != nil {
+		return err
+	}
+	c.workers = append(c.workers, w)
 	return nil
 }
 

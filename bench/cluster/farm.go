@@ -31,11 +31,9 @@ type farm struct {
 	mu       sync.Mutex
 	edition  int
 	readings [][]*reading // by site, in the order in which they began
-	// open counts the requests in flight and peak the most at once: in all, and for each worker.
-	open, peak map[string]int
+	// open counts the requests in flight, and peak the most at once.
+	open, peak int
 }
-
-const everyone = ""
 
 // reading is one run as its site sees it: a worker's requests from robots.txt on.
 type reading struct {
@@ -50,7 +48,7 @@ type reading struct {
 func ownAddress(site int) net.IP { return net.IPv4(127, 1, byte(site/250), byte(1+site%250)) }
 
 func (f *farm) start(sites int, address func(site int) net.IP) error {
-	f.readings, f.open, f.peak = make([][]*reading, sites), map[string]int{}, map[string]int{}
+	f.readings = make([][]*reading, sites)
 	for site := range sites {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: address(site)})
 		if err != nil {
@@ -77,7 +75,7 @@ func (f *farm) serve(site int, w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(worker, workerPrefix) {
 		edition = f.arrive(site, worker, r.URL.Path, isPage)
 		time.Sleep(f.latency)
-		f.leave(worker)
+		f.leave()
 	}
 	if number < 1 || number > changing {
 		edition = 0
@@ -113,10 +111,8 @@ func (f *farm) arrive(site int, worker, path string, isPage bool) (edition int) 
 	if current.last = now; isPage {
 		current.pages++
 	}
-	for _, who := range []string{everyone, worker} {
-		f.open[who]++
-		f.peak[who] = max(f.peak[who], f.open[who])
-	}
+	f.open++
+	f.peak = max(f.peak, f.open)
 	return f.edition
 }
 
@@ -127,13 +123,12 @@ func (f *farm) stall(work func() error) error {
 	return work()
 }
 
-func (f *farm) leave(worker string) {
+func (f *farm) leave() {
 	f.stalled.RLock()
 	defer f.stalled.RUnlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.open[everyone]--
-	f.open[worker]--
+	f.open--
 }
 
 // page is the home page for number 0. No two pages or editions share their text.
@@ -165,6 +160,13 @@ func (f *farm) publish() int {
 	defer f.mu.Unlock()
 	f.edition++
 	return f.edition
+}
+
+// mostOpen returns the most requests that were open at once.
+func (f *farm) mostOpen() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.peak
 }
 
 // history returns a copy of each site's readings.

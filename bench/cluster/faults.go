@@ -97,7 +97,7 @@ func (o *ordeal) loseWorkers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stranded, frozenAt, err := o.strike(ctx, frozen, func() error { return frozen.Process.Signal(syscall.SIGSTOP) })
+	stranded, frozenAt, err := o.strike(ctx, frozen, func() error { return o.freeze(frozen) })
 	if err != nil {
 		return err
 	}
@@ -109,6 +109,15 @@ func (o *ordeal) loseWorkers(ctx context.Context) error {
 		return err
 	}
 	return o.awaitEdition(ctx)
+}
+
+// freeze stops a worker while it waits for answers. A request that it had cleared but not yet sent would arrive after the
+// thaw, which no lease can prevent.
+func (o *ordeal) freeze(w *worker) error {
+	return o.farm.stall(func() error {
+		time.Sleep(5 * o.farm.latency)
+		return w.Process.Signal(syscall.SIGSTOP)
+	})
 }
 
 func (o *ordeal) awaitTakeover(ctx context.Context, fate string, sites []int, since time.Time) error {

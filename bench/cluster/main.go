@@ -2,7 +2,7 @@
 // where every address in 127.0.0.0/8 is loopback.
 //
 //	go run ./cluster faults   breaks workers and servers, and checks what must hold
-//	go run ./cluster share    puts two workers on sites that share an address
+//	go run ./cluster share    puts two processes on sites that share an address
 //	go run ./cluster scale    compares three workers with one, on slow sites
 //	go run ./cluster cost     compares the processor time of a page with the embedded stores'
 package main

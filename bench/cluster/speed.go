@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"time"
 
@@ -29,46 +28,6 @@ func (c *cluster) readOnce(ctx context.Context, f *farm, workers, crawls int, se
 		pages += run.New
 	}
 	return pages, err
-}
-
-// share has two workers read a site each, first at two addresses and then at one.
-func (b *bench) share(ctx context.Context) error {
-	const limit = 6
-	peak := func(address func(int) net.IP) (int, error) {
-		c, err := b.onServers()
-		if err != nil {
-			return 0, err
-		}
-		defer c.close()
-		f := &farm{pages: 200, latency: 100 * time.Millisecond}
-		defer f.close()
-		if err := f.start(2, address); err != nil {
-			return 0, err
-		}
-		if _, err := c.readOnce(ctx, f, 2, 1, "--max-concurrency", fmt.Sprint(limit)); err != nil {
-			return 0, err
-		}
-		history := f.history()
-		if a, b := history[0][0], history[1][0]; a.worker == b.worker || a.last.Before(b.first) || b.last.Before(a.first) {
-			return 0, errors.New("the two sites were not read side by side by two workers")
-		}
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		return f.peak[everyone], nil
-	}
-	apart, err := peak(ownAddress)
-	if err != nil {
-		return err
-	}
-	together, err := peak(func(int) net.IP { return ownAddress(0) })
-	if err != nil {
-		return err
-	}
-	b.say("two workers with a limit of %d had at most %d requests open to one address, and %d to two", limit, together, apart)
-	if together > limit || apart <= limit {
-		return errors.New("the limit should bind them at one address, and only there")
-	}
-	return nil
 }
 
 func (b *bench) scale(ctx context.Context) error {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"github.com/freshet/freshet/bench/internal/binary"
 	"github.com/freshet/freshet/bench/internal/steal"
 	"github.com/freshet/freshet/internal/ingest/websub/hubtest"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 const patience = 10 * time.Second
@@ -97,12 +97,9 @@ func serve(ctx context.Context, program, dir, feedURL, webhookURL string) (*bina
 		}
 	}
 	// The port has to be known first, as it is part of the public address.
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err == nil {
-		err = free.Close()
-	}
+	address, err := testserver.FreeAddress()
 	if err != nil {
 		return nil, err
 	}
-	return binary.Serve(ctx, program, dir, "--listen", free.Addr().String(), "--public-url", "http://"+free.Addr().String())
+	return binary.Serve(ctx, program, dir, "--listen", address, "--public-url", "http://"+address)
 }

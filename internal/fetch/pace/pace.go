@@ -1,5 +1,3 @@
-// Package pace decides when a request may start, so that no server is overloaded and none holds up another.
-//
 // Package pace decides when a request may start, so that no server is overloaded and a slow one delays no other.
 //
 // Each host has a limiter that learns its concurrency and its rate, and so has each cluster of hosts that share IP

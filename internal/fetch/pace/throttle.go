@@ -53,8 +53,6 @@ type limit struct {
 	even bool
 }
 
-// throttle learns how many requests a second a server takes.
-//
 // throttle learns how many requests a second a server accepts.
 //
 // It models the server as a token bucket, which is empty at each refusal. The requests accepted between two refusals,

@@ -1,5 +1,3 @@
-// Package match finds the queries that an event matches, among millions, without trying each.
-//
 // Package match finds, among millions of queries, those that an event satisfies.
 //
 // It is an inverted index. Each alternative of a query is stored under one term: a rare word, a value or a range that

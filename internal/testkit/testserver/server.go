@@ -80,15 +80,6 @@ func (s *Server) Stop() error {
 // Close ends the server and deletes its files.
 func (s *Server) Close() error { return errors.Join(s.Stop(), os.RemoveAll(s.dir)) }
 
-func freePort() (string, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return "", err
-	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, errors.Join(err, listener.Close())
-}
-
 func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n
@@ -113,10 +104,4 @@ func Run(dir, network, address string, command ...string) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
-}
-
-// FreeAddress returns a loopback address on which nothing listens.
-func FreeAddress() (string, error) {
-	port, err := freePort()
-	return "127.0.0.1:" + port, err
 }

@@ -2,10 +2,6 @@
 //
 // A run occupies one of a fixed number of slots while it works, and none while it waits for its host, so slow hosts do
 // not starve the others. A limit per host keeps the number of waiting runs small.
-//
-// A run takes one of a fixed number of places while it works. While it only waits for its host it
-// takes none, so slow and hanging hosts leave room for the others. A limit for each host keeps the
-// runs that wait few: that host's other sources are not started until one of them ends.
 package capacity
 
 import (

@@ -1,7 +1,5 @@
 // Package jobs spreads runs and deliveries over the workers, through River.
 //
-// Package jobs spreads runs and deliveries over the workers, through River.
-//
 // The due times and leases live in the archive, and a job only says which rows to look at. So a job is tried once, and
 // losing one costs only a short delay.
 package jobs

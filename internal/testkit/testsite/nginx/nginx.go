@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/clock"
+	"github.com/freshet/freshet/internal/testkit/testserver"
 )
 
 // PostgreSQLDocs is where Debian's postgresql-doc-15 puts its site.
@@ -52,7 +53,7 @@ func StartWith(ctx context.Context, dir, directives string, roots ...string) (*S
 		if _, err := os.Stat(root); err != nil {
 			return nil, fmt.Errorf("%s is %w", root, ErrAbsent)
 		}
-		if last, err = freeAddress(); err != nil {
+		if last, err = testserver.FreeAddress(); err != nil {
 			return nil, err
 		}
 		s.URLs = append(s.URLs, "http://"+last+"/")
@@ -89,16 +90,8 @@ client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_tem
 %s}
 `
 
-func freeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
-}
-
 func awaitListener(ctx context.Context, address string) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for {
 		if conn, err := net.Dial("tcp", address); err == nil {
