@@ -172,34 +172,40 @@ func (o *ordeal) stopCatalog(ctx context.Context) error {
 	return nil
 }
 
+// restart goes on until it has interrupted a run, as those under way may all end without needing the server again.
 func (o *ordeal) restart(ctx context.Context, name string, server *testserver.Server) error {
+	for range 6 {
+		if interrupted, err := o.restartOnce(ctx, name, server); err != nil || interrupted > 0 {
+			return err
+		}
+	}
+	return fmt.Errorf("no run was interrupted when %s restarted", name)
+}
+
+func (o *ordeal) restartOnce(ctx context.Context, name string, server *testserver.Server) (interrupted int, err error) {
 	o.editions = o.farm.publish()
 	_, at, err := o.strike(ctx, o.workers[1], func() error { return o.farm.stall(server.Stop) })
 	if err != nil {
-		return err
+		return 0, err
 	}
 	time.Sleep(2 * time.Second) // the outage
 	if err := server.Start(); err != nil {
-		return err
+		return 0, err
 	}
 	runs, err := o.awaitRuns(ctx, len(o.farm.urls), at)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	interrupted := 0
 	for _, run := range runs {
 		switch {
 		case run.Status == source.Failed:
-			return fmt.Errorf("a run of %s failed when %s restarted: %s", run.Source, name, run.Error)
+			return 0, fmt.Errorf("a run of %s failed when %s restarted: %s", run.Source, name, run.Error)
 		case run.Status == source.Interrupted && run.Error != "":
 			interrupted++
 		}
 	}
-	if interrupted == 0 {
-		return fmt.Errorf("no run was interrupted when %s restarted", name)
-	}
 	o.say("%s was restarted: %d runs were interrupted, and within %.0f s every site had completed another", name, interrupted, time.Since(at).Seconds())
-	return o.awaitEdition(ctx)
+	return interrupted, o.awaitEdition(ctx)
 }
 
 func (o *ordeal) judge(ctx context.Context) error {
