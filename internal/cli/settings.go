@@ -29,9 +29,8 @@ func (f *settingFlags) choices() (source.Choices, error) {
 		if setting.Shape != source.FileText || given == nil {
 			continue
 		}
-		text, err := readText(given[0])
-		// An empty robots.txt means something: it allows all.
-		if err != nil && (!errors.Is(err, errEmptyFile) || setting.Name != "robots_txt") {
+		text, err := readText(given[0], setting.MayBeEmpty)
+		if err != nil {
 			return choices, problem.In(setting.Flag, cannotRead(given[0], err))
 		}
 		if err := setting.Choose(&choices, text); err != nil {
@@ -43,14 +42,14 @@ func (f *settingFlags) choices() (source.Choices, error) {
 
 var errEmptyFile = errors.New("it is empty; --unset removes a setting")
 
-func readText(path string) (string, error) {
+func readText(path string, mayBeEmpty bool) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, int64(maxFileRead)))
-	if err == nil && len(bytes.TrimSpace(text)) == 0 {
+	if err == nil && !mayBeEmpty && len(bytes.TrimSpace(text)) == 0 {
 		err = errEmptyFile
 	}
 	return string(text), err

@@ -62,7 +62,7 @@ func (f *subFlags) settings() (subscriptions.Settings, error) {
 		settings.To = &f.To
 	}
 	if f.Template != nil {
-		text, err := readText(*f.Template)
+		text, err := readText(*f.Template, false)
 		if err != nil {
 			return settings, problem.In("template", cannotRead(*f.Template, err))
 		}

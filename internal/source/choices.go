@@ -23,6 +23,7 @@ import (
 //	fallback     its default; site is the default for sites, if that differs
 //	choices      all the values that it can have
 //	placeholder  what help calls its value. The flag of a FILE names a file, whose text is the value
+//	empty        "allowed" for a FILE that means something when it is empty
 //	sep          "none" for a list whose values may hold commas
 //	help         the flag's help, which starts with * if it can be repeated
 type Choices struct {
@@ -36,7 +37,7 @@ type Choices struct {
 	Files          []string         `json:"files,omitzero" section:"scope" placeholder:"TYPE" help:"File types to download, such as pdf,docx,csv. Default: none."`
 	MaxPages       *int             `json:"max_pages,omitzero" section:"scope" placeholder:"N" help:"The most pages that the archive holds for this site. Default: no limit."`
 	MaxSize        *Size            `json:"max_size,omitzero" section:"scope" fallback:"20MB" placeholder:"SIZE" help:"The largest body to store. Default: 20MB."`
-	RobotsTxt      *string          `json:"robots_txt,omitzero" section:"scope" name:"robots-file" placeholder:"FILE" help:"Your own robots.txt, which is copied in and wins where it speaks."`
+	RobotsTxt      *string          `json:"robots_txt,omitzero" section:"scope" name:"robots-file" placeholder:"FILE" empty:"allowed" help:"Your own robots.txt, which is copied in and wins where it speaks."`
 	NoIndex        *string          `json:"noindex,omitzero" section:"scope" name:"noindex" fallback:"obey" choices:"obey,ignore" placeholder:"obey|ignore" help:"Whether noindex keeps a site's pages out. A single page or a feed is always read. Default: obey."`
 	Schedule       *string          `json:"schedule,omitzero" section:"timing" site:"0 2 * * *" placeholder:"CRON" help:"When runs are expected: five fields, '@every 10m' or off. Default for sites: 0 2 * * *."`
 	RevisitMin     *Duration        `json:"revisit_min,omitzero" section:"timing" fallback:"5m" site:"1h" placeholder:"D" help:"The shortest wait between visits to a page. Default: 1h for sites, else 5m."`

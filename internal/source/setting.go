@@ -36,6 +36,7 @@ type Setting struct {
 	Shape       Shape
 	Options     []string
 	Placeholder string
+	MayBeEmpty  bool
 
 	defaultValue, siteDefault string
 	index                     int
@@ -48,7 +49,8 @@ var AllSettings = sync.OnceValue(func() (all []Setting) {
 		name, _, _ := strings.Cut(tag("json"), ",")
 		s := Setting{
 			Name: name, Flag: problem.Field(cmp.Or(tag("name"), strings.ReplaceAll(name, "_", "-"))), Section: tag("section"),
-			Shape: OneLine, Placeholder: tag("placeholder"), defaultValue: tag("fallback"), siteDefault: tag("site"), index: len(all),
+			Shape: OneLine, Placeholder: tag("placeholder"), MayBeEmpty: tag("empty") == "allowed",
+			defaultValue: tag("fallback"), siteDefault: tag("site"), index: len(all),
 		}
 		switch {
 		case tag("choices") != "":
