@@ -8,6 +8,7 @@ import (
 	"github.com/freshet/freshet/internal/detect/change"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // minAgreeing is how many other pages, or other pictures, show that a difference in no word is a program's doing.
@@ -50,31 +51,27 @@ func once[K comparable](answers map[K]bool, key K, ask func() bool) bool {
 
 // restamped returns the old and the new version of a picture that differs in nothing else.
 func restamped(f *finding) (stamps [2]string) {
-	if f.Was == nil || f.Is == nil || !isPicture(f.Was) || !isPicture(f.Is) || f.Was.Text != f.Is.Text {
+	if f.Was == nil || f.Is == nil || f.Was.Text != f.Is.Text {
 		return stamps
 	}
-	was, before := change.Stamp(f.Was.Links[0])
-	if is, after := change.Stamp(f.Is.Links[0]); before == after {
-		stamps = [2]string{was, is}
+	if was, is := pictureOf(f.Was), pictureOf(f.Is); was.Name == is.Name {
+		stamps = [2]string{was.Version, is.Version}
 	}
 	return stamps
 }
 
-// isPicture leaves out frames, whose "v" may be all that names a video.
-func isPicture(b *maintext.Block) bool {
-	return b.Kind == maintext.Embed && len(b.Links) > 0 && change.NamesPicture(b.Links[0])
+// pictureOf returns nothing for a frame, whose "v" may be all that names a video.
+func pictureOf(b *maintext.Block) (p change.Picture) {
+	if b.Kind == maintext.Embed && len(b.Links) > 0 {
+		p, _ = change.PictureAt(b.Links[0])
+	}
+	return p
 }
 
 // siteIsRestamped reports whether other pages' pictures have the new version, and none has the old one.
 func (c *comparison) siteIsRestamped(was, is string) bool {
 	has := func(page *reading, version string) bool {
-		return version != "" && slices.ContainsFunc(page.Extras, func(b maintext.Block) bool {
-			if !isPicture(&b) {
-				return false
-			}
-			found, _ := change.Stamp(b.Links[0])
-			return found == version
-		})
+		return version != "" && slices.ContainsFunc(page.Extras, func(b maintext.Block) bool { return pictureOf(&b).Version == version })
 	}
 	if was != "" && !slices.ContainsFunc(c.storedSample(), func(page *reading) bool { return has(page, was) || has(page, is) }) {
 		return false
@@ -105,7 +102,7 @@ func (c *comparison) relinked(was, is *maintext.Block) string {
 	if len(extra) == 0 || len(extra) > len(more)-len(fewer) {
 		return ""
 	}
-	if !slices.ContainsFunc(extra, func(link string) bool { return !change.NamesPicture(link) }) && was.IsLink == is.IsLink {
+	if !slices.ContainsFunc(extra, func(link string) bool { return !weburl.NamesPicture(link) }) && was.IsLink == is.IsLink {
 		return "pictures"
 	}
 	if !isProse(was) || !isProse(is) {

@@ -1,12 +1,8 @@
 package change
 
 import (
-	"net/url"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/publicsuffix"
 
@@ -147,44 +143,4 @@ func isSigningTerm(parameter string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "x-amz-") || strings.HasPrefix(name, "x-goog-")
-}
-
-// sizeOrHash is what a site adds to a picture's name for each size, or at each release.
-var sizeOrHash = regexp.MustCompile(`[-_.](\d+x\d+|scaled|[0-9a-f]{8,})\.\w+$`)
-
-// stamp is the version in a picture's address: a parameter, or a Unix time at the end of its name.
-var stamp = regexp.MustCompile(`[?&]v(?:ersion)?=([^&]+)|[-_.]([12]\d{9})\.\w+$`)
-
-// Stamp parts the address of a picture into its version, which may be "", and the rest.
-func Stamp(address string) (version, rest string) {
-	found := stamp.FindStringSubmatch(address)
-	if found == nil {
-		return "", address
-	}
-	return found[1] + found[2], strings.Replace(address, found[0], "", 1)
-}
-
-// NamesPicture reports whether an address is that of a picture's file.
-func NamesPicture(address string) bool {
-	file, _, _ := strings.Cut(address, "?")
-	return slices.Contains([]string{".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg"}, strings.ToLower(path.Ext(file)))
-}
-
-// embedKey identifies a picture on whatever host and in whatever size it is served. An address that
-// names no picture is left whole.
-func embedKey(address string) string {
-	if !NamesPicture(address) {
-		return address
-	}
-	file, query, _ := strings.Cut(address, "?")
-	if rest, hasHost := strings.CutPrefix(file, "//"); hasHost {
-		_, file, _ = strings.Cut(rest, "/")
-	}
-	end := path.Ext(file)
-	// Digits alone are a date or a serial number, which a new picture gets.
-	if added := sizeOrHash.FindStringSubmatch(file); added != nil && strings.ContainsFunc(added[1], unicode.IsLetter) {
-		end = added[0]
-	}
-	parameters, _ := url.ParseQuery(query)
-	return strings.TrimPrefix(strings.TrimSuffix(file, end), "/") + "?" + parameters.Get("v") + parameters.Get("version")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/weburl"
 )
 
 // readMedia reads enclosures, Media RSS, and what podcasts and YouTube add.
@@ -41,16 +42,11 @@ func (d draft) readFile(file *element) {
 	d.setDuration(d.attr(file, "duration"))
 	// A picture in Media RSS illustrates the entry. News sites often leave it without a type.
 	medium := cmp.Or(d.attr(file, "medium"), mediaType)
-	if file.name == "media:content" && (strings.HasPrefix(medium, "image") || medium == "" && namesPicture(address)) {
+	if file.name == "media:content" && (strings.HasPrefix(medium, "image") || medium == "" && weburl.NamesPicture(address)) {
 		d.set(event.ImageURL, address)
 		return
 	}
 	d.addEnclosure(address, mediaType, cmp.Or(d.attr(file, "length"), d.attr(file, "filesize")))
-}
-
-func namesPicture(address string) bool {
-	path, _, _ := strings.Cut(strings.ToLower(address), "?")
-	return slices.Contains([]string{"jpg", "jpeg", "png", "gif", "webp", "avif"}, path[strings.LastIndexByte(path, '.')+1:])
 }
 
 // readPlace reads GeoRSS, simple or GML, and W3C Geo. A line or an area is placed at its first point.
