@@ -32,59 +32,59 @@ func (p *page) clearHints(hints hint) {
 }
 
 // isDiscussion reports whether the comments are the content, as in a forum's thread.
-func (p *page) isDiscussion() bool {
-	if b := p.around(p.core, comments); b != root && !p.holds(b, p.headline) {
+func (s *survey) isDiscussion() bool {
+	if b := s.around(s.core, comments); b != root && !s.holds(b, s.headline) {
 		return true
 	}
-	return p.Subject != Writing && p.around(p.core, thread) != root ||
-		p.weight(p.core) < 2*sentenceSize && 2*p.weightUnder(comments) > p.weight(root)
+	return s.Subject != Writing && s.around(s.core, thread) != root ||
+		s.weight(s.core) < 2*sentenceSize && 2*s.weightUnder(comments) > s.weight(root)
 }
 
 // commentsFollowHeadline reports whether there is no article for the comments to be about.
-func (p *page) commentsFollowHeadline() bool {
-	for b := root; b < p.boxes[root].end && p.headline != none; b++ {
-		if from := p.boxes[b].pieces.from; p.boxes[b].hints&comments != 0 && from > p.headline && 2*p.weight(b) > p.weight(root) {
-			return p.sum(interval{p.headline + 1, from}).weight < 2*sentenceSize
+func (s *survey) commentsFollowHeadline() bool {
+	for b := root; b < s.boxes[root].end && s.headline != none; b++ {
+		if from := s.boxes[b].pieces.from; s.boxes[b].hints&comments != 0 && from > s.headline && 2*s.weight(b) > s.weight(root) {
+			return s.sum(interval{s.headline + 1, from}).weight < 2*sentenceSize
 		}
 	}
 	return false
 }
 
-func (p *page) dropBoilerplate() {
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		if p.isBoilerplate(b) {
-			p.drop(b)
-			b = p.boxes[b].end - 1
+func (s *survey) dropBoilerplate() {
+	for b := root + 1; b < s.boxes[root].end; b++ {
+		if s.isBoilerplate(b) {
+			s.drop(b)
+			b = s.boxes[b].end - 1
 		}
 	}
 }
 
 // isBoilerplate follows a box's hints, unless its position or its text contradicts them.
-func (p *page) isBoilerplate(b int32) bool {
-	box := &p.boxes[b]
+func (s *survey) isBoilerplate(b int32) bool {
+	box := &s.boxes[b]
 	hints := box.hints & (anyBoilerplate | comments | caption | byline | details)
-	if hints == 0 || p.within(p.core, b) || p.holds(b, p.headline) {
+	if hints == 0 || s.within(s.core, b) || s.holds(b, s.headline) {
 		return false
 	}
-	t, coreWeight := p.totals(b), p.weight(p.core)
+	t, coreWeight := s.totals(b), s.weight(s.core)
 	switch {
-	case p.within(b, p.core) && t.weight > max(tooMuchToDrop*coreWeight, areaWeight):
+	case s.within(b, s.core) && t.weight > max(tooMuchToDrop*coreWeight, areaWeight):
 		return false
 	case hints == pageHeader: // in the content it heads an article or a card
-		return !p.isCard(box.parent) && (p.headline == none || box.pieces.from < p.headline)
+		return !s.isCard(box.parent) && (s.headline == none || box.pieces.from < s.headline)
 	case hints == details, hints&^details == byline && coreWeight < articleWeight,
-		hints == footer && p.around(b, article) != root:
-		return !p.isShortNumber(box.pieces)
-	case hints == aside && p.boxes[box.parent].prior > 1 && t.linked == 0 && t.size <= shortNumberSize: // a notice
+		hints == footer && s.around(b, article) != root:
+		return !s.isShortNumber(box.pieces)
+	case hints == aside && s.boxes[box.parent].prior > 1 && t.linked == 0 && t.size <= shortNumberSize: // a notice
 		return false
-	case hints == aside && p.boxes[box.parent].hasParagraph: // a note in the running text
+	case hints == aside && s.boxes[box.parent].hasParagraph: // a note in the running text
 		return t.linkDensity() >= listingDensity || t.weight < leadWeight
 	case box.hints&declared != 0, hints&(comments|overlay|footer|hidden) != 0:
 		return true
 	case hints&^(navigation|pathLinks) == 0 && t.size > menuSize && t.linkDensity() < menuDensity: // a restaurant's
 		return false
 	}
-	return t.weight <= max(tooMuchToDrop*p.weight(root), 2*sentenceSize)
+	return t.weight <= max(tooMuchToDrop*s.weight(root), 2*sentenceSize)
 }
 
 // isCard reports whether a box is in one of a run of articles.
@@ -102,21 +102,3 @@ func (p *page) linksToDocument(b int32) bool {
 }
 
 func hasDocument(links []string) bool { return slices.ContainsFunc(links, weburl.NamesDocument) }
-
-// dropEmptyHeadings drops the headings and labels, such as "Related posts:", of what has been dropped.
-func (p *page) dropEmptyHeadings() {
-	next := len(p.pieces) // the nearest main piece after i
-	for i := next - 1; i >= 0; i-- {
-		piece := &p.pieces[i]
-		if piece.main && next > i+1 && piece.linked == 0 && int32(i) != p.headline {
-			if piece.kind == Heading {
-				piece.main = next < len(p.pieces) && (p.pieces[next].kind != Heading || p.pieces[next].level > piece.level)
-			} else {
-				piece.main = !piece.summary && (piece.text.len() >= sentenceSize || !bytes.HasSuffix(p.textOf(piece), []byte(":")))
-			}
-		}
-		if piece.main {
-			next = i
-		}
-	}
-}

@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -159,4 +160,14 @@ func (p *page) firstClass(n htmldoc.Node) []byte {
 		}
 	}
 	return class
+}
+
+// boxAround returns the innermost box that holds a node.
+func (p *page) boxAround(n htmldoc.Node) int32 {
+	after, _ := slices.BinarySearchFunc(p.boxes, n, func(b box, n htmldoc.Node) int { return cmp.Compare(b.node, n) })
+	b := int32(max(after-1, 0))
+	for b != root && p.doc.End(p.boxes[b].node) <= n {
+		b = p.boxes[b].parent
+	}
+	return b
 }

@@ -15,21 +15,21 @@ const maxPathLinksSize = 500
 
 // excludePathLinks marks breadcrumbs and previous/next bars, which are never main. They repeat the
 // titles of other pages, so they would make one edit look like several.
-func (p *page) excludePathLinks() {
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		if p.boxes[b].hints&pathLinks != 0 && p.mayBePathLinks(b) {
-			p.exclude(p.piecesOf(b))
-			b = p.boxes[b].end - 1
+func (s *survey) excludePathLinks() {
+	for b := root + 1; b < s.boxes[root].end; b++ {
+		if s.boxes[b].hints&pathLinks != 0 && s.mayBePathLinks(b) {
+			s.exclude(s.piecesOf(b))
+			b = s.boxes[b].end - 1
 		}
 	}
-	for i := range p.pieces {
-		piece := &p.pieces[i]
+	for i := range s.pieces {
+		piece := &s.pieces[i]
 		if piece.excluded || piece.linked == 0 || piece.text.len() > maxPathLinksSize {
 			continue
 		}
 		plain := piece.text.len() - piece.linked
-		if piece.pager && plain < sentenceSize || piece.pagerLabel && plain < 2*piece.linked || isBreadcrumbs(piece, p.textOf(piece)) {
-			p.exclude(p.barAround(int32(i)))
+		if piece.pager && plain < sentenceSize || piece.pagerLabel && plain < 2*piece.linked || isBreadcrumbs(piece, s.textOf(piece)) {
+			s.exclude(s.barAround(int32(i)))
 		}
 	}
 }
@@ -40,19 +40,19 @@ func (p *page) exclude(pieces []piece) {
 	}
 }
 
-func (p *page) mayBePathLinks(b int32) bool {
-	t := p.totals(b)
-	return t.size <= maxPathLinksSize && t.size < p.totals(root).size && !p.holds(b, p.headline)
+func (s *survey) mayBePathLinks(b int32) bool {
+	t := s.totals(b)
+	return t.size <= maxPathLinksSize && t.size < s.totals(root).size && !s.holds(b, s.headline)
 }
 
 // barAround widens a piece to the small table, list or run of links that it is in.
-func (p *page) barAround(i int32) []piece {
-	bar := p.pieces[i : i+1]
-	for b := p.pieces[i].box; b != root && p.mayBePathLinks(b); b = p.boxes[b].parent {
-		if p.totals(b).linkDensity() < 0.8 && !isTableOrList(p.doc.Tag(p.boxes[b].node)) && p.boxes[b].pieces.len() > 1 {
+func (s *survey) barAround(i int32) []piece {
+	bar := s.pieces[i : i+1]
+	for b := s.pieces[i].box; b != root && s.mayBePathLinks(b); b = s.boxes[b].parent {
+		if s.totals(b).linkDensity() < 0.8 && !isTableOrList(s.doc.Tag(s.boxes[b].node)) && s.boxes[b].pieces.len() > 1 {
 			break
 		}
-		if bar = p.piecesOf(b); len(bar) > 1 && isTableOrList(p.doc.Tag(p.boxes[b].node)) {
+		if bar = s.piecesOf(b); len(bar) > 1 && isTableOrList(s.doc.Tag(s.boxes[b].node)) {
 			break
 		}
 	}

@@ -12,67 +12,89 @@ const (
 	plainScore              = 12
 )
 
+// classifier decides which of a surveyed page's pieces are main.
+type classifier struct {
+	survey
+	groups   []group
+	groupOf  map[uint64]int32
+	seen     map[uint64]struct{} // the hashes of the pieces so far
+	features Features
+}
+
+// classify marks the main pieces. It surveys the page, has the model judge each group of like pieces,
+// and adds what a watcher must not miss.
+func (c *classifier) classify() {
+	c.locate()
+	c.findGroups()
+	c.judge()
+	c.dropEmptyHeadings()
+	c.keepLead()
+	c.keepLinks()
+	c.keepRunningText()
+	c.fallBack()
+}
+
 // judge marks the pieces of the groups that the model takes for main content.
-func (p *page) judge() {
-	f := &p.features
+func (c *classifier) judge() {
+	f := &c.features
 	*f = (*f)[:0]
-	p.describePage(f)
-	if p.Fitting.Observe != nil {
-		p.showGroups()
+	c.describePage(f)
+	if c.Fitting.Observe != nil {
+		c.showGroups()
 		return
 	}
-	model, shared := cmp.Or(p.Fitting.Model, builtin()), len(*f)
+	model, shared := cmp.Or(c.Fitting.Model, builtin()), len(*f)
 	ofPage := model.Feed(model.Bias, 0, *f)
-	plainness := min(max(float32(richGroups-len(p.groups))/(richGroups-plainGroups), 0), 1)
-	content := p.fromHeadline(p.boxes[p.area].pieces)
-	for i := range p.groups {
-		g := &p.groups[i]
-		verdict := plainness * plainness * p.plainVerdict(g, content)
-		if p.pieces[g.first].remote || verdict == 1 || verdict == -1 {
+	plainness := min(max(float32(richGroups-len(c.groups))/(richGroups-plainGroups), 0), 1)
+	content := c.fromHeadline(c.boxes[c.area].pieces)
+	for i := range c.groups {
+		g := &c.groups[i]
+		verdict := plainness * plainness * c.plainVerdict(g, content)
+		if c.pieces[g.first].remote || verdict == 1 || verdict == -1 {
 			g.main = verdict == 1
 			continue
 		}
 		*f = (*f)[:0]
-		p.describe(f, g)
+		c.describe(f, g)
 		g.main = model.Score(model.Feed(ofPage, shared, *f))+plainScore*verdict > 0
 	}
-	for i := range p.pieces {
-		piece := &p.pieces[i]
-		piece.main = p.groups[piece.group].main && !piece.excluded
+	for i := range c.pieces {
+		piece := &c.pieces[i]
+		piece.main = c.groups[piece.group].main && !piece.excluded
 	}
 }
 
-func (p *page) describe(f *Features, g *group) {
-	p.describeText(f, g)
-	p.describePosition(f, g)
-	p.describeMarkup(f, &p.pieces[g.first])
-	p.describeBoxes(f, &p.pieces[g.first])
+func (c *classifier) describe(f *Features, g *group) {
+	c.describeText(f, g)
+	c.describePosition(f, g)
+	c.describeMarkup(f, &c.pieces[g.first])
+	c.describeBoxes(f, &c.pieces[g.first])
 }
 
 // plainVerdict is 1 for a group in the content that nothing marks as boilerplate, and otherwise -1.
 // Links beside an article may be either.
-func (p *page) plainVerdict(g *group, content interval) float32 {
-	switch piece := &p.pieces[g.first]; {
+func (c *classifier) plainVerdict(g *group, content interval) float32 {
+	switch piece := &c.pieces[g.first]; {
 	case piece.boilerplate || g.first < content.from || g.first >= content.to:
 		return -1
-	case piece.isLink() && p.isArticle() && !p.holds(p.body, g.first):
+	case piece.isLink() && c.isArticle() && !c.holds(c.body, g.first):
 		return 0
 	}
 	return 1
 }
 
 // showGroups hands each group to the program that fits models.
-func (p *page) showGroups() {
-	blocks := make([][]int32, len(p.groups))
-	for i := range p.pieces {
-		blocks[p.pieces[i].group] = append(blocks[p.pieces[i].group], p.pieces[i].first)
+func (c *classifier) showGroups() {
+	blocks := make([][]int32, len(c.groups))
+	for i := range c.pieces {
+		blocks[c.pieces[i].group] = append(blocks[c.pieces[i].group], c.pieces[i].first)
 	}
-	for i := range p.groups {
-		if p.pieces[p.groups[i].first].remote {
+	for i := range c.groups {
+		if c.pieces[c.groups[i].first].remote {
 			continue
 		}
-		f := slices.Clone(p.features)
-		p.describe(&f, &p.groups[i])
-		p.Fitting.Observe(f, blocks[i])
+		f := slices.Clone(c.features)
+		c.describe(&f, &c.groups[i])
+		c.Fitting.Observe(f, blocks[i])
 	}
 }

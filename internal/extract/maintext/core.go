@@ -24,10 +24,10 @@ const (
 	priceSize, pricesBefore, pricesAfter = 40, 8, 15
 )
 
-func (p *page) rateContainers() {
-	p.boxes[root].prior = 1
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		hints, prior := p.boxes[b].hints, p.boxes[p.boxes[b].parent].prior
+func (s *survey) rateContainers() {
+	s.boxes[root].prior = 1
+	for b := root + 1; b < s.boxes[root].end; b++ {
+		hints, prior := s.boxes[b].hints, s.boxes[s.boxes[b].parent].prior
 		switch {
 		case hints&landmark != 0:
 			prior = trustInLandmark
@@ -40,17 +40,17 @@ func (p *page) rateContainers() {
 		case hints&anyBoilerplate != 0:
 			prior = min(prior, trustInBoilerplate)
 		}
-		p.boxes[b].prior = prior
+		s.boxes[b].prior = prior
 	}
 }
 
 // findHeadline returns the heading that names the page, or none: an h1, or one that the title repeats.
-func (p *page) findHeadline() int32 {
+func (s *survey) findHeadline() int32 {
 	headline, best := none, 0.0
-	title := []byte(p.Title)
-	for i := range p.pieces {
-		piece := &p.pieces[i]
-		text, score := p.textOf(piece), 0.0
+	title := []byte(s.Title)
+	for i := range s.pieces {
+		piece := &s.pieces[i]
+		text, score := s.textOf(piece), 0.0
 		switch {
 		case piece.kind == Heading && bytes.Contains(title, text):
 			score = 2 * float64(len(text)) / float64(len(title))
@@ -63,7 +63,7 @@ func (p *page) findHeadline() int32 {
 		if piece.linked > 0 { // more likely the site's name
 			score /= 2
 		}
-		if score *= min(1, 2*p.boxes[piece.box].prior); score > best {
+		if score *= min(1, 2*s.boxes[piece.box].prior); score > best {
 			headline, best = int32(i), score
 		}
 	}
@@ -71,13 +71,13 @@ func (p *page) findHeadline() int32 {
 }
 
 // findPrice returns the price that stands near the headline on the page of a product, or none.
-func (p *page) findPrice() int32 {
-	near := interval{p.headline - pricesBefore, p.headline + pricesAfter}
-	if p.headline == none {
-		near = interval{p.boxes[p.core].pieces.from - 2*pricesAfter, p.boxes[p.core].pieces.from}
+func (s *survey) findPrice() int32 {
+	near := interval{s.headline - pricesBefore, s.headline + pricesAfter}
+	if s.headline == none {
+		near = interval{s.boxes[s.core].pieces.from - 2*pricesAfter, s.boxes[s.core].pieces.from}
 	}
-	for i := max(near.from, 0); i < min(near.to, int32(len(p.pieces))); i++ {
-		if p.isPrice(i) {
+	for i := max(near.from, 0); i < min(near.to, int32(len(s.pieces))); i++ {
+		if s.isPrice(i) {
 			return i
 		}
 	}
@@ -85,51 +85,51 @@ func (p *page) findPrice() int32 {
 }
 
 // isPrice recognises a short text with a number, and with a currency or in a box named as a price.
-func (p *page) isPrice(i int32) bool {
-	piece := &p.pieces[i]
-	if piece.boilerplate || piece.linked > 0 || piece.kind == Preformatted || piece.text.len() > priceSize || !p.isShortNumber(interval{i, i + 1}) {
+func (s *survey) isPrice(i int32) bool {
+	piece := &s.pieces[i]
+	if piece.boilerplate || piece.linked > 0 || piece.kind == Preformatted || piece.text.len() > priceSize || !s.isShortNumber(interval{i, i + 1}) {
 		return false
 	}
-	box := &p.boxes[piece.box]
-	if box.hints&pricing != 0 || box.parent >= root && p.boxes[box.parent].hints&pricing != 0 {
+	box := &s.boxes[piece.box]
+	if box.hints&pricing != 0 || box.parent >= root && s.boxes[box.parent].hints&pricing != 0 {
 		return true
 	}
-	return hasCurrency(p.textOf(piece))
+	return hasCurrency(s.textOf(piece))
 }
 
 func hasCurrency(text []byte) bool { return bytes.ContainsFunc(text, isCurrencySign) }
 
 // findCore returns the box where prose is densest. It is surely content, though seldom all of it.
-func (p *page) findCore() int32 {
-	for i := range p.pieces {
-		box := &p.boxes[p.pieces[i].box]
-		if int32(i) < p.headline {
-			box.score += p.pieces[i].weight * box.prior * beforeHeadline
+func (s *survey) findCore() int32 {
+	for i := range s.pieces {
+		box := &s.boxes[s.pieces[i].box]
+		if int32(i) < s.headline {
+			box.score += s.pieces[i].weight * box.prior * beforeHeadline
 		} else {
-			box.score += p.pieces[i].weight * box.prior
+			box.score += s.pieces[i].weight * box.prior
 		}
 	}
 	core, best := root, 0.0
-	for b := p.boxes[root].end - 1; b > root; b-- {
-		box, parent := &p.boxes[b], &p.boxes[p.boxes[b].parent]
+	for b := s.boxes[root].end - 1; b > root; b-- {
+		box, parent := &s.boxes[b], &s.boxes[s.boxes[b].parent]
 		if box.score > best {
 			core, best = b, box.score
 		}
-		if box.pieces.len() == 1 && p.weight(b) >= sentenceSize && box.hints&anyBoilerplate == 0 {
+		if box.pieces.len() == 1 && s.weight(b) >= sentenceSize && box.hints&anyBoilerplate == 0 {
 			parent.hasParagraph = true
 		}
-		if box.pieces.len() == 1 || box.pieces == parent.pieces || p.isFlow(b) {
+		if box.pieces.len() == 1 || box.pieces == parent.pieces || s.isFlow(b) {
 			parent.score += box.score
 		} else {
 			parent.score += box.score * inherited
 		}
 	}
-	if p.boxes[root].score > best {
+	if s.boxes[root].score > best {
 		return root
 	}
 	// A paragraph or a list is never the whole of the content if it has neighbours.
-	for core != root && p.isFlow(core) {
-		core = p.boxes[core].parent
+	for core != root && s.isFlow(core) {
+		core = s.boxes[core].parent
 	}
 	return core
 }

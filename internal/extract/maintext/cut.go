@@ -105,7 +105,8 @@ func (p *page) cut() {
 func (c *cutter) enter(n htmldoc.Node) bool {
 	tag, isBlock := c.doc.Tag(n), c.doc.IsBlock(n)
 	ignored := c.Ignored != nil && c.Ignored[n]
-	if kind := c.embedKind(n); kind != "" && !ignored {
+	kind := c.embedKind(n)
+	if kind != "" && !ignored {
 		c.addEmbed(n, kind)
 	}
 	if c.doc.IsUnseen(n) || ignored {
@@ -114,7 +115,7 @@ func (c *cutter) enter(n htmldoc.Node) bool {
 		}
 		return false
 	}
-	if !isBlock && !c.showsInline(n, tag) {
+	if !isBlock && !c.showsInline(n, tag, kind != "") {
 		return false
 	}
 	selects := c.Selected != nil && c.Selected[n] && !c.selected
@@ -192,7 +193,7 @@ func (c *cutter) labelsDisabledChoice(label htmldoc.Node) bool {
 }
 
 // showsInline deals with the inline elements whose text is not what they contain.
-func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom) bool {
+func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom, isEmbed bool) bool {
 	switch tag {
 	case atom.Br:
 		c.lineBreak()
@@ -202,7 +203,7 @@ func (c *cutter) showsInline(n htmldoc.Node, tag atom.Atom) bool {
 	}
 	for name, value := range c.doc.RawAttrs(n) {
 		if hides(c.doc, n, name, value) && !c.holdsBlock(n) {
-			if c.embedKind(n) == "" {
+			if !isEmbed {
 				c.addEmbed(n, folded)
 			}
 			return false

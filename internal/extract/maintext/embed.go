@@ -30,26 +30,29 @@ func (c *cutter) addEmbed(n htmldoc.Node, kind embedKind) {
 	c.embeds = append(c.embeds, e)
 }
 
+// embedReader turns a page's embeds into blocks.
+type embedReader struct{ *page }
+
 // appendEmbeds adds those within the content. Each takes after the block that it stands by.
-func (p *page) appendEmbeds(extras, blocks []Block) []Block {
-	content := p.boxes[p.content].node
-	for _, e := range p.embeds {
-		if !e.selected && (p.Selected != nil || e.node < content || p.doc.End(content) <= e.node) || len(extras) >= maxEmbeds {
+func (r embedReader) appendEmbeds(extras, blocks []Block) []Block {
+	content := r.boxes[r.content].node
+	for _, e := range r.embeds {
+		if !e.selected && (r.Selected != nil || e.node < content || r.doc.End(content) <= e.node) || len(extras) >= maxEmbeds {
 			continue
 		}
-		read := p.embedBlock
+		read := r.embedBlock
 		if e.kind == folded {
-			read = p.foldedBlock
+			read = r.foldedBlock
 		}
 		block, ok := read(e)
 		if !ok {
 			continue
 		}
-		b := p.boxAround(e.node)
-		block.Zone, block.Division, block.IsLink = block.Zone|p.boxes[b].zone, p.boxes[p.boxes[b].division].node, e.anchor != 0
-		block.Place, block.Inside = mix(p.boxes[b].path, uint64(p.doc.Tag(e.node))), true
-		next, _ := slices.BinarySearchFunc(blocks, p.boxes[b].node, func(b Block, n htmldoc.Node) int { return cmp.Compare(b.First, n) })
-		if next < len(blocks) && b != p.content {
+		b := r.boxAround(e.node)
+		block.Zone, block.Division, block.IsLink = block.Zone|r.boxes[b].zone, r.boxes[r.boxes[b].division].node, e.anchor != 0
+		block.Place, block.Inside = mix(r.boxes[b].path, uint64(r.doc.Tag(e.node))), true
+		next, _ := slices.BinarySearchFunc(blocks, r.boxes[b].node, func(b Block, n htmldoc.Node) int { return cmp.Compare(b.First, n) })
+		if next < len(blocks) && b != r.content {
 			block.Entry = blocks[next].Entry
 		}
 		extras = append(extras, block)
@@ -57,31 +60,21 @@ func (p *page) appendEmbeds(extras, blocks []Block) []Block {
 	return extras
 }
 
-// boxAround returns the innermost box that holds a node.
-func (p *page) boxAround(n htmldoc.Node) int32 {
-	after, _ := slices.BinarySearchFunc(p.boxes, n, func(b box, n htmldoc.Node) int { return cmp.Compare(b.node, n) })
-	b := int32(max(after-1, 0))
-	for b != root && p.doc.End(p.boxes[b].node) <= n {
-		b = p.boxes[b].parent
-	}
-	return b
-}
-
 // foldedBlock returns the prose of a hidden inline element, such as the rest of a paragraph behind "Read more".
 // Anything shorter is a label or a script's data.
-func (p *page) foldedBlock(e embed) (Block, bool) {
+func (r embedReader) foldedBlock(e embed) (Block, bool) {
 	const minWords = 8
 	n := e.node
 	var words []byte
-	for i := n + 1; i < p.doc.End(n); i++ {
+	for i := n + 1; i < r.doc.End(n); i++ {
 		switch {
-		case p.doc.IsUnseen(i) || p.Ignored != nil && p.Ignored[i]:
-			i = p.doc.End(i) - 1
-		case p.doc.IsText(i):
-			words = appendCollapsed(words, p.doc.DecodedText(i, &p.decoded), len(words) == 0 || words[len(words)-1] == ' ')
+		case r.doc.IsUnseen(i) || r.Ignored != nil && r.Ignored[i]:
+			i = r.doc.End(i) - 1
+		case r.doc.IsText(i):
+			words = appendCollapsed(words, r.doc.DecodedText(i, &r.decoded), len(words) == 0 || words[len(words)-1] == ' ')
 		}
 	}
-	text := Collapse(string(p.withoutIgnored(words, Paragraph)))
+	text := Collapse(string(r.withoutIgnored(words, Paragraph)))
 	isProse := strings.Count(text, " ") >= minWords && !strings.ContainsAny(text, "{<")
 	return Block{Text: text, Hash: xxh3.HashString(text), First: n, Last: n, Zone: Hidden}, isProse
 }

@@ -63,23 +63,23 @@ func (c *cutter) embedKind(n htmldoc.Node) embedKind {
 }
 
 // embedBlock describes an embed, as in "[picture: The new bridge]". It reports false for one that says nothing.
-func (p *page) embedBlock(e embed) (Block, bool) {
+func (r embedReader) embedBlock(e embed) (Block, bool) {
 	var address, label []byte
-	for name, value := range p.doc.RawAttrs(e.node) {
+	for name, value := range r.doc.RawAttrs(e.node) {
 		// Scripts hide a picture by its class until it has loaded.
-		if string(name) != "class" && hides(p.doc, e.node, name, value) {
+		if string(name) != "class" && hides(r.doc, e.node, name, value) {
 			return Block{}, false
 		}
 	}
 	switch e.kind {
 	case submit, gauge:
-		label, _ = p.doc.RawAttr(e.node, "value")
+		label, _ = r.doc.RawAttr(e.node, "value")
 	case field:
-		label = p.statedValue(e.node)
+		label = r.statedValue(e.node)
 	case icon:
-		label = p.iconLabel(e.node)
+		label = r.iconLabel(e.node)
 	default:
-		if address, label = p.addressOf(e.node), p.firstAttr(e.node, "alt", "title"); len(address) == 0 || len(label) == 0 && p.isTiny(e.node) {
+		if address, label = r.addressOf(e.node), r.firstAttr(e.node, "alt", "title"); len(address) == 0 || len(label) == 0 && r.isTiny(e.node) {
 			return Block{}, false
 		}
 	}
@@ -88,11 +88,11 @@ func (p *page) embedBlock(e embed) (Block, bool) {
 	switch {
 	case words == "":
 		block.Text = "[" + string(e.kind) + "]"
-	case e.kind == submit && p.isDisabled(e.node):
+	case e.kind == submit && r.isDisabled(e.node):
 		block.Text = struckMark + block.Text + struckMark
 	}
 	if words != "" {
-		block.Text = p.cellOf(e) + block.Text
+		block.Text = r.cellOf(e) + block.Text
 	}
 	if block.Hash = xxh3.HashString(block.Text); len(address) > 0 {
 		block.Links = []string{htmldoc.AttrValue(address)}
@@ -101,20 +101,20 @@ func (p *page) embedBlock(e embed) (Block, bool) {
 }
 
 // cellOf names the cell of a table that an embed stands in, by the first cell of its row. A tick means nothing without that.
-func (p *page) cellOf(e embed) string {
+func (r embedReader) cellOf(e embed) string {
 	const maxColumn = 32
-	if e.column < 2 || e.row == len(p.pieces) || p.pieces[e.row].kind != TableRow {
+	if e.column < 2 || e.row == len(r.pieces) || r.pieces[e.row].kind != TableRow {
 		return ""
 	}
-	row := p.textOf(&p.pieces[e.row])
+	row := r.textOf(&r.pieces[e.row])
 	first, _, _ := bytes.Cut(row[:min(len(row), maxEmbedText)], []byte(" |"))
 	return strings.ToValidUTF8(string(first), "") + strings.Repeat(" |", min(e.column, maxColumn)-1) + " "
 }
 
 // firstAttr returns the first of these attributes that has a value, as written.
-func (p *page) firstAttr(n htmldoc.Node, names ...string) []byte {
+func (r embedReader) firstAttr(n htmldoc.Node, names ...string) []byte {
 	for _, name := range names {
-		if value, _ := p.doc.RawAttr(n, name); len(value) > 0 {
+		if value, _ := r.doc.RawAttr(n, name); len(value) > 0 {
 			return value
 		}
 	}
@@ -122,18 +122,18 @@ func (p *page) firstAttr(n htmldoc.Node, names ...string) []byte {
 }
 
 // addressOf returns what a picture, a frame or a player loads. Beside data-src, src is a placeholder.
-func (p *page) addressOf(n htmldoc.Node) []byte {
-	address := p.firstAttr(n, "data-src", "data-lazy-src")
-	for child := range p.doc.Children(n) {
-		if address == nil && p.doc.Tag(child) == atom.Source {
-			address = p.firstAttr(child, "src")
+func (r embedReader) addressOf(n htmldoc.Node) []byte {
+	address := r.firstAttr(n, "data-src", "data-lazy-src")
+	for child := range r.doc.Children(n) {
+		if address == nil && r.doc.Tag(child) == atom.Source {
+			address = r.firstAttr(child, "src")
 		}
 	}
 	if address == nil {
-		address = p.firstAttr(n, "src", "data")
+		address = r.firstAttr(n, "src", "data")
 	}
 	if address == nil || bytes.HasPrefix(address, []byte("data:")) {
-		address, _, _ = bytes.Cut(bytes.TrimSpace(p.firstAttr(n, "data-srcset", "srcset")), []byte(" "))
+		address, _, _ = bytes.Cut(bytes.TrimSpace(r.firstAttr(n, "data-srcset", "srcset")), []byte(" "))
 	}
 	if bytes.HasPrefix(address, []byte("data:")) {
 		return nil
@@ -141,20 +141,20 @@ func (p *page) addressOf(n htmldoc.Node) []byte {
 	return address
 }
 
-func (p *page) isTiny(n htmldoc.Node) bool {
-	width, err := strconv.Atoi(string(p.firstAttr(n, "width")))
+func (r embedReader) isTiny(n htmldoc.Node) bool {
+	width, err := strconv.Atoi(string(r.firstAttr(n, "width")))
 	return err == nil && width <= maxIconWidth
 }
 
 // statedValue returns what a field says that the reader cannot edit. Any other only suggests an answer.
-func (p *page) statedValue(input htmldoc.Node) []byte {
-	_, isReadOnly := p.doc.RawAttr(input, "readonly")
-	_, isChecked := p.doc.RawAttr(input, "checked")
-	switch kind := string(p.firstAttr(input, "type")); {
-	case !isReadOnly && !p.isDisabled(input), kind == "hidden", kind == "password":
+func (r embedReader) statedValue(input htmldoc.Node) []byte {
+	_, isReadOnly := r.doc.RawAttr(input, "readonly")
+	_, isChecked := r.doc.RawAttr(input, "checked")
+	switch kind := string(r.firstAttr(input, "type")); {
+	case !isReadOnly && !r.isDisabled(input), kind == "hidden", kind == "password":
 		return nil
 	case kind != "checkbox" && kind != "radio":
-		return p.firstAttr(input, "value")
+		return r.firstAttr(input, "value")
 	case isChecked:
 		return []byte("ticked")
 	}
@@ -162,17 +162,17 @@ func (p *page) statedValue(input htmldoc.Node) []byte {
 }
 
 // iconLabel returns what a screen reader would say of an icon or a drawing, with the words that are drawn in it.
-func (p *page) iconLabel(n htmldoc.Node) []byte {
-	if string(p.firstAttr(n, "aria-hidden")) == "true" {
-		return p.firstAttr(n, "title")
+func (r embedReader) iconLabel(n htmldoc.Node) []byte {
+	if string(r.firstAttr(n, "aria-hidden")) == "true" {
+		return r.firstAttr(n, "title")
 	}
-	label := bytes.Clone(p.firstAttr(n, "aria-label", "title"))
-	for i := n + 1; i < min(p.doc.End(n), n+maxDrawingNodes) && len(label) < maxEmbedText; i++ {
-		switch tag := p.doc.Tag(i); {
-		case tag == atom.Style, tag == atom.Script, !p.doc.IsText(i) && isDefinition(p.doc.Name(i)):
-			i = p.doc.End(i) - 1
-		case p.doc.IsText(i):
-			label = append(append(label, ' '), p.doc.RawText(i)...)
+	label := bytes.Clone(r.firstAttr(n, "aria-label", "title"))
+	for i := n + 1; i < min(r.doc.End(n), n+maxDrawingNodes) && len(label) < maxEmbedText; i++ {
+		switch tag := r.doc.Tag(i); {
+		case tag == atom.Style, tag == atom.Script, !r.doc.IsText(i) && isDefinition(r.doc.Name(i)):
+			i = r.doc.End(i) - 1
+		case r.doc.IsText(i):
+			label = append(append(label, ' '), r.doc.RawText(i)...)
 		}
 	}
 	return label

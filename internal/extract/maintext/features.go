@@ -31,35 +31,35 @@ func magnitude[T int | int32 | float32 | float64](x T) float32 {
 }
 
 // describePage adds what is the same for all the groups of a page.
-func (p *page) describePage(f *Features) {
+func (c *classifier) describePage(f *Features) {
 	prices, threads, products := 0, 0, 0
-	for i := p.boxes[p.area].pieces.from; i < p.boxes[p.area].pieces.to; i++ {
-		if piece := &p.pieces[i]; !piece.boilerplate && piece.text.len() <= priceSize && hasCurrency(p.textOf(piece)) {
+	for i := c.boxes[c.area].pieces.from; i < c.boxes[c.area].pieces.to; i++ {
+		if piece := &c.pieces[i]; !piece.boilerplate && piece.text.len() <= priceSize && hasCurrency(c.textOf(piece)) {
 			prices++
 		}
 	}
-	for b := range p.boxes {
-		if p.boxes[b].hints&thread != 0 {
+	for b := range c.boxes {
+		if c.boxes[b].hints&thread != 0 {
 			threads++
 		}
-		if p.boxes[b].hints&product != 0 {
+		if c.boxes[b].hints&product != 0 {
 			products++
 		}
 	}
-	all, body := p.totals(root), p.totals(p.body)
-	f.add(magnitude(all.weight), magnitude(p.weight(p.core)), magnitude(body.weight), share(body.weight, body.size),
-		share(p.weight(p.core), all.weight), share(body.weight, all.weight), float32(p.totals(p.area).linkDensity()),
-		p.shareOfEntries(), share(float64(p.boxes[p.grid].cardsSize), all.size), magnitude(prices), magnitude(threads),
-		share(float64(products), float64(len(p.boxes))), oneIf(p.price != none && p.Items < 3),
-		oneIf(p.price != none), oneIf(p.headline == none), oneIf(p.isArticle()),
-		oneIf(p.Subject == Writing), oneIf(p.Subject == Product), oneIf(p.Subject == Discussion), magnitude(p.Items))
+	all, body := c.totals(root), c.totals(c.body)
+	f.add(magnitude(all.weight), magnitude(c.weight(c.core)), magnitude(body.weight), share(body.weight, body.size),
+		share(c.weight(c.core), all.weight), share(body.weight, all.weight), float32(c.totals(c.area).linkDensity()),
+		c.shareOfEntries(), share(float64(c.boxes[c.grid].cardsSize), all.size), magnitude(prices), magnitude(threads),
+		share(float64(products), float64(len(c.boxes))), oneIf(c.price != none && c.Items < 3),
+		oneIf(c.price != none), oneIf(c.headline == none), oneIf(c.isArticle()),
+		oneIf(c.Subject == Writing), oneIf(c.Subject == Product), oneIf(c.Subject == Discussion), magnitude(c.Items))
 }
 
 // describeText adds what a group's own text and its neighbours' are like.
-func (p *page) describeText(f *Features, g *group) {
-	piece, pieces := &p.pieces[g.first], float32(g.pieces)
+func (c *classifier) describeText(f *Features, g *group) {
+	piece, pieces := &c.pieces[g.first], float32(g.pieces)
 	f.add(magnitude(g.pieces), magnitude(g.size), magnitude(g.size/pieces), magnitude(g.weight/pieces),
-		share(float64(g.weight), p.sumAll(p.boxes[root].pieces).weight),
+		share(float64(g.weight), c.sumAll(c.boxes[root].pieces).weight),
 		g.linked/g.size, g.control/g.size, g.sentences/g.size, g.repeated/g.size, g.presenting/g.size,
 		oneIf(piece.kind == Heading), oneIf(piece.boilerplate), magnitude(piece.last-piece.first))
 	for _, near := range &g.around {
@@ -69,14 +69,14 @@ func (p *page) describeText(f *Features, g *group) {
 }
 
 // describePosition adds where a group starts, as seen from the headline and the body.
-func (p *page) describePosition(f *Features, g *group) {
-	i, box := g.first, &p.boxes[p.pieces[g.first].box]
-	body, headline := p.boxes[p.body].pieces, max(p.headline, 0)
-	f.add(oneIf(p.holds(p.core, i)), oneIf(p.holds(p.body, i)), oneIf(p.holds(p.area, i)), oneIf(p.isArticle() && !p.holds(p.body, i)),
-		oneIf(p.grid != root && p.holds(p.grid, i)), oneIf(i < p.headline), magnitude(i-headline), magnitude(p.sum(interval{headline, i}).size),
-		share(p.sums[i].weight, p.weight(root)), magnitude(p.sum(interval{body.from, i}).weight), magnitude(p.sum(interval{i, body.to}).weight),
-		share(p.sums[g.last+1].weight, p.weight(root)), magnitude(p.sum(interval{g.last + 1, body.to}).weight),
-		float32(box.prior), oneIf(box.hasParagraph || p.boxes[max(box.parent, root)].hasParagraph))
+func (c *classifier) describePosition(f *Features, g *group) {
+	i, box := g.first, &c.boxes[c.pieces[g.first].box]
+	body, headline := c.boxes[c.body].pieces, max(c.headline, 0)
+	f.add(oneIf(c.holds(c.core, i)), oneIf(c.holds(c.body, i)), oneIf(c.holds(c.area, i)), oneIf(c.isArticle() && !c.holds(c.body, i)),
+		oneIf(c.grid != root && c.holds(c.grid, i)), oneIf(i < c.headline), magnitude(i-headline), magnitude(c.sum(interval{headline, i}).size),
+		share(c.sums[i].weight, c.weight(root)), magnitude(c.sum(interval{body.from, i}).weight), magnitude(c.sum(interval{i, body.to}).weight),
+		share(c.sums[g.last+1].weight, c.weight(root)), magnitude(c.sum(interval{g.last + 1, body.to}).weight),
+		float32(box.prior), oneIf(box.hasParagraph || c.boxes[max(box.parent, root)].hasParagraph))
 }
 
 // telling are the hints that a model is told of.
@@ -87,19 +87,19 @@ var telling = [...]hint{
 
 // describeMarkup adds the tags and hints of the boxes around a piece. A hint counts for less the more
 // of the page its box holds.
-func (p *page) describeMarkup(f *Features, piece *piece) {
+func (c *classifier) describeMarkup(f *Features, piece *piece) {
 	var strengths [len(telling)]float32
 	var paragraph, item, form, link, section, quotation bool
 	var seen hint
-	for b := piece.box; b != root; b = p.boxes[b].parent {
-		box := &p.boxes[b]
+	for b := piece.box; b != root; b = c.boxes[b].parent {
+		box := &c.boxes[b]
 		for k := 0; k < len(telling) && box.hints&^seen != 0; k++ {
 			if box.hints&^seen&telling[k] != 0 {
-				strengths[k] = 1 - 0.9*share(p.sumAll(box.pieces).weight, p.sumAll(p.boxes[root].pieces).weight)
+				strengths[k] = 1 - 0.9*share(c.sumAll(box.pieces).weight, c.sumAll(c.boxes[root].pieces).weight)
 			}
 		}
 		seen |= box.hints
-		tag := p.doc.Tag(box.node)
+		tag := c.doc.Tag(box.node)
 		paragraph, item, form = paragraph || tag == atom.P, item || tag == atom.Li, form || tag == atom.Form
 		link, section, quotation = link || tag == atom.A, section || tag == atom.Section, quotation || tag == atom.Blockquote
 	}
@@ -109,13 +109,13 @@ func (p *page) describeMarkup(f *Features, piece *piece) {
 
 // describeBoxes adds the text of ever larger boxes around a piece, of its card, and of its branch: the
 // largest box that holds it but not the core.
-func (p *page) describeBoxes(f *Features, piece *piece) {
+func (c *classifier) describeBoxes(f *Features, piece *piece) {
 	var small, middling, large, branch, card, run, steps int32
-	for b := piece.box; b != root; b = p.boxes[b].parent {
-		box := &p.boxes[b]
+	for b := piece.box; b != root; b = c.boxes[b].parent {
+		box := &c.boxes[b]
 		pieces := box.pieces.len()
-		if !p.within(p.core, b) {
-			branch, steps = b, steps+int32(oneIf(box.pieces != p.boxes[box.parent].pieces))
+		if !c.within(c.core, b) {
+			branch, steps = b, steps+int32(oneIf(box.pieces != c.boxes[box.parent].pieces))
 		}
 		if pieces == 1 {
 			continue
@@ -130,18 +130,18 @@ func (p *page) describeBoxes(f *Features, piece *piece) {
 		if box.peers > 1 {
 			card = cmp.Or(card, b)
 		}
-		if box.peers > max(2, p.boxes[run].peers) {
+		if box.peers > max(2, c.boxes[run].peers) {
 			run = b
 		}
 	}
 	for _, b := range [...]int32{small, middling, large, branch} {
-		box := &p.boxes[b]
-		all := p.sumAll(box.pieces)
-		f.add(magnitude(box.pieces.len()), float32(all.linkDensity()), share(all.weight, all.size), share(p.weight(b), p.weight(root)),
-			min(share(float64(p.doc.End(box.node)-box.node), all.size), 1), oneIf(p.holds(b, p.headline)))
+		box := &c.boxes[b]
+		all := c.sumAll(box.pieces)
+		f.add(magnitude(box.pieces.len()), float32(all.linkDensity()), share(all.weight, all.size), share(c.weight(b), c.weight(root)),
+			min(share(float64(c.doc.End(box.node)-box.node), all.size), 1), oneIf(c.holds(b, c.headline)))
 	}
 	isCard, isRun := oneIf(card != root), oneIf(run != root)
-	f.add(magnitude(steps), share(p.weight(p.core), p.weight(max(p.boxes[branch].parent, root))), magnitude(p.boxes[piece.box].peers),
-		magnitude(p.boxes[card].peers), isCard*magnitude(p.boxes[card].pieces.len()), isCard*float32(p.sumAll(p.boxes[card].pieces).linkDensity()),
-		magnitude(p.boxes[run].peers), isRun*share(float64(p.boxes[max(p.boxes[run].parent, root)].cardsSize), p.totals(root).size))
+	f.add(magnitude(steps), share(c.weight(c.core), c.weight(max(c.boxes[branch].parent, root))), magnitude(c.boxes[piece.box].peers),
+		magnitude(c.boxes[card].peers), isCard*magnitude(c.boxes[card].pieces.len()), isCard*float32(c.sumAll(c.boxes[card].pieces).linkDensity()),
+		magnitude(c.boxes[run].peers), isRun*share(float64(c.boxes[max(c.boxes[run].parent, root)].cardsSize), c.totals(root).size))
 }

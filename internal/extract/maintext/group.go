@@ -27,31 +27,31 @@ type neighbourhood [5][3]float32
 const described = 6
 
 // findGroups gives each piece its group.
-func (p *page) findGroups() {
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		box := &p.boxes[b]
-		box.lineage = mix(mix(p.boxes[box.parent].lineage, box.path), uint64(box.hints))
-		if b == p.core || b == p.body || b == p.area {
+func (c *classifier) findGroups() {
+	for b := root + 1; b < c.boxes[root].end; b++ {
+		box := &c.boxes[b]
+		box.lineage = mix(mix(c.boxes[box.parent].lineage, box.path), uint64(box.hints))
+		if b == c.core || b == c.body || b == c.area {
 			box.lineage++
 		}
 	}
-	p.groups = p.groups[:0]
-	clear(p.groupOf)
-	clear(p.seen)
+	c.groups = c.groups[:0]
+	clear(c.groupOf)
+	clear(c.seen)
 	var section interval
-	for i := range int32(len(p.pieces)) {
-		piece := &p.pieces[i]
+	for i := range int32(len(c.pieces)) {
+		piece := &c.pieces[i]
 		if i == section.to {
-			section = p.sectionFrom(i)
+			section = c.sectionFrom(i)
 		}
-		key := mix(p.boxes[piece.box].lineage, flags(piece.boilerplate, piece.remote, piece.isLink(), i < p.headline, i == p.headline))
-		index, known := p.groupOf[key]
+		key := mix(c.boxes[piece.box].lineage, flags(piece.boilerplate, piece.remote, piece.isLink(), i < c.headline, i == c.headline))
+		index, known := c.groupOf[key]
 		if !known {
-			index = int32(len(p.groups))
-			p.groupOf[key], p.groups = index, append(p.groups, group{first: i})
+			index = int32(len(c.groups))
+			c.groupOf[key], c.groups = index, append(c.groups, group{first: i})
 		}
 		piece.group = index
-		p.join(&p.groups[index], i, section)
+		c.join(&c.groups[index], i, section)
 	}
 }
 
@@ -65,35 +65,35 @@ func flags(values ...bool) (bits uint64) {
 }
 
 // sectionFrom returns the pieces from one up to the next heading.
-func (p *page) sectionFrom(i int32) interval {
+func (c *classifier) sectionFrom(i int32) interval {
 	section := interval{i, i + 1}
-	for int(section.to) < len(p.pieces) && p.pieces[section.to].kind != Heading {
+	for int(section.to) < len(c.pieces) && c.pieces[section.to].kind != Heading {
 		section.to++
 	}
 	return section
 }
 
 // join adds a piece to its group's sums.
-func (p *page) join(g *group, i int32, section interval) {
-	piece := &p.pieces[i]
+func (c *classifier) join(g *group, i int32, section interval) {
+	piece := &c.pieces[i]
 	size := float32(piece.text.len())
 	g.pieces, g.last = g.pieces+1, i
 	g.size += size
 	g.weight += float32(piece.weight)
 	g.linked += float32(piece.linked)
 	g.control += float32(piece.control)
-	g.sentences += size * oneIf(endsSentence(p.textOf(piece)))
+	g.sentences += size * oneIf(endsSentence(c.textOf(piece)))
 	g.presenting += size * oneIf(piece.entry > 0)
-	known := len(p.seen)
-	if p.seen[piece.hash] = struct{}{}; len(p.seen) == known {
+	known := len(c.seen)
+	if c.seen[piece.hash] = struct{}{}; len(c.seen) == known {
 		g.repeated += size
 	}
 	if g.pieces > described || piece.remote {
 		return
 	}
 	for k, near := range [...]interval{{i - 1, i}, {i + 1, i + 2}, {i - 5, i}, {i + 1, i + 6}, section} {
-		near = interval{max(near.from, 0), min(near.to, int32(len(p.pieces)))}
-		kept, all := p.sum(near), p.sumAll(near)
+		near = interval{max(near.from, 0), min(near.to, int32(len(c.pieces)))}
+		kept, all := c.sum(near), c.sumAll(near)
 		g.around[k][0] += magnitude(kept.weight)
 		g.around[k][1] += float32(all.linkDensity())
 		g.around[k][2] += share(kept.size, all.size)

@@ -1,6 +1,7 @@
 package maintext
 
 import (
+	"bytes"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -16,29 +17,29 @@ const (
 	maxNoticeSize = 200
 )
 
-func (p *page) keepOne(i int32) {
-	if i != none && !p.pieces[i].boilerplate {
-		p.pieces[i].main = true
+func (c *classifier) keepOne(i int32) {
+	if i != none && !c.pieces[i].boilerplate {
+		c.pieces[i].main = true
 	}
 }
 
 // keepLead keeps the headline, a product's price, and the notices and dates under the headline.
-func (p *page) keepLead() {
-	p.keepOne(p.headline)
-	p.keepOne(p.price)
-	for i := p.headline + 1; p.headline != none && i <= p.headline+maxLeadPieces && p.holds(p.area, i); i++ {
-		if piece := &p.pieces[i]; piece.linked == 0 && !piece.summary && piece.text.len() <= maxNoticeSize {
-			p.keepOne(i)
+func (c *classifier) keepLead() {
+	c.keepOne(c.headline)
+	c.keepOne(c.price)
+	for i := c.headline + 1; c.headline != none && i <= c.headline+maxLeadPieces && c.holds(c.area, i); i++ {
+		if piece := &c.pieces[i]; piece.linked == 0 && !piece.summary && piece.text.len() <= maxNoticeSize {
+			c.keepOne(i)
 		}
 	}
 }
 
 // keepLinks keeps the content's links to documents, and the entries of a listing.
-func (p *page) keepLinks() {
-	isListing := p.shareOfEntries() > listingShare && !p.isArticle() && p.price == none
-	for i := p.boxes[p.area].pieces.from; i < p.boxes[p.area].pieces.to; i++ {
-		piece := &p.pieces[i]
-		if !piece.main && !piece.boilerplate && (isListing && piece.entry > 0 && i > p.headline || hasDocument(p.links[piece.links.from:piece.links.to])) {
+func (c *classifier) keepLinks() {
+	isListing := c.shareOfEntries() > listingShare && !c.isArticle() && c.price == none
+	for i := c.boxes[c.area].pieces.from; i < c.boxes[c.area].pieces.to; i++ {
+		piece := &c.pieces[i]
+		if !piece.main && !piece.boilerplate && (isListing && piece.entry > 0 && i > c.headline || hasDocument(c.links[piece.links.from:piece.links.to])) {
 			piece.main = true
 		}
 	}
@@ -48,23 +49,23 @@ func (p *page) keepLinks() {
 const listingShare = 0.6
 
 // shareOfEntries returns how much of the content area's text presents other pages.
-func (p *page) shareOfEntries() float32 {
+func (c *classifier) shareOfEntries() float32 {
 	var size float32
-	for i := range p.groups {
-		if g := &p.groups[i]; p.holds(p.area, g.first) && !p.pieces[g.first].boilerplate {
+	for i := range c.groups {
+		if g := &c.groups[i]; c.holds(c.area, g.first) && !c.pieces[g.first].boilerplate {
 			size += g.presenting
 		}
 	}
-	return share(float64(size), p.totals(p.area).size)
+	return share(float64(size), c.totals(c.area).size)
 }
 
 // fallBack keeps more when nothing was kept: a page of nothing but links or labels still has text.
-func (p *page) fallBack() {
-	if slices.ContainsFunc(p.pieces, func(piece piece) bool { return piece.main }) {
+func (c *classifier) fallBack() {
+	if slices.ContainsFunc(c.pieces, func(piece piece) bool { return piece.main }) {
 		return
 	}
-	for i := range p.pieces {
-		p.pieces[i].main = !p.pieces[i].excluded
+	for i := range c.pieces {
+		c.pieces[i].main = !c.pieces[i].excluded
 	}
 }
 
@@ -73,17 +74,17 @@ const maxInsertPieces = 12
 
 // keepRunningText keeps what an author has put among the paragraphs of the content, whatever its
 // class: a paragraph, a small dialog, a list of choices.
-func (p *page) keepRunningText() {
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		box, pieces := &p.boxes[b], p.piecesOf(b)
-		if pieces[0].main || box.hidden || len(pieces) > maxInsertPieces || !p.isMainProse(box.pieces.from-1, box.parent, -1) {
+func (c *classifier) keepRunningText() {
+	for b := root + 1; b < c.boxes[root].end; b++ {
+		box, pieces := &c.boxes[b], c.piecesOf(b)
+		if pieces[0].main || box.hidden || len(pieces) > maxInsertPieces || !c.isMainProse(box.pieces.from-1, box.parent, -1) {
 			continue
 		}
-		tag := p.doc.Tag(box.node)
+		tag := c.doc.Tag(box.node)
 		isParagraph := len(pieces) == 1 && box.hints&(declared|caption) == 0 && pieces[0].kind == Paragraph && isSentence(&pieces[0]) &&
-			(tag == atom.P || p.isMainProse(box.pieces.to, box.parent, 1))
+			(tag == atom.P || c.isMainProse(box.pieces.to, box.parent, 1))
 		isDialog := box.hints&(overlay|consent|declared) == overlay|declared && tag != atom.Noscript
-		if isParagraph || isDialog || box.hints&^vague == 0 && p.holdsChoices(pieces) {
+		if isParagraph || isDialog || box.hints&^vague == 0 && c.holdsChoices(pieces) {
 			for i := range pieces {
 				pieces[i].main = !pieces[i].excluded
 			}
@@ -97,13 +98,13 @@ func isSentence(piece *piece) bool {
 }
 
 // isMainProse reports whether a main paragraph of a box is among the few pieces from i on, in a direction.
-func (p *page) isMainProse(i, parent, step int32) bool {
+func (c *classifier) isMainProse(i, parent, step int32) bool {
 	const reach = 4
 	for range reach {
-		if !p.holds(parent, i) {
+		if !c.holds(parent, i) {
 			return false
 		}
-		if piece := &p.pieces[i]; piece.main && piece.kind == Paragraph && p.boxes[piece.box].parent == parent && isSentence(piece) {
+		if piece := &c.pieces[i]; piece.main && piece.kind == Paragraph && c.boxes[piece.box].parent == parent && isSentence(piece) {
 			return true
 		}
 		i += step
@@ -111,6 +112,24 @@ func (p *page) isMainProse(i, parent, step int32) bool {
 	return false
 }
 
-func (p *page) holdsChoices(pieces []piece) bool {
-	return slices.ContainsFunc(pieces, func(piece piece) bool { return p.doc.Tag(p.boxes[piece.box].node) == atom.Option })
+func (c *classifier) holdsChoices(pieces []piece) bool {
+	return slices.ContainsFunc(pieces, func(piece piece) bool { return c.doc.Tag(c.boxes[piece.box].node) == atom.Option })
+}
+
+// dropEmptyHeadings drops the headings and labels, such as "Related posts:", of what has been dropped.
+func (c *classifier) dropEmptyHeadings() {
+	next := len(c.pieces) // the nearest main piece after i
+	for i := next - 1; i >= 0; i-- {
+		piece := &c.pieces[i]
+		if piece.main && next > i+1 && piece.linked == 0 && int32(i) != c.headline {
+			if piece.kind == Heading {
+				piece.main = next < len(c.pieces) && (c.pieces[next].kind != Heading || c.pieces[next].level > piece.level)
+			} else {
+				piece.main = !piece.summary && (piece.text.len() >= sentenceSize || !bytes.HasSuffix(c.textOf(piece), []byte(":")))
+			}
+		}
+		if piece.main {
+			next = i
+		}
+	}
 }

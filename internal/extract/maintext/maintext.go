@@ -38,7 +38,7 @@ const (
 	Discussion
 )
 
-// page is the working memory for one page.
+// page is a document cut into pieces of text, with the boxes around them.
 type page struct {
 	Options
 	doc *htmldoc.Doc
@@ -47,26 +47,13 @@ type page struct {
 	links  []string // of all blocks, end to end
 	pieces []piece
 	boxes  []box
+	embeds []embed
 
 	headline int32 // the piece that names the page, or none
-	core     int32 // the box where prose is densest
+	content  int32 // the box that is the content's part of the page
 
-	price   int32 // the piece with a product's price, or none
-	body    int32 // the core, widened by more of the same prose
-	area    int32 // the box that holds the headline, the price and most of the prose
-	grid    int32 // the box with the most text in cards
-	content int32 // the box that is the content's part of the page
-	embeds  []embed
-
-	frames  []frame  // the cutter's stack
-	decoded []byte   // the text node being read
-	sums    []totals // sums[i] adds up pieces[:i]
-	allSums []totals // the same, with the boilerplate
-
-	groups   []group
-	groupOf  map[uint64]int32
-	seen     map[uint64]struct{} // the hashes of the pieces so far
-	features Features
+	frames  []frame // the cutter's stack
+	decoded []byte  // the text node being read
 }
 
 // maxPooledText keeps one huge page from holding its memory for good.
@@ -75,8 +62,8 @@ const maxPooledText = 1 << 20
 // maxPooledPieces keeps one from slowing the clearing of the maps.
 const maxPooledPieces = 1 << 13
 
-var pages = sync.Pool{New: func() any {
-	return &page{groupOf: map[uint64]int32{}, seen: map[uint64]struct{}{}}
+var classifiers = sync.Pool{New: func() any {
+	return &classifier{groupOf: map[uint64]int32{}, seen: map[uint64]struct{}{}}
 }}
 
 // Text is what a page says.
@@ -90,7 +77,8 @@ type Text struct {
 // Extract cuts a page into blocks, each marked as main content or not.
 // The blocks share one string for their text, and refer to neither the Doc nor the page's source.
 func Extract(doc *htmldoc.Doc, options Options) Text {
-	p := pages.Get().(*page)
+	c := classifiers.Get().(*classifier)
+	p := &c.page
 	p.Options, p.doc = options, doc
 	p.text, p.links, p.pieces, p.boxes, p.embeds = p.text[:0], p.links[:0], p.pieces[:0], p.boxes[:0], p.embeds[:0]
 	p.cut()
@@ -99,7 +87,7 @@ func Extract(doc *htmldoc.Doc, options Options) Text {
 	p.findPlaces()
 	p.headline = none
 	if options.Selected == nil && len(p.pieces) > 0 {
-		p.classify()
+		c.classify()
 		p.findZones()
 	} else {
 		p.findZones()
@@ -109,8 +97,8 @@ func Extract(doc *htmldoc.Doc, options Options) Text {
 
 	p.Options, p.doc = Options{}, nil
 	clear(p.links)
-	if cap(p.text) <= maxPooledText && len(p.seen) <= maxPooledPieces {
-		pages.Put(p)
+	if cap(p.text) <= maxPooledText && len(c.seen) <= maxPooledPieces {
+		classifiers.Put(c)
 	}
 	return text
 }
@@ -148,6 +136,6 @@ func (p *page) blocks() Text {
 			t.Blocks = append(t.Blocks, block)
 		}
 	}
-	t.Extras = p.appendEmbeds(t.Extras, t.Blocks)
+	t.Extras = embedReader{p}.appendEmbeds(t.Extras, t.Blocks)
 	return t
 }

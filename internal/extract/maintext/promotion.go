@@ -23,10 +23,10 @@ const maxPromotionLabel = 32
 
 // dropPromotions drops the links that an editor puts between an article's paragraphs to promote other
 // pages: "Related: <link>", or such a label alone and the lines of links under it.
-func (p *page) dropPromotions(body int32) {
-	pieces := p.piecesOf(body)
+func (s *survey) dropPromotions(body int32) {
+	pieces := s.piecesOf(body)
 	for i := 0; i < len(pieces); i++ {
-		text := p.textOf(&pieces[i])
+		text := s.textOf(&pieces[i])
 		if pieces[i].linked == 0 && len(text) > maxPromotionLabel {
 			continue
 		}
@@ -38,7 +38,7 @@ func (p *page) dropPromotions(body int32) {
 		for len(rest) == 0 && end < len(pieces) && 4*pieces[end].linked > 3*pieces[end].text.len() && !pieces[end].samePage {
 			end++
 		}
-		if (len(rest) > 0 || end > i+1) && !hasDocument(p.links[pieces[i].links.from:pieces[end-1].links.to]) {
+		if (len(rest) > 0 || end > i+1) && !hasDocument(s.links[pieces[i].links.from:pieces[end-1].links.to]) {
 			for ; i < end; i++ {
 				pieces[i].boilerplate = true
 			}
@@ -49,20 +49,20 @@ func (p *page) dropPromotions(body int32) {
 
 // markPromotionBoxes names as related the boxes that say so in a label, and lead to other pages.
 // "See also" is the author's own, unless it stands outside the article.
-func (p *page) markPromotionBoxes() {
+func (s *survey) markPromotionBoxes() {
 	own := root
-	if p.headline != none {
-		own = p.around(p.pieces[p.headline].box, article)
+	if s.headline != none {
+		own = s.around(s.pieces[s.headline].box, article)
 	}
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		pieces := p.piecesOf(b)
-		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPromotionLabel || p.labelledBox(pieces[0].box) != b {
+	for b := root + 1; b < s.boxes[root].end; b++ {
+		pieces := s.piecesOf(b)
+		if len(pieces) < 2 || pieces[0].linked > 0 || pieces[0].text.len() > maxPromotionLabel || s.labelledBox(pieces[0].box) != b {
 			continue
 		}
-		label := bytes.TrimSuffix(p.textOf(&pieces[0]), []byte(":"))
-		isLabel := isPromotionLabel(label) || !p.within(b, own) && bytes.EqualFold(label, []byte("see also"))
-		if isLabel && p.totals(b).linked > 0 && !p.linksToDocument(b) && !hasOtherSection(pieces) {
-			p.boxes[b].hints |= related
+		label := bytes.TrimSuffix(s.textOf(&pieces[0]), []byte(":"))
+		isLabel := isPromotionLabel(label) || !s.within(b, own) && bytes.EqualFold(label, []byte("see also"))
+		if isLabel && s.totals(b).linked > 0 && !s.linksToDocument(b) && !hasOtherSection(pieces) {
+			s.boxes[b].hints |= related
 		}
 	}
 }

@@ -21,64 +21,61 @@ const (
 	leadWeight = 80
 )
 
-// classify marks the main pieces. It surveys the page, has the model judge each group of like pieces,
-// and adds what a watcher must not miss.
-func (p *page) classify() {
-	p.survey()
-	p.findGroups()
-	p.judge()
-	p.dropEmptyHeadings()
-	p.keepLead()
-	p.keepLinks()
-	p.keepRunningText()
-	p.fallBack()
+// survey is where a page's content lies, as far as its markup and the amount of its prose show.
+type survey struct {
+	weights
+	core  int32 // the box where prose is densest
+	price int32 // the piece with a product's price, or none
+	body  int32 // the core, widened by more of the same prose
+	area  int32 // the box that holds the headline, the price and most of the prose
+	grid  int32 // the box with the most text in cards
 }
 
-// survey finds the spot that is most surely content, marks what the markup calls boilerplate, and
+// locate finds the spot that is most surely content, marks what the markup calls boilerplate, and
 // widens the spot to the body and the content area.
-func (p *page) survey() {
-	p.weigh()
-	p.addUp()
+func (s *survey) locate() {
+	s.weigh()
+	s.addUp()
 	// A name that most of the prose has marks no boilerplate. Page builders call everything a widget, and blogs name each post after its author.
 	for _, h := range [...]hint{widget, byline} {
-		if 2*p.weightUnder(h) > p.weight(root) {
-			p.clearHints(h)
+		if 2*s.weightUnder(h) > s.weight(root) {
+			s.clearHints(h)
 		}
 	}
-	p.rateContainers()
-	p.headline = p.findHeadline()
-	if p.Subject == Discussion || p.commentsFollowHeadline() {
-		p.clearHints(comments)
-		p.rateContainers()
+	s.rateContainers()
+	s.headline = s.findHeadline()
+	if s.Subject == Discussion || s.commentsFollowHeadline() {
+		s.clearHints(comments)
+		s.rateContainers()
 	}
-	p.excludePathLinks()
-	p.markPromotionBoxes()
-	p.core = p.findCore()
-	if p.isDiscussion() {
-		p.clearHints(comments)
+	s.excludePathLinks()
+	s.markPromotionBoxes()
+	s.core = s.findCore()
+	if s.isDiscussion() {
+		s.clearHints(comments)
 	}
-	p.dropBoilerplate()
-	p.addUp()
+	s.dropBoilerplate()
+	s.addUp()
 
-	p.price = p.findPrice()
-	p.area = p.findArea(p.price)
-	p.body, p.grid, p.content = p.findBody(p.area), p.findGrid(), p.area
-	if p.isArticle() {
-		p.dropPromotions(p.body)
+	s.price = s.findPrice()
+	s.area = s.findArea(s.price)
+	s.body, s.grid, s.content = s.findBody(s.area), s.findGrid(), s.area
+	if s.isArticle() {
+		s.dropPromotions(s.body)
 	}
-	p.findEntries()
+	s.findEntries()
 }
 
 // findGrid returns the box with the most text in a run of cards, or the root.
-func (p *page) findGrid() int32 {
+func (s *survey) findGrid() int32 {
 	grid, most := root, 0.0
-	for b := root + 1; b < p.boxes[root].end; b++ {
-		box, parent := &p.boxes[b], &p.boxes[p.boxes[b].parent]
+	for b := root + 1; b < s.boxes[root].end; b++ {
+		box, parent := &s.boxes[b], &s.boxes[s.boxes[b].parent]
 		if box.peers < 3 || box.pieces.len() < 2 {
 			continue
 		}
-		parent.cardsSize += float32(p.totals(b).size)
-		if size := float64(parent.cardsSize) * min(parent.prior, 1); size > most && !p.holds(box.parent, p.headline) {
+		parent.cardsSize += float32(s.totals(b).size)
+		if size := float64(parent.cardsSize) * min(parent.prior, 1); size > most && !s.holds(box.parent, s.headline) {
 			grid, most = box.parent, size
 		}
 	}
@@ -87,25 +84,25 @@ func (p *page) findGrid() int32 {
 
 // findArea widens the core to the landmark around it, or until it has the headline, the price
 // and most of the page's weight.
-func (p *page) findArea(price int32) int32 {
-	if declared := p.around(p.core, landmark); declared != root {
+func (s *survey) findArea(price int32) int32 {
+	if declared := s.around(s.core, landmark); declared != root {
 		return declared
 	}
-	area := p.core
-	covers := func(piece int32) bool { return piece == none || p.holds(area, piece) }
-	for area != root && (p.weight(area) < max(areaShare*p.weight(root), areaWeight) || !covers(p.headline) || !covers(price)) {
-		area = p.boxes[area].parent
+	area := s.core
+	covers := func(piece int32) bool { return piece == none || s.holds(area, piece) }
+	for area != root && (s.weight(area) < max(areaShare*s.weight(root), areaWeight) || !covers(s.headline) || !covers(price)) {
+		area = s.boxes[area].parent
 	}
 	return area
 }
 
 // findBody widens the core for as long as that adds more of the same prose.
-func (p *page) findBody(area int32) int32 {
-	body := p.core
-	for b := p.core; b != area; {
-		isSection, hasNextSection := p.isSection(b), p.hasNextSection(b)
-		b = p.boxes[b].parent
-		inner, outer := p.totals(body), p.totals(b)
+func (s *survey) findBody(area int32) int32 {
+	body := s.core
+	for b := s.core; b != area; {
+		isSection, hasNextSection := s.isSection(b), s.hasNextSection(b)
+		b = s.boxes[b].parent
+		inner, outer := s.totals(body), s.totals(b)
 		gain, size := outer.weight-inner.weight, outer.size-inner.size
 		if hasNextSection || isSection && gain > sectionDensity*size || gain > bodyGain*inner.weight && gain > bodyDensity*size {
 			body = b
@@ -116,22 +113,22 @@ func (p *page) findBody(area int32) int32 {
 
 // isSection reports whether a box is one part of a longer text: it has a subheading, or is one of
 // a series, or follows a heading and paragraphs of its parent's.
-func (p *page) isSection(b int32) bool {
-	box, parent := &p.boxes[b], &p.boxes[p.boxes[b].parent]
-	return p.pieces[box.pieces.from].kind == Heading && box.pieces.from != p.headline ||
-		box.peers > 2 && !p.holds(b, p.headline) ||
-		parent.hasParagraph && p.pieces[parent.pieces.from].kind == Heading
+func (s *survey) isSection(b int32) bool {
+	box, parent := &s.boxes[b], &s.boxes[s.boxes[b].parent]
+	return s.pieces[box.pieces.from].kind == Heading && box.pieces.from != s.headline ||
+		box.peers > 2 && !s.holds(b, s.headline) ||
+		parent.hasParagraph && s.pieces[parent.pieces.from].kind == Heading
 }
 
 // hasNextSection reports whether a box starts with a subheading, and a neighbour of its kind with one of the same rank.
-func (p *page) hasNextSection(b int32) bool {
-	first, parent := p.boxes[b].pieces.from, p.boxes[b].parent
-	if p.pieces[first].kind != Heading || first == p.headline {
+func (s *survey) hasNextSection(b int32) bool {
+	first, parent := s.boxes[b].pieces.from, s.boxes[b].parent
+	if s.pieces[first].kind != Heading || first == s.headline {
 		return false
 	}
-	for other := parent + 1; other < p.boxes[parent].end; other = p.boxes[other].end {
-		start := &p.piecesOf(other)[0]
-		if other != b && start.kind == Heading && start.level == p.pieces[first].level && !start.boilerplate && p.alike(b, other) {
+	for other := parent + 1; other < s.boxes[parent].end; other = s.boxes[other].end {
+		start := &s.piecesOf(other)[0]
+		if other != b && start.kind == Heading && start.level == s.pieces[first].level && !start.boilerplate && s.alike(b, other) {
 			return true
 		}
 	}
@@ -139,17 +136,17 @@ func (p *page) hasNextSection(b int32) bool {
 }
 
 // isArticle reports whether one run of prose dominates the content area.
-func (p *page) isArticle() bool {
-	t := p.totals(p.body)
-	return p.price == none && t.weight > max(articleWeight, articleShare*p.weight(p.area)) && t.linkDensity() < listingDensity
+func (s *survey) isArticle() bool {
+	t := s.totals(s.body)
+	return s.price == none && t.weight > max(articleWeight, articleShare*s.weight(s.area)) && t.linkDensity() < listingDensity
 }
 
 // fromHeadline cuts off the links and labels that come before the headline.
-func (p *page) fromHeadline(content interval) interval {
-	if content.from < p.headline && p.headline < content.to && (p.price == none || p.price > p.headline) {
-		before := p.sum(interval{content.from, p.headline})
-		if 10*before.weight < p.sum(content).weight && before.linkDensity() >= listingDensity {
-			content.from = p.headline
+func (s *survey) fromHeadline(content interval) interval {
+	if content.from < s.headline && s.headline < content.to && (s.price == none || s.price > s.headline) {
+		before := s.sum(interval{content.from, s.headline})
+		if 10*before.weight < s.sum(content).weight && before.linkDensity() >= listingDensity {
+			content.from = s.headline
 		}
 	}
 	return content

@@ -24,12 +24,19 @@ type totals struct{ size, linked, weight float64 }
 // linkDensity is the share of the text that is inside links.
 func (t totals) linkDensity() float64 { return t.linked / max(t.size, 1) }
 
+// weights says how much prose any run of a page's pieces holds.
+type weights struct {
+	page
+	sums    []totals // sums[i] adds up pieces[:i]
+	allSums []totals // the same, with the boilerplate
+}
+
 // weigh rates each piece on its own: long text outside links weighs most.
-func (p *page) weigh() {
+func (w *weights) weigh() {
 	var all totals
-	p.allSums = append(p.allSums[:0], all)
-	for i := range p.pieces {
-		piece := &p.pieces[i]
+	w.allSums = append(w.allSums[:0], all)
+	for i := range w.pieces {
+		piece := &w.pieces[i]
 		size := float64(piece.text.len())
 		plain := max(size-float64(piece.linked+piece.control), 0)
 		piece.weight = min(plain*plain/size*min(1, (size+15)/(sentenceSize+15)), maxWeight)
@@ -37,49 +44,49 @@ func (p *page) weigh() {
 			piece.weight += titleWeight * min(float64(piece.linked), sentenceSize)
 		}
 		// The button that opens an answer in an accordion is its heading, and a row may be a checklist's.
-		isContent := piece.kind == Heading || piece.kind == TableRow || bytes.HasSuffix(p.textOf(piece), []byte("?"))
-		piece.boilerplate = 2*piece.control > piece.text.len() && !isContent || isAdvertLabel(p.textOf(piece))
+		isContent := piece.kind == Heading || piece.kind == TableRow || bytes.HasSuffix(w.textOf(piece), []byte("?"))
+		piece.boilerplate = 2*piece.control > piece.text.len() && !isContent || isAdvertLabel(w.textOf(piece))
 		all = totals{all.size + size, all.linked + float64(piece.linked), all.weight + piece.weight}
-		p.allSums = append(p.allSums, all)
+		w.allSums = append(w.allSums, all)
 	}
 }
 
 // addUp refreshes the running sums, from which any range is added up in one step.
-func (p *page) addUp() {
+func (w *weights) addUp() {
 	var sum totals
-	p.sums = append(p.sums[:0], sum)
-	for i := range p.pieces {
-		if piece := &p.pieces[i]; !piece.boilerplate {
+	w.sums = append(w.sums[:0], sum)
+	for i := range w.pieces {
+		if piece := &w.pieces[i]; !piece.boilerplate {
 			sum.size += float64(piece.text.len())
 			sum.linked += float64(piece.linked)
 			sum.weight += piece.weight
 		}
-		p.sums = append(p.sums, sum)
+		w.sums = append(w.sums, sum)
 	}
 }
 
-func (p *page) sum(pieces interval) totals { return p.sums[pieces.to].minus(p.sums[pieces.from]) }
+func (w *weights) sum(pieces interval) totals { return w.sums[pieces.to].minus(w.sums[pieces.from]) }
 
 // sumAll is sum with the boilerplate.
-func (p *page) sumAll(pieces interval) totals {
-	return p.allSums[pieces.to].minus(p.allSums[pieces.from])
+func (w *weights) sumAll(pieces interval) totals {
+	return w.allSums[pieces.to].minus(w.allSums[pieces.from])
 }
 
 func (t totals) minus(other totals) totals {
 	return totals{t.size - other.size, t.linked - other.linked, t.weight - other.weight}
 }
 
-func (p *page) totals(b int32) totals { return p.sum(p.boxes[b].pieces) }
+func (w *weights) totals(b int32) totals { return w.sum(w.boxes[b].pieces) }
 
-func (p *page) weight(b int32) float64 { return p.totals(b).weight }
+func (w *weights) weight(b int32) float64 { return w.totals(b).weight }
 
 // weightUnder adds up the boxes that have a hint.
-func (p *page) weightUnder(hints hint) float64 {
+func (w *weights) weightUnder(hints hint) float64 {
 	weight := 0.0
-	for b := root; b < p.boxes[root].end; b++ {
-		if p.boxes[b].hints&hints != 0 {
-			weight += p.weight(b)
-			b = p.boxes[b].end - 1
+	for b := root; b < w.boxes[root].end; b++ {
+		if w.boxes[b].hints&hints != 0 {
+			weight += w.weight(b)
+			b = w.boxes[b].end - 1
 		}
 	}
 	return weight

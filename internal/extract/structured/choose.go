@@ -79,8 +79,8 @@ type candidate struct {
 }
 
 // choose returns the entities that are neither boilerplate nor part of another.
-func (r *reader) choose(roots []*Entity) []candidate {
-	c := chooser{reader: r, seen: map[*Entity]int{}}
+func (a *assembler) choose(roots []*Entity) []candidate {
+	c := chooser{assembler: a, seen: map[*Entity]int{}}
 	for _, root := range roots {
 		if root.isBusiness() && root.Format == roots[0].Format {
 			c.businesses++
@@ -107,11 +107,11 @@ func (r *reader) choose(roots []*Entity) []candidate {
 			chosen = append(chosen, found)
 		}
 	}
-	return r.withoutWrappers(chosen)
+	return a.withoutWrappers(chosen)
 }
 
 type chooser struct {
-	*reader
+	*assembler
 	found      []candidate
 	seen       map[*Entity]int // index in found, or -1
 	businesses int
@@ -189,20 +189,20 @@ func (e *Entity) isBusiness() bool {
 }
 
 // isPublisher reports whether an entity's address is the front page of this site.
-func (r *reader) isPublisher(e *Entity) bool {
-	address := r.resolve(cmp.Or(r.first(e, "url"), e.ID))
+func (a *assembler) isPublisher(e *Entity) bool {
+	address := a.resolve(cmp.Or(a.first(e, "url"), e.ID))
 	if address.IsZero() || address.RequestURI() != "/" {
 		return false
 	}
 	site := func(u weburl.URL) string { return strings.TrimPrefix(u.Hostname(), "www.") }
-	return site(address) == site(r.URL) || site(address) == site(r.Canonical) || !r.isSubject(e)
+	return site(address) == site(a.URL) || site(address) == site(a.Canonical) || !a.isSubject(e)
 }
 
 // isSubject reports whether a page is headed with the entity's name, as a profile is. A site's name
 // is often the h1 of every page, but it seldom starts their titles.
-func (r *reader) isSubject(e *Entity) bool {
-	name, title := lettersOf(r.first(e, "name")), r.headings()[0]
-	isHeading := slices.Contains(r.headings()[1:], name) || len(r.marks.headings) == 0 && title == name
+func (a *assembler) isSubject(e *Entity) bool {
+	name, title := lettersOf(a.first(e, "name")), a.headings()[0]
+	isHeading := slices.Contains(a.headings()[1:], name) || len(a.marks.headings) == 0 && title == name
 	return name != "" && isHeading && (title == "" || strings.HasPrefix(title, name))
 }
 
@@ -221,16 +221,16 @@ func (c *chooser) markParts(owner, e *Entity, parts map[*Entity]bool) {
 }
 
 // withoutWrappers drops the articles that are beside the content, or only wrap it.
-func (r *reader) withoutWrappers(all []candidate) []candidate {
-	all = slices.DeleteFunc(all, func(c candidate) bool { return c.node != 0 && c.role() != thing && r.isAside(c.node) })
+func (a *assembler) withoutWrappers(all []candidate) []candidate {
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.node != 0 && c.role() != thing && a.isAside(c.node) })
 	type group struct {
 		format source.Format
 		parent htmldoc.Node
 	}
 	groupOf := func(c candidate) group { // the members of a list are often wrapped one by one
-		parent := r.Doc.Parent(c.node)
-		if parent > 0 && r.onlyChild(parent) == c.node {
-			parent = r.Doc.Parent(parent)
+		parent := a.Doc.Parent(c.node)
+		if parent > 0 && a.onlyChild(parent) == c.node {
+			parent = a.Doc.Parent(parent)
 		}
 		return group{c.Format, parent}
 	}
@@ -244,7 +244,7 @@ func (r *reader) withoutWrappers(all []candidate) []candidate {
 		if !c.weak || c.has("datepublished") || siblings[groupOf(c)] > 1 {
 			return false
 		}
-		address := r.addressOf(c.Entity)
-		return address.IsZero() || r.isThisPage(address)
+		address := a.addressOf(c.Entity)
+		return address.IsZero() || a.isThisPage(address)
 	})
 }

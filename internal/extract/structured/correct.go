@@ -13,15 +13,15 @@ import (
 
 // addShownOffer reads the price and the stock that the page shows beside a product. They fill in what
 // its markup lacks, and replace what they contradict: markup is often left behind by a sale.
-func (r *reader) addShownOffer(d *draft) {
+func (a *assembler) addShownOffer(d *draft) {
 	amounts, stock := d.Attributes[offersPrice], d.Attributes[offersAvailability]
 	needsPrice := len(amounts) == 0 || len(amounts) == 1 && amounts[0] == "0"
 	if !needsPrice && stock != nil && !d.Main && d.node == 0 {
 		return
 	}
-	s := r.areaOf(d)
+	s := a.areaOf(d)
 	found := s.best()
-	code := price.Code(found.Symbol, r.Language)
+	code := price.Code(found.Symbol, a.Language)
 	switch {
 	case found.Amount == "":
 	case needsPrice:
@@ -49,13 +49,13 @@ func (s *productArea) showsSoldOut() bool {
 }
 
 // areaOf searches a product's own element, and on its own page what follows its heading and surrounds its button.
-func (r *reader) areaOf(d *draft) *productArea {
-	s := &productArea{reader: r, locale: price.Locale{Language: r.Language, Currency: d.Attributes.First(offersCurrency)}}
-	if d.node != 0 {
-		s.search(d.node+1, r.Doc.End(d.node))
+func (d *display) areaOf(product *draft) *productArea {
+	s := &productArea{display: d, locale: price.Locale{Language: d.Language, Currency: product.Attributes.First(offersCurrency)}}
+	if product.node != 0 {
+		s.search(product.node+1, d.Doc.End(product.node))
 	}
-	if d.Main && (s.best().Amount == "" || s.stock == "") {
-		s.searchPage(r.headingOf(d))
+	if product.Main && (s.best().Amount == "" || s.stock == "") {
+		s.searchPage(d.headingOf(product))
 	}
 	return s
 }
@@ -116,7 +116,7 @@ func (s *productArea) availability(d *draft) string {
 	return ""
 }
 
-func (r *reader) canBeBought() bool {
-	button := r.buyButton()
-	return button != 0 && !r.isDisabled(button) && !r.isOutOfSight(button) && stockIn(r.buttonLabel(button)) == ""
+func (d *display) canBeBought() bool {
+	button := d.buyButton()
+	return button != 0 && !d.isDisabled(button) && !d.isOutOfSight(button) && stockIn(d.buttonLabel(button)) == ""
 }

@@ -27,10 +27,10 @@ type draft struct {
 	listed, declared, weak, narrowed bool
 }
 
-func (r *reader) newDraft(c candidate) *draft {
+func (a *assembler) newDraft(c candidate) *draft {
 	d := &draft{
-		Item:    source.Item{Kind: c.kind(), Format: c.Format, Attributes: r.flatten(c.Entity)},
-		address: r.addressOf(c.Entity), node: c.node, formats: []source.Format{c.Format},
+		Item:    source.Item{Kind: c.kind(), Format: c.Format, Attributes: a.flatten(c.Entity)},
+		address: a.addressOf(c.Entity), node: c.node, formats: []source.Format{c.Format},
 		listed: c.listed, declared: c.declared, weak: c.weak,
 	}
 	d.narrowed = c.narrowed
@@ -43,11 +43,11 @@ func (r *reader) newDraft(c candidate) *draft {
 	if c.listed {
 		delete(d.Attributes, "position") // moves whenever the list grows
 	}
-	if page := r.pageOf(c.Entity); r.isThisPage(page) || page.IsZero() && c.has("mainentityofpage") {
+	if page := a.pageOf(c.Entity); a.isThisPage(page) || page.IsZero() && c.has("mainentityofpage") {
 		d.declared = true
 	}
-	d.Text = r.first(c.Entity, "articlebody", "text", "description", "reviewbody")
-	r.addCommon(d.Attributes)
+	d.Text = a.first(c.Entity, "articlebody", "text", "description", "reviewbody")
+	a.addCommon(d.Attributes)
 	d.name = lettersOf(d.Attributes.First(event.Title))
 	if d.Kind == event.KindEntry {
 		// An entry has the attributes of a feed's, not schema.org's names for them as well.
@@ -59,13 +59,13 @@ func (r *reader) newDraft(c candidate) *draft {
 }
 
 // addressOf returns the address that an entity gives as its own.
-func (r *reader) addressOf(e *Entity) weburl.URL {
-	address := r.resolve(cmp.Or(r.first(e, "url"), e.link))
+func (a *assembler) addressOf(e *Entity) weburl.URL {
+	address := a.resolve(cmp.Or(a.first(e, "url"), e.link))
 	if address.IsZero() {
-		address = r.pageOf(e)
+		address = a.pageOf(e)
 	}
 	if offers := e.all("offers"); address.IsZero() && isProduct(e.kind()) && len(offers) == 1 && offers[0].Entity != nil {
-		if offered := r.resolve(r.first(offers[0].Entity, "url")); !offered.IsZero() && offered.Host() == r.URL.Host() {
+		if offered := a.resolve(a.first(offers[0].Entity, "url")); !offered.IsZero() && offered.Host() == a.URL.Host() {
 			return offered
 		}
 	}
@@ -73,55 +73,55 @@ func (r *reader) addressOf(e *Entity) weburl.URL {
 }
 
 // pageOf returns the page that an entity says it is the subject of.
-func (r *reader) pageOf(e *Entity) weburl.URL {
+func (a *assembler) pageOf(e *Entity) weburl.URL {
 	for _, p := range e.all("mainentityofpage") {
 		reference := p.Text
 		if p.Entity != nil {
-			reference = cmp.Or(r.first(p.Entity, "url"), p.Entity.ID)
+			reference = cmp.Or(a.first(p.Entity, "url"), p.Entity.ID)
 		}
 		if reference, _, _ = strings.Cut(reference, "#"); strings.Contains(reference, "/") {
-			return r.resolve(reference)
+			return a.resolve(reference)
 		}
 	}
 	return weburl.URL{}
 }
 
 // addCommon fills the attributes that all formats share, except for objecturl.
-func (r *reader) addCommon(a event.Attributes) {
+func (a *assembler) addCommon(attributes event.Attributes) {
 	firstOf := func(names ...string) string {
 		for _, name := range names {
-			if value := a.First(name); value != "" {
+			if value := attributes.First(name); value != "" {
 				return value
 			}
 		}
 		return ""
 	}
 	set := func(name string, values ...string) {
-		delete(a, name)
+		delete(attributes, name)
 		seen := map[string]bool{}
 		for _, value := range values {
 			if value = strings.TrimSpace(value); !seen[value] {
 				seen[value] = true
-				a.Add(name, value)
+				attributes.Add(name, value)
 			}
 		}
 	}
 	set(event.ObjectURL)
 	set(event.Title, firstOf("headline", "title", "name", "itemofferedname", "itemreviewedname"))
 	set(event.Summary, shorten(firstOf("description", "abstract", "summary"), maxSummary))
-	set(event.Author, slices.DeleteFunc(slices.Concat(a["authorname"], a["author"], a["creatorname"]), isWebAddress)...)
+	set(event.Author, slices.DeleteFunc(slices.Concat(attributes["authorname"], attributes["author"], attributes["creatorname"]), isWebAddress)...)
 	set(event.Language, firstOf("inlanguage", "inlanguagealternatename", "language"))
 	set(event.Published, date(firstOf("datepublished", "dateposted", "uploaddate", "datecreated")))
 	if image := firstOf("image", "imageurl", "imagecontenturl", "thumbnailurl", "photo"); isWebAddress(image) {
 		set(event.ImageURL, image)
 	}
-	categories := slices.Concat(a["category"], a["categoryname"], a["articlesection"], a["recipecategory"], a["genre"], a["categories"])
-	for _, keywords := range a["keywords"] {
+	categories := slices.Concat(attributes["category"], attributes["categoryname"], attributes["articlesection"], attributes["recipecategory"], attributes["genre"], attributes["categories"])
+	for _, keywords := range attributes["keywords"] {
 		categories = append(categories, strings.Split(keywords, ",")...)
 	}
 	set(event.Categories, categories...)
 	for _, place := range [...]string{"", "geo", "locationgeo", "location", "joblocationgeo", "contentlocationgeo"} {
-		latitude, longitude := degrees(a.First(place+"latitude"), 90), degrees(a.First(place+"longitude"), 180)
+		latitude, longitude := degrees(attributes.First(place+"latitude"), 90), degrees(attributes.First(place+"longitude"), 180)
 		if latitude != "" && longitude != "" {
 			set(event.Latitude, latitude)
 			set(event.Longitude, longitude)

@@ -13,15 +13,15 @@ import (
 
 // flattener turns one entity into attributes.
 type flattener struct {
-	*reader
+	*assembler
 	attributes event.Attributes
 	seen       map[[2]string]bool
 	path       []*Entity
 	values     int
 }
 
-func (r *reader) flatten(e *Entity) event.Attributes {
-	f := flattener{reader: r, attributes: event.Attributes{}, seen: map[[2]string]bool{}, path: []*Entity{e}}
+func (a *assembler) flatten(e *Entity) event.Attributes {
+	f := flattener{assembler: a, attributes: event.Attributes{}, seen: map[[2]string]bool{}, path: []*Entity{e}}
 	f.addOffers(e)
 	f.path = nil
 	f.walk("", e)

@@ -12,42 +12,42 @@ import (
 	"github.com/freshet/freshet/internal/source"
 )
 
-func (r *reader) readJSONLD() []*Entity {
+func (p *parser) readJSONLD() []*Entity {
 	var roots []*Entity
-	for i, script := range r.marks.scripts {
-		text := bytes.TrimSpace(r.Doc.RawText(script))
-		if len(text) == 0 || !r.spend(valueSteps) {
+	for i, script := range p.marks.scripts {
+		text := bytes.TrimSpace(p.Doc.RawText(script))
+		if len(text) == 0 || !p.spend(valueSteps) {
 			continue
 		}
-		found, err := r.readBlock(text, i+1)
+		found, err := p.readBlock(text, i+1)
 		if err != nil {
-			r.warn(errBlockLeftOut.With(i+1, err))
+			p.warn(errBlockLeftOut.With(i+1, err))
 		}
 		roots = append(roots, found...)
 	}
 	return roots
 }
 
-func (r *reader) readBlock(text []byte, number int) ([]*Entity, error) {
+func (p *parser) readBlock(text []byte, number int) ([]*Entity, error) {
 	if !json.Valid(text) {
 		fault := json.Unmarshal(text, new(struct{}))
 		var err error
-		if text, err = r.repair(text); err != nil {
+		if text, err = p.repair(text); err != nil {
 			return nil, errInvalid.With(fault, err)
 		}
-		r.warn(errBlockRepaired.With(number, fault))
+		p.warn(errBlockRepaired.With(number, fault))
 	}
 	// The lexer would write into spare capacity.
-	b := block{reader: r, lexer: lex.NewParser(parse.NewInputBytes(slices.Clip(text)))}
+	b := block{parser: p, lexer: lex.NewParser(parse.NewInputBytes(slices.Clip(text)))}
 	var outermost Entity
 	kind, token := b.lexer.Next()
 	if err := b.readValue(&outermost, "root", kind, token, 0); err != nil && !errors.Is(err, errFull) {
 		return nil, err
 	}
 	var roots []*Entity
-	for _, p := range outermost.Properties {
-		if p.Entity != nil && len(p.Entity.Types)+len(p.Entity.Properties) > 0 {
-			roots = append(roots, p.Entity)
+	for _, property := range outermost.Properties {
+		if property.Entity != nil && len(property.Entity.Types)+len(property.Entity.Properties) > 0 {
+			roots = append(roots, property.Entity)
 		}
 	}
 	return append(roots, b.graph...), nil
@@ -58,7 +58,7 @@ var errFull = errors.New("full")
 
 // block reads valid JSON. It takes every term to be schema.org's, and never fetches a context.
 type block struct {
-	*reader
+	*parser
 	lexer *lex.Parser
 	graph []*Entity
 }

@@ -8,23 +8,23 @@ import (
 )
 
 // identifier makes an @id or itemid absolute. A blank node's label stays as it is.
-func (r *reader) identifier(id string) string {
-	if id = oneLine(r.bounded(id)); isBlank(id) {
+func (p *parser) identifier(id string) string {
+	if id = oneLine(p.bounded(id)); isBlank(id) {
 		return id
 	}
-	return r.absolute(id)
+	return p.absolute(id)
 }
 
 func isBlank(id string) bool { return strings.HasPrefix(id, "_:") }
 
 // link makes one entity of those that share an identifier, and points every reference at it.
-func (r *reader) link(roots []*Entity) {
+func (p *parser) link(roots []*Entity) {
 	type key struct {
 		format source.Format
 		id     string
 	}
 	definitions, same := map[key]*Entity{}, map[*Entity]*Entity{}
-	for _, e := range r.entities {
+	for _, e := range p.entities {
 		if known := definitions[key{e.Format, e.ID}]; e.ID != "" && (known == nil || len(e.Properties) > len(known.Properties)) {
 			definitions[key{e.Format, e.ID}] = e
 		}
@@ -32,20 +32,20 @@ func (r *reader) link(roots []*Entity) {
 	if len(definitions) == 0 {
 		return
 	}
-	for _, e := range r.entities {
-		if definition := definitions[key{e.Format, e.ID}]; definition != nil && definition != e && !r.contradict(definition, e) {
-			r.absorb(definition, e)
+	for _, e := range p.entities {
+		if definition := definitions[key{e.Format, e.ID}]; definition != nil && definition != e && !p.contradict(definition, e) {
+			p.absorb(definition, e)
 			same[e] = definition
 		}
 	}
-	for _, e := range r.entities {
+	for _, e := range p.entities {
 		for i := range e.Properties {
-			switch p := &e.Properties[i]; {
-			case same[p.Entity] != nil:
-				p.Entity = same[p.Entity]
-			case !isAddress(p.Name) && (strings.Contains(p.Text, "#") || isBlank(p.Text)):
-				if definition := definitions[key{e.Format, r.identifier(p.Text)}]; definition != nil {
-					*p = Property{Name: p.Name, Entity: definition}
+			switch property := &e.Properties[i]; {
+			case same[property.Entity] != nil:
+				property.Entity = same[property.Entity]
+			case !isAddress(property.Name) && (strings.Contains(property.Text, "#") || isBlank(property.Text)):
+				if definition := definitions[key{e.Format, p.identifier(property.Text)}]; definition != nil {
+					*property = Property{Name: property.Name, Entity: definition}
 				}
 			}
 		}
@@ -58,7 +58,7 @@ func (r *reader) link(roots []*Entity) {
 }
 
 // contradict notices templates that give every entity the same identifier.
-func (r *reader) contradict(a, b *Entity) bool {
+func (p *parser) contradict(a, b *Entity) bool {
 	if len(b.Properties) == 0 {
 		return false
 	}
@@ -66,23 +66,23 @@ func (r *reader) contradict(a, b *Entity) bool {
 		return true
 	}
 	return slices.ContainsFunc([]string{"name", "headline", "title", "sku", "price", "startdate"}, func(name string) bool {
-		one, other := r.first(a, name), r.first(b, name)
+		one, other := p.first(a, name), p.first(b, name)
 		return one != "" && other != "" && one != other
 	})
 }
 
 // absorb adds what only the other entity says.
-func (r *reader) absorb(e, other *Entity) {
+func (p *parser) absorb(e, other *Entity) {
 	if len(e.Types) == 0 {
 		e.Types = other.Types
 	}
 	var added []Property
-	for _, p := range other.Properties {
-		if !e.has(p.Name) || p.Name == "offers" || p.Name == "itemlistelement" {
-			added = append(added, p)
+	for _, property := range other.Properties {
+		if !e.has(property.Name) || property.Name == "offers" || property.Name == "itemlistelement" {
+			added = append(added, property)
 		}
 	}
-	if len(added) > 0 && r.spend(len(e.Properties)+len(added)) {
+	if len(added) > 0 && p.spend(len(e.Properties)+len(added)) {
 		e.Properties = append(e.Properties, added...)
 		e.sort()
 	}

@@ -13,11 +13,17 @@ import (
 // maxCompared bounds the drafts with the same name or address that a new one is compared with.
 const maxCompared = 8
 
+// assembler makes items of a page's entities.
+type assembler struct {
+	*display
+	self *Entity // see openGraph
+}
+
 // assemble makes one item of each thing. The candidates come with the most reliable syntax first.
-func (r *reader) assemble(candidates []candidate) []source.Item {
-	drafts := r.mergeAll(candidates)
-	drafts = r.chooseMain(drafts)
-	if d := r.unmarkedProduct(drafts); d != nil {
+func (a *assembler) assemble(candidates []candidate) []source.Item {
+	drafts := a.mergeAll(candidates)
+	drafts = a.chooseMain(drafts)
+	if d := a.unmarkedProduct(drafts); d != nil {
 		// A main item can only be an article element that wraps the product.
 		drafts = slices.Insert(slices.DeleteFunc(drafts, func(other *draft) bool { return other.Main }), 0, d)
 	}
@@ -28,18 +34,18 @@ func (r *reader) assemble(candidates []candidate) []source.Item {
 	}
 	for _, d := range drafts {
 		if isProduct(d.Kind) {
-			r.addShownOffer(d)
+			a.addShownOffer(d)
 		}
 		if d.Attributes.First(event.Title) == "" && d.Text == "" && d.Attributes.First(offersPrice) == "" && !d.Main {
 			continue
 		}
 		if d.Attributes.First(event.Language) == "" {
-			d.Attributes.Add(event.Language, r.Language)
+			d.Attributes.Add(event.Language, a.Language)
 		}
 		switch {
 		case d.Main:
-			d.Attributes.Add(event.ObjectURL, cmp.Or(r.URL.String(), r.Canonical.String(), d.address.String()))
-		case shared[addressKey(d)] == 1 && (!r.isThisPage(d.address) || d.address.Fragment() != ""):
+			d.Attributes.Add(event.ObjectURL, cmp.Or(a.URL.String(), a.Canonical.String(), d.address.String()))
+		case shared[addressKey(d)] == 1 && (!a.isThisPage(d.address) || d.address.Fragment() != ""):
 			d.Attributes.Add(event.ObjectURL, withFragment(d.address.String(), d.address))
 		}
 		items = append(items, d.Item)
@@ -50,12 +56,12 @@ func (r *reader) assemble(candidates []candidate) []source.Item {
 	return items
 }
 
-func (r *reader) mergeAll(candidates []candidate) []*draft {
+func (a *assembler) mergeAll(candidates []candidate) []*draft {
 	var drafts []*draft
 	index := map[string][]*draft{}
 	for _, c := range candidates {
-		d := r.newDraft(c)
-		if r.steps < 0 { // it is incomplete
+		d := a.newDraft(c)
+		if a.steps < 0 { // it is incomplete
 			break
 		}
 		keys := keysOf(d)
@@ -63,7 +69,7 @@ func (r *reader) mergeAll(candidates []candidate) []*draft {
 			known.merge(d)
 			d = known
 		} else if len(drafts) == MaxItems {
-			r.warn(errManyItems)
+			a.warn(errManyItems)
 			break
 		} else {
 			drafts = append(drafts, d)

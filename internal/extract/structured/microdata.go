@@ -11,38 +11,38 @@ import (
 
 // microdata follows HTML §5.2.5, "Associating names with items".
 type microdata struct {
-	*reader
+	*parser
 	scopes map[htmldoc.Node]*Entity
 	nested map[*Entity]bool
 	byID   map[string]htmldoc.Node // filled at the first itemref
 }
 
-func (r *reader) readMicrodata() []*Entity {
-	if len(r.marks.scopes) == 0 {
+func (p *parser) readMicrodata() []*Entity {
+	if len(p.marks.scopes) == 0 {
 		return nil
 	}
-	m := microdata{reader: r, scopes: map[htmldoc.Node]*Entity{}, nested: map[*Entity]bool{}}
+	m := microdata{parser: p, scopes: map[htmldoc.Node]*Entity{}, nested: map[*Entity]bool{}}
 	var all []*Entity
-	for _, n := range r.marks.scopes {
+	for _, n := range p.marks.scopes {
 		// An itemtype without itemscope is taken for a slip, unless it only describes a value.
-		if !r.hasAttr(n, "itemscope") && r.Doc.End(n) <= n+2 {
+		if !p.hasAttr(n, "itemscope") && p.Doc.End(n) <= n+2 {
 			continue
 		}
-		e := r.newEntity(source.Microdata, n)
+		e := p.newEntity(source.Microdata, n)
 		if e == nil {
 			break
 		}
-		for name := range strings.FieldsSeq(r.Doc.Attr(n, "itemtype")) {
+		for name := range strings.FieldsSeq(p.Doc.Attr(n, "itemtype")) {
 			e.addType(name)
 		}
-		e.ID = r.identifier(r.Doc.Attr(n, "itemid"))
+		e.ID = p.identifier(p.Doc.Attr(n, "itemid"))
 		m.scopes[n], all = e, append(all, e)
 	}
 	for _, e := range all {
-		m.readProperties(e, e.node+1, r.Doc.End(e.node))
-		for id := range strings.FieldsSeq(r.Doc.Attr(e.node, "itemref")) {
-			if n, found := m.element(id); found && (n < e.node || n >= r.Doc.End(e.node)) {
-				m.readProperties(e, n, r.Doc.End(n))
+		m.readProperties(e, e.node+1, p.Doc.End(e.node))
+		for id := range strings.FieldsSeq(p.Doc.Attr(e.node, "itemref")) {
+			if n, found := m.element(id); found && (n < e.node || n >= p.Doc.End(e.node)) {
+				m.readProperties(e, n, p.Doc.End(n))
 			}
 		}
 	}

@@ -112,14 +112,14 @@ func schemaProperty(name string) string {
 	return ""
 }
 
-func (r *reader) classes(n htmldoc.Node) []string { return strings.Fields(r.Doc.Attr(n, "class")) }
+func (p *parser) classes(n htmldoc.Node) []string { return strings.Fields(p.Doc.Attr(n, "class")) }
 
-func (r *reader) readMicroformats() []*Entity {
+func (p *parser) readMicroformats() []*Entity {
 	var roots []*Entity
 	read := map[htmldoc.Node]bool{}
-	for _, n := range r.marks.classed {
-		if root := microformatOf(r.classes(n)); root.kind != "" && !read[n] {
-			if e := r.readMicroformat(n, root, read); e != nil {
+	for _, n := range p.marks.classed {
+		if root := microformatOf(p.classes(n)); root.kind != "" && !read[n] {
+			if e := p.readMicroformat(n, root, read); e != nil {
 				roots = append(roots, e)
 			}
 		}
@@ -127,40 +127,40 @@ func (r *reader) readMicroformats() []*Entity {
 	return roots
 }
 
-func (r *reader) readMicroformat(root htmldoc.Node, format microformat, read map[htmldoc.Node]bool) *Entity {
-	e := r.newEntity(source.Microformats, root)
+func (p *parser) readMicroformat(root htmldoc.Node, format microformat, read map[htmldoc.Node]bool) *Entity {
+	e := p.newEntity(source.Microformats, root)
 	if read[root] = true; e == nil {
 		return nil
 	}
 	e.Types, e.weak = []string{format.kind}, format == microformat{event.KindEntry, true}
 	hasWording := false
-	for n := root + 1; n < r.Doc.End(root) && r.spend(1); n++ {
-		classes := r.classes(n)
+	for n := root + 1; n < p.Doc.End(root) && p.spend(1); n++ {
+		classes := p.classes(n)
 		inner := microformatOf(classes)
 		var nested *Entity
-		for _, class := range r.propertyClasses(n, classes, format) {
+		for _, class := range p.propertyClasses(n, classes, format) {
 			prefix, name, _ := strings.Cut(class, "-")
 			hasWording = hasWording || prefix == "p" || prefix == "e"
 			if inner.kind != "" && !read[n] {
-				nested = r.readMicroformat(n, inner, read)
+				nested = p.readMicroformat(n, inner, read)
 			}
 			if nested != nil && name != "name" && name != "url" {
 				e.add(schemaProperty(name), Property{Entity: nested})
-			} else if r.spend(valueSteps) {
-				e.add(schemaProperty(name), r.microformatValue(n, prefix))
+			} else if p.spend(valueSteps) {
+				e.add(schemaProperty(name), p.microformatValue(n, prefix))
 			}
 		}
 		if inner.kind != "" {
-			hasWording, n = true, r.Doc.End(n)-1
+			hasWording, n = true, p.Doc.End(n)-1
 		}
 	}
 	e.sort()
-	r.implyProperties(e, format, hasWording)
+	p.implyProperties(e, format, hasWording)
 	return e
 }
 
 // propertyClasses returns the properties that an element gives, as microformats2 classes.
-func (r *reader) propertyClasses(n htmldoc.Node, classes []string, in microformat) []string {
+func (p *parser) propertyClasses(n htmldoc.Node, classes []string, in microformat) []string {
 	var found []string
 	for _, class := range classes {
 		if in.classic {
@@ -172,7 +172,7 @@ func (r *reader) propertyClasses(n htmldoc.Node, classes []string, in microforma
 			found = append(found, class)
 		}
 	}
-	if rel := strings.Fields(r.Doc.Attr(n, "rel")); in.classic && slices.Contains(rel, "bookmark") {
+	if rel := strings.Fields(p.Doc.Attr(n, "rel")); in.classic && slices.Contains(rel, "bookmark") {
 		found = append(found, "u-url")
 	} else if in.classic && slices.Contains(rel, "tag") {
 		found = append(found, "p-category")
@@ -180,44 +180,44 @@ func (r *reader) propertyClasses(n htmldoc.Node, classes []string, in microforma
 	return found
 }
 
-func (r *reader) microformatValue(n htmldoc.Node, prefix string) Property {
-	if address := r.addressIn(n); prefix == "u" && address != "" {
-		return Property{Text: r.absolute(address)}
+func (p *parser) microformatValue(n htmldoc.Node, prefix string) Property {
+	if address := p.addressIn(n); prefix == "u" && address != "" {
+		return Property{Text: p.absolute(address)}
 	}
 	if prefix == "e" {
 		return Property{shownIn: n}
 	}
 	var parts []string // the value class pattern
-	for i := n + 1; i < r.Doc.End(n) && r.spend(1); i++ {
-		if classes := r.classes(i); slices.Contains(classes, "value-title") {
-			parts = append(parts, r.Doc.Attr(i, "title"))
+	for i := n + 1; i < p.Doc.End(n) && p.spend(1); i++ {
+		if classes := p.classes(i); slices.Contains(classes, "value-title") {
+			parts = append(parts, p.Doc.Attr(i, "title"))
 		} else if slices.Contains(classes, "value") {
-			parts, i = append(parts, r.text(r.ownValue(i, prefix))), r.Doc.End(i)-1
+			parts, i = append(parts, p.text(p.ownValue(i, prefix))), p.Doc.End(i)-1
 		}
 	}
 	switch {
 	case len(parts) == 0:
-		return r.ownValue(n, prefix)
+		return p.ownValue(n, prefix)
 	case prefix == "dt":
 		return Property{Text: strings.Join(parts, " ")}
 	}
 	return Property{Text: strings.Join(parts, "")}
 }
 
-func (r *reader) ownValue(n htmldoc.Node, prefix string) Property {
+func (p *parser) ownValue(n htmldoc.Node, prefix string) Property {
 	var text string
-	switch r.Doc.Tag(n) {
+	switch p.Doc.Tag(n) {
 	case atom.Abbr, atom.Link:
-		text = r.Doc.Attr(n, "title")
+		text = p.Doc.Attr(n, "title")
 	case atom.Data, atom.Input:
-		text = r.Doc.Attr(n, "value")
+		text = p.Doc.Attr(n, "value")
 	case atom.Img, atom.Area:
-		text = r.Doc.Attr(n, "alt")
+		text = p.Doc.Attr(n, "alt")
 	case atom.Meta:
-		text = r.Doc.Attr(n, "content")
+		text = p.Doc.Attr(n, "content")
 	}
 	if prefix == "dt" {
-		text = cmp.Or(r.Doc.Attr(n, "datetime"), text)
+		text = cmp.Or(p.Doc.Attr(n, "datetime"), text)
 	}
 	if text == "" {
 		return Property{shownIn: n}
@@ -226,17 +226,17 @@ func (r *reader) ownValue(n htmldoc.Node, prefix string) Property {
 }
 
 // implyProperties adds the name, address and photo that a root with little inside it stands for.
-func (r *reader) implyProperties(e *Entity, format microformat, hasWording bool) {
-	e.ID = r.identifier(r.first(e, "uid"))
+func (p *parser) implyProperties(e *Entity, format microformat, hasWording bool) {
+	e.ID = p.identifier(p.first(e, "uid"))
 	if names := e.all("name"); len(names) > 0 && names[0].shownIn != 0 {
-		e.link = r.absolute(r.linkOfHeading(names[0].shownIn, e.node))
+		e.link = p.absolute(p.linkOfHeading(names[0].shownIn, e.node))
 	}
 	if hasWording || format.classic && format.kind != "Person" {
 		return
 	}
-	name, hasURL, hasImage := r.ownValue(e.node, "p"), e.has("url"), e.has("image")
-	for n, depth := e.node, 0; n != 0 && depth <= 2; n, depth = r.onlyChild(n), depth+1 {
-		switch address := r.absolute(r.addressIn(n)); r.Doc.Tag(n) {
+	name, hasURL, hasImage := p.ownValue(e.node, "p"), e.has("url"), e.has("image")
+	for n, depth := e.node, 0; n != 0 && depth <= 2; n, depth = p.onlyChild(n), depth+1 {
+		switch address := p.absolute(p.addressIn(n)); p.Doc.Tag(n) {
 		case atom.A, atom.Area:
 			if !hasURL {
 				e.addText("url", address)
@@ -245,23 +245,10 @@ func (r *reader) implyProperties(e *Entity, format microformat, hasWording bool)
 			if !hasImage {
 				e.addText("image", address)
 			}
-			if r.text(name) == "" {
-				name = r.ownValue(n, "p")
+			if p.text(name) == "" {
+				name = p.ownValue(n, "p")
 			}
 		}
 	}
 	e.add("name", name)
-}
-
-// onlyChild returns the one element directly inside n, or 0.
-func (r *reader) onlyChild(n htmldoc.Node) (only htmldoc.Node) {
-	for child := range r.Doc.Children(n) {
-		if !r.Doc.IsText(child) {
-			if only != 0 {
-				return 0
-			}
-			only = child
-		}
-	}
-	return only
 }

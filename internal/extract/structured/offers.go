@@ -129,21 +129,21 @@ func (f *flattener) readAmounts(o *offer, e *Entity, name string) {
 }
 
 // isAskingPrice is false for a former or recommended price, a members' price, and a charge for delivery or payment.
-func (r *reader) isAskingPrice(specification *Entity) bool {
+func (a *assembler) isAskingPrice(specification *Entity) bool {
 	return !strings.Contains(specification.kind(), "Charge") && !specification.has("validformembertier") &&
-		!containsAny(r.first(specification, "pricetype"), "ListPrice", "Strikethrough", "MSRP", "SRP", "RegularPrice", "Minimum")
+		!containsAny(a.first(specification, "pricetype"), "ListPrice", "Strikethrough", "MSRP", "SRP", "RegularPrice", "Minimum")
 }
 
-func (r *reader) currencyOf(e *Entity) string {
-	return price.Code(r.first(e, "pricecurrency", "currency"), r.Language)
+func (a *assembler) currencyOf(e *Entity) string {
+	return price.Code(a.first(e, "pricecurrency", "currency"), a.Language)
 }
 
-func (r *reader) priceOf(p Property, owner *Entity) (price.Price, bool) {
-	locale := price.Locale{Language: r.Language, Currency: r.currencyOf(owner)}
+func (a *assembler) priceOf(p Property, owner *Entity) (price.Price, bool) {
+	locale := price.Locale{Language: a.Language, Currency: a.currencyOf(owner)}
 	if p.shownIn != 0 {
-		return price.AskingIn(r.text(p), locale)
+		return price.AskingIn(a.text(p), locale)
 	}
-	return price.Markup(r.text(p), locale)
+	return price.Markup(a.text(p), locale)
 }
 
 func isUnavailable(availability string) bool {

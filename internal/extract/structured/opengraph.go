@@ -29,19 +29,19 @@ func openGraphName(doc *htmldoc.Doc, n htmldoc.Node) []byte {
 }
 
 // openGraph returns what the page says of itself. It has no type if that is only "this is a page".
-func (r *reader) openGraph() *Entity {
-	if r.self == nil {
-		r.self = r.readOpenGraph()
+func (a *assembler) openGraph() *Entity {
+	if a.self == nil {
+		a.self = a.readOpenGraph()
 	}
-	return r.self
+	return a.self
 }
 
-func (r *reader) readOpenGraph() *Entity {
+func (a *assembler) readOpenGraph() *Entity {
 	e, offer := &Entity{Format: source.OpenGraph}, &Entity{Format: source.OpenGraph}
 	var kind, salePrice string
-	for _, n := range r.marks.metas {
-		_, name, _ := strings.Cut(strings.ToLower(string(openGraphName(r.Doc, n))), ":")
-		switch value := plainText(r.Doc.Attr(n, "content")); strings.TrimPrefix(name, "product:") {
+	for _, n := range a.marks.metas {
+		_, name, _ := strings.Cut(strings.ToLower(string(openGraphName(a.Doc, n))), ":")
+		switch value := plainText(a.Doc.Attr(n, "content")); strings.TrimPrefix(name, "product:") {
 		case "type":
 			kind = strings.ToLower(strings.TrimSpace(value))
 		case "price:amount":

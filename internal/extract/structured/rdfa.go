@@ -12,7 +12,7 @@ import (
 
 // rdfa reads RDFa Lite 1.1, and the about, content and rel attributes of full RDFa that pages mix in.
 type rdfa struct {
-	*reader
+	*parser
 	roots    []*Entity
 	prefixes map[string]string
 }
@@ -25,13 +25,13 @@ type rdfaContext struct {
 	relation string
 }
 
-func (r *reader) readRDFa() []*Entity {
-	if len(r.marks.typed) == 0 {
+func (p *parser) readRDFa() []*Entity {
+	if len(p.marks.typed) == 0 {
 		return nil
 	}
-	p := rdfa{reader: r, prefixes: map[string]string{}}
-	p.read(htmldoc.Root, rdfaContext{})
-	return p.roots
+	walk := rdfa{parser: p, prefixes: map[string]string{}}
+	walk.read(htmldoc.Root, rdfaContext{})
+	return walk.roots
 }
 
 func (p *rdfa) read(n htmldoc.Node, in rdfaContext) {

@@ -10,7 +10,7 @@ import (
 )
 
 // repair makes valid JSON of a broken block.
-func (r *reader) repair(text []byte) ([]byte, error) {
+func (p *parser) repair(text []byte) ([]byte, error) {
 	text, rest := unwrap(text)
 	if len(text) == 0 {
 		return nil, errNoObject
@@ -26,10 +26,10 @@ func (r *reader) repair(text []byte) ([]byte, error) {
 	if bytes.ContainsAny(rest, `",:`) {
 		return nil, errBrokeOff
 	}
-	if r.repaired+len(text) > MaxRepairBytes {
+	if p.repaired+len(text) > MaxRepairBytes {
 		return nil, errMuchRepair
 	}
-	r.repaired += len(text)
+	p.repaired += len(text)
 	repaired, err := jsonrepair.Repair(string(text))
 	if err != nil || !json.Valid([]byte(repaired)) {
 		return nil, errUnrepaired

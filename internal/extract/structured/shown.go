@@ -23,41 +23,30 @@ const (
 )
 
 // headingOf returns the heading that names a product, or else the first h1, or 0.
-func (r *reader) headingOf(d *draft) htmldoc.Node {
-	name := lettersOf(d.Attributes.First(event.Title))
-	for i, title := range r.headings()[1:] {
+func (d *display) headingOf(product *draft) htmldoc.Node {
+	name := lettersOf(product.Attributes.First(event.Title))
+	for i, title := range d.headings()[1:] {
 		if namesPage(name, title) || namesPage(title, name) {
-			return r.marks.headings[i]
+			return d.marks.headings[i]
 		}
 	}
-	if d.Format == source.Shown {
-		return r.titleHeading()
+	if product.Format == source.Shown {
+		return d.titleHeading()
 	}
-	for n := range r.Doc.Len() {
-		if tag := r.Doc.Tag(n); (tag == atom.H2 || tag == atom.H3) && namesPage(r.label(n, lettersOf), name) {
+	for n := range d.Doc.Len() {
+		if tag := d.Doc.Tag(n); (tag == atom.H2 || tag == atom.H3) && namesPage(d.label(n, lettersOf), name) {
 			return n
 		}
 	}
-	if len(r.marks.headings) > 0 {
-		return r.marks.headings[0]
+	if len(d.marks.headings) > 0 {
+		return d.marks.headings[0]
 	}
 	return 0
 }
 
-// label returns the text of a small element in the given form, or "".
-func (r *reader) label(n htmldoc.Node, form func(string) string) string {
-	if r.Doc.End(n)-n > maxLabelNodes {
-		return ""
-	}
-	if text := r.visibleText(n); len(text) <= 2*maxLabelBytes {
-		return form(text)
-	}
-	return ""
-}
-
 // productArea is the part of a page around a product.
 type productArea struct {
-	*reader
+	*display
 	locale price.Locale
 	// skipsLinks passes over links, whose prices are those of other products.
 	skipsLinks bool
@@ -96,9 +85,9 @@ func (s *productArea) searchPage(heading htmldoc.Node) {
 }
 
 // buyButton returns the first button to buy with that is no card's, or 0.
-func (r *reader) buyButton() htmldoc.Node {
-	for _, n := range r.marks.buttons {
-		if r.isButton(n) && r.buys(n, r.buttonLabel(n)) && !r.isAside(n) && !r.isInCard(n, 0) {
+func (d *display) buyButton() htmldoc.Node {
+	for _, n := range d.marks.buttons {
+		if d.isButton(n) && d.buys(n, d.buttonLabel(n)) && !d.isAside(n) && !d.isInCard(n, 0) {
 			return n
 		}
 	}

@@ -146,24 +146,24 @@ func asksToBeTold(label string) bool {
 		containsAny(label, "available", "stock", "verfügbar", "lieferbar", "disponib", "поступлени", "наличи")
 }
 
-func (r *reader) isButton(n htmldoc.Node) bool {
-	switch kind, _ := r.Doc.RawAttr(n, "type"); r.Doc.Tag(n) {
+func (d *display) isButton(n htmldoc.Node) bool {
+	switch kind, _ := d.Doc.RawAttr(n, "type"); d.Doc.Tag(n) {
 	case atom.Button, atom.A:
 		return true
 	case atom.Input:
 		return string(kind) == "submit" || string(kind) == "button" || string(kind) == "image"
 	}
-	role, _ := r.Doc.RawAttr(n, "role")
-	return string(role) == "button" || r.Doc.End(n) == n+2 && r.isNamed(n, "buy")
+	role, _ := d.Doc.RawAttr(n, "role")
+	return string(role) == "button" || d.Doc.End(n) == n+2 && d.isNamed(n, "buy")
 }
 
-func (r *reader) isDisabled(n htmldoc.Node) bool {
+func (d *display) isDisabled(n htmldoc.Node) bool {
 	// Not "disabled:opacity-50", which styles a state that the button may never be in.
-	named := slices.ContainsFunc(strings.Fields(r.Doc.Attr(n, "class")), func(name string) bool { return strings.HasSuffix(name, "disabled") })
-	for up, left := r.Doc.Parent(n), maxLabelNodes; up > htmldoc.Root && left > 0; up, left = r.Doc.Parent(up), left-1 {
-		named = named || r.Doc.Tag(up) == atom.Fieldset && r.hasAttr(up, "disabled")
+	named := slices.ContainsFunc(strings.Fields(d.Doc.Attr(n, "class")), func(name string) bool { return strings.HasSuffix(name, "disabled") })
+	for up, left := d.Doc.Parent(n), maxLabelNodes; up > htmldoc.Root && left > 0; up, left = d.Doc.Parent(up), left-1 {
+		named = named || d.Doc.Tag(up) == atom.Fieldset && d.hasAttr(up, "disabled")
 	}
-	return named || r.hasAttr(n, "disabled") || r.Doc.Attr(n, "aria-disabled") == "true"
+	return named || d.hasAttr(n, "disabled") || d.Doc.Attr(n, "aria-disabled") == "true"
 }
 
 // mayBuy cheaply tells the elements that may be buttons to buy with.
@@ -185,10 +185,10 @@ func mayBuy(doc *htmldoc.Doc, n htmldoc.Node) bool {
 }
 
 // buys reports whether a button with this label, in lower case, is one to buy with.
-func (r *reader) buys(button htmldoc.Node, label string) bool {
-	return r.isNamed(button, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag",
+func (d *display) buys(button htmldoc.Node, label string) bool {
+	return d.isNamed(button, "add-to-cart", "addtocart", "add_to_cart", "add-to-basket", "addtobasket", "add-to-bag", "addtobag",
 		"add-cart", "addcart", "buy-button", "buybutton", "buy_button", "btn-buy", "buy-btn", "buy-now", "buynow", "buy_btn", "btn_buy", "button-cart", "btn-cart", "cart-submit") ||
-		r.Doc.Tag(button) != atom.A && slices.Contains([]string{"buy", "order now", "kaufen", "bestellen", "acheter", "acquista", "compra", "kup", "köp"}, label) ||
+		d.Doc.Tag(button) != atom.A && slices.Contains([]string{"buy", "order now", "kaufen", "bestellen", "acheter", "acquista", "compra", "kup", "köp"}, label) ||
 		startsWithAny(label, "add to cart", "add to basket", "add to bag", "add to trolley", "add to shopping", "add to your basket",
 			"add to your bag", "add to your cart", "buy now", "buy it now", "jetzt kaufen", "acheter maintenant", "acquista ora", "compra ora", "kup teraz",
 			"in den warenkorb", "in den einkaufswagen", "ajouter au panier", "añadir al carrito", "añadir a la cesta", "agregar al carr",
@@ -199,11 +199,11 @@ func (r *reader) buys(button htmldoc.Node, label string) bool {
 }
 
 // buttonLabel returns the text of a button in lower case.
-func (r *reader) buttonLabel(n htmldoc.Node) string {
-	if r.Doc.Tag(n) == atom.Input {
-		return strings.ToLower(r.Doc.Attr(n, "value"))
+func (d *display) buttonLabel(n htmldoc.Node) string {
+	if d.Doc.Tag(n) == atom.Input {
+		return strings.ToLower(d.Doc.Attr(n, "value"))
 	}
-	return r.label(n, strings.ToLower)
+	return d.label(n, strings.ToLower)
 }
 
 func startsWithAny(text string, phrases ...string) bool {

@@ -6,12 +6,6 @@
 package structured
 
 import (
-	"bytes"
-	"slices"
-	"strings"
-
-	"golang.org/x/net/html/atom"
-
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
@@ -59,183 +53,69 @@ func Items(page Page) ([]source.Item, []*problem.Problem) {
 	if marks.isEmpty() {
 		return nil, nil
 	}
-	r := &reader{Page: page, marks: marks, steps: MaxSteps}
-	roots := r.readEntities()
-	r.steps = MaxSteps
-	r.link(roots)
-	roots = append(roots, r.readArticles()...)
-	r.steps = MaxSteps
-	return r.assemble(r.choose(roots)), r.warnings
+	p := &parser{reader: newReader(page, marks)}
+	roots := p.readEntities()
+	p.steps = MaxSteps
+	p.link(roots)
+	roots = append(roots, p.readArticles()...)
+	p.steps = MaxSteps
+	a := &assembler{display: &display{reader: p.reader}}
+	return a.assemble(a.choose(roots)), p.warnings
 }
 
 // Entities returns the outermost entities of a page's JSON-LD, Microdata, RDFa and microformats
 // as they are written, boilerplate included.
 func Entities(page Page) []*Entity {
-	r := &reader{Page: page, marks: findMarks(page.Doc), steps: MaxSteps}
-	roots := r.readEntities()
-	for _, e := range r.entities {
-		for i, p := range e.Properties {
-			e.Properties[i].Text = r.text(p)
+	p := &parser{reader: newReader(page, findMarks(page.Doc))}
+	roots := p.readEntities()
+	for _, e := range p.entities {
+		for i, property := range e.Properties {
+			e.Properties[i].Text = p.text(property)
 		}
 	}
 	return roots
 }
 
-// reader is the working memory for one page.
+// reader gets text and addresses out of a page's elements, within a budget.
 type reader struct {
 	Page
-	marks    marks
-	entities []*Entity // all of them, nested or not
-	room     int       // entities left to the syntax being read
-	steps    int       // left
-	repaired int       // bytes
-	warnings []*problem.Problem
-	titles   []string // see headings
-	self     *Entity  // see openGraph
-	styles   *styles  // see styleOf
+	budget
+	marks  marks
+	titles []string // see headings
 }
 
-func (r *reader) readEntities() []*Entity {
+func newReader(page Page, found marks) *reader {
+	return &reader{Page: page, marks: found, budget: budget{steps: MaxSteps}}
+}
+
+// parser reads each syntax into entities.
+type parser struct {
+	*reader
+	entities []*Entity // all of them, nested or not
+	room     int       // entities left to the syntax being read
+	repaired int       // bytes
+}
+
+func (p *parser) readEntities() []*Entity {
 	var roots []*Entity
-	for _, read := range []func() []*Entity{r.readJSONLD, r.readMicrodata, r.readRDFa, r.readMicroformats} {
-		r.room = MaxEntities
+	for _, read := range []func() []*Entity{p.readJSONLD, p.readMicrodata, p.readRDFa, p.readMicroformats} {
+		p.room = MaxEntities
 		roots = append(roots, read()...)
 	}
-	for _, e := range r.entities {
+	for _, e := range p.entities {
 		e.sort()
 	}
 	return roots
 }
 
 // newEntity returns nil when there are too many.
-func (r *reader) newEntity(format source.Format, n htmldoc.Node) *Entity {
-	if r.room == 0 {
-		r.warn(errManyEntities)
+func (p *parser) newEntity(format source.Format, n htmldoc.Node) *Entity {
+	if p.room == 0 {
+		p.warn(errManyEntities)
 		return nil
 	}
-	r.room--
+	p.room--
 	e := &Entity{Format: format, node: n}
-	r.entities = append(r.entities, e)
+	p.entities = append(p.entities, e)
 	return e
-}
-
-// spend reports whether there were steps left. References let a small page ask for any amount of work.
-func (r *reader) spend(steps int) bool {
-	if r.steps < 0 {
-		return false
-	}
-	if r.steps -= steps; r.steps < 0 {
-		r.warn(errManySteps)
-	}
-	return r.steps >= 0
-}
-
-func (r *reader) warn(warning *problem.Problem) {
-	// Warnings about single blocks must not crowd out those about limits, which are few.
-	if len(r.warnings) >= maxWarnings && (warning.Is(errBlockLeftOut) || warning.Is(errBlockRepaired)) {
-		return
-	}
-	if !slices.ContainsFunc(r.warnings, warning.Same) {
-		r.warnings = append(r.warnings, warning)
-	}
-}
-
-// marks are the elements at which each syntax starts.
-type marks struct {
-	scripts, scopes, typed, classed, metas, articles []htmldoc.Node
-	// headings are the h1 elements.
-	headings []htmldoc.Node
-	// buttons are the first ones, of which one may be to buy.
-	buttons []htmldoc.Node
-	styles  []htmldoc.Node
-	// linksStyles is true for a page with style sheets that are not read.
-	linksStyles bool
-	// soldOut is the first text after the first h1 that says only this, or 0.
-	soldOut htmldoc.Node
-}
-
-func (m *marks) isEmpty() bool {
-	return len(m.scripts)+len(m.scopes)+len(m.typed)+len(m.classed)+len(m.metas)+len(m.articles)+len(m.buttons) == 0 && m.soldOut == 0
-}
-
-// findMarks is all the work that a page without markup costs.
-func findMarks(doc *htmldoc.Doc) marks {
-	var m marks
-	for n := htmldoc.Root; n < doc.Len(); n++ {
-		switch doc.Tag(n) {
-		case atom.Template:
-			n = doc.End(n) - 1
-			continue
-		case atom.Script:
-			if kind, _ := doc.RawAttr(n, "type"); len(kind) >= len("application/ld+json") && isJSONLD(htmldoc.AttrValue(kind)) {
-				m.scripts = append(m.scripts, n)
-			}
-		case atom.Style:
-			if doc.Tag(doc.Parent(n)) != atom.Noscript {
-				m.styles = append(m.styles, n)
-			}
-		case atom.Link:
-			rel, _ := doc.RawAttr(n, "rel")
-			m.linksStyles = m.linksStyles || string(rel) == "stylesheet"
-		case atom.Meta:
-			if openGraphName(doc, n) != nil {
-				m.metas = append(m.metas, n)
-			}
-		case atom.Article:
-			m.articles = append(m.articles, n)
-		case atom.H1:
-			m.headings = append(m.headings, n)
-		case atom.Button, atom.Input, atom.A, atom.Div:
-			if len(m.buttons) < maxButtons && mayBuy(doc, n) {
-				m.buttons = append(m.buttons, n)
-			}
-		}
-		for name, value := range doc.RawAttrs(n) {
-			switch string(name) {
-			case "itemscope", "itemtype":
-				m.scopes = appendOnce(m.scopes, n)
-			case "typeof":
-				m.typed = appendOnce(m.typed, n)
-			case "class":
-				if mayNameMicroformat(value) {
-					m.classed = appendOnce(m.classed, n)
-				}
-			}
-		}
-	}
-	if len(m.headings) > 0 {
-		m.soldOut = findSoldOut(doc, doc.End(m.headings[0]))
-	}
-	return m
-}
-
-func appendOnce(nodes []htmldoc.Node, n htmldoc.Node) []htmldoc.Node {
-	if len(nodes) > 0 && nodes[len(nodes)-1] == n {
-		return nodes
-	}
-	return append(nodes, n)
-}
-
-func isJSONLD(contentType string) bool {
-	contentType, _, _ = strings.Cut(contentType, ";")
-	return strings.EqualFold(strings.TrimSpace(contentType), "application/ld+json")
-}
-
-// mayNameMicroformat looks for the class of an entry, a product or an event.
-func mayNameMicroformat(class []byte) bool {
-	for rest := class; len(rest) >= len("hentry"); {
-		if c := rest[0]; c == 'h' || c == 'v' {
-			for _, root := range [...]string{"hentry", "h-entry", "hproduct", "h-product", "vevent", "h-event"} {
-				if len(rest) >= len(root) && string(rest[:len(root)]) == root {
-					return true
-				}
-			}
-		}
-		space := bytes.IndexByte(rest, ' ')
-		if space < 0 {
-			break
-		}
-		rest = rest[space+1:]
-	}
-	return false
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"github.com/freshet/freshet/internal/extract/htmldoc"
 )
@@ -35,6 +34,7 @@ type styleRule struct {
 
 // styles are what a page's style elements say.
 type styles struct {
+	doc *htmldoc.Doc
 	// rules are filed under a class or id of the elements that they are for.
 	rules       map[string][]styleRule
 	found       map[htmldoc.Node]sight
@@ -46,31 +46,9 @@ func (s *styles) mayCompare() bool {
 	return s.comparisons <= maxComparisons
 }
 
-// isHidden reports whether an element is hidden in itself. Themes hold labels, buttons and prices ready in this way.
-func (r *reader) isHidden(n htmldoc.Node) bool {
-	style, _ := r.Doc.RawAttr(n, "style")
-	inline := readSight(style)
-	if r.hasAttr(n, "hidden") && !inline[0].IsSet || inline[0].Hides {
-		return true
-	} else if r.Doc.End(n)-n > htmldoc.MaxHiddenNodes {
-		return false
-	}
-	classes, _ := r.Doc.RawAttr(n, "class")
-	styled := r.styleOf(n, strings.Fields(htmldoc.AttrValue(classes)))
-	for i, property := range inline {
-		if property.IsSet && !styled[i].Important {
-			styled[i] = property
-		}
-	}
-	return styled[0].Hides || styled[1].Hides || r.Doc.ClassHides(n, classes)
-}
-
-// styleOf returns what the page's style elements make of an element. In doubt, a rule that shows applies and one that hides does not.
-func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
-	if r.styles == nil {
-		r.readStyles()
-	}
-	if styled, known := r.styles.found[n]; known {
+// of returns what the page's style elements make of an element. In doubt, a rule that shows applies and one that hides does not.
+func (s *styles) of(n htmldoc.Node, classes []string) (styled sight) {
+	if styled, known := s.found[n]; known {
 		return styled
 	}
 	type match struct {
@@ -78,12 +56,12 @@ func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
 		weight cascadia.Specificity
 	}
 	var matches []match
-	for _, name := range append(classes, r.Doc.Attr(n, "id")) {
-		for _, rule := range r.styles.rules[name] {
-			if !r.styles.mayCompare() {
+	for _, name := range append(classes, s.doc.Attr(n, "id")) {
+		for _, rule := range s.rules[name] {
+			if !s.mayCompare() {
 				return styled
 			}
-			fits, isKnown, weight := r.matches(rule.selector, n)
+			fits, isKnown, weight := s.matches(rule.selector, n)
 			if fits && (isKnown && !rule.isConditional || !rule.sight[0].Hides && !rule.sight[1].Hides) {
 				matches = append(matches, match{rule, weight})
 			}
@@ -97,7 +75,7 @@ func (r *reader) styleOf(n htmldoc.Node, classes []string) (styled sight) {
 			}
 		}
 	}
-	r.styles.found[n] = styled
+	s.found[n] = styled
 	return styled
 }
 
@@ -106,46 +84,46 @@ var plainCompound = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 
 // matches compares a selector with an element and its ancestors, in one pass, since a full engine can be made to
 // take any time. It takes a child for any descendant. What it does not know, such as siblings and states, fits.
-func (r *reader) matches(selector string, n htmldoc.Node) (fits, isKnown bool, weight cascadia.Specificity) {
+func (s *styles) matches(selector string, n htmldoc.Node) (fits, isKnown bool, weight cascadia.Specificity) {
 	compounds := strings.Fields(strings.ReplaceAll(selector, ">", " "))
 	for i, text := range slices.Backward(compounds) {
 		compound, err := cascadia.Parse(text)
 		if err != nil || !plainCompound().MatchString(text) {
 			return true, false, cascadia.Specificity{1}.Add(weight)
 		}
-		for ; n < htmldoc.Root || !compound.Match(r.element(n)); n = r.parentOf(n) {
-			if n < htmldoc.Root || i == len(compounds)-1 || !r.styles.mayCompare() {
+		for ; n < htmldoc.Root || !compound.Match(s.element(n)); n = s.parentOf(n) {
+			if n < htmldoc.Root || i == len(compounds)-1 || !s.mayCompare() {
 				return false, true, weight
 			}
 		}
-		weight, n = weight.Add(compound.Specificity()), r.parentOf(n)
+		weight, n = weight.Add(compound.Specificity()), s.parentOf(n)
 	}
 	return true, true, weight
 }
 
-func (r *reader) parentOf(n htmldoc.Node) htmldoc.Node {
+func (s *styles) parentOf(n htmldoc.Node) htmldoc.Node {
 	if n == htmldoc.Root {
 		return n - 1
 	}
-	return r.Doc.Parent(n)
+	return s.doc.Parent(n)
 }
 
-func (r *reader) element(n htmldoc.Node) *html.Node {
-	element := &html.Node{Type: html.ElementNode, DataAtom: r.Doc.Tag(n), Data: r.Doc.Name(n)}
-	for name, value := range r.Doc.RawAttrs(n) {
+func (s *styles) element(n htmldoc.Node) *html.Node {
+	element := &html.Node{Type: html.ElementNode, DataAtom: s.doc.Tag(n), Data: s.doc.Name(n)}
+	for name, value := range s.doc.RawAttrs(n) {
 		element.Attr = append(element.Attr, html.Attribute{Key: string(name), Val: string(value[:min(len(value), maxSelectorBytes)])})
 	}
 	return element
 }
 
-func (r *reader) readStyles() {
-	r.styles = &styles{rules: map[string][]styleRule{}, found: map[htmldoc.Node]sight{}}
+func readStyles(doc *htmldoc.Doc, elements []htmldoc.Node) *styles {
+	s := &styles{doc: doc, rules: map[string][]styleRule{}, found: map[htmldoc.Node]sight{}}
 	order := 0
-	for _, n := range r.marks.styles {
-		media := r.Doc.Attr(n, "media")
+	for _, n := range elements {
+		media := doc.Attr(n, "media")
 		// The blocks that are open, each as what stands before its brace.
 		var open [][]byte
-		for text := withoutComments(r.Doc.RawText(n)); ; {
+		for text := withoutComments(doc.RawText(n)); ; {
 			brace := bytes.IndexAny(text, "{}")
 			if brace < 0 {
 				break
@@ -155,16 +133,17 @@ func (r *reader) readStyles() {
 				open = append(open, before[bytes.LastIndexByte(before, ';')+1:])
 			} else if last := len(open) - 1; last >= 0 {
 				order++
-				r.addRule(open[last], styleRule{sight: readSight(before), order: order, isConditional: last > 0 || !slices.Contains([]string{"", "all", "screen"}, media)})
+				s.addRule(open[last], styleRule{sight: readSight(before), order: order, isConditional: last > 0 || !slices.Contains([]string{"", "all", "screen"}, media)})
 				open = open[:last]
 			}
 		}
 	}
+	return s
 }
 
 var lastName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s>+~])[\w-]*[.#]([\w-]+)[^\s>+~]*$`) })
 
-func (r *reader) addRule(selectors []byte, rule styleRule) {
+func (s *styles) addRule(selectors []byte, rule styleRule) {
 	if rule.sight == (sight{}) {
 		return
 	}
@@ -174,7 +153,7 @@ func (r *reader) addRule(selectors []byte, rule styleRule) {
 		}
 		if name := lastName().FindSubmatch(selector); name != nil {
 			rule.selector = string(selector)
-			r.styles.rules[string(name[1])] = append(r.styles.rules[string(name[1])], rule)
+			s.rules[string(name[1])] = append(s.rules[string(name[1])], rule)
 		}
 	}
 }
@@ -190,14 +169,4 @@ func withoutComments(text []byte) (plain []byte) {
 
 func readSight(declarations []byte) sight {
 	return sight{htmldoc.Display(declarations), htmldoc.Visibility(declarations)}
-}
-
-// isOutOfSight reports whether an element is in a small part of the page that is hidden.
-func (r *reader) isOutOfSight(n htmldoc.Node) bool {
-	for ; n > htmldoc.Root && r.Doc.End(n)-n <= htmldoc.MaxHiddenNodes && r.Doc.Tag(n) != atom.Body; n = r.Doc.Parent(n) {
-		if r.isHidden(n) {
-			return true
-		}
-	}
-	return false
 }

@@ -46,8 +46,8 @@ type group struct {
 
 func (d *draft) group() group { return group{d.Format, d.Kind} }
 
-func (r *reader) evidence(d *draft, kinds map[group]int) (score int) {
-	here := r.isThisPage(d.address)
+func (a *assembler) evidence(d *draft, kinds map[group]int) (score int) {
+	here := a.isThisPage(d.address)
 	if d.declared || here && d.address.Fragment() == "" && !d.listed {
 		score += addressed
 	}
@@ -56,13 +56,13 @@ func (r *reader) evidence(d *draft, kinds map[group]int) (score int) {
 	}
 	isAlone := kinds[d.group()] == 1
 	// A product's page has many addresses, so it is enough that the page calls itself a product.
-	elsewhere := !d.address.IsZero() && !here && (!isAlone || !isProduct(d.Kind) || r.openGraph().kind() != "Product")
-	if slices.ContainsFunc(r.headings(), func(title string) bool { return namesPage(d.name, title) }) && (!elsewhere || isAlone && !d.weak) {
+	elsewhere := !d.address.IsZero() && !here && (!isAlone || !isProduct(d.Kind) || a.openGraph().kind() != "Product")
+	if slices.ContainsFunc(a.headings(), func(title string) bool { return namesPage(d.name, title) }) && (!elsewhere || isAlone && !d.weak) {
 		score += named
 	}
 	// A list of events or notices that is down to one is still a list, and has a heading of its own.
 	standsAlone := isProduct(d.Kind) || d.Kind == "Recipe" || isOffer(d.Kind) && d.name == "" || roleOf(d.Kind) == writing && d.Kind != event.KindEntry
-	mayBeList := score == 0 && len(r.headings()) > 1 && !standsAlone
+	mayBeList := score == 0 && len(a.headings()) > 1 && !standsAlone
 	if isAlone && !mayBeList && (score > 0 || !elsewhere) {
 		score += alone
 	}
@@ -85,7 +85,7 @@ func rank(d *draft, score int) int {
 }
 
 // chooseMain puts the item that the page is about first, and merges the other descriptions of it.
-func (r *reader) chooseMain(drafts []*draft) []*draft {
+func (a *assembler) chooseMain(drafts []*draft) []*draft {
 	kinds := map[group]int{}
 	for _, d := range drafts {
 		kinds[d.group()]++
@@ -93,16 +93,16 @@ func (r *reader) chooseMain(drafts []*draft) []*draft {
 	scores := map[*draft]int{}
 	var claimants []*draft
 	for _, d := range drafts {
-		if score := r.evidence(d, kinds); score > 0 {
+		if score := a.evidence(d, kinds); score > 0 {
 			scores[d], claimants = score, append(claimants, d)
 		}
 	}
-	order := func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(rank(b, scores[b]), rank(a, scores[a])), cmp.Compare(scores[b], scores[a]))
+	order := func(x, y *draft) int {
+		return cmp.Or(cmp.Compare(rank(y, scores[y]), rank(x, scores[x])), cmp.Compare(scores[y], scores[x]))
 	}
 	slices.SortStableFunc(claimants, order)
 	if len(claimants) == 0 {
-		return r.withOpenGraph(nil, drafts)
+		return a.withOpenGraph(nil, drafts)
 	}
 	best := claimants[0]
 	if slices.ContainsFunc(claimants[1:], func(d *draft) bool { return order(best, d) == 0 && d.group() == best.group() }) {
@@ -130,7 +130,7 @@ func (r *reader) chooseMain(drafts []*draft) []*draft {
 	for _, d := range duplicates {
 		main.merge(d.sharedPart())
 	}
-	return r.withOpenGraph(main, rest)
+	return a.withOpenGraph(main, rest)
 }
 
 // sharedPart returns what a draft of another kind can say about a thing.
@@ -147,21 +147,21 @@ func (d *draft) sharedPart() *draft {
 }
 
 // withOpenGraph lets OpenGraph complete the main item, or be it, and returns all the drafts.
-func (r *reader) withOpenGraph(main *draft, rest []*draft) []*draft {
-	if e := r.openGraph(); len(e.Properties) > 0 && (main != nil || len(e.Types) > 0) {
-		main = withTelling(main, r.newDraft(candidate{Entity: e}), rest)
+func (a *assembler) withOpenGraph(main *draft, rest []*draft) []*draft {
+	if e := a.openGraph(); len(e.Properties) > 0 && (main != nil || len(e.Types) > 0) {
+		main = withTelling(main, a.newDraft(candidate{Entity: e}), rest)
 	}
 	if main == nil {
 		return rest
 	}
-	rest = slices.DeleteFunc(rest, func(d *draft) bool { return r.accompanies(d, main) })
+	rest = slices.DeleteFunc(rest, func(d *draft) bool { return a.accompanies(d, main) })
 	main.Main = true
 	return append([]*draft{main}, rest...)
 }
 
 // accompanies recognises what comes with a page's main item: its questions, its clips, and teasers
 // for other pages, which may change at every visit.
-func (r *reader) accompanies(d, main *draft) bool {
+func (a *assembler) accompanies(d, main *draft) bool {
 	switch {
 	case d.Kind == "Question", d.Kind == "VideoObject" && !d.listed:
 		return true
@@ -171,7 +171,7 @@ func (r *reader) accompanies(d, main *draft) bool {
 		return true
 	}
 	// A list is often marked up as a post, by its head or by an element around it.
-	return main.node != 0 && (d.node < main.node || d.node >= r.Doc.End(main.node))
+	return main.node != 0 && (d.node < main.node || d.node >= a.Doc.End(main.node))
 }
 
 func withTelling(main, og *draft, others []*draft) *draft {

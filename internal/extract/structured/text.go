@@ -48,11 +48,6 @@ func (r *reader) bounded(text string) string {
 // shownText returns the text in an element, on one line.
 func (r *reader) shownText(n htmldoc.Node) string { return r.textWithout(n, r.Doc.IsUnseen) }
 
-// visibleText is shownText without the parts that are hidden, where markup may well keep its values.
-func (r *reader) visibleText(n htmldoc.Node) string {
-	return r.textWithout(n, func(part htmldoc.Node) bool { return r.Doc.IsUnseen(part) || r.isHidden(part) })
-}
-
 func (r *reader) textWithout(n htmldoc.Node, isLeftOut func(htmldoc.Node) bool) string {
 	if r.steps < 0 {
 		return ""
