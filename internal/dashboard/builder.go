@@ -107,12 +107,12 @@ func (l *language) ruleOf(node events.QueryNode) *rule {
 	return r
 }
 
-// node leaves out the rows that are blank, and those that cannot work, which it flags. It is false if that leaves nothing.
-func (v *visit) node(r *rule) (node events.QueryNode, found bool) {
+// queryNode leaves out the rows that are blank, and those that cannot work, which it flags. It is false if that leaves nothing.
+func queryNode(v *visit, r *rule) (node events.QueryNode, found bool) {
 	if r.IsGroup() {
 		node.Op = events.QueryOp(r.Op)
 		for _, child := range r.Children {
-			if n, found := v.node(child); found {
+			if n, found := queryNode(v, child); found {
 				node.Children = append(node.Children, n)
 			}
 		}
@@ -120,7 +120,7 @@ func (v *visit) node(r *rule) (node events.QueryNode, found bool) {
 			node = node.Children[0]
 		}
 	} else {
-		node, found = v.condition(r)
+		node, found = queryCondition(v, r)
 	}
 	if r.Negated {
 		node = events.QueryNode{Op: "NOT", Children: []events.QueryNode{node}}
@@ -128,7 +128,7 @@ func (v *visit) node(r *rule) (node events.QueryNode, found bool) {
 	return node, found
 }
 
-func (v *visit) condition(r *rule) (node events.QueryNode, works bool) {
+func queryCondition(v *visit, r *rule) (node events.QueryNode, works bool) {
 	node = events.QueryNode{Op: events.QueryOp(r.Op), Attribute: v.attributeNamed(r.Attribute), Value: r.Value}
 	switch {
 	case r.Op == "*":
@@ -151,13 +151,13 @@ func (v *visit) condition(r *rule) (node events.QueryNode, works bool) {
 	}
 	_, err := events.BuildQuery(node)
 	if err != nil {
-		r.Problem = v.rowProblem(err)
+		r.Problem = rowProblem(v, err)
 	}
 	return node, err == nil
 }
 
 // rowProblem leaves out a syntax error's column, which is in a text that nobody sees.
-func (v *visit) rowProblem(err error) string {
+func rowProblem(v *visit, err error) string {
 	if wrong, found := errors.AsType[*events.QuerySyntaxError](err); found {
 		err = wrong.Cause
 	}
@@ -174,7 +174,7 @@ func (r *rule) number(path string) *rule {
 }
 
 // readRule reads a rule from the form, and carries out the button that was pressed in it.
-func (v *visit) readRule(path string) *rule {
+func readRule(v *visit, path string) *rule {
 	r := &rule{Op: v.value(path + ".op"), Attribute: v.value(path + ".attribute"), Value: v.value(path + ".value"), Negated: v.value(path+".not") != ""}
 	for i := 0; r.IsGroup() && len(path) < maxRulePath; i++ {
 		child := path + "-" + strconv.Itoa(i)
@@ -182,7 +182,7 @@ func (v *visit) readRule(path string) *rule {
 			break
 		}
 		if v.value("remove") != child {
-			r.Children = append(r.Children, v.readRule(child))
+			r.Children = append(r.Children, readRule(v, child))
 		}
 	}
 	switch path {
@@ -194,13 +194,13 @@ func (v *visit) readRule(path string) *rule {
 	return r
 }
 
-func (v *visit) builderFromText(text string) builder {
+func builderFromText(v *visit, text string) builder {
 	b, root := builder{Text: text}, emptyRule()
 	if q, err := events.ParseQuery(text); err == nil {
 		root = v.ruleOf(q.Tree)
 	} else if text != "" {
 		if b.Problem = v.wording().Text(err); v.r.Form.Has("rule.op") {
-			root = v.readRule("rule")
+			root = readRule(v, "rule")
 		}
 	}
 	if !root.IsGroup() {
@@ -211,15 +211,15 @@ func (v *visit) builderFromText(text string) builder {
 }
 
 // readBuilder follows the form of the query that was edited last.
-func (v *visit) readBuilder() builder {
+func readBuilder(v *visit) builder {
 	if v.value("edited") != "rules" || !v.r.Form.Has("rule.op") {
-		return v.builderFromText(v.value("query"))
+		return builderFromText(v, v.value("query"))
 	}
-	b := builder{Root: v.readRule("rule").number("rule"), ByRules: true}
-	if node, found := v.node(b.Root); found {
+	b := builder{Root: readRule(v, "rule").number("rule"), ByRules: true}
+	if node, found := queryNode(v, b.Root); found {
 		q, err := events.BuildQuery(node)
 		if b.Text = q.Text; err != nil {
-			b.Text, b.Problem = v.value("query"), v.rowProblem(err)
+			b.Text, b.Problem = v.value("query"), rowProblem(v, err)
 		}
 	}
 	if slices.ContainsFunc(b.Root.Rows(), func(r *rule) bool { return r.Problem != "" }) {
@@ -230,7 +230,7 @@ func (v *visit) readBuilder() builder {
 
 // syncBuilder redraws the form of the query that is not being typed in.
 func syncBuilder(v *visit) error {
-	b := v.readBuilder()
+	b := readBuilder(v)
 	return v.part("builder-sync", struct {
 		builder
 		DrawRules bool

@@ -27,7 +27,7 @@ func (*eventsScreen) Types() []string {
 	}
 }
 
-func (v *visit) readEvents(limit int) (*eventsScreen, error) {
+func readEvents(v *visit, limit int) (*eventsScreen, error) {
 	s := &eventsScreen{Query: v.value("q"), Source: v.value("source"), Type: v.value("type"), Baseline: v.value("baseline") != ""}
 	sequence := func(name string) event.Sequence {
 		n, _ := strconv.ParseUint(v.value(name), 10, 62)
@@ -51,11 +51,11 @@ func (v *visit) readEvents(limit int) (*eventsScreen, error) {
 }
 
 func showEvents(v *visit) error {
-	s, err := v.readEvents(rowsAPage)
+	s, err := readEvents(v, rowsAPage)
 	if err != nil {
 		s.Problem = v.problem(err)
 	}
-	if s.Filter, err = v.sourceFilter(); err != nil {
+	if s.Filter, err = newSourceFilter(v); err != nil {
 		return err
 	}
 	return v.show("events", "events", v.t("Events"), s)
@@ -63,7 +63,7 @@ func showEvents(v *visit) error {
 
 // showNewEvents answers the list's head with a new head, and what has happened since.
 func showNewEvents(v *visit) error {
-	s, err := v.readEvents(rowsAPage)
+	s, err := readEvents(v, rowsAPage)
 	switch {
 	case err != nil:
 		return err

@@ -82,15 +82,15 @@ func TestAQueryComesBackFromTheBuilderUnchanged(t *testing.T) {
 		"*", "kettle", `"open call"`, "title:band*", "NOT kind = Product", "language != it", "* < 10", "has(imageurl) OR changed(name)",
 		"dropped(offersprice) XOR rose(offersprice, 10%)", `a AND NOT (b OR (c AND name = "x \"y\""))`, "NOT (a AND b)",
 	} {
-		root := submitted(nil).builderFromText(text).Root
-		if got := submitted(fieldsOf(root, url.Values{"edited": {"rules"}})).readBuilder(); got.Text != text || got.Problem != "" {
+		root := builderFromText(submitted(nil), text).Root
+		if got := readBuilder(submitted(fieldsOf(root, url.Values{"edited": {"rules"}}))); got.Text != text || got.Problem != "" {
 			t.Errorf("%s came back as %s %s", text, got.Text, got.Problem)
 		}
 	}
 }
 
 func TestTheBuildersButtons(t *testing.T) {
-	root := submitted(nil).builderFromText("a AND (b OR c)").Root
+	root := builderFromText(submitted(nil), "a AND (b OR c)").Root
 	for _, c := range []struct {
 		button, path, text string
 		rows               int
@@ -98,7 +98,7 @@ func TestTheBuildersButtons(t *testing.T) {
 		{"remove", "rule-0", "b OR c", 3}, {"remove", "rule-1-0", "a AND c", 3}, {"remove", "rule-1", "a", 1},
 		{"add", "rule-1", "a AND (b OR c)", 5}, {"group", "rule", "a AND (b OR c)", 7},
 	} {
-		got := submitted(fieldsOf(root, url.Values{"edited": {"rules"}, c.button: {c.path}})).readBuilder()
+		got := readBuilder(submitted(fieldsOf(root, url.Values{"edited": {"rules"}, c.button: {c.path}})))
 		if rows := strings.Count(fieldsOf(got.Root, url.Values{}).Encode(), ".op=") - 1; got.Text != c.text || rows != c.rows {
 			t.Errorf("%s %s gives %s in %d rows, want %s in %d", c.button, c.path, got.Text, rows, c.text, c.rows)
 		}

@@ -21,7 +21,7 @@ type itemCard struct {
 	History []source.Price
 }
 
-func (v *visit) itemCard(item pages.Item) itemCard {
+func newItemCard(v *visit, item pages.Item) itemCard {
 	card := itemCard{
 		Item: item, Title: shorten(160, cmp.Or(item.Attributes.First(event.Title), item.Kind)), Price: source.PriceIn(item.Attributes),
 		Chart: v.priceChart(item.Prices, v.Clock.Now()), History: slices.Clone(item.Prices),
@@ -38,15 +38,15 @@ func showItem(v *visit) error {
 	id := v.r.PathValue("id")
 	item, err := v.user.Pages.Item(v.ctx, v.r.PathValue("name"), id)
 	if err != nil {
-		return v.orItsEvents(err, "itemid", id)
+		return orItsEvents(v, err, "itemid", id)
 	}
-	card := v.itemCard(item)
+	card := newItemCard(v, item)
 	return v.show("item", "sources", card.Title, card)
 }
 
 // orItsEvents answers for a page or an item that is no longer kept with what the log still tells of it.
 // It passes any other error on.
-func (v *visit) orItsEvents(cause error, attribute, id string) error {
+func orItsEvents(v *visit, cause error, attribute, id string) error {
 	if !problem.Is(cause, problem.NotFound) {
 		return cause
 	}

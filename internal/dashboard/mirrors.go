@@ -2,14 +2,14 @@ package dashboard
 
 import "github.com/freshet/freshet/internal/service/mirrors"
 
-func showMirrors(v *visit) error { return v.showMirrors(mirrors.NewMirror{}) }
+func showMirrors(v *visit) error { return showMirrorsWith(v, mirrors.NewMirror{}) }
 
-func (v *visit) showMirrors(form mirrors.NewMirror) error {
+func showMirrorsWith(v *visit, form mirrors.NewMirror) error {
 	all, err := v.user.Mirrors.All(v.ctx)
 	if err != nil {
 		return err
 	}
-	filter, err := v.sourceFilter()
+	filter, err := newSourceFilter(v)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func addMirror(v *visit) error {
 	switch {
 	case err != nil:
 		v.refuse(err)
-		return v.showMirrors(form)
+		return showMirrorsWith(v, form)
 	case m.Problem != nil:
 		return v.redirect("/mirrors", notice{v.t("The mirror was added, but its server cannot be used yet."), warn})
 	}

@@ -57,7 +57,7 @@ func showOverview(v *visit) error {
 		return v.show("welcome", "overview", v.t("Overview"), newSourceForm{})
 	}
 	o := summarise(standings)
-	if o.Changes, err = v.recentChanges("", overviewEvents); err != nil {
+	if o.Changes, err = recentChanges(v, "", overviewEvents); err != nil {
 		return err
 	}
 	if o.Troubled, err = v.user.Subscriptions.Troubled(v.ctx); err != nil {
@@ -71,7 +71,7 @@ func showOverview(v *visit) error {
 }
 
 // recentChanges tells each change once: where an item changed, that says more than its page's diff.
-func (v *visit) recentChanges(sourceName string, limit int) ([]events.Match, error) {
+func recentChanges(v *visit, sourceName string, limit int) ([]events.Match, error) {
 	recent, err := v.user.Events.Recent(v.ctx, events.RecentRequest{Source: sourceName, Limit: 2 * limit})
 	var changes []events.Match
 	for _, m := range recent.Events {

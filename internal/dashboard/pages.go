@@ -27,7 +27,7 @@ type column struct {
 }
 
 func showPages(v *visit) error {
-	head, err := v.sourceHead("pages")
+	head, err := newSourceHead(v, "pages")
 	if err != nil {
 		return err
 	}
@@ -110,9 +110,9 @@ func (p passage) Text() string {
 	return strings.Join(texts, " · ")
 }
 
-// copies is the service for the source that the request names. An old event may name one that has been renamed
+// copiesFor is the service for the source that the request names. An old event may name one that has been renamed
 // since, which is passed over.
-func (v *visit) copies() pages.Service {
+func copiesFor(v *visit) pages.Service {
 	name := v.value("source")
 	if _, _, err := v.user.Pages.Source(v.ctx, service.View, name); problem.Is(err, problem.NotFound) && v.r.Method == http.MethodGet {
 		name = ""
@@ -121,7 +121,7 @@ func (v *visit) copies() pages.Service {
 }
 
 // askedPage returns the address of the page that the request names. It may hold a credential, and is not for showing.
-func (v *visit) askedPage() (string, error) {
+func askedPage(v *visit) (string, error) {
 	address, id := v.value("url"), v.value("id")
 	if id != "" && (address == "" || strings.Contains(address, weburl.Mask)) {
 		return v.user.Pages.Address(v.ctx, id)
@@ -134,31 +134,31 @@ func showPage(v *visit) error {
 	if address, err := weburl.Parse(v.value("url")); id == "" && err == nil {
 		id = weburl.ID(address.Key())
 	}
-	return v.orItsEvents(showKnownPage(v), "pageid", id)
+	return orItsEvents(v, showKnownPage(v), "pageid", id)
 }
 
 func showKnownPage(v *visit) error {
-	address, err := v.askedPage()
+	address, err := askedPage(v)
 	if err != nil {
 		return err
 	}
 	p := &pageScreen{Tab: v.value("tab")}
-	if err := v.fillState(p, address); err != nil {
+	if err := fillState(v, p, address); err != nil {
 		return err
 	}
 	if p.Head.Summary, err = v.user.Sources.Summary(v.ctx, p.Source); err != nil {
 		return err
 	}
 	// Again, or a run that ended in between would pass for one that the screen already shows.
-	if err := v.fillState(p, address); err != nil {
+	if err := fillState(v, p, address); err != nil {
 		return err
 	}
-	if p.Override, err = v.overrideOf(&p.Page); err != nil {
+	if p.Override, err = overrideOf(v, &p.Page); err != nil {
 		return err
 	}
-	p.IsDue, p.Visit = !p.NextVisit.After(v.Clock.Now()), v.visitOutcome(p)
+	p.IsDue, p.Visit = !p.NextVisit.After(v.Clock.Now()), visitOutcome(v, p)
 	if p.Stored || p.Kept {
-		if err := v.fillContent(p, address); err != nil {
+		if err := fillContent(v, p, address); err != nil {
 			return err
 		}
 	}
@@ -166,22 +166,22 @@ func showKnownPage(v *visit) error {
 }
 
 // fillState makes do with the archive while the catalog is down.
-func (v *visit) fillState(p *pageScreen, address string) (err error) {
-	p.Explanation, err = v.copies().Why(v.ctx, address)
+func fillState(v *visit, p *pageScreen, address string) (err error) {
+	p.Explanation, err = copiesFor(v).Why(v.ctx, address)
 	if p.Known = err == nil; !isDown(err) {
 		return err
 	}
-	content, err := v.copies().Content(v.ctx, address, pages.ContentOptions{Raw: true})
+	content, err := copiesFor(v).Content(v.ctx, address, pages.ContentOptions{Raw: true})
 	p.Page = pages.Page{URL: content.URL, Source: content.Source, Title: content.Title, ContentType: content.ContentType, Stored: true}
 	return err
 }
 
-func (v *visit) fillContent(p *pageScreen, address string) (err error) {
-	if p.History, err = v.copies().Versions(v.ctx, address); err != nil || len(p.History) == 0 {
+func fillContent(v *visit, p *pageScreen, address string) (err error) {
+	if p.History, err = copiesFor(v).Versions(v.ctx, address); err != nil || len(p.History) == 0 {
 		return err
 	}
 	p.Chosen = p.History[0]
-	if asked := v.askedVersion(); asked != nil {
+	if asked := askedVersion(v); asked != nil {
 		if at := slices.IndexFunc(p.History, asked); at >= 0 {
 			p.Chosen, p.Asked = p.History[at], strconv.Itoa(p.History[at].Version)
 		} else {
@@ -189,7 +189,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 		}
 	}
 	skip, _ := strconv.Atoi(v.value("cursor"))
-	items, total, err := v.copies().Items(v.ctx, address, skip, rowsAPage)
+	items, total, err := copiesFor(v).Items(v.ctx, address, skip, rowsAPage)
 	if p.ItemCount = total; err != nil {
 		return err
 	}
@@ -198,19 +198,19 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 	}
 	switch p.Tab {
 	case "text":
-		blocks, err := v.copies().Blocks(v.ctx, address, p.Chosen.Version)
+		blocks, err := copiesFor(v).Blocks(v.ctx, address, p.Chosen.Version)
 		p.Passages, p.Cut = passages(blocks[:min(len(blocks), maxShownBlocks)]), len(blocks) > maxShownBlocks
 		return err
 	case "items":
 		for _, item := range items {
-			p.Items = append(p.Items, v.itemCard(item))
+			p.Items = append(p.Items, newItemCard(v, item))
 		}
 		if p.Pager = v.pager(""); skip+rowsAPage < total {
 			p.Pager = v.pager(strconv.Itoa(skip + rowsAPage))
 		}
 	default:
 		p.Tab, p.Rows = "changes", sideBySide(p.Chosen.Words())
-		p.Chosen, err = v.copies().DiffAll(v.ctx, address, p.Chosen.Version)
+		p.Chosen, err = copiesFor(v).DiffAll(v.ctx, address, p.Chosen.Version)
 		return err
 	}
 	return nil
@@ -218,7 +218,7 @@ func (v *visit) fillContent(p *pageScreen, address string) (err error) {
 
 // askedVersion picks, from the latest back, the version that the address names by its number or by the
 // time of an event. It is nil if the address names none.
-func (v *visit) askedVersion() func(pages.Diff) bool {
+func askedVersion(v *visit) func(pages.Diff) bool {
 	if number, _ := strconv.Atoi(v.value("version")); number != 0 {
 		return func(d pages.Diff) bool { return d.Version == number }
 	}
@@ -242,11 +242,11 @@ func passages(blocks []pages.Block) (all []passage) {
 // downloadPage gives the stored bytes as a file that no browser opens in this origin.
 func downloadPage(v *visit) error {
 	number, _ := strconv.Atoi(v.value("version"))
-	address, err := v.askedPage()
+	address, err := askedPage(v)
 	if err != nil {
 		return err
 	}
-	content, err := v.copies().Content(v.ctx, address, pages.ContentOptions{Raw: true, Version: number})
+	content, err := copiesFor(v).Content(v.ctx, address, pages.ContentOptions{Raw: true, Version: number})
 	if err != nil {
 		return err
 	}
@@ -271,9 +271,9 @@ func setRevisit(v *visit) error {
 }
 
 func forgetPage(v *visit) error {
-	address, err := v.askedPage()
+	address, err := askedPage(v)
 	if err == nil {
-		_, err = v.copies().Forget(v.ctx, address)
+		_, err = copiesFor(v).Forget(v.ctx, address)
 	}
 	if err != nil {
 		return err

@@ -54,7 +54,7 @@ func newStepList(setting string, steps source.Steps) stepList {
 }
 
 // typedSteps returns the rows of a list that are not empty.
-func (v *visit) typedSteps(setting string) (steps source.Steps) {
+func typedSteps(v *visit, setting string) (steps source.Steps) {
 	cell := func(name string, i int) string {
 		if values := v.r.PostForm[setting+"."+name]; i < len(values) {
 			return values[i]
@@ -72,7 +72,7 @@ func (v *visit) typedSteps(setting string) (steps source.Steps) {
 
 // showPicker starts from the stored page, as a link that is followed must take no steps.
 func showPicker(v *visit) error {
-	head, err := v.sourceHead("picker")
+	head, err := newSourceHead(v, "picker")
 	if err != nil {
 		return err
 	}
@@ -86,12 +86,12 @@ func showPicker(v *visit) error {
 		Head: &head, Select: strings.Join(s.Select, "\n"), Ignore: strings.Join(s.Ignore, "\n"),
 		Lists: []stepList{newStepList("steps", steps), newStepList("sign_in", signIn)},
 	}
-	return v.showPreviewed(screen, sources.PreviewRequest{Ref: head.Name, Stored: true})
+	return showPreviewed(v, screen, sources.PreviewRequest{Ref: head.Name, Stored: true})
 }
 
 // submitPicker saves the form, or loads the page under what it says.
 func submitPicker(v *visit) error {
-	steps, signIn := v.typedSteps("steps"), v.typedSteps("sign_in")
+	steps, signIn := typedSteps(v, "steps"), typedSteps(v, "sign_in")
 	screen := &pickerScreen{
 		Address: v.value("address"), Kind: v.value("kind"), Name: v.value("name"), Org: v.value("org"), Select: v.value("select"), Ignore: v.value("ignore"),
 		Lists: []stepList{newStepList("steps", steps), newStepList("sign_in", signIn)},
@@ -100,15 +100,15 @@ func submitPicker(v *visit) error {
 	request.Unset = []string{"select", "ignore", "steps", "sign_in"}
 	request.Choices = source.Choices{Select: linesOrNil(screen.Select), Ignore: linesOrNil(screen.Ignore), Steps: chosen[string](steps.String()), SignIn: chosen[string](signIn.String())}
 	if request.Ref != "" {
-		head, err := v.sourceHead("picker")
+		head, err := newSourceHead(v, "picker")
 		if screen.Head = &head; err != nil {
 			return err
 		}
 	}
 	if v.value("save") == "" {
-		return v.showPreviewed(screen, request)
+		return showPreviewed(v, screen, request)
 	}
-	if err := v.savePicked(screen, request.Change); err != nil {
+	if err := savePicked(v, screen, request.Change); err != nil {
 		v.refuse(err)
 		screen.PreviewID = v.value("preview")
 		screen.Preview = v.previews.get(screen.PreviewID, v.user.Caller)
@@ -124,7 +124,7 @@ func linesOrNil(text string) []string {
 	return lines(text)
 }
 
-func (v *visit) savePicked(screen *pickerScreen, change sources.Change) error {
+func savePicked(v *visit, screen *pickerScreen, change sources.Change) error {
 	if screen.Head != nil {
 		if _, err := v.user.Sources.Edit(v.ctx, service.Selection{Refs: []string{screen.Head.Name}}, change); err != nil {
 			return err
@@ -140,7 +140,7 @@ func (v *visit) savePicked(screen *pickerScreen, change sources.Change) error {
 	return v.done(sourceURL(s.Name), v.t("The source is added. Its first run starts now."))
 }
 
-func (v *visit) showPreviewed(screen *pickerScreen, request sources.PreviewRequest) (err error) {
+func showPreviewed(v *visit, screen *pickerScreen, request sources.PreviewRequest) (err error) {
 	if screen.Preview, err = v.user.Sources.Preview(v.ctx, request); problem.Is(err, problem.Invalid) {
 		v.refuse(err)
 	} else if err != nil {
@@ -151,7 +151,7 @@ func (v *visit) showPreviewed(screen *pickerScreen, request sources.PreviewReque
 	return v.show("picker", "sources", v.t("Choose what to watch"), screen)
 }
 
-func (v *visit) preview() (*sources.Preview, error) {
+func askedPreview(v *visit) (*sources.Preview, error) {
 	if p := v.previews.get(v.r.PathValue("id"), v.user.Caller); p != nil {
 		return p, nil
 	}
@@ -159,7 +159,7 @@ func (v *visit) preview() (*sources.Preview, error) {
 }
 
 func showPreviewPage(v *visit) error {
-	p, err := v.preview()
+	p, err := askedPreview(v)
 	if err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func showPreviewPage(v *visit) error {
 }
 
 func showPreviewPicture(v *visit) error {
-	p, err := v.preview()
+	p, err := askedPreview(v)
 	if err != nil {
 		return err
 	}
@@ -204,7 +204,7 @@ type pointed struct {
 // answerPointing gives the selectors of the element that the request names, or else what the form's selectors would compare.
 func answerPointing(v *visit) error {
 	var answer pointed
-	p, err := v.preview()
+	p, err := askedPreview(v)
 	if number, wrong := strconv.Atoi(v.value("element")); err == nil && wrong == nil {
 		var step source.Step
 		answer.Selector, step, err = p.Point(number)

@@ -13,7 +13,7 @@ import (
 )
 
 // overrideOf returns the override that names this page alone, or nil.
-func (v *visit) overrideOf(p *pages.Page) (*sources.Override, error) {
+func overrideOf(v *visit, p *pages.Page) (*sources.Override, error) {
 	overrides, err := v.user.Sources.Overrides(v.ctx, p.Source)
 	page, _ := weburl.Parse(p.URL) // it has been read before
 	names := func(o sources.Override) bool {
@@ -48,7 +48,7 @@ func forcePage(v *visit) error {
 	return v.done(pageURL(v.value("source"), v.value("url")), v.t("Saved. It applies from the next run."))
 }
 
-func (v *visit) visitOutcome(p *pageScreen) notice {
+func visitOutcome(v *visit, p *pageScreen) notice {
 	if v.value("run") == "" {
 		return notice{}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func showRules(v *visit) error {
-	head, err := v.sourceHead("rules")
+	head, err := newSourceHead(v, "rules")
 	if err != nil {
 		return err
 	}

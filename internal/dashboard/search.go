@@ -11,7 +11,7 @@ type sourceFilter struct {
 	Names  []string
 }
 
-func (v *visit) sourceFilter() (sourceFilter, error) {
+func newSourceFilter(v *visit) (sourceFilter, error) {
 	filter := sourceFilter{Chosen: v.value("source")}
 	standings, err := v.user.Sources.Summaries(v.ctx, "")
 	for i, s := range standings {
@@ -23,7 +23,7 @@ func (v *visit) sourceFilter() (sourceFilter, error) {
 }
 
 func showSearch(v *visit) error {
-	filter, err := v.sourceFilter()
+	filter, err := newSourceFilter(v)
 	if err != nil {
 		return err
 	}

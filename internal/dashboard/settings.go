@@ -84,8 +84,8 @@ type settingsScreen struct {
 	Drops int
 }
 
-func (v *visit) settingsScreen() (screen settingsScreen, err error) {
-	if screen.Head, err = v.sourceHead("settings"); err != nil {
+func newSettingsScreen(v *visit) (screen settingsScreen, err error) {
+	if screen.Head, err = newSourceHead(v, "settings"); err != nil {
 		return screen, err
 	}
 	s, err := v.user.Sources.Get(v.ctx, screen.Head.Name)
@@ -96,7 +96,7 @@ func (v *visit) settingsScreen() (screen settingsScreen, err error) {
 }
 
 func showSettings(v *visit) error {
-	screen, err := v.settingsScreen()
+	screen, err := newSettingsScreen(v)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func showSettings(v *visit) error {
 // saveSettings chooses only what was changed, so that the rest goes on following the defaults, and
 // an edit that was made elsewhere meanwhile stays. An emptied field gets its default back.
 func saveSettings(v *visit) error {
-	screen, err := v.settingsScreen()
+	screen, err := newSettingsScreen(v)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func saveSettings(v *visit) error {
 	name := screen.Head.Name
 	if err == nil && (!choices.IsZero() || len(unset) > 0) {
 		var edited []sources.Source
-		if edited, err = v.editSource(&screen, sources.Change{Choices: choices, Unset: unset}); err == nil && edited == nil {
+		if edited, err = editSource(v, &screen, sources.Change{Choices: choices, Unset: unset}); err == nil && edited == nil {
 			return v.show("settings", "sources", name, screen)
 		} else if err == nil {
 			name = edited[0].Name
@@ -146,7 +146,7 @@ func saveSettings(v *visit) error {
 }
 
 // editSource saves a change, unless it drops pages that the user has not agreed to. It then returns no source.
-func (v *visit) editSource(screen *settingsScreen, change sources.Change) ([]sources.Source, error) {
+func editSource(v *visit, screen *settingsScreen, change sources.Change) ([]sources.Source, error) {
 	which, rehearsal := service.Selection{Refs: []string{screen.Head.Name}}, change
 	rehearsal.DryRun = true
 	would, err := v.user.Sources.Edit(v.ctx, which, rehearsal)

@@ -31,7 +31,7 @@ func (h sourceHead) Mark() string {
 	return run.ID + "." + string(run.Status)
 }
 
-func (v *visit) sourceHead(tab string) (sourceHead, error) {
+func newSourceHead(v *visit, tab string) (sourceHead, error) {
 	standing, err := v.user.Sources.Summary(v.ctx, v.r.PathValue("name"))
 	return sourceHead{Summary: standing, Tab: tab}, err
 }
@@ -59,7 +59,7 @@ func (s *sourceScreen) Count(state source.State) string {
 
 func showSource(v *visit) (err error) {
 	var s sourceScreen
-	if s.Head, err = v.sourceHead("summary"); err != nil {
+	if s.Head, err = newSourceHead(v, "summary"); err != nil {
 		return err
 	}
 	name := s.Head.Name
@@ -86,7 +86,7 @@ func showSource(v *visit) (err error) {
 		}
 		s.Week = newWeekChart(activity, now)
 	}
-	if s.Changes, err = v.recentChanges(name, listedChanges); err != nil {
+	if s.Changes, err = recentChanges(v, name, listedChanges); err != nil {
 		return err
 	}
 	return v.show("source", "sources", name, &s)
@@ -94,7 +94,7 @@ func showSource(v *visit) (err error) {
 
 // showProgress is asked every second, so it leaves the rest of the page to a run's start and end.
 func showProgress(v *visit) error {
-	head, err := v.sourceHead("")
+	head, err := newSourceHead(v, "")
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func removeSource(v *visit) error {
 }
 
 func showOverrides(v *visit) error {
-	head, err := v.sourceHead("overrides")
+	head, err := newSourceHead(v, "overrides")
 	if err != nil {
 		return err
 	}

@@ -37,10 +37,10 @@ func (f *subscriptionForm) fields() map[string]*string {
 	}
 }
 
-func (v *visit) formOf(s *subscriptions.Subscription) *subscriptionForm {
+func subscriptionFormOf(v *visit, s *subscriptions.Subscription) *subscriptionForm {
 	form := &subscriptionForm{
 		Ref: s.Ref, Identity: s.Identity, Name: s.Name, Org: s.Org, To: strings.Join(s.To, "\n"), Notify: string(s.Notify),
-		Template: s.Template, Quiet: s.Quiet, Timezone: s.Timezone, Builder: v.builderFromText(s.Query),
+		Template: s.Template, Quiet: s.Quiet, Timezone: s.Timezone, Builder: builderFromText(v, s.Query),
 	}
 	if s.Digest != 0 {
 		form.Digest = s.Digest.String()
@@ -83,7 +83,7 @@ func mergeLines(was, typed, now []string) []string {
 }
 
 // organisations lists those that have a source or a token.
-func (v *visit) organisations() (orgs []string, err error) {
+func organisations(v *visit) (orgs []string, err error) {
 	if own := v.user.Caller.Org; own != "" {
 		return []string{own}, nil
 	}
@@ -102,8 +102,8 @@ func (v *visit) organisations() (orgs []string, err error) {
 	return slices.DeleteFunc(slices.Compact(orgs), func(org string) bool { return org == "" }), err
 }
 
-func (v *visit) showSubscriptionForm(form *subscriptionForm) (err error) {
-	if form.Orgs, err = v.organisations(); err != nil {
+func showSubscriptionForm(v *visit, form *subscriptionForm) (err error) {
+	if form.Orgs, err = organisations(v); err != nil {
 		return err
 	}
 	title := v.t("New subscription")
@@ -128,29 +128,29 @@ func showNewSubscription(v *visit) error {
 			v.refuse(err)
 		}
 	}
-	return v.showSubscriptionForm(&subscriptionForm{Builder: v.builderFromText(text)})
+	return showSubscriptionForm(v, &subscriptionForm{Builder: builderFromText(v, text)})
 }
 
 func showEditSubscription(v *visit) error {
-	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
+	s, err := v.user.Subscriptions.Get(v.ctx, subscriptionRef(v))
 	if err != nil {
 		return err
 	}
-	return v.showSubscriptionForm(v.formOf(&s))
+	return showSubscriptionForm(v, subscriptionFormOf(v, &s))
 }
 
 func saveSubscription(v *visit) error {
-	form := &subscriptionForm{Was: v.value("was"), Backfill: v.value("backfill") != "", Builder: v.readBuilder()}
+	form := &subscriptionForm{Was: v.value("was"), Backfill: v.value("backfill") != "", Builder: readBuilder(v)}
 	for name, value := range form.fields() {
 		*value = plain(v.value(name))
 	}
-	s, err := v.save(form)
+	s, err := saveForm(v, form)
 	if discard, asks := errors.AsType[*subscriptions.DiscardError](err); asks {
 		form.Discards = discard.Matches
-		return v.showSubscriptionForm(form)
+		return showSubscriptionForm(v, form)
 	} else if err != nil {
 		v.refuse(err)
-		return v.showSubscriptionForm(form)
+		return showSubscriptionForm(v, form)
 	}
 	preview, err := v.user.Events.Preview(v.ctx, s.Query, s.Org)
 	if err != nil {
@@ -166,14 +166,14 @@ func saveSubscription(v *visit) error {
 	return v.done(subscriptionURL(s.Ref), v.t("The subscription is saved."))
 }
 
-func (v *visit) save(form *subscriptionForm) (s subscriptions.Subscription, err error) {
+func saveForm(v *visit, form *subscriptionForm) (s subscriptions.Subscription, err error) {
 	if v.r.PathValue("ref") != "" {
-		if s, err = v.user.Subscriptions.Get(v.ctx, v.subscriptionRef()); err != nil {
+		if s, err = v.user.Subscriptions.Get(v.ctx, subscriptionRef(v)); err != nil {
 			return s, err
 		}
-		form.rebase(v.formOf(&s))
+		form.rebase(subscriptionFormOf(v, &s))
 	}
-	orgs, err := v.organisations()
+	orgs, err := organisations(v)
 	switch {
 	case err != nil:
 		return s, err

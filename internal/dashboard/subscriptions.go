@@ -44,11 +44,11 @@ func (s *subscriptionScreen) Stuck() bool {
 }
 
 // subscriptionRef prefers the identity that a screen sends back, as its name may have passed to another subscription.
-func (v *visit) subscriptionRef() string { return cmp.Or(v.value("id"), v.r.PathValue("ref")) }
+func subscriptionRef(v *visit) string { return cmp.Or(v.value("id"), v.r.PathValue("ref")) }
 
 func showSubscription(v *visit) (err error) {
 	var s subscriptionScreen
-	ref := v.subscriptionRef()
+	ref := subscriptionRef(v)
 	if s.Subscription, err = v.user.Subscriptions.Get(v.ctx, ref); err != nil {
 		return err
 	}
@@ -79,8 +79,8 @@ func (v *visit) origin() string {
 	return "http://" + v.r.Host
 }
 
-// report goes back to a subscription with the failures of sending, or else with a notice.
-func (v *visit) report(results []subscriptions.DeliveryResult, n notice) error {
+// reportDeliveries goes back to a subscription with the failures of sending, or else with a notice.
+func reportDeliveries(v *visit, results []subscriptions.DeliveryResult, n notice) error {
 	var failures []string
 	for _, r := range results {
 		if r.Problem != nil {
@@ -90,12 +90,12 @@ func (v *visit) report(results []subscriptions.DeliveryResult, n notice) error {
 	if len(failures) > 0 {
 		n = notice{strings.Join(failures, "\n"), bad}
 	}
-	return v.toSubscription("", n)
+	return toSubscription(v, "", n)
 }
 
 // toSubscription ends an action on the subscription's screen, under the name that it has now.
-func (v *visit) toSubscription(query string, n notice) error {
-	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
+func toSubscription(v *visit, query string, n notice) error {
+	s, err := v.user.Subscriptions.Get(v.ctx, subscriptionRef(v))
 	if err != nil {
 		return err
 	}
@@ -103,15 +103,15 @@ func (v *visit) toSubscription(query string, n notice) error {
 }
 
 func testSubscription(v *visit) error {
-	results, err := v.user.Subscriptions.Test(v.ctx, v.subscriptionRef())
+	results, err := v.user.Subscriptions.Test(v.ctx, subscriptionRef(v))
 	if err != nil {
 		return err
 	}
-	return v.report(results, notice{v.t("The sample reached every destination."), good})
+	return reportDeliveries(v, results, notice{v.t("The sample reached every destination."), good})
 }
 
 func retrySubscription(v *visit) error {
-	results, err := v.user.Subscriptions.Retry(v.ctx, v.subscriptionRef())
+	results, err := v.user.Subscriptions.Retry(v.ctx, subscriptionRef(v))
 	if err != nil {
 		return err
 	}
@@ -119,20 +119,20 @@ func retrySubscription(v *visit) error {
 	for _, r := range results {
 		sent += r.Delivered
 	}
-	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
+	s, err := v.user.Subscriptions.Get(v.ctx, subscriptionRef(v))
 	switch {
 	case err != nil:
 		return err
 	case slices.ContainsFunc(s.Destinations, func(d subscriptions.Destination) bool { return d.Status != "ok" || sent == 0 && d.Backlog > 0 }):
-		return v.report(results, notice{v.t("Sent again: {}. A destination has yet to answer, and its matches wait.", sent), warn})
+		return reportDeliveries(v, results, notice{v.t("Sent again: {}. A destination has yet to answer, and its matches wait.", sent), warn})
 	case sent == 0:
-		return v.report(results, notice{v.t("Nothing is left to send."), good})
+		return reportDeliveries(v, results, notice{v.t("Nothing is left to send."), good})
 	}
-	return v.report(results, notice{v.t("Sent again: {}. Any others follow.", sent), good})
+	return reportDeliveries(v, results, notice{v.t("Sent again: {}. Any others follow.", sent), good})
 }
 
 func pauseSubscription(v *visit) error {
-	s, err := v.user.Subscriptions.Edit(v.ctx, v.subscriptionRef(), subscriptions.Settings{Paused: new(v.value("paused") == "true")})
+	s, err := v.user.Subscriptions.Edit(v.ctx, subscriptionRef(v), subscriptions.Settings{Paused: new(v.value("paused") == "true")})
 	if err != nil {
 		return err
 	}
@@ -140,15 +140,15 @@ func pauseSubscription(v *visit) error {
 }
 
 func rotateSecrets(v *visit) error {
-	ref, which := v.subscriptionRef(), v.value("which")
+	ref, which := subscriptionRef(v), v.value("which")
 	if _, err := v.user.Subscriptions.Secrets(v.ctx, ref, subscriptions.Rotation{Secret: which == "secret", Atom: which == "atom"}); err != nil {
 		return err
 	}
-	return v.toSubscription("?secrets=1", notice{v.t("It is replaced."), good})
+	return toSubscription(v, "?secrets=1", notice{v.t("It is replaced."), good})
 }
 
 func removeSubscription(v *visit) error {
-	s, err := v.user.Subscriptions.Get(v.ctx, v.subscriptionRef())
+	s, err := v.user.Subscriptions.Get(v.ctx, subscriptionRef(v))
 	if problem.Is(err, problem.NotFound) && v.referrer() != "" {
 		return v.redirect("/subscriptions", notice{v.wording().Text(err), warn}) // its own screen has gone with it
 	} else if err == nil {
