@@ -80,6 +80,14 @@ func TestEveryDifferenceHasItsVerdict(t *testing.T) {
 			content(`<svg><text>{42|0} free</text></svg>`),
 			content(`<table><tr><td>Sauna<td><i title="{Open|Closed}"></i><tr><td>Gym<td><i title="{Closed|Open}"></i></table>`),
 			content(`<table><tr><td>Sauna<td>{<img src="/y.png" alt="yes"><td>|<td><img src="/y.png" alt="yes">}</table>`),
+			content(`<p>Sauna <i class="fa fa-{check|times}" aria-hidden="true"></i></p>`),
+			content(`<p>Sauna <span class="dot dot--{green|grey}">●</span></p>`),
+			content(`<p>Sauna <svg><use href="/icons.svg#icon-{yes|no}"></use></svg></p>`),
+			content(`<h2>Sauna</h2><div class="status {open|closed}"></div>`),
+			content(`<table><tr><td class="day">11<td class="day {booked|free}">12<td class="day booked">13</table>`),
+			content(`<table><tr><td>Sauna<td class="{free|full}"><td class="{full|free}"></table>`),
+			content(`<table><tr><td>Sauna<td bgcolor="#{ff0000|00ff00}">&nbsp;</table>`),
+			content(`<table><tr><td>Sauna<td style="width: 2em; background-color: #{f00|0f0}"></table>`),
 			content(`<img srcset="/{north|south}.jpg 2x" alt="Map">`),
 			content(`<img src="/rota-2027010{1|8}.png" alt="Rota">`),
 			content(`<img src="/rota.png?v={1|2}" alt="Rota">`),
@@ -182,5 +190,19 @@ func TestARuleHoldsForItsLineAlone(t *testing.T) {
 	never := detect.Rules{Always: map[string]bool{d.Differences[0].ID: false}}
 	if d, _ = alone(detect.Subject{}, never, detect.Site{}, page(9, 40), page(12, 45)); d.Change == nil || d.Change.Added != "The fee is 45 euros." {
 		t.Errorf("got %+v", d.Differences)
+	}
+}
+
+func TestNamesThatSayNoNewStateAreNoDifference(t *testing.T) {
+	for _, markup := range []string{
+		`<p>Sauna <i class="{fa fa-check green|bi Green bi-check css-1x9}"></i></p>`,
+		`<p>Sauna <svg><use href="/icons-{red|b2}.svg#check"></use></svg></p>`,
+		`<p><a href="/sauna">Sauna <i class="{green|red}"></i></a></p>`,
+		`<table><tr><td class="free{ today|}">11<td class="free{| today}">12</table>`,
+		`<table><tr><td bgcolor="#{eee|fff}">Sauna<td bgcolor="#{eee|fff}">Gym</table>`,
+	} {
+		if d, _ := alone(detect.Subject{}, detect.Rules{}, detect.Site{}, both(content(markup))...); len(d.Differences) > 0 {
+			t.Errorf("%s: got %v", markup, d.Differences)
+		}
 	}
 }

@@ -27,6 +27,9 @@ func (c *cutter) addEmbed(n htmldoc.Node, kind embedKind) {
 	if c.kind == TableRow {
 		e.row, e.column = len(c.page.pieces), c.cells
 	}
+	if kind == cell { // which has not begun yet
+		e.column++
+	}
 	c.embeds = append(c.embeds, e)
 }
 

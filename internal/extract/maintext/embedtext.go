@@ -22,6 +22,7 @@ const (
 	field   embedKind = "field"
 	gauge   embedKind = "gauge"
 	icon    embedKind = "icon"
+	cell    embedKind = "cell"
 	// folded is hidden text within a line.
 	folded embedKind = "folded"
 )
@@ -53,9 +54,13 @@ func (c *cutter) embedKind(n htmldoc.Node) embedKind {
 			return submit
 		}
 		return field
-	case atom.Svg, atom.I, atom.Span:
+	case atom.Td:
+		if c.kind == TableRow && c.firstAttr(n, "class", "bgcolor", "style") != nil {
+			return cell
+		}
+	case atom.Svg, atom.I, atom.Span, atom.Div:
 		// An icon in a link or a button adorns it. Elsewhere it may be all that says "open" or "closed".
-		if (tag == atom.Svg || c.doc.End(n) == n+1) && c.anchor == 0 && !c.control {
+		if c.anchor == 0 && !c.control && (tag == atom.Svg || isWordless(c.doc, n)) {
 			return icon
 		}
 	}
@@ -77,7 +82,11 @@ func (r embedReader) embedBlock(e embed) (Block, bool) {
 	case field:
 		label = r.statedValue(e.node)
 	case icon:
-		label = r.iconLabel(e.node)
+		if label = r.iconLabel(e.node); len(bytes.TrimSpace(label)) == 0 {
+			label = r.stateOf(e.node)
+		}
+	case cell:
+		label = r.cellState(e.node)
 	default:
 		if address, label = r.addressOf(e.node), r.firstAttr(e.node, "alt", "title"); len(address) == 0 || len(label) == 0 && r.isTiny(e.node) {
 			return Block{}, false
@@ -112,9 +121,9 @@ func (r embedReader) cellOf(e embed) string {
 }
 
 // firstAttr returns the first of these attributes that has a value, as written.
-func (r embedReader) firstAttr(n htmldoc.Node, names ...string) []byte {
+func (p *page) firstAttr(n htmldoc.Node, names ...string) []byte {
 	for _, name := range names {
-		if value, _ := r.doc.RawAttr(n, name); len(value) > 0 {
+		if value, _ := p.doc.RawAttr(n, name); len(value) > 0 {
 			return value
 		}
 	}
@@ -167,6 +176,9 @@ func (r embedReader) iconLabel(n htmldoc.Node) []byte {
 		return r.firstAttr(n, "title")
 	}
 	label := bytes.Clone(r.firstAttr(n, "aria-label", "title"))
+	if r.doc.Tag(n) != atom.Svg {
+		return label
+	}
 	for i := n + 1; i < min(r.doc.End(n), n+maxDrawingNodes) && len(label) < maxEmbedText; i++ {
 		switch tag := r.doc.Tag(i); {
 		case tag == atom.Style, tag == atom.Script, !r.doc.IsText(i) && isDefinition(r.doc.Name(i)):
