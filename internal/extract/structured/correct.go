@@ -3,6 +3,7 @@ package structured
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,7 +70,7 @@ func (s *productArea) corrected(amounts []string, d *draft) []string {
 	}
 	kept := slices.DeleteFunc(slices.Clone(amounts), func(amount string) bool {
 		return slices.Contains(s.former, amount) && price.Compare(shown, amount) < 0 && !slices.Contains(s.current, amount) ||
-			len(amounts) == 1 && d.Main && !d.narrowed && s.tagged.Symbol != "" && isNear(amount, shown) && !s.showsAnywhere(amount)
+			len(amounts) == 1 && d.Main && !d.narrowed && s.tagged.Symbol != "" && s.isWrong(amount, shown)
 	})
 	if len(kept) == len(amounts) {
 		return amounts
@@ -77,11 +78,12 @@ func (s *productArea) corrected(amounts []string, d *draft) []string {
 	return slices.SortedFunc(slices.Values(append(kept, shown)), price.Compare)
 }
 
-// isNear is false for amounts so far apart that one is more likely an accessory's or an instalment.
-func isNear(a, b string) bool {
-	x, _ := strconv.ParseFloat(a, 64)
-	y, _ := strconv.ParseFloat(b, 64)
-	return x < 2*y && y < 2*x
+// isWrong is false for amounts so far apart that the shown one is more likely an accessory's or an instalment,
+// unless the markup has the same digits: in cents, or as "1.299" for 1299.
+func (s *productArea) isWrong(marked, shown string) bool {
+	x, _ := strconv.ParseFloat(marked, 64)
+	y, _ := strconv.ParseFloat(shown, 64)
+	return math.Round(1000*x) == y || (x < 2*y && y < 2*x || x == math.Round(100*y)) && !s.showsAnywhere(marked)
 }
 
 // showsAnywhere reports whether any short text of the page has the digits of an amount's whole part.

@@ -45,7 +45,11 @@ func stockIn(label string) string {
 	for _, phrases := range stockPhrases {
 		for _, phrase := range phrases.any {
 			at := strings.Index(label, phrase)
-			if at >= 0 && at <= maxLead && !isConditional(label[:at]) && !strings.Contains(label, "?") {
+			switch {
+			case at < 0 || at > maxLead || isConditional(label[:at]) || strings.Contains(label, "?"):
+			case phrases.constant == inStock && countsNone(label[:at], label[at+len(phrase):]):
+				return outOfStock
+			default:
 				return phrases.constant
 			}
 		}
@@ -53,9 +57,17 @@ func stockIn(label string) string {
 	return ""
 }
 
-// isConditional recognises the start of "Tell me when it is in stock" and its like.
+// countsNone recognises the words around "0 in stock" and "In stock: 0".
+func countsNone(lead, rest string) bool {
+	count, isLabelled := strings.CutPrefix(strings.TrimSpace(rest), ":")
+	count, _, _ = strings.Cut(strings.TrimSpace(count), " ")
+	return slices.Contains(strings.Fields(lead), "0") || isLabelled && (count == "0" || count == "no")
+}
+
+// isConditional recognises the start of "Tell me when it is in stock", "Pickup currently unavailable" and their like.
 func isConditional(lead string) bool {
-	return containsAny(lead, "when", "if ", "once", "back", "notify", "before", "almost", "nearly", "wenn", "wieder", "fast ", "quand", "cuando", "когда")
+	return containsAny(lead, "when", "if ", "once", "back", "notify", "before", "almost", "nearly", "wenn", "wieder", "fast ", "quand", "cuando", "когда",
+		"pickup", "pick-up", "abholung")
 }
 
 // stockPhrases has the denials first, as they hold the other phrases.

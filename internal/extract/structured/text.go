@@ -59,7 +59,7 @@ func (r *reader) textWithout(n htmldoc.Node, isLeftOut func(htmldoc.Node) bool) 
 	return r.bounded(oneLine(string(text)))
 }
 
-// appendShown puts a space where a reader sees one: at the edges of blocks, and before raised cents.
+// appendShown puts a space where a reader sees one: at the edges of blocks, and before raised digits.
 func appendShown(text []byte, doc *htmldoc.Doc, n htmldoc.Node, isLeftOut func(htmldoc.Node) bool) (_ []byte, visited int) {
 	const maxRawBytes = 8 * MaxValueBytes // leaves room for white space
 	var blockEnds []htmldoc.Node
@@ -82,7 +82,7 @@ func appendShown(text []byte, doc *htmldoc.Doc, n htmldoc.Node, isLeftOut func(h
 			}
 			fallthrough
 		default:
-			if len(text) > 0 && isDigit(text[len(text)-1]) && startsWithTwoDigits(bytes.TrimSpace(doc.RawText(i))) {
+			if len(text) > 0 && isDigit(text[len(text)-1]) && startsOwnNumber(doc, i) {
 				text = append(text, ' ')
 			}
 		}
@@ -92,7 +92,12 @@ func appendShown(text []byte, doc *htmldoc.Doc, n htmldoc.Node, isLeftOut func(h
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func startsWithTwoDigits(text []byte) bool {
+// startsOwnNumber recognises two digits, which are cents, and any that are raised, such as a footnote's.
+func startsOwnNumber(doc *htmldoc.Doc, n htmldoc.Node) bool {
+	text := bytes.TrimSpace(doc.RawText(n))
+	if doc.Tag(n) == atom.Sup && (len(text) == 0 || isDigit(text[0])) {
+		return true
+	}
 	return len(text) >= 2 && isDigit(text[0]) && isDigit(text[1]) && (len(text) == 2 || !isDigit(text[2]))
 }
 
