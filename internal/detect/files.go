@@ -48,8 +48,13 @@ func sameRow(before, after string) bool {
 	slices.SortStableFunc(is, byName)
 	return slices.EqualFunc(was, is, func(before, after string) bool {
 		a, b := cellOf(before), cellOf(after)
-		return a.name == b.name && (a.value == b.value || noise.SameNumber(a.value, b.value) || min(len(a.value), len(b.value)) >= len("1.1.26") && noise.Respelled(a.value, b.value))
+		return a.name == b.name && (a.value == b.value || sameTruth(a.value, b.value) || noise.SameNumber(a.value, b.value) || min(len(a.value), len(b.value)) >= len("1.1.26") && noise.Respelled(a.value, b.value))
 	})
+}
+
+// sameTruth allows for the capitals in which a spreadsheet saves true and false.
+func sameTruth(a, b string) bool {
+	return strings.EqualFold(a, b) && (strings.EqualFold(a, "true") || strings.EqualFold(a, "false"))
 }
 
 type cell struct{ name, value string }

@@ -118,6 +118,11 @@ func TestASheetIsComparedByRow(t *testing.T) {
 	wantMessage(w, changed[0], "+ FEE: 12,00 | SERVICE: Dog licence | FROM: 15.04.2026 | VIEWS: 8", "− FEE: 12,00 | SERVICE: Dog licence | FROM: 15.04.2026 | VIEWS: 7")
 }
 
+func TestASpreadsheetsCapitalsForTruthAreNoChange(t *testing.T) {
+	w := watchFile(t, "/halls.csv", "text/csv", "Hall,Open\nNorth,true\nSouth,false\n")
+	replaceFile(w, "text/csv", "Hall,Open\nNorth,TRUE\nSouth,FALSE\n")
+}
+
 func TestFilteredValuesAreAttributes(t *testing.T) {
 	// The label is what a script leaves on whatever it sends.
 	const label = "text/html"
