@@ -36,7 +36,7 @@ func (c *comparison) findShared() {
 		}
 	}
 	for f := range c.open() {
-		if c.mayBeShared(f) && c.isShared(f) {
+		if c.mayBeShared(f) && c.isShared(f) && !c.movedAlone(f) {
 			share(f)
 		}
 	}
@@ -120,6 +120,34 @@ func (c *comparison) isShared(f *finding) bool {
 		return most
 	}
 	return most && agreeing > 0 && (b.IsLink || b.Entry != "" || len(b.Text) >= minSharedBytes && (agreeing >= fewPages || f.Was != nil && c.isKnownShared(f.Was)))
+}
+
+// movedAlone reports whether a page has changed a line to what others have said all along, as from "Closed" to "Open".
+// It has not if it only catches up with a change of the site's.
+func (c *comparison) movedAlone(f *finding) bool {
+	if f.Was == nil || f.Is == nil || f.Is.IsLink || f.Is.Entry != "" || Redesigned(c.old, c.now) {
+		return false
+	}
+	was, is := identity(f, f.Was), identity(f, f.Is)
+	moved := func(s sibling) bool {
+		return s.after.texts[is] > s.before.texts[is] || s.after.texts[was] < s.before.texts[was]
+	}
+	if c.Told[sharedKey(is)] {
+		return false
+	}
+	if !c.isHome() {
+		if home, ok := c.sibling(c.Home); ok && moved(home) {
+			return false
+		}
+	}
+	isRetired := c.isKnownShared(f.Was)
+	for s := range c.siblings() {
+		if moved(s) {
+			return false
+		}
+		isRetired = isRetired && s.after.texts[was] == 0
+	}
+	return !isRetired
 }
 
 // isCommonPlace reports whether any sampled page has a block's place, as only some layouts have a sidebar.

@@ -29,13 +29,19 @@ func TestWhatAReleaseDoesToEveryPageIsNotItsOwn(t *testing.T) {
 		{own: `<p>A view of @</p><div>{|<a href="/@/large.jpg">}<img src="/@.jpg" alt="@">{|</a>}</div><p>Seen from @ Hill</p>`, want: source.Restyled},
 		{own: `<p>By @ <i{| title="Author"}></i></p>`, want: source.SiteWide},
 		{`<p>@ <i title="{Closed|Open}"></i></p>`, `<p>@ <i title="Open"></i></p>`, source.Own},
+		{`<aside><p>{Closed|Open} today</p></aside>`, `<aside><p>Open today</p></aside>`, source.Own},
+		{own: `<aside><p>{Closed|Open} today</p></aside>`, want: source.SiteWide},
 	} {
 		page := func(key string, side int) *extract.Document {
 			markup := c.others
 			if key == "Ash" || markup == "" {
 				markup = c.own
 			}
-			return read(both(content(strings.ReplaceAll(markup, "@", key)))[side])
+			place := content
+			if strings.HasPrefix(markup, "<aside>") {
+				place = around
+			}
+			return read(both(place(strings.ReplaceAll(markup, "@", key)))[side])
 		}
 		evidence := detect.Evidence{
 			Subject: detect.Subject{Key: "Ash", Home: "https://town.example/"},
