@@ -28,7 +28,9 @@ func (c *comparison) looksPeripheral(f *finding) bool {
 	switch b := f.Block(); {
 	case b.Text == maintext.BarePicture && (f.Was == nil || f.Is == nil || f.Was.Place != f.Is.Place): // decoration, unless it stands in the text
 		return b.Zone&furniture != 0 || !c.inRunningText(f.Difference) || c.isDecoration(f)
-	case b.Zone&^(maintext.Promotion|maintext.Menu) == 0 && b.Inside && b.Kind != maintext.Embed && (c.amidProse(f.Difference) || c.inMainCard(f)):
+	case !b.Inside || b.Kind == maintext.Embed:
+	case b.Zone&^(maintext.Promotion|maintext.Menu) == 0 && (c.amidProse(f.Difference) || c.inMainCard(f)),
+		b.Zone&maintext.Hidden == 0 && !b.IsLink && len(b.Links) == 0 && c.amidProse(f.Difference): // whatever its class is called
 		return false
 	}
 	return (f.Was == nil || isPeripheral(c.before, f.WasAt)) && (f.Is == nil || isPeripheral(c.after, f.IsAt))

@@ -170,8 +170,16 @@ func (c *cutter) strikes(n htmldoc.Node, tag atom.Atom) bool {
 	case atom.Label:
 		return c.labelsDisabledChoice(n)
 	}
-	style, _ := c.doc.RawAttr(n, "style")
-	return len(style) > 0 && bytes.Contains(style, []byte("line-through"))
+	for name, value := range c.doc.RawAttrs(n) {
+		if string(name) != "style" && string(name) != "class" {
+			continue
+		}
+		// Not the class "hover:line-through", which styles a state that the element may never be in.
+		if before, _, found := bytes.Cut(value, []byte("line-through")); found && (string(name) == "style" || !bytes.HasSuffix(before, []byte(":"))) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *page) isDisabled(control htmldoc.Node) bool {

@@ -70,6 +70,7 @@ func (c *cutter) embedKind(n htmldoc.Node) embedKind {
 // embedBlock describes an embed, as in "[picture: The new bridge]". It reports false for one that says nothing.
 func (r embedReader) embedBlock(e embed) (Block, bool) {
 	var address, label []byte
+	line := ""
 	for name, value := range r.doc.RawAttrs(e.node) {
 		// Scripts hide a picture by its class until it has loaded.
 		if string(name) != "class" && hides(r.doc, e.node, name, value) {
@@ -83,7 +84,7 @@ func (r embedReader) embedBlock(e embed) (Block, bool) {
 		label = r.statedValue(e.node)
 	case icon:
 		if label = r.iconLabel(e.node); len(bytes.TrimSpace(label)) == 0 {
-			label = r.stateOf(e.node)
+			label, line = r.iconState(e), r.lineOf(e)
 		}
 	case cell:
 		label = r.cellState(e.node)
@@ -101,7 +102,7 @@ func (r embedReader) embedBlock(e embed) (Block, bool) {
 		block.Text = struckMark + block.Text + struckMark
 	}
 	if words != "" {
-		block.Text = r.cellOf(e) + block.Text
+		block.Text = r.cellOf(e) + line + block.Text
 	}
 	if block.Hash = xxh3.HashString(block.Text); len(address) > 0 {
 		block.Links = []string{htmldoc.AttrValue(address)}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -17,68 +18,158 @@ import (
 // maxSymbolBytes is the size of "&#x25cf;", which is a dot.
 const maxSymbolBytes = 8
 
-// isWordless reports whether an element is empty, or holds one symbol.
+// isWordless reports whether an element holds nothing but a symbol, white space, or an editor's empty paragraph.
 func isWordless(doc *htmldoc.Doc, n htmldoc.Node) bool {
-	if doc.End(n) != n+2 || !doc.IsText(n+1) {
-		return doc.End(n) == n+1
+	const maxNodes = 5
+	for i := n + 1; i < doc.End(n); i++ {
+		switch tag := doc.Tag(i); {
+		case i-n > maxNodes:
+			return false
+		case doc.IsText(i):
+			// In UTF-8, the symbols and the punctuation beyond ASCII start with 0xE2.
+			if text := bytes.TrimSpace(doc.RawText(i)); len(text) > maxSymbolBytes || len(text) > 0 && text[0] != '&' && text[0] != 0xE2 {
+				return false
+			}
+		case tag != atom.Br && tag != atom.P:
+			return false
+		}
 	}
-	text := doc.RawText(n + 1)
-	// In UTF-8, the symbols and the punctuation beyond ASCII start with 0xE2.
-	return len(text) > 0 && len(text) <= maxSymbolBytes && (text[0] == '&' || text[0] == 0xE2) && !bytes.ContainsAny(text, " ")
+	return true
 }
 
-// stateOf returns the words for a state in an element's class, and in the name of the drawing that it uses.
-func (r embedReader) stateOf(n htmldoc.Node) []byte {
-	names := [][]byte{r.firstAttr(n, "class")}
+// stateOf returns the state that an element's names tell of, in one wording whatever the set of icons. A colour, or a word
+// such as "open", mostly names a style, and so counts only on a signal: what is named as one, or what the caller knows to be.
+func (r embedReader) stateOf(n htmldoc.Node, isSignal bool) ([]byte, bool) {
+	class := r.firstAttr(n, "class")
+	words := appendWords(nil, class)
 	for child := range r.doc.Children(n) {
 		if r.doc.Tag(n) == atom.Svg && !r.doc.IsText(child) && r.doc.Name(child) == "use" {
 			_, symbol, _ := bytes.Cut(r.firstAttr(child, "href", "xlink:href"), []byte("#"))
-			names = append(names, symbol)
+			words = appendWords(words, symbol)
 			break
 		}
 	}
-	var found []string
-	for _, name := range names {
-		for word := range bytes.FieldsFuncSeq(name[:min(len(name), maxEmbedText)], func(c rune) bool { return c > 'z' || !isLetter(byte(c)) }) {
-			var buffer [16]byte
-			if word = appendLower(buffer[:0], word); isStateWord(word) {
-				found = append(found, string(word))
-			}
+	isSignal = isSignal || bytes.Contains(class, []byte("rounded-full"))
+	var plain, hinted []string
+	for i, word := range words {
+		switch word {
+		case "user", "avatar", "presence": // whether a post's author is online is no news of the page
+			return nil, false
+		case "dot", "status", "state", "indicator", "signal", "lamp", "led", "traffic", "circle", "availability":
+			isSignal = true
+		}
+		meaning, isPlain := stateWord(word)
+		if meaning != "" && i > 0 && (words[i-1] == "not" || words[i-1] == "no") {
+			meaning = "not " + meaning
+		}
+		if isPlain {
+			plain = append(plain, meaning)
+		} else if meaning != "" {
+			hinted = append(hinted, meaning)
 		}
 	}
-	slices.Sort(found)
-	return []byte(strings.Join(slices.Compact(found), " "))
-}
-
-// isStateWord leaves out "no", "full" and their like, which mostly name styles. A change from "yes" or "free" shows without them.
-func isStateWord(word []byte) bool {
-	switch string(word) {
-	case "check", "checkmark", "tick", "yes", "times", "xmark", "cross", "ban",
-		"success", "warning", "danger", "green", "yellow", "amber", "orange", "red",
-		"available", "unavailable", "free", "booked", "busy", "reserved", "occupied", "soldout", "open", "closed", "online", "offline":
-		return true
+	if len(plain) == 0 && (isSignal || len(words) == 1) {
+		plain = hinted
 	}
-	return false
+	slices.Sort(plain)
+	return []byte(strings.Join(slices.Compact(plain), " ")), isSignal
 }
 
-var background = regexp.MustCompile(`(?i)\bbackground(?:-color)?\s*:\s*(#[0-9a-f]+|rgba?\([^)]*\)|[a-z]+)\s*(?:[;!]|$)`)
+// stateWord leaves out "no", "full" and their like, which mostly name styles. A change from "yes" or "free" shows without them.
+func stateWord(word string) (meaning string, isPlain bool) {
+	switch word {
+	case "check", "checkmark", "tick", "yes":
+		return "tick", true
+	case "times", "xmark", "cross", "ban":
+		return "cross", true
+	case "sold", "soldout":
+		return "sold", true
+	case "available", "unavailable", "booked", "busy", "reserved", "occupied", "online", "offline":
+		return word, true
+	case "green", "success":
+		return "green", false
+	case "yellow", "amber", "warning":
+		return "yellow", false
+	case "red", "danger":
+		return "red", false
+	case "orange", "free", "open", "closed":
+		return word, false
+	}
+	return "", false
+}
 
-// cellState returns the state of a table's cell, after its text if that is as short as a day or a time.
-// An empty cell has only its colour to say anything with.
-func (r embedReader) cellState(td htmldoc.Node) []byte {
-	state := r.stateOf(td)
-	switch {
-	case len(state) == 0 && isWordless(r.doc, td):
-		if state = r.firstAttr(td, "bgcolor"); len(state) == 0 {
-			if found := background.FindSubmatch(r.firstAttr(td, "style")); found != nil {
-				state = found[1]
-			}
+// appendWords adds those of a name in lower case: "dot isOpen" has dot, is and open.
+func appendWords(words []string, name []byte) []string {
+	name = name[:min(len(name), maxEmbedText)]
+	for start, i := 0, 0; i <= len(name); i++ {
+		if i < len(name) && isLetter(name[i]) && (i == start || name[i] >= 'a' || name[i-1] < 'a') {
+			continue
 		}
-		return bytes.ToLower(state)
-	case len(state) > 0 && r.doc.End(td) == td+2 && r.doc.IsText(td+1):
-		if text := bytes.TrimSpace(r.doc.RawText(td + 1)); len(text) <= maxSymbolBytes && (r.Ignored == nil || !r.Ignored[td+1]) {
-			return slices.Concat(r.withoutIgnored(text, Paragraph), []byte(" "), state)
+		if i > start {
+			words = append(words, strings.ToLower(string(name[start:i])))
 		}
+		if start = i; i < len(name) && !isLetter(name[i]) {
+			start++
+		}
+	}
+	return words
+}
+
+var paint = regexp.MustCompile(`(?i)^\s*(background(?:-color)?|color)\s*:\s*(#[0-9a-f]+|rgba?\([^)]*\)|[a-z]+)\s*(?:!|$)`)
+
+// colourOf returns what an element is filled with, or else the colour of its dot. White is that of the page.
+func (r embedReader) colourOf(n htmldoc.Node, isDot bool) []byte {
+	colour := r.firstAttr(n, "bgcolor")
+	for declaration := range bytes.SplitSeq(r.firstAttr(n, "style"), []byte(";")) {
+		if found := paint.FindSubmatch(declaration); found != nil && (len(found[1]) > len("color") || isDot && colour == nil) {
+			colour = found[2]
+		}
+	}
+	switch colour = bytes.ReplaceAll(bytes.ToLower(colour), []byte(" "), nil); string(colour) {
+	case "white", "#fff", "#ffffff", "rgb(255,255,255)", "transparent", "none", "inherit", "initial":
+		return nil
+	}
+	return colour
+}
+
+// iconState returns the state of an icon that has no label. In a table, any may be a signal.
+func (r embedReader) iconState(e embed) []byte {
+	isDot := false
+	if r.doc.End(e.node) == e.node+2 && r.doc.IsText(e.node+1) {
+		symbol, _ := utf8.DecodeRune(bytes.TrimSpace(r.doc.DecodedText(e.node+1, &r.decoded)))
+		isDot = strings.ContainsRune("●⬤◉■", symbol)
+	}
+	state, isSignal := r.stateOf(e.node, isDot || e.column > 0)
+	if len(state) == 0 && isSignal {
+		return r.colourOf(e.node, isDot)
 	}
 	return state
+}
+
+// cellState returns the state of a table's cell, after its text if that is a day or a time.
+// An empty cell has only its colour to say anything with.
+func (r embedReader) cellState(td htmldoc.Node) []byte {
+	isEmpty, text := isWordless(r.doc, td), bytes.TrimSpace(r.doc.RawText(td))
+	for n := td + 1; len(text) == 0 && n < min(r.doc.End(td), td+4); n++ {
+		text = bytes.TrimSpace(r.doc.RawText(n))
+	}
+	isSlot := len(text) > 0 && len(text) <= maxSymbolBytes && isDigit(text[0])
+	switch state, _ := r.stateOf(td, isEmpty || isSlot); {
+	case len(state) == 0 && isEmpty:
+		return r.colourOf(td, false)
+	case len(state) > 0 && isSlot && r.doc.End(td) == td+2 && (r.Ignored == nil || !r.Ignored[td+1]):
+		return slices.Concat(r.withoutIgnored(text, Paragraph), []byte(" "), state)
+	default:
+		return state
+	}
+}
+
+// lineOf returns the short line that an icon stands by, without which two that trade their states would read the same.
+func (r embedReader) lineOf(e embed) string {
+	const maxLineBytes = 80
+	pieces := r.piecesOf(r.boxAround(e.node))
+	if e.column > 0 || len(pieces) != 1 || pieces[0].text.len() > maxLineBytes {
+		return ""
+	}
+	return string(r.textOf(&pieces[0])) + " "
 }
