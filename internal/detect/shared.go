@@ -132,7 +132,8 @@ func (c *comparison) movedAlone(f *finding) bool {
 	moved := func(s sibling) bool {
 		return s.after.texts[is] > s.before.texts[is] || s.after.texts[was] < s.before.texts[was]
 	}
-	if c.Told[sharedKey(is)] {
+	isRetired := c.isKnownShared(f.Was)
+	if isRetired && c.Told[sharedKey(is)] {
 		return false
 	}
 	if !c.isHome() {
@@ -140,7 +141,6 @@ func (c *comparison) movedAlone(f *finding) bool {
 			return false
 		}
 	}
-	isRetired := c.isKnownShared(f.Was)
 	for s := range c.siblings() {
 		if moved(s) {
 			return false

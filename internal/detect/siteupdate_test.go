@@ -13,6 +13,8 @@ import (
 func TestWhatAReleaseDoesToEveryPageIsNotItsOwn(t *testing.T) {
 	// In the markup, @ stands for the page's name.
 	const sentence = "<p>Those who live in @ Street need no {easement|<a href=/glossary/easement>easement</a>} to park there.</p>"
+	// The whole site gained this line some time ago.
+	told := map[uint64]bool{read("<p>Open again today</p>").Blocks[0].Hash &^ 1: true}
 	for _, c := range []struct {
 		own, others string
 		want        source.Verdict
@@ -30,6 +32,7 @@ func TestWhatAReleaseDoesToEveryPageIsNotItsOwn(t *testing.T) {
 		{own: `<p>By @ <i{| title="Author"}></i></p>`, want: source.SiteWide},
 		{`<p>@ <i title="{Closed|Open}"></i></p>`, `<p>@ <i title="Open"></i></p>`, source.Own},
 		{`<aside><p>{Closed|Open} today</p></aside>`, `<aside><p>Open today</p></aside>`, source.Own},
+		{`<aside><p>{Flooded|Open again} today</p></aside>`, `<aside><p>Open again today</p></aside>`, source.Own},
 		{own: `<aside><p>{Closed|Open} today</p></aside>`, want: source.SiteWide},
 	} {
 		page := func(key string, side int) *extract.Document {
@@ -45,6 +48,7 @@ func TestWhatAReleaseDoesToEveryPageIsNotItsOwn(t *testing.T) {
 		}
 		evidence := detect.Evidence{
 			Subject: detect.Subject{Key: "Ash", Home: "https://town.example/"},
+			Site:    detect.Site{Told: told},
 			Sample:  []string{"Birch", "Cedar", "Elm"}, Answers: map[detect.Request]*extract.Document{},
 		}
 		d := detect.Decide(page("Ash", 0), page("Ash", 1), evidence, detect.Rules{})
