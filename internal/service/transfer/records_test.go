@@ -157,3 +157,12 @@ func TestAShortPageIsExportedWithoutTheFootersCalendar(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestWhatASiteSharesIsDeletedWhileTheRemovalOfAllItsPagesIsHeld(t *testing.T) {
+	w := testapp.New(t, testapp.Town(testapp.Numbered("/p%d", 10)...))
+	w.Baseline()
+	request := transfer.ExportRequest{After: w.Seen}
+	w.Site.Set("/robots.txt", "User-agent: *\nDisallow: /")
+	w.WantFailedRun()
+	wantExported(w, &request, append(testapp.Each("deleted", testapp.Numbered("/p%d", 10)), "deleted /", "deleted site")...)
+}

@@ -84,7 +84,8 @@ func (c *committer) beginSite(commit *source.Commit) (hadPages *bool, err error)
 			return nil, err
 		}
 	}
-	if !slices.ContainsFunc(commit.Writes, func(w source.Write) bool { return len(w.Events) > 0 }) {
+	// A page that is withdrawn stops being a document at once, and gets its event only when the run ends.
+	if !slices.ContainsFunc(commit.Writes, func(w source.Write) bool { return len(w.Events) > 0 || w.Copy.Withdrawn() }) {
 		return nil, nil
 	}
 	had, err := c.tx.Get(selectHasPages, []any{c.source}, new(int))
