@@ -136,6 +136,16 @@ func TestAPageInPlaceOfTheFeedLosesNothing(t *testing.T) {
 	w.WantEvents("failing", "item created Post 11", "recovered")
 }
 
+func TestAFeedThatBreaksOffBeforeItsFirstEntryIsFailing(t *testing.T) {
+	w := testapp.New(t, nil)
+	w.Start = w.Site.URL("/feed")
+	head, _, _ := strings.Cut(testapp.RSS(testapp.Posts(2, 1)...), "<item>")
+	w.Site.Serve("/feed", testsite.Reply{ContentType: "application/rss+xml", Body: head + "<b>Fatal error</b>: out of memory"})
+	w.WantFailing("breaks off")
+	w.Poll(testapp.Posts(2, 1)...)
+	w.WantEvents("item baseline Post 1", "item baseline Post 2", "recovered")
+}
+
 func TestAFeedThatRedirectsIsAskedAtItsOwnAddress(t *testing.T) {
 	w := testapp.New(t, nil)
 	w.Start = w.Site.URL("/feed")

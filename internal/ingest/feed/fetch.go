@@ -99,6 +99,10 @@ func (a *fetched) parse(run *ingest.Run, response *fetch.Response, advertised bo
 		a.fail(source.ServerError, errUnreadable.With(err))
 		return
 	}
+	if parsed.Truncated && len(parsed.Items)+len(parsed.Deleted) == 0 {
+		a.fail(source.ServerError, errNoWholeEntry)
+		return
+	}
 	a.feed, a.body = parsed, response.Body
 	f.Title, f.Language, f.Fingerprint = parsed.Title, parsed.Language, source.Fingerprint(f.BodyHash[:])
 	run.Reading.Contents = &source.FeedStats{Entries: len(parsed.Items), Dates: source.DatesOf(parsed.Items), TTL: parsed.TTL}
@@ -137,6 +141,11 @@ var (
 		EN: "the feed cannot be read: {1}",
 		IT: "il feed non si può leggere: {1}",
 		RU: "ленту не удаётся прочитать: {1}",
+	})
+	errNoWholeEntry = problem.Phrase("feed_no_whole_entry", problem.Text{
+		EN: "the feed breaks off before its first entry",
+		IT: "il feed si interrompe prima della prima voce",
+		RU: "лента обрывается до первой записи",
 	})
 	errEmptyAnswer = problem.Phrase("feed_empty_answer", problem.Text{
 		EN: "the server answered with nothing in place of the feed",
