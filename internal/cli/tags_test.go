@@ -28,3 +28,15 @@ func TestTagsAndNamesInAnyScript(t *testing.T) {
 	s.record(`{"name": "Чайник: 2 л"}`, "source", "list", "--tag", "open calls")
 	s.contains(s.ok("source", "list"), "Open calls, home")
 }
+
+func TestSubscriptionsFollowASourceThatIsRenamed(t *testing.T) {
+	s, site := newShell(t), testsite.New(t, testsite.Pages{"/a": hoursPage("Monday")})
+	s.ok("source", "add", site.URL("/a"), "--kind", "page", "--name", "pool", "--org", "north")
+	s.ok("sub", "add", "named", "pool source = Pool OR sourcename != pool")
+	s.run("sub", "add", "foreign", "source = pool", "--org", "south")
+
+	s.ok("source", "set", "pool", "--name", "Town pool")
+	s.contains(s.ok("sub", "list"), `(pool AND source = "Town pool") OR sourcename != "Town pool"`)
+	s.ok("crawl", "Town pool", "--name", "lido")
+	s.contains(s.ok("sub", "list"), "(pool AND source = lido) OR sourcename != lido", "source = pool")
+}

@@ -26,6 +26,19 @@ func ShortName(attribute string) string {
 	return ""
 }
 
+// RenameSource makes the conditions that give a source by its former name give the new one, and reports whether there were
+// any. Those that fit its address too go on matching, and are left alone.
+func (n *Node) RenameSource(former, name, address string) (found bool) {
+	for i := range n.Children {
+		found = n.Children[i].RenameSource(former, name, address) || found
+	}
+	byName := n.Attribute == "sourcename" || n.Attribute == nameSource && SourceForm(n.Value) != SourceForm(address)
+	if byName && (n.Op == Equal || n.Op == NotEqual) && wholeValue(n.Attribute, n.Value) == wholeValue(n.Attribute, former) {
+		n.Value, found = name, true
+	}
+	return found
+}
+
 // isAvailability reports whether an attribute's values are constants such as InStock, which people type with spaces.
 func isAvailability(attribute string) bool { return strings.HasSuffix(attribute, "availability") }
 

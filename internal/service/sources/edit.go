@@ -3,14 +3,19 @@ package sources
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
+	"github.com/freshet/freshet/internal/notify/query"
+	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/subscription"
 	"github.com/freshet/freshet/internal/weburl"
 )
 
@@ -62,7 +67,7 @@ func (svc Service) editAll(ctx context.Context, which service.Selection, change 
 	for i, before := range selected {
 		s, err := change(before)
 		if !dryRun {
-			s, err = d.EditSource(ctx, s.ID, change)
+			s, err = svc.save(ctx, d, &before, change)
 		}
 		if err == nil {
 			records[i], err = svc.describe(ctx, d, s)
@@ -75,6 +80,48 @@ func (svc Service) editAll(ctx context.Context, which service.Selection, change 
 		}
 	}
 	return records, nil
+}
+
+// save stores an edit. Subscriptions that name the source follow a new name, as they would otherwise fall silent.
+func (svc Service) save(ctx context.Context, d *service.Directory, before *source.Source, change edit) (source.Source, error) {
+	after, err := d.EditSource(ctx, before.ID, change)
+	if err != nil || after.Name == before.Name {
+		return after, err
+	}
+	renamed := func(text string) (tree query.Node, found bool) {
+		if q, err := query.Parse(text); err == nil {
+			tree = q.Tree()
+		}
+		found = tree.RenameSource(before.Name, after.Name, after.URL.Key())
+		return tree, found
+	}
+	follow := func(s *subscription.Subscription) error {
+		if tree, found := renamed(s.Query); found && (s.Org == "" || s.Org == after.Org) {
+			q, err := query.Build(tree)
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.Name, err)
+			}
+			s.Query = q.String()
+		}
+		return nil
+	}
+	// They are all listed first, as each edit moves its subscription to the end of the list.
+	var naming []int64
+	read := func(last int64, limit int) ([]subscription.Edit, error) {
+		return d.Archive.Outbox.SubscriptionEdits(ctx, last, limit)
+	}
+	for e, err := range paging.All(0, read, func(e *subscription.Edit) int64 { return e.Number }) {
+		if err != nil {
+			return after, err
+		}
+		if _, found := renamed(e.Query); found {
+			naming = append(naming, e.Subscription)
+		}
+	}
+	for _, id := range naming {
+		err = errors.Join(err, d.Archive.Outbox.EditSubscription(ctx, id, svc.Clock.Now(), follow))
+	}
+	return after, err
 }
 
 // countDropped counts the pages in the index that a source takes before an edit, and would not take after it.

@@ -59,7 +59,7 @@ func (svc Service) Targets(ctx context.Context, refs []string, given source.Choi
 		if t.New {
 			err = d.AddSource(ctx, t.Source)
 		} else if !choices.IsZero() {
-			targets[i].Source, err = saveChoices(ctx, d, t.Source, choices, dropping)
+			targets[i].Source, err = svc.saveChoices(ctx, d, t.Source, choices, dropping)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -138,7 +138,7 @@ func (svc Service) draftWithoutOverlap(ctx context.Context, d *service.Directory
 	return s, cmp.Or(overlap, checkRulesApply(&s, fileType))
 }
 
-func saveChoices(ctx context.Context, d *service.Directory, s source.Source, choices source.Choices, dropping func(string, int)) (source.Source, error) {
+func (svc Service) saveChoices(ctx context.Context, d *service.Directory, s source.Source, choices source.Choices, dropping func(string, int)) (source.Source, error) {
 	edited, err := applyChoices(choices, nil)(s)
 	if err != nil {
 		return s, err
@@ -148,5 +148,5 @@ func saveChoices(ctx context.Context, d *service.Directory, s source.Source, cho
 	} else if n > 0 && dropping != nil {
 		dropping(s.Name, n)
 	}
-	return d.EditSource(ctx, s.ID, applyChoices(choices, nil))
+	return svc.save(ctx, d, &s, applyChoices(choices, nil))
 }

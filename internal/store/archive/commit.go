@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -96,6 +97,8 @@ type committer struct {
 	source                  source.ID
 	saveCopy, saveWithLinks string
 	saveItem, saveAlias     string
+	// name is the source's, once an event has needed it.
+	name string
 	// siteChanged is true while a change to the site's document still needs an event.
 	siteChanged bool
 }
@@ -187,6 +190,16 @@ func (c *committer) log(events []event.Event, version sql.NullInt64) error {
 	for _, e := range events {
 		if version.Valid {
 			e.Data.Text = ""
+		}
+		// A run keeps the name that its source had when it began, and subscriptions know only the present one.
+		if e.Type != event.SourceReindexed {
+			if c.name == "" {
+				s, _, err := c.snapshot()
+				if c.name = s.Name; err != nil {
+					return err
+				}
+			}
+			e.SourceName = cmp.Or(c.name, e.SourceName)
 		}
 		record, err := json.Marshal(event.Record(e))
 		if err != nil {
