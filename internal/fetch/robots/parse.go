@@ -119,6 +119,8 @@ func (p *parser) read(key, value string) {
 		// An empty value is no pattern, and says nothing.
 		if pattern, err := weburl.ParsePattern(value); err == nil {
 			p.update(p.rulesFor, func(g *group) { g.rules = append(g.rules, rule{pattern, key == "allow"}) })
+		} else if value != "" {
+			p.update(p.rulesFor, func(g *group) { g.skipped = err })
 		}
 	case "crawl-delay":
 		p.hasDelay = true

@@ -21,7 +21,11 @@ type group struct {
 	hasDelay bool
 	// addressed is true if there is an Allow or Disallow line, even an empty one.
 	addressed bool
+	skipped   error
 }
+
+// Skipped returns why the last rule that could not be read was left out, or nil if there is none.
+func (r *Rules) Skipped() error { return r.skipped }
 
 type rule struct {
 	pattern weburl.Pattern

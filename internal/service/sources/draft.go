@@ -33,8 +33,11 @@ func normalizeChoices(choices source.Choices) (source.Choices, error) {
 		return choices, errRobotsSize.With(source.Size(robots.MaxBytes))
 	}
 	if own := choices.RobotsTxt; own != nil && strings.TrimSpace(*own) != "" {
-		if choices.RobotsTxt = new(string(charset.Decode([]byte(*own), ""))); robots.ParseOwn(*choices.RobotsTxt, fetch.Token).Silent() {
+		choices.RobotsTxt = new(string(charset.Decode([]byte(*own), "")))
+		if rules := robots.ParseOwn(*choices.RobotsTxt, fetch.Token); rules.Silent() {
 			return choices, errRobotsSilent
+		} else if err := rules.Skipped(); err != nil {
+			return choices, problem.In("robots-file", err)
 		}
 	}
 	for _, steps := range []**string{&choices.SignIn, &choices.Steps} {
