@@ -152,9 +152,11 @@ func TestAnOwnRobotsTxtIsObeyedHoweverItWasSaved(t *testing.T) {
 			w := testapp.New(t, testapp.Town("/public", "/private"))
 			w.Baseline(source.Choices{RobotsTxt: &text})
 			w.WantStored("/", "/public")
-			_, err := w.App.Sources.Edit(t.Context(), service.Selection{All: true}, sources.Change{Choices: source.Choices{RobotsTxt: new("/private")}})
-			if !problem.Is(err, problem.Invalid) {
-				t.Errorf("a file without a rule gives %v", err)
+			for _, useless := range []string{"/private", "Disallow: /public\nDisallow: private", "Disallow: " + w.Site.URL("/private")} {
+				_, err := w.App.Sources.Edit(t.Context(), service.Selection{All: true}, sources.Change{Choices: source.Choices{RobotsTxt: &useless}})
+				if !problem.Is(err, problem.Invalid) {
+					t.Errorf("%q gives %v", useless, err)
+				}
 			}
 		})
 	}
@@ -265,6 +267,37 @@ func TestASiteIsFailingWhileMostOfItsPagesAre(t *testing.T) {
 		t.Errorf("%d pages were removed on request", run.Removed)
 	}
 	w.Crawl()
+}
+
+func TestRemovalsAreAcceptedWhenOnlyTheHomePageIsLeft(t *testing.T) {
+	for _, status := range []int{http.StatusGone, http.StatusForbidden, http.StatusFound} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			paths := testapp.Numbered("/p%d", 10)
+			w := testapp.New(t, testapp.Town(paths...))
+			w.Baseline(testapp.Always())
+			for _, path := range paths {
+				w.Site.Redirect(path, "/", status) // only a 302 is followed
+			}
+			w.WantFailedRun()
+			w.Run(runs.CrawlRequest{RunOptions: source.RunOptions{AcceptRemovals: true}})
+			w.WantSame("exported pages", []string{"/"}, w.Exported())
+		})
+	}
+}
+
+func TestEventsHaveTheNameThatTheirSourceGotDuringTheRun(t *testing.T) {
+	w := testapp.New(t, testapp.Town("/a"))
+	w.Baseline(testapp.Always())
+	w.Site.Handle("/a", func(rw http.ResponseWriter, r *http.Request) {
+		if _, err := w.App.Sources.Edit(r.Context(), service.Selection{All: true}, sources.Change{Choices: source.Choices{Name: new("city")}}); err != nil {
+			t.Error(err)
+		}
+		_, _ = rw.Write([]byte(testapp.Edited("/a", "The fee has risen.")))
+	})
+	w.Crawl()
+	if events := w.WantEvents("reindexed", "reindexed", "changed /a"); len(events) == 3 && events[2].SourceName != "city" {
+		t.Errorf("the change is one of %q", events[2].SourceName)
+	}
 }
 
 func TestACookieKeepsACrawlFromLinksThatAct(t *testing.T) {

@@ -309,6 +309,14 @@ func (c *coordinator) judgeSuspects() {
 // judgeStreak decides whether the pending failures belong to their pages, or are an outage that ends the run.
 func (c *coordinator) judgeStreak(ctx context.Context) error {
 	streak, siteIsUp := c.health.judge(ctx)
+	// A site that has shrunk to its home page looks like an outage for ever, and only the user can tell them apart.
+	if !siteIsUp && c.run.AcceptRemovals && c.health.answered {
+		siteIsUp = true
+		for _, v := range streak {
+			// Pages that are gone go missing, and heldFailures counts those that failed for other reasons.
+			v.massFailure = v.Ending.Reason == source.NotFound && !v.Gone() && !v.Home
+		}
+	}
 	if siteIsUp {
 		c.candidates.add(streak...)
 		return nil
