@@ -108,15 +108,23 @@ func (u URL) WithoutMasked() URL {
 func (c Credentials) Redact(text string) string {
 	for _, parameter := range c {
 		name, value := splitParameter(parameter)
-		for _, form := range []string{value, respell(value, ""), unescapeQuery(value), url.QueryEscape(unescapeQuery(value)), url.QueryEscape(value)} {
+		for _, form := range spellings(value) {
 			if looksRandom(value) {
 				text = strings.ReplaceAll(text, form, Mask)
-			} else {
-				text = maskAfter(maskAfter(text, name+"=", form), name+"%3D", form)
+				continue
+			}
+			for _, spelled := range spellings(name) {
+				text = maskAfter(maskAfter(text, spelled+"=", form), spelled+"%3D", form)
 			}
 		}
 	}
 	return text
+}
+
+// spellings returns the ways in which a part of a query may come to be escaped.
+func spellings(part string) []string {
+	plain := unescapeQuery(part)
+	return slices.Compact([]string{part, respell(part, ""), respell(part, "[]"), plain, url.QueryEscape(plain), url.QueryEscape(part)})
 }
 
 // maskAfter masks value where it follows prefix and is not just the start of a longer word.

@@ -48,6 +48,15 @@ func TestRedactFindsACredentialInOtherAddressesAndSparesWords(t *testing.T) {
 	}
 }
 
+func TestRedactFindsACredentialHoweverItsNameIsEscaped(t *testing.T) {
+	for _, name := range []string{"user[token]", "user%5Btoken%5D", "user%5btoken%5d"} {
+		got := weburl.CredentialsIn("/feed?" + name + "=a/[b]").Redact("?user[token]=a/[b] ?user%5Btoken%5D=a/%5Bb%5D")
+		if got != "?user[token]=*** ?user%5Btoken%5D=***" {
+			t.Errorf("with %s, got %s", name, got)
+		}
+	}
+}
+
 func TestRedactAllChangesOnlyItsCopy(t *testing.T) {
 	type record struct {
 		Next       *record
