@@ -83,6 +83,8 @@ type Request struct {
 	Body   []byte
 	// Secrets are masked in errors, as are those of URL.
 	Secrets []string
+	// AnyAnswer takes a web page for a receipt too. From a service, one is a sign-in screen or a filter that stands in the way.
+	AnyAnswer bool
 	// Timeout and MaxReply replace the usual limits, if set.
 	Timeout  time.Duration
 	MaxReply int64
@@ -174,7 +176,10 @@ func UserSecrets(user *url.Userinfo) []string {
 }
 
 // OK reports whether the receiver took the request.
-func (r *Reply) OK() bool { return r.Status/100 == 2 }
+func (r *Reply) OK() bool {
+	// The body decides, as Slack labels its "ok" as HTML.
+	return r.Status/100 == 2 && (r.request.AnyAnswer || !strings.HasPrefix(http.DetectContentType(r.Body), "text/html"))
+}
 
 // Refusal sorts a reply that is not OK by its status alone, and quotes what the receiver said.
 func (r *Reply) Refusal(said string) *Refusal {
@@ -187,6 +192,8 @@ func (r *Reply) Refusal(said string) *Refusal {
 	}
 	refusal.Reason = errAnswered.With(r.request.URL.Host, strings.TrimSpace(fmt.Sprint(r.Status, " ", http.StatusText(r.Status))))
 	switch quoted := r.request.quote(said); {
+	case r.Status/100 == 2:
+		refusal.Reason = errWebPage.With(r.request.URL.Host)
 	case r.Status/100 == 3:
 		refusal.Reason = errRedirected.With(refusal.Reason)
 	case quoted != "" && !strings.HasPrefix(strings.TrimSpace(said), "<"): // an error page says no more than its status

@@ -24,6 +24,11 @@ var (
 		IT: "{1}: i reindirizzamenti non vengono seguiti, quindi indica l’indirizzo finale",
 		RU: "{1}: перенаправления не выполняются, поэтому укажите конечный адрес",
 	})
+	errWebPage = problem.Phrase("destination_web_page", problem.Text{
+		EN: "{1} answered with a web page in place of a receipt: check the address, and that no sign-in stands before it",
+		IT: "{1} ha risposto con una pagina web al posto di una ricevuta: controlla l’indirizzo, e che non sia protetto da un accesso",
+		RU: "{1} ответил веб-страницей вместо подтверждения: проверьте адрес и то, что перед ним нет страницы входа",
+	})
 	errSilent = problem.Phrase("destination_silent", problem.Text{
 		EN: "{1} did not answer within {2}",
 		IT: "{1} non ha risposto entro {2}",

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -121,4 +124,17 @@ func TestEveryHostThatADestinationNamesGoesThroughDial(t *testing.T) {
 		sender := channeltest.Open(t, channels, scheme+"://localhost:"+port+"/x")
 		channeltest.Holds(t, channeltest.Refused(t, sender, channeltest.Change("a", "b"), channel.Wait).Reason.Error(), "the guard stops localhost:"+port)
 	}
+}
+
+func TestAWebPageIsAReceiptFromAWebhookAlone(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "\n<!doctype html><title>Sign in</title>")
+	}))
+	defer server.Close()
+	channels, host, p := channeltest.Channels(t, destination.Config{}), server.Listener.Addr().String(), channeltest.Change("a", "b")
+	for _, form := range []string{"ntfy://%s/x", "slack://%s/x", "discord://%s/x", "mattermost://%s/hooks/x", "signal://%s/+15550100/+15550101"} {
+		sender := channeltest.Open(t, channels, fmt.Sprintf(form, host))
+		channeltest.Holds(t, channeltest.Refused(t, sender, p, channel.Wait).Reason.Error(), "answered with a web page")
+	}
+	channeltest.Send(t, channeltest.Open(t, channels, server.URL), p)
 }

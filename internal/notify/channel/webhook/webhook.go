@@ -56,7 +56,7 @@ func (s Sender) Send(ctx context.Context, p channel.Parcel) error {
 		return err
 	}
 	id, timestamp := headerID(p.Events[0].DeliveryID()), strconv.FormatInt(s.Clock.Now().Unix(), 10)
-	request := channel.Request{URL: s.URL, Body: body, Header: http.Header{
+	request := channel.Request{URL: s.URL, Body: body, AnyAnswer: true, Header: http.Header{
 		"Content-Type":      {contentType},
 		"Webhook-Id":        {id},
 		"Webhook-Timestamp": {timestamp},
