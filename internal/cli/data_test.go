@@ -52,6 +52,22 @@ func TestImportBackupAndRestoreCommands(t *testing.T) {
 	s.record(`{"name":"example.org","org":"north"}`, "source", "list", "--data", other)
 }
 
+func TestABookmarkIsRefusedOnceARestoredLogHasPassedIt(t *testing.T) {
+	s, dir := newShell(t), t.TempDir()
+	site, backup, bookmark, restored := s.crawled(), filepath.Join(dir, "backup"), filepath.Join(dir, "bookmark"), filepath.Join(dir, "data")
+	s.ok("backup", backup)
+	s.ok("export", "--bookmark", bookmark+"-early")
+	site.Set("/", hoursPage("Friday"))
+	s.ok("crawl", "--full")
+	s.ok("export", "--bookmark", bookmark)
+
+	s.ok("restore", backup, "--data", restored)
+	site.Set("/", hoursPage("Sunday"))
+	s.ok("crawl", "--full", "--data", restored)
+	s.fails(cli.ExitUsage, "restored or replaced", "export", "--bookmark", bookmark, "--data", restored)
+	s.contains(s.ok("export", "--bookmark", bookmark+"-early", "--data", restored), "Sunday")
+}
+
 func TestACursorPastTheEndOfTheLogIsRefused(t *testing.T) {
 	s := newShell(t)
 	s.crawled()

@@ -43,10 +43,11 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app.App, c *console) error
 	if cmd.Format == transfer.ExportOPML && cmd.Bookmark != "" {
 		return source.Invalidf("OPML lists sources and not their changes: leave out --bookmark")
 	}
-	if err := cmd.readBookmark(); err != nil {
+	request := transfer.ExportRequest{Source: cmd.Source, Org: cmd.Org, Format: cmd.Format, Full: cmd.Content == "full", After: cmd.After}
+	if err := cmd.readBookmark(&request); err != nil {
 		return err
 	}
-	export, err := a.Transfer.Export(ctx, transfer.ExportRequest{Source: cmd.Source, Org: cmd.Org, Format: cmd.Format, Full: cmd.Content == "full", After: cmd.After})
+	export, err := a.Transfer.Export(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -69,14 +70,14 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app.App, c *console) error
 		c.hint("Exported %s. For what changes from here on, add --after %d.", counted(export.Records, "record"), export.Through)
 	default:
 		c.hint("Exported %s.", counted(export.Records, "record"))
-		if err := os.WriteFile(cmd.Bookmark, fmt.Appendf(nil, "%d\n", export.Through), 0o666); err != nil {
+		if err := os.WriteFile(cmd.Bookmark, fmt.Appendf(nil, "%d\n%s\n", export.Through, export.ThroughMark), 0o666); err != nil {
 			return fmt.Errorf("--bookmark: %w", err)
 		}
 	}
 	return nil
 }
 
-func (cmd *exportCommand) readBookmark() error {
+func (cmd *exportCommand) readBookmark(request *transfer.ExportRequest) error {
 	if cmd.Bookmark == "" {
 		return nil
 	}
@@ -84,12 +85,13 @@ func (cmd *exportCommand) readBookmark() error {
 		return source.Invalidf("--bookmark: there is no folder %s to keep it in", filepath.Dir(cmd.Bookmark))
 	}
 	text, err := os.ReadFile(cmd.Bookmark)
-	switch text = bytes.TrimSpace(text); {
+	text, mark, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	switch request.AfterMark = string(bytes.TrimSpace(mark)); {
 	case errors.Is(err, fs.ErrNotExist), err == nil && len(text) == 0:
 		return nil
 	case err != nil:
 		return source.Invalidf("--bookmark: %w", cannotRead(cmd.Bookmark, err))
-	case cmd.After.UnmarshalText(text) != nil:
+	case request.After.UnmarshalText(bytes.TrimSpace(text)) != nil:
 		return source.Invalidf("--bookmark: %s holds something else than a sequence: name another file", cmd.Bookmark)
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/transfer/export"
 )
 
@@ -46,6 +47,8 @@ type ExportRequest struct {
 	Full bool
 	// After, unless 0, leaves out what has not changed since that event, and adds what has gone.
 	After event.Sequence
+	// AfterMark, if given, is the ThroughMark that came with After.
+	AfterMark string
 }
 
 // Export is an export that is ready to be written, once.
@@ -53,6 +56,8 @@ type Export struct {
 	ExportRequest
 	// Through is the After of the next export.
 	Through event.Sequence
+	// ThroughMark tells that event from one that gets its sequence after a restore.
+	ThroughMark string
 	// Records counts those written so far.
 	Records int
 
@@ -87,6 +92,14 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 			return nil, err
 		}
 	}
+	if request.AfterMark != "" && request.After > span.Pruned {
+		if mark, err := markAt(ctx, arc.Log, request.After); err != nil || mark != request.AfterMark {
+			return nil, cmp.Or(err, error(errExportOtherLog.With(int64(request.After))))
+		}
+	}
+	if x.ThroughMark, err = markAt(ctx, arc.Log, x.Through); err != nil {
+		return nil, err
+	}
 	x.directory, x.sources, err = svc.SourcesWithin(ctx, request.Source, request.Org)
 	if problem.Is(err, problem.NotFound) && request.After > 0 {
 		return x, x.findRemoved(ctx, err)
@@ -95,6 +108,15 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 		x.only = x.sources[0].ID
 	}
 	return x, err
+}
+
+// markAt returns the mark of the first event from a sequence on, or "" if there is none.
+func markAt(ctx context.Context, log *archive.Log, at event.Sequence) (string, error) {
+	events, err := log.DocumentEventsAfter(ctx, at-1, 1)
+	if len(events) == 0 {
+		return "", err
+	}
+	return events[0].Mark, err
 }
 
 func checkInLog(span source.LogSpan, after event.Sequence) error {
@@ -224,6 +246,17 @@ var (
 			EN: "export everything again without {--after}, and raise --keep-events to keep them longer",
 			IT: "esporta di nuovo tutto senza {--after}, e alza --keep-events per conservarli più a lungo",
 			RU: "выгрузите всё заново без {--after} и увеличьте --keep-events",
+		})
+	errExportOtherLog = problem.Define(problem.Invalid, "export_other_log",
+		problem.Text{
+			EN: "event {1} is not the one that the bookmark was made at, so the stores were restored or replaced",
+			IT: "l’evento {1} non è quello a cui è stato messo il segnalibro, quindi gli archivi sono stati ripristinati o sostituiti",
+			RU: "событие {1} — не то, на котором сделана закладка: хранилища восстановлены или заменены",
+		},
+		problem.Remedy{
+			EN: "delete the bookmark, and export everything again into an empty folder or index",
+			IT: "elimina il segnalibro ed esporta di nuovo tutto in una cartella o in un indice vuoti",
+			RU: "удалите закладку и выгрузите всё заново в пустую папку или индекс",
 		})
 	errExportPastEnd = problem.Define(problem.Invalid, "export_past_end",
 		problem.Text{EN: "the log ends at {1}, before {2}", IT: "il registro finisce a {1}, prima di {2}", RU: "журнал кончается на {1}, раньше {2}"},
