@@ -9,13 +9,14 @@ import (
 var (
 	bullet       = regexp.MustCompile(`^([-*•]|\d+[.)])\s+`)
 	markdownLink = regexp.MustCompile(`\[[^]]*]\((\S+)\)`)
+	nextAddress  = regexp.MustCompile(`(?i)[,;|](["'<]?https?://)`)
 )
 
 // readLines reads a list with an address on each line, as people keep it in their notes.
 func readLines(text string) (list List) {
 	for i, line := range strings.Split(text, "\n") {
 		line = bullet.ReplaceAllString(strings.TrimSpace(line), "")
-		words := strings.Fields(markdownLink.ReplaceAllString(line, " $1 "))
+		words := strings.Fields(nextAddress.ReplaceAllString(markdownLink.ReplaceAllString(line, " $1 "), " $1"))
 		if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' || word == "//" }); comment >= 0 {
 			words = words[:comment]
 		}

@@ -106,6 +106,7 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		{"a.txt", "@ada@example.org\nada@example.org\n@ada\n", []string{"@ada@example.org", "skipped", "skipped"}},
 		{"a.csv", "account,website\n@ada@example.org," + a + "\n", []string{a}},
 		{"a.txt", "<" + a + ">, " + b, []string{a, b}},
+		{"a.txt", a + "," + b + "\n" + a + "?to=" + b + ";" + b + "a,b", []string{a, b, a + "?to=" + b, b + "a,b"}},
 		{"a.xml", `<OPML><body><outline TEXT="A & B&nbsp;" XMLURL="feed://example.org/?a&b"><outline type="rss" text="C"/></body></OPML>`, []string{"http://example.org/?a&b A & B feed", "skipped"}},
 		{"a.yaml", "---\n# none\n---\nurl: " + a + "\nfilter: element-by-id:x,element-by-tag:p,html2text\n---\nurl: [\n---\n", []string{a + ` page {"select":["[id=\"x\"] p"]}`, "skipped"}},
 		{"a.yaml", "url: «" + a + "»\ndata: {q: a b}\nhttps_proxy: socks5://proxy:1080\ntimeout: 5\ntags: [Open calls]\nfilter:\n- jq: .a\n- jq: {query: .b}\n",
