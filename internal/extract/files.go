@@ -37,7 +37,7 @@ var formats = map[string]fileReader{
 	"tsv":     ofText(sheet.ReadCSV),
 	"ics":     ofText(calendar.Read),
 	"txt":     ofText(plaintext.Read),
-	"yaml":    ofText(plaintext.Read),
+	"yaml":    ofText(plaintext.ReadYAML),
 	"md":      ofText(plaintext.ReadMarkdown),
 	"json":    readJSON,
 	"jsonl":   readJSON,

@@ -1,7 +1,8 @@
-// Package plaintext reads plain text and Markdown, by line.
+// Package plaintext reads plain text, Markdown and YAML, by line.
 package plaintext
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/freshet/freshet/internal/extract/file"
@@ -26,4 +27,26 @@ func ReadMarkdown(text string, w *file.Writer) error {
 		}
 	}
 	return err
+}
+
+// ReadYAML is Read with a dot for each level of nesting, which has a meaning that the width of an indent has not.
+func ReadYAML(text string, w *file.Writer) error {
+	var indents []int
+	for line := range strings.Lines(file.Lines(text)) {
+		content := strings.TrimLeft(line, " ")
+		if strings.TrimSpace(content) == "" || content[0] == '#' {
+			w.Line(line)
+			continue
+		}
+		// A list's dash counts as indentation, as it may stand under its key or further in.
+		indent := len(line) - len(strings.TrimPrefix(content, "- "))
+		outer, _ := slices.BinarySearch(indents, indent)
+		if indents = append(indents[:outer], indent); outer > file.MaxDepth {
+			return file.ErrDepth
+		}
+		if w.Line(strings.Repeat("· ", outer) + content); w.Err() != nil {
+			break
+		}
+	}
+	return w.Err()
 }

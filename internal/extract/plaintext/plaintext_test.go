@@ -15,3 +15,13 @@ func TestLinesWhateverEndsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestYAMLShowsItsNestingAndNotItsIndents(t *testing.T) {
+	for _, text := range []string{
+		"hosts:\n- name: a\n  tls:\n    on: true\n# note\n  port: 1\ndebug: false\n",
+		"hosts:\r\n    - name: a\r\n      tls:\r\n          on: true\r\n\r\n   # note\r\n      port: 1\r\ndebug: false",
+	} {
+		var w file.Writer
+		filetest.Want(t, &w, ReadYAML(text, &w), "hosts:", "· - name: a", "· tls:", "· · on: true", "# note", "· port: 1", "debug: false")
+	}
+}
