@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/freshet/freshet/internal/extract/file"
 	"github.com/freshet/freshet/internal/extract/maintext"
@@ -21,7 +22,11 @@ func ReadODF(ctx context.Context, body []byte, w *file.Writer) error {
 			return file.ErrLock
 		}
 		o := odf{flow: flow{add: w.Add}, w: w, styles: map[string]look{}}
-		return cmp.Or(err, a.properties("meta.xml"), a.walk("content.xml", visitor{start: o.start, end: o.end, text: o.text}))
+		err = cmp.Or(err, a.properties("meta.xml"), a.walk("content.xml", visitor{start: o.start, end: o.end, text: o.text}))
+		if o.isSpreadsheet {
+			headSheets(w)
+		}
+		return err
 	})
 }
 
@@ -58,6 +63,8 @@ func (o *odf) start(e xml.StartElement) bool {
 		o.styles[o.style] = look{
 			struck: cmp.Or(attr(e, "text-line-through-style"), "none") != "none", hidden: attr(e, "display") == "none", rise: riseOf(attr(e, "text-position")),
 		}
+	case "table-properties":
+		o.styles[o.style] = look{hidden: attr(e, "display") == "false"}
 	case "spreadsheet":
 		o.isSpreadsheet = true
 	case "page":
@@ -84,7 +91,9 @@ func (o *odf) start(e xml.StartElement) bool {
 	case "s", "tab", "line-break":
 		o.write(" ", o.look())
 	case "table":
-		if o.isSpreadsheet && o.rows == 0 {
+		if o.styles[attr(e, "style-name")].hidden {
+			return false
+		} else if o.isSpreadsheet && o.rows == 0 {
 			o.w.Section, o.table = sheetSection(attr(e, "name")), sheet.New(o.w)
 		}
 	case "table-row":
@@ -129,3 +138,20 @@ func count(e xml.StartElement, name string) int {
 }
 
 func sheetSection(name string) string { return fmt.Sprintf("sheet %.80s", file.Plain(name)) }
+
+// headSheets puts each of several sheets under its name, so that a row which goes to another has not merely moved.
+// A lone sheet's name says nothing, and is often the day of its export.
+func headSheets(w *file.Writer) {
+	rows := w.Blocks
+	if len(rows) == 0 || rows[0].Section == rows[len(rows)-1].Section {
+		return
+	}
+	w.Blocks, w.Section = nil, ""
+	for _, row := range rows {
+		if row.Section != w.Section {
+			w.Section = row.Section
+			w.Add(maintext.Block{Text: strings.TrimPrefix(row.Section, sheetSection("")), Kind: maintext.Heading, Level: 1})
+		}
+		w.Blocks = append(w.Blocks, row)
+	}
+}

@@ -89,6 +89,15 @@ func TestSheetsReadAsTheyAreShown(t *testing.T) {
 		`<t:table-row t:number-rows-repeated="1048574"><t:table-cell t:number-columns-repeated="16384"/></t:table-row></t:table></o:spreadsheet>`), &open), want...)
 }
 
+func TestSeveralSheetsStandUnderTheirNamesUnlessHidden(t *testing.T) {
+	table := func(name, style string) string {
+		return fmt.Sprintf(`<t:table t:name=%q t:style-name=%q><t:table-row><t:table-cell><t:p>Roads</t:p></t:table-cell></t:table-row></t:table>`, name, style)
+	}
+	var w file.Writer
+	body := odt(`<s:style s:name="h"><s:table-properties t:display="false"/></s:style><o:spreadsheet>` + table("Open", "") + table("Sums", "h") + table("Closed", "") + "</o:spreadsheet>")
+	filetest.Want(t, &w, ReadODF(t.Context(), body, &w), "sheet Open: Open", "sheet Open: Roads", "sheet Closed: Closed", "sheet Closed: Roads")
+}
+
 func TestRealFiles(t *testing.T) {
 	for name, c := range map[string]struct {
 		read func(context.Context, []byte, *file.Writer) error

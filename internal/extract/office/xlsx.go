@@ -46,6 +46,7 @@ func ReadXLSX(ctx context.Context, body []byte, w *file.Writer) error {
 			w.Section = sheetSection(names[i])
 			err = book.readSheet(parts[i])
 		}
+		headSheets(w)
 		return err
 	})
 }
