@@ -61,8 +61,10 @@ func (h *hints) read(ctx context.Context, home *candidate) {
 			reading.entries = slices.DeleteFunc(entries, func(e hint.Entry) bool { return !h.queue.bounds.Reaches(e.Address) })
 			reading.hint, reading.useless = next, err != nil || listed > 0 && len(reading.entries) == 0
 		}
-		for _, e := range reading.entries { // those that are due anyway are visited before the hints are followed
-			if e.Fresh {
+		for i := range reading.entries {
+			e := &reading.entries[i]
+			// Those that are due anyway are visited before the hints are followed.
+			if e.Address = h.asKnown(e.Address); e.Fresh {
 				h.queue.markHinted(e.Address.Key())
 			}
 		}
@@ -70,6 +72,18 @@ func (h *hints) read(ctx context.Context, home *candidate) {
 			h.complete = append(h.complete, known)
 		}
 	}
+}
+
+// asKnown gives an address the home page's scheme, if the page is known under that. A site that went over to HTTPS, or
+// is behind a proxy, often still lists the other.
+func (h *hints) asKnown(address weburl.URL) weburl.URL {
+	twin, err := weburl.Parse(h.queue.bounds.Home.Scheme() + "://" + address.Host() + address.RequestURI())
+	if err != nil || twin.Scheme() == address.Scheme() {
+		return address
+	} else if state := h.queue.entry(twin.Key()).state; state == 0 || state == notDueRedirect {
+		return address
+	}
+	return twin
 }
 
 // cover reports whether a page's changes need not be looked for: a hint that works names them, or the page is

@@ -62,6 +62,14 @@ func TestAWikisPageThatShowsItsRedirectHasMoved(t *testing.T) {
 	w.WantEvents("removed /Floods redirect", "moved /Floods to /Flooding")
 }
 
+func TestAHintUnderTheOtherSchemeNamesTheKnownPage(t *testing.T) {
+	w := newMediaWiki(t, "/Bins")
+	w.Site.Set("/Bins", testapp.Edited("/Bins", "They are now emptied on Fridays."))
+	w.changes(strings.Replace(w.entry("/Bins", 0, 2), "http:", "https:", 1))
+	night(w.World, "")
+	w.WantEvents("changed /Bins")
+}
+
 func TestAHintEndsAPause(t *testing.T) {
 	w := newMediaWiki(t, "/Cemetery", "/Bins", "/Fees")
 	w.Site.Remove("/Cemetery")
