@@ -10,7 +10,7 @@ type Lead struct {
 	Tier       Tier
 	// Barren measures the pages with little new content that led here; Hops counts the redirects.
 	Barren, Hops int
-	// Exposed is true if the page was reached only because the settings were widened, so it is not reported as new.
+	// Exposed is true if the page was reached only because the settings were widened or more links are read, so it is not reported as new.
 	Exposed bool
 	// NoFollow is true if the link was marked rel=nofollow.
 	NoFollow bool

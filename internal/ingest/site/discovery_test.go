@@ -39,6 +39,31 @@ func TestACrawlCopiesTheSiteAndTheNextReportsTheEdit(t *testing.T) {
 	}
 }
 
+func TestPagesThatOnlyNewRulesFindAreNoNews(t *testing.T) {
+	for name, edited := range map[string]bool{"unchanged": false, "edited": true} {
+		t.Run(name, func(t *testing.T) {
+			w := testapp.New(t, testapp.Town("/a"))
+			w.UseFiles()
+			w.Site.Set("/a", testapp.Article("/a", "/b"))
+			w.Baseline()
+			// The stores are left as by an extractor that missed the link.
+			w.ExecArchive(`UPDATE pages SET rules = 1, links = NULL`)
+			_, err := w.Database("catalog.db").ExecContext(t.Context(), `DELETE FROM pages WHERE key LIKE '%/b'`)
+			w.Check(err)
+			w.Site.Set("/b", testapp.Article("/b"))
+			if !edited {
+				w.Crawl()
+				w.WantNews("baseline /b")
+				return
+			}
+			w.Site.Set("/a", testapp.Edited("/a", "Closed on Monday.", "/b", "/c"))
+			w.Site.Set("/c", testapp.Article("/c"))
+			w.Full()
+			w.WantNews("changed /a", "baseline /b", "created /c")
+		})
+	}
+}
+
 func TestEveryKindOfLinkIsFollowed(t *testing.T) {
 	pages := testapp.Town("/docs/p.html", "/area", "/frame", "/iframe", "/refresh", "/frames")
 	pages["/"] = `<base href="/docs/"><meta http-equiv="refresh" content="5; url=/refresh"><a href="p.html">p</a>

@@ -101,7 +101,7 @@ func (w *worker) visit(ctx context.Context, job *candidate) *candidate {
 	switch {
 	case v.Ending.Outcome == visit.Redirected:
 		v.links, v.hasLinks, v.err = []string{v.Ending.Target.String()}, true, w.followRedirect(ctx, v)
-	case page != nil && !v.Reread:
+	case page != nil:
 		w.companions.Observe(v.URL, v.FoundOn(), !page.IsFile && v.Ending.Reason == source.NoIndex && v.NoFollow)
 		if v.Fetched.Barren = v.Copy.Barren; v.Copy.Key == "" && !page.IsFile {
 			v.Fetched.Barren = w.traps.Observe(v.URL, v.Lead.Barren, page.Title, page.Blocks)
@@ -110,7 +110,7 @@ func (w *worker) visit(ctx context.Context, job *candidate) *candidate {
 			v.links, v.err = w.followLinks(ctx, v)
 		}
 	}
-	if page != nil {
+	if v.FormerLinks = nil; page != nil { // they would keep their document in memory
 		v.Fetched.Published, v.contentLinks = page.Published(), page.ContentLinks()
 		v.covered = w.hints.cover(v.Key, page)
 	}
@@ -145,11 +145,15 @@ func (w *worker) followLinks(ctx context.Context, v *candidate) ([]string, error
 	if err != nil {
 		return nil, err
 	}
+	former := make(map[string]bool, len(v.FormerLinks))
+	for _, link := range v.FormerLinks {
+		former[link.URL.Key()] = true
+	}
 	var leads []source.Lead
 	for _, i := range claimed {
 		if link := page.Links[i]; w.Bounds.Reaches(link.URL) && (!w.job.Partial() || w.job.Names(link.URL)) {
 			lead := leadTo(link.URL, v.Key, v.Fetched.Barren)
-			lead.Exposed, lead.Text, lead.NoFollow = v.Exposed, page.LinkText(link), link.NoFollow
+			lead.Exposed, lead.Text, lead.NoFollow = v.Exposed || former[keys[i]], page.LinkText(link), link.NoFollow
 			leads = append(leads, lead)
 		} else if w.Bounds.Baseline == nil && (!w.Bounds.Scope.OnHost(link.URL) || !w.Bounds.Scope.Excludes(link.URL)) {
 			w.leftOut.add(&w.job.Source, filetype.ByExtension(link.URL.Path())) // --files would take it from anywhere

@@ -30,6 +30,8 @@ type Verdict struct {
 	Reextracted bool
 	// Exposed is true if the page, or what is new in it, was there all along, out of sight.
 	Exposed bool
+	// FormerLinks are those of the stored body under new rules, which may find more than the former did.
+	FormerLinks []extract.Link
 	// Views show the page's items: as the stored body has them under new rules, then as they are now.
 	Views []items.View
 }
@@ -46,7 +48,7 @@ func (v *Visitor) decide(ctx context.Context, t *Task, c *Content, at time.Time)
 	case c.Reread:
 		// Nothing stored shows which pictures the former rules left in the page's Markdown.
 		verdict.Reextracted = v.textHash(c.Document) != t.Copy.TextHash || extract.HasPictures(c.Body, c.Fetched.ContentType, c.Document)
-		verdict.Views = []items.View{{Items: c.Document.Items, Reread: true}}
+		verdict.Views, verdict.FormerLinks = []items.View{{Items: c.Document.Items, Reread: true}}, c.Document.Links
 	case c.Document.Unread != nil:
 		verdict = v.compareBytes(t, c)
 	default:
@@ -95,7 +97,7 @@ func (v *Visitor) compare(ctx context.Context, t *Task, c *Content, at time.Time
 		}
 		page.Observed.Read = cmp.Or(page.Observed.Read, stored.Seen)
 		if t.Copy.Stored() && v.UnderOldRules(&t.Copy) {
-			verdict.Views = []items.View{{Items: page.Old.Items, Reread: true}}
+			verdict.Views, verdict.FormerLinks = []items.View{{Items: page.Old.Items, Reread: true}}, page.Old.Links
 		}
 		if t.Copy.Rendering.Browser != c.Fetched.Rendering.Browser && !v.changedBothWays(page, c) {
 			// A change of class is not a change of content, and what it brings to light was there before.

@@ -68,7 +68,7 @@ func (v *Visitor) read(ctx context.Context, t *Task, r *Response) (Content, erro
 	if err != nil {
 		return Content{}, err
 	}
-	c := Content{Fetched: *old, Body: version.Body, Document: document, Reread: true}
+	c := Content{Fetched: *old, Body: version.Body, Document: document, Reread: true, Directives: robots.Directives{NoFollow: old.NoFollow}}
 	if v.describe(t, &c); !old.Rendering.Browser && v.Renderer.LacksBrowser(t.URL, document) {
 		c.Fetched.Rendering = source.Rendering{Basis: source.NeedsBrowser}
 	}
