@@ -148,10 +148,13 @@ type outgoing struct {
 func followID(p *source.Push) string { return p.Base + followPath + p.Token }
 
 // session reaches what an account names: its inbox, its key, and the posts that it shares.
-func (f *Follower) session(p *source.Push) *fetch.Session {
-	profile := push.Profile(p)
+func (f *Follower) session(ctx context.Context, p *source.Push) (*fetch.Session, error) {
+	profile, err := f.Profile(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	profile.AllowPrivate = profile.AllowPrivate && f.AllowPrivate
-	return f.Fetcher.Session(profile)
+	return f.Fetcher.Session(profile), nil
 }
 
 // SendDue sends a Follow, or its Undo, if that is due. A Follow is repeated now and then, as a server
@@ -202,7 +205,10 @@ func (f *Follower) send(ctx context.Context, p *source.Push, activity outgoing) 
 	if err != nil {
 		return err
 	}
-	session := f.session(p)
+	session, err := f.session(ctx, p)
+	if err != nil {
+		return err
+	}
 	defer session.Close()
 	response, err := session.Post(ctx, fetch.Message{URL: p.Endpoint, Header: http.Header{"Content-Type": {ContentType}}, Body: body, Sign: sign})
 	return push.Failure(response, err, privateInbox)

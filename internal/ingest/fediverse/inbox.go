@@ -92,7 +92,10 @@ func (f *Follower) verify(ctx context.Context, p *source.Push, signature httpsig
 	} else if !mine {
 		return forged
 	}
-	session := f.session(p)
+	session, err := f.session(ctx, p)
+	if err != nil {
+		return err
+	}
 	defer session.Close()
 	r, err := f.remote(ctx, session.Get)
 	if err != nil {
@@ -186,7 +189,10 @@ func (f *Follower) view(ctx context.Context, s *source.Source, p *source.Push, a
 			return view, err
 		}
 	}
-	session := f.session(p)
+	session, err := f.session(ctx, p)
+	if err != nil {
+		return view, err
+	}
 	defer session.Close()
 	r, err := f.remote(ctx, session.Get)
 	if err != nil {

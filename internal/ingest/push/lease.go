@@ -26,9 +26,11 @@ const (
 	timeout          = 20 * time.Second
 )
 
-// Profile returns the fetch settings for a hub or an inbox. It may be at a private address only if the source is.
-func Profile(p *source.Push) fetch.Profile {
-	return fetch.Profile{Home: p.Home, AllowPrivate: !p.Guarded, WasPublic: p.WasPublic, Timeout: timeout}
+// Profile returns the fetch settings for a hub or an inbox. It may be at a private address only if the source is,
+// and is reached through the proxy that the source has now.
+func (d *Tracker) Profile(ctx context.Context, p *source.Push) (fetch.Profile, error) {
+	s, _, _, err := d.Store.Tracked(ctx, p.Source)
+	return fetch.Profile{Home: p.Home, AllowPrivate: !p.Guarded, WasPublic: p.WasPublic, Timeout: timeout, Proxy: s.Proxy}, err
 }
 
 // Send calls send if a request is due for p. It records the attempt first, because the hub's callback may arrive

@@ -61,7 +61,11 @@ func (s *Subscriber) SendDue(ctx context.Context, p *source.Push) error {
 			form.Set("hub.secret", p.Secret)
 			form.Set("hub.lease_seconds", strconv.Itoa(int(requestedLease.Seconds())))
 		}
-		session := s.Fetcher.Session(push.Profile(p))
+		profile, err := s.Profile(ctx, p)
+		if err != nil {
+			return err
+		}
+		session := s.Fetcher.Session(profile)
 		defer session.Close()
 		response, err := session.Post(ctx, fetch.Message{
 			URL: p.Endpoint, Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, Body: []byte(form.Encode()), FollowMoves: true,

@@ -71,6 +71,10 @@ func TestEachSignatureMethod(t *testing.T) {
 // unsaved is a store in which a push is the caller's own copy.
 type unsaved struct{ push.Store }
 
+func (unsaved) Tracked(context.Context, source.ID) (source.Source, source.ScheduleState, bool, error) {
+	return source.Source{}, source.ScheduleState{}, true, nil
+}
+
 func (unsaved) EditPush(_ context.Context, _ *source.Push, edit func(*source.PushState) bool) (bool, error) {
 	return edit(&source.PushState{}), nil
 }

@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +18,7 @@ import (
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/ingest/websub/hubtest"
 	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/service/sources"
 	"github.com/freshet/freshet/internal/service/subscriptions"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/testkit/testapp"
@@ -123,6 +127,21 @@ func TestASubscriptionAtAHubFromStartToEnd(t *testing.T) {
 		w.serve()
 		h.wantAsked(2, "unsubscribe")
 	})
+}
+
+func TestAHubIsAskedThroughTheProxyThatItsSourceHasNow(t *testing.T) {
+	w := newPushWorld(t)
+	h := w.withHub(hubtest.Quirks{})
+	w.Baseline()
+	var relayed atomic.Int32
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) { relayed.Add(1) }})
+	defer proxy.Close()
+	_, err := w.App.Sources.Edit(t.Context(), service.Selection{Refs: []string{testapp.Name}}, sources.Change{Choices: source.Choices{Proxy: &proxy.URL}})
+	w.Check(err)
+	w.serve()
+	if h.wantAsked(1, "subscribe"); relayed.Load() != 1 {
+		t.Errorf("the proxy carried %d requests", relayed.Load())
+	}
 }
 
 func TestPushesThatProveNothingChangeNothing(t *testing.T) {
