@@ -71,6 +71,18 @@ func TestEventsOfWhatIsNoLongerKeptStillLeadSomewhere(t *testing.T) {
 	u.get(w.page("/never")).is(http.StatusNotFound)
 }
 
+func TestAnItemIsFoundUnderItsSourcesFormerName(t *testing.T) {
+	w := newWorld(t)
+	w.site.Set("/kettle", product("Kettle", "20"))
+	_, err := w.app.Runs.Crawl(t.Context(), runs.CrawlRequest{Refs: []string{w.site.URL("/kettle")}, Choices: source.Choices{Name: new("shop"), Kind: new(source.SinglePage)}})
+	w.check(err)
+	u := w.admin()
+	link := "/sources/shop/items/" + u.get("/events?baseline=on").between(`href="/sources/shop/items/`, `"`)
+	u.post("/sources/shop/settings", "name", "store").at("/sources/store/settings")
+	u.get(link).has("Kettle", `href="/sources/store"`).lacks("No longer kept")
+	w.signedIn("outsider", service.Viewer, "elsewhere").get(link).is(http.StatusNotFound)
+}
+
 func TestAnyKnownPageCanBeForced(t *testing.T) {
 	w := newWorld(t)
 	elsewhere := testsite.New(t, testsite.Pages{"/robots.txt": "User-agent: *\nDisallow: /\n"})

@@ -78,17 +78,24 @@ func shownItems(ctx context.Context, d *service.Directory, found *located) ([]so
 	return items.Recognise(ctx, d.Archive.Content, s.ID, &view)
 }
 
-// Item returns the item of a source that has this itemid.
+// Item returns the item of a source that has this itemid. If there is no such source, any that has the item will do.
 func (svc Service) Item(ctx context.Context, ref, id string) (Item, error) {
 	d, s, err := svc.Source(ctx, service.View, ref)
-	if err != nil {
+	holders := []source.Source{s}
+	if d != nil && problem.Is(err, problem.NotFound) {
+		holders = d.Sources // an old event may name a source that has been renamed since
+	} else if err != nil {
 		return Item{}, err
 	}
-	records, err := d.Archive.Content.Item(ctx, s.ID, strings.ToValidUTF8(strings.ReplaceAll(id, "\x00", ""), ""))
-	if len(records) == 0 {
-		return Item{}, cmp.Or[error](err, errNoItem.With(s.Name, id))
+	for i := range holders {
+		records, err := d.Archive.Content.Item(ctx, holders[i].ID, strings.ToValidUTF8(strings.ReplaceAll(id, "\x00", ""), ""))
+		if err != nil {
+			return Item{}, err
+		} else if len(records) > 0 {
+			return itemRecord(ctx, d, &holders[i], &records[0])
+		}
 	}
-	return itemRecord(ctx, d, &s, &records[0])
+	return Item{}, cmp.Or[error](err, errNoItem.With(s.Name, id))
 }
 
 func itemRecord(ctx context.Context, d *service.Directory, s *source.Source, r *source.ItemRecord) (item Item, err error) {
