@@ -8,7 +8,7 @@ import (
 const shownFindings = 5
 
 type newSourceForm struct {
-	Address, Kind, Name, Org string
+	Address, Kind, Name, Org, Files string
 	// Inspection is set once the address has been looked at.
 	Inspection *sources.Inspection
 }
@@ -39,13 +39,11 @@ func showNewSource(v *visit) error {
 
 // addSource looks at an address, and saves it when the form comes back with that choice.
 func addSource(v *visit) error {
-	form := newSourceForm{Address: v.value("address"), Kind: v.value("kind"), Name: v.value("name"), Org: v.value("org")}
+	form := newSourceForm{Address: v.value("address"), Kind: v.value("kind"), Name: v.value("name"), Org: v.value("org"), Files: v.value("files")}
 	wanted := sources.NewSource{Address: form.Address, Choices: source.Choices{Kind: chosen[source.Kind](form.Kind)}}
 	if v.value("save") != "" {
 		named := wanted
-		if files := v.value("files"); files != "" {
-			named.Choices.Files = []string{files}
-		}
+		named.Choices.Files = linesOrNil(form.Files)
 		named.Choices.Name, named.Choices.Org = chosen[string](form.Name), chosen[string](form.Org)
 		s, err := v.user.Sources.Add(v.ctx, named)
 		if err == nil {

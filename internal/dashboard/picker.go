@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,15 +25,28 @@ type pickerScreen struct {
 	Address, Kind, Name, Org string
 	Select, Ignore           string
 	Lists                    []stepList
+	// Files carries the choice of documents over from the screen before.
+	Files string
+	// Was holds the fingerprints of the settings that the form was first drawn with.
+	Was string
 	// Preview is kept under PreviewID.
 	Preview   *sources.Preview
 	PreviewID string
 }
 
+// fingerprints gives one for each setting that the form edits.
+func (s *pickerScreen) fingerprints() url.Values {
+	all := url.Values{"select": {fingerprint(s.Select)}, "ignore": {fingerprint(s.Ignore)}}
+	for _, list := range s.Lists {
+		all.Set(list.Setting, fingerprint(list.Steps.String()))
+	}
+	return all
+}
+
 // stepList is the steps of one setting.
 type stepList struct {
 	Setting string
-	Rows    []stepRow
+	Steps   source.Steps
 }
 
 type stepRow struct {
@@ -45,12 +59,12 @@ func (stepRow) Verbs() []source.Verb { return source.Verbs }
 // Blank is the row that the script copies.
 func (l stepList) Blank() stepRow { return stepRow{source.Step{Verb: source.Click}, l.Setting} }
 
-func newStepList(setting string, steps source.Steps) stepList {
-	list := stepList{Setting: setting}
-	for _, step := range steps {
-		list.Rows = append(list.Rows, stepRow{step, setting})
+// Rows gives a row for each step.
+func (l stepList) Rows() (rows []stepRow) {
+	for _, step := range l.Steps {
+		rows = append(rows, stepRow{step, l.Setting})
 	}
-	return list
+	return rows
 }
 
 // typedSteps returns the rows of a list that are not empty.
@@ -84,8 +98,9 @@ func showPicker(v *visit) error {
 	steps, _ := source.ParseSteps(s.Steps)
 	screen := &pickerScreen{
 		Head: &head, Select: strings.Join(s.Select, "\n"), Ignore: strings.Join(s.Ignore, "\n"),
-		Lists: []stepList{newStepList("steps", steps), newStepList("sign_in", signIn)},
+		Lists: []stepList{{"steps", steps}, {"sign_in", signIn}},
 	}
+	screen.Was = screen.fingerprints().Encode()
 	return showPreviewed(v, screen, sources.PreviewRequest{Ref: head.Name, Stored: true})
 }
 
@@ -94,7 +109,10 @@ func submitPicker(v *visit) error {
 	steps, signIn := typedSteps(v, "steps"), typedSteps(v, "sign_in")
 	screen := &pickerScreen{
 		Address: v.value("address"), Kind: v.value("kind"), Name: v.value("name"), Org: v.value("org"), Select: v.value("select"), Ignore: v.value("ignore"),
-		Lists: []stepList{newStepList("steps", steps), newStepList("sign_in", signIn)},
+		Lists: []stepList{{"steps", steps}, {"sign_in", signIn}}, Files: v.value("files"), Was: v.value("was"),
+	}
+	if screen.Kind == "" && screen.Files != "" { // only a site has documents
+		screen.Kind = string(source.Site)
 	}
 	request := sources.PreviewRequest{Ref: v.r.PathValue("name"), Address: screen.Address}
 	request.Unset = []string{"select", "ignore", "steps", "sign_in"}
@@ -124,15 +142,30 @@ func linesOrNil(text string) []string {
 	return lines(text)
 }
 
-func savePicked(v *visit, screen *pickerScreen, change sources.Change) error {
+func savePicked(v *visit, screen *pickerScreen, change sources.Change) (err error) {
 	if screen.Head != nil {
-		if _, err := v.user.Sources.Edit(v.ctx, service.Selection{Refs: []string{screen.Head.Name}}, change); err != nil {
+		// What was left as it was is not saved, so that an edit made elsewhere meanwhile stays.
+		was, _ := url.ParseQuery(screen.Was)
+		now := screen.fingerprints()
+		change.Unset = slices.DeleteFunc(change.Unset, func(name string) bool { return was.Get(name) == now.Get(name) })
+		for name := range now {
+			if err == nil && !slices.Contains(change.Unset, name) {
+				change.Choices, err = change.Choices.Without(name)
+			}
+		}
+		if err == nil && len(change.Unset) > 0 {
+			_, err = v.user.Sources.Edit(v.ctx, service.Selection{Refs: []string{screen.Head.Name}}, change)
+		}
+		if err != nil {
 			return err
 		}
 		return v.done(sourceURL(screen.Head.Name), v.t("Saved. It applies from the next run."))
 	}
 	choices := change.Choices
 	choices.Kind, choices.Name, choices.Org = chosen[source.Kind](screen.Kind), chosen[string](screen.Name), chosen[string](screen.Org)
+	if screen.Kind == string(source.Site) {
+		choices.Files = linesOrNil(screen.Files)
+	}
 	s, err := v.user.Sources.Add(v.ctx, sources.NewSource{Address: screen.Address, Choices: choices})
 	if err != nil {
 		return err

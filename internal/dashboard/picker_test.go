@@ -2,10 +2,10 @@ package dashboard_test
 
 import (
 	"fmt"
-	"net/http"
-	"testing"
-
 	"html"
+	"net/http"
+	"strings"
+	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -92,6 +92,36 @@ func TestStepsAreTriedSavedAndPictured(t *testing.T) {
 	w.check(err)
 	u.get("/sources/kettle").has("step 2 (click #less) failed", "/sources/kettle/picture")
 	u.get("/sources/kettle/picture").is(http.StatusOK)
+}
+
+func TestAnOlderPickerFormKeepsWhatWasChangedMeanwhile(t *testing.T) {
+	w := newWorld(t)
+	w.site.Set("/kettle", kettle)
+	choices := source.Choices{Name: new("kettle"), Kind: new(source.SinglePage), Select: []string{".price"}, Steps: new("- click: button")}
+	_, err := w.app.Sources.Add(t.Context(), sources.NewSource{Address: w.site.URL("/kettle"), Choices: choices})
+	w.check(err)
+	u := w.admin()
+	was := html.UnescapeString(u.get("/sources/kettle/picker").between(`name="was" value="`, `"`))
+	u.post("/sources/kettle/settings", "ignore", ".viewers", "steps", "- click: a", "sign_in", "- goto: /login")
+	for _, selector := range []string{".price", ".stock", ""} {
+		u.post("/sources/kettle/picker", "was", was, "select", selector, "steps.verb", "click", "steps.target", "button", "save", "1").at("/sources/kettle")
+		s, err := w.app.Sources.Get(t.Context(), "kettle")
+		if w.check(err); strings.Join(s.Select, "") != selector || len(s.Ignore) != 1 || strings.Contains(s.Steps, "button") || s.SignIn == "" {
+			t.Errorf("after choosing %q: %+v", selector, s.Settings)
+		}
+	}
+}
+
+func TestTheChoiceOfDocumentsOutlastsARefusalAndThePicker(t *testing.T) {
+	w := newWorld(t)
+	w.site.Set("/", testsite.Page("Town", "<p>Welcome.</p>", "/fees.pdf"))
+	u, typed := w.admin(), []string{"address", w.site.URL("/"), "files", "pdf"}
+	u.post("/new-source", append(typed, "name", "a/b", "save", "1")...).has(`value="pdf" checked`)
+	u.post("/new-source/picker", typed...).has(`name="files" value="pdf"`, `value="site" selected`)
+	u.post("/new-source/picker", append(typed, "name", "town", "save", "1")...).at("/sources/town")
+	if s := w.source(); fmt.Sprint(s.Files) != "[pdf]" {
+		t.Errorf("saved: %+v", s.Settings)
+	}
 }
 
 func TestLinksLeadToTheirOwnSourcesCopy(t *testing.T) {
