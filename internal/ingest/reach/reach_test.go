@@ -335,3 +335,11 @@ func TestOnlyTheInstallationsAdminSetsAProxy(t *testing.T) {
 		}
 	}
 }
+
+func TestASinglePageWhoseSelectorMissesIsNotSaidToBeReadOtherwise(t *testing.T) {
+	w := testapp.New(t, testsite.Pages{"/": testsite.Page("Kettle", "<p>It costs 20 euros.</p>")})
+	run := w.Try(runs.CrawlRequest{Choices: source.Choices{Kind: new(source.SinglePage), Select: []string{".price"}}})
+	if !strings.Contains(run.Error, "choose the part to watch again") || len(run.Warnings) > 0 {
+		t.Errorf("the run says %q, and warns %q", run.Error, run.Warnings)
+	}
+}

@@ -164,8 +164,10 @@ func (v *Visitor) unrendered(t *Task, err error) Ending {
 func (v *Visitor) describe(t *Task, c *Content) {
 	f, d := &c.Fetched, c.Document
 	f.Language, f.Rules, f.Canonical = d.Language, v.rulesID, 0
-	for _, warning := range d.Warnings {
-		v.warnings.Add(t.Key, warning)
+	if !d.Unselected || !v.Bounds.Scope.Single() { // a single page then fails, and is not read in another way
+		for _, warning := range d.Warnings {
+			v.warnings.Add(t.Key, warning)
+		}
 	}
 	if err := v.rules.Misfit(f.FileType); err != nil && t.Home && (v.Bounds.Scope.Single() || len(v.job.Source.Files) == 0) {
 		v.warnings.Add(t.Key, err)
