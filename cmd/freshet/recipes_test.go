@@ -133,9 +133,10 @@ func TestTheRecipeForAPDF(t *testing.T) {
 		r.site.Serve("/fees.pdf", testsite.Reply{Header: http.Header{"Content-Type": {"application/pdf"}}, Body: string(report.Bytes())})
 	}
 	publish("40")
+	r.run("freshet source add example.org --kind site") // as another recipe does
 	r.follow("recipes.md", "A PDF")
 	publish("55")
-	r.run("freshet crawl --full")
+	r.run("freshet crawl fees --full")
 	r.isTold("page 2", "is 55 euros")
 }
 
@@ -186,6 +187,9 @@ func TestTheRecipeForASearchIndex(t *testing.T) {
 	r.hosts = append(r.hosts, "meilisearch+http://KEY@localhost:7700/council", index.Address("council"))
 	r.site.Set("/", testsite.Page("Council", "<p>Welcome to the council.</p>", "/tenders"))
 	r.site.Set("/tenders", testsite.Page("Tenders", "<p>Bids are invited for a new playground.</p>"))
+	private := testsite.New(t, nil)
+	private.Set("/", testsite.Page("Staff", "<p>The key to the playground is under the mat.</p>"))
+	r.run("freshet crawl " + private.URL("/"))
 	r.follow("recipes.md", "A council's site in a search index")
 	if found, err := index.Find("council", "playground"); err != nil || len(found) != 1 {
 		t.Errorf("the index finds %s: %v", found, err)
