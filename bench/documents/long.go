@@ -42,7 +42,7 @@ func watchLongFiles(ctx context.Context, program string) error {
 	defer server.Close()
 	freshet := func(arguments ...string) (out []byte, cost string, err error) {
 		cmd := exec.CommandContext(ctx, program, arguments...)
-		cmd.Env = []string{"FRESHET_DATA=" + filepath.Join(dir, "data"), "XDG_CACHE_HOME=" + dir}
+		cmd.Env = []string{"FRESHET_DATA=" + filepath.Join(dir, "data"), "XDG_CACHE_HOME=" + filepath.Join(dir, "cache")}
 		if out, err = cmd.CombinedOutput(); err != nil {
 			return nil, "", fmt.Errorf("%s: %w", out, err)
 		}
