@@ -19,6 +19,7 @@ const (
 // Archive is what the index is made from.
 type Archive interface {
 	LogSpan(ctx context.Context) (source.LogSpan, error)
+	Mark(ctx context.Context, at event.Sequence) (string, error)
 	DocumentEventsAfter(ctx context.Context, after event.Sequence, limit int) ([]source.DocumentEvent, error)
 	Document(ctx context.Context, ref source.Ref) (source.Document, bool, error)
 	RefsAfter(ctx context.Context, after source.Ref, limit int) ([]source.Ref, error)
@@ -130,12 +131,12 @@ func (s *step) commit(ctx context.Context) error {
 
 // followsLog is false for a new index, one that the log was pruned past, and one made from another archive.
 func (s *step) followsLog(ctx context.Context) (bool, error) {
-	events, err := s.Archive.DocumentEventsAfter(ctx, max(s.Through-1, 0), 1)
+	mark, err := s.Archive.Mark(ctx, s.Through)
 	if err != nil || s.update.From == "" {
 		return false, err
 	}
-	if len(events) > 0 && events[0].Sequence == s.Through {
-		return events[0].Mark == s.Mark, nil
+	if mark != "" {
+		return mark == s.Mark, nil
 	}
 	span, err := s.Archive.LogSpan(ctx)
 	return span.Pruned == s.Through, err
@@ -148,12 +149,8 @@ func (s *step) restart(ctx context.Context, now time.Time) error {
 		return err
 	}
 	s.update.Clear, s.bookmark = true, bookmark{Through: span.Last, Building: &source.Ref{}, Swept: now}
-	events, err := s.Archive.DocumentEventsAfter(ctx, max(span.Last-1, 0), 1)
-	if err != nil {
+	if s.Mark, err = s.Archive.Mark(ctx, span.Last); err != nil {
 		return err
-	}
-	if len(events) > 0 {
-		s.Through, s.Mark = events[0].Sequence, events[0].Mark
 	}
 	s.Removals, err = s.Archive.Removals(ctx)
 	return err

@@ -15,7 +15,6 @@ import (
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/pages"
 	"github.com/freshet/freshet/internal/source"
-	"github.com/freshet/freshet/internal/store/archive"
 	"github.com/freshet/freshet/internal/transfer/export"
 )
 
@@ -93,11 +92,11 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 		}
 	}
 	if request.AfterMark != "" && request.After > span.Pruned {
-		if mark, err := markAt(ctx, arc.Log, request.After); err != nil || mark != request.AfterMark {
+		if mark, err := arc.Log.Mark(ctx, request.After); err != nil || mark != request.AfterMark {
 			return nil, cmp.Or(err, error(errExportOtherLog.With(int64(request.After))))
 		}
 	}
-	if x.ThroughMark, err = markAt(ctx, arc.Log, x.Through); err != nil {
+	if x.ThroughMark, err = arc.Log.Mark(ctx, x.Through); err != nil {
 		return nil, err
 	}
 	x.directory, x.sources, err = svc.SourcesWithin(ctx, request.Source, request.Org)
@@ -108,15 +107,6 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 		x.only = x.sources[0].ID
 	}
 	return x, err
-}
-
-// markAt returns the mark of the first event from a sequence on, or "" if there is none.
-func markAt(ctx context.Context, log *archive.Log, at event.Sequence) (string, error) {
-	events, err := log.DocumentEventsAfter(ctx, at-1, 1)
-	if len(events) == 0 {
-		return "", err
-	}
-	return events[0].Mark, err
 }
 
 func checkInLog(span source.LogSpan, after event.Sequence) error {

@@ -136,3 +136,12 @@ func (a *Log) DocumentEventsAfter(ctx context.Context, after event.Sequence, lim
 		return t, err
 	}, `SELECT sequence, source_id, with_site, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?`, int64(after), limit)
 }
+
+// Mark returns what tells an event from one with its sequence in another archive, or "" if the log does not hold it.
+func (a *Log) Mark(ctx context.Context, at event.Sequence) (string, error) {
+	events, err := a.DocumentEventsAfter(ctx, at-1, 1)
+	if len(events) == 0 || events[0].Sequence != at {
+		return "", err
+	}
+	return events[0].Mark, err
+}
