@@ -203,7 +203,7 @@ func nameHint(name []byte) hint {
 	var buffer [16]byte
 	for i := 0; i < len(name); {
 		word := buffer[:0]
-		for start := i; i < len(name) && isLetter(name[i]) && (i == start || name[i] >= 'a' || name[i-1] < 'a'); i++ {
+		for start := i; inWord(name, start, i); i++ {
 			if len(word) < len(buffer) {
 				word = append(word, name[i]|0x20)
 			}
@@ -227,6 +227,11 @@ func nameHint(name []byte) hint {
 		}
 	}
 	return hints
+}
+
+// inWord reports whether the word of a name that begins at start takes in the byte at i. A capital after a small letter begins the next.
+func inWord(name []byte, start, i int) bool {
+	return i < len(name) && isLetter(name[i]) && (i == start || name[i] >= 'a' || name[i-1] < 'a')
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

@@ -102,7 +102,7 @@ func stateWord(word string) (meaning string, isPlain bool) {
 func appendWords(words []string, name []byte) []string {
 	name = name[:min(len(name), maxEmbedText)]
 	for start, i := 0, 0; i <= len(name); i++ {
-		if i < len(name) && isLetter(name[i]) && (i == start || name[i] >= 'a' || name[i-1] < 'a') {
+		if inWord(name, start, i) {
 			continue
 		}
 		if i > start {
