@@ -108,12 +108,13 @@ func (u URL) WithoutMasked() URL {
 func (c Credentials) Redact(text string) string {
 	for _, parameter := range c {
 		name, value := splitParameter(parameter)
+		names, isRandom := spellings(name), looksRandom(value)
 		for _, form := range spellings(value) {
-			if looksRandom(value) {
+			if isRandom {
 				text = strings.ReplaceAll(text, form, Mask)
 				continue
 			}
-			for _, spelled := range spellings(name) {
+			for _, spelled := range names {
 				text = maskAfter(maskAfter(text, spelled+"=", form), spelled+"%3D", form)
 			}
 		}
