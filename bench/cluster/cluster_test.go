@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/freshet/freshet/bench/internal/binary"
@@ -39,5 +40,38 @@ func TestOverlapsAreFound(t *testing.T) {
 	between := func(first, last int64) reading { return reading{first: time.Unix(first, 0), last: time.Unix(last, 0)} }
 	if found := overlaps([][]reading{{between(1, 2), between(3, 4)}, {between(1, 9), between(3, 4), between(5, 6)}}); len(found) != 2 {
 		t.Errorf("found %q, want the two inside the long reading", found)
+	}
+}
+
+func TestAThawedWorkerMaySendOnlyWhatItHadCleared(t *testing.T) {
+	for name, c := range map[string]struct {
+		open, overlaps int
+		afterThaw      []string
+	}{
+		"into a free place":       {open: 1, afterThaw: []string{"/page/3"}},
+		"more than it had places": {open: 1, afterThaw: []string{"/page/3", "/page/4"}, overlaps: 1},
+		"with every place taken":  {open: 2, afterThaw: []string{"/page/3"}, overlaps: 1},
+		"the start of a run":      {afterThaw: []string{"/robots.txt"}},
+		"a run that then goes on": {afterThaw: []string{"/robots.txt", "/"}, overlaps: 1},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &farm{readings: make([][]*reading, 1)}
+			ask := func(worker string, paths ...string) (r *reading) {
+				for _, path := range paths {
+					time.Sleep(time.Second)
+					r, _ = f.arrive(0, worker, path, true)
+					f.leave(r)
+				}
+				return r
+			}
+			ask("frozen", "/robots.txt", "/").open = c.open
+			f.frozen("frozen", places)
+			ask("heir", "/robots.txt", "/")
+			ask("frozen", c.afterThaw...)
+			ask("heir", "/page/1")
+			if found := overlaps(f.history()); len(found) != c.overlaps {
+				t.Errorf("%s: found %q, want %d", name, found, c.overlaps)
+			}
+		})
 	}
 }

@@ -39,9 +39,12 @@ type farm struct {
 type reading struct {
 	worker      string
 	first, last time.Time
-	pages       int
+	// requests includes robots.txt, and open counts those in flight.
+	requests, pages, open int
 	// stragglers counts the requests that came after another reading had begun.
 	stragglers int
+	// unsent is how many requests its worker may have cleared, and not yet sent, when it was frozen.
+	unsent int
 }
 
 // ownAddress gives each site a loopback address of its own.
@@ -73,9 +76,10 @@ func (f *farm) serve(site int, w http.ResponseWriter, r *http.Request) {
 	isPage := r.URL.Path == "/" || err == nil && number > 0 && number < f.pages
 	edition := 0
 	if strings.HasPrefix(worker, workerPrefix) {
-		edition = f.arrive(site, worker, r.URL.Path, isPage)
+		var current *reading
+		current, edition = f.arrive(site, worker, r.URL.Path, isPage)
 		time.Sleep(f.latency)
-		f.leave()
+		f.leave(current)
 	}
 	if number < 1 || number > changing {
 		edition = 0
@@ -91,29 +95,51 @@ func (f *farm) serve(site int, w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (f *farm) arrive(site int, worker, path string, isPage bool) (edition int) {
+func (f *farm) arrive(site int, worker, path string, isPage bool) (current *reading, edition int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
-	var current *reading
-	for _, r := range f.readings[site] {
-		if r.worker == worker {
-			current = r
-		}
-	}
-	if current == nil || path == "/robots.txt" {
+	if current = f.latest(site, worker); current == nil || path == "/robots.txt" {
 		current = &reading{worker: worker, first: now}
 		f.readings[site] = append(f.readings[site], current)
+	}
+	current.open++
+	f.open++
+	f.peak = max(f.peak, f.open)
+	if current.unsent > 0 {
+		current.unsent--
+		return current, f.edition
 	}
 	if readings := f.readings[site]; current != readings[len(readings)-1] {
 		current.stragglers++
 	}
+	current.requests++
 	if current.last = now; isPage {
 		current.pages++
 	}
-	f.open++
-	f.peak = max(f.peak, f.open)
-	return f.edition
+	return current, f.edition
+}
+
+// latest returns a worker's last reading of a site, or nil.
+func (f *farm) latest(site int, worker string) *reading {
+	for _, r := range slices.Backward(f.readings[site]) {
+		if r.worker == worker {
+			return r
+		}
+	}
+	return nil
+}
+
+// frozen notes that a worker has been stopped. A request that it had cleared but not yet sent arrives after the thaw, which
+// no lease can prevent. So each of its readings may send as many more as it had free places.
+func (f *farm) frozen(worker string, places int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for site := range f.readings {
+		if r := f.latest(site, worker); r != nil {
+			r.unsent = places - r.open
+		}
+	}
 }
 
 // stall lets no request end while work is done, so that the runs which are under way stay so.
@@ -123,11 +149,12 @@ func (f *farm) stall(work func() error) error {
 	return work()
 }
 
-func (f *farm) leave() {
+func (f *farm) leave(r *reading) {
 	f.stalled.RLock()
 	defer f.stalled.RUnlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	r.open--
 	f.open--
 }
 
@@ -200,9 +227,13 @@ func (f *farm) midway(worker string) (sites []int) {
 func overlaps(history [][]reading) (found []string) {
 	for site, readings := range history {
 		for i, r := range readings {
+			if r.requests == 1 {
+				continue // only robots.txt, which a frozen worker may likewise have been about to ask for
+			}
 			if j := slices.IndexFunc(readings[:i], func(earlier reading) bool { return earlier.last.After(r.first) }); j >= 0 {
-				found = append(found, fmt.Sprintf("site %d: %s sent %d requests, up to %s after %s had begun",
-					site, readings[j].worker, readings[j].stragglers, readings[j].last.Sub(r.first).Round(time.Millisecond), r.worker))
+				found = append(found, fmt.Sprintf("site %d: %s sent %d requests, up to %s after %s had begun at %s",
+					site, readings[j].worker, readings[j].stragglers, readings[j].last.Sub(r.first).Round(time.Millisecond), r.worker,
+					r.first.UTC().Format(time.StampMilli)))
 			}
 		}
 	}

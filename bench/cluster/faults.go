@@ -16,6 +16,8 @@ import (
 
 const (
 	minSites = 12
+	// places is how many requests a run may have open.
+	places = 2
 	// takeover is how long the sites of a worker that is lost may go unread.
 	takeover = time.Minute
 )
@@ -61,7 +63,7 @@ func (b *bench) faults(ctx context.Context, sites int, outages bool) error {
 
 func (o *ordeal) begin(ctx context.Context) error {
 	// The sites fall due faster than they can be read, so every worker is always busy.
-	if err := o.watch(ctx, o.farm, "--schedule", "@every 2s", "--revisit-min", "0", "--revisit-max", "0", "--max-concurrency", "2"); err != nil {
+	if err := o.watch(ctx, o.farm, "--schedule", "@every 2s", "--revisit-min", "0", "--revisit-max", "0", "--max-concurrency", fmt.Sprint(places)); err != nil {
 		return err
 	}
 	if _, err := o.do(ctx, "sub", "add", "all", "*", "--to", o.audience.webhook.URL); err != nil {
@@ -111,11 +113,11 @@ func (o *ordeal) loseWorkers(ctx context.Context) error {
 	return o.awaitEdition(ctx)
 }
 
-// freeze stops a worker while it waits for answers. A request that it had cleared but not yet sent would arrive after the
-// thaw, which no lease can prevent.
+// freeze stops a worker while it waits for answers. The pause lets its runs fill their places, so that few requests are excused.
 func (o *ordeal) freeze(w *worker) error {
 	return o.farm.stall(func() error {
 		time.Sleep(5 * o.farm.latency)
+		defer o.farm.frozen(w.name, places)
 		return w.Process.Signal(syscall.SIGSTOP)
 	})
 }
