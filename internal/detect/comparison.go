@@ -1,30 +1,23 @@
 package detect
 
 import (
+	"fmt"
 	"iter"
-	"slices"
+	"math"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/freshet/freshet/internal/detect/change"
-	"github.com/freshet/freshet/internal/detect/noise"
-	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
 )
 
-const (
-	// MaxDifferences bounds those that are recorded of one reading, and maxRecordedBytes each side of one.
-	MaxDifferences   = 40
-	maxRecordedBytes = 400
-	// MaxStreaks bounds the places of a page whose history is kept.
-	MaxStreaks = 200
-)
-
-// comparison is the working state of one call of Decide.
+// comparison is two readings of a page, with the differences that the rules pass verdicts on.
 type comparison struct {
-	inquiry
+	*inquiry
 	old, now *extract.Document
 	rules    Rules
 
@@ -32,9 +25,6 @@ type comparison struct {
 	delta         change.Delta
 	findings      []finding
 	running       *[2]runningText
-	// shared holds the differences that other pages have too.
-	shared map[*change.Difference]bool
-	result Decision
 }
 
 // finding is a difference with its verdict, which is "" while nothing has explained it.
@@ -44,49 +34,22 @@ type finding struct {
 	verdict source.Verdict
 	reason  *problem.Problem
 	told    bool
+	// shared is true if other pages have the difference too.
+	shared bool
 }
 
 func (f *finding) judge(verdict source.Verdict, reason *problem.Problem) {
 	f.verdict, f.reason = verdict, reason
 }
 
-// decide looks for reasons, those that cost no request first. What is left is the page's own.
-func (c *comparison) decide() {
-	c.before, c.after, c.shared = newReading(c.old), newReading(c.now), map[*change.Difference]bool{}
+func compare(q *inquiry, old, now *extract.Document, rules Rules) *comparison {
+	c := &comparison{inquiry: q, old: old, now: now, rules: rules, before: newReading(old), after: newReading(now)}
 	c.delta = change.Align(c.before.blocks, c.after.blocks)
 	for i := range c.delta.Differences {
 		d := &c.delta.Differences[i]
 		c.findings = append(c.findings, finding{Difference: d, id: c.placeOf(d)})
 	}
-	if c.findSoftError(); c.result.SoftError != nil {
-		return
-	}
-	c.applyRules()
-	c.findSlight()
-	c.findMovedDates()
-	if c.now.IsFile {
-		c.judgeFile()
-	}
-	c.findKnownNoise()
-	c.findRestyledExcerpts()
-	c.findShared()
-	c.findSiteUpdates()
-	c.findRedesigned()
-	c.findPeripheral()
-
-	for f := range c.open() {
-		f.judge(source.Own, ownByDefault)
-	}
-	for i := range c.findings {
-		// The home page is compared whole, as a new banner or menu entry is the news there.
-		f := &c.findings[i]
-		around := f.verdict == source.SiteWide || f.verdict == source.Echo || f.verdict == source.Peripheral
-		f.told = f.told || f.verdict == source.Own || around && c.isHome() && !c.now.IsFile && f.Block().Zone&maintext.Hidden == 0
-	}
-	if !c.rules.Extraction.Filters(c.now) {
-		c.fetchAgain()
-	}
-	c.conclude()
+	return c
 }
 
 // open yields the findings that have no verdict yet.
@@ -100,109 +63,102 @@ func (c *comparison) open() iter.Seq[*finding] {
 	}
 }
 
-func (c *comparison) applyRules() {
-	for f := range c.open() {
-		switch always, ruled := c.rules.Always[f.id]; {
-		case always:
-			f.judge(source.Ruled, ruledAlways)
-			f.told = true
-		case ruled:
-			f.judge(source.Ruled, ruledNever)
-		case c.rules.Selected && !f.Any(isInside):
-			f.judge(source.Ruled, ruledUnselected)
-		}
+// side returns the reading that has a difference's block, and its index there.
+func (c *comparison) side(d *change.Difference) (*reading, int) {
+	if d.Is != nil {
+		return c.after, d.IsAt
 	}
+	return c.before, d.WasAt
 }
 
-// findSlight judges what the two readings alone explain.
-func (c *comparison) findSlight() {
-	for f := range c.open() {
-		switch f.Slight {
-		case change.Token:
-			f.judge(source.Noise, noiseToken)
-		case change.Spelling:
-			f.judge(source.Restyled, restyledSigns)
-		case change.Order:
-			f.judge(source.Restyled, restyledOrder)
-		case change.Recut:
-			f.judge(source.Restyled, restyledLayout)
-		default:
-			if f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text && !c.isRewrittenFile() && noise.Respelled(f.Removed(), f.Added()) {
-				f.judge(source.Restyled, restyledDate)
+// placeOf names the place of a difference, so that the next one there has the same name on any page of
+// the site. A box, or a list in it, is one place. In running text, so is each line: it is known by its
+// first words, or if those have changed, by the block above it.
+func (c *comparison) placeOf(d *change.Difference) string {
+	page, at := c.side(d)
+	b, anchor := d.Block(), ""
+	first := func(b *maintext.Block) string {
+		words := strings.SplitN(b.Text, " ", 3)
+		label := strings.Join(words[:min(max(len(words)-1, 1), 2)], " ")
+		if at := strings.IndexAny(label, "0123456789"); at >= 0 {
+			label = label[:at]
+		}
+		return label
+	}
+	const maxCounted = 500
+	switch neighbours := page.places[b.Place]; {
+	case len(neighbours) == 1, b.IsLink, b.Entry != "", d.Slight == change.Order:
+	case d.Was != nil && d.Is != nil && first(d.Was) == first(d.Is) && first(b) != "":
+		anchor = first(b)
+		for _, other := range neighbours[:min(len(neighbours), maxCounted)] {
+			if other.First < b.First && first(other) == first(b) {
+				anchor += "+"
 			}
 		}
+	case b.Unit == 0 && at > 0 && page.blocks[at-1].Place == b.Place:
+		anchor = page.blocks[at-1].Text
 	}
+	return fmt.Sprintf("%08x", uint32(xxh3.HashStringSeed(anchor, b.Place)))
 }
 
-// findMovedDates finds the dates in a new format that the alignment took for one line gone and another come.
-func (c *comparison) findMovedDates() {
-	const maxCompared = 8
-	var went []*finding
-	for f := range c.open() {
-		if f.Is == nil && len(went) < maxCompared {
-			went = append(went, f)
-		}
-	}
-	for f := range c.open() {
-		for _, other := range went {
-			if f.Was == nil && f.verdict+other.verdict == "" && f.Is.Place == other.Was.Place && f.Is.Entry == other.Was.Entry &&
-				f.Is.Text != other.Was.Text && noise.Respelled(other.Was.Text, f.Is.Text) {
-				f.judge(source.Restyled, restyledDate)
-				other.judge(source.Restyled, restyledDate)
-			}
-		}
-	}
+// runningText is where a page's own prose stands in one of its readings.
+type runningText struct {
+	divisions   map[int32]bool
+	first, last int32
 }
 
-func (c *comparison) conclude() {
-	r := &c.result
-	if told := c.delta.Where(func(i int, _ *change.Difference) bool { return c.findings[i].told }); !told.Empty() {
-		r.Change, r.Entries, r.Previous = new(event.Change(told.Summary())), c.entries(), c.previous()
-	} else {
-		r.Replacement = nil
-	}
-	c.reportShared()
-	r.Differences = c.record()
-	c.compareTitles()
+// runningTextOf finds the prose that a page has kept and does not share with its site.
+func (c *comparison) runningTextOf(page, other *reading) runningText {
+	text := runningText{divisions: map[int32]bool{}, first: math.MaxInt32}
+	edited := map[*maintext.Block]bool{}
 	for i := range c.findings {
-		if f := &c.findings[i]; f.Slight == 0 && len(r.Streaks) < MaxStreaks {
-			if r.Streaks == nil {
-				r.Streaks = map[string]int{}
-			}
-			if r.Streaks[f.streak()] = c.Streaks[f.streak()] + 1; f.verdict != source.Restyled && c.isStamp(f) {
-				r.Streaks[anyStamp] = c.Streaks[anyStamp] + 1
-			}
+		if f := &c.findings[i]; f.Alike && f.Main() && !c.isKnownShared(f.Was) {
+			edited[f.Was], edited[f.Is] = true, true
 		}
 	}
+	for i := range page.blocks {
+		b := &page.blocks[i]
+		// An edited paragraph that stands alone in its box may be a banner.
+		kept := other.texts[b.Hash] > 0 || edited[b] && len(page.places[b.Place]) > 1
+		if b.Main && isProse(b) && b.Entry == "" && kept && !c.isKnownShared(b) {
+			text.divisions[b.Division] = true
+			text.first, text.last = min(text.first, b.First), b.Last
+		}
+	}
+	return text
 }
 
-// record gathers the findings by place and verdict. Where there are too many, those that were told come first.
-func (c *comparison) record() (records []source.Difference) {
-	extend := func(text *string, line string) {
-		if line != "" && len(*text) < maxRecordedBytes {
-			*text = change.Head(strings.TrimPrefix(*text+"\n"+line, "\n"), maxRecordedBytes)
-		}
+// inRunningText reports whether a difference stands among the page's own paragraphs.
+func (c *comparison) inRunningText(d *change.Difference) bool {
+	texts := c.runningTexts()
+	holds := func(text runningText, b *maintext.Block) bool {
+		return b != nil && (b.Main || b.Inside && b.Zone == 0) && (text.divisions[b.Division] || text.surrounds(b))
 	}
-	for _, told := range []bool{true, false} {
-		limit := len(records) + MaxDifferences/2
-		if !told {
-			limit = MaxDifferences
-		}
-		for i := range c.findings {
-			f := &c.findings[i]
-			if f.told != told {
-				continue
-			}
-			at := slices.IndexFunc(records, func(r source.Difference) bool { return r.ID == f.id && r.Verdict == f.verdict })
-			if at < 0 && len(records) == limit {
-				continue
-			} else if at < 0 {
-				at, records = len(records), append(records, source.Difference{ID: f.id, Verdict: f.verdict, Reason: f.reason.Error(), ReasonCode: f.reason.Code(), Told: told, Seen: c.Now})
-			}
-			removed, added := change.Contrast(f.Removed(), f.Added(), maxRecordedBytes/2)
-			extend(&records[at].Removed, removed)
-			extend(&records[at].Added, added)
-		}
+	return c.now.IsFile || holds(texts[0], d.Was) || holds(texts[1], d.Is)
+}
+
+// amidProse reports whether the page has prose of its own both above and below a difference.
+func (c *comparison) amidProse(d *change.Difference) bool {
+	texts := c.runningTexts()
+	return texts[0].surrounds(d.Was) || texts[1].surrounds(d.Is)
+}
+
+func (t runningText) surrounds(b *maintext.Block) bool {
+	return b != nil && t.first < b.First && b.First < t.last
+}
+
+// runningTexts returns that of the old reading, and that of the new.
+func (c *comparison) runningTexts() *[2]runningText {
+	if c.running == nil {
+		c.running = &[2]runningText{c.runningTextOf(c.before, c.after), c.runningTextOf(c.after, c.before)}
 	}
-	return records
+	return c.running
+}
+
+func (c *comparison) isListed(f *finding) bool { return f.Main() && c.now.IsListing }
+
+// mayRotate reports whether a difference is in a box whose whole text could be drawn by lot.
+func (c *comparison) mayRotate(f *finding) bool {
+	return !c.inRunningText(f.Difference) && !c.isListed(f) && f.Was != nil && f.Is != nil &&
+		!f.Any(func(b *maintext.Block) bool { return mattersAnywhere(b) && (b.Main || b.Entry == "") })
 }

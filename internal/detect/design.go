@@ -10,19 +10,17 @@ import (
 )
 
 // findRedesigned finds what a new design words in its own way: "Published 3 May by Ann" for "3 May".
-func (c *comparison) findRedesigned() {
+// For the home page, it reports whether the whole site has been redesigned.
+func findRedesigned(c *comparison) (ofSite bool) {
 	unexplained := slices.ContainsFunc(c.findings, func(f finding) bool { return f.verdict == "" && (f.Was == nil || f.Is == nil) })
 	if c.now.IsFile || !Redesigned(c.old, c.now) && (!unexplained || !c.now.IsListing || !c.homeIsRedesigned()) {
-		return
+		return false
 	}
 	// Markup that changes only within one page's content is more likely its state, such as "open".
 	d := design{comparison: c, others: slices.Collect(c.siblings())}
 	d.fresh = slices.ContainsFunc(d.others, func(s sibling) bool { return Redesigned(s.before.Document, s.after.Document) })
 	if !d.fresh && !FrameReplaced(c.old, c.now) {
-		return
-	}
-	if c.isHome() && d.fresh {
-		c.result.Shared = append(c.result.Shared, source.SharedChange{Design: true})
+		return false
 	}
 	var candidates []*finding
 	gains, losses := map[string]bool{}, map[string]bool{} // by entry
@@ -42,10 +40,11 @@ func (c *comparison) findRedesigned() {
 			f.judge(source.Restyled, restyledDesign)
 		}
 	}
+	return c.isHome() && d.fresh
 }
 
-func (c *comparison) homeIsRedesigned() bool {
-	home, ok := c.sibling(c.Home)
+func (q *inquiry) homeIsRedesigned() bool {
+	home, ok := q.sibling(q.Home)
 	return ok && Redesigned(home.before.Document, home.after.Document)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/detect/template"
 	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/extract"
+	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
 )
 
@@ -66,19 +67,66 @@ func (d *Decision) OnlyNoise() bool {
 // Decide compares a page's stored reading with its new one. For a page that was not stored, old is nil.
 // It changes none of its arguments.
 func Decide(old, now *extract.Document, evidence Evidence, rules Rules) Decision {
-	c := &comparison{inquiry: inquiry{Evidence: evidence}, old: old, now: now, rules: rules}
+	q := &inquiry{Evidence: evidence}
+	var d Decision
 	if old == nil {
-		c.result.SoftError, c.result.Entries = c.softErrorOfNew(), c.entriesOfNew()
+		d.SoftError, d.Entries = softErrorOfNew(q, now), entriesOfNew(q.Subject, now)
 	} else {
-		c.decide()
+		d = decide(compare(q, old, now, rules))
 	}
 	switch {
-	case len(c.needs) > 0:
-		return Decision{Needs: c.needs}
-	case c.result.SoftError != nil:
-		return Decision{SoftError: c.result.SoftError}
+	case len(q.needs) > 0:
+		return Decision{Needs: q.needs}
+	case d.SoftError != nil:
+		return Decision{SoftError: d.SoftError}
 	}
-	return c.result
+	return d
+}
+
+// decide looks for reasons, those that cost no request first. What is left is the page's own.
+func decide(c *comparison) (d Decision) {
+	softError, replacement := findSoftError(c)
+	if softError != nil {
+		return Decision{SoftError: softError}
+	}
+	applyRules(c)
+	findSlight(c)
+	findMovedDates(c)
+	if c.now.IsFile {
+		judgeFile(c)
+	}
+	findKnownNoise(c)
+	findRestyledExcerpts(c)
+	findShared(c)
+	findSiteUpdates(c)
+	if findRedesigned(c) {
+		d.Shared = []source.SharedChange{{Design: true}}
+	}
+	findPeripheral(c)
+	tellTheRest(c)
+	if !c.rules.Extraction.Filters(c.now) {
+		d.Noisy, d.Unsettled = fetchAgain(c)
+	}
+
+	if told := c.delta.Where(func(i int, _ *change.Difference) bool { return c.findings[i].told }); !told.Empty() {
+		d.Change, d.Entries, d.Previous, d.Replacement = new(event.Change(told.Summary())), toldEntries(c), formerValues(c), replacement
+	}
+	reportShared(c, &d)
+	d.Differences, d.Streaks = record(c), streaks(c)
+	compareTitles(c, &d)
+	return d
+}
+
+func tellTheRest(c *comparison) {
+	for f := range c.open() {
+		f.judge(source.Own, ownByDefault)
+	}
+	for i := range c.findings {
+		// The home page is compared whole, as a new banner or menu entry is the news there.
+		f := &c.findings[i]
+		around := f.verdict == source.SiteWide || f.verdict == source.Echo || f.verdict == source.Peripheral
+		f.told = f.told || f.verdict == source.Own || around && c.isHome() && !c.now.IsFile && f.Block().Zone&maintext.Hidden == 0
+	}
 }
 
 // Differs compares the main text of two readings, with no further evidence. It reports whether that

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/freshet/freshet/internal/detect/change"
+	"github.com/freshet/freshet/internal/extract"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/source"
 )
@@ -23,8 +24,8 @@ type Entries struct {
 	Site bool
 }
 
-// entries returns nil if the page has told anything of its own.
-func (c *comparison) entries() *Entries {
+// toldEntries returns nil if the page has told anything of its own.
+func toldEntries(c *comparison) *Entries {
 	var e Entries
 	was, is := entriesOf(c.before), entriesOf(c.after)
 	for i := range c.findings {
@@ -74,10 +75,10 @@ func entriesOf(page *reading) map[string]bool {
 }
 
 // entriesOfNew describes a listing that is new, all of whose entries have come.
-func (c *comparison) entriesOfNew() *Entries {
+func entriesOfNew(s Subject, page *extract.Document) *Entries {
 	var e Entries
-	for i := range c.now.Blocks {
-		if b := &c.now.Blocks[i]; c.now.IsListing && b.Main && c.onSite(b.Entry) && !slices.Contains(e.Came, b.Entry) {
+	for i := range page.Blocks {
+		if b := &page.Blocks[i]; page.IsListing && b.Main && s.onSite(b.Entry) && !slices.Contains(e.Came, b.Entry) {
 			if e.Came = append(e.Came, b.Entry); len(e.Came) > maxEntries {
 				return nil
 			}
@@ -93,7 +94,7 @@ func (c *comparison) entriesOfNew() *Entries {
 var excerptEnd = regexp.MustCompile(`\s*\[?(?:…|\.\.\.)[^….!?]{0,160}$`)
 
 // findRestyledExcerpts finds the entries that show more or less of the same text.
-func (c *comparison) findRestyledExcerpts() {
+func findRestyledExcerpts(c *comparison) {
 	same := map[string]bool{}
 	var was, is map[string]*excerpt
 	for f := range c.open() {

@@ -149,6 +149,9 @@ type sibling struct {
 	before, after *reading
 }
 
+// gain returns how many more blocks with a text the page has than it had.
+func (s sibling) gain(hash uint64) int { return s.after.texts[hash] - s.before.texts[hash] }
+
 func (q *inquiry) sibling(key string) (sibling, bool) {
 	s := sibling{key: key, before: q.read(Request{Kind: Stored, Key: key})}
 	if s.before != nil {

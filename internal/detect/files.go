@@ -12,7 +12,7 @@ import (
 )
 
 // judgeFile judges what is particular to files.
-func (c *comparison) judgeFile() {
+func judgeFile(c *comparison) {
 	filtered, headers := c.rules.Extraction.Filters(c.now), [2]map[string]bool{headersIn(c.before), headersIn(c.after)}
 	for f := range c.open() {
 		switch {
@@ -89,8 +89,8 @@ func columnsOf(row *maintext.Block) string {
 	return strings.Join(slices.Sorted(strings.SplitSeq(strings.ToLower(row.Text), cellSeparator)), cellSeparator)
 }
 
-// previous returns the former values of the fields in which a difference is told.
-func (c *comparison) previous() (former event.Attributes) {
+// formerValues returns what the fields held in which a difference is told.
+func formerValues(c *comparison) (former event.Attributes) {
 	seen := map[string]bool{"": true}
 	for i := range c.findings {
 		f := &c.findings[i]

@@ -10,7 +10,7 @@ import (
 )
 
 // findPeripheral finds the navigation and the promotion around the content.
-func (c *comparison) findPeripheral() {
+func findPeripheral(c *comparison) {
 	for f := range c.open() {
 		switch b := f.Block(); {
 		case !c.looksPeripheral(f):
@@ -27,9 +27,9 @@ func (c *comparison) findPeripheral() {
 func (c *comparison) looksPeripheral(f *finding) bool {
 	switch b := f.Block(); {
 	case b.Text == maintext.BarePicture && (f.Was == nil || f.Is == nil || f.Was.Place != f.Is.Place): // decoration, unless it stands in the text
-		return b.Zone&furniture != 0 || !c.inRunningText(f.Difference) || c.isDecoration(f)
+		return b.Zone&furniture != 0 || !c.inRunningText(f.Difference) || isDecoration(c, f)
 	case !b.Inside || b.Kind == maintext.Embed:
-	case b.Zone&^(maintext.Promotion|maintext.Menu) == 0 && (c.amidProse(f.Difference) || c.inMainCard(f)),
+	case b.Zone&^(maintext.Promotion|maintext.Menu) == 0 && (c.amidProse(f.Difference) || inMainCard(c, f)),
 		b.Zone&maintext.Hidden == 0 && !b.IsLink && len(b.Links) == 0 && c.amidProse(f.Difference): // whatever its class is called
 		return false
 	}
@@ -37,7 +37,7 @@ func (c *comparison) looksPeripheral(f *finding) bool {
 }
 
 // inMainCard reports whether a difference stands among the cards of the content, as an offer's labels do.
-func (c *comparison) inMainCard(f *finding) bool {
+func inMainCard(c *comparison, f *finding) bool {
 	const reach = 8
 	page, at := c.side(f.Difference)
 	b := f.Block()
@@ -121,7 +121,7 @@ func (r *reading) runAt(at int) furnitureRun {
 
 // isDecoration reports whether a picture without a description has come or gone with several others,
 // apart from the paragraphs.
-func (c *comparison) isDecoration(f *finding) bool {
+func isDecoration(c *comparison, f *finding) bool {
 	const several = 4
 	texts, bare := c.runningTexts(), 0
 	if f.Was != nil && texts[0].divisions[f.Was.Division] || f.Is != nil && texts[1].divisions[f.Is.Division] {

@@ -16,7 +16,7 @@ const (
 )
 
 // findShared finds the differences that the site's other pages have too, outside their own content.
-func (c *comparison) findShared() {
+func findShared(c *comparison) {
 	if c.Home == "" || c.rules.Selected || c.now.IsFile {
 		return
 	}
@@ -30,13 +30,13 @@ func (c *comparison) findShared() {
 		if b := f.Block(); c.onSite(b.Entry) && b.Entry != c.Home && b.Zone&maintext.Menu == 0 {
 			f.judge(source.Echo, echoInBox)
 		}
-		c.shared[f.Difference], boxes[box{f.Is != nil, f.Block().Division}] = true, true
+		f.shared, boxes[box{f.Is != nil, f.Block().Division}] = true, true
 		if f.Is != nil {
 			places[f.Is.Place] = true
 		}
 	}
 	for f := range c.open() {
-		if c.mayBeShared(f) && c.isShared(f) && !c.movedAlone(f) {
+		if mayBeShared(c, f) && isShared(c, f) && !movedAlone(c, f) {
 			share(f)
 		}
 	}
@@ -53,7 +53,7 @@ func (c *comparison) findShared() {
 }
 
 // mayBeShared spares the requests where the stored pages already show a difference to be no more than this page's.
-func (c *comparison) mayBeShared(f *finding) bool {
+func mayBeShared(c *comparison, f *finding) bool {
 	if f.Any((*maintext.Block).HasPrice) && f.Any(isInside) || f.Block().Zone&(maintext.Trail|maintext.Hidden|maintext.Calendar) != 0 {
 		return false
 	}
@@ -74,15 +74,15 @@ func (c *comparison) mayBeShared(f *finding) bool {
 	return !c.looksPeripheral(f) || f.Is.Zone&maintext.Promotion == 0 && f.Was == nil || c.before.places[f.Is.Place] == nil
 }
 
-func (c *comparison) isKnownShared(b *maintext.Block) bool {
-	_, told := c.Told[sharedKey(b.Hash)]
-	return told || c.Template.Has(b.Hash)
+func (s Site) isKnownShared(b *maintext.Block) bool {
+	_, told := s.Told[sharedKey(b.Hash)]
+	return told || s.Template.Has(b.Hash)
 }
 
 // sharedKey leaves the lowest bit free, in which the stores note whether the block came or went.
 func sharedKey(hash uint64) uint64 { return hash &^ 1 }
 
-func (c *comparison) isShared(f *finding) bool {
+func isShared(c *comparison, f *finding) bool {
 	onHome := c.isHome()
 	if !onHome {
 		home, ok := c.sibling(c.Home)
@@ -124,14 +124,12 @@ func (c *comparison) isShared(f *finding) bool {
 
 // movedAlone reports whether a page has changed a line to what others have said all along, as from "Closed" to "Open".
 // It has not if it only catches up with a change of the site's.
-func (c *comparison) movedAlone(f *finding) bool {
+func movedAlone(c *comparison, f *finding) bool {
 	if f.Was == nil || f.Is == nil || f.Is.IsLink || f.Is.Entry != "" || Redesigned(c.old, c.now) {
 		return false
 	}
 	was, is := identity(f, f.Was), identity(f, f.Is)
-	moved := func(s sibling) bool {
-		return s.after.texts[is] > s.before.texts[is] || s.after.texts[was] < s.before.texts[was]
-	}
+	moved := func(s sibling) bool { return s.gain(is) > 0 || s.gain(was) < 0 }
 	isRetired := c.isKnownShared(f.Was)
 	if isRetired && c.Told[sharedKey(is)] {
 		return false
@@ -151,8 +149,8 @@ func (c *comparison) movedAlone(f *finding) bool {
 }
 
 // isCommonPlace reports whether any sampled page has a block's place, as only some layouts have a sidebar.
-func (c *comparison) isCommonPlace(b *maintext.Block) bool {
-	return slices.ContainsFunc(c.storedSample(), func(page *reading) bool { return page.places[b.Place] != nil })
+func (q *inquiry) isCommonPlace(b *maintext.Block) bool {
+	return slices.ContainsFunc(q.storedSample(), func(page *reading) bool { return page.places[b.Place] != nil })
 }
 
 // identity returns what tells a side of a difference from the other: its text, or else its links.
@@ -175,16 +173,16 @@ func (c *comparison) agrees(s sibling, f *finding) bool {
 	}
 	hash := identity(f, f.Was)
 	if shows(s.before, c.before, f.Was) {
-		return s.after.texts[hash] < s.before.texts[hash]
+		return s.gain(hash) < 0
 	}
 	return s.after.texts[hash] == 0 && c.isKnownShared(f.Was) && (f.Was.Entry == "" || !f.Was.Main || s.after.places[f.Was.Place] != nil)
 }
 
 // reportShared lists the site's differences that are news, and keeps their text out of the page's.
-func (c *comparison) reportShared() {
+func reportShared(c *comparison, d *Decision) {
 	for i := range c.findings {
 		f := &c.findings[i]
-		if !c.shared[f.Difference] || f.verdict == source.Noise {
+		if !f.shared || f.verdict == source.Noise {
 			continue
 		}
 		for side, b := range []*maintext.Block{f.Was, f.Is} {
@@ -192,7 +190,7 @@ func (c *comparison) reportShared() {
 				continue
 			}
 			if b.Main {
-				c.result.Template = append(c.result.Template, template.Key(b))
+				d.Template = append(d.Template, template.Key(b))
 			}
 			shared := source.SharedChange{Key: sharedKey(identity(f, b)), ID: f.id, Text: f.Removed(), Added: side == 1}
 			if shared.Added {
@@ -202,7 +200,7 @@ func (c *comparison) reportShared() {
 				shared.Entry = b.Entry
 			}
 			if shown, told := c.Told[shared.Key]; told && shown != shared.Added || !told && c.isRecent(identity(f, b), shared.Added) {
-				c.result.Shared = append(c.result.Shared, shared)
+				d.Shared = append(d.Shared, shared)
 			}
 		}
 	}
@@ -210,24 +208,26 @@ func (c *comparison) reportShared() {
 
 // isRecent reports whether another page has made the same move since it was stored. If none has, this
 // page has only caught up with them.
-func (c *comparison) isRecent(hash uint64, added bool) bool {
-	moved := func(s sibling) bool {
-		gain := s.after.texts[hash] - s.before.texts[hash]
-		return added && gain > 0 || !added && gain < 0
-	}
-	if !c.isHome() {
-		if home, ok := c.sibling(c.Home); ok && (moved(home) || added && home.after.texts[hash] > 0) {
+func (q *inquiry) isRecent(hash uint64, added bool) bool {
+	moved := func(s sibling) bool { return added && s.gain(hash) > 0 || !added && s.gain(hash) < 0 }
+	if !q.isHome() {
+		if home, ok := q.sibling(q.Home); ok && (moved(home) || added && home.after.texts[hash] > 0) {
 			return moved(home)
 		}
 	}
 	stale := func(page *reading) bool { return (page.texts[hash] > 0) != added }
-	if !slices.ContainsFunc(c.storedSample(), stale) {
+	if !slices.ContainsFunc(q.storedSample(), stale) {
 		return false
 	}
-	for s := range c.siblings() {
+	for s := range q.siblings() {
 		if moved(s) {
 			return true
 		}
 	}
 	return false
+}
+
+func (s Site) isToldOf(f *finding) bool {
+	shown, told := s.Told[sharedKey(identity(f, f.Block()))]
+	return told && shown == (f.Is != nil)
 }

@@ -15,7 +15,7 @@ import (
 const minAgreeing = 2
 
 // findSiteUpdates finds what a release or a plug-in has done within the content of many pages, and to none of their words.
-func (c *comparison) findSiteUpdates() {
+func findSiteUpdates(c *comparison) {
 	if c.now.IsFile {
 		return
 	}
@@ -32,12 +32,12 @@ func (c *comparison) findSiteUpdates() {
 				f.judge(source.Restyled, restyledRelease)
 			}
 		case folder != "":
-			if once(isRelinked, folder, func() bool { return c.siteIsRelinked(folder) }) {
+			if once(isRelinked, folder, func() bool { return siteIsRelinked(c, folder) }) {
 				f.judge(source.Restyled, restyledLinks)
 			}
 		case !c.rules.Selected && !f.Any(func(b *maintext.Block) bool { return !isWidget(b) }) && !c.isToldOf(f) && c.siteSharesWidgetChange(f):
 			f.judge(source.SiteWide, sharedWidget)
-			c.shared[f.Difference] = true
+			f.shared = true
 		}
 	}
 }
@@ -69,15 +69,15 @@ func pictureOf(b *maintext.Block) (p change.Picture) {
 }
 
 // siteIsRestamped reports whether other pages' pictures have the new version, and none has the old one.
-func (c *comparison) siteIsRestamped(was, is string) bool {
+func (q *inquiry) siteIsRestamped(was, is string) bool {
 	has := func(page *reading, version string) bool {
 		return version != "" && slices.ContainsFunc(page.Extras, func(b maintext.Block) bool { return pictureOf(&b).Version == version })
 	}
-	if was != "" && !slices.ContainsFunc(c.storedSample(), func(page *reading) bool { return has(page, was) || has(page, is) }) {
+	if was != "" && !slices.ContainsFunc(q.storedSample(), func(page *reading) bool { return has(page, was) || has(page, is) }) {
 		return false
 	}
 	agreeing := 0
-	for s := range c.siblings() {
+	for s := range q.siblings() {
 		if has(s.after, was) {
 			return false
 		}
@@ -90,7 +90,7 @@ func (c *comparison) siteIsRestamped(was, is string) bool {
 
 // relinked returns the folder of the site into which a sentence has only gained links, or only lost them; or else "".
 // All pictures count as one folder. The link that enlarges one has no text, and goes with any block beside it.
-func (c *comparison) relinked(was, is *maintext.Block) string {
+func (s Subject) relinked(was, is *maintext.Block) string {
 	if was == nil || is == nil || was.Text != is.Text {
 		return ""
 	}
@@ -109,14 +109,14 @@ func (c *comparison) relinked(was, is *maintext.Block) string {
 		return ""
 	}
 	folderOf := func(link string) string { return path.Dir(strings.TrimSuffix(link, "/")) }
-	if slices.ContainsFunc(extra, func(link string) bool { return !c.onSite(link) || folderOf(link) != folderOf(extra[0]) }) {
+	if slices.ContainsFunc(extra, func(link string) bool { return !s.onSite(link) || folderOf(link) != folderOf(extra[0]) }) {
 		return ""
 	}
 	return folderOf(extra[0])
 }
 
 // siteIsRelinked reports whether other sentences on other pages have gained or lost links into a folder, as with a glossary.
-func (c *comparison) siteIsRelinked(folder string) bool {
+func siteIsRelinked(c *comparison, folder string) bool {
 	agreeing := 0
 	for s := range c.siblings() {
 		before := map[uint64]*maintext.Block{}
@@ -141,11 +141,10 @@ func isWidget(b *maintext.Block) bool { return b.Kind == maintext.Embed && len(b
 
 // siteSharesWidgetChange reports whether the first few other pages have all made the same move since they were stored.
 // That they show the same is not enough: most are "open" when this one opens.
-func (c *comparison) siteSharesWidgetChange(f *finding) bool {
+func (q *inquiry) siteSharesWidgetChange(f *finding) bool {
 	agreeing := 0
-	for s := range c.siblings() {
-		gain := func(b *maintext.Block) int { return s.after.texts[b.Hash] - s.before.texts[b.Hash] }
-		if f.Is != nil && gain(f.Is) <= 0 || f.Was != nil && gain(f.Was) >= 0 {
+	for s := range q.siblings() {
+		if f.Is != nil && s.gain(f.Is.Hash) <= 0 || f.Was != nil && s.gain(f.Was.Hash) >= 0 {
 			return false
 		}
 		if agreeing++; agreeing == enoughPages {

@@ -69,47 +69,47 @@ func keepsText(before, after []maintext.Block) bool {
 	return template.Common([][]maintext.Block{after}, maintext.MainOnly(before))
 }
 
-// findSoftError looks for one if the page's text was replaced, or reads like an error.
-func (c *comparison) findSoftError() {
+// findSoftError looks for one if the page's text was replaced, or reads like an error. It also returns what has replaced the text.
+func findSoftError(c *comparison) (*SoftError, *Replacement) {
 	if c.Forced || c.now.IsFile {
-		return
+		return nil, nil
 	}
 	worded := ErrorPage(c.now)
 	if c.old.IsFile { // a web page in the place of a file
-		if c.result.SoftError = worded; worded == nil && (c.now.AsksSignIn || len(c.now.Blocks) == 0) {
-			c.result.SoftError = &SoftError{Reason: source.Blocked, Detail: errPageForFile}
+		if worded == nil && (c.now.AsksSignIn || len(c.now.Blocks) == 0) {
+			return &SoftError{Reason: source.Blocked, Detail: errPageForFile}, nil
 		}
-		return
+		return worded, nil
 	}
 	if worded != nil && (ErrorPage(c.old) == nil || c.old.Fingerprint != c.now.Fingerprint) {
 		// Within the site's frame, and beside pages that are well, the same words are a notice.
 		unwell := slices.ContainsFunc(c.fewSiblings(), func(s sibling) bool { return ErrorPage(s.after.Document) != nil && ErrorPage(s.before.Document) == nil })
 		if unwell || !hasFrame(c.now, c.before) {
-			c.result.SoftError = worded
-			return
+			return worded, nil
 		}
 	}
 	differs := slices.ContainsFunc(c.findings, func(f finding) bool { return f.Slight == 0 && f.Main() })
-	if differs && (worded != nil || looksReplaced(c.old.Blocks, c.now.Blocks)) {
-		c.result.Replacement = new(replacementOf(c.old, c.now))
-		c.result.SoftError = c.softError(*c.result.Replacement, worded != nil && worded.Reason == source.NotFound)
+	if !differs || worded == nil && !looksReplaced(c.old.Blocks, c.now.Blocks) {
+		return nil, nil
 	}
+	replacement := replacementOf(c.old, c.now)
+	return judgeReplacement(c, replacement, worded != nil && worded.Reason == source.NotFound), &replacement
 }
 
 // softErrorOfNew is findSoftError for a page that was not stored.
-func (c *comparison) softErrorOfNew() *SoftError {
-	if worded := ErrorPage(c.now); worded != nil && !c.Forced && !c.now.IsFile {
-		if worded.Reason == source.NotFound || c.isHome() {
+func softErrorOfNew(q *inquiry, now *extract.Document) *SoftError {
+	if worded := ErrorPage(now); worded != nil && !q.Forced && !now.IsFile {
+		if worded.Reason == source.NotFound || q.isHome() {
 			return worded
 		}
-		if home := c.read(Request{Kind: Current, Key: c.Home}); home == nil || ErrorPage(home.Document) != nil || !hasFrame(c.now, home) {
+		if home := q.read(Request{Kind: Current, Key: q.Home}); home == nil || ErrorPage(home.Document) != nil || !hasFrame(now, home) {
 			return worded
 		}
 	}
-	if c.now.IsFile {
+	if now.IsFile {
 		return nil
 	}
-	return c.softNotFound(Replacement{}, false)
+	return softNotFound(q, now, Replacement{}, false)
 }
 
 // hasFrame reports whether a page has most of what another reading has around its content.
@@ -123,8 +123,8 @@ func hasFrame(page *extract.Document, other *reading) bool {
 	return 2*kept >= frame && kept > 0
 }
 
-// softError decides whether what has replaced the page's text is an error page.
-func (c *comparison) softError(replacement Replacement, saysNotFound bool) *SoftError {
+// judgeReplacement decides whether what has replaced the page's text is an error page.
+func judgeReplacement(c *comparison, replacement Replacement, saysNotFound bool) *SoftError {
 	old, now := c.old, c.now
 	if len(now.Blocks) == 0 && len(now.Links) == 0 && c.Size <= maxBlankBytes {
 		return &SoftError{Reason: source.ServerError, Detail: errEmptyPage}
@@ -132,7 +132,7 @@ func (c *comparison) softError(replacement Replacement, saysNotFound bool) *Soft
 	if now.AsksSignIn && !old.AsksSignIn {
 		return &SoftError{Reason: source.Blocked, Detail: ErrAsksSignIn}
 	}
-	if failure := c.softNotFound(replacement, saysNotFound); failure != nil {
+	if failure := softNotFound(c.inquiry, now, replacement, saysNotFound); failure != nil {
 		return failure
 	}
 	// A site that has lost its database may keep each page's heading. A notice under that heading
@@ -161,20 +161,20 @@ func (c *comparison) softError(replacement Replacement, saysNotFound bool) *Soft
 }
 
 // softNotFound recognises the page that the site gives for any unknown address.
-func (c *comparison) softNotFound(replacement Replacement, saysNotFound bool) *SoftError {
+func softNotFound(q *inquiry, now *extract.Document, replacement Replacement, saysNotFound bool) *SoftError {
 	// A page that is watched alone has no siblings, so the site is asked when it says that it is not there.
-	if (c.Entrance || c.Index) && (c.Home != "" || !saysNotFound) || c.Forced {
+	if (q.Entrance || q.Index) && (q.Home != "" || !saysNotFound) || q.Forced {
 		return nil
 	}
-	unknown := c.ask(Request{Kind: Unknown})
+	unknown := q.ask(Request{Kind: Unknown})
 	if unknown == nil && saysNotFound { // a cache or a plug-in may lose the status of a proper 404
-		unknown = c.ask(Request{Kind: NotFoundPage})
+		unknown = q.ask(Request{Kind: NotFoundPage})
 	}
 	if unknown == nil {
 		return nil
 	}
 	// The wording alone counts only for a page that used to say something else.
-	if c.now.Fingerprint != unknown.Fingerprint && (replacement.after == replacement.before || replacement.after != errorpage.Gist(unknown.Title, unknown.Blocks)) {
+	if now.Fingerprint != unknown.Fingerprint && (replacement.after == replacement.before || replacement.after != errorpage.Gist(unknown.Title, unknown.Blocks)) {
 		return nil
 	}
 	return &SoftError{Reason: source.NotFound, Detail: errAsUnknown}

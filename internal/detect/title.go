@@ -18,7 +18,7 @@ import (
 const titlePlace = source.TitlePlace
 
 // compareTitles judges a new title. It is told only if nothing else is, as it mostly follows the headline.
-func (c *comparison) compareTitles() {
+func compareTitles(c *comparison, result *Decision) {
 	was, is := c.rules.Extraction.Cut(c.old.Title), c.rules.Extraction.Cut(c.now.Title)
 	if was == is || c.now.IsFile && c.old.IsFile { // a file's title is a property, which saving it again may change
 		return
@@ -31,21 +31,21 @@ func (c *comparison) compareTitles() {
 		d.Verdict, reason, d.Told = source.Ruled, ruledTitle, always
 	case c.rules.Selected:
 		d.Verdict, reason = source.Ruled, ruledUnselected
-	case c.result.Unsettled:
+	case result.Unsettled:
 		d.Verdict, reason = source.Noise, noiseWavered
-	case c.result.Change != nil:
+	case result.Change != nil:
 		d.Verdict, reason = source.Echo, echoInTitle
 	default:
-		d.Verdict, reason = c.judgeTitle(was, is)
+		d.Verdict, reason = judgeTitle(c, result, was, is)
 		d.Told = d.Verdict == source.Own
 	}
 	d.Reason, d.ReasonCode = reason.Error(), reason.Code()
-	if c.result.Differences = append(c.result.Differences, d); d.Told && c.result.Change == nil {
-		c.result.Change = new(event.Change(change.CompareText(was, is).Summary()))
+	if result.Differences = append(result.Differences, d); d.Told && result.Change == nil {
+		result.Change = new(event.Change(change.CompareText(was, is).Summary()))
 	}
 }
 
-func (c *comparison) judgeTitle(was, is string) (source.Verdict, *problem.Problem) {
+func judgeTitle(c *comparison, result *Decision, was, is string) (source.Verdict, *problem.Problem) {
 	if what := noise.Between(was, is); what != "" {
 		return source.Noise, noiseKinds[what]
 	}
@@ -67,12 +67,12 @@ func (c *comparison) judgeTitle(was, is string) (source.Verdict, *problem.Proble
 	retitled := !slices.ContainsFunc(others, func(s sibling) bool { return s.before.Title == s.after.Title })
 	if len(others) > 0 && retitled || !slices.ContainsFunc(slices.Concat(gained, lost), isOwn) {
 		for _, word := range lost { // for the pages that are read when no other title has it any more
-			c.result.Template = append(c.result.Template, template.Key(&maintext.Block{Hash: titleWord(word)}))
+			result.Template = append(result.Template, template.Key(&maintext.Block{Hash: titleWord(word)}))
 		}
 		return source.SiteWide, sharedByTitles
 	}
 	if again := c.read(Request{Kind: Repeat, Key: c.Key}); again != nil && again.Title != c.now.Title {
-		c.result.Unsettled = again.Title == c.old.Title
+		result.Unsettled = again.Title == c.old.Title
 		return source.Noise, noiseBetweenFetches
 	}
 	return source.Own, ownTitleWord
