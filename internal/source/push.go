@@ -47,6 +47,8 @@ type Push struct {
 	Home      weburl.URL `json:"home"`
 	Guarded   bool       `json:"guarded,omitempty"`
 	WasPublic bool       `json:"was_public,omitempty"`
+	// Proxy is the one that the source had when it was removed.
+	Proxy string `json:"proxy,omitempty"`
 	// KeysRead is when a signature that did not fit last made the keys be fetched.
 	KeysRead time.Time `json:"keys_read,omitzero"`
 

@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -27,10 +28,16 @@ const (
 )
 
 // Profile returns the fetch settings for a hub or an inbox. It may be at a private address only if the source is,
-// and is reached through the proxy that the source has now.
+// and is reached through the proxy that the source has now, or had when it was removed.
 func (d *Tracker) Profile(ctx context.Context, p *source.Push) (fetch.Profile, error) {
-	s, _, _, err := d.Store.Tracked(ctx, p.Source)
-	return fetch.Profile{Home: p.Home, AllowPrivate: !p.Guarded, WasPublic: p.WasPublic, Timeout: timeout, Proxy: s.Proxy}, err
+	s, _, exists, err := d.Store.Tracked(ctx, p.Source)
+	if err == nil && !exists {
+		p, err = d.Store.Push(ctx, p.Token) // it may have been read before the removal
+	}
+	if err != nil || p == nil {
+		return fetch.Profile{}, cmp.Or(err, source.ErrSuperseded)
+	}
+	return fetch.Profile{Home: p.Home, AllowPrivate: !p.Guarded, WasPublic: p.WasPublic, Timeout: timeout, Proxy: cmp.Or(p.Proxy, s.Proxy)}, nil
 }
 
 // Send calls send if a request is due for p. It records the attempt first, because the hub's callback may arrive

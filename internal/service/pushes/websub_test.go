@@ -129,7 +129,7 @@ func TestASubscriptionAtAHubFromStartToEnd(t *testing.T) {
 	})
 }
 
-func TestAHubIsAskedThroughTheProxyThatItsSourceHasNow(t *testing.T) {
+func TestAHubIsAskedThroughTheProxyThatItsSourceHadLast(t *testing.T) {
 	w := newPushWorld(t)
 	h := w.withHub(hubtest.Quirks{})
 	w.Baseline()
@@ -141,6 +141,11 @@ func TestAHubIsAskedThroughTheProxyThatItsSourceHasNow(t *testing.T) {
 	w.serve()
 	if h.wantAsked(1, "subscribe"); relayed.Load() != 1 {
 		t.Errorf("the proxy carried %d requests", relayed.Load())
+	}
+	w.Check(w.App.Sources.Remove(t.Context(), testapp.Name))
+	w.serve()
+	if h.wantAsked(2, "unsubscribe"); relayed.Load() != 2 {
+		t.Error("the source's removal was told without its proxy")
 	}
 }
 

@@ -84,6 +84,35 @@ func savePush(tx *sqldb.Tx, p *source.Push) error {
 		p.Token, p.Source, p.Topic, p.Leaving, sqldb.Seconds(p.Due), p.Base, string(state))
 }
 
+// reloadPush replaces p with what is stored, and reports whether it still is.
+func reloadPush(tx *sqldb.Tx, p *source.Push) (bool, error) {
+	var state string
+	stored := source.Push{Token: p.Token, Source: p.Source}
+	found, err := tx.Get(`SELECT leaving, due_at, base, state FROM pushes WHERE token = ?`, []any{p.Token},
+		&stored.Leaving, sqldb.Time(&stored.Due), &stored.Base, &state)
+	if !found {
+		return false, err
+	}
+	err = json.Unmarshal([]byte(state), &stored)
+	*p = stored
+	return err == nil, err
+}
+
+// handOverProxy leaves a source's proxy to its pushes, which outlive it.
+func handOverProxy(tx *sqldb.Tx, pushes []source.Push, proxy string) error {
+	for _, p := range pushes {
+		found, err := reloadPush(tx, &p)
+		if found && p.Proxy == "" {
+			p.Proxy = proxy
+			err = savePush(tx, &p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ReplacePush marks a source's push subscription for cancellation, and adds next unless it is nil.
 func (a *Schedules) ReplacePush(ctx context.Context, id source.ID, next *source.Push) error {
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
@@ -106,17 +135,11 @@ func (a *Schedules) ReplacePush(ctx context.Context, id source.ID, next *source.
 // false if nothing was saved, also for a push that is gone.
 func (a *Schedules) EditPush(ctx context.Context, p *source.Push, edit func(*source.PushState) bool) (saved bool, err error) {
 	err = a.db.InTxOf(ctx, int64(p.Source), func(tx *sqldb.Tx) error {
-		var state string
-		stored := source.Push{Token: p.Token, Source: p.Source}
-		found, err := tx.Get(`SELECT leaving, due_at, base, state FROM pushes WHERE token = ?`, []any{p.Token},
-			&stored.Leaving, sqldb.Time(&stored.Due), &stored.Base, &state)
+		found, err := reloadPush(tx, p)
 		if saved = false; !found {
 			return err
 		}
-		if err := json.Unmarshal([]byte(state), &stored); err != nil {
-			return err
-		}
-		if *p = stored; p.Leaving { // the source may have a new push by now
+		if p.Leaving { // the source may have a new push by now
 			saved = edit(new(source.PushState))
 		} else {
 			err = a.updateTrack(tx, p.Source, func(track source.ScheduleState) source.ScheduleState {

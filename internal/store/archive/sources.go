@@ -36,7 +36,18 @@ func (a *Content) DropSnapshot(ctx context.Context, id source.ID) error {
 	if err := a.forgetItems(ctx, `source_id = ?`, int64(id)); err != nil {
 		return err
 	}
+	s, _, err := a.Snapshot(ctx, id)
+	if err != nil {
+		return err
+	}
+	pushes, err := sqldb.Select(ctx, a.db, scanPush, selectPushes+`source_id = ?`, id)
+	if err != nil {
+		return err
+	}
 	return a.db.InTxOf(ctx, int64(id), func(tx *sqldb.Tx) error {
+		if err := handOverProxy(tx, pushes, s.Proxy); err != nil {
+			return err
+		}
 		return execEach(tx, int64(id),
 			`UPDATE sources SET snapshot = NULL WHERE id = ?`,
 			`DELETE FROM schedules WHERE source_id = ?`,
