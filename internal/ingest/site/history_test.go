@@ -103,7 +103,11 @@ func TestAnEditUnderNoIndexIsToldWhenThePageReturns(t *testing.T) {
 	w.Site.Set("/b", testapp.WithHead(testapp.Edited("/b", "It opens at nine."), testapp.MetaRobots("noindex")))
 	w.Crawl()
 	w.WantEvents("changed /b")
-	w.CrawlWith(source.Choices{NoIndex: new("obey")})
+	edited, err := w.App.Sources.Edit(t.Context(), service.Selection{All: true}, sources.Change{Choices: source.Choices{NoIndex: new("obey")}})
+	if w.Check(err); edited[0].Drops != 1 {
+		t.Errorf("the edit says that %d pages leave", edited[0].Drops)
+	}
+	w.Crawl()
 	w.WantEvents("removed /b noindex")
 }
 

@@ -53,6 +53,12 @@ func (v *Visitor) barredByNoIndex(t *Task, d robots.Directives) bool {
 	return d.NoIndex && !t.Forced && v.job.Source.ObeysNoIndex()
 }
 
+// SaysNoIndex reports whether the markup of a site's stored page does. Its headers are not kept.
+func SaysNoIndex(page *source.Version, site weburl.URL) bool {
+	document := extract.HTML(extract.Input{Body: page.Body, ContentType: page.ContentType, URL: site})
+	return robots.ParseDirectives(fetch.Token, document.Robots...).NoIndex
+}
+
 // read turns a response into content, unless it shows the page to be unchanged.
 func (v *Visitor) read(ctx context.Context, t *Task, r *Response) (Content, error) {
 	old := &t.Copy

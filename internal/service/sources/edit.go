@@ -138,7 +138,18 @@ func countDropped(ctx context.Context, d *service.Directory, before, after *sour
 		if err != nil {
 			return 0, err
 		}
-		if c.Searchable() && took(c) && !takes(c) {
+		if !c.Searchable() || !took(c) {
+			continue
+		}
+		stays := takes(c)
+		if stays && after.ObeysNoIndex() && !before.ObeysNoIndex() && c.FileType == source.HTMLType && !c.Forced {
+			stored, _, err := d.Archive.Content.Version(ctx, before.ID, c.Key, 0)
+			if err != nil {
+				return 0, err
+			}
+			stays = !visit.SaysNoIndex(&stored, before.URL)
+		}
+		if !stays {
 			n++
 		}
 	}
