@@ -76,8 +76,9 @@ type Job struct {
 	Source source.Source
 	Epoch  int64
 	source.RunOptions
-	// Pages, like Only, names the pages to fetch; no others are then read.
+	// Pages, like Only, names the pages to fetch; no others are then read, unless Whole is set.
 	Pages []weburl.URL
+	Whole bool
 	// Interim limits the run to the due pages that have a --revisit override.
 	Interim bool
 	// DropIfUnreachable is set for a source created for this run. If its address never answers it is deleted, so no
@@ -96,9 +97,12 @@ type Job struct {
 }
 
 // Partial reports whether the run reads only the pages that it was given.
-func (j *Job) Partial() bool { return len(j.Only) > 0 || len(j.Pages) > 0 }
+func (j *Job) Partial() bool { return len(j.Only) > 0 || len(j.Pages) > 0 && !j.Whole }
 
-// Names reports whether a partial run was given this page.
+// SinglesOut reports whether a page is read because the user asked for it, as all are in a partial run.
+func (j *Job) SinglesOut(page weburl.URL) bool { return j.Partial() || j.Names(page) }
+
+// Names reports whether the run was given this page.
 func (j *Job) Names(page weburl.URL) bool {
 	return slices.ContainsFunc(j.Only, func(p weburl.Pattern) bool { return p.Match(page.RequestURI()) }) ||
 		slices.ContainsFunc(j.Pages, func(u weburl.URL) bool { return u.Key() == page.Key() })

@@ -34,8 +34,9 @@ type Runner struct {
 type Target struct {
 	Source source.Source
 	source.RunOptions
-	// Pages, if any, are all that is refreshed.
+	// Pages are refreshed, due or not. Unless Whole is set, no others then are.
 	Pages []weburl.URL
+	Whole bool
 	// New is true if the source was made for this run, and is dropped if its address proves wrong.
 	New bool
 	// RunID is set for a run that was requested through the server. Interim is as in schedule.Plan.
@@ -75,7 +76,7 @@ func (r *Runner) Run(ctx context.Context, stores store.Pair, t Target) (run sour
 	defer func() { _ = queue.Release() }() // at worst, the lock goes with the process
 	run.ID = cmp.Or(t.RunID, NewRunID())
 	job := ingest.Job{
-		Source: t.Source, RunOptions: t.RunOptions, Pages: t.Pages, DropIfUnreachable: t.New, Interim: t.Interim, Progress: t.Progress,
+		Source: t.Source, RunOptions: t.RunOptions, Pages: t.Pages, Whole: t.Whole, DropIfUnreachable: t.New, Interim: t.Interim, Progress: t.Progress,
 		Fetcher: p.Fetcher, Budget: r.budget, Archive: stores.Archive.Content, Frontier: queue, Clock: p.Clock,
 	}
 	var result ingest.Result

@@ -396,6 +396,9 @@ func (c *coordinator) finish(ctx context.Context, cause error) error {
 	if err := c.ledger.finishRemovals(ctx); err != nil || c.run.Partial() {
 		return cmp.Or(err, c.ledger.unknownPage)
 	}
+	if c.ledger.unknownPage != nil {
+		c.run.Warnings.Add("", c.ledger.unknownPage)
+	}
 	if err := c.ledger.forgetUnlinked(ctx); err != nil {
 		return err
 	}

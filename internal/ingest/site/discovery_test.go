@@ -296,6 +296,19 @@ func TestNamedPagesAreRefreshedAlone(t *testing.T) {
 	}
 }
 
+func TestAPageThatIsNamedBesideItsSiteIsReadThoughNotDue(t *testing.T) {
+	w := testapp.New(t, testapp.Town("/a", "/b"))
+	w.Baseline(source.Choices{SpareChecks: new(0)})
+	w.Site.Set("/a", testapp.Edited("/a", "It opens at nine."))
+	run := w.Run(runs.CrawlRequest{Refs: []string{w.Site.URL("/a"), testapp.Name, w.Site.URL("/typo")}})
+	w.WantEvents("changed /a")
+	w.WantCounts(run, source.Counts{Changed: 1, Unchanged: 1, Fresh: 1, Failed: 1})
+	w.WantWarning(run, "/typo")
+	if _, kept := w.Pages()["/typo"]; kept {
+		t.Error("a mistyped address is kept")
+	}
+}
+
 func TestAPageSourceReadsOneAddress(t *testing.T) {
 	w := testapp.New(t, testapp.Town("/a"))
 	w.Baseline(source.Choices{Kind: new(source.SinglePage)})

@@ -305,11 +305,12 @@ func (s *settlement) fail() {
 	v, c, failure := s.v, &s.write.Copy, &s.v.Ending
 	s.batch.Counts.Failed++
 	s.page.Reason, s.page.Detail = failure.Reason, failure.Detail
-	if v.Record.Key() == "" && failure.Reason == source.NotFound && v.Lead.From == "" && len(s.run.Pages) > 0 {
+	asked := s.run.SinglesOut(v.URL)
+	if asked && v.Record.Key() == "" && failure.Reason == source.NotFound && v.Lead.From == "" && len(s.run.Pages) > 0 {
 		s.unknownPage, s.deleted = errNoSuchPage.With(v.Problem()), true // the source itself is well
 		return
 	}
-	if s.run.Partial() {
+	if asked {
 		s.run.Warnings.Add("", v.Problem())
 	}
 	if v.Gone() && c.Stored() && !c.Missing {

@@ -49,10 +49,11 @@ func (p planner) stateOf(record *ingest.Record, address weburl.URL) pageState {
 		return unclaimed
 	}
 	hasNoContent := !c.HasHistory() && (page.State == source.Excluded || page.State == source.Redirect)
+	asked := forced || p.run.SinglesOut(address)
 	switch s := p.byRecord(record, address, forced); {
-	case page.Reason == source.Trap && (p.run.Partial() || forced):
+	case page.Reason == source.Trap && asked:
 		return unclaimed
-	case s == queued && hasNoContent && page.FoundOn != "" && !forced && !p.run.Partial() && !bounds.Scope.IsEntrance(page.Key):
+	case s == queued && hasNoContent && page.FoundOn != "" && !asked && !bounds.Scope.IsEntrance(page.Key):
 		return unlinked
 	default:
 		return s
@@ -62,7 +63,7 @@ func (p planner) stateOf(record *ingest.Record, address weburl.URL) pageState {
 func (p planner) byRecord(record *ingest.Record, address weburl.URL, forced bool) pageState {
 	page, c, bounds := &record.Page, &record.Copy, p.visitor.Bounds
 	switch {
-	case p.run.Partial() && p.run.Names(address):
+	case p.run.Names(address):
 		return queued
 	case p.run.Partial():
 		return notDueRedirect // a partial run does not count what it leaves alone

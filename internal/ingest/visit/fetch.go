@@ -94,7 +94,7 @@ func (v *Visitor) request(ctx context.Context, t *Task, r *Response) fetch.Reque
 // trustsValidators reports whether a 304 would tell the run all that it needs to know.
 func (v *Visitor) trustsValidators(t *Task) bool {
 	switch c := &t.Copy; {
-	case v.job.Full, v.job.Partial(), t.Lead.Download, c.Missing, c.Forced != t.Forced:
+	case v.job.Full, v.job.SinglesOut(t.URL), t.Lead.Download, c.Missing, c.Forced != t.Forced:
 		return false
 	case revisit.NeedsDownload(&t.Page, v.started), !v.Renderer.TrustsPlainBody(c, t.URL):
 		return false

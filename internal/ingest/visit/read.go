@@ -91,7 +91,7 @@ func (v *Visitor) readBody(ctx context.Context, t *Task, r *Response) (c Content
 		}
 	}
 	sameBody := f.BodyHash == old.BodyHash && f.ContentType == old.ContentType && f.NoFollow == old.NoFollow &&
-		(old.Unread == nil || !v.job.Full && !v.job.Partial()) // it may only have run out of time
+		(old.Unread == nil || !v.job.Full && !v.job.SinglesOut(t.URL)) // it may only have run out of time
 	if sameBody && old.Stored() && !old.Missing && old.Held == "" && old.Forced == t.Forced &&
 		!v.barredByNoIndex(t, c.Directives) && !v.UnderOldRules(old) && v.Renderer.TrustsPlainBody(old, t.URL) {
 		same := *old

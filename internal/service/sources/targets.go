@@ -46,13 +46,11 @@ func (svc Service) Targets(ctx context.Context, refs []string, given source.Choi
 		}
 	}
 	for _, t := range found {
-		switch i := slices.IndexFunc(targets, func(other worker.Target) bool { return other.Source.ID == t.Source.ID }); {
-		case i < 0:
+		if i := slices.IndexFunc(targets, func(other worker.Target) bool { return other.Source.ID == t.Source.ID }); i < 0 {
 			targets = append(targets, t)
-		case t.Pages == nil || targets[i].Pages == nil:
-			targets[i].Pages = nil
-		default:
-			targets[i].Pages = append(targets[i].Pages, t.Pages...)
+		} else {
+			same := &targets[i]
+			same.Whole, same.Pages = same.Whole || same.Pages == nil || t.Pages == nil, append(same.Pages, t.Pages...)
 		}
 	}
 	for i, t := range targets {
