@@ -25,6 +25,8 @@ var (
 	listingKey = regexp.MustCompile(`(?i)^(sort|order|group|filter|search|category|lang|product|item|article|model|variant)([-_]?(key|code))?$`)
 	// plainCode matches a code in capitals, words and numbers that are set apart, and postcodes that mix letters with digits.
 	plainCode = regexp.MustCompile(`^([^a-z]*|(([A-Z]?[a-z]+|[A-Z]+|\d+)([-_.+ /,]|$))+|([A-Z]?[a-z]{3,})+|[a-z]{1,2}\d[a-z\d]?[+ ]?\d[a-z]{2}|[a-z]\d[a-z][+ ]?\d[a-z]\d|\d{4}[a-z]{2})$`)
+	// longCode is too long for a barcode, a postcode or a model's number.
+	longCode  = regexp.MustCompile(`^[A-Z\d]{15,}$`)
 	randomRun = regexp.MustCompile(`[A-Za-z0-9]{16,}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
 )
 
@@ -51,7 +53,7 @@ func isCredential(name, value string) bool {
 	case value == "" || value == Mask:
 		return false
 	case doubtfulName.MatchString(name):
-		return looksRandom(value) || len(plain) >= shortest && !plainCode.MatchString(plain) && !strings.ContainsFunc(plain, isNoPartOfKey)
+		return looksRandom(value) || longCode.MatchString(plain) || len(plain) >= shortest && !plainCode.MatchString(plain) && !strings.ContainsFunc(plain, isNoPartOfKey)
 	case listingKey.MatchString(name):
 		return false
 	default:

@@ -23,6 +23,7 @@ func TestRedactedMasksCredentialsAlone(t *testing.T) {
 		"code=abc123&pin=4821&invite-code=TEA":      "code=***&pin=***&invite-code=***",
 		"appid=9f86d081884c7d659a2f&user%5Bpw%5D=a": "appid=***&user%5Bpw%5D=***",
 		"code=38122&code=SW1A+1AA&code=sw1a1aa&code=1012ab&postcode=k1a0b1&code=it": "",
+		"code=84629173550182736450&k=QWJDKSLAPZMXNCBVHF&code=08001234567890":        "code=***&k=***&code=08001234567890",
 		"code=B08N5WRWNW&product_code=ab12cd34&code=blue-kettle-2":                  "",
 		"sku=KT2000BLUE1700ML01&sort_key=price&appid=730&code=BlueKettle&k=tea+pot": "",
 		"title=annual-report-2026-of-the-town":                                      "",
