@@ -2,6 +2,7 @@ package pages
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/freshet/freshet/internal/problem"
@@ -95,13 +96,14 @@ func lookUp(ctx context.Context, d *service.Directory, s source.Source, key stri
 
 // findPage locates a page, or says why no source knows it.
 func (svc Service) findPage(ctx context.Context, need service.Right, address string) (*service.Directory, *located, error) {
-	addresses, err := service.AddressVariants(address)
-	if err != nil {
-		return nil, nil, err
-	}
 	d, err := svc.Directory(ctx, need)
 	if err != nil {
 		return nil, nil, err
+	}
+	named := d.ByName(source.TidyName(address))
+	addresses, err := service.AddressVariants(address)
+	if err != nil {
+		return nil, nil, orSourceName(err, named)
 	}
 	if svc.within != "" {
 		s, err := d.Find(ctx, svc.within)
@@ -119,9 +121,19 @@ func (svc Service) findPage(ctx context.Context, need service.Right, address str
 	}
 	found, err := locate(ctx, d, addresses, need > service.View)
 	if err == nil && found == nil {
-		err = addresses[0].Credentials().RedactError(whyUnknown(ctx, d, addresses[0]))
+		if err = addresses[0].Credentials().RedactError(whyUnknown(ctx, d, addresses[0])); errors.Is(err, errNoOwner) {
+			err = orSourceName(err, named)
+		}
 	}
 	return d, found, err
+}
+
+// orSourceName gives the likelier cause if what was taken for an address is the name of a source.
+func orSourceName(err error, named *source.Source) error {
+	if named == nil {
+		return err
+	}
+	return errSourceForPage.With(named.Name, named.URL.Redacted())
 }
 
 func whyUnknown(ctx context.Context, d *service.Directory, address weburl.URL) error {
@@ -151,6 +163,9 @@ var (
 			RU:  "добавьте сайт {2}/",
 			CLI: "add its site with `freshet crawl {2}/`",
 		})
+	errSourceForPage = problem.Define(problem.NotFound, "source_for_page",
+		problem.Text{EN: "{1} is the name of a source", IT: "{1} è il nome di una fonte", RU: "{1} — это название источника"},
+		problem.Remedy{EN: "give the address of a page, such as {2}", IT: "indica l’indirizzo di una pagina, come {2}", RU: "укажите адрес страницы, например {2}"})
 	errPageUnknown = problem.Define(problem.NotFound, "page_unknown",
 		problem.Text{
 			EN: "{1} is not known: no link or sitemap of {2} has led to it",
