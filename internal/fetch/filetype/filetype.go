@@ -158,6 +158,15 @@ func Of(header http.Header, head []byte, path string) string {
 			return seen
 		}
 	}
+	// Excel's old label goes on whatever Excel is to open. A file that is also named so stays what --files knows it as.
+	if fileType == "xls" && ByExtension(path) != fileType && ByExtension(filenameOf(header.Get("Content-Disposition"))) != fileType {
+		switch seen := byBytes(head); seen {
+		case text, "csv", "tsv":
+			return "csv"
+		case "xlsx", "ods":
+			return seen
+		}
+	}
 	if fileType == "" {
 		return Sniff(head, contentType, path)
 	}

@@ -3,6 +3,7 @@ package filetype
 import (
 	"archive/zip"
 	"bytes"
+	"net/http"
 	"strings"
 	"testing"
 )
@@ -75,6 +76,22 @@ func TestSniff(t *testing.T) {
 		{"", "", "/", "bin"},
 	} {
 		if got := Sniff([]byte(c.head), c.contentType, c.path); got != c.want {
+			t.Errorf("%.40q: %q", c, got)
+		}
+	}
+}
+
+func TestExcelsLabelYieldsToTheBytes(t *testing.T) {
+	for _, c := range []struct{ head, path, want string }{
+		{"a,b\n1,2\n", "/export", "csv"},
+		{"a;b\n1,5;2\n", "/export.php", "csv"},
+		{"\xFF\xFEa\x00\t\x00b\x00", "/export", "csv"},
+		{zipOf("[Content_Types].xml", "xl/workbook.xml"), "/export", "xlsx"},
+		{"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", "/export", "xls"},
+		{"<table><tr><td>1", "/export", "xls"},
+		{"a,b\n1,2\n", "/export.xls", "xls"},
+	} {
+		if got := Of(http.Header{"Content-Type": {"application/vnd.ms-excel"}}, []byte(c.head), c.path); got != c.want {
 			t.Errorf("%.40q: %q", c, got)
 		}
 	}
