@@ -3,7 +3,6 @@ package jsondoc
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -124,8 +123,12 @@ func (r *reader) value(value any, at field) error {
 		r.line(at, "null")
 	default:
 		text := scalar(value)
-		r.line(at, cmp.Or(text, `""`))
 		r.attribute(at, text)
+		// A string is quoted only where it would pass for another type, as "1" and "null" would.
+		if _, isString := value.(string); isString && (text == "" || json.Valid([]byte(text))) {
+			text = `"` + text + `"`
+		}
+		r.line(at, text)
 	}
 	return r.w.Err()
 }

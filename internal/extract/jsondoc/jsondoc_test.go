@@ -37,6 +37,11 @@ func TestSpellingIsNoChange(t *testing.T) {
 	}
 }
 
+func TestAStringPassesForNoOtherType(t *testing.T) {
+	w, err := read(t, `[1, "1", null, "null", true, "true", [], "[]", "", "1 a"]`, "")
+	filetest.Want(t, w, err, "[]: 1", `[]: "1"`, "[]: null", `[]: "null"`, "[]: true", `[]: "true"`, "[]: []", `[]: "[]"`, `[]: ""`, "[]: 1 a")
+}
+
 func TestRecordsAreNamed(t *testing.T) {
 	w, err := read(t, `{"name":"Tea","price":NaN}`+"\n"+`{"name":"Milk","price":-2,"tags":[],"note":null}`, "")
 	filetest.Want(t, w, err, "[Tea].name: Tea", "[Tea].price: NaN", "[Milk].name: Milk", "[Milk].note: null", "[Milk].price: -2", "[Milk].tags: []")
