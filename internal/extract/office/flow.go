@@ -23,8 +23,35 @@ type flow struct {
 
 type paragraph struct {
 	maintext.Block
+	marked
+}
+
+// marked is a text that shows what is struck out or raised in it, as a page's does.
+type marked struct {
 	text []byte
+	// look is that of its end.
 	look
+}
+
+const struckMark = "~~"
+
+func (m *marked) write(text string, l look) {
+	if l.hidden {
+		return
+	}
+	if l.struck != m.struck {
+		m.text = append(m.text, struckMark...)
+	}
+	if l.rise != m.rise {
+		m.text = append(m.text, file.Between(string(m.text[max(len(m.text)-2, 0):]), text, m.rise, l.rise)...)
+	}
+	m.text, m.look = append(m.text, text...), l
+}
+
+// end returns the text, with its last mark closed.
+func (m *marked) end() string {
+	m.write("", look{})
+	return string(m.text)
 }
 
 // look is what a run's style adds to its meaning.
@@ -46,18 +73,7 @@ func (f *flow) current() *paragraph {
 	return f.paragraphs[len(f.paragraphs)-1]
 }
 
-// write marks what is struck out, as a page's text does.
-func (f *flow) write(text string, l look) {
-	if l.hidden {
-		return
-	}
-	p := f.current()
-	if l.struck != p.struck {
-		p.text = append(p.text, "~~"...)
-	}
-	p.text = append(p.text, file.Between(string(p.text[max(len(p.text)-2, 0):]), text, p.rise, l.rise)...)
-	p.text, p.look = append(p.text, text...), l
-}
+func (f *flow) write(text string, l look) { f.current().write(text, l) }
 
 func (f *flow) style(kind maintext.Kind, level int) {
 	p := f.current()
@@ -65,10 +81,9 @@ func (f *flow) style(kind maintext.Kind, level int) {
 }
 
 func (f *flow) close() {
-	f.write("", look{})
 	p := f.current()
 	f.paragraphs = f.paragraphs[:max(len(f.paragraphs)-1, 0)]
-	if p.Text = string(p.text); f.rows > 0 {
+	if p.Text = p.end(); f.rows > 0 {
 		f.cell.WriteString(p.Text + " ")
 	} else {
 		f.add(p.Block)

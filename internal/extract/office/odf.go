@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,9 @@ type odf struct {
 	style  string
 	styles map[string]look
 	looks  []look
+	// A spreadsheet's cell without a style of its own has that of its row, or else of its column.
+	cellStyle, rowStyle string
+	columnStyles        []string
 }
 
 func (o *odf) look() look {
@@ -61,7 +65,8 @@ func (o *odf) start(e xml.StartElement) bool {
 		o.style = attr(e, "name")
 	case "text-properties":
 		o.styles[o.style] = look{
-			struck: cmp.Or(attr(e, "text-line-through-style"), "none") != "none", hidden: attr(e, "display") == "none", rise: riseOf(attr(e, "text-position")),
+			struck: cmp.Or(attr(e, "text-line-through-style"), attr(e, "text-line-through-type"), "none") != "none",
+			hidden: attr(e, "display") == "none", rise: riseOf(attr(e, "text-position")),
 		}
 	case "table-properties":
 		o.styles[o.style] = look{hidden: attr(e, "display") == "false"}
@@ -86,6 +91,8 @@ func (o *odf) start(e xml.StartElement) bool {
 		own := o.styles[attr(e, "style-name")]
 		if outer := o.look(); name == "span" {
 			own = look{own.struck || outer.struck, own.hidden || outer.hidden, cmp.Or(own.rise, outer.rise)}
+		} else if o.table != nil {
+			own.struck = own.struck || o.styles[o.cellStyle].struck
 		}
 		o.looks = append(o.looks, own)
 	case "s", "tab", "line-break":
@@ -94,13 +101,19 @@ func (o *odf) start(e xml.StartElement) bool {
 		if o.styles[attr(e, "style-name")].hidden {
 			return false
 		} else if o.isSpreadsheet && o.rows == 0 {
-			o.w.Section, o.table = sheetSection(attr(e, "name")), sheet.New(o.w)
+			o.w.Section, o.table, o.columnStyles = sheetSection(attr(e, "name")), sheet.New(o.w), nil
 		}
+	case "table-column":
+		repeats := min(count(e, "number-columns-repeated"), sheet.MaxColumns-len(o.columnStyles))
+		o.columnStyles = append(o.columnStyles, slices.Repeat([]string{attr(e, "default-cell-style-name")}, repeats)...)
 	case "table-row":
 		o.openRow()
-		o.rowRepeats = count(e, "number-rows-repeated")
+		o.rowRepeats, o.rowStyle = count(e, "number-rows-repeated"), attr(e, "default-cell-style-name")
 	case "table-cell", "covered-table-cell":
-		o.cellRepeats = count(e, "number-columns-repeated")
+		o.cellRepeats, o.cellStyle = count(e, "number-columns-repeated"), cmp.Or(attr(e, "style-name"), o.rowStyle)
+		if column := len(o.cells); o.cellStyle == "" && column < len(o.columnStyles) {
+			o.cellStyle = o.columnStyles[column]
+		}
 	}
 	return true
 }

@@ -47,7 +47,8 @@ func xlsx(rows string) []byte {
 		"xl/_rels/workbook.xml.rels": relationsTo("worksheet", "a.xml", "sharedStrings", "s.xml", "styles", "styles.xml"),
 		"xl/s.xml":                   "<sst><si><t>Service</t></si><si><r><t>Park</t></r><r><t>ing</t></r><rPh><t>x</t></rPh></si></sst>",
 		"xl/styles.xml": `<s><numFmt numFmtId="164" formatCode="0.00\ &quot;€&quot;"/><cellStyleXfs><xf numFmtId="9"/></cellStyleXfs>` +
-			`<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs></s>`,
+			`<fonts><font><strike val="0"/></font><font><strike/></font></fonts>` +
+			`<cellXfs><xf numFmtId="0" fontId="0"/><xf numFmtId="164"/><xf numFmtId="14"/><xf numFmtId="164" fontId="1"/></cellXfs></s>`,
 		"xl/a.xml": "<worksheet>" + rows + "</worksheet>",
 	})
 }
@@ -87,6 +88,19 @@ func TestSheetsReadAsTheyAreShown(t *testing.T) {
 	}
 	filetest.Want(t, &open, ReadODF(t.Context(), odt(`<o:spreadsheet><t:table t:name="Fees">`+row("Service", "Fee", "From")+row("Parking", "40.50 €", "2026-03-31")+
 		`<t:table-row t:number-rows-repeated="1048574"><t:table-cell t:number-columns-repeated="16384"/></t:table-row></t:table></o:spreadsheet>`), &open), want...)
+}
+
+func TestStruckCellsAreMarked(t *testing.T) {
+	const want = "sheet Fees: ~~Parking~~ | ~~40.00 €~~ | ~~Mon~~ Tue | Mon ~~Tue~~ | 7"
+	var excel, open file.Writer
+	filetest.Want(t, &excel, ReadXLSX(t.Context(), xlsx(`<row><c t="s" s="3"><v>1</v></c><c s="3"><v>40</v></c>
+<c t="inlineStr" s="3"><is><r><t>Mon</t></r><r><rPr/><t> Tue</t></r></is></c>
+<c t="inlineStr"><is><r><t>Mon </t></r><r><rPr><strike/></rPr><t>Tue</t></r></is></c><c><v>7</v></c></row>`), &excel), want)
+	filetest.Want(t, &open, ReadODF(t.Context(), odt(`<style name="T2"><text-properties text-line-through-type="single"/></style>
+<spreadsheet><table name="Fees"><table-column/><table-column default-cell-style-name="T1" number-columns-repeated="2"/><table-row>
+<table-cell style-name="T1"><p>Parking</p></table-cell><table-cell><p>40.00 €</p></table-cell>
+<table-cell style-name="Default"><p><span style-name="T1">Mon</span> Tue</p></table-cell>
+<table-cell><p>Mon <span style-name="T2">Tue</span></p></table-cell><table-cell><p>7</p></table-cell></table-row></table></spreadsheet>`), &open), want)
 }
 
 func TestSeveralSheetsStandUnderTheirNamesUnlessHidden(t *testing.T) {

@@ -40,7 +40,7 @@ func ReadXLSX(ctx context.Context, body []byte, w *file.Writer) error {
 			err = cmp.Or(err, book.readStrings(part))
 		}
 		for _, part := range targets(relations, "styles") {
-			err = cmp.Or(err, book.readFormats(part))
+			err = cmp.Or(err, book.readStyles(part))
 		}
 		for i := 0; err == nil && i < len(parts); i++ {
 			w.Section = sheetSection(names[i])
@@ -56,26 +56,49 @@ func ReadXLSX(ctx context.Context, body []byte, w *file.Writer) error {
 type workbook struct {
 	*archive
 	from1904 bool
-	strings  []string
-	// formats holds the number format of each style.
-	formats []*numfmt.Format
+	strings  []richText
+	styles   []cellStyle
 }
 
-// cellText gathers the text of a cell or of a shared string.
+type cellStyle struct {
+	format *numfmt.Format
+	struck bool
+}
+
+// richText is what a cell or a shared string holds. Its first bytes, up to a run with a font of its own, are in that of the cell.
+type richText struct {
+	text      string
+	inherited int
+}
+
+func (t richText) in(style cellStyle) string {
+	text := t.text
+	if lead, rest := text[:t.inherited], text[t.inherited:]; style.struck && strings.TrimSpace(lead) != "" {
+		text = strings.Replace(struckMark+lead+struckMark+rest, struckMark+struckMark, "", 1)
+	}
+	// Excel escapes the carriage return of a line break in its own way.
+	return strings.ReplaceAll(text, "_x000D_", " ")
+}
+
+// cellText gathers a richText.
 type cellText struct {
-	inValue bool
-	value   []byte
-	// rise is that of the current run, and risen that of the last text.
-	rise, risen int
+	value            marked
+	run              look
+	inherited        int
+	inValue, hasFont bool
 }
 
 // start passes over formulas, and over the readings that Japanese text is annotated with.
 func (c *cellText) start(e xml.StartElement) bool {
 	switch e.Name.Local {
 	case "r":
-		c.rise = 0
+		c.run = look{}
+	case "rPr":
+		c.hasFont = true
 	case "vertAlign":
-		c.rise = riseOf(attr(e, "val"))
+		c.run.rise = riseOf(attr(e, "val"))
+	case "strike":
+		c.run.struck = isOn(e)
 	}
 	c.inValue = e.Name.Local == "t" || e.Name.Local == "v"
 	return e.Name.Local != "f" && e.Name.Local != "rPh"
@@ -83,18 +106,16 @@ func (c *cellText) start(e xml.StartElement) bool {
 
 func (c *cellText) text(text []byte) {
 	if c.inValue {
-		if c.rise != c.risen {
-			c.value = append(c.value, file.Between(string(c.value[max(len(c.value)-2, 0):]), string(text), c.risen, c.rise)...)
+		if c.value.write(string(text), c.run); !c.hasFont {
+			c.inherited = len(c.value.text)
 		}
-		c.value, c.risen = append(c.value, text...), c.rise
 	}
 }
 
-// take returns what was gathered. Excel escapes the carriage return of a line break in its own way.
-func (c *cellText) take() string {
-	text := strings.ReplaceAll(string(c.value), "_x000D_", " ")
-	*c = cellText{value: c.value[:0]}
-	return text
+func (c *cellText) take() richText {
+	taken := richText{c.value.end(), c.inherited}
+	*c = cellText{value: marked{text: c.value.text[:0]}}
+	return taken
 }
 
 func (b *workbook) readStrings(part string) error {
@@ -110,19 +131,23 @@ func (b *workbook) readStrings(part string) error {
 	return err
 }
 
-func (b *workbook) readFormats(part string) error {
+func (b *workbook) readStyles(part string) error {
 	const maxStyles = 1 << 16 // as in Excel
-	byID := map[string]*numfmt.Format{}
+	byID, fonts, struckFonts := map[string]*numfmt.Format{}, 0, map[string]bool{}
 	return b.walk(part, visitor{start: func(e xml.StartElement) bool {
 		switch id := attr(e, "numFmtId"); {
-		case len(byID) == maxStyles || len(b.formats) == maxStyles:
+		case len(byID) == maxStyles || len(b.styles) == maxStyles:
+		case e.Name.Local == "font":
+			fonts++
+		case e.Name.Local == "strike" && fonts <= maxStyles:
+			struckFonts[strconv.Itoa(fonts-1)] = isOn(e)
 		case e.Name.Local == "numFmt":
 			byID[id] = numfmt.Parse(attr(e, "formatCode"))
 		case e.Name.Local == "xf":
 			if byID[id] == nil {
 				byID[id] = numfmt.BuiltIn(id)
 			}
-			b.formats = append(b.formats, byID[id])
+			b.styles = append(b.styles, cellStyle{byID[id], struckFonts[attr(e, "fontId")]})
 		}
 		return e.Name.Local != "cellStyleXfs" && e.Name.Local != "dxfs"
 	}})
@@ -145,7 +170,7 @@ func (b *workbook) readSheet(part string) error {
 		return c.start(e) && e.Name.Local != "extLst"
 	}, end: func(name string) {
 		switch c.inValue = false; {
-		case name == "c" && len(c.value) > 0:
+		case name == "c" && len(c.value.text) > 0:
 			// A long string can be shared by every cell.
 			text := b.shown(c.take(), kind, style)
 			if size += len(text); column <= sheet.MaxColumns && size <= int(file.MaxText) {
@@ -173,22 +198,23 @@ func columnOf(reference string) (column int) {
 	return column
 }
 
-func (b *workbook) shown(value, kind, style string) string {
-	switch kind {
+func (b *workbook) shown(value richText, kind, styleID string) string {
+	style := cellStyle{format: numfmt.General}
+	if i, _ := strconv.Atoi(styleID); i >= 0 && i < len(b.styles) {
+		style = b.styles[i]
+	}
+	plain := func(text string) richText { return richText{text, len(text)} }
+	switch text := strings.TrimSpace(value.text); kind {
 	case "s":
-		if i, err := strconv.Atoi(strings.TrimSpace(value)); err == nil && i >= 0 && i < len(b.strings) {
-			return b.strings[i]
+		if i, err := strconv.Atoi(text); err == nil && i >= 0 && i < len(b.strings) {
+			value = b.strings[i]
 		}
 	case "b":
-		return map[bool]string{true: "TRUE", false: "FALSE"}[value == "1" || value == "true"]
+		value = plain(strings.ToUpper(strconv.FormatBool(text == "1" || text == "true")))
 	case "", "n":
-		format := numfmt.General
-		if i, _ := strconv.Atoi(style); i >= 0 && i < len(b.formats) {
-			format = b.formats[i]
-		}
-		if number, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
-			return format.Show(number, b.from1904)
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			value = plain(style.format.Show(number, b.from1904))
 		}
 	}
-	return value
+	return value.in(style)
 }
