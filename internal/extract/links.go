@@ -250,14 +250,25 @@ func refreshTarget(content string) string {
 	return rest
 }
 
-// target returns what a block records of an anchor: a web, mail or telephone address.
+// target returns what a block records of an anchor or a form: a web, mail or telephone address other than the page's own.
 func (r *reader) target(anchor htmldoc.Node) string {
+	if r.doc.Tag(anchor) == atom.Form {
+		return r.action(anchor)
+	}
 	if index := r.linkOf[anchor]; index != noLink {
 		return r.links[index].URL.WithoutNonces()
 	}
 	if href, _ := r.doc.RawAttr(anchor, "href"); bytes.HasPrefix(href, []byte("mailto:")) || bytes.HasPrefix(href, []byte("tel:")) {
 		address, _, _ := strings.Cut(htmldoc.AttrValue(href), "?")
 		return address
+	}
+	return ""
+}
+
+// action returns where a form is sent. That is no link, as it must not be followed.
+func (r *reader) action(form htmldoc.Node) string {
+	if address := r.resolve(r.doc.Attr(form, "action")); !address.IsZero() && address.Key() != r.in.URL.Key() {
+		return address.WithoutNonces()
 	}
 	return ""
 }

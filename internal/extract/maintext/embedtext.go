@@ -18,6 +18,7 @@ const (
 	picture embedKind = "picture"
 	inset   embedKind = "frame"
 	media   embedKind = "media"
+	form    embedKind = "form"
 	submit  embedKind = "button"
 	field   embedKind = "field"
 	gauge   embedKind = "gauge"
@@ -47,6 +48,8 @@ func (c *cutter) embedKind(n htmldoc.Node) embedKind {
 		return inset
 	case atom.Video, atom.Audio:
 		return media
+	case atom.Form:
+		return form
 	case atom.Progress, atom.Meter:
 		return gauge
 	case atom.Input:
@@ -69,8 +72,8 @@ func (c *cutter) embedKind(n htmldoc.Node) embedKind {
 
 // embedBlock describes an embed, as in "[picture: The new bridge]". It reports false for one that says nothing.
 func (r embedReader) embedBlock(e embed) (Block, bool) {
-	var address, label []byte
-	line := ""
+	var label []byte
+	var address, line, inner string
 	for name, value := range r.doc.RawAttrs(e.node) {
 		// Scripts hide a picture by its class until it has loaded.
 		if string(name) != "class" && hides(r.doc, e.node, name, value) {
@@ -88,12 +91,20 @@ func (r embedReader) embedBlock(e embed) (Block, bool) {
 		}
 	case cell:
 		label = r.cellState(e.node)
+	case form:
+		if r.Target != nil {
+			address = r.Target(e.node)
+		}
 	default:
-		if address, label = r.addressOf(e.node), r.firstAttr(e.node, "alt", "title"); len(address) == 0 || len(label) == 0 && r.isTiny(e.node) {
+		address, label = htmldoc.AttrValue(r.addressOf(e.node)), r.firstAttr(e.node, "alt", "title")
+		if e.kind == inset {
+			inner = r.textWithin(e.node)
+		}
+		if address+inner == "" || len(label) == 0 && r.isTiny(e.node) {
 			return Block{}, false
 		}
 	}
-	words := strings.ToValidUTF8(strings.Join(strings.Fields(htmldoc.AttrValue(label[:min(len(label), maxEmbedText)])), " "), "")
+	words := strings.ToValidUTF8(strings.Join(strings.Fields(htmldoc.AttrValue(label[:min(len(label), maxEmbedText)])+inner), " "), "")
 	block := Block{Text: "[" + string(e.kind) + ": " + words + "]", First: e.node, Last: e.node, Kind: Embed}
 	switch {
 	case words == "":
@@ -105,9 +116,25 @@ func (r embedReader) embedBlock(e embed) (Block, bool) {
 		block.Text = r.cellOf(e) + line + block.Text
 	}
 	if block.Hash = xxh3.HashString(block.Text); len(address) > 0 {
-		block.Links = []string{htmldoc.AttrValue(address)}
+		block.Links = []string{address}
 	}
 	return block, words != "" || len(address) > 0
+}
+
+// textWithin returns the text of the page that a frame holds in its srcdoc, with a space before each block.
+func (r embedReader) textWithin(frame htmldoc.Node) string {
+	markup := r.firstAttr(frame, "srcdoc")
+	if markup == nil {
+		return ""
+	}
+	within := page{Options: Options{IgnoreText: r.IgnoreText}, doc: htmldoc.Parse([]byte(htmldoc.AttrValue(markup)), "text/html; charset=utf-8")}
+	defer within.doc.Release()
+	within.cut()
+	var text []byte
+	for i := range within.pieces {
+		text = append(append(text, ' '), within.textOf(&within.pieces[i])...)
+	}
+	return string(text)
 }
 
 // cellOf names the cell of a table that an embed stands in, by the first cell of its row. A tick means nothing without that.

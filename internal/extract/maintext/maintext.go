@@ -15,7 +15,7 @@ type Options struct {
 	// Subject is what its markup says that it is about, and Items counts the things that the markup describes.
 	Subject Subject
 	Items   int
-	// Target returns the address that an anchor leads to, or "" to leave it out of Block.Links.
+	// Target returns the address that an anchor or a form leads to, or "" to leave it out of Block.Links.
 	Target func(anchor htmldoc.Node) string
 	// Ignored marks, by node, the elements and texts that are in no block.
 	Ignored []bool
