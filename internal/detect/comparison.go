@@ -44,7 +44,7 @@ func (f *finding) judge(verdict source.Verdict, reason *problem.Problem) {
 
 func compare(q *inquiry, old, now *extract.Document, rules Rules) *comparison {
 	c := &comparison{inquiry: q, old: old, now: now, rules: rules, before: newReading(old), after: newReading(now)}
-	c.delta = change.Align(c.before.blocks, c.after.blocks)
+	c.delta = change.AlignRespelled(c.before.blocks, c.after.blocks, respelledRows(c.before, c.after))
 	for i := range c.delta.Differences {
 		d := &c.delta.Differences[i]
 		c.findings = append(c.findings, finding{Difference: d, id: c.placeOf(d)})

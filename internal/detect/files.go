@@ -20,7 +20,7 @@ func judgeFile(c *comparison) {
 			f.judge(source.Peripheral, peripheralHead)
 		case filtered: // a count that the user has asked for is no noise, however often it moves
 			f.judge(source.Own, ownByFilter)
-		case keepsHeader(f, headers), f.Was != nil && f.Is != nil && isRecord(f.Was) && isRecord(f.Is) && sameRow(f.Was.Text, f.Is.Text):
+		case keepsHeader(f, headers):
 			f.judge(source.Restyled, restyledRow)
 		}
 	}
@@ -39,31 +39,68 @@ func isRecord(b *maintext.Block) bool {
 	return b.Kind == maintext.TableRow && strings.Contains(b.Text, cellSeparator)
 }
 
-// sameRow reports whether a row of a sheet says what it did, as when a spreadsheet in another country has saved it again.
-func sameRow(before, after string) bool {
-	was, is := strings.Split(before, cellSeparator), strings.Split(after, cellSeparator)
-	// Cells without a name are told apart by their order, which a stable sort keeps.
-	byName := func(a, b string) int { return cmp.Compare(cellOf(a).name, cellOf(b).name) }
-	slices.SortStableFunc(was, byName)
-	slices.SortStableFunc(is, byName)
-	return slices.EqualFunc(was, is, func(before, after string) bool {
-		a, b := cellOf(before), cellOf(after)
-		return a.name == b.name && (a.value == b.value || sameTruth(a.value, b.value) || noise.SameNumber(a.value, b.value) || min(len(a.value), len(b.value)) >= len("1.1.26") && noise.Respelled(a.value, b.value))
-	})
+// respelledRows finds, wherever they stand, the rows of a file that say what they did, as when a spreadsheet in another
+// country has saved it again. It returns their old texts by their new ones.
+func respelledRows(before, after *reading) map[string]string {
+	if !after.IsFile {
+		return nil
+	}
+	const maxTried = 8
+	gone, respelled := map[string][]string{}, map[string]string{}
+	for _, row := range rowsOnlyIn(before, after) {
+		key := likenessOf(row)
+		gone[key] = append(gone[key], row)
+	}
+	for _, row := range rowsOnlyIn(after, before) {
+		key := likenessOf(row)
+		like := gone[key]
+		if i := slices.IndexFunc(like[:min(len(like), maxTried)], func(was string) bool { return slices.EqualFunc(cellsOf(was), cellsOf(row), sameCell) }); i >= 0 {
+			respelled[row], like[i], gone[key] = like[i], like[0], like[1:]
+		}
+	}
+	return respelled
 }
 
-// sameTruth allows for the capitals in which a spreadsheet saves true and false.
-func sameTruth(a, b string) bool {
-	return strings.EqualFold(a, b) && (strings.EqualFold(a, "true") || strings.EqualFold(a, "false"))
+func rowsOnlyIn(page, other *reading) (rows []string) {
+	listed := map[uint64]bool{}
+	for i := range page.blocks {
+		if b := &page.blocks[i]; isRecord(b) && other.texts[b.Hash] == 0 && !listed[b.Hash] {
+			rows, listed[b.Hash] = append(rows, b.Text), true
+		}
+	}
+	return rows
+}
+
+// likenessOf is equal for rows whose cells are the same, and for few others.
+func likenessOf(row string) string {
+	var key strings.Builder
+	for _, c := range cellsOf(row) {
+		key.WriteString(noise.Likeness(c.value) + cellSeparator)
+	}
+	return key.String()
 }
 
 type cell struct{ name, value string }
 
-func cellOf(text string) cell {
-	if name, value, named := strings.Cut(text, ": "); named {
-		return cell{strings.ToLower(name), value}
+// cellsOf returns a row's cells by name. Those without one are told apart by their order, which a stable sort keeps.
+func cellsOf(row string) (cells []cell) {
+	for text := range strings.SplitSeq(row, cellSeparator) {
+		name, value, named := strings.Cut(text, ": ")
+		if !named {
+			name, value = "", text
+		}
+		if strings.EqualFold(value, "true") || strings.EqualFold(value, "false") { // a spreadsheet saves them in capitals
+			value = strings.ToLower(value)
+		}
+		cells = append(cells, cell{strings.ToLower(name), value})
 	}
-	return cell{value: text}
+	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(a.name, b.name) })
+	return cells
+}
+
+func sameCell(a, b cell) bool {
+	return a.name == b.name &&
+		(a.value == b.value || noise.SameNumber(a.value, b.value) || min(len(a.value), len(b.value)) >= len("1.1.26") && noise.Respelled(a.value, b.value))
 }
 
 // keepsHeader reports whether a difference is in a header whose columns both readings have.

@@ -26,7 +26,7 @@ func findKnownNoise(c *comparison) {
 		edited := worded && f.Was != nil && f.Is != nil && f.Was.Text != f.Is.Text
 		switch b := f.Block(); {
 		case f.verdict != "":
-		case byWording[i] != "" && (!c.now.IsFile || !isRecord(b)): // a column of views is data
+		case byWording[i] != "" && (!c.now.IsFile || !isRecord(b) && noiseKinds[byWording[i]] != noiseCounter): // in a file, rows and counts are data
 			f.judge(source.Noise, noiseKinds[byWording[i]])
 		case c.Streaks[anyStamp] > 0 && c.isStamp(f):
 			f.judge(source.Noise, noiseStamp)

@@ -27,7 +27,11 @@ func findSlight(c *comparison) {
 		case change.Token:
 			f.judge(source.Noise, noiseToken)
 		case change.Spelling:
-			f.judge(source.Restyled, restyledSigns)
+			if c.now.IsFile && isRecord(f.Is) {
+				f.judge(source.Restyled, restyledRow)
+			} else {
+				f.judge(source.Restyled, restyledSigns)
+			}
 		case change.Order:
 			f.judge(source.Restyled, restyledOrder)
 		case change.Recut:

@@ -101,11 +101,17 @@ func Compare(before, after []maintext.Block) Delta {
 
 // Align finds every difference between two readings. The main content is aligned in order, and the
 // rest in any order. A block that is on both, and counts as main on only one, is no difference.
-func Align(before, after []maintext.Block) Delta {
+func Align(before, after []maintext.Block) Delta { return AlignRespelled(before, after, nil) }
+
+// AlignRespelled is Align for a caller that knows which old text some new ones only spell in another way.
+func AlignRespelled(before, after []maintext.Block, respelled map[string]string) Delta {
 	if slices.EqualFunc(before, after, identical) {
 		return Delta{}
 	}
 	names := interner{readings: make(map[string]reading, len(after)), targets: map[string]string{}}
+	for is, was := range respelled {
+		names.readings[is] = names.read(was)
+	}
 	oldMain, oldRest := read(before, &names)
 	nowMain, nowRest := read(after, &names)
 	old, now := withoutCrossed(oldMain, nowMain, oldRest, nowRest), withoutCrossed(nowMain, oldMain, nowRest, oldRest)

@@ -121,12 +121,17 @@ func (m moment) contradicts(other moment) bool {
 // Canonical returns a text in lower case, with one word for each of its dates however that is spelled.
 func Canonical(text string) string {
 	return words.Pattern("calendarDate").ReplaceAllStringFunc(strings.ToLower(joined.ReplaceAllString(change.Normalize(text), "$1 $2")), func(date string) string {
-		if days := daysOf(date); len(days) > 0 { // day and month in either order
-			day, month := days[0].Day(), int(days[0].Month())
-			return fmt.Sprintf(" %d:%d:%d ", days[0].Year(), min(day, month), max(day, month))
+		if days := daysOf(date); len(days) > 0 {
+			return eitherWay(days[0])
 		}
 		return date
 	})
+}
+
+// eitherWay spells a date alike whichever of its day and its month comes first.
+func eitherWay(date time.Time) string {
+	day, month := date.Day(), int(date.Month())
+	return fmt.Sprintf(" %d:%d:%d ", date.Year(), min(day, month), max(day, month))
 }
 
 // TracksFetch reports whether two texts differ only in showing the times at which they were fetched.

@@ -118,6 +118,21 @@ func TestASheetIsComparedByRow(t *testing.T) {
 	wantMessage(w, changed[0], "+ FEE: 12,00 | SERVICE: Dog licence | FROM: 15.04.2026 | VIEWS: 8", "− FEE: 12,00 | SERVICE: Dog licence | FROM: 15.04.2026 | VIEWS: 7")
 }
 
+func TestRowsAreFoundInAnotherOrderAndFormatAtOnce(t *testing.T) {
+	const csv = "text/csv"
+	w := watchFile(t, "/fees.csv", csv, "From,Service,Fee\n2026-03-04,Dog,12.50\n2026-04-03,Dog,12.50\n2026-05-16,Cat,1200.50\n2026-06-17,Eel,3.25\n")
+	replaceFile(w, csv, "Service;From;Fee\nEel;17.06.26;3,25\nCat;16.05.26;1.200,5\nDog;03.04.26;12,5\nDog;04.03.26;12,5\n")
+	changed := replaceFile(w, csv, "Service,From,Fee\nAnt,2026-07-18,4\nCat,2026-05-16,1200.5\nDog,2026-03-04,12.5\nDog,2026-04-03,12.5\nEel,2026-06-17,3.25\n", "changed /fees.csv")
+	wantMessage(w, changed[0], "+ Service: Ant | From: 2026-07-18 | Fee: 4")
+}
+
+func TestCountsAndTypesInJSONAreData(t *testing.T) {
+	const json = "application/json"
+	w := watchFile(t, "/api", json, `{"views": 3}`)
+	wantMessage(w, replaceFile(w, json, `{"views": 4}`, "changed /api")[0], "views: 3 → 4")
+	wantMessage(w, replaceFile(w, json, `{"views": "4"}`, "changed /api")[0], `+ views: "4"`, "− views: 4")
+}
+
 func TestASpreadsheetsCapitalsForTruthAreNoChange(t *testing.T) {
 	w := watchFile(t, "/halls.csv", "text/csv", "Hall,Open\nNorth,true\nSouth,false\n")
 	replaceFile(w, "text/csv", "Hall,Open\nNorth,TRUE\nSouth,FALSE\n")
