@@ -76,6 +76,8 @@ func (t *Table) write(cells []string) {
 	block := maintext.Block{Text: strings.Join(parts, " | "), Kind: maintext.TableRow}
 	if len(parts) > 1 {
 		block.Place = file.Place(t.w.Section, key)
+	} else if filled(t.columns) > 2 { // it heads a group, such as "Cancelled", so the rows cannot pass it unseen
+		block.Kind = maintext.Line
 	}
 	t.w.Add(block)
 }

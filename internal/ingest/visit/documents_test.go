@@ -126,6 +126,13 @@ func TestRowsAreFoundInAnotherOrderAndFormatAtOnce(t *testing.T) {
 	wantMessage(w, changed[0], "+ Service: Ant | From: 2026-07-18 | Fee: 4")
 }
 
+func TestARowThatJoinsAnotherGroupHasChanged(t *testing.T) {
+	const csv = "text/csv"
+	w := watchFile(t, "/courses.csv", csv, "Course,Day,Fee\nOpen,,\nYoga,Mon,4\nJudo,Tue,5\nFull,,\nChess,Fri,6\n")
+	replaceFile(w, csv, "Course,Day,Fee\nOpen,,\nJudo,Tue,5\nYoga,Mon,4\nFull,,\nChess,Fri,6\n")
+	replaceFile(w, csv, "Course,Day,Fee\nOpen,,\nYoga,Mon,4\nFull,,\nChess,Fri,6\nJudo,Tue,5\n", "changed /courses.csv")
+}
+
 func TestCountsAndTypesInJSONAreData(t *testing.T) {
 	const json = "application/json"
 	w := watchFile(t, "/api", json, `{"views": 3}`)
