@@ -136,15 +136,17 @@ func siteIsRelinked(c *comparison, folder string) bool {
 	return false
 }
 
-// isWidget recognises an icon, a gauge or an input element.
-func isWidget(b *maintext.Block) bool { return b.Kind == maintext.Embed && len(b.Links) == 0 }
+// isWidget recognises an icon, a gauge, a form or an input element.
+func isWidget(b *maintext.Block) bool {
+	return b.Kind == maintext.Embed && (len(b.Links) == 0 || b.Text == maintext.Form)
+}
 
 // siteSharesWidgetChange reports whether the first few other pages have all made the same move since they were stored.
 // That they show the same is not enough: most are "open" when this one opens.
 func (q *inquiry) siteSharesWidgetChange(f *finding) bool {
 	agreeing := 0
 	for s := range q.siblings() {
-		if f.Is != nil && s.gain(f.Is.Hash) <= 0 || f.Was != nil && s.gain(f.Was.Hash) >= 0 {
+		if f.Is != nil && s.gain(withLinks(f.Is)) <= 0 || f.Was != nil && s.gain(withLinks(f.Was)) >= 0 {
 			return false
 		}
 		if agreeing++; agreeing == enoughPages {

@@ -30,6 +30,8 @@ func TestWhatAReleaseDoesToEveryPageIsNotItsOwn(t *testing.T) {
 		{own: `<p>{Book a seat|<a href="/book/@">Book a seat</a>}</p>`, want: source.Own},
 		{own: `<p>A view of @</p><div>{|<a href="/@/large.jpg">}<img src="/@.jpg" alt="@">{|</a>}</div><p>Seen from @ Hill</p>`, want: source.Restyled},
 		{own: `<p>By @ <i{| title="Author"}></i></p>`, want: source.SiteWide},
+		{own: `<form action="/{join|subscribe}"></form>`, want: source.SiteWide},
+		{`<form action="/{join|subscribe}"></form>`, `<form action="/subscribe"></form>`, source.Own},
 		{`<p>@ <i title="{Closed|Open}"></i></p>`, `<p>@ <i title="Open"></i></p>`, source.Own},
 		{`<aside><p>{Closed|Open} today</p></aside>`, `<aside><p>Open today</p></aside>`, source.Own},
 		{`<aside><p>{Flooded|Open again} today</p></aside>`, `<aside><p>Open again today</p></aside>`, source.Own},

@@ -16,7 +16,7 @@ const (
 	ListItem
 	TableRow // cells are joined by " | "
 	Preformatted
-	// Embed is a picture or a frame. Its Text names it, and its one link is its address as written.
+	// Embed is a picture, a frame or a form. Its Text names it, and its one link is its address.
 	Embed
 	// Line is a line of text or a value in a file. Its position is part of what it says.
 	Line

@@ -28,8 +28,12 @@ const (
 	folded embedKind = "folded"
 )
 
-// BarePicture is the text of a picture that has no description.
-const BarePicture = "[" + string(picture) + "]"
+const (
+	// BarePicture is the text of a picture that has no description.
+	BarePicture = "[" + string(picture) + "]"
+	// Form is the text of a form, whose link is where it is sent.
+	Form = "[" + string(form) + "]"
+)
 
 const (
 	// maxIconWidth is the width in pixels up to which a picture without a description is an icon or a counter's dot.
