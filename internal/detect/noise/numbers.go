@@ -8,8 +8,8 @@ import (
 	"github.com/freshet/freshet/internal/detect/change"
 )
 
-// number is a sign, digits that may be grouped in threes, and a fraction.
-var number = regexp.MustCompile(`^(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:([.,' ])\d{3})+))(?:([.,])(\d+))?$`)
+// number is a sign, digits that may be grouped in threes, and a fraction, with a currency on either side or a per cent sign.
+var number = regexp.MustCompile(`^(\p{Sc})? ?(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:([.,' ])\d{3})+))(?:([.,])(\d+))? ?([\p{Sc}%])?$`)
 
 // mayHaveMoment spares most values the long pattern of dates and times.
 var mayHaveMoment = regexp.MustCompile(`\d{4}|\d[./:hH-]\d`)
@@ -21,13 +21,17 @@ func SameNumber(was, is string) bool { return valueOf(was) != "" && valueOf(was)
 // valueOf returns "" for what is no number.
 func valueOf(text string) string {
 	parts := number.FindStringSubmatch(change.Normalize(text))
-	switch {
-	case parts == nil || parts[2] != "" && parts[2] == parts[3]:
+	if parts == nil {
 		return ""
-	case parts[2] == "" && len(parts[4]) == 3 && len(strings.TrimPrefix(parts[1], "-")) <= 3 && strings.Trim(parts[1], "-0") != "":
-		return parts[1] + "?" + parts[4]
 	}
-	return strings.ReplaceAll(parts[1], parts[2], "") + "." + strings.TrimRight(parts[4], "0")
+	unit, whole, grouping, point, fraction := parts[1]+parts[6], parts[2], parts[3], parts[4], parts[5]
+	switch {
+	case grouping != "" && grouping == point:
+		return ""
+	case grouping == "" && len(fraction) == 3 && len(strings.TrimPrefix(whole, "-")) <= 3 && strings.Trim(whole, "-0") != "":
+		return whole + "?" + fraction + unit
+	}
+	return strings.ReplaceAll(whole, grouping, "") + "." + strings.TrimRight(fraction, "0") + unit
 }
 
 // Likeness is equal for any two values that SameNumber or Respelled accepts, so that one can be found among many.
