@@ -108,7 +108,12 @@ func parse(text string) ([]*component, error) {
 // calendars. Stamps and sequence numbers are left out: they move with every export.
 func itemOf(c *component, zones *zones, w *file.Writer) source.Item {
 	a := event.Attributes{}
-	item := source.Item{Kind: "Event", Format: source.ICalendar, ID: c.text("UID"), Attributes: a, Text: w.Clean(c.text("DESCRIPTION"))}
+	item := source.Item{Kind: "Event", Format: source.ICalendar, ID: c.text("UID"), Attributes: a}
+	texts := []string{c.text("DESCRIPTION")}
+	for _, property := range slices.Concat(c.properties["COMMENT"], c.properties["CONFERENCE"]) {
+		texts = append(texts, property.Value)
+	}
+	item.Text = w.Clean(strings.Join(texts, " "))
 	if instance := zones.moments(c.first("RECURRENCE-ID")); len(instance) > 0 {
 		item.ID += " " + instance[0].String()
 	}

@@ -91,3 +91,9 @@ func FuzzRead(f *testing.F) {
 		filetest.WellFormed(t, &w)
 	})
 }
+
+func TestCommentsAndTheMeetingsAddressAreText(t *testing.T) {
+	var w file.Writer
+	err := Read("BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Council\nCONFERENCE;VALUE=URI:https://meet.example/a\nCOMMENT:Bring a pen.\nEND:VEVENT\nEND:VCALENDAR", &w)
+	filetest.Want(t, &w, err, "Council | Bring a pen. https://meet.example/a")
+}
