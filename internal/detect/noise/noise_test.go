@@ -78,6 +78,10 @@ func TestRespelled(t *testing.T) {
 		{"Posted July 29, 2026", "Posted 29 July 2026"}:       true,
 		{"2026-07-29 at 2:00 pm", "29 luglio 2026 at 14:00"}:  true,
 		{"Wednesday, 4 March 2026", "03/04/2026"}:             true,
+		{"2026-03-31", "31-Mar-26"}:                           true,
+		{"4.3.2026", "04/Mar/2026"}:                           true,
+		{"31-Mar-26", "31-May-26"}:                            false,
+		{"2-for-10", "2/for/10"}:                              false,
 		{"03/04/2026", "04/03/2026"}:                          false,
 		{"July 29, 2026", "30 July 2026"}:                     false,
 		{"Opens July 29, 2026", "Closes 29 July 2026"}:        false,
@@ -85,6 +89,9 @@ func TestRespelled(t *testing.T) {
 	} {
 		if got := noise.Respelled(pair[0], pair[1]); got != want {
 			t.Errorf("%q: got %v", pair, got)
+		}
+		if want && noise.Likeness(pair[0]) != noise.Likeness(pair[1]) {
+			t.Errorf("%q: not alike", pair)
 		}
 	}
 }

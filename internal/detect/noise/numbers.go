@@ -12,7 +12,7 @@ import (
 var number = regexp.MustCompile(`^(\p{Sc})? ?(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:([.,' ])\d{3})+))(?:([.,])(\d+))? ?([\p{Sc}%])?$`)
 
 // mayHaveMoment spares most values the long pattern of dates and times.
-var mayHaveMoment = regexp.MustCompile(`\d{4}|\d[./:hH-]\d`)
+var mayHaveMoment = regexp.MustCompile(`\d{4}|\d[./:hH-]\d|\d[/-]\pL`)
 
 // SameNumber reports whether two texts are one number, as 1,200.50 and 1200,5 are. 1.200 may be either of
 // two, so it is the same only as 1,200, which is how the other convention writes both.
