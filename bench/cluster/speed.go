@@ -20,6 +20,8 @@ func (c *cluster) readOnce(ctx context.Context, f *farm, workers, crawls int, se
 	if err := c.watch(ctx, f, settings...); err != nil {
 		return 0, err
 	}
+	// Redis lists `source add` as a reader of each host for 3 s. Runs that waited for it would give up their places to more.
+	time.Sleep(4 * time.Second)
 	if err := c.hire(ctx, workers, crawls); err != nil {
 		return 0, err
 	}
