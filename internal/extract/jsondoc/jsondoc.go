@@ -138,10 +138,14 @@ func (r *reader) list(list []any, at field) error {
 		record, _ := list[i].(map[string]any)
 		return scalar(record[name])
 	})
+	// A list in a list is a row or a point. Its values are numbered, or nothing would show where one ends.
+	isRow := strings.HasSuffix(at.path, "[]")
 	for i, element := range list {
 		inner := at.within("[]", "", strconv.Itoa(i))
-		if names != nil {
+		if _, isList := element.([]any); names != nil {
 			inner = at.within("["+names[i]+"]", "", names[i])
+		} else if isRow && !isList {
+			inner = at.within("["+strconv.Itoa(i)+"]", "", strconv.Itoa(i))
 		}
 		if err := r.value(element, inner); err != nil {
 			return err
@@ -162,7 +166,7 @@ func (r *reader) line(at field, text string) {
 
 func (r *reader) attribute(at field, text string) {
 	name := event.AttributeName(at.name)
-	if strings.Trim(at.path, "[]") == "" {
+	if strings.Trim(at.path, "[]0123456789") == "" {
 		name = Whole
 	}
 	switch values := r.w.Values[name]; {

@@ -42,6 +42,17 @@ func TestAStringPassesForNoOtherType(t *testing.T) {
 	filetest.Want(t, w, err, "[]: 1", `[]: "1"`, "[]: null", `[]: "null"`, "[]: true", `[]: "true"`, "[]: []", `[]: "[]"`, `[]: ""`, "[]: 1 a")
 }
 
+func TestRowsShowWhereTheyEnd(t *testing.T) {
+	w, err := read(t, `[["glass", "paper"], ["cans"]]`, "")
+	filetest.Want(t, w, err, "[][0]: glass", "[][1]: paper", "[][0]: cans")
+	if want := (event.Attributes{Whole: {"glass", "paper", "cans"}}); !reflect.DeepEqual(w.Values, want) {
+		t.Errorf("got %v, want %v", w.Values, want)
+	}
+	// A row that is put before the others leaves their lines as they were.
+	w, err = read(t, `{"ring": [[[9, 8], [1, 2]]]}`, "")
+	filetest.Want(t, w, err, "ring[][][0]: 9", "ring[][][1]: 8", "ring[][][0]: 1", "ring[][][1]: 2")
+}
+
 func TestRecordsAreNamed(t *testing.T) {
 	w, err := read(t, `{"name":"Tea","price":NaN}`+"\n"+`{"name":"Milk","price":-2,"tags":[],"note":null}`, "")
 	filetest.Want(t, w, err, "[Tea].name: Tea", "[Tea].price: NaN", "[Milk].name: Milk", "[Milk].note: null", "[Milk].price: -2", "[Milk].tags: []")
