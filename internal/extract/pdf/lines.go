@@ -52,6 +52,7 @@ func (d document) lines(p requests.Page) (lines []line, turns int, err error) {
 	if err := t.load(); err != nil {
 		return nil, 0, err
 	}
+	var runsOf [][]run
 	// PDFium's own ends of lines are hints: it can put one after every character.
 	for runs := t.runs(); len(runs) > 0; {
 		l, n := line{box: runs[0].box, size: runs[0].size}, 1
@@ -63,8 +64,9 @@ func (d document) lines(p requests.Page) (lines []line, turns int, err error) {
 		} else {
 			l.text = spell(slices.Concat(t.fromLeft(runs[:n], l.size)...))
 		}
-		lines, runs = append(lines, l), runs[n:]
+		lines, runsOf, runs = append(lines, l), append(runsOf, runs[:n]), runs[n:]
 	}
+	t.findCells(lines, runsOf)
 	_, err = d.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
 	return lines, t.turns, err
 }

@@ -52,6 +52,7 @@ func Read(ctx context.Context, body []byte, w *file.Writer) error {
 		return errScanned
 	}
 	heads := takeRunningHeads(pages)
+	showEmptyCells(pages)
 	writeText(pages, w)
 	for _, head := range heads {
 		w.Section = ""
