@@ -1,6 +1,7 @@
 package site_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +61,32 @@ func TestAHeldRemovalIsCarriedOutAndCanStillBeUndone(t *testing.T) {
 			w.Crawl()
 			w.WantEvents(append(testapp.Each("returned", paths), "changed /p03", "recovered")...)
 		})
+	}
+}
+
+func TestPagesThatAllLeadAwayAreAMassRemovalFromTheFirstRun(t *testing.T) {
+	paths := testapp.Numbered("/p%02d", 11)
+	site := testapp.Town(paths...)
+	divert := func(w *testapp.World) {
+		for _, path := range paths {
+			w.Site.Redirect(path, "/", http.StatusMovedPermanently)
+		}
+	}
+	w := testapp.New(t, site)
+	w.Baseline(testapp.Always())
+	divert(w)
+	w.WantFailing("--accept-removals")
+	for path, page := range site {
+		w.Site.Set(path, page)
+	}
+	w.Crawl()
+	w.WantEvents("recovered")
+	w.WantStored(append(paths, "/")...)
+
+	divert(w)
+	w.WantFailing("--accept-removals")
+	if run := w.Try(runs.CrawlRequest{}); run.Removed != len(paths) {
+		t.Errorf("the third run removed %d", run.Removed)
 	}
 }
 

@@ -26,6 +26,8 @@ const (
 // unless they are so many that the site has probably made a mistake.
 type removals struct {
 	held map[string]heldPage
+	// diverted pages have a redirect that may yet pass. They are held only if they add up to a mass removal.
+	diverted []string
 	// pages counts those that were in the index when the run began.
 	pages int
 	// checked counts the stored pages that the run has fetched, and found those that turned out to be leaving.
@@ -174,6 +176,11 @@ func (l *ledger) finishRemovals(ctx context.Context) error {
 	runs := memory.HeldRuns
 	if !l.run.Partial() && !l.run.Interim {
 		runs++
+	}
+	if isMassLoss(len(m.held)+len(m.diverted), m.pages) {
+		if err := l.settleStored(ctx, m.diverted, func(s *settlement) { s.hold(source.Redirected) }); err != nil {
+			return err
+		}
 	}
 	if !isMassLoss(len(m.held), m.pages) || l.run.AcceptRemovals || runs >= runsToAccept {
 		err := l.settleStored(ctx, slices.Sorted(maps.Keys(m.held)), (*settlement).removeHeld)

@@ -285,7 +285,9 @@ func (s *settlement) redirect() {
 	moved := to.Permanent && (v.Home || s.bounds.Reaches(to.Target) && !s.bounds.Scope.IsEntrance(s.page.Target))
 	if c.Stored() && c.Held == "" && !moved && s.page.Failures+1 < revisit.FailuresToPause {
 		s.page.State, s.page.LastVisited, s.page.NextVisit = source.Redirect, v.At, time.Time{}
-		s.page.Failures++
+		if s.page.Failures++; !v.Home && s.mustHold(source.Redirected) {
+			s.removals.diverted, s.removals.found = append(s.removals.diverted, v.Key), s.removals.found+1
+		}
 		return
 	}
 	isMove := moved && !s.queue.entry(s.page.Target).wasStored && s.moves.note(&v.Copy, v.Key, s.page.Target)
