@@ -52,7 +52,7 @@ func TestImportBackupAndRestoreCommands(t *testing.T) {
 	s.record(`{"name":"example.org","org":"north"}`, "source", "list", "--data", other)
 }
 
-func TestABookmarkIsRefusedOnceARestoredLogHasPassedIt(t *testing.T) {
+func TestABookmarkOfAnotherLogIsRefused(t *testing.T) {
 	s, dir := newShell(t), t.TempDir()
 	site, backup, bookmark, restored := s.crawled(), filepath.Join(dir, "backup"), filepath.Join(dir, "bookmark"), filepath.Join(dir, "data")
 	s.ok("backup", backup)
@@ -66,6 +66,15 @@ func TestABookmarkIsRefusedOnceARestoredLogHasPassedIt(t *testing.T) {
 	s.ok("crawl", "--full", "--data", restored)
 	s.fails(cli.ExitUsage, "restored or replaced", "export", "--bookmark", bookmark, "--data", restored)
 	s.contains(s.ok("export", "--bookmark", bookmark+"-early", "--data", restored), "Sunday")
+
+	// A log that was started afresh has the same sequences.
+	other := filepath.Join(dir, "other")
+	s.ok("crawl", site.URL("/"), "--data", other)
+	for _, day := range []string{"Monday", "Tuesday", "Friday"} {
+		site.Set("/", hoursPage(day))
+		s.ok("crawl", "--full", "--data", other)
+	}
+	s.fails(cli.ExitUsage, "not the one that the bookmark was made at", "export", "--bookmark", bookmark, "--data", other)
 }
 
 func TestACursorPastTheEndOfTheLogIsRefused(t *testing.T) {

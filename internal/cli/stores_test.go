@@ -27,7 +27,8 @@ func TestALostArchiveIsRefusedAndReplacesNoBackup(t *testing.T) {
 				t.Error("the backup was replaced")
 			}
 			s.ok("restore", "--from-catalog")
-			s.ok("crawl")
+			s.ok("crawl", "--full")
+			s.fails(cli.ExitUsage, "lost in a restore", "events", "--after", "1")
 		})
 	}
 }

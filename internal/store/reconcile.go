@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"path/filepath"
+	"time"
 
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
@@ -75,7 +76,7 @@ func detectLostArchive(ctx context.Context, cat *catalog.Catalog, arc *archive.A
 }
 
 // AcceptLostArchive starts a new archive with the catalog's sources, and returns how many there are.
-func (s *Stores) AcceptLostArchive(ctx context.Context) (int, error) {
+func (s *Stores) AcceptLostArchive(ctx context.Context, now time.Time) (int, error) {
 	arc, err := s.openArchive(ctx)
 	if err != nil {
 		return 0, err
@@ -90,6 +91,9 @@ func (s *Stores) AcceptLostArchive(ctx context.Context) (int, error) {
 		return 0, err
 	} else if !lost {
 		return 0, errArchiveNotLost
+	}
+	if err := arc.Log.SkipLostSequences(ctx, now); err != nil {
+		return 0, err
 	}
 	for _, s := range listed {
 		if err := arc.Content.SaveSnapshot(ctx, s); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/freshet/freshet/internal/paging"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
+	"github.com/freshet/freshet/internal/store/archive"
 )
 
 // Service acts for one caller.
@@ -42,7 +43,7 @@ func (svc Service) Read(ctx context.Context, request Request) iter.Seq2[*event.E
 		}
 		arc, err := svc.Archive(ctx, service.View)
 		if err == nil {
-			err = svc.checkCursor(ctx, request.After)
+			err = checkCursor(ctx, arc.Log, request.After)
 		}
 		read := func(after event.Sequence, limit int) ([]event.Event, error) {
 			return arc.Log.EventsAfter(ctx, after, limit)
@@ -62,12 +63,11 @@ func (svc Service) Read(ctx context.Context, request Request) iter.Seq2[*event.E
 	}
 }
 
-// checkCursor rejects a cursor beyond the end of the log, which must come from other stores. Waiting for the log to
-// reach it would skip events.
-func (svc Service) checkCursor(ctx context.Context, after event.Sequence) error {
-	last, err := svc.LastSequence(ctx)
-	if err == nil && after > last {
-		return errPastEnd.With(int64(after), int64(last))
+// checkCursor rejects a cursor from another log. Its reader has seen events that this one lacks, and may have missed others.
+func checkCursor(ctx context.Context, log *archive.Log, after event.Sequence) error {
+	foreign, nearest, err := log.Foreign(ctx, after)
+	if err == nil && foreign {
+		return errForeignCursor.With(int64(after), int64(nearest))
 	}
 	return err
 }
@@ -92,7 +92,7 @@ func (svc Service) List(ctx context.Context, text string, after event.Sequence, 
 	if err != nil {
 		return list, err
 	}
-	if err := svc.checkCursor(ctx, after); err != nil {
+	if err := checkCursor(ctx, arc.Log, after); err != nil {
 		return list, err
 	}
 	limit = service.ListLimit(limit)
@@ -144,11 +144,11 @@ func NewMatch(e *event.Event, at time.Time, why []string) Match {
 }
 
 var (
-	errPastEnd = problem.Define(problem.Invalid, "past_end",
+	errForeignCursor = problem.Define(problem.Invalid, "foreign_cursor",
 		problem.Text{
-			EN: "the sequence {1} lies past the end of this log, so it is from other stores or from before a restore",
-			IT: "la sequenza {1} è oltre la fine del registro: viene da altri archivi o da prima di un ripristino",
-			RU: "номер {1} за концом журнала: он из другого хранилища или выдан до восстановления",
+			EN: "the sequence {1} is not in this log: it lies past the end, or its event was lost in a restore",
+			IT: "la sequenza {1} non è in questo registro: è oltre la fine, o il suo evento è andato perso in un ripristino",
+			RU: "номера {1} нет в этом журнале: он за его концом, или его событие потеряно при восстановлении",
 		},
 		problem.Remedy{
 			EN: "go on from {2}, or from 0 for all that the log holds",

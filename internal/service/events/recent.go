@@ -61,8 +61,12 @@ func (svc Service) Recent(ctx context.Context, request RecentRequest) (recent Re
 		return recent, cmp.Or(firstErr, err)
 	}
 	end := max(request.After, first-1)
-	span.Before = min(cmp.Or(request.Before, recent.Newest+1), recent.Newest+1)
-	span.After = max(end, span.Before-maxScanned)
+	// The scan starts at an event, as a restore leaves a long gap in the sequences.
+	start, err := arc.Log.SequenceBefore(ctx, min(cmp.Or(request.Before, recent.Newest+1), recent.Newest+1))
+	if err != nil {
+		return recent, err
+	}
+	span.Before, span.After = start+1, max(end, start+1-maxScanned)
 	limit := service.ListLimit(request.Limit)
 	for decoded := 0; decoded < maxDecoded; {
 		size := min(max(limit+1, decoded), paging.PartSize)

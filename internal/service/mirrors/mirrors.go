@@ -201,10 +201,9 @@ func (svc Service) describe(ctx context.Context, arc *archive.Archive, m *source
 	}
 	next, err := arc.Log.DocumentEventsAfter(ctx, m.Through, 1)
 	if len(next) > 0 {
-		var last event.Sequence
-		last, err = arc.Log.LastSequence(ctx)
+		record.Behind, err = arc.Log.CountAfter(ctx, m.Through)
 		waiting := min(svc.Clock.Now().Sub(next[0].Time), svc.Clock.Now().Sub(m.Created))
-		record.Status, record.Behind, record.LagSeconds = Behind, int64(last-m.Through), int64(max(waiting, 0).Seconds())
+		record.Status, record.LagSeconds = Behind, int64(max(waiting, 0).Seconds())
 	}
 	if m.Failure != nil {
 		record.Status, record.Cause = Failing, m.Failure.Error()

@@ -133,6 +133,9 @@ func (svc Service) Restore(ctx context.Context, in io.Reader) (info BackupInfo, 
 	if err := staged.Archive.Mirrors.ResetMirrors(ctx); err != nil {
 		return info, err
 	}
+	if err := staged.Archive.Log.SkipLostSequences(ctx, svc.Clock.Now()); err != nil {
+		return info, err
+	}
 	blank, err := store.OpenFolder(ctx, filepath.Join(dir, "blank"))
 	if err != nil {
 		return info, err
@@ -162,7 +165,7 @@ func (svc Service) AcceptLostArchive(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return stores.AcceptLostArchive(ctx)
+	return stores.AcceptLostArchive(ctx, svc.Clock.Now())
 }
 
 // scratchDir is in the data folder if there is one, as the system's is often too small for an archive.

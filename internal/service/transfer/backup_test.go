@@ -11,15 +11,19 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/freshet/freshet/internal/app"
+	"github.com/freshet/freshet/internal/event"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/service/accounts"
+	"github.com/freshet/freshet/internal/service/events"
 	"github.com/freshet/freshet/internal/service/runs"
 	"github.com/freshet/freshet/internal/service/sources"
+	"github.com/freshet/freshet/internal/service/transfer"
 	"github.com/freshet/freshet/internal/source"
 	"github.com/freshet/freshet/internal/store/sqldb"
 	"github.com/freshet/freshet/internal/testkit/testapp"
@@ -111,7 +115,8 @@ func TestABackupCarriesEveryTableThroughBothDialects(t *testing.T) {
 
 	moveBy(w, "postgres")
 	moveBy(w, "sqlite")
-	// Each restore has a mirror filled anew.
+	// Each restore skips sequences, and has a mirror filled anew.
+	want["archive.db log"][0] = strings.Replace(want["archive.db log"][0], `, 0}`, fmt.Sprintf(`, %d}`, w.Clock.Now().UnixMicro()), 1)
 	want["archive.db mirrors"][0] = strings.Replace(want["archive.db mirrors"][0], `7, "é?"}`, `9, "{}"}`, 1)
 	if diff := cmp.Diff(want, allRows(w)); diff != "" {
 		t.Errorf("the stores (-before +after):\n%s", diff)
@@ -135,6 +140,55 @@ func TestWorkGoesOnAfterARestore(t *testing.T) {
 			w.Crawl()
 			w.WantEvents("changed /a", "created "+added)
 			w.WantFound(dialect, "/a")
+		}
+	})
+}
+
+func TestARestoreGivesNoSequenceTwice(t *testing.T) {
+	testapp.InBothDialects(t, testapp.Town("/a"), func(w *testapp.World) {
+		ctx := w.T.Context()
+		edit := func(text string) event.Sequence {
+			w.Site.Set("/a", testapp.Edited("/a", text))
+			w.Crawl()
+			last, err := w.App.Events.LastSequence(ctx)
+			w.Check(err)
+			return last
+		}
+		w.Baseline(testapp.Always())
+		saved, content := edit("The fee is 100."), backUp(w)
+		lost := []event.Sequence{edit("The fee is 110."), edit("The fee is 120.")}
+		for _, dialect := range []string{"postgres", "sqlite"} {
+			w.UseDialect(dialect)
+			w.Clock.Advance(time.Second)
+			w.Check(restore(w, content))
+			news := []event.Sequence{edit("The fee is 30."), edit("The fee is 20."), edit("The fee is 10.")}
+			if news[0] <= slices.Max(lost) {
+				w.T.Fatalf("on %s the log goes on with %d, after it had given %d", dialect, news, lost)
+			}
+			for _, cursor := range lost {
+				_, err := w.App.Events.List(ctx, "", cursor, 10)
+				_, exportErr := w.App.Transfer.Export(ctx, transfer.ExportRequest{After: cursor})
+				if !strings.Contains(fmt.Sprint(err), fmt.Sprint("go on from ", int64(saved))) || exportErr == nil {
+					w.T.Errorf("on %s the lost event %d gives %v, and for an export %v", dialect, cursor, err, exportErr)
+				}
+			}
+			list, err := w.App.Events.List(ctx, "", saved, 10)
+			if err != nil || len(list.Items) != len(news) || list.Items[0].Sequence != news[0] {
+				w.T.Errorf("on %s a reader at the backup's last event gets %d events (%v)", dialect, len(list.Items), err)
+			}
+			var read []event.Sequence
+			for parts, before := 0, event.Sequence(0); parts == 0 || parts < 3 && before != 0; parts++ {
+				part, err := w.App.Events.Recent(ctx, events.RecentRequest{Before: before, Limit: 10})
+				w.Check(err)
+				for _, match := range part.Events {
+					read = append(read, match.Event.Sequence)
+				}
+				before = part.Older
+			}
+			if want := []event.Sequence{news[2], news[1], news[0], saved}; !slices.Equal(read, want) {
+				w.T.Errorf("on %s the log reads backwards as %d, want %d", dialect, read, want)
+			}
+			lost = append(lost, news...)
 		}
 	})
 }

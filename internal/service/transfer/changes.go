@@ -24,7 +24,7 @@ func (x *Export) documentEvents(ctx context.Context) iter.Seq2[*source.DocumentE
 			return nil, err
 		}
 		span, err := x.directory.Archive.Log.LogSpan(ctx) // second, so that a pruning in between is noticed
-		return documentEvents, cmp.Or(err, checkInLog(span, after))
+		return documentEvents, cmp.Or(err, checkKept(span, after))
 	}
 	return func(yield func(*source.DocumentEvent, error) bool) {
 		for t, err := range paging.All(x.After, read, func(t *source.DocumentEvent) event.Sequence { return t.Sequence }) {

@@ -87,8 +87,11 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 	}
 	x := &Export{ExportRequest: request, Through: span.Last, svc: svc}
 	if request.After > 0 {
-		if err := checkInLog(span, request.After); err != nil {
+		if err := checkKept(span, request.After); err != nil {
 			return nil, err
+		}
+		if foreign, _, err := arc.Log.Foreign(ctx, request.After); err != nil || foreign {
+			return nil, cmp.Or(err, error(errExportForeign.With(int64(request.After), int64(span.Last))))
 		}
 	}
 	if request.AfterMark != "" && request.After > span.Pruned {
@@ -109,12 +112,9 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 	return x, err
 }
 
-func checkInLog(span source.LogSpan, after event.Sequence) error {
-	switch {
-	case after < span.Pruned:
+func checkKept(span source.LogSpan, after event.Sequence) error {
+	if after < span.Pruned {
 		return errExportPruned.With(int64(after+1), int64(span.Pruned))
-	case after > span.Last:
-		return errExportPastEnd.With(int64(span.Last), int64(after))
 	}
 	return nil
 }
@@ -248,8 +248,12 @@ var (
 			IT: "elimina il segnalibro ed esporta di nuovo tutto in una cartella o in un indice vuoti",
 			RU: "удалите закладку и выгрузите всё заново в пустую папку или индекс",
 		})
-	errExportPastEnd = problem.Define(problem.Invalid, "export_past_end",
-		problem.Text{EN: "the log ends at {1}, before {2}", IT: "il registro finisce a {1}, prima di {2}", RU: "журнал кончается на {1}, раньше {2}"},
+	errExportForeign = problem.Define(problem.Invalid, "export_foreign_cursor",
+		problem.Text{
+			EN: "there is no event {1}, and the log ends at {2}",
+			IT: "l’evento {1} non esiste, e il registro finisce a {2}",
+			RU: "события {1} нет, а журнал кончается на {2}",
+		},
 		problem.Remedy{
 			EN: "if the stores were restored or replaced, export everything again without {--after}",
 			IT: "se gli archivi sono stati ripristinati o sostituiti, esporta di nuovo tutto senza {--after}",

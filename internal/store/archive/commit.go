@@ -206,7 +206,7 @@ func (c *committer) log(events []event.Event, version sql.NullInt64) error {
 			return err
 		}
 		withSite := c.siteChanged && (e.Baseline || e.Kind == event.KindSite)
-		if err := c.tx.Exec(`INSERT INTO events (time, source_id, version_id, record, with_site) VALUES (?, ?, ?, ?, ?)`,
+		if err := c.tx.Exec(`INSERT INTO events (sequence, time, source_id, version_id, record, with_site) VALUES (`+nextSequence(c.tx)+`, ?, ?, ?, ?, ?)`,
 			sqldb.Seconds(e.Time), int64(c.source), version, string(record), withSite); err != nil {
 			return err
 		}

@@ -81,7 +81,11 @@ func (a *Log) PruneEvents(ctx context.Context, before time.Time) error {
 			if through, err = copyUndelivered(tx, through); err != nil {
 				return err
 			}
-			if more = through >= oldest; !more {
+			// It ends on an event, and not among the sequences that a restore skipped, so that a reader who stands there can go on.
+			if _, err = tx.Get(`SELECT coalesce(max(sequence), 0) FROM events WHERE sequence <= ?`, []any{through}, &through); err != nil {
+				return err
+			}
+			if more = through > 0; !more {
 				return nil
 			}
 			return execEach(tx, through,
@@ -94,18 +98,6 @@ func (a *Log) PruneEvents(ctx context.Context, before time.Time) error {
 		}
 	}
 	return nil
-}
-
-// LastSequence returns the sequence of the newest event, or 0.
-func (a *Log) LastSequence(ctx context.Context) (last event.Sequence, err error) {
-	_, err = a.db.Get(ctx, `SELECT `+newestSequence, nil, (*int64)(&last))
-	return last, err
-}
-
-// LogSpan returns the part of the log that is kept.
-func (a *Log) LogSpan(ctx context.Context) (span source.LogSpan, err error) {
-	_, err = a.db.Get(ctx, `SELECT pruned_through, `+newestSequence+` FROM log`, nil, (*int64)(&span.Pruned), (*int64)(&span.Last))
-	return span, err
 }
 
 // DocumentEventsAfter is a light EventsAfter, which reads no text and refuses no sequence.

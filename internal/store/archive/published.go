@@ -48,7 +48,7 @@ func logPublished(tx *sqldb.Tx, e event.Event, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO events (time, source_id, record) VALUES (?, 0, ?)`, sqldb.Seconds(now), string(record))
+	return tx.Exec(`INSERT INTO events (sequence, time, source_id, record) VALUES (`+nextSequence(tx)+`, ?, 0, ?)`, sqldb.Seconds(now), string(record))
 }
 
 // LatestEvents returns up to limit events that precede a sequence, the newest first.

@@ -13,7 +13,6 @@ const (
 	subscriptionColumns = `name, org, query, notify, digest, paused, backfill, since, created, chat, secret, former_secret, former_until, atom_token,
 		template, quiet, timezone`
 	selectSubscriptions = `SELECT id, ` + subscriptionColumns + ` FROM subscriptions WHERE `
-	newestSequence      = `(SELECT coalesce(max(sequence), 0) FROM events)`
 	// keyBatchSize bounds the values in one statement.
 	keyBatchSize = 500
 )

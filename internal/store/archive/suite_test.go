@@ -32,6 +32,7 @@ func runSuite(t *testing.T, newStore func(*testing.T) opener) {
 		"an old epoch cannot commit":            testEpochFence,
 		"a stop reaches only the current run":   testStop,
 		"pruning refuses a cursor left behind":  testPruning,
+		"pruning passes skipped sequences":      testPruningAfterARestore,
 		"sources are apart":                     testSourcesApart,
 		"two openers write at once":             testTwoWriters,
 		"a reader that follows skips nothing":   testFollower,
@@ -249,6 +250,23 @@ func testPruning(f *fixture) {
 	f.same("no sequence is given twice", f.log(4), []string{"5:e"})
 	v, _ := f.version("a", 0)
 	f.same("a page whose event was pruned", v.Text, "a")
+}
+
+func testPruningAfterARestore(f *fixture) {
+	f.ok(f.write("a", source.AddVersion, "a", day(1)))
+	f.ok(f.archive.Log.SkipLostSequences(f.Context(), day(5)))
+	f.ok(f.write("b", source.AddVersion, "b", day(5)))
+	f.ok(f.write("c", source.AddVersion, "c", day(6)))
+	count, err := f.archive.Log.CountAfter(f.Context(), 1)
+	f.ok(err)
+	f.same("the events after the first", count, int64(2))
+
+	resumed := day(5).UnixMicro()
+	later := []string{fmt.Sprint(resumed, ":b"), fmt.Sprint(resumed+1, ":c")}
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(3)))
+	f.same("from the last one pruned", f.log(1), later)
+	f.ok(f.archive.Log.PruneEvents(f.Context(), day(9)))
+	f.same("all that is left", f.log(0), later[1:])
 }
 
 func testSourcesApart(f *fixture) {

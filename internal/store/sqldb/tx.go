@@ -95,3 +95,6 @@ func (t *Tx) prepare(query string) (*sql.Stmt, error) {
 	}
 	return statement, err
 }
+
+// Dialect is that of the transaction's database.
+func (tx *Tx) Dialect() Dialect { return tx.db.Dialect() }
