@@ -24,6 +24,8 @@ const (
 	gauge   embedKind = "gauge"
 	icon    embedKind = "icon"
 	cell    embedKind = "cell"
+	// slot is a row, an item or a box whose class says whether it is to be had.
+	slot embedKind = "slot"
 	// folded is hidden text within a line.
 	folded embedKind = "folded"
 )
@@ -71,6 +73,9 @@ func (c *cutter) embedKind(n htmldoc.Node) embedKind {
 			return icon
 		}
 	}
+	if c.isSlot(n) {
+		return slot
+	}
 	return ""
 }
 
@@ -95,6 +100,8 @@ func (r embedReader) embedBlock(e embed) (Block, bool) {
 		}
 	case cell:
 		label = r.cellState(e.node)
+	case slot:
+		label = r.slotState(e.node)
 	case form:
 		if r.Target != nil {
 			address = r.Target(e.node)

@@ -153,15 +153,46 @@ func (r embedReader) cellState(td htmldoc.Node) []byte {
 	for n := td + 1; len(text) == 0 && n < min(r.doc.End(td), td+4); n++ {
 		text = bytes.TrimSpace(r.doc.RawText(n))
 	}
-	isSlot := len(text) > 0 && len(text) <= maxSymbolBytes && isDigit(text[0])
-	switch state, _ := r.stateOf(td, isEmpty || isSlot); {
+	isTime := len(text) > 0 && len(text) <= maxSymbolBytes && isDigit(text[0])
+	switch state, _ := r.stateOf(td, isEmpty || isTime); {
 	case len(state) == 0 && isEmpty:
 		return r.colourOf(td, false)
-	case len(state) > 0 && isSlot && r.doc.End(td) == td+2 && (r.Ignored == nil || !r.Ignored[td+1]):
+	case len(state) > 0 && isTime && r.doc.End(td) == td+2 && (r.Ignored == nil || !r.Ignored[td+1]):
 		return slices.Concat(r.withoutIgnored(text, Paragraph), []byte(" "), state)
 	default:
 		return state
 	}
+}
+
+var availability = [...][]byte{[]byte("available"), []byte("booked"), []byte("reserved"), []byte("occupied"), []byte("sold")}
+
+// isSlot recognises a small element with a word for availability in its class. It is asked of most elements, so it is only a first look.
+func (c *cutter) isSlot(n htmldoc.Node) bool {
+	const maxNodes = 40
+	switch c.doc.Tag(n) {
+	case atom.Tr, atom.Li, atom.Div, atom.P, atom.Span, atom.A, atom.Button, atom.Label:
+		class, _ := c.doc.RawAttr(n, "class")
+		return len(class) > 0 && c.doc.End(n)-n <= maxNodes && slices.ContainsFunc(availability[:], func(word []byte) bool { return bytes.Contains(class, word) })
+	}
+	return false
+}
+
+// slotState returns the state of a slot after its first words, unless those state it themselves.
+func (r embedReader) slotState(n htmldoc.Node) []byte {
+	const maxNameBytes = 60
+	state, _ := r.stateOf(n, false)
+	for i := n + 1; len(state) > 0 && i < r.doc.End(n); i++ {
+		if r.doc.IsUnseen(i) || r.Ignored != nil && r.Ignored[i] {
+			i = r.doc.End(i) - 1
+		} else if r.doc.IsText(i) && len(bytes.TrimSpace(r.doc.RawText(i))) > 0 {
+			name := r.withoutIgnored(bytes.TrimSpace(r.doc.RawText(i)), Paragraph)
+			if len(name) > maxNameBytes || bytes.Contains(bytes.ToLower(name), state) {
+				return nil
+			}
+			return slices.Concat(name, []byte(" "), state)
+		}
+	}
+	return nil
 }
 
 // lineOf returns the short line that an icon stands by, without which two that trade their states would read the same.
