@@ -104,6 +104,8 @@ type reader struct {
 	leftOut bool
 	// size counts the bytes of the attributes.
 	size int
+	// opened has the places in the next line's path of the groups that begin with it. Each is shown as "[+]".
+	opened []int
 }
 
 func (r *reader) value(value any, at field) error {
@@ -138,14 +140,12 @@ func (r *reader) list(list []any, at field) error {
 		record, _ := list[i].(map[string]any)
 		return scalar(record[name])
 	})
-	// A list in a list is a row or a point. Its values are numbered, or nothing would show where one ends.
-	isRow := strings.HasSuffix(at.path, "[]")
 	for i, element := range list {
 		inner := at.within("[]", "", strconv.Itoa(i))
-		if _, isList := element.([]any); names != nil {
+		if names != nil {
 			inner = at.within("["+names[i]+"]", "", names[i])
-		} else if isRow && !isList {
-			inner = at.within("["+strconv.Itoa(i)+"]", "", strconv.Itoa(i))
+		} else if isGroup(element) {
+			r.opened = append(r.opened, len(at.path)+1)
 		}
 		if err := r.value(element, inner); err != nil {
 			return err
@@ -157,7 +157,22 @@ func (r *reader) list(list []any, at field) error {
 	return r.w.Err()
 }
 
+// isGroup reports whether an element's lines would run on into those of the next, with nothing to show where it ends.
+func isGroup(element any) bool {
+	if object, _ := element.(map[string]any); len(object) == 1 {
+		for _, only := range object {
+			return isGroup(only)
+		}
+	}
+	list, _ := element.([]any)
+	return len(list) > 0
+}
+
 func (r *reader) line(at field, text string) {
+	for _, i := range slices.Backward(r.opened) {
+		at.path = at.path[:i] + "+" + at.path[i:]
+	}
+	r.opened = r.opened[:0]
 	if at.path != "" {
 		text = strings.TrimPrefix(at.path, ".") + ": " + text
 	}
@@ -166,7 +181,7 @@ func (r *reader) line(at field, text string) {
 
 func (r *reader) attribute(at field, text string) {
 	name := event.AttributeName(at.name)
-	if strings.Trim(at.path, "[]0123456789") == "" {
+	if strings.Trim(at.path, "[]") == "" {
 		name = Whole
 	}
 	switch values := r.w.Values[name]; {

@@ -42,15 +42,17 @@ func TestAStringPassesForNoOtherType(t *testing.T) {
 	filetest.Want(t, w, err, "[]: 1", `[]: "1"`, "[]: null", `[]: "null"`, "[]: true", `[]: "true"`, "[]: []", `[]: "[]"`, `[]: ""`, "[]: 1 a")
 }
 
-func TestRowsShowWhereTheyEnd(t *testing.T) {
-	w, err := read(t, `[["glass", "paper"], ["cans"]]`, "")
-	filetest.Want(t, w, err, "[][0]: glass", "[][1]: paper", "[][0]: cans")
-	if want := (event.Attributes{Whole: {"glass", "paper", "cans"}}); !reflect.DeepEqual(w.Values, want) {
-		t.Errorf("got %v, want %v", w.Values, want)
+func TestAGroupShowsWhereItBegins(t *testing.T) {
+	for text, want := range map[string][]string{
+		`[["glass", "paper"], ["cans"]]`:              {"[+][]: glass", "[][]: paper", "[+][]: cans"},
+		`{"g": [[[1], [2]], [[3]]]}`:                  {"g[+][+][]: 1", "g[][+][]: 2", "g[+][+][]: 3"},
+		`[[{"name": "Tea"}], [{"name": "Milk"}]]`:     {"[+][Tea].name: Tea", "[+][Milk].name: Milk"},
+		`[{"slots": [9, 10]}, {"slots": [11]}]`:       {"[+].slots[]: 9", "[].slots[]: 10", "[+].slots[]: 11"},
+		`[{"day": 1, "slots": [9]}, {"day": 2}, [] ]`: {"[].day: 1", "[].slots[]: 9", "[].day: 2", "[]: []"},
+	} {
+		w, err := read(t, text, "")
+		filetest.Want(t, w, err, want...)
 	}
-	// A row that is put before the others leaves their lines as they were.
-	w, err = read(t, `{"ring": [[[9, 8], [1, 2]]]}`, "")
-	filetest.Want(t, w, err, "ring[][][0]: 9", "ring[][][1]: 8", "ring[][][0]: 1", "ring[][][1]: 2")
 }
 
 func TestRecordsAreNamed(t *testing.T) {

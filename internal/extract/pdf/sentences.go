@@ -75,7 +75,7 @@ func wraps(p *page, l, next *line, nextPage bool) bool {
 }
 
 func (l *line) isRow() bool {
-	return l.hasBars || l.width() > maxCharWidth*l.size*float64(utf8.RuneCountInString(l.text))
+	return l.width() > maxCharWidth*l.size*float64(utf8.RuneCountInString(l.text))
 }
 
 // isListMark reports whether a word is a bullet, or a label such as "3." or "b)".
