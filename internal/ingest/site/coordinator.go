@@ -322,7 +322,7 @@ func (c *coordinator) judgeStreak(ctx context.Context) error {
 		return nil
 	}
 	c.run.Counts.Failed += len(streak)
-	return cmp.Or[error](ctx.Err(), errSiteDown.With(streak[0].Problem()))
+	return cmp.Or[error](ctx.Err(), c.ledger.keepDue(ctx, streak), errSiteDown.With(streak[0].Problem()))
 }
 
 // flush settles the candidates that are ready, and commits them.

@@ -90,6 +90,29 @@ func TestPagesThatAllLeadAwayAreAMassRemovalFromTheFirstRun(t *testing.T) {
 	}
 }
 
+func TestAPartialRunRemovesNoHeldPageThatItHasNotRead(t *testing.T) {
+	w, paths, publish := discouraged(t)
+	w.WantFailedRun()
+	publish(false)
+	w.Try(runs.CrawlRequest{RunOptions: source.RunOptions{Only: w.Patterns("/p01", "/p02", "/p04", "/p05")}})
+	w.Crawl()
+	if told := w.Describe(w.Events()); slices.ContainsFunc(told, func(e string) bool { return strings.HasPrefix(e, "removed") }) {
+		t.Errorf("got %q", told)
+	}
+	w.WantSame("exported pages", paths, w.Exported())
+}
+
+func TestAnOutageLastsUntilItsPagesAreRead(t *testing.T) {
+	paths := testapp.Numbered("/p%02d", 11)
+	w := testapp.New(t, testapp.Town(paths...))
+	w.Baseline(source.Choices{SpareChecks: new(0)})
+	for _, path := range paths {
+		w.Site.Redirect(path, "/", http.StatusFound)
+	}
+	w.Try(runs.CrawlRequest{RunOptions: source.RunOptions{Full: true}})
+	w.WantFailing("all redirect")
+}
+
 func TestPagesReturnWithTheirHomePageThoughTheyAreNotDue(t *testing.T) {
 	site := testapp.Town("/a", "/b")
 	w := testapp.New(t, site)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/freshet/freshet/internal/ingest"
 	"github.com/freshet/freshet/internal/ingest/visit"
@@ -137,6 +138,17 @@ func (l *ledger) settleStored(ctx context.Context, keys []string, settle func(*s
 		}
 	}
 	return nil
+}
+
+// keepDue has the next run ask again for the stored pages of an outage. It could otherwise succeed without reading any of them.
+func (l *ledger) keepDue(ctx context.Context, failed []*candidate) error {
+	var keys []string
+	for _, v := range failed {
+		if v.Copy.Stored() && v.Page.NextVisit.After(v.At) {
+			keys = append(keys, v.Key)
+		}
+	}
+	return l.settleStored(ctx, keys, func(s *settlement) { s.page.NextVisit = time.Time{} })
 }
 
 // unvisited returns pages as the stores have them, in the form in which they are settled.

@@ -26,7 +26,7 @@ const (
 // unless they are so many that the site has probably made a mistake.
 type removals struct {
 	held map[string]heldPage
-	// diverted pages have a redirect that may yet pass. They are held only if they add up to a mass removal.
+	// diverted pages have a redirect that may yet pass. They count towards a mass removal, and leave early only with one.
 	diverted []string
 	// pages counts those that were in the index when the run began.
 	pages int
@@ -39,6 +39,8 @@ type heldPage struct {
 	reason source.Reason
 	// unlogged is true for a withdrawn page that the followers of the log do not know of yet.
 	unlogged bool
+	// seen is true once this run has found it leaving.
+	seen bool
 }
 
 // remember counts a page of an earlier run.
@@ -56,7 +58,7 @@ func isMassLoss(n, pages int) bool { return n >= minMassRemoval && 2*n > pages }
 
 // commonestReason is the first in the alphabet among equals.
 func (m *removals) commonestReason() source.Reason {
-	counts := map[source.Reason]int{}
+	counts := map[source.Reason]int{source.Redirected: len(m.diverted)}
 	for _, page := range m.held {
 		counts[page.reason]++
 	}
@@ -100,7 +102,7 @@ func (s *settlement) hold(reason source.Reason) {
 			s.release()
 		}
 	}
-	page.reason = c.Held
+	page.reason, page.seen = c.Held, true
 	s.removals.held[v.Key] = page
 	c.ETag, c.LastModified = "", "" // the page has to be read to be let back in
 	if c.Held == source.Duplicate {
@@ -177,19 +179,25 @@ func (l *ledger) finishRemovals(ctx context.Context) error {
 	if !l.run.Partial() && !l.run.Interim {
 		runs++
 	}
-	if isMassLoss(len(m.held)+len(m.diverted), m.pages) {
+	leaving := len(m.held) + len(m.diverted)
+	if isMassLoss(leaving, m.pages) {
+		if !l.run.AcceptRemovals && runs < runsToAccept {
+			err := l.logWithdrawals(ctx)
+			memory.HeldRuns = runs
+			return cmp.Or[error](err, ErrRemovalsHeld.With(leaving, m.pages, m.commonestReason(), l.run.Source.Name))
+		}
 		if err := l.settleStored(ctx, m.diverted, func(s *settlement) { s.hold(source.Redirected) }); err != nil {
 			return err
 		}
 	}
-	if !isMassLoss(len(m.held), m.pages) || l.run.AcceptRemovals || runs >= runsToAccept {
-		err := l.settleStored(ctx, slices.Sorted(maps.Keys(m.held)), (*settlement).removeHeld)
+	// The pages that a partial run has not asked for may be back, like those that it has.
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(m.held)), func(key string) bool {
+		return l.run.Partial() && !l.run.AcceptRemovals && !m.held[key].seen
+	})
+	if !l.run.Partial() || l.run.AcceptRemovals {
 		memory.HeldRuns = 0
-		return err
 	}
-	err := l.logWithdrawals(ctx)
-	memory.HeldRuns = runs
-	return cmp.Or[error](err, ErrRemovalsHeld.With(len(m.held), m.pages, m.commonestReason(), l.run.Source.Name))
+	return l.settleStored(ctx, keys, (*settlement).removeHeld)
 }
 
 // ErrRemovalsHeld is the failure of a run that would remove most of its site.
