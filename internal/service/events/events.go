@@ -151,8 +151,8 @@ var (
 			RU: "номера {1} нет в этом журнале: он за его концом, или его событие потеряно при восстановлении",
 		},
 		problem.Remedy{
-			EN: "go on from {2}, or from 0 for all that the log holds",
-			IT: "continua da {2}, o da 0 per tutto il registro",
-			RU: "продолжите с {2} или с 0, чтобы получить весь журнал",
+			EN: "go on from {2}",
+			IT: "continua da {2}",
+			RU: "продолжите с {2}",
 		})
 )

@@ -56,17 +56,15 @@ func (svc Service) Recent(ctx context.Context, request RecentRequest) (recent Re
 		}
 		span.Source = s.ID
 	}
-	first, firstErr := arc.Log.FirstSequence(ctx)
-	if recent.Newest, err = arc.Log.LastSequence(ctx); cmp.Or(firstErr, err) != nil {
-		return recent, cmp.Or(firstErr, err)
+	if recent.Newest, err = arc.Log.LastSequence(ctx); err != nil {
+		return recent, err
 	}
-	end := max(request.After, first-1)
-	// The scan starts at an event, as a restore leaves a long gap in the sequences.
-	start, err := arc.Log.SequenceBefore(ctx, min(cmp.Or(request.Before, recent.Newest+1), recent.Newest+1))
+	span.Before = min(cmp.Or(request.Before, recent.Newest+1), recent.Newest+1)
+	reach, err := arc.Log.Back(ctx, span.Before, maxScanned)
 	if err != nil {
 		return recent, err
 	}
-	span.Before, span.After = start+1, max(end, start+1-maxScanned)
+	span.After = max(request.After, reach)
 	limit := service.ListLimit(request.Limit)
 	for decoded := 0; decoded < maxDecoded; {
 		size := min(max(limit+1, decoded), paging.PartSize)
@@ -82,7 +80,7 @@ func (svc Service) Recent(ctx context.Context, request RecentRequest) (recent Re
 			span.Before = events[i].Sequence
 		}
 		if decoded += size; len(events) < size {
-			if span.After > end {
+			if span.After > request.After {
 				recent.Older = span.After + 1
 			}
 			return recent, err

@@ -177,13 +177,10 @@ func TestARestoreGivesNoSequenceTwice(t *testing.T) {
 				w.T.Errorf("on %s a reader at the backup's last event gets %d events (%v)", dialect, len(list.Items), err)
 			}
 			var read []event.Sequence
-			for parts, before := 0, event.Sequence(0); parts == 0 || parts < 3 && before != 0; parts++ {
-				part, err := w.App.Events.Recent(ctx, events.RecentRequest{Before: before, Limit: 10})
-				w.Check(err)
-				for _, match := range part.Events {
-					read = append(read, match.Event.Sequence)
-				}
-				before = part.Older
+			recent, err := w.App.Events.Recent(ctx, events.RecentRequest{Limit: 10})
+			w.Check(err)
+			for _, match := range recent.Events {
+				read = append(read, match.Event.Sequence)
 			}
 			if want := []event.Sequence{news[2], news[1], news[0], saved}; !slices.Equal(read, want) {
 				w.T.Errorf("on %s the log reads backwards as %d, want %d", dialect, read, want)

@@ -86,17 +86,17 @@ func (svc Service) Export(ctx context.Context, request ExportRequest) (*Export, 
 		return nil, err
 	}
 	x := &Export{ExportRequest: request, Through: span.Last, svc: svc}
+	if request.AfterMark != "" && request.After > span.Pruned {
+		if mark, err := arc.Log.Mark(ctx, request.After); err != nil || mark != request.AfterMark {
+			return nil, cmp.Or(err, error(errExportOtherLog.With(int64(request.After))))
+		}
+	}
 	if request.After > 0 {
 		if err := checkKept(span, request.After); err != nil {
 			return nil, err
 		}
 		if foreign, _, err := arc.Log.Foreign(ctx, request.After); err != nil || foreign {
 			return nil, cmp.Or(err, error(errExportForeign.With(int64(request.After), int64(span.Last))))
-		}
-	}
-	if request.AfterMark != "" && request.After > span.Pruned {
-		if mark, err := arc.Log.Mark(ctx, request.After); err != nil || mark != request.AfterMark {
-			return nil, cmp.Or(err, error(errExportOtherLog.With(int64(request.After))))
 		}
 	}
 	if x.ThroughMark, err = arc.Log.Mark(ctx, x.Through); err != nil {

@@ -30,9 +30,3 @@ func (a *Log) EventsIn(ctx context.Context, s EventRange, limit int) ([]event.Ev
 	return sqldb.Select(ctx, a.db, a.scanEvent, `SELECT sequence, record, text FROM events LEFT JOIN versions ON versions.id = version_id
 		WHERE `+condition+` ORDER BY sequence DESC LIMIT ?`, append(args, limit)...)
 }
-
-// FirstSequence returns the sequence of the oldest event that is kept, or 0.
-func (a *Log) FirstSequence(ctx context.Context) (first event.Sequence, err error) {
-	_, err = a.db.Get(ctx, `SELECT coalesce(min(sequence), 0) FROM events`, nil, (*int64)(&first))
-	return first, err
-}

@@ -37,21 +37,35 @@ func (a *Log) LogSpan(ctx context.Context) (span source.LogSpan, err error) {
 	return span, err
 }
 
-// SequenceBefore returns the sequence of the newest event that precedes one. If none is kept, it returns the last that was pruned.
-func (a *Log) SequenceBefore(ctx context.Context, before event.Sequence) (found event.Sequence, err error) {
-	_, err = a.db.Get(ctx, `SELECT coalesce((SELECT max(sequence) FROM events WHERE sequence < ?), pruned_through) FROM log`,
-		[]any{int64(before)}, (*int64)(&found))
+// Back returns the sequence after which so many events precede one, or 0 if there are no more than those.
+func (a *Log) Back(ctx context.Context, before event.Sequence, events int64) (event.Sequence, error) {
+	// Counting rows would read them. Between the gaps that restores leave, subtraction does.
+	for {
+		end, err := a.sequenceBefore(ctx, before)
+		if end == 0 || events == 0 || err != nil {
+			return end, err
+		}
+		if _, err := a.db.Get(ctx, `SELECT coalesce(min(sequence), 0) FROM events WHERE sequence > ?`, []any{int64(end) - events}, (*int64)(&before)); err != nil {
+			return 0, err
+		}
+		events -= min(max(int64(end-before)+1, 1), events)
+	}
+}
+
+// sequenceBefore returns that of the newest event before one, or 0.
+func (a *Log) sequenceBefore(ctx context.Context, before event.Sequence) (found event.Sequence, err error) {
+	_, err = a.db.Get(ctx, `SELECT coalesce(max(sequence), 0) FROM events WHERE sequence < ?`, []any{int64(before)}, (*int64)(&found))
 	return found, err
 }
 
 // Foreign reports whether a reader's cursor is from another log: past the end of this one, or skipped at a restore.
-// It then also returns the nearest one before it that is this log's.
+// It then also returns the sequence of the last event before it, or 0.
 func (a *Log) Foreign(ctx context.Context, cursor event.Sequence) (foreign bool, nearest event.Sequence, err error) {
 	// A cursor may also stand just before an event, as an export's does in a renaming.
 	_, err = a.db.Get(ctx, `SELECT NOT EXISTS (SELECT 1 FROM events WHERE sequence = ?1 OR sequence = ?2) AND ?1 > pruned_through FROM log`,
 		[]any{int64(cursor), int64(cursor + 1)}, &foreign)
 	if foreign {
-		nearest, err = a.SequenceBefore(ctx, cursor)
+		nearest, err = a.sequenceBefore(ctx, cursor)
 	}
 	return foreign, nearest, err
 }

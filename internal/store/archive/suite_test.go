@@ -262,6 +262,11 @@ func testPruningAfterARestore(f *fixture) {
 	f.same("the events after the first", count, int64(2))
 
 	resumed := day(5).UnixMicro()
+	for events, want := range []int64{resumed + 1, resumed, 1, 0, 0} {
+		after, err := f.archive.Log.Back(f.Context(), event.Sequence(resumed+2), int64(events))
+		f.ok(err)
+		f.same(fmt.Sprint(events, " events back"), int64(after), want)
+	}
 	later := []string{fmt.Sprint(resumed, ":b"), fmt.Sprint(resumed+1, ":c")}
 	f.ok(f.archive.Log.PruneEvents(f.Context(), day(3)))
 	f.same("from the last one pruned", f.log(1), later)
