@@ -72,6 +72,7 @@ func Decide(old, now *extract.Document, evidence Evidence, rules Rules) Decision
 	if old == nil {
 		d.SoftError, d.Entries = softErrorOfNew(q, now), entriesOfNew(q.Subject, now)
 	} else {
+		old, now = withMovedValues(old, now, rules.Extraction)
 		d = decide(compare(q, old, now, rules))
 	}
 	switch {

@@ -40,6 +40,9 @@ func fetchAgain(c *comparison) (noisy []source.NoisyPlace, unsettled bool) {
 		if again == nil || again.Unread != nil || ErrorPage(again.Document) != nil && ErrorPage(c.now) == nil {
 			break
 		}
+		if _, moved := withMovedValues(c.old, again.Document, c.rules.Extraction); moved != again.Document {
+			again = newReading(moved)
+		}
 		if change.Align(c.after.blocks, again.blocks).Empty() {
 			continue
 		}

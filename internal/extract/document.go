@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/freshet/freshet/internal/event"
+	"github.com/freshet/freshet/internal/extract/file"
 	"github.com/freshet/freshet/internal/extract/maintext"
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/source"
@@ -30,6 +31,8 @@ type Document struct {
 	Values event.Attributes
 	// Fields names the attribute among Values that the blocks in a place show.
 	Fields map[uint64]string
+	// Rows are those of a PDF's tables.
+	Rows []file.Row
 	// Fingerprint is equal for exact duplicates. It covers the title, the main text, the items and
 	// the raw JSON-LD, or the whole body where there is no main text.
 	Fingerprint [16]byte

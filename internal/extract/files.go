@@ -106,7 +106,7 @@ func readFile(ctx context.Context, in Input, read fileReader) (d *Document) {
 	}
 	return &Document{
 		IsFile: true, Title: oneLine(w.Title, maxTitle), Language: oneLine(w.Language, maxLanguage), Text: w.Text,
-		Items: w.Items, Values: w.Values, Fields: w.Fields, Warnings: w.Warnings, Fingerprint: xxh3.Hash128(in.Body).Bytes(),
+		Items: w.Items, Values: w.Values, Fields: w.Fields, Rows: w.Rows, Warnings: w.Warnings, Fingerprint: xxh3.Hash128(in.Body).Bytes(),
 		Unselected: w.Unselected, Unfiltered: w.Unfiltered,
 	}
 }

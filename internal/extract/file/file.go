@@ -32,6 +32,7 @@ type Writer struct {
 	Values event.Attributes
 	// Fields names the attribute among Values that the blocks in a place show.
 	Fields   map[uint64]string
+	Rows     []Row
 	Warnings []*problem.Problem
 	// Unselected and Unfiltered are those of the document.
 	Unselected bool

@@ -42,10 +42,8 @@ type line struct {
 	size float64
 	// column is the box of the lines that stand close above and below it.
 	column box
-	// cells are the parts of a table's row, from the left. Other lines have fewer than two.
+	// cells are its parts, from the left. They are known only in and around a table.
 	cells []cell
-	// hasBars is true once its text shows its empty cells.
-	hasBars bool
 }
 
 type page struct {

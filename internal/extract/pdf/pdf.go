@@ -52,7 +52,7 @@ func Read(ctx context.Context, body []byte, w *file.Writer) error {
 		return errScanned
 	}
 	heads := takeRunningHeads(pages)
-	showEmptyCells(pages)
+	readTables(pages, w)
 	writeText(pages, w)
 	for _, head := range heads {
 		w.Section = ""

@@ -186,6 +186,7 @@ func FuzzLayout(f *testing.F) {
 		}
 		var w file.Writer
 		writeText(pages, &w)
+		readTables(pages, &w)
 		if filetest.WellFormed(t, &w); digits(maintext.Render(w.Blocks)) != want {
 			t.Errorf("text was lost or repeated in %q", maintext.Render(w.Blocks))
 		}

@@ -1,146 +1,121 @@
 package pdf
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/freshet/freshet/internal/extract/file"
 )
 
 const (
-	// cellGap is the least gap between the cells of a row, and maxRowGap the most between the rows of a table,
-	// both in the height of their characters.
-	cellGap   = 0.8
-	maxRowGap = 5
-	// maxColumns bounds the cells of a row.
-	maxColumns = 100
+	minColumns, maxColumns = 3, 100
+	// endGap between rows, in the height of their characters, ends a table.
+	endGap = 5
 )
 
-// cell is a part of a line that wide gaps set apart.
-type cell struct {
-	text string
-	box
+// table is the one that the rows so far belong to. It lasts from page to page.
+type table struct {
+	// header is the first of its widest rows. It has no cells outside a table.
+	header row
+	names  []string
+	// layout identifies the header's words and where they stand.
+	layout string
+	// spanning counts the last rows, as far as they reach across columns.
+	spanning int
+	// afterBreak is true if the next row may be the header of another table.
+	afterBreak bool
+	// gap is that above its last row, or 0.
+	gap float64
 }
 
-// findCells cuts rows into cells. That takes the place of each word, which is slow to ask for, so it starts
-// from the lines that are plainly rows and goes on to their neighbours for as long as those have cells.
-func (t *pageText) findCells(lines []line, runsOf [][]run) {
-	hasCells := func(i int) bool {
-		if l := &lines[i]; l.cells == nil && !strings.ContainsFunc(l.text, isRightToLeft) {
-			l.cells = t.cells(runsOf[i], l.size)
-		}
-		return len(lines[i].cells) > 1
-	}
-	for i := 0; i < len(lines); i++ {
-		if !lines[i].isRow() || !hasCells(i) {
-			continue
-		}
-		for above := i - 1; above >= 0 && lines[above].cells == nil && hasCells(above); {
-			above--
-		}
-		for i+1 < len(lines) && hasCells(i+1) {
-			i++
-		}
-	}
-}
-
-func (t *pageText) cells(runs []run, size float64) (cells []cell) {
-	var words []run
-	for _, r := range runs {
-		for from, to := r.from, r.from; from < r.to; from = to + 1 {
-			for to = from; to < r.to && isDrawn(t.chars[to]); {
-				to++
+// readTables notes which column each value is in, where a row's text does not show that. It takes out the headers that
+// are repeated at the top of a page, as they move with its break.
+func readTables(pages []page, w *file.Writer) {
+	var t table
+	headers := map[uint64]bool{}
+	for i := range pages {
+		rows := pages[i].rows()
+		for k, r := range rows {
+			texts := r.texts()
+			if k > 0 {
+				t.pass((r.lines[0].top - rows[k-1].lines[0].bottom) / r.lines[0].size)
+			} else if t.afterBreak = true; headers[file.Place(texts...)] {
+				for _, l := range r.lines {
+					l.text = ""
+				}
 			}
-			if to > from {
-				words = append(words, run{from: from, to: to, box: t.charBox(from).union(t.charBox(to - 1))})
+			if t.isHeader(r) {
+				t, headers[file.Place(texts...)] = tableUnder(r), true
+			} else if columns := t.place(r); columns != nil {
+				w.Rows = append(w.Rows, file.Row{Key: file.Place(append(texts, t.layout)...), Section: section(i), Cells: texts, Columns: columns, Header: t.names})
 			}
 		}
-	}
-	slices.SortStableFunc(words, func(a, b run) int { return cmp.Compare(a.left, b.left) })
-	for len(words) > 0 {
-		at, n := words[0].box, 1
-		for ; n < len(words) && words[n].left-at.right < cellGap*size; n++ {
-			at = at.union(words[n].box)
-		}
-		cells, words = append(cells, cell{spell(slices.Concat(t.fromLeft(words[:n], size)...)), at}), words[n:]
-	}
-	return cells
-}
-
-// showEmptyCells puts bars between the cells of each row in which a value follows an empty cell. A mark in a
-// timetable would otherwise read the same under any day.
-func showEmptyCells(pages []page) {
-	var table columns
-	for _, p := range pages {
-		for i := range p.lines {
-			l := &p.lines[i]
-			if i > 0 && l.top-p.lines[i-1].bottom > maxRowGap*l.size {
-				table = nil
-			}
-			if row := table.fit(l); slices.Contains(row, "") {
-				l.text, l.hasBars = strings.Join(strings.Fields(strings.Join(row, " | ")), " "), true
-			}
-		}
+		pages[i].lines = slices.DeleteFunc(pages[i].lines, func(l line) bool { return l.text == "" })
 	}
 }
 
-// columns are those of the table so far, as its fullest rows show them. They last from page to page.
-type columns []box
+func tableUnder(header row) table {
+	t := table{header: header, names: header.texts()}
+	for _, c := range header.cells {
+		t.layout += fmt.Sprintf("%s %.0f ", c.text, c.left-header.cells[0].left)
+	}
+	return t
+}
 
-// fit learns from a line. For a row that lacks some cells, it returns the text in each column up to its last.
-func (c *columns) fit(l *line) (row []string) {
-	if len(l.cells) < 2 || len(l.cells) > maxColumns {
-		if c.under(l.box) > 1 {
-			*c = nil
+// pass takes in the gap above a row. One that is a line higher than the last may part two tables.
+func (t *table) pass(gap float64) {
+	if gap > endGap {
+		*t = table{}
+	}
+	t.afterBreak, t.gap = t.afterBreak || t.gap != 0 && gap > t.gap+1, gap
+}
+
+// place returns the columns of a row's cells, or nil if they show nothing.
+func (t *table) place(r row) (columns []file.Column) {
+	if t.afterBreak = len(r.cells) == 1; t.names == nil || len(r.cells) > maxColumns {
+		return nil
+	}
+	if columns = t.columnsOf(r); columns == nil {
+		if t.spanning++; t.spanning > maxLoneLines {
+			*t = table{}
 		}
 		return nil
 	}
-	// A header's first cell is often empty.
-	if first := l.cells[0].box; len(*c) > 0 && len(*c) < maxColumns && first.right+cellGap*l.size < (*c)[0].left {
-		*c = slices.Insert(*c, 0, first)
-	}
-	if len(l.cells) >= len(*c) {
-		c.widen(l.cells)
+	t.spanning = 0
+	// A full row has nowhere to move to, but new alignment can take its values from one side of their headings to the other.
+	if len(r.cells) >= len(t.names) && slices.ContainsFunc(columns[1:], file.Column.IsBetween) {
 		return nil
 	}
-	for _, each := range l.cells {
-		column := c.nearest(each.box)
-		if column < len(row) || c.under(each.box) > 1 {
+	return columns
+}
+
+func (t *table) isHeader(r row) bool {
+	if len(r.cells) < minColumns || len(r.cells) > maxColumns {
+		return false
+	}
+	// The first cell of a header is often empty, so a row's label may stand to its left.
+	wider := len(r.cells) - len(t.names)
+	if t.names != nil && r.cells[0].right < t.header.cells[0].left {
+		wider--
+	}
+	isDistinct := len(slices.Compact(slices.Sorted(slices.Values(r.texts())))) == len(r.cells)
+	return wider > 0 || isDistinct && (wider == 0 && t.afterBreak || t.columnsOf(r) == nil)
+}
+
+// columnsOf returns nil if a cell reaches under two headings.
+func (t *table) columnsOf(r row) (columns []file.Column) {
+	headings := t.header.cells
+	for _, c := range r.cells {
+		switch next := slices.IndexFunc(headings, func(heading cell) bool { return c.left < heading.right }); {
+		case next < 0:
+			columns = append(columns, file.Under(len(headings))-1)
+		case c.right <= headings[next].left:
+			columns = append(columns, file.Under(next)-1)
+		case next+1 < len(headings) && c.right > headings[next+1].left:
 			return nil
-		}
-		row = append(append(row, make([]string, column-len(row))...), each.text)
-	}
-	return row
-}
-
-// widen takes in a full row. One that does not fit starts another table.
-func (c *columns) widen(cells []cell) {
-	wider, fits := make(columns, len(cells)), len(cells) == len(*c)
-	for i := 0; fits && i < len(cells); i++ {
-		wider[i] = (*c)[i].union(cells[i].box)
-		fits = i == 0 || wider[i-1].right < wider[i].left
-	}
-	for i := 0; !fits && i < len(cells); i++ {
-		wider[i] = cells[i].box
-	}
-	*c = wider
-}
-
-// under counts the columns that a box reaches into.
-func (c *columns) under(b box) (count int) {
-	for _, column := range *c {
-		if column.sharesColumn(b) {
-			count++
+		default:
+			columns = append(columns, file.Under(next))
 		}
 	}
-	return count
-}
-
-func (c *columns) nearest(b box) (index int) {
-	distance := func(i int) float64 { return max((*c)[i].left, b.left) - min((*c)[i].right, b.right) }
-	for i := range *c {
-		if distance(i) < distance(index) {
-			index = i
-		}
-	}
-	return index
+	return columns
 }

@@ -5,41 +5,45 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet/freshet/internal/extract/file"
 	"github.com/freshet/freshet/internal/extract/file/filetest"
 	"github.com/freshet/freshet/internal/testkit/testdoc"
 )
 
-// table sets rows, whose cells are parted by semicolons, in columns of a width.
-func table(y, width int, rows ...string) (texts []testdoc.Text) {
-	for i, row := range rows {
-		for j, text := range strings.Split(row, ";") {
-			if text != "" {
-				texts = append(texts, testdoc.Text{X: 60 + j*width, Y: y + 15*i, Text: text})
-			}
-		}
+func wantColumns(t *testing.T, w *file.Writer, want ...string) {
+	t.Helper()
+	var got []string
+	for _, r := range w.Rows {
+		last := len(r.Cells) - 1
+		got = append(got, strings.Join(r.Cells, ";")+" "+r.Columns[last].In(r.Header))
 	}
-	return texts
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
-func TestARowShowsItsEmptyCellsAtAnyWidth(t *testing.T) {
+func TestValuesAreFoundUnderTheirHeadings(t *testing.T) {
 	for _, corner := range []string{"Waste", ""} {
-		for width := 100; width <= 140; width += 20 {
-			w := read(t, table(200, width, corner+";Monday;Tuesday;Friday", "Glass;X;;", "Garden cuttings;;X;", "Nappies;;;", "Paper;X;;by 7 am", "Food;X;X;X"))
-			filetest.Want(t, w, nil, "page 1: "+strings.TrimSpace(corner+" Monday Tuesday Friday"),
-				"page 1: Glass X", "page 1: Garden cuttings | | X", "page 1: Nappies", "page 1: Paper | X | | by 7 am", "page 1: Food X X X")
+		for _, width := range []int{60, 100, 140} {
+			w := read(t, testdoc.Table(200, width, corner+";Monday;Tuesday;Friday", "Glass;X;;", "In the south of the town, at the harbour, in the old market and along the river",
+				"Garden;;X;", "Food;X;X;X", "Paper;X;;by 7 am"))
+			wantColumns(t, w, "Glass;X under Monday", "Garden;X under Tuesday", "Food;X;X;X under Friday", "Paper;X;by 7 am under Friday")
 		}
 	}
 }
 
-func TestATableGoesOnOverThePage(t *testing.T) {
-	filetest.Want(t, read(t, table(700, 120, "Service;Residents;Visitors", "Parking;40;55"), table(200, 120, "Mooring;;90")),
-		nil, "page 1: Service Residents Visitors", "page 1: Parking 40 55", "page 2: Mooring | | 90")
+func TestATableGoesOnOverThePageWithOrWithoutItsHeader(t *testing.T) {
+	const header = "Service;Residents;Visitors"
+	w := read(t, testdoc.Table(600, 120, header, "Parking;40;"), testdoc.Table(200, 120, "Mooring;;90"), testdoc.Table(200, 120, header, "Stall;7;"))
+	filetest.Want(t, w, nil, "page 1: Service Residents Visitors", "page 1: Parking 40", "page 2: Mooring 90", "page 3: Stall 7")
+	wantColumns(t, w, "Parking;40 under Residents", "Mooring;90 under Visitors", "Stall;7 under Residents")
 }
 
-func TestATableEndsAtProseOrAGap(t *testing.T) {
+func TestATableEndsAtProseAGapOrAnotherHeader(t *testing.T) {
 	const prose = "These fees are those of the year and include all of the taxes."
-	head, signatures := table(200, 120, "Service;Residents;Visitors"), func(y int) []testdoc.Text { return table(y, 240, "Mayor;Clerk") }
-	filetest.Want(t, read(t, slices.Concat(head, signatures(400))), nil, "page 1: Service Residents Visitors", "page 1: Mayor Clerk")
-	filetest.Want(t, read(t, slices.Concat(head, testdoc.Column(60, 215, prose), signatures(230))),
-		nil, "page 1: Service Residents Visitors", "page 1: "+prose, "page 1: Mayor Clerk")
+	header, signatures := testdoc.Table(200, 120, "Waste;4 May;11 May"), func(y int) []testdoc.Text { return testdoc.Table(y, 240, "Mayor;Clerk") }
+	wantColumns(t, read(t, slices.Concat(header, signatures(400))))
+	wantColumns(t, read(t, slices.Concat(header, testdoc.Column(60, 215, prose, prose, prose), signatures(260))))
+	wantColumns(t, read(t, slices.Concat(header, testdoc.Table(215, 120, "Paper;X;"), testdoc.Table(260, 120, "Waste;1 June;8 June", "Glass;;X"))),
+		"Paper;X under 4 May", "Glass;X under 8 June")
 }

@@ -108,6 +108,17 @@ func TestAHyphenAtTheEndOfALineIsNoChange(t *testing.T) {
 	replaceFile(w, "application/pdf", printed("The council seeks a part-", "time clerk for its regis-", "ter."))
 }
 
+func TestAValueThatGoesToAnotherColumnOfAPDFHasChanged(t *testing.T) {
+	const pdf = "application/pdf"
+	printed := func(width int, rows ...string) string {
+		return string(testdoc.PDF{Pages: []testdoc.Page{{Texts: testdoc.Table(200, width, append([]string{"Waste;Monday;Tuesday;Friday"}, rows...)...)}}}.Bytes())
+	}
+	w := watchFile(t, "/bins.pdf", pdf, printed(120, "Glass;X;;", "Paper;;;X"))
+	replaceFile(w, pdf, printed(60, "Glass;X;;", "Paper;;;X"))
+	changed := replaceFile(w, pdf, printed(60, "Glass;;X;", "Paper;;;X"), "changed /bins.pdf")
+	wantMessage(w, changed[0], "+ [page 1] Glass | X (under Tuesday)", "− Glass | X (under Monday)")
+}
+
 func TestASheetIsComparedByRow(t *testing.T) {
 	const csv = "text/csv"
 	w := watchFile(t, "/fees.csv", csv, "Service,Fee,From,Views\nCafé terrace,1200.50,2026-03-31,5\nDog licence,12,2026-04-15,7\n")

@@ -36,6 +36,18 @@ func Column(x, y int, lines ...string) (texts []Text) {
 	return texts
 }
 
+// Table sets rows, whose cells are parted by semicolons, in columns of a width.
+func Table(y, width int, rows ...string) (texts []Text) {
+	for i, row := range rows {
+		for j, text := range strings.Split(row, ";") {
+			if text != "" {
+				texts = append(texts, Text{60 + j*width, y + 15*i, text})
+			}
+		}
+	}
+	return texts
+}
+
 // Wrap breaks a paragraph into lines of at most so many characters.
 func Wrap(paragraph string, width int) (lines []string) {
 	for word := range strings.FieldsSeq(paragraph) {
