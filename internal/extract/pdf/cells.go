@@ -45,13 +45,14 @@ func (t *pageText) findCells(lines []line, runsOf [][]run) {
 func (t *pageText) cells(runs []run, size float64) (cells []cell) {
 	var words []run
 	for _, r := range runs {
-		for from, to := r.from, r.from; from < r.to; from = to + 1 {
-			for to = from; to < r.to && isDrawn(t.chars[to]); {
-				to++
+		for from, to := r.from, r.from; to <= r.to; to++ {
+			if to < r.to && isDrawn(t.chars[to]) {
+				continue
 			}
 			if to > from {
 				words = append(words, run{from: from, to: to, box: t.charBox(from).union(t.charBox(to - 1))})
 			}
+			from = to + 1
 		}
 	}
 	slices.SortStableFunc(words, func(a, b run) int { return cmp.Compare(a.left, b.left) })

@@ -97,4 +97,4 @@ func (t *Tx) prepare(query string) (*sql.Stmt, error) {
 }
 
 // Dialect is that of the transaction's database.
-func (tx *Tx) Dialect() Dialect { return tx.db.Dialect() }
+func (t *Tx) Dialect() Dialect { return t.db.Dialect() }
