@@ -15,6 +15,7 @@ import (
 	"github.com/freshet/freshet/internal/problem"
 	"github.com/freshet/freshet/internal/service"
 	"github.com/freshet/freshet/internal/source"
+	"github.com/freshet/freshet/internal/store/archive"
 )
 
 // A survey looks at this many things, so that it answers within a second or two.
@@ -197,7 +198,7 @@ func (svc Service) survey(ctx context.Context, org string, look func(*event.Even
 		return false, err
 	}
 	read := func(before event.Sequence, limit int) ([]event.Event, error) {
-		return arc.Log.LatestEvents(ctx, before, limit)
+		return arc.Log.EventsIn(ctx, archive.EventRange{Before: before}, limit)
 	}
 	left := surveyedEvents
 	for e, err := range paging.All(math.MaxInt64, read, func(e *event.Event) event.Sequence { return e.Sequence }) {

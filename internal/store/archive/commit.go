@@ -183,7 +183,7 @@ func (c *committer) writeContent(page int64, w packedWrite) (version sql.NullInt
 // detachVersions deletes versions from a page's history. Their text stays until the events logged so far are pruned.
 func (c *committer) detachVersions(page int64, condition string, value int64) error {
 	return c.tx.Exec(`UPDATE versions SET page_id = NULL, body = NULL, change = NULL, observed = NULL, content_links = NULL,
-		pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE page_id = ? AND `+condition, page, value)
+		pinned_through = `+newestSequence+` WHERE page_id = ? AND `+condition, page, value)
 }
 
 func (c *committer) log(events []event.Event, version sql.NullInt64) error {

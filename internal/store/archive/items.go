@@ -165,7 +165,7 @@ func (c *committer) writeItem(w packedItem, now time.Time) error {
 // replaceText leaves an item's old text to the events logged so far, and stores its new one.
 func (c *committer) replaceText(old sql.NullInt64, text []byte) (version sql.NullInt64, err error) {
 	if old.Valid {
-		err = c.tx.Exec(`UPDATE versions SET pinned_through = (SELECT coalesce(max(sequence), 0) FROM events) WHERE id = ?`, old)
+		err = c.tx.Exec(`UPDATE versions SET pinned_through = `+newestSequence+` WHERE id = ?`, old)
 	}
 	if err == nil && text != nil {
 		version.Valid = true

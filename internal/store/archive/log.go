@@ -68,8 +68,7 @@ func (a *Log) PruneEvents(ctx context.Context, before time.Time) error {
 	for more := true; more; {
 		err := a.db.InTx(ctx, func(tx *sqldb.Tx) error {
 			var oldest, newest, through int64
-			_, err := tx.Get(`SELECT coalesce((SELECT min(sequence) FROM events), 0), coalesce((SELECT max(sequence) FROM events), 0)`,
-				nil, &oldest, &newest)
+			_, err := tx.Get(`SELECT coalesce((SELECT min(sequence) FROM events), 0), `+newestSequence, nil, &oldest, &newest)
 			if err != nil {
 				return err
 			}
@@ -82,7 +81,7 @@ func (a *Log) PruneEvents(ctx context.Context, before time.Time) error {
 				return err
 			}
 			// It ends on an event, and not among the sequences that a restore skipped, so that a reader who stands there can go on.
-			if _, err = tx.Get(`SELECT coalesce(max(sequence), 0) FROM events WHERE sequence <= ?`, []any{through}, &through); err != nil {
+			if _, err = tx.Get(selectSequenceBefore, []any{through + 1}, &through); err != nil {
 				return err
 			}
 			if more = through > 0; !more {

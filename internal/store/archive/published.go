@@ -50,9 +50,3 @@ func logPublished(tx *sqldb.Tx, e event.Event, now time.Time) error {
 	}
 	return tx.Exec(`INSERT INTO events (sequence, time, source_id, record) VALUES (`+nextSequence(tx)+`, ?, 0, ?)`, sqldb.Seconds(now), string(record))
 }
-
-// LatestEvents returns up to limit events that precede a sequence, the newest first.
-func (a *Log) LatestEvents(ctx context.Context, before event.Sequence, limit int) ([]event.Event, error) {
-	return sqldb.Select(ctx, a.db, a.scanEvent, `SELECT sequence, record, text
-		FROM events LEFT JOIN versions ON versions.id = version_id WHERE sequence < ? ORDER BY sequence DESC LIMIT ?`, int64(before), limit)
-}

@@ -9,7 +9,10 @@ import (
 	"github.com/freshet/freshet/internal/store/sqldb"
 )
 
-const newestSequence = `(SELECT coalesce(max(sequence), 0) FROM events)`
+const (
+	newestSequence       = `(SELECT coalesce(max(sequence), 0) FROM events)`
+	selectSequenceBefore = `SELECT coalesce(max(sequence), 0) FROM events WHERE sequence < ?`
+)
 
 // nextSequence is the value to insert as a new event's sequence. On PostgreSQL a trigger works it out at the commit.
 func nextSequence(tx *sqldb.Tx) string {
@@ -54,7 +57,7 @@ func (a *Log) Back(ctx context.Context, before event.Sequence, events int64) (ev
 
 // sequenceBefore returns that of the newest event before one, or 0.
 func (a *Log) sequenceBefore(ctx context.Context, before event.Sequence) (found event.Sequence, err error) {
-	_, err = a.db.Get(ctx, `SELECT coalesce(max(sequence), 0) FROM events WHERE sequence < ?`, []any{int64(before)}, (*int64)(&found))
+	_, err = a.db.Get(ctx, selectSequenceBefore, []any{int64(before)}, (*int64)(&found))
 	return found, err
 }
 
