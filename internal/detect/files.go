@@ -53,8 +53,8 @@ func respelledRows(before, after *reading) map[string]string {
 	}
 	for _, row := range rowsOnlyIn(after, before) {
 		key := likenessOf(row)
-		like := gone[key]
-		if i := slices.IndexFunc(like[:min(len(like), maxTried)], func(was string) bool { return slices.EqualFunc(cellsOf(was), cellsOf(row), sameCell) }); i >= 0 {
+		like, cells := gone[key], cellsOf(row)
+		if i := slices.IndexFunc(like[:min(len(like), maxTried)], func(was string) bool { return slices.EqualFunc(cellsOf(was), cells, sameCell) }); i >= 0 {
 			respelled[row], like[i], gone[key] = like[i], like[0], like[1:]
 		}
 	}

@@ -16,7 +16,10 @@ var mayHaveMoment = regexp.MustCompile(`\d{4}|\d[./:hH-]\d|\d[/-]\pL`)
 
 // SameNumber reports whether two texts are one number, as 1,200.50 and 1200,5 are. 1.200 may be either of
 // two, so it is the same only as 1,200, which is how the other convention writes both.
-func SameNumber(was, is string) bool { return valueOf(was) != "" && valueOf(was) == valueOf(is) }
+func SameNumber(was, is string) bool {
+	value := valueOf(was)
+	return value != "" && value == valueOf(is)
+}
 
 // valueOf returns "" for what is no number.
 func valueOf(text string) string {

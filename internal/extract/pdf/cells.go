@@ -69,6 +69,8 @@ func (t *pageText) cells(runs []run, size float64) (cells []cell) {
 // row is the cells that stand at one height, from the left, in whatever order they were drawn.
 type row struct {
 	cells []cell
+	// texts are those of the cells.
+	texts []string
 	lines []*line
 }
 
@@ -87,16 +89,12 @@ func (p page) rows() (rows []row) {
 			r.cells = append(r.cells, cell{l.text, l.box})
 		}
 	}
-	for _, r := range rows {
+	for i := range rows {
+		r := &rows[i]
 		slices.SortStableFunc(r.cells, func(a, b cell) int { return cmp.Compare(a.left, b.left) })
+		for _, c := range r.cells {
+			r.texts = append(r.texts, c.text)
+		}
 	}
 	return rows
-}
-
-func (r row) texts() []string {
-	texts := make([]string, len(r.cells))
-	for i, c := range r.cells {
-		texts[i] = c.text
-	}
-	return texts
 }

@@ -17,7 +17,6 @@ const (
 type table struct {
 	// header is the first of its widest rows. It has no cells outside a table.
 	header row
-	names  []string
 	// layout identifies the header's words and where they stand.
 	layout string
 	// spanning counts the last rows, as far as they reach across columns.
@@ -36,18 +35,17 @@ func readTables(pages []page, w *file.Writer) {
 	for i := range pages {
 		rows := pages[i].rows()
 		for k, r := range rows {
-			texts := r.texts()
 			if k > 0 {
 				t.pass((r.lines[0].top - rows[k-1].lines[0].bottom) / r.lines[0].size)
-			} else if t.afterBreak = true; headers[file.Place(texts...)] {
+			} else if t.afterBreak = true; headers[file.Place(r.texts...)] {
 				for _, l := range r.lines {
 					l.text = ""
 				}
 			}
 			if t.isHeader(r) {
-				t, headers[file.Place(texts...)] = tableUnder(r), true
+				t, headers[file.Place(r.texts...)] = tableUnder(r), true
 			} else if columns := t.place(r); columns != nil {
-				w.Rows = append(w.Rows, file.Row{Key: file.Place(append(texts, t.layout)...), Section: section(i), Cells: texts, Columns: columns, Header: t.names})
+				w.Rows = append(w.Rows, file.Row{Key: file.Place(append(r.texts, t.layout)...), Section: section(i), Cells: r.texts, Columns: columns, Header: t.header.texts})
 			}
 		}
 		pages[i].lines = slices.DeleteFunc(pages[i].lines, func(l line) bool { return l.text == "" })
@@ -55,7 +53,7 @@ func readTables(pages []page, w *file.Writer) {
 }
 
 func tableUnder(header row) table {
-	t := table{header: header, names: header.texts()}
+	t := table{header: header}
 	for _, c := range header.cells {
 		t.layout += fmt.Sprintf("%s %.0f ", c.text, c.left-header.cells[0].left)
 	}
@@ -72,7 +70,7 @@ func (t *table) pass(gap float64) {
 
 // place returns the columns of a row's cells, or nil if they show nothing.
 func (t *table) place(r row) (columns []file.Column) {
-	if t.afterBreak = len(r.cells) == 1; t.names == nil || len(r.cells) > maxColumns {
+	if t.afterBreak = len(r.cells) == 1; t.header.texts == nil || len(r.cells) > maxColumns {
 		return nil
 	}
 	if columns = t.columnsOf(r); columns == nil {
@@ -83,7 +81,7 @@ func (t *table) place(r row) (columns []file.Column) {
 	}
 	t.spanning = 0
 	// A full row has nowhere to move to, but new alignment can take its values from one side of their headings to the other.
-	if len(r.cells) >= len(t.names) && slices.ContainsFunc(columns[1:], file.Column.IsBetween) {
+	if len(r.cells) >= len(t.header.texts) && slices.ContainsFunc(columns[1:], file.Column.IsBetween) {
 		return nil
 	}
 	return columns
@@ -94,11 +92,11 @@ func (t *table) isHeader(r row) bool {
 		return false
 	}
 	// The first cell of a header is often empty, so a row's label may stand to its left.
-	wider := len(r.cells) - len(t.names)
-	if t.names != nil && r.cells[0].right < t.header.cells[0].left {
+	wider := len(r.cells) - len(t.header.texts)
+	if t.header.texts != nil && r.cells[0].right < t.header.cells[0].left {
 		wider--
 	}
-	isDistinct := len(slices.Compact(slices.Sorted(slices.Values(r.texts())))) == len(r.cells)
+	isDistinct := len(slices.Compact(slices.Sorted(slices.Values(r.texts)))) == len(r.cells)
 	return wider > 0 || isDistinct && (wider == 0 && t.afterBreak || t.columnsOf(r) == nil)
 }
 
